@@ -1,0 +1,34 @@
+set(CURSES_NEED_WIDE ON)
+find_package(Curses REQUIRED)
+
+add_library(orrery_client STATIC
+  library/src/address.cpp
+  library/src/client.cpp
+  library/src/connection.cpp
+  library/src/replica.cpp
+  library/src/session.cpp)
+add_library(orrery::client ALIAS orrery_client)
+target_include_directories(orrery_client PUBLIC library/include)
+target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE asio)
+
+# The private headers, for the bots and the tests.
+add_library(orrery_client_internals INTERFACE)
+target_include_directories(orrery_client_internals INTERFACE library/src)
+target_link_libraries(orrery_client_internals INTERFACE orrery::client asio)
+
+add_library(orrery_client_program INTERFACE)
+target_include_directories(orrery_client_program INTERFACE program)
+target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(orrery_client_program INTERFACE orrery::client CLI11::CLI11)
+
+add_library(orrery_viewer STATIC viewer/live_view.cpp viewer/map.cpp viewer/terminal.cpp)
+target_include_directories(orrery_viewer PUBLIC viewer PRIVATE ${CURSES_INCLUDE_DIRS})
+target_link_libraries(orrery_viewer PUBLIC orrery::client PRIVATE fmt::fmt ${CURSES_LIBRARIES})
+add_executable(orrery-viewer viewer/main.cpp)
+target_link_libraries(orrery-viewer PRIVATE orrery_viewer orrery_client_program)
+
+add_library(orrery_bots STATIC bots/histogram.cpp bots/load_test.cpp bots/report.cpp bots/squad.cpp)
+target_include_directories(orrery_bots PUBLIC bots)
+target_link_libraries(orrery_bots PUBLIC orrery::client PRIVATE orrery_client_internals fmt::fmt nlohmann_json::nlohmann_json)
+add_executable(orrery-bots bots/main.cpp)
+target_link_libraries(orrery-bots PRIVATE orrery_bots orrery_client_program fmt::fmt)

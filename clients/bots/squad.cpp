@@ -1,0 +1,108 @@
+#include "squad.hpp"
+
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "connection.hpp"
+
+namespace orrery::bots {
+
+using client::Clock;
+
+struct Squad::State {
+  class Bot {
+   public:
+    explicit Bot(State& squad)
+        : squad_(&squad),
+          connection_(squad.io, client::Session("orrery-bots", events()),
+                      [this](const std::string& why) { on_end(why); }) {}
+
+    client::Connection& connection() { return connection_; }
+
+    /// Adds to the squad's report what has been counted since the last call, and then calls `more`.
+    template <class More>
+    void record(More more) {
+      const client::Statistics& now = connection_.session().statistics();
+      const std::scoped_lock lock(squad_->mutex);
+      Report& report = squad_->report;
+      report.bytes += now.bytes_received - recorded_.bytes_received;
+      report.snapshots += now.snapshots - recorded_.snapshots;
+      report.desyncs += now.desyncs - recorded_.desyncs;
+      recorded_ = now;
+      more(report);
+    }
+
+   private:
+    client::SessionEvents events() {
+      return {.welcomed = [this] { record([](Report& report) { ++report.connected; }); },
+              .snapshot_applied = [this](Clock::time_point now) { on_snapshot(now); },
+              .round_trip_measured =
+                  [this](Clock::duration time) {
+                    record([time](Report& report) { report.round_trip.add(time); });
+                  }};
+    }
+
+    void on_snapshot(Clock::time_point now) {
+      record([&](Report& report) {
+        if (const auto previous = std::exchange(last_snapshot_at_, now)) {
+          report.snapshot_interval.add(now - *previous);
+        }
+      });
+    }
+
+    void on_end(const std::string& why) {
+      record([&](Report& report) {
+        ++(connection_.session().welcomed() ? report.disconnects : report.failed);
+        report.problem = why;
+      });
+    }
+
+    State* squad_;
+    client::Connection connection_;
+    client::Statistics recorded_;
+    std::optional<Clock::time_point> last_snapshot_at_;
+  };
+
+  void stop() {
+    io.stop();
+    if (thread.joinable()) {
+      thread.join();
+    }
+  }
+
+  asio::io_context io{1};
+  std::deque<Bot> bots;
+  /// Guards the report, which the squad's thread writes and others read.
+  std::mutex mutex;
+  Report report;
+  std::thread thread;
+};
+
+Squad::Squad(const client::Address& address, std::size_t count)
+    : state_(std::make_unique<State>()) {
+  const auto endpoints = client::resolve(address);
+  for (std::size_t index = 0; index < count; ++index) {
+    state_->bots.emplace_back(*state_).connection().open(address, endpoints);
+  }
+  state_->thread = std::thread([this] { state_->io.run(); });
+}
+
+Squad::~Squad() { state_->stop(); }
+
+Report Squad::report() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->report;
+}
+
+Report Squad::finish() {
+  state_->stop();
+  for (State::Bot& bot : state_->bots) {
+    bot.record([](Report& /*report*/) {});
+  }
+  Report result = report();
+  result.failed = state_->bots.size() - result.connected;
+  return result;
+}
+
+}  // namespace orrery::bots

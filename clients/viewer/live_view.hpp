@@ -1,0 +1,13 @@
+// The interactive viewer: a map that follows the server, steered from the keyboard.
+#pragma once
+
+#include <atomic>
+
+#include <orrery/client/client.hpp>
+
+namespace orrery::viewer {
+
+/// Returns when the user quits or `stop` is set. Throws if the connection ends.
+void show_live(client::Client& client, const std::atomic<bool>& stop);
+
+}  // namespace orrery::viewer

@@ -1,0 +1,31 @@
+orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
+
+add_library(orrery_ecs STATIC
+  src/archetype.cpp
+  src/change_log.cpp
+  src/change_tracker.cpp
+  src/commands.cpp
+  src/component_type.cpp
+  src/entity_table.cpp
+  src/job_pool.cpp
+  src/keyed_records.cpp
+  src/module.cpp
+  src/point_tree.cpp
+  src/registry.cpp
+  src/schedule.cpp
+  src/selection.cpp
+  src/simd.cpp
+  src/spatial_index.cpp
+  src/state_hash.cpp
+  src/step.cpp
+  src/storage.cpp
+  src/system_order.cpp
+  src/world.cpp)
+add_library(orrery::ecs ALIAS orrery_ecs)
+target_include_directories(orrery_ecs PUBLIC include)
+target_compile_features(orrery_ecs PUBLIC cxx_std_20)
+target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)
+
+# These travel to every user of the target. A fused multiply-add rounds differently from one
+# processor to the next, and a square root that may set errno cannot be vectorised.
+target_compile_options(orrery_ecs PUBLIC -ffp-contract=off -fno-math-errno)

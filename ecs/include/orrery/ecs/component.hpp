@@ -1,0 +1,40 @@
+// Declaring components. One declaration, beside the struct and in its namespace, gives storage,
+// scene files, hashing, dumps and replication:
+//
+//   struct Health { float points = 100; };
+//   ORRERY_COMPONENT(Health, replicated, field(points, step(0.1), minimum(0)));
+//
+// After the type come, in any order:
+//   replicated        clients receive it; otherwise it stays on the server
+//   shared            entities with equal values share one copy and are stored together
+//   field(name, ...)  one for each member, in the members' order, with step(x) and minimum(x)
+#pragma once
+
+#include <orrery/ecs/detail/declaration.hpp>
+
+#define ORRERY_COMPONENT(Type, ...) ORRERY_STRUCT(Type, component __VA_OPT__(, ) __VA_ARGS__)
+
+/// Declares a struct for use as a field: ORRERY_STRUCT(Range, field(low), field(high));
+#define ORRERY_STRUCT(Type, ...)                                                       \
+  ORRERY_DETAIL_DECLARE(Type, declare, ORRERY_DETAIL_ITEM, __VA_ARGS__)                \
+  static_assert(std::is_trivially_copyable_v<Type> && std::is_standard_layout_v<Type>, \
+                #Type " must be plain data");                                          \
+  static_assert(::orrery::detail::fields_cover<Type>(),                                \
+                "declare each member of " #Type " once with field(), in the members' order")
+
+/// Declares an enum for use as a field: ORRERY_ENUM(Team, red, blue);
+#define ORRERY_ENUM(Type, ...)                                                  \
+  ORRERY_DETAIL_DECLARE(Type, enumerate, ORRERY_DETAIL_ENUMERATOR, __VA_ARGS__) \
+  static_assert(std::is_enum_v<Type>, #Type " must be an enum")
+
+namespace orrery {
+
+/// A type declared with ORRERY_COMPONENT.
+template <class T>
+concept Component = detail::Declared<T> && std::is_class_v<T> &&
+                    detail::declaration_of<T>.has(detail::Flag::component);
+
+template <Component T>
+inline constexpr ComponentType component_type = detail::describe_component<T>();
+
+}  // namespace orrery

@@ -1,0 +1,116 @@
+// What a declaration says about a component, as plain data. Storage, scenes, hashes, dumps and
+// replication all work from this, so none of them has a list of fields of its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include <orrery/ecs/entity.hpp>
+
+namespace orrery {
+
+enum class FieldKind : std::uint8_t {
+  boolean,
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64,
+  float32,
+  float64,
+  entity,
+  structure,
+};
+
+struct Enumerator {
+  std::string_view name;
+  std::int64_t value = 0;
+};
+
+struct Field;
+
+struct FieldType {
+  /// An enum has the kind of its underlying type.
+  FieldKind kind = FieldKind::structure;
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  std::span<const Field> fields;
+  std::span<const Enumerator> enumerators;
+};
+
+struct Field {
+  std::string_view name;
+  std::size_t offset = 0;
+  const FieldType* type = nullptr;
+  /// Clients get floating-point values as whole multiples of this; 0 sends them exactly.
+  double step = 0;
+  /// The least value that a scene may give.
+  double minimum = -std::numeric_limits<double>::infinity();
+};
+
+struct ComponentType {
+  /// The component's identity, in every file and on the wire.
+  std::string_view name;
+  std::uint64_t name_hash = 0;
+  /// 0 for a tag.
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  std::span<const Field> fields;
+  const void* default_value = nullptr;
+  bool shared = false;
+  bool replicated = false;
+};
+
+/// A field that holds one value, found by flattening nested structs.
+struct Leaf {
+  /// Field names joined by dots, as in "colour.r".
+  std::string path;
+  /// From the start of the component.
+  std::size_t offset = 0;
+  const FieldType* type = nullptr;
+  double step = 0;
+};
+
+/// In declaration order. A nested field with no step of its own takes its parent's.
+std::vector<Leaf> leaves_of(const ComponentType& type);
+
+/// Reads a value from bytes of any alignment.
+template <class T>
+T load(const std::byte* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+/// Calls `visit` with a zero of the C++ type that `kind` names, which must not be `structure`.
+template <class Visitor>
+decltype(auto) visit_kind(FieldKind kind, const Visitor& visit) {
+  // clang-format off
+  switch (kind) {
+    case FieldKind::boolean: return visit(bool{});
+    case FieldKind::int8: return visit(std::int8_t{});
+    case FieldKind::uint8: return visit(std::uint8_t{});
+    case FieldKind::int16: return visit(std::int16_t{});
+    case FieldKind::uint16: return visit(std::uint16_t{});
+    case FieldKind::int32: return visit(std::int32_t{});
+    case FieldKind::uint32: return visit(std::uint32_t{});
+    case FieldKind::int64: return visit(std::int64_t{});
+    case FieldKind::uint64: return visit(std::uint64_t{});
+    case FieldKind::float32: return visit(float{});
+    case FieldKind::float64: return visit(double{});
+    default: return visit(Entity{});
+  }
+  // clang-format on
+}
+
+}  // namespace orrery

@@ -1,0 +1,174 @@
+// The machinery behind the macros of component.hpp. Each macro defines one function,
+// orrery_declaration(Of<T>), which argument-dependent lookup finds in T's own namespace.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <type_traits>
+
+#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/mix.hpp>
+
+namespace orrery::detail {
+
+template <class T>
+struct Of {};
+
+enum class Flag : std::uint8_t { component, shared, replicated };
+
+template <std::size_t FieldCount>
+struct Declaration {
+  std::string_view name;
+  std::array<Field, FieldCount> fields{};
+  std::size_t filled = 0;
+  unsigned flags = 0;
+
+  constexpr void add(const Field& field) { fields[filled++] = field; }
+  constexpr void add(Flag flag) { flags |= 1U << static_cast<unsigned>(flag); }
+  [[nodiscard]] constexpr bool has(Flag flag) const {
+    return (flags >> static_cast<unsigned>(flag) & 1U) != 0;
+  }
+};
+
+template <class... Items>
+constexpr auto declare(std::string_view name, const Items&... items) {
+  Declaration<(std::size_t{std::is_same_v<Items, Field>} + ... + 0)> declaration{name};
+  (declaration.add(items), ...);
+  return declaration;
+}
+
+template <class... Enumerators>
+constexpr auto enumerate(std::string_view /*name*/, const Enumerators&... enumerators) {
+  return std::array{enumerators...};
+}
+
+template <class T>
+concept Declared = requires { orrery_declaration(Of<T>{}); };
+
+template <Declared T>
+inline constexpr auto declaration_of = orrery_declaration(Of<T>{});
+
+template <class T>
+inline constexpr T default_value_of{};
+
+/// False if the struct has a gap too wide to be padding, which means an undeclared member.
+template <class T>
+constexpr bool fields_cover() {
+  const auto& fields = declaration_of<T>.fields;
+  if (fields.empty()) {
+    return std::is_empty_v<T>;
+  }
+  std::size_t end = 0;
+  for (const Field& field : fields) {
+    if (field.offset < end || field.offset - end >= field.type->alignment) {
+      return false;
+    }
+    end = field.offset + field.type->size;
+  }
+  return sizeof(T) - end < alignof(T);
+}
+
+template <class T>
+constexpr FieldKind kind_of() {
+  if constexpr (std::is_enum_v<T>) {
+    return kind_of<std::underlying_type_t<T>>();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return FieldKind::boolean;
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<FieldKind>(static_cast<int>(FieldKind::int8) +
+                                  (2 * std::countr_zero(sizeof(T))) + std::is_unsigned_v<T>);
+  } else if constexpr (std::is_same_v<T, float>) {
+    return FieldKind::float32;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return FieldKind::float64;
+  } else if constexpr (std::is_same_v<T, Entity>) {
+    return FieldKind::entity;
+  } else {
+    return FieldKind::structure;
+  }
+}
+
+template <class T>
+constexpr FieldType describe_field_type() {
+  FieldType type{kind_of<T>(), sizeof(T), alignof(T), {}, {}};
+  if constexpr (std::is_enum_v<T> || kind_of<T>() == FieldKind::structure) {
+    static_assert(Declared<T>,
+                  "a field is a number, a bool, an Entity, or a type declared with ORRERY_ENUM "
+                  "or ORRERY_STRUCT");
+    if constexpr (std::is_enum_v<T>) {
+      type.enumerators = declaration_of<T>;
+    } else {
+      type.fields = declaration_of<T>.fields;
+    }
+  }
+  return type;
+}
+
+template <class T>
+inline constexpr FieldType field_type_of = describe_field_type<T>();
+
+struct FieldOption {
+  double Field::* setting;
+  double value;
+};
+
+constexpr FieldOption step(double size) { return {&Field::step, size}; }
+constexpr FieldOption minimum(double least) { return {&Field::minimum, least}; }
+
+template <class T, class... Options>
+constexpr Field make_field(std::string_view name, std::size_t offset, Options... options) {
+  Field field{name, offset, &field_type_of<T>};
+  ((field.*options.setting = options.value), ...);
+  return field;
+}
+
+template <class T>
+constexpr ComponentType describe_component() {
+  const auto& declaration = declaration_of<T>;
+  return {.name = declaration.name,
+          .name_hash = hash_name(declaration.name),
+          .size = std::is_empty_v<T> ? 0 : sizeof(T),
+          .alignment = alignof(T),
+          .fields = declaration.fields,
+          .default_value = &default_value_of<T>,
+          .shared = declaration.has(Flag::shared),
+          .replicated = declaration.has(Flag::replicated)};
+}
+
+}  // namespace orrery::detail
+
+// ORRERY_DETAIL_EACH(M, a, b) gives ", M(a), M(b)". The rescans allow 256 items.
+// clang-format off
+#define ORRERY_DETAIL_SCAN(...) ORRERY_DETAIL_SCAN3(ORRERY_DETAIL_SCAN3(ORRERY_DETAIL_SCAN3(ORRERY_DETAIL_SCAN3(__VA_ARGS__))))
+#define ORRERY_DETAIL_SCAN3(...) ORRERY_DETAIL_SCAN2(ORRERY_DETAIL_SCAN2(ORRERY_DETAIL_SCAN2(ORRERY_DETAIL_SCAN2(__VA_ARGS__))))
+#define ORRERY_DETAIL_SCAN2(...) ORRERY_DETAIL_SCAN1(ORRERY_DETAIL_SCAN1(ORRERY_DETAIL_SCAN1(ORRERY_DETAIL_SCAN1(__VA_ARGS__))))
+#define ORRERY_DETAIL_SCAN1(...) ORRERY_DETAIL_SCAN0(ORRERY_DETAIL_SCAN0(ORRERY_DETAIL_SCAN0(__VA_ARGS__)))
+#define ORRERY_DETAIL_SCAN0(...) __VA_ARGS__
+#define ORRERY_DETAIL_CALL ()
+#define ORRERY_DETAIL_AGAIN() ORRERY_DETAIL_NEXT
+#define ORRERY_DETAIL_NEXT(M, first, ...) , M(first) __VA_OPT__(ORRERY_DETAIL_AGAIN ORRERY_DETAIL_CALL (M, __VA_ARGS__))
+#define ORRERY_DETAIL_EACH(M, ...) __VA_OPT__(ORRERY_DETAIL_SCAN(ORRERY_DETAIL_NEXT(M, __VA_ARGS__)))
+// clang-format on
+
+// Pasting a prefix onto each item keeps `field`, `shared` and `replicated` out of users' names.
+#define ORRERY_DETAIL_ITEM(item) ORRERY_DETAIL_ITEM_##item
+// NOLINTBEGIN(readability-identifier-naming): the suffixes are the words that users write.
+#define ORRERY_DETAIL_ITEM_component ::orrery::detail::Flag::component
+#define ORRERY_DETAIL_ITEM_shared ::orrery::detail::Flag::shared
+#define ORRERY_DETAIL_ITEM_replicated ::orrery::detail::Flag::replicated
+#define ORRERY_DETAIL_ITEM_field(member, ...)           \
+  ::orrery::detail::make_field<decltype(Self::member)>( \
+      #member, offsetof(Self, member) __VA_OPT__(, ) __VA_ARGS__)
+// NOLINTEND(readability-identifier-naming)
+
+#define ORRERY_DETAIL_ENUMERATOR(name) \
+  (::orrery::Enumerator{#name, static_cast<std::int64_t>(Self::name)})
+
+#define ORRERY_DETAIL_DECLARE(Type, make, item, ...)                               \
+  [[maybe_unused]] constexpr auto orrery_declaration(::orrery::detail::Of<Type>) { \
+    using Self [[maybe_unused]] = Type;                                            \
+    using ::orrery::detail::minimum;                                               \
+    using ::orrery::detail::step;                                                  \
+    return ::orrery::detail::make(#Type ORRERY_DETAIL_EACH(item, __VA_ARGS__));    \
+  }

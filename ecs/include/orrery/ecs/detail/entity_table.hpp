@@ -1,0 +1,53 @@
+// Hands out entity ids and knows where each living entity is stored. Ids depend only on the order
+// of creations and destructions: the index freed last is reused first.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <orrery/ecs/detail/archetype.hpp>
+#include <orrery/ecs/entity.hpp>
+
+namespace orrery::detail {
+
+/// Generations from here up mark the temporary ids of command buffers.
+inline constexpr std::uint32_t temporary_generation = 0x80000000;
+
+class EntityTable {
+ public:
+  static constexpr std::size_t max_entities = std::size_t{1} << 25;
+
+  /// The entity counts as alive once it is placed.
+  Entity allocate();
+  void release(Entity entity);
+
+  void place(Entity entity, Location where) {
+    Record& record = records_[entity.index()];
+    record.chunk = where.chunk;
+    record.row = where.row;
+  }
+
+  /// The chunk is null unless the entity is alive.
+  [[nodiscard]] Location locate(Entity entity) const {
+    if (entity.index() >= records_.size()) {
+      return {};
+    }
+    const Record& record = records_[entity.index()];
+    return {record.generation == entity.generation() ? record.chunk : nullptr, record.row};
+  }
+
+  [[nodiscard]] std::size_t size() const { return living_; }
+
+ private:
+  struct Record {
+    Chunk* chunk = nullptr;
+    std::uint32_t row = 0;
+    std::uint32_t generation = 1;
+  };
+
+  std::vector<Record> records_;
+  std::vector<std::uint32_t> free_;
+  std::size_t living_ = 0;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,13 @@
+// The exception for misuse of the ECS. Its message says what was wrong and what to do.
+#pragma once
+
+#include <stdexcept>
+
+namespace orrery {
+
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace orrery

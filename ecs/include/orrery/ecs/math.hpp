@@ -1,0 +1,68 @@
+// Math that gives the same bits on every processor and at every vector width. It uses only the
+// operations that IEEE 754 defines exactly (+, -, *, / and square root), and has no branch that
+// would stop a loop from being vectorised. Y is up, and rotations are right-handed.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include <orrery/ecs/component.hpp>
+
+namespace orrery {
+
+inline constexpr float pi = 3.14159265358979323846F;
+
+// The builtin spares every user file the cost of <cmath>.
+inline float square_root(float x) { return __builtin_sqrtf(x); }
+
+struct SinCos {
+  float sin;
+  float cos;
+};
+
+/// Within 2e-7 of the true values for angles up to 8000 radians either way. Keep angles wrapped.
+constexpr SinCos sin_cos(float radians) {
+  // Adding 1.5 * 2^23 rounds to a whole number of quarter turns, and leaves it in the low bits.
+  constexpr float rounder = 0x1.8p23F;
+  const float shifted = (radians * (2 / pi)) + rounder;
+  const auto quadrant = std::bit_cast<std::uint32_t>(shifted);
+  const float quarters = shifted - rounder;
+  // pi / 2 in three parts, the first two short enough that their products are exact.
+  const float x =
+      radians - (quarters * 0x1.92p0F) - (quarters * 0x1.fb4p-12F) - (quarters * 0x1.4442d2p-24F);
+  const float xx = x * x;
+  const float sin =
+      x + (x * xx * (-1.F / 6 + xx * (1.F / 120 + xx * (-1.F / 5040 + xx * (1.F / 362880)))));
+  const float cos =
+      1 + (xx * (-1.F / 2 + xx * (1.F / 24 + xx * (-1.F / 720 + xx * (1.F / 40320)))));
+
+  const auto sin_bits = std::bit_cast<std::uint32_t>(sin);
+  const auto cos_bits = std::bit_cast<std::uint32_t>(cos);
+  const std::uint32_t swap = (sin_bits ^ cos_bits) & (0U - (quadrant & 1U));
+  return {std::bit_cast<float>(sin_bits ^ swap ^ ((quadrant & 2U) << 30)),
+          std::bit_cast<float>(cos_bits ^ swap ^ (((quadrant + 1) & 2U) << 30))};
+}
+
+struct Vec3 {
+  float x = 0;
+  float y = 0;
+  float z = 0;
+
+  constexpr bool operator==(const Vec3&) const = default;
+};
+ORRERY_STRUCT(Vec3, field(x), field(y), field(z));
+
+constexpr Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+constexpr Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+constexpr Vec3 operator*(const Vec3& v, float k) { return {v.x * k, v.y * k, v.z * k}; }
+constexpr Vec3 operator/(const Vec3& v, float k) { return {v.x / k, v.y / k, v.z / k}; }
+constexpr Vec3& operator+=(Vec3& a, const Vec3& b) { return a = a + b; }
+constexpr Vec3& operator-=(Vec3& a, const Vec3& b) { return a = a - b; }
+
+constexpr float dot(const Vec3& a, const Vec3& b) {
+  return (a.x * b.x) + (a.y * b.y) + (a.z * b.z);
+}
+constexpr float length_squared(const Vec3& v) { return dot(v, v); }
+inline float length(const Vec3& v) { return square_root(dot(v, v)); }
+
+}  // namespace orrery

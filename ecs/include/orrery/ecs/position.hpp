@@ -1,0 +1,14 @@
+// Where an entity is. The spatial index and replication's cells go by this component.
+#pragma once
+
+#include <orrery/ecs/component.hpp>
+#include <orrery/ecs/math.hpp>
+
+namespace orrery {
+
+/// In metres. As float32 it is good to a millimetre within 8 km of the origin.
+struct Position : Vec3 {};
+ORRERY_COMPONENT(Position, replicated, field(x, step(0.001)), field(y, step(0.001)),
+                 field(z, step(0.001)));
+
+}  // namespace orrery

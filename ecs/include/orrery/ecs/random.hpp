@@ -1,0 +1,49 @@
+// Counter-based random numbers: the nth draw depends only on the key and on n, so no state is
+// carried between ticks or shared between threads. Not for secrets.
+#pragma once
+
+#include <cstdint>
+
+#include <orrery/ecs/detail/mix.hpp>
+
+namespace orrery {
+
+/// As a system parameter, it is keyed by the world's seed, the tick, the system's name and the
+/// entity being processed.
+///
+/// Draw in separate statements or inside braces: C++ leaves the order of a call's arguments open.
+class Random {
+ public:
+  constexpr explicit Random(std::uint64_t seed) : key_(detail::combine(0, seed)) {}
+
+  /// An independent sequence. It does not depend on what was drawn from this one.
+  [[nodiscard]] constexpr Random fork(std::uint64_t stream) const {
+    Random child = *this;
+    child.key_ = detail::combine(key_, stream);
+    child.drawn_ = 0;
+    return child;
+  }
+
+  constexpr std::uint64_t bits() { return detail::mix(key_ + (++drawn_ * detail::golden_ratio)); }
+
+  /// Uniform in [0, 1).
+  constexpr float uniform() {
+    return static_cast<float>(static_cast<std::int32_t>(bits() >> 40)) * 0x1p-24F;
+  }
+
+  /// Uniform in [low, high].
+  constexpr float uniform(float low, float high) { return low + ((high - low) * uniform()); }
+
+  /// Uniform in [0, bound), with a bias of at most bound / 2^32.
+  constexpr std::uint32_t below(std::uint32_t bound) {
+    return static_cast<std::uint32_t>(((bits() >> 32) * bound) >> 32);
+  }
+
+  constexpr bool chance(float probability) { return uniform() < probability; }
+
+ private:
+  std::uint64_t key_;
+  std::uint64_t drawn_ = 0;
+};
+
+}  // namespace orrery

@@ -1,0 +1,32 @@
+// The state hash is a sum with one term per entity and one per component of an entity. Addition
+// commutes, so the order in which the storage yields them cannot matter.
+#include <xxhash.h>
+
+#include <orrery/ecs/world.hpp>
+
+namespace orrery {
+
+std::uint64_t World::hash() const {
+  const detail::Registry& registry = storage_.registry();
+  std::uint64_t sum = 0;
+  std::string packed;
+  for (const auto& archetype : storage_.archetypes()) {
+    for (const auto& chunk : archetype->chunks()) {
+      for (std::uint32_t row = 0; row < chunk->count; ++row) {
+        const std::uint64_t identity = detail::combine(0, chunk->entities[row].id());
+        sum += identity;
+        for (const detail::Column& column : archetype->columns()) {
+          packed.clear();
+          registry.pack(column.component, detail::Location{chunk.get(), row}.find(column.component),
+                        packed);
+          const std::uint64_t name = registry.types()[column.component]->name_hash;
+          sum +=
+              XXH3_64bits_withSeed(packed.data(), packed.size(), detail::combine(identity, name));
+        }
+      }
+    }
+  }
+  return sum;
+}
+
+}  // namespace orrery

@@ -1,0 +1,27 @@
+find_package(FlatBuffers REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/orrery_generated.h
+  COMMAND flatbuffers::flatc --cpp --cpp-std c++17 -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/orrery.fbs
+  DEPENDS orrery.fbs)
+
+# The generated code, for this layer and for tests that forge messages. No public header shows it.
+add_library(orrery_wire INTERFACE ${generated}/orrery_generated.h)
+target_include_directories(orrery_wire SYSTEM INTERFACE ${generated})
+target_link_libraries(orrery_wire INTERFACE flatbuffers::flatbuffers)
+
+add_library(orrery_protocol STATIC
+  src/block.cpp
+  src/dump.cpp
+  src/frame.cpp
+  src/messages.cpp
+  src/printable.cpp
+  src/schema.cpp
+  src/stream_state.cpp
+  src/stream_writer.cpp
+  src/word.cpp)
+add_library(orrery::protocol ALIAS orrery_protocol)
+target_include_directories(orrery_protocol PUBLIC include)
+target_compile_features(orrery_protocol PUBLIC cxx_std_20)
+target_link_libraries(orrery_protocol PRIVATE orrery_wire nlohmann_json::nlohmann_json)

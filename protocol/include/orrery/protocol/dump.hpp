@@ -1,0 +1,39 @@
+// Writes a world as JSON Lines: {"tick": N}, then one line per entity. The server and the viewer
+// both use it, so their dumps have the same shape.
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <orrery/protocol/schema.hpp>
+#include <orrery/protocol/word.hpp>
+
+namespace orrery::protocol {
+
+/// Its calls throw std::runtime_error, naming the file, if it cannot be written.
+class DumpWriter {
+ public:
+  DumpWriter(std::string path, Schema schema);
+
+  void tick(std::uint64_t tick);
+  /// Starts a line. Give the entities in the order of their ids.
+  void entity(std::uint64_t id);
+  void component(std::size_t component, std::span<const Word> words);
+  void close();
+
+ private:
+  void flush_line();
+  void check() const;
+
+  std::string path_;
+  Schema schema_;
+  /// By component: the JSON text before each field's value, and after the last.
+  std::vector<std::vector<std::string>> joints_;
+  std::ofstream file_;
+  std::string line_;
+};
+
+}  // namespace orrery::protocol

@@ -1,0 +1,41 @@
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
+
+add_library(orrery_server STATIC
+  src/command_line.cpp
+  src/log.cpp
+  src/network/connection.cpp
+  src/network/http_request.cpp
+  src/network/http_routes.cpp
+  src/network/network.cpp
+  src/network/session.cpp
+  src/process.cpp
+  src/replication/capture.cpp
+  src/replication/component_codec.cpp
+  src/replication/feed.cpp
+  src/scene/component_reader.cpp
+  src/scene/document.cpp
+  src/scene/expression.cpp
+  src/scene/scene.cpp
+  src/scene/source.cpp
+  src/scene/spelling.cpp
+  src/serve.cpp
+  src/server_main.cpp
+  src/simulate.cpp
+  src/simulation.cpp
+  src/tick_times.cpp
+  src/world_dump.cpp)
+add_library(orrery::server ALIAS orrery_server)
+target_include_directories(orrery_server PUBLIC include PRIVATE src)
+target_link_libraries(orrery_server
+  PUBLIC orrery::ecs
+  PRIVATE orrery::protocol asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
+          spdlog::spdlog tomlplusplus::tomlplusplus)
+
+# The private headers, for the tests and the benchmarks.
+add_library(orrery_server_internals INTERFACE)
+target_include_directories(orrery_server_internals INTERFACE src)
+target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery::protocol)
+
+add_subdirectory(simulations)

@@ -1,0 +1,50 @@
+// Moves bytes between a socket and a conversation. Writes never block and never queue: what the
+// socket will not take stays with the conversation until the socket is writable again.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include <asio/ip/tcp.hpp>
+
+#include "network/conversation.hpp"
+
+namespace orrery::server {
+
+/// Only the I/O thread uses it. Its pending operations keep it alive.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(asio::ip::tcp::socket socket, std::unique_ptr<Conversation> conversation,
+             std::atomic<std::uint64_t>& bytes_sent);
+
+  void start();
+  /// Writes what the conversation has, as far as the socket takes it.
+  void flush();
+  void check_deadlines(TimePoint now);
+  void shut_down(TimePoint now);
+
+  [[nodiscard]] bool closed() const { return conversation_ == nullptr; }
+  /// Once it is closed: who the peer was and what it did wrong, or nothing.
+  [[nodiscard]] const std::string& complaint() const { return complaint_; }
+
+ private:
+  void read();
+  void on_read(const std::error_code& error, std::size_t size);
+  void await_writable();
+  void finish_writing();
+  void close();
+
+  asio::ip::tcp::socket socket_;
+  asio::ip::tcp::endpoint peer_;
+  std::unique_ptr<Conversation> conversation_;
+  std::atomic<std::uint64_t>* bytes_sent_;
+  std::array<std::byte, 4096> input_{};
+  std::string complaint_;
+  bool awaiting_writable_ = false;
+  bool peer_finished_ = false;
+};
+
+std::string to_string(const asio::ip::tcp::endpoint& endpoint);
+
+}  // namespace orrery::server

@@ -1,0 +1,39 @@
+// Turns components into the protocol's schema and words, from their declarations alone.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <orrery/ecs/detail/registry.hpp>
+#include <orrery/protocol/schema.hpp>
+#include <orrery/protocol/word.hpp>
+
+namespace orrery::server {
+
+/// Components are numbered in the order of their names. The registry must outlive it.
+class ComponentCodec {
+ public:
+  enum class Scope : std::uint8_t {
+    /// The replicated components, at their declared steps.
+    replicated,
+    /// Every component, with every bit.
+    exact,
+  };
+
+  ComponentCodec(const detail::Registry& registry, Scope scope);
+
+  [[nodiscard]] const protocol::Schema& schema() const { return schema_; }
+  /// The world's id for each component of the schema.
+  [[nodiscard]] std::span<const detail::ComponentId> ids() const { return ids_; }
+
+  /// Valid until the next call.
+  std::span<const protocol::Word> words(std::size_t component, const std::byte* value);
+
+ private:
+  protocol::Schema schema_;
+  std::vector<detail::ComponentId> ids_;
+  std::vector<std::span<const Leaf>> leaves_;
+  std::vector<protocol::Word> words_;
+};
+
+}  // namespace orrery::server

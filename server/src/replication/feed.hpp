@@ -1,0 +1,64 @@
+// Where the tick thread leaves snapshots and the I/O thread picks them up. It holds a short ring
+// of deltas and one set of keyframes, whatever the clients do. Its lock covers only pointer copies.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "replication/blocks.hpp"
+
+namespace orrery::server {
+
+class Capture;
+
+class Feed {
+ public:
+  static constexpr std::size_t ring_size = 20;
+
+  /// What brings one client up to date.
+  struct Update {
+    std::uint64_t tick = 0;
+    /// It starts with keyframes.
+    bool reset = false;
+    std::vector<std::shared_ptr<const Blocks>> parts;
+  };
+
+  /// Tick thread: captures a snapshot, and encodes as much of it as the clients need.
+  void publish(Capture& capture, std::uint64_t tick);
+
+  // Any thread. Nothing is encoded while there is no client.
+  void join() { ++clients_; }
+  void leave() { --clients_; }
+  [[nodiscard]] std::size_t clients() const { return clients_; }
+
+  /// Any thread: the update for a client that stands at `baseline`, or that has nothing. There is
+  /// none if the client is current, or needs keyframes that the next snapshot will bring.
+  std::optional<Update> update_from(std::optional<std::uint64_t> baseline);
+
+ private:
+  struct Delta {
+    std::uint64_t baseline;
+    std::shared_ptr<const Blocks> blocks;
+  };
+
+  bool append_deltas(std::uint64_t baseline, Update& update) const;
+
+  std::atomic<std::size_t> clients_{0};
+  std::atomic<bool> keyframes_wanted_{false};
+
+  std::mutex mutex_;
+  std::uint64_t tick_ = 0;
+  std::deque<Delta> ring_;
+  std::shared_ptr<const Blocks> keyframes_;
+  std::uint64_t keyframes_tick_ = 0;
+  /// Keyframes serve later joiners too, until the deltas since then outweigh them. That way a
+  /// storm of joins neither keeps the tick thread encoding nor pins many copies of the world.
+  std::ptrdiff_t keyframes_credit_ = 0;
+};
+
+}  // namespace orrery::server

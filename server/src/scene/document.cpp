@@ -1,0 +1,215 @@
+#include "scene/document.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "input_error.hpp"
+#include "scene/spelling.hpp"
+
+namespace orrery::server {
+namespace {
+
+// The TOML parser recurses once per dot of a key, and a key is on one line.
+constexpr std::size_t max_line_bytes = 4096;
+
+void check_text(const SceneSource& source) {
+  std::string_view text = source.text;
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    throw InputError(source.origin + ":1:1: the file is UTF-16: save it as UTF-8");
+  }
+  for (std::size_t line = 1; !text.empty(); ++line) {
+    const std::size_t length = std::min(text.find('\n'), text.size());
+    if (length > max_line_bytes) {
+      throw InputError(source.origin + ":" + std::to_string(line) + ":1: a line may have at most " +
+                       std::to_string(max_line_bytes) + " bytes");
+    }
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+}
+
+std::optional<std::string_view> formula_of(const toml::node& node) {
+  const auto* text = node.as_string();
+  if (text == nullptr || !text->get().starts_with('=')) {
+    return std::nullopt;
+  }
+  return std::string_view(text->get()).substr(1);
+}
+
+// An override is read as the same sort of thing as the default that it replaces.
+Value parse_override(const std::string& name, const std::string& text, const Value& fallback) {
+  if (std::holds_alternative<std::string>(fallback)) {
+    return text;
+  }
+  const bool is_flag = std::holds_alternative<bool>(fallback);
+  if (is_flag && (text == "true" || text == "false")) {
+    return text == "true";
+  }
+  if (const auto number = parse_number(text); number && !is_flag) {
+    return *number;
+  }
+  throw InputError("--set " + name + "=" + text + ": " + name + " must be " +
+                   (is_flag ? "true or false" : "a finite number"));
+}
+
+}  // namespace
+
+Document::Document(const SceneSource& source, std::span<const std::string> overrides)
+    : origin_(source.origin) {
+  check_text(source);
+  try {
+    root_ = toml::parse(source.text);
+  } catch (const toml::parse_error& error) {
+    fail(error.source(), std::string(error.description()));
+  }
+  read_parameters(overrides);
+}
+
+void Document::read_parameters(std::span<const std::string> overrides) {
+  const toml::table none;
+  const toml::node* section = root_.get("parameters");
+  const toml::table& declared = section != nullptr ? table(*section, "parameters") : none;
+  std::vector<std::pair<std::string_view, const toml::node*>> entries;
+  for (const auto& [key, node] : declared) {
+    entries.emplace_back(key.str(), &node);
+  }
+
+  std::map<std::string, std::string> given;
+  for (const std::string& assignment : overrides) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) {
+      throw InputError("--set " + assignment + ": expected PARAM=VALUE");
+    }
+    const std::string name = assignment.substr(0, equals);
+    if (!declared.contains(name)) {
+      const auto known = names_of(entries, [](const auto& entry) { return entry.first; });
+      throw InputError("--set " + assignment + ": " + unknown_name("parameter", name, known));
+    }
+    given[name] = assignment.substr(equals + 1);
+  }
+
+  // In the file's order, because a default may be a formula of the parameters above it.
+  std::ranges::sort(entries, std::less{},
+                    [](const auto& entry) { return entry.second->source().begin; });
+  for (const auto& [key, node] : entries) {
+    const std::string name(key);
+    const std::optional<Value> fallback = value(*node);
+    if (!fallback) {
+      reject(*node, name, "a number, a boolean or a string");
+    }
+    parameters_[name] =
+        given.contains(name) ? parse_override(name, given[name], *fallback) : *fallback;
+  }
+}
+
+void Document::fail(const toml::source_region& where, const std::string& problem) const {
+  throw InputError(origin_ + ":" + std::to_string(std::max(where.begin.line, 1U)) + ":" +
+                   std::to_string(std::max(where.begin.column, 1U)) + ": " + problem);
+}
+
+void Document::reject(const toml::node& node, std::string_view what,
+                      const std::string& expectation) const {
+  std::string actual = "a date or a time";
+  if (const auto own = value(node)) {
+    actual = describe(*own);
+  } else if (node.is_table() || node.is_array()) {
+    actual = node.is_table() ? "a table" : "an array";
+  }
+  if (const auto formula = formula_of(node)) {
+    actual += " (from \"=" + std::string(*formula) + "\")";
+  }
+  fail(node.source(), std::string(what) + " must be " + expectation + ", not " + actual);
+}
+
+void Document::allow_only(const toml::table& table, std::string_view what,
+                          std::span<const std::string_view> keys) const {
+  for (const auto& [key, node] : table) {
+    if (std::ranges::find(keys, key.str()) == keys.end()) {
+      fail(key.source(), unknown_name(what, key.str(), keys));
+    }
+  }
+}
+
+const toml::node& Document::required(const toml::table& table, std::string_view what,
+                                     std::string_view key) const {
+  if (!table.contains(key)) {
+    fail(table.source(), std::string(what) + " needs '" + std::string(key) + "'");
+  }
+  return *table.get(key);
+}
+
+const toml::table& Document::table(const toml::node& node, std::string_view what) const {
+  if (!node.is_table()) {
+    reject(node, what, "a table");
+  }
+  return *node.as_table();
+}
+
+const toml::array& Document::array(const toml::node& node, std::string_view what) const {
+  if (!node.is_array()) {
+    reject(node, what, "an array");
+  }
+  return *node.as_array();
+}
+
+std::optional<Value> Document::value(const toml::node& node) const {
+  if (const auto formula = formula_of(node)) {
+    try {
+      return evaluate(*formula, parameters_);
+    } catch (const InputError& error) {
+      fail(node.source(), "in the formula \"=" + std::string(*formula) + "\": " + error.what());
+    }
+  }
+  return node.visit([](const auto& own) -> std::optional<Value> {
+    using Node = decltype(own);
+    if constexpr (toml::is_number<Node> || toml::is_boolean<Node> || toml::is_string<Node>) {
+      return own.get();
+    } else {
+      return std::nullopt;
+    }
+  });
+}
+
+bool Document::boolean(const toml::node& node, std::string_view what) const {
+  const std::optional<Value> own = value(node);
+  if (!own || !std::holds_alternative<bool>(*own)) {
+    reject(node, what, "true or false");
+  }
+  return std::get<bool>(*own);
+}
+
+std::string Document::text(const toml::node& node, std::string_view what) const {
+  const std::optional<Value> own = value(node);
+  if (!own || !std::holds_alternative<std::string>(*own)) {
+    reject(node, what, "a string");
+  }
+  return std::get<std::string>(*own);
+}
+
+double Document::number(const toml::node& node, std::string_view what, double low,
+                        double high) const {
+  const std::optional<double> own = as_number(value(node).value_or(false));
+  if (!own || !std::isfinite(*own)) {
+    reject(node, what, "a finite number");
+  }
+  if (*own < low || *own > high) {
+    reject(node, what, *own < low ? "at least " + describe(low) : "at most " + describe(high));
+  }
+  return *own;
+}
+
+std::int64_t Document::integer(const toml::node& node, std::string_view what, std::int64_t low,
+                               std::int64_t high) const {
+  Value own = value(node).value_or(false);
+  if (const auto* real = std::get_if<double>(&own);
+      real != nullptr && *real == std::trunc(*real) && std::abs(*real) <= 0x1p53) {
+    own = static_cast<std::int64_t>(*real);
+  }
+  const auto* whole = std::get_if<std::int64_t>(&own);
+  if (whole == nullptr || *whole < low || *whole > high) {
+    reject(node, what,
+           "a whole number from " + std::to_string(low) + " to " + std::to_string(high));
+  }
+  return *whole;
+}
+
+}  // namespace orrery::server

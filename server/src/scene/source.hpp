@@ -1,0 +1,26 @@
+// A scene's text, and where it came from.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include <orrery/server/server_main.hpp>
+
+namespace orrery::server {
+
+inline constexpr std::size_t max_scene_bytes = std::size_t{16} << 20;
+
+struct SceneSource {
+  /// What clients and logs call the scene. It has no directories in it.
+  std::string name;
+  /// What error messages call it.
+  std::string origin;
+  std::string text;
+};
+
+/// Reads the file of that name if there is one, and otherwise takes the built-in scene. An empty
+/// name means the default scene. Throws InputError.
+SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> built_in);
+
+}  // namespace orrery::server

@@ -1,0 +1,25 @@
+// The `run` command: the fixed-rate tick loop, with clients. The calling thread is the tick thread.
+#pragma once
+
+#include <atomic>
+
+#include <orrery/server/server_main.hpp>
+
+#include "network/network.hpp"
+#include "simulation.hpp"
+
+namespace orrery::server {
+
+struct ServeOptions {
+  NetworkOptions network;
+  double snapshot_rate = 20;
+};
+
+/// The whole number nearest to tick rate / snapshot rate, and at least 1.
+unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate);
+
+/// Returns when `stop` is set.
+void serve(Simulation& simulation, const Application& application, const ServeOptions& options,
+           const std::atomic<bool>& stop);
+
+}  // namespace orrery::server
