@@ -25,6 +25,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void shut_down(TimePoint now);
 
   [[nodiscard]] bool closed() const { return conversation_ == nullptr; }
+  [[nodiscard]] bool active() const { return !closed() && !conversation_->ending(); }
   /// Once it is closed: who the peer was and what it did wrong, or nothing.
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 

@@ -1,6 +1,8 @@
 #include "network/network.hpp"
 
+#include <algorithm>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <asio/io_context.hpp>
@@ -101,7 +103,7 @@ class Network::Thread {
     if (listener.accepting || !listener.acceptor.is_open()) {
       return;
     }
-    if (listener.connections.size() >= std::min(listener.limit, max_clients_)) {
+    if (listener.connections.size() >= listener.limit) {
       reap(listener);
     }
     if (listener.connections.size() >= listener.limit) {
@@ -129,7 +131,7 @@ class Network::Thread {
       conversation = std::make_unique<HttpExchange>(*state_, now);
     } else {
       auto session = std::make_unique<Session>(state_->welcome, state_->feed, now);
-      if (listener.connections.size() >= max_clients_) {
+      if (full()) {
         session->refuse(
             protocol::Reason::server_full,
             "the server is at its limit of " + std::to_string(max_clients_) + " clients", now);
@@ -139,6 +141,12 @@ class Network::Thread {
     listener.connections.push_back(std::make_shared<Connection>(
         std::move(socket), std::move(conversation), state_->bytes_sent));
     listener.connections.back()->start();
+  }
+
+  [[nodiscard]] bool full() const {
+    const auto& all = clients_.connections;
+    return all.size() >= max_clients_ &&
+           std::cmp_greater_equal(std::ranges::count_if(all, &Connection::active), max_clients_);
   }
 
   void reap(Listener& listener) {

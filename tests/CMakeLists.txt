@@ -1,0 +1,47 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One program per folder, kept out of bin/.
+function(orrery_tests folder)
+  cmake_parse_arguments(arg "" "" "FILES;LINK" ${ARGN})
+  list(TRANSFORM arg_FILES PREPEND ${folder}/)
+  add_executable(${folder}_tests ${arg_FILES})
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${folder}_tests PRIVATE .)
+  target_link_libraries(${folder}_tests PRIVATE ${arg_LINK} GTest::gmock_main)
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+endfunction()
+
+orrery_tests(ecs
+  FILES change_log_test.cpp commands_test.cpp component_test.cpp job_pool_test.cpp math_test.cpp
+        point_tree_test.cpp query_test.cpp random_test.cpp schedule_test.cpp state_hash_test.cpp
+        system_parameters_test.cpp world_test.cpp
+  LINK orrery::ecs)
+orrery_tests(protocol
+  FILES dump_test.cpp frame_test.cpp messages_test.cpp printable_test.cpp stream_test.cpp
+        word_test.cpp
+  LINK orrery::protocol orrery_wire)
+orrery_tests(server
+  FILES expression_test.cpp heroes_test.cpp http_test.cpp replication_test.cpp scene_test.cpp
+        session_test.cpp timing_test.cpp
+  LINK orrery_server_internals orrery_simulations orrery_client_internals)
+orrery_tests(clients
+  FILES address_test.cpp histogram_test.cpp map_test.cpp session_test.cpp
+  LINK orrery_client_internals orrery_viewer orrery_bots)
+orrery_tests(e2e
+  FILES command_line_test.cpp network_test.cpp process.cpp programs_test.cpp raw_socket.cpp
+  LINK orrery::client nlohmann_json::nlohmann_json)
+target_compile_definitions(e2e_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
+add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots)
+
+# Each case of ecs/misuse.cpp must fail to compile, with a message that names the mistake.
+function(orrery_misuse_test case message)
+  add_test(NAME Misuse.${case}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${case} -I${PROJECT_SOURCE_DIR}/ecs/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/ecs/misuse.cpp)
+  set_tests_properties(Misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*${message}")
+endfunction()
+orrery_misuse_test(UNDECLARED_MEMBER "declare each member of Health")
+orrery_misuse_test(UNDECLARED_PARAMETER "a system parameter is a component declared with")
+orrery_misuse_test(WRITTEN_SHARED_COMPONENT "a shared component is read-only")
+orrery_misuse_test(LIST_PER_ENTITY "takes a List runs once per tick")

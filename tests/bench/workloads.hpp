@@ -1,0 +1,9 @@
+// The benchmarks. A quick run is too small to say anything of speed, and only checks the results.
+#pragma once
+
+namespace orrery::bench {
+
+void iteration(bool quick);
+void heroes(bool quick);
+
+}  // namespace orrery::bench

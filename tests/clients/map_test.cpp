@@ -1,0 +1,85 @@
+#include "map.hpp"
+
+#include <algorithm>
+
+#include <gtest/gtest.h>
+
+#include <orrery/protocol/stream_writer.hpp>
+
+#include "support/frames.hpp"
+
+namespace orrery::test {
+namespace {
+
+using namespace protocol;
+using namespace viewer;
+
+class Map : public testing::Test {
+ protected:
+  void place(Word x, Word z, Word shape, Word size) {
+    const std::uint32_t row = writer.enter(writer.state().size());
+    writer.set(row, 0, std::array{x, z});
+    writer.set(row, 1, std::array{shape, size, Word{200}});
+  }
+
+  const client::Replica& shown() {
+    const auto payload = payload_of(writer.encode_changes(1));
+    EXPECT_TRUE(
+        replica.apply({1, 1, true}, std::array{std::get<Block>(decode_server_message(payload))}));
+    return replica;
+  }
+
+  std::string picture(const Camera& camera, GridSize grid) {
+    std::string text;
+    for (int cell = 1; const Mark& mark : draw_map(shown(), camera, grid)) {
+      text += std::string_view("_.#oA")[static_cast<std::size_t>(mark.glyph)];
+      text += cell++ % grid.columns == 0 ? "|" : "";
+    }
+    return text;
+  }
+
+  Schema schema{{"Position", {{"x"}, {"z"}}},
+                {"Appearance",
+                 {{"shape", ValueKind::unsigned_integer, 0, {{"circle", 1}, {"triangle", 2}}},
+                  {"size"},
+                  {"colour.r"}}}};
+  StreamWriter writer{schema, 1};
+  client::Replica replica{schema};
+};
+
+TEST_F(Map, EntitiesShowWhereTheyAreAndTheLargestWinsACell) {
+  place(-2, -2, 0, 1);
+  place(1, 0, 1, 1);
+  place(1, 0, 2, 2);
+  place(0, 0, 1, 1);
+  place(50, 0, 1, 1);
+  Camera camera;
+  EXPECT_EQ(picture(camera, {4, 2}), "#___|__oA|");
+  EXPECT_EQ(draw_map(shown(), camera, {4, 2})[0].red, 200);
+  camera.pan(1, 1);
+  EXPECT_EQ(picture(camera, {4, 2}), "_oA_|____|");
+  camera.zoom(0.01);
+  EXPECT_EQ(picture(camera, {4, 2}), "_.._|____|");
+}
+
+TEST_F(Map, FittingShowsEverythingAndTheFirstViewIsSparse) {
+  place(-5000, 300, 0, 1);
+  place(9000, -70, 0, 1);
+  EXPECT_EQ(std::ranges::count(picture(fit_everything(shown(), {80, 22}), {80, 22}), '.'), 2);
+
+  for (Word index = 0; index < 10'000; ++index) {
+    place(-5000 + (index % 100 * 140), -4000 + (index / 100 * 80), 0, 1);
+  }
+  const auto filled = std::ranges::count(picture(first_view(shown(), {80, 22}), {80, 22}), '.');
+  EXPECT_GT(filled, 80 * 22 / 20);
+  EXPECT_LE(filled, 80 * 22 / 5);
+}
+
+TEST_F(Map, AnEmptyWorldOrScreenIsNoProblem) {
+  EXPECT_EQ(picture(first_view(shown(), {2, 1}), {2, 1}), "__|");
+  place(0, 0, 0, 1);
+  EXPECT_EQ(picture(first_view(shown(), {0, 0}), {0, 0}), "");
+}
+
+}  // namespace
+}  // namespace orrery::test

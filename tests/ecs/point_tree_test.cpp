@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <gtest/gtest.h>
+
+#include <orrery/ecs/detail/point_tree.hpp>
+#include <orrery/ecs/random.hpp>
+
+namespace orrery::test {
+namespace {
+
+using detail::PointTree;
+
+Vec3 uniform(Random& random) {
+  return {random.uniform(-50, 50), random.uniform(-5, 5), random.uniform(-50, 50)};
+}
+Vec3 on_a_lattice(Random& random) {
+  return {static_cast<float>(random.below(12)), 0, static_cast<float>(random.below(12))};
+}
+Vec3 coincident(Random& /*random*/) { return {1, 2, 3}; }
+Vec3 clustered(Random& random) {
+  const Vec3 centre = on_a_lattice(random) * 1000;
+  return centre + (uniform(random) * 1e-3F);
+}
+Vec3 far_flung(Random& random) {
+  const float scale = std::ldexp(1.F, static_cast<int>(random.below(140)) - 20);
+  return uniform(random) * scale;
+}
+
+Entity brute_force(const std::map<Entity, Vec3>& points, const Vec3& from) {
+  const auto found = std::ranges::min_element(
+      points, {}, [&](const auto& point) { return length_squared(point.second - from); });
+  return found == points.end() ? Entity{} : found->first;
+}
+
+void check_against_brute_force(Vec3 (*draw)(Random&)) {
+  Random random(7);
+  std::map<Entity, Vec3> model;
+  std::vector<PointTree::Point> initial;
+  for (std::uint32_t index = 0; index < 1000; ++index) {
+    initial.push_back({draw(random), Entity(index, 1)});
+    model[initial.back().entity] = initial.back().position;
+  }
+  PointTree tree;
+  tree.assign(initial);
+  // It grows, drains to nothing, and grows again.
+  for (const float inserting : {0.8F, 0.F, 0.6F}) {
+    for (int step = 0; step < 6000; ++step) {
+      const Entity entity(random.below(1500), 1);
+      if (random.chance(inserting)) {
+        tree.put(entity, model[entity] = draw(random));
+      } else {
+        const Entity leaving = inserting == 0 && !model.empty() ? model.begin()->first : entity;
+        tree.erase(leaving);
+        model.erase(leaving);
+      }
+      if (step % 10 == 0) {
+        const Vec3 from = step % 20 == 0 ? draw(random) : uniform(random);
+        ASSERT_EQ(tree.nearest(from), brute_force(model, from)) << "step " << step;
+        ASSERT_EQ(tree.size(), model.size());
+      }
+    }
+  }
+}
+
+TEST(PointTree, ItEqualsBruteForceOnUniformPoints) { check_against_brute_force(uniform); }
+TEST(PointTree, ItEqualsBruteForceOnALatticeFullOfTies) { check_against_brute_force(on_a_lattice); }
+TEST(PointTree, ItEqualsBruteForceOnCoincidentPoints) { check_against_brute_force(coincident); }
+TEST(PointTree, ItEqualsBruteForceOnClusteredPoints) { check_against_brute_force(clustered); }
+TEST(PointTree, ItEqualsBruteForceOnFarFlungPoints) { check_against_brute_force(far_flung); }
+
+TEST(PointTree, ItStaysShallowWhenPointsArriveInOrderOrCoincide) {
+  for (const float spacing : {1.F, 0.F}) {
+    PointTree tree;
+    for (std::uint32_t index = 0; index < 30'000; ++index) {
+      tree.put(Entity(index, 1), {static_cast<float>(index) * spacing, 0, 0});
+    }
+    EXPECT_LT(tree.depth(), 35U);
+    EXPECT_EQ(tree.nearest({-1, 0, 0}), Entity(0, 1));
+  }
+}
+
+TEST(PointTree, ANewGenerationDisplacesTheOldAndOutlivesItsErasure) {
+  PointTree tree;
+  tree.put(Entity(3, 1), {});
+  tree.put(Entity(3, 2), {});
+  tree.erase(Entity(3, 1));
+  EXPECT_EQ(tree.size(), 1U);
+  EXPECT_EQ(tree.nearest({}), Entity(3, 2));
+}
+
+TEST(PointTree, WhatIsNotFiniteIsNeitherFoundNorNear) {
+  PointTree tree;
+  tree.assign({{{INFINITY, 0, 0}, Entity(0, 1)}, {{}, Entity(1, 1)}});
+  EXPECT_EQ(tree.size(), 1U);
+  EXPECT_EQ(tree.nearest({0, NAN, 0}), Entity{});
+  tree.put(Entity(1, 1), {0, 0, NAN});
+  EXPECT_EQ(tree.nearest({}), Entity{});
+}
+
+}  // namespace
+}  // namespace orrery::test

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <set>
+
+#include <orrery/ecs/prefab.hpp>
+#include <orrery/ecs/query.hpp>
+
+#include "ecs/schedule_fixture.hpp"
+#include "support/components.hpp"
+
+namespace orrery::test {
+namespace {
+
+using SystemParameters = ScheduleFixture;
+
+void add_team_and_tick(Count& count, const Team& team, Without<Marked>, const Time& time) {
+  count.value += team.number + static_cast<int>(time.tick);
+}
+
+TEST_F(SystemParameters, ASystemRunsOnceForEachMatchingEntity) {
+  module.system<add_team_and_tick>("add");
+  for (int index = 0; index < 50'000; ++index) {
+    world.create(Count{}, Team{index % 2 * 100});
+  }
+  const Entity marked = world.create(Count{}, Team{}, Marked{});
+  const Entity prefab = world.create(Count{}, Team{}, Prefab{});
+  schedule().tick();
+  schedule().tick();
+  Query<const Count, const Team, Without<Marked>>(world).each(
+      [](const Count& count, const Team& team) { ASSERT_EQ(count.value, (2 * team.number) + 3); });
+  EXPECT_EQ(world.get<Count>(marked).value + world.get<Count>(prefab).value, 0);
+}
+
+void copy_from_link(Count& count, const Link& link, Without<Marked>,
+                    Lookup<Count, With<Marked>> counts) {
+  const Count* other = counts.find(link.other);
+  count.value = other != nullptr ? other->value : -1;
+}
+
+TEST_F(SystemParameters, ALookupSeesOnlyLivingEntitiesThatPassItsFilter) {
+  module.system<copy_from_link>("copy");
+  const Entity dead = world.create(Count{1}, Marked{});
+  world.destroy(dead);
+  const auto reader_of = [&](Entity other) { return world.create(Count{}, Link{other}); };
+  const Entity sees = reader_of(world.create(Count{5}, Marked{}));
+  const std::array blind{reader_of(dead), reader_of(world.create(Count{5})),
+                         reader_of(world.create(Marked{})), reader_of({})};
+  schedule().tick();
+  EXPECT_EQ(world.get<Count>(sees).value, 5);
+  for (const Entity entity : blind) {
+    EXPECT_EQ(world.get<Count>(entity).value, -1);
+  }
+}
+
+void push_id(Entity entity, With<Marked>, ListWriter<Entity> list) { list.push(entity); }
+void judge(List<Entity> list, Commands commands) {
+  commands.create(Count{std::ranges::is_sorted(list) ? static_cast<int>(list.size()) : -1});
+}
+
+TEST_F(SystemParameters, AListIsInIdOrderAndStartsEachTickEmpty) {
+  module.system<push_id>("push");
+  module.system<judge>("judge");
+  for (int index = 0; index < 2000; ++index) {
+    world.create(Marked{}, Team{index % 7});
+  }
+  schedule().tick();
+  schedule().tick();
+  Query<const Count> verdicts(world);
+  EXPECT_EQ(verdicts.count(), 2U);
+  verdicts.each([](const Count& count) { EXPECT_EQ(count.value, 2000); });
+}
+
+void draw_x(Velocity& velocity, Random random) { velocity.x = random.uniform(); }
+void draw_y(Velocity& velocity, Random random) { velocity.y = random.uniform(); }
+
+TEST_F(SystemParameters, RandomDiffersByEntitySystemAndTick) {
+  module.system<draw_x>("x");
+  module.system<draw_y>("y");
+  world.create(Velocity{});
+  world.create(Velocity{});
+  std::set<float> draws;
+  for (int tick = 0; tick < 2; ++tick) {
+    schedule().tick();
+    Query<const Velocity>(world).each([&](const Velocity& v) { draws.insert({v.x, v.y}); });
+  }
+  EXPECT_EQ(draws.size(), 8U);
+}
+
+Position anywhere(Random& random) {
+  return {{random.uniform(-20, 20), 0, random.uniform(-20, 20)}};
+}
+
+void drift(Position& position, const Velocity& velocity) { position += velocity; }
+void find_nearest(Link& link, const Position& position,
+                  Nearby<With<Marked>, Without<Link>> marked) {
+  link.other = marked.nearest(position);
+}
+
+TEST_F(SystemParameters, NearbyFollowsEveryKindOfChange) {
+  module.system<drift>("drift");
+  module.system<find_nearest>("find");
+  Random random(3);
+  std::vector<Entity> things(400);
+  std::ranges::generate(things, [&] { return world.create(anywhere(random), Marked{}); });
+  for (int index = 0; index < 50; ++index) {
+    world.create(anywhere(random), Link{});
+  }
+  for (int tick = 0; tick < 60; ++tick) {
+    for (int change = 0; change < 40; ++change) {
+      Entity& thing = things[random.below(400)];
+      // clang-format off
+      switch (random.below(8)) {
+        case 0: world.destroy(thing); thing = world.create(anywhere(random), Marked{}); break;
+        case 1: world.add(thing, anywhere(random)); break;
+        case 2: world.remove<Position>(thing); break;
+        case 3: world.remove<Marked>(thing); break;
+        case 4: world.add<Marked>(thing); world.remove<Prefab>(thing); break;
+        case 5: world.add<Prefab>(thing); break;
+        case 6: world.add(thing, Velocity{anywhere(random) / 10}); break;
+        default: world.remove<Velocity>(thing);
+      }
+      // clang-format on
+    }
+    schedule().tick();
+    Query<const Link, const Position>(world).each([&](const Link& link, const Position& from) {
+      std::pair<float, Entity> best{1e9F, {}};
+      Query<Entity, const Position, With<Marked>>(world).each(
+          [&](Entity entity, const Position& at) {
+            best = std::min(best, {length_squared(at - from), entity});
+          });
+      ASSERT_EQ(link.other, best.second) << "tick " << tick;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace orrery::test
