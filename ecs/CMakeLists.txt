@@ -9,6 +9,7 @@ add_library(orrery_ecs STATIC
   src/entity_table.cpp
   src/job_pool.cpp
   src/keyed_records.cpp
+  src/lookup_prefetcher.cpp
   src/module.cpp
   src/point_tree.cpp
   src/registry.cpp

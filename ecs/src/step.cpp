@@ -55,6 +55,7 @@ ComponentId Step::column(const ComponentType& type, bool writes) {
   }
   columns_.emplace_back(component, writes);
   filter_.all.push_back(component);
+  prefetcher_.add_column(component);
   return component;
 }
 
@@ -75,6 +76,7 @@ void Step::claim_columns() {
 
 const Selection& Step::lookup(const ComponentType& type, Filter filter) {
   accesses_.push_back({&type, false, filter});
+  prefetcher_.add_lookup(registry().id_of(type));
   return lookups_.emplace_back(workspace_->world.storage(), std::move(filter));
 }
 
@@ -131,12 +133,24 @@ std::span<const Rows> Step::prepare() {
 }
 
 void Step::run(const Rows& rows, unsigned lane) const {
-  static constexpr Entity nobody;
   for (const auto& [component, writes] : columns_) {
     if (writes) {
       rows.mark_written(component, version_);
     }
   }
+  if (!prefetcher_.worthwhile()) {
+    run_batch(rows, lane);
+    return;
+  }
+  for (Rows batch = rows; batch.begin < rows.end; batch.begin = batch.end) {
+    batch.end = std::min(batch.begin + LookupPrefetcher::batch_rows, rows.end);
+    prefetcher_.prefetch(batch);
+    run_batch(batch, lane);
+  }
+}
+
+void Step::run_batch(const Rows& rows, unsigned lane) const {
+  static constexpr Entity nobody;
   const Task task{rows, rows.chunk != nullptr ? rows.chunk->entities : &nobody, lane,
                   workspace_->world.time(), random_};
   try {

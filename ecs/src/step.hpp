@@ -13,6 +13,7 @@
 #include <orrery/ecs/detail/system.hpp>
 #include <orrery/ecs/world.hpp>
 
+#include "lookup_prefetcher.hpp"
 #include "spatial_index.hpp"
 
 namespace orrery::detail {
@@ -76,6 +77,7 @@ class Step final : private SystemSetup {
   std::vector<std::byte>& list_reader(const void* list) override;
 
   void claim_columns();
+  void run_batch(const Rows& rows, unsigned lane) const;
   [[noreturn]] void fail(const std::string& problem) const;
   [[noreturn]] void rethrow_named() const;
 
@@ -85,6 +87,7 @@ class Step final : private SystemSetup {
   std::vector<std::pair<ComponentId, bool>> columns_;
   std::vector<Access> accesses_;
   std::deque<Selection> lookups_;
+  LookupPrefetcher prefetcher_{workspace_->world.storage()};
   std::vector<SpatialIndex*> indexes_;
   std::deque<ListOutput> outputs_;
   CommandBuffer commands_;

@@ -51,6 +51,18 @@ TEST_F(SystemParameters, ALookupSeesOnlyLivingEntitiesThatPassItsFilter) {
   }
 }
 
+TEST_F(SystemParameters, LookupsInAWorldLargeEnoughToPrefetchGiveTheSameAnswers) {
+  module.system<copy_from_link>("copy");
+  for (int index = 0; index < 40'000; ++index) {
+    const Entity other = world.create(Count{index}, Marked{});
+    world.create(Count{}, Link{index % 9 == 0 ? Entity(1U << 30, 1) : other});
+  }
+  schedule().tick();
+  Query<const Count, const Link>(world).each([&](const Count& count, const Link& link) {
+    ASSERT_EQ(count.value, world.alive(link.other) ? world.get<Count>(link.other).value : -1);
+  });
+}
+
 void push_id(Entity entity, With<Marked>, ListWriter<Entity> list) { list.push(entity); }
 void judge(List<Entity> list, Commands commands) {
   commands.create(Count{std::ranges::is_sorted(list) ? static_cast<int>(list.size()) : -1});

@@ -36,6 +36,13 @@ class EntityTable {
     return {record.generation == entity.generation() ? record.chunk : nullptr, record.row};
   }
 
+  /// Starts to fetch what `locate` will read.
+  void prefetch(Entity entity) const {
+    if (entity.index() < records_.size()) {
+      __builtin_prefetch(&records_[entity.index()]);
+    }
+  }
+
   [[nodiscard]] std::size_t size() const { return living_; }
 
  private:
