@@ -9,6 +9,8 @@ function(orrery_tests folder)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(${folder}_tests PRIVATE .)
   target_link_libraries(${folder}_tests PRIVATE ${arg_LINK} GTest::gmock_main)
+  # Optimising the tests' own code would take far longer than it saves.
+  target_compile_options(${folder}_tests PRIVATE -Og)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
@@ -17,6 +19,8 @@ orrery_tests(ecs
         point_tree_test.cpp query_test.cpp random_test.cpp schedule_test.cpp state_hash_test.cpp
         system_parameters_test.cpp world_test.cpp
   LINK orrery::ecs)
+# This one compares vectorised systems with their baseline twins, so they must be vectorised.
+set_source_files_properties(ecs/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 orrery_tests(protocol
   FILES dump_test.cpp frame_test.cpp messages_test.cpp printable_test.cpp stream_test.cpp
         word_test.cpp

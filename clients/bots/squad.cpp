@@ -25,7 +25,7 @@ struct Squad::State {
     void record(More more) {
       const client::Statistics& now = connection_.session().statistics();
       const std::scoped_lock lock(squad_->mutex);
-      Report& report = squad_->report;
+      Report& report = squad_->totals;
       report.bytes += now.bytes_received - recorded_.bytes_received;
       report.snapshots += now.snapshots - recorded_.snapshots;
       report.desyncs += now.desyncs - recorded_.desyncs;
@@ -73,9 +73,9 @@ struct Squad::State {
 
   asio::io_context io{1};
   std::deque<Bot> bots;
-  /// Guards the report, which the squad's thread writes and others read.
+  /// Guards the totals, which the squad's thread writes and others read.
   std::mutex mutex;
-  Report report;
+  Report totals;
   std::thread thread;
 };
 
@@ -92,7 +92,7 @@ Squad::~Squad() { state_->stop(); }
 
 Report Squad::report() const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->report;
+  return state_->totals;
 }
 
 Report Squad::finish() {

@@ -1,5 +1,7 @@
 #include "live_view.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "map.hpp"
@@ -43,8 +45,10 @@ std::string header(const client::Client& client, double bytes_per_second) {
 }
 
 std::string footer(const Camera& camera, GridSize grid) {
+  // Adding 0 turns the -0 that rounding can give into 0.
+  const auto tenths = [](double metres) { return (std::round(metres * 10) / 10) + 0.0; };
   return fmt::format(" arrows pan  +/- zoom  f fit  q quit | x {:.1f} z {:.1f} | {:.1f} m wide",
-                     camera.x, camera.z, camera.metres_per_column * grid.columns);
+                     tenths(camera.x), tenths(camera.z), camera.metres_per_column * grid.columns);
 }
 
 void steer(Camera& camera, Key key, const client::Replica& replica, GridSize grid) {
@@ -70,7 +74,7 @@ void steer(Camera& camera, Key key, const client::Replica& replica, GridSize gri
 void show_live(client::Client& client, const std::atomic<bool>& stop) {
   while (!stop && !client.poll(100ms)) {
   }
-  Terminal terminal;
+  const Terminal terminal;
   Camera camera = first_view(client.replica(), terminal.map_size());
   Bandwidth bandwidth(client.statistics().bytes_received);
   Clock::time_point drawn_at;

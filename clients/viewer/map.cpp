@@ -41,7 +41,7 @@ class Stylist {
       return static_cast<std::uint8_t>(
           std::fmax(0, std::fmin(255, entity.number(field).value_or(160))));
     };
-    const bool tiny = size < camera.metres_per_column / 2;
+    const bool tiny = size < camera.metres_per_column / 4;
     return {tiny ? Glyph::speck : glyph(entity), channel(red_), channel(green_), channel(blue_),
             size};
   }

@@ -31,26 +31,32 @@ int palette_index(const Mark& mark) {
          (mark.blue >= half ? COLOR_BLUE : 0);
 }
 
-void draw_bar(int row, const std::string& text) {
-  wattr_set(stdscr, A_REVERSE, 0, nullptr);
-  mvwhline(stdscr, row, 0, ' ' | A_REVERSE, COLS);
-  mvwaddnstr(stdscr, row, 0, protocol::printable(text).c_str(), COLS);
+void draw_bar(WINDOW* window, int row, const std::string& text) {
+  wattr_set(window, A_REVERSE, 0, nullptr);
+  mvwhline(window, row, 0, ' ' | A_REVERSE, COLS);
+  mvwaddnstr(window, row, 0, protocol::printable(text).c_str(), COLS);
 }
 
 }  // namespace
 
-Terminal::Terminal() {
+struct Terminal::Screen {
+  SCREEN* handle = nullptr;
+  WINDOW* window = nullptr;
+};
+
+Terminal::Terminal() : screen_(std::make_unique<Screen>()) {
   std::setlocale(LC_CTYPE, "");
   unicode_ = std::string_view(nl_langinfo(CODESET)) == "UTF-8";
-  screen_ = newterm(nullptr, stdout, stdin);
-  if (screen_ == nullptr) {
+  screen_->handle = newterm(nullptr, stdout, stdin);
+  if (screen_->handle == nullptr) {
     throw std::runtime_error("cannot use this terminal: set TERM, for example to xterm-256color");
   }
+  WINDOW* window = screen_->window = stdscr;
   cbreak();
   noecho();
   curs_set(0);
-  keypad(stdscr, true);
-  nodelay(stdscr, true);
+  keypad(window, true);
+  nodelay(window, true);
   if (has_colors()) {
     start_color();
     use_default_colors();
@@ -63,14 +69,16 @@ Terminal::Terminal() {
 
 Terminal::~Terminal() {
   endwin();
-  delscreen(screen_);
+  delscreen(screen_->handle);
 }
 
-GridSize Terminal::map_size() const { return {std::max(COLS, 0), std::max(LINES - 2, 0)}; }
+GridSize Terminal::map_size() const {
+  return {getmaxx(screen_->window), std::max(getmaxy(screen_->window) - 2, 0)};
+}
 
-std::optional<Key> Terminal::next_key() {
+std::optional<Key> Terminal::next_key() const {
   // clang-format off
-  switch (wgetch(stdscr)) {
+  switch (wgetch(screen_->window)) {
     case ERR: return std::nullopt;
     case KEY_LEFT: case 'h': return Key::left;
     case KEY_RIGHT: case 'l': return Key::right;
@@ -86,22 +94,23 @@ std::optional<Key> Terminal::next_key() {
 }
 
 void Terminal::show(const std::string& header, std::span<const Mark> marks,
-                    const std::string& footer) {
+                    const std::string& footer) const {
+  WINDOW* window = screen_->window;
   const auto& glyphs = unicode_ ? unicode_glyphs : ascii_glyphs;
   const int columns = map_size().columns;
-  werase(stdscr);
+  werase(window);
   for (int cell = 0; const Mark& mark : marks) {
     if (mark.glyph != Glyph::none) {
-      wattr_set(stdscr, A_NORMAL, static_cast<short>(has_colors() ? palette_index(mark) + 1 : 0),
+      wattr_set(window, A_NORMAL, static_cast<short>(has_colors() ? palette_index(mark) + 1 : 0),
                 nullptr);
-      mvwaddstr(stdscr, 1 + (cell / columns), cell % columns,
+      mvwaddstr(window, 1 + (cell / columns), cell % columns,
                 glyphs[static_cast<std::size_t>(mark.glyph)]);
     }
     ++cell;
   }
-  draw_bar(0, header);
-  draw_bar(LINES - 1, footer);
-  wrefresh(stdscr);
+  draw_bar(window, 0, header);
+  draw_bar(window, LINES - 1, footer);
+  wrefresh(window);
 }
 
 }  // namespace orrery::viewer

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "map.hpp"
-
-struct screen;
 
 namespace orrery::viewer {
 
@@ -25,11 +24,14 @@ class Terminal {
   /// The space between the header and the footer.
   [[nodiscard]] GridSize map_size() const;
   /// It does not wait. A resize counts as a key.
-  std::optional<Key> next_key();
-  void show(const std::string& header, std::span<const Mark> marks, const std::string& footer);
+  [[nodiscard]] std::optional<Key> next_key() const;
+  void show(const std::string& header, std::span<const Mark> marks,
+            const std::string& footer) const;
 
  private:
-  screen* screen_ = nullptr;
+  struct Screen;
+
+  std::unique_ptr<Screen> screen_;
   bool unicode_ = false;
 };
 

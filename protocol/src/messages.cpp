@@ -27,7 +27,7 @@ auto put_text(Builder& builder, std::string_view text) {
   while (size > 0 && size < text.size() && continues_a_letter(text[size])) {
     --size;
   }
-  return builder.CreateString(text.data(), size);
+  return builder.CreateString(text.substr(0, size));
 }
 
 auto put_name(Builder& builder, const std::string& name) {

@@ -10,7 +10,7 @@ namespace orrery::bench {
 namespace {
 
 template <std::size_t Bit>
-struct Tag {};
+struct PeerTag {};
 
 std::shared_ptr<entt::registry> populate(Motion motion) {
   auto registry = std::make_shared<entt::registry>();
@@ -19,7 +19,7 @@ std::shared_ptr<entt::registry> populate(Motion motion) {
     const entt::entity entity = registry->create();
     registry->emplace<PeerPosition>(entity);
     registry->emplace<PeerVelocity>(entity, velocity_of<PeerVelocity>(index));
-    for_each_tag(motion, index, [&]<std::size_t Bit> { registry->emplace<Tag<Bit>>(entity); });
+    for_each_tag(motion, index, [&]<std::size_t Bit> { registry->emplace<PeerTag<Bit>>(entity); });
   }
   return registry;
 }

@@ -97,7 +97,7 @@ Server::~Server() {
 }
 
 std::uint64_t Server::status(const std::string& key) const {
-  RawSocket socket = RawSocket::connect(http_port_);
+  const RawSocket socket = RawSocket::connect(http_port_);
   socket.send("GET /api/status HTTP/1.1\r\n\r\n");
   const std::string response = socket.read_to_end();
   return nlohmann::json::parse(response.substr(response.find("\r\n\r\n"))).at(key);

@@ -93,6 +93,17 @@ TEST_F(ServerSession, AFloodOfPingsGetsOneAnswer) {
   EXPECT_EQ(transcript.all<Pong>()[0].token, 1000U);
 }
 
+TEST_F(ServerSession, AFloodOfResyncsGetsOneResetPerSnapshot) {
+  join();
+  publish();
+  for (int count = 0; count < 10; ++count) {
+    session.receive(encode(Resync{}), now);
+    hear();
+  }
+  ASSERT_EQ(transcript.all<Snapshot>().size(), 2U);
+  EXPECT_TRUE(transcript.all<Snapshot>().back().reset);
+}
+
 TEST_F(ServerSession, AClientThatStopsReadingHoldsOneUpdateAndIsDroppedWithAReason) {
   const Entity entity = world.create(Count{});
   join();

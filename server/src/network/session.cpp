@@ -55,7 +55,7 @@ void Session::handle(const protocol::ClientMessage& message) {
   } else if (const auto* ping = std::get_if<protocol::Ping>(&message)) {
     pong_ = {ping->token};
   } else if (std::holds_alternative<protocol::Resync>(message)) {
-    baseline_.reset();
+    wants_reset_ = true;
   }
 }
 
@@ -102,11 +102,12 @@ void Session::refill() {
     queue(protocol::encode(*pong_));
     pong_.reset();
   }
-  std::optional<Feed::Update> update = feed_->update_from(baseline_);
+  std::optional<Feed::Update> update = feed_->update_from(baseline_, wants_reset_);
   if (!update) {
     return;
   }
   baseline_ = update->tick;
+  wants_reset_ = false;
   shared_blocks_ = std::move(update->parts);
   std::size_t count = 0;
   for (const auto& blocks : shared_blocks_) {

@@ -60,6 +60,7 @@ class Session final : public Conversation {
   std::optional<protocol::Pong> pong_;
   /// The tick of the last snapshot that was handed to the socket.
   std::optional<std::uint64_t> baseline_;
+  bool wants_reset_ = false;
 
   /// One span per frame, from `first_unsent_` on, pointing into the two lists below.
   std::vector<protocol::Bytes> unsent_;

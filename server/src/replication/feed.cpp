@@ -32,13 +32,13 @@ void Feed::publish(Capture& capture, std::uint64_t tick) {
   }
 }
 
-std::optional<Feed::Update> Feed::update_from(std::optional<std::uint64_t> baseline) {
+std::optional<Feed::Update> Feed::update_from(std::optional<std::uint64_t> baseline, bool reset) {
   const std::scoped_lock lock(mutex_);
   if (baseline == tick_) {
     return std::nullopt;
   }
   Update update{tick_, false, {}};
-  if (baseline && append_deltas(*baseline, update)) {
+  if (baseline && !reset && append_deltas(*baseline, update)) {
     return update;
   }
   if (!keyframes_) {

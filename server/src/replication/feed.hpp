@@ -37,8 +37,9 @@ class Feed {
   [[nodiscard]] std::size_t clients() const { return clients_; }
 
   /// Any thread: the update for a client that stands at `baseline`, or that has nothing. There is
-  /// none if the client is current, or needs keyframes that the next snapshot will bring.
-  std::optional<Update> update_from(std::optional<std::uint64_t> baseline);
+  /// none if the client is current, or needs keyframes that the next snapshot will bring. Even a
+  /// client that asks for a `reset` gets at most one update per snapshot.
+  std::optional<Update> update_from(std::optional<std::uint64_t> baseline, bool reset);
 
  private:
   struct Delta {

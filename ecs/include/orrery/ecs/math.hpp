@@ -5,12 +5,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <numbers>
 
 #include <orrery/ecs/component.hpp>
 
 namespace orrery {
 
-inline constexpr float pi = 3.14159265358979323846F;
+inline constexpr float pi = std::numbers::pi_v<float>;
 
 // The builtin spares every user file the cost of <cmath>.
 inline float square_root(float x) { return __builtin_sqrtf(x); }

@@ -43,7 +43,7 @@ class Module {
   /// The name also keys the system's random numbers.
   template <auto Function>
   Order system(std::string_view name) {
-    return add(name, detail::factory_for<Function>(Function));
+    return add(name, detail::factory_for<Function>(+Function));
   }
 
  private:
