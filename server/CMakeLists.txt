@@ -18,6 +18,7 @@ add_library(orrery_server STATIC
   src/scene/document.cpp
   src/scene/expression.cpp
   src/scene/scene.cpp
+  src/scene/screening.cpp
   src/scene/source.cpp
   src/scene/spelling.cpp
   src/serve.cpp

@@ -26,8 +26,8 @@ orrery_tests(protocol
         word_test.cpp
   LINK orrery::protocol orrery_wire)
 orrery_tests(server
-  FILES expression_test.cpp heroes_test.cpp http_test.cpp replication_test.cpp scene_test.cpp
-        session_test.cpp timing_test.cpp
+  FILES expression_test.cpp heroes_test.cpp http_test.cpp log_test.cpp replication_test.cpp
+        scene_test.cpp session_test.cpp timing_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(clients
   FILES address_test.cpp histogram_test.cpp map_test.cpp session_test.cpp

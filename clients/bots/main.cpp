@@ -46,9 +46,10 @@ int run_and_report(const LoadTest& test, const std::string& json_path) {
     check_file();
   }
   if (!report.clean()) {
-    throw std::runtime_error(fmt::format("{} failed, {} disconnects, {} desyncs{}{}", report.failed,
-                                         report.disconnects, report.desyncs,
-                                         report.problem.empty() ? "" : ": ", report.problem));
+    throw std::runtime_error(
+        fmt::format("{} failed, {} disconnects, {} with no snapshot, {} desyncs{}{}", report.failed,
+                    report.disconnects, report.starved, report.desyncs,
+                    report.problem.empty() ? "" : ": ", report.problem));
   }
   return 0;
 }
@@ -74,7 +75,7 @@ int main(int argc, char** argv) {
         ->type_name("N")
         ->transform(between(1U, 256U))
         ->capture_default_str();
-    app.add_option("--json", json_path, "Also write the report to a file")->type_name("FILE");
+    orrery::client::add_file_option(app, "--json", json_path, "Also write the report to a file");
   };
   return orrery::client::run_program("orrery-bots", argc, argv, declare,
                                      [&] { return run_and_report(test, json_path); });

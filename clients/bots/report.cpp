@@ -8,6 +8,7 @@ void Report::merge(const Report& other) {
   connected += other.connected;
   failed += other.failed;
   disconnects += other.disconnects;
+  starved += other.starved;
   desyncs += other.desyncs;
   snapshots += other.snapshots;
   bytes += other.bytes;
@@ -27,6 +28,7 @@ std::string Report::to_json() const {
               {"connected", connected},
               {"failed", failed},
               {"disconnects", disconnects},
+              {"starved", starved},
               {"desyncs", desyncs},
               {"snapshots", snapshots},
               {"bytes", bytes},

@@ -16,6 +16,8 @@ struct Report {
   std::uint64_t failed = 0;
   /// Welcomed bots whose connection ended before the run did.
   std::uint64_t disconnects = 0;
+  /// Welcomed bots that never got a whole snapshot.
+  std::uint64_t starved = 0;
   std::uint64_t desyncs = 0;
   std::uint64_t snapshots = 0;
   std::uint64_t bytes = 0;
@@ -26,7 +28,7 @@ struct Report {
 
   void merge(const Report& other);
 
-  [[nodiscard]] bool clean() const { return failed + disconnects + desyncs == 0; }
+  [[nodiscard]] bool clean() const { return failed + disconnects + starved + desyncs == 0; }
   [[nodiscard]] std::string to_json() const;
 };
 

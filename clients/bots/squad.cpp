@@ -1,5 +1,6 @@
 #include "squad.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -20,6 +21,18 @@ struct Squad::State {
 
     client::Connection& connection() { return connection_; }
 
+    /// A wait that is still going on counts too, or a server that has frozen would look healthy.
+    void finish(Clock::time_point now) {
+      record([&](Report& report) {
+        if (!last_snapshot_at_) {
+          report.starved += connection_.session().welcomed() ? 1U : 0U;
+        } else if (!ended_ && now - *last_snapshot_at_ > longest_interval_) {
+          report.snapshot_interval.add(now - *last_snapshot_at_);
+        }
+      });
+    }
+
+   private:
     /// Adds to the squad's report what has been counted since the last call, and then calls `more`.
     template <class More>
     void record(More more) {
@@ -33,7 +46,6 @@ struct Squad::State {
       more(report);
     }
 
-   private:
     client::SessionEvents events() {
       return {.welcomed = [this] { record([](Report& report) { ++report.connected; }); },
               .snapshot_applied = [this](Clock::time_point now) { on_snapshot(now); },
@@ -47,11 +59,13 @@ struct Squad::State {
       record([&](Report& report) {
         if (const auto previous = std::exchange(last_snapshot_at_, now)) {
           report.snapshot_interval.add(now - *previous);
+          longest_interval_ = std::max(longest_interval_, now - *previous);
         }
       });
     }
 
     void on_end(const std::string& why) {
+      ended_ = true;
       record([&](Report& report) {
         ++(connection_.session().welcomed() ? report.disconnects : report.failed);
         report.problem = why;
@@ -62,6 +76,8 @@ struct Squad::State {
     client::Connection connection_;
     client::Statistics recorded_;
     std::optional<Clock::time_point> last_snapshot_at_;
+    Clock::duration longest_interval_{};
+    bool ended_ = false;
   };
 
   void stop() {
@@ -98,7 +114,7 @@ Report Squad::report() const {
 Report Squad::finish() {
   state_->stop();
   for (State::Bot& bot : state_->bots) {
-    bot.record([](Report& /*report*/) {});
+    bot.finish(Clock::now());
   }
   Report result = report();
   result.failed = state_->bots.size() - result.connected;

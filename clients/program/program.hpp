@@ -29,6 +29,14 @@ inline void add_server_argument(CLI::App& app, Address& address) {
       ->required();
 }
 
+/// An empty name is usually an unset shell variable, and must not pass for the flag left out.
+inline void add_file_option(CLI::App& app, const char* flag, std::string& path, const char* help) {
+  app.add_option(flag, path, help)
+      ->type_name("FILE")
+      ->check(
+          [](const std::string& text) -> std::string { return text.empty() ? "it is empty" : ""; });
+}
+
 /// `declare(app)` adds the flags, and `work()` returns the exit code. A bad flag, or any other
 /// std::invalid_argument, gives one line on stderr and exit code 2; other exceptions give 1.
 template <class Declare, class Work>

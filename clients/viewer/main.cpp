@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
     app.description("Shows a running simulation from above, in the terminal.");
     add_server_argument(app, address);
     app.add_option("--encoding", "How the server encodes blocks")->check(CLI::IsMember({"plain"}));
-    app.add_option("--dump", dump, "Write the whole world at one tick as JSON Lines, and exit")
-        ->type_name("FILE");
+    add_file_option(app, "--dump", dump,
+                    "Write the whole world at one tick as JSON Lines, and exit");
   };
   return run_program("orrery-viewer", argc, argv, declare, [&] {
     Client client(address, "orrery-viewer");

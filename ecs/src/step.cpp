@@ -90,6 +90,11 @@ const PointTree& Step::spatial_index(Filter filter) {
   return index.tree();
 }
 
+CommandBuffer& Step::commands() {
+  takes_commands_ = true;
+  return commands_;
+}
+
 KeyedRecords& Step::list_writer(const void* list, std::size_t value_size) {
   accesses_.push_back({list, true, {}});
   outputs_.push_back({KeyedRecords(workspace_->lanes), value_size, &workspace_->lists[list]});
@@ -161,6 +166,29 @@ void Step::run_batch(const Rows& rows, unsigned lane) const {
     }
   } catch (...) {
     rethrow_named();
+  }
+  if (takes_commands_) {
+    refuse_temporary_ids(rows);
+  }
+}
+
+// A temporary id depends on the thread that made it, so one left in the world would make the state
+// differ from run to run.
+void Step::refuse_temporary_ids(const Rows& rows) const {
+  const Registry& known = workspace_->world.storage().registry();
+  for (const auto& [component, writes] : columns_) {
+    for (const Leaf& leaf : known.leaves(component)) {
+      if (!writes || leaf.type->kind != FieldKind::entity) {
+        continue;
+      }
+      for (Location where{rows.chunk, rows.begin}; where.row < rows.end; ++where.row) {
+        if (load<Entity>(where.find(component) + leaf.offset).generation() >=
+            temporary_generation) {
+          fail("wrote a temporary entity into " + std::string(known.types()[component]->name) +
+               "." + leaf.path + ": store it with commands.set() instead");
+        }
+      }
+    }
   }
 }
 

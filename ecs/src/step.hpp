@@ -72,11 +72,12 @@ class Step final : private SystemSetup {
   ComponentId column(const ComponentType& type, bool writes) override;
   const Selection& lookup(const ComponentType& type, Filter filter) override;
   const PointTree& spatial_index(Filter filter) override;
-  CommandBuffer& commands() override { return commands_; }
+  CommandBuffer& commands() override;
   KeyedRecords& list_writer(const void* list, std::size_t value_size) override;
   std::vector<std::byte>& list_reader(const void* list) override;
 
   void claim_columns();
+  void refuse_temporary_ids(const Rows& rows) const;
   void run_batch(const Rows& rows, unsigned lane) const;
   [[noreturn]] void fail(const std::string& problem) const;
   [[noreturn]] void rethrow_named() const;
@@ -91,6 +92,7 @@ class Step final : private SystemSetup {
   std::vector<SpatialIndex*> indexes_;
   std::deque<ListOutput> outputs_;
   CommandBuffer commands_;
+  bool takes_commands_ = false;
   std::unique_ptr<System> system_;
   /// Empty for a system that runs once per tick.
   std::optional<Selection> selection_;

@@ -10,7 +10,7 @@ namespace {
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
-static_assert(static_cast<int>(Reason::server_full) == static_cast<int>(wire::Reason::MAX));
+static_assert(static_cast<int>(Reason::too_slow) == static_cast<int>(wire::Reason::MAX));
 static_assert(static_cast<int>(ValueKind::entity) == static_cast<int>(wire::ValueKind::MAX));
 
 void check_limit(std::size_t count, std::size_t limit, const std::string& what) {

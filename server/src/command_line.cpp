@@ -29,12 +29,16 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Number& target,
       ->default_str(fmt::format("{}", target));
 }
 
+// An empty name is usually an unset shell variable, and must not pass for a flag left out.
+std::string refuse_empty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
+
 CLI::App& add_command(CLI::App& app, CommandLine& line, CommandLine::Command command,
                       const std::string& name, const std::string& help) {
   CLI::App& sub = *app.add_subcommand(name, help);
   sub.callback([&line, command] { line.command = command; });
   sub.add_option("scene", line.scene, "A scene file, or the name of a built-in scene")
       ->type_name("SCENE")
+      ->check(refuse_empty)
       ->required(command != CommandLine::Command::run);
 
   SimulationOptions& options = line.simulation;
@@ -87,7 +91,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       ->required()
       ->default_str("");
   simulate.add_option("--dump", line.simulate.dump, "Write the final world as JSON Lines")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->check(refuse_empty);
 
   add_command(app, line, Command::check, "check", "Load a scene and report any mistake in it");
 

@@ -1,27 +1,71 @@
 #include "log.hpp"
 
+#include <atomic>
+#include <climits>
+
+#include <poll.h>
 #include <spdlog/async.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/details/null_mutex.h>
+#include <spdlog/sinks/base_sink.h>
+#include <unistd.h>
 
 #include <orrery/protocol/printable.hpp>
 
 namespace orrery::server {
+namespace {
+
+// spdlog's own stderr sink would wait for ever on a full pipe, and the server could then not stop.
+class StderrSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  /// From now on, stop waiting for a stderr that takes nothing.
+  void hurry() { hurried_ = true; }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    for (std::size_t written = 0; written < line.size() && await_room();) {
+      const ssize_t size = write(STDERR_FILENO, &line[written],
+                                 std::min<std::size_t>(line.size() - written, PIPE_BUF));
+      if (size <= 0) {
+        return;
+      }
+      written += static_cast<std::size_t>(size);
+    }
+  }
+
+  void flush_() override {}
+
+  bool await_room() {
+    constexpr int patience_ms = 250;
+    pollfd descriptor{STDERR_FILENO, POLLOUT, 0};
+    while (!given_up_ && poll(&descriptor, 1, patience_ms) <= 0) {
+      given_up_ = hurried_;
+    }
+    return !given_up_;
+  }
+
+  std::atomic<bool> hurried_{false};
+  bool given_up_ = false;
+};
+
+}  // namespace
 
 struct Log::Backend {
   static constexpr std::size_t queued_lines = 1024;
 
+  std::shared_ptr<StderrSink> sink = std::make_shared<StderrSink>();
   std::shared_ptr<spdlog::details::thread_pool> writer =
       std::make_shared<spdlog::details::thread_pool>(queued_lines, 1);
   std::shared_ptr<spdlog::logger> logger = std::make_shared<spdlog::async_logger>(
-      "orrery", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(), writer,
-      spdlog::async_overflow_policy::overrun_oldest);
+      "orrery", sink, writer, spdlog::async_overflow_policy::overrun_oldest);
 };
 
 Log::Log() : backend_(std::make_unique<Backend>()) {
-  backend_->logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
+  backend_->logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
 }
 
-Log::~Log() = default;
+Log::~Log() { backend_->sink->hurry(); }
 
 void Log::info(std::string_view text) { backend_->logger->info(protocol::printable(text)); }
 

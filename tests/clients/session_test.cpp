@@ -61,11 +61,25 @@ TEST_F(ClientSession, AWrongChecksumIsCountedOnceAndTheStateIsAskedForAgain) {
   send(block_of(first, 11, 6));
   EXPECT_EQ(session.statistics().desyncs, 1U);
   EXPECT_EQ(session.replica().size(), 0U);
+  EXPECT_FALSE(session.in_step());
   EXPECT_EQ(session.take_output(), encode(Resync{}));
 
   send(encode(Snapshot{9, 1, true}));
   send(first.encode_keyframe());
   EXPECT_EQ(session.replica().size(), 2U);
+}
+
+TEST_F(ClientSession, ItGivesUpOnAServerWhoseResetsKeepFailing) {
+  welcome();
+  block_of(first, 10, 3);
+  const Frame baseless = block_of(first, 11, 6);
+  const auto reset = [&] {
+    send(encode(Snapshot{6, 1, true}));
+    send(baseless);
+  };
+  reset();
+  reset();
+  EXPECT_THROWS(reset(), "keep failing");
 }
 
 TEST_F(ClientSession, APongGivesTheRoundTrip) {

@@ -75,6 +75,8 @@ TEST(CommandLine, ABadFlagGetsOneLineAndExitCodeTwo) {
       {{"orrery-server", "simulate", "heroes", "--ticks", "-1"}, "--ticks -1"},
       {{"orrery-server", "check", "heroes", "--set", "heroes=1e12"},
        "count must be a whole number"},
+      {{"orrery-server", "check", ""}, "scene"},
+      {{"orrery-server", "simulate", "heroes", "--ticks", "0", "--dump", ""}, "--dump"},
       {{"orrery-viewer", "somewhere"}, "is not HOST:PORT"},
       {{"orrery-bots", "127.0.0.1:0", "--count", "1", "--duration", "1"}, "is not HOST:PORT"},
   };

@@ -95,7 +95,7 @@ TEST(Bots, TheyAllConnectVerifyTheirSnapshotsAndReport) {
   const json report = json::parse(scratch.read("report"));
   EXPECT_EQ(report, json::parse(bots.out()));
   EXPECT_EQ(report["connected"], 21);
-  for (const char* problem : {"failed", "disconnects", "desyncs"}) {
+  for (const char* problem : {"failed", "disconnects", "starved", "desyncs"}) {
     EXPECT_EQ(report[problem], 0);
   }
   EXPECT_GT(report["snapshots"], 21);
@@ -106,6 +106,13 @@ TEST(Bots, TheyAllConnectVerifyTheirSnapshotsAndReport) {
     EXPECT_LE(report[times]["p50"], report[times]["p99"]);
   }
   EXPECT_THAT(bots.err(), testing::HasSubstr("21/21 connected"));
+}
+
+TEST(Bots, ARunWithNoSnapshotFails) {
+  const Server server({"--snapshot-rate", "0.1", "--set", "targets=10"});
+  Process bots({"orrery-bots", server.address(), "--count", "2", "--duration", "2"});
+  EXPECT_EQ(bots.wait(), 1);
+  EXPECT_EQ(json::parse(bots.out())["starved"], 2);
 }
 
 TEST(Bots, RefusalsAndDisconnectsAreCountedAndFailTheRun) {

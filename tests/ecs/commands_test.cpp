@@ -25,7 +25,7 @@ TEST(Commands, PlaybackIsByKeyThenByRecordingOrderWhateverTheLane) {
   EXPECT_EQ(world.size(), 4U);
 }
 
-TEST(Commands, ATemporaryIdBecomesTheRealOneWhereverItWasStored) {
+TEST(Commands, ATemporaryIdBecomesTheRealOneInLaterCommandsAndTheirValues) {
   World world;
   const Entity owner = world.create(Count{4});
   CommandBuffer buffer(3);

@@ -98,6 +98,29 @@ TEST_F(Scheduling, AnExceptionNamesItsSystemAndLeavesNoCommandsBehind) {
   EXPECT_EQ(world.size(), 2U);
 }
 
+void keep_temporary(Link& link, Commands commands) { link.other = commands.create(); }
+
+TEST_F(Scheduling, ATemporaryIdWrittenStraightIntoAComponentIsAnError) {
+  module.system<keep_temporary>("fire");
+  world.create(Link{});
+  EXPECT_THROWS(schedule().tick(), "system 'fire' wrote a temporary entity into Link.other");
+}
+
+[[gnu::noinline]] int call_site() {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)));
+}
+
+TEST_F(Scheduling, TheChoiceOfVectorCodePicksAnotherCopyOfTheLoop) {
+  module.system<[](Count& count) { count.value = call_site(); }>("locate");
+  const Entity entity = world.create(Count{});
+  const auto site_with = [&](Simd simd) {
+    Schedule(world, pool, module, simd).tick();
+    return world.get<Count>(entity).value;
+  };
+  EXPECT_EQ(site_with(Simd::best) == site_with(Simd::scalar),
+            instruction_set(Simd::best) == instruction_set(Simd::scalar));
+}
+
 void destroy_all(Entity entity, Commands commands) { commands.destroy(entity); }
 void mark_all(Entity entity, Commands commands) { commands.add<Marked>(entity); }
 

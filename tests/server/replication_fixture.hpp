@@ -38,7 +38,7 @@ class ReplicationFixture : public testing::Test {
   World world;
   JobPool pool{2};
   server::Capture capture{with_components(world), pool};
-  server::Feed feed;
+  server::Feed feed{100'000};
   protocol::Welcome welcome{.schema = capture.schema()};
   /// It passes 2^32 early on.
   std::uint64_t tick = 0xffff'fff0;

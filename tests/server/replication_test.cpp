@@ -73,7 +73,7 @@ class Replication : public ReplicationFixture {
     exchange(viewer);
   }
 
-  std::size_t changed_streams() { return capture.update(++tick, true).frames.size(); }
+  std::size_t changed_streams() { return capture.update(++tick, true).size(); }
 
   void change_at_random(Random& random, Entity& entity) {
     const auto anywhere = [&] {
@@ -169,18 +169,18 @@ TEST_F(Replication, AnEntityChangesCellOnlyWhenWellPastTheBorder) {
     world.set(entity, Position{{x, 0, 0}});
     EXPECT_EQ(changed_streams(), streams) << x;
   }
-  EXPECT_EQ(capture.keyframes().frames.size(), 1U) << "the emptied cell must be forgotten";
+  EXPECT_EQ(capture.keyframes().size(), 1U) << "the emptied cell must be forgotten";
 }
 
 TEST_F(Replication, AKeyframeIsEncodedAgainOnlyIfItsCellChanged) {
   world.create(Position{});
   const Entity mover = world.create(Position{{100, 0, 0}});
   changed_streams();
-  const server::Blocks before = capture.keyframes();
+  const auto before = capture.keyframes();
   world.set(mover, Position{{101, 0, 0}});
   changed_streams();
-  EXPECT_EQ(capture.keyframes().frames[0], before.frames[0]);
-  EXPECT_NE(capture.keyframes().frames[1], before.frames[1]);
+  EXPECT_EQ(capture.keyframes()[0], before[0]);
+  EXPECT_NE(capture.keyframes()[1], before[1]);
 }
 
 TEST_F(Replication, ItRecoversWhenTheChangeLogOverflows) {

@@ -40,6 +40,10 @@ std::string with_prefab(const std::string& line) {
   return "modules = ['mixed']\n[prefabs.p]\n" + line + "\n";
 }
 
+std::string repeated(const std::string& text, int times) {
+  return times == 0 ? "" : text + repeated(text, times - 1);
+}
+
 std::string sample() {
   return R"(modules = ["mixed"]
 [parameters]
@@ -100,7 +104,7 @@ TEST(Scene, AMistakeGetsItsPlaceAndItsCause) {
       {"", "1:1: a scene needs 'modules'"},
       {"modules = [\n1 2]", "2:3: Error while parsing array"},
       {"\xff\xfem", "1:1: the file is UTF-16"},
-      {"modules = []\n" + std::string(5000, 'a'), "2:1: a line may have at most 4096 bytes"},
+      {"\n'=,'.\"\\\"#\"" + repeated(".a", 15) + " = 1", "2:39: a key may have at most 16 parts"},
       {"module = []", "1:1: unknown section 'module' (did you mean 'modules'?)"},
       {"modules = 'mixed'", "1:11: modules must be an array, not \"mixed\""},
       {"modules = ['mixd']", "1:12: unknown module 'mixd' (did you mean 'mixed'?)"},
@@ -134,6 +138,20 @@ TEST(Scene, AMistakeGetsItsPlaceAndItsCause) {
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(mistake_in(text), testing::StartsWith("test.toml:" + message));
   }
+}
+
+TEST(Scene, DotsInStringsCommentsAndListsAreNotKeys) {
+  const std::string dots(99, '.');
+  EXPECT_NO_THROW(load("modules = [] # " + dots + "\n[parameters]\na = '" + dots + "'\nb = '''\n'" +
+                       dots + "''''\nc = \"\\\"" + dots + "\""));
+  EXPECT_THAT(mistake_in("a = [" + repeated("1.5, ", 99) + "]"), testing::HasSubstr("section 'a'"));
+}
+
+TEST(Scene, TheDeepestNestingThatIsAllowedDoesNotOverflowTheStack) {
+  const std::string level = "{" + repeated("a.", 15) + "a = ";
+  EXPECT_THAT(mistake_in("a = " + repeated(level, 250) + "1" + repeated("}", 250)),
+              testing::HasSubstr("section 'a'"));
+  EXPECT_THAT(mistake_in("a = " + repeated(level, 300)), testing::HasSubstr("nested value depth"));
 }
 
 TEST(Scene, ABadOverrideIsNamed) {

@@ -1,4 +1,8 @@
+#include <deque>
+
 #include <gmock/gmock.h>
+
+#include <orrery/ecs/query.hpp>
 
 #include "server/replication_fixture.hpp"
 #include "support/frames.hpp"
@@ -134,6 +138,29 @@ TEST_F(ServerSession, AClientThatReadsSlowlyIsKept) {
     session.check_deadlines(now += 1s);
   }
   EXPECT_FALSE(session.ending());
+}
+
+TEST_F(ServerSession, SlowClientsTogetherHoldABoundedAmountAndTheFurthestBehindGoFirst) {
+  for (int index = 0; index < 1000; ++index) {
+    world.create(Count{index});
+  }
+  std::deque<Session> slow;
+  for (int round = 0; round < 100; ++round) {
+    slow.emplace_back(welcome, feed, now).receive(encode(Hello{}), now);
+    for (int snapshot = 0; snapshot < 5; ++snapshot) {
+      drain(slow.back(), 300);
+      Query<Count>(world).each([](Count& count) { ++count.value; });
+      publish();
+    }
+    for (Session& client : slow) {
+      client.check_deadlines(now);
+    }
+  }
+  const auto first_kept = std::ranges::find(slow, false, &Session::ending);
+  EXPECT_TRUE(std::none_of(first_kept, slow.end(), std::mem_fn(&Session::ending)));
+  // Each holds keyframes of its own, of 14 kB, and the budget is 100 kB.
+  EXPECT_THAT(slow.end() - first_kept, testing::AllOf(testing::Ge(5), testing::Le(9)));
+  EXPECT_THAT(slow.front().complaint(), testing::HasSubstr("too far behind"));
 }
 
 TEST_F(ServerSession, ALittleBehindMeansDeltasAndFarBehindMeansKeyframes) {

@@ -32,7 +32,10 @@ Client::Client(const Address& address, const std::string& name)
 Client::~Client() = default;
 
 bool Client::poll(std::chrono::milliseconds timeout) {
-  const auto fresh = [this] { return statistics().snapshots != state_->snapshots_reported; };
+  const auto fresh = [this] {
+    return state_->connection.session().in_step() &&
+           statistics().snapshots != state_->snapshots_reported;
+  };
   const Clock::time_point deadline = Clock::now() + timeout;
   while (!fresh() && state_->io.run_one_until(deadline) != 0) {
   }

@@ -92,8 +92,12 @@ void Session::apply_if_whole(Clock::time_point now) {
     awaiting_reset_ = !replica_->apply(snapshot, blocks_);
     if (awaiting_reset_) {
       ++statistics_.desyncs;
+      if (snapshot.reset && ++failed_resets_ == max_failed_resets) {
+        throw ProtocolError("the server's keyframes keep failing their checksums");
+      }
       send(protocol::encode(protocol::Resync{}));
     } else {
+      failed_resets_ = 0;
       ++statistics_.snapshots;
       events_.snapshot_applied(now);
     }

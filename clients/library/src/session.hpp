@@ -28,6 +28,9 @@ class Session {
   /// A snapshot is held until it is whole, so its size is bounded.
   static constexpr std::size_t max_snapshot_bytes = std::size_t{4} << 30;
 
+  /// A server whose keyframes fail this often in a row will not do better.
+  static constexpr int max_failed_resets = 3;
+
   explicit Session(const std::string& name, SessionEvents events = {});
 
   /// Throws ProtocolError for a goodbye or for nonsense. The session is then over.
@@ -37,6 +40,8 @@ class Session {
   std::vector<std::byte> take_output() { return std::exchange(output_, {}); }
 
   [[nodiscard]] bool welcomed() const { return replica_ != nullptr; }
+  /// False while the replica is empty because the whole state is on its way.
+  [[nodiscard]] bool in_step() const { return !awaiting_reset_; }
   // These two need a welcome.
   [[nodiscard]] const protocol::Welcome& server() const { return welcome_; }
   [[nodiscard]] const Replica& replica() const { return *replica_; }
@@ -65,6 +70,7 @@ class Session {
   std::vector<std::vector<std::byte>> payloads_;
   std::size_t snapshot_bytes_ = 0;
   bool awaiting_reset_ = true;
+  int failed_resets_ = 0;
 
   std::uint64_t ping_token_ = 0;
   std::optional<Clock::time_point> ping_sent_at_;

@@ -147,7 +147,12 @@ bool Session::check_deadlines(TimePoint now) {
   } else if (reader_.inside_frame() && now - frame_started_at_ >= read_timeout) {
     refuse(Reason::truncated, "a frame was still incomplete after " + in_words(read_timeout), now);
   } else if (first_unsent_ != unsent_.size() && now - last_progress_at_ >= write_timeout) {
-    refuse(Reason::not_reading, "the client read nothing for " + in_words(write_timeout), now);
+    refuse(Reason::not_reading, "the client's socket took nothing for " + in_words(write_timeout),
+           now);
+  } else if (std::ranges::any_of(shared_blocks_,
+                                 [](const auto& blocks) { return blocks->recalled.load(); })) {
+    refuse(Reason::too_slow, "the client is too far behind, and the server needs the memory back",
+           now);
   }
   return true;
 }

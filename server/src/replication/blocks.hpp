@@ -2,6 +2,7 @@
 // so a change is encoded once, and is never copied, however many clients receive it.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -12,15 +13,16 @@ namespace orrery::server {
 using SharedFrame = std::shared_ptr<const protocol::Frame>;
 
 struct Blocks {
-  std::vector<SharedFrame> frames;
-
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = 0;
+  explicit Blocks(std::vector<SharedFrame> encoded) : frames(std::move(encoded)) {
     for (const SharedFrame& frame : frames) {
-      total += frame->size();
+      bytes += frame->size();
     }
-    return total;
   }
+
+  std::vector<SharedFrame> frames;
+  std::size_t bytes = 0;
+  /// The server wants this memory back: a client that is still being sent it must go.
+  mutable std::atomic<bool> recalled{false};
 };
 
 }  // namespace orrery::server

@@ -18,7 +18,7 @@ Capture::Capture(World& world, JobPool& pool)
       codec_(world.storage().registry(), ComponentCodec::Scope::replicated),
       tracker_(world.storage(), {}) {}
 
-Blocks Capture::update(std::uint64_t tick, bool encode) {
+std::vector<SharedFrame> Capture::update(std::uint64_t tick, bool encode) {
   if (const auto changes = tracker_.advance()) {
     follow_changes(*changes);
     for (std::size_t component = 0; component < schema().size(); ++component) {
@@ -34,12 +34,11 @@ Blocks Capture::update(std::uint64_t tick, bool encode) {
       changed.push_back(&stream);
     }
   }
-  Blocks deltas;
-  deltas.frames.resize(encode ? changed.size() : 0);
+  std::vector<SharedFrame> deltas(encode ? changed.size() : 0);
   pool_->parallel_for(changed.size(), [&](std::size_t index, unsigned /*lane*/) {
     protocol::StreamWriter& writer = changed[index]->writer;
     if (encode) {
-      deltas.frames[index] = std::make_shared<protocol::Frame>(writer.encode_changes(tick));
+      deltas[index] = std::make_shared<protocol::Frame>(writer.encode_changes(tick));
     }
     for (const std::uint32_t row : writer.commit(tick)) {
       const auto entity_index = static_cast<std::uint32_t>(writer.state().ids()[row]);
@@ -55,20 +54,19 @@ Blocks Capture::update(std::uint64_t tick, bool encode) {
   return deltas;
 }
 
-Blocks Capture::keyframes() {
+std::vector<SharedFrame> Capture::keyframes() {
   std::vector<Stream*> streams;
   streams.reserve(streams_.size());
   for (auto& [cell, stream] : streams_) {
     streams.push_back(&stream);
   }
-  Blocks blocks;
-  blocks.frames.resize(streams.size());
+  std::vector<SharedFrame> blocks(streams.size());
   pool_->parallel_for(streams.size(), [&](std::size_t index, unsigned /*lane*/) {
     Stream& stream = *streams[index];
     if (!stream.keyframe) {
       stream.keyframe = std::make_shared<protocol::Frame>(stream.writer.encode_keyframe());
     }
-    blocks.frames[index] = stream.keyframe;
+    blocks[index] = stream.keyframe;
   });
   return blocks;
 }

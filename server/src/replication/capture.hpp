@@ -30,10 +30,10 @@ class Capture {
   [[nodiscard]] const protocol::Schema& schema() const { return codec_.schema(); }
 
   /// Catches up with the world. If `encode` is set, returns a block for each stream that changed.
-  Blocks update(std::uint64_t tick, bool encode);
+  std::vector<SharedFrame> update(std::uint64_t tick, bool encode);
 
   /// Every stream as of the last update. A keyframe is encoded again only if its stream changed.
-  Blocks keyframes();
+  std::vector<SharedFrame> keyframes();
 
  private:
   struct Stream {

@@ -10,26 +10,41 @@ namespace orrery::server {
 void Feed::publish(Capture& capture, std::uint64_t tick) {
   const bool watched = clients_ != 0;
   auto deltas = std::make_shared<const Blocks>(capture.update(tick, watched));
-  keyframes_credit_ -= static_cast<std::ptrdiff_t>(deltas->bytes());
+  keyframes_credit_ -= static_cast<std::ptrdiff_t>(deltas->bytes);
   std::shared_ptr<const Blocks> keyframes;
   if (watched && keyframes_wanted_.exchange(false)) {
     keyframes = std::make_shared<const Blocks>(capture.keyframes());
-    keyframes_credit_ = static_cast<std::ptrdiff_t>(keyframes->bytes());
+    keyframes_bytes_ = keyframes->bytes;
+    keyframes_credit_ = static_cast<std::ptrdiff_t>(keyframes->bytes);
   }
+  recall_past_budget();
 
   const std::scoped_lock lock(mutex_);
   ring_.push_back({std::exchange(tick_, tick), std::move(deltas)});
   while (ring_.size() > (watched ? ring_size : 0)) {
+    outdated_.push_back(ring_.front().blocks);
     ring_.pop_front();
   }
   if (keyframes) {
-    keyframes_ = std::move(keyframes);
+    outdated_.push_back(std::exchange(keyframes_, keyframes));
     keyframes_tick_ = tick;
     // A request made while these were being encoded is answered by them.
     keyframes_wanted_ = false;
   } else if (keyframes_credit_ < 0 || ring_.empty() || ring_.front().baseline > keyframes_tick_) {
-    keyframes_.reset();
+    outdated_.push_back(std::exchange(keyframes_, nullptr));
   }
+}
+
+void Feed::recall_past_budget() {
+  std::erase_if(outdated_, [](const auto& blocks) { return blocks.expired(); });
+  const std::size_t budget = std::max(outdated_budget_, 4 * keyframes_bytes_);
+  std::size_t held = 0;
+  std::for_each(outdated_.rbegin(), outdated_.rend(), [&](const auto& outdated) {
+    if (const auto blocks = outdated.lock()) {
+      held += blocks->bytes;
+      blocks->recalled = held > budget;
+    }
+  });
 }
 
 std::optional<Feed::Update> Feed::update_from(std::optional<std::uint64_t> baseline, bool reset) {

@@ -20,6 +20,11 @@ class Feed {
  public:
   static constexpr std::size_t ring_size = 20;
 
+  /// Slow clients keep blocks alive after the feed has moved on. Together they may hold this many
+  /// bytes, or four times the last keyframes if that is more. Past it, the oldest are recalled.
+  explicit Feed(std::size_t outdated_budget = std::size_t{128} << 20)
+      : outdated_budget_(outdated_budget) {}
+
   /// What brings one client up to date.
   struct Update {
     std::uint64_t tick = 0;
@@ -48,6 +53,7 @@ class Feed {
   };
 
   bool append_deltas(std::uint64_t baseline, Update& update) const;
+  void recall_past_budget();
 
   std::atomic<std::size_t> clients_{0};
   std::atomic<bool> keyframes_wanted_{false};
@@ -57,6 +63,12 @@ class Feed {
   std::deque<Delta> ring_;
   std::shared_ptr<const Blocks> keyframes_;
   std::uint64_t keyframes_tick_ = 0;
+
+  // Only the tick thread uses the rest.
+  std::size_t outdated_budget_;
+  /// Oldest first.
+  std::vector<std::weak_ptr<const Blocks>> outdated_;
+  std::size_t keyframes_bytes_ = 0;
   /// Keyframes serve later joiners too, until the deltas since then outweigh them. That way a
   /// storm of joins neither keeps the tick thread encoding nor pins many copies of the world.
   std::ptrdiff_t keyframes_credit_ = 0;

@@ -4,28 +4,11 @@
 #include <cmath>
 
 #include "input_error.hpp"
+#include "scene/screening.hpp"
 #include "scene/spelling.hpp"
 
 namespace orrery::server {
 namespace {
-
-// The TOML parser recurses once per dot of a key, and a key is on one line.
-constexpr std::size_t max_line_bytes = 4096;
-
-void check_text(const SceneSource& source) {
-  std::string_view text = source.text;
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw InputError(source.origin + ":1:1: the file is UTF-16: save it as UTF-8");
-  }
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::size_t length = std::min(text.find('\n'), text.size());
-    if (length > max_line_bytes) {
-      throw InputError(source.origin + ":" + std::to_string(line) + ":1: a line may have at most " +
-                       std::to_string(max_line_bytes) + " bytes");
-    }
-    text.remove_prefix(std::min(length + 1, text.size()));
-  }
-}
 
 std::optional<std::string_view> formula_of(const toml::node& node) {
   const auto* text = node.as_string();
@@ -55,7 +38,7 @@ Value parse_override(const std::string& name, const std::string& text, const Val
 
 Document::Document(const SceneSource& source, std::span<const std::string> overrides)
     : origin_(source.origin) {
-  check_text(source);
+  screen_text(source);
   try {
     root_ = toml::parse(source.text);
   } catch (const toml::parse_error& error) {

@@ -20,8 +20,9 @@ class World;
 /// A command on an entity that is dead by then is skipped and counted.
 class Commands {
  public:
-  /// Returns a temporary id. This buffer's later commands may target it, or store it in a
-  /// component, and playback puts the real id in its place.
+  /// Returns a temporary id, which means something only to this buffer's later commands. They may
+  /// target it, or have it in a value that they add or set, and playback puts the real id in its
+  /// place. A system that writes it straight into a component fails.
   template <Component... Ts>
   Entity create(const Ts&... components) {
     const Entity entity = record_creation(Operation::create, {});

@@ -18,6 +18,7 @@ enum class Reason : std::uint8_t {
   timed_out,
   not_reading,
   server_full,
+  too_slow,
 };
 
 class ProtocolError : public std::runtime_error {
