@@ -1,6 +1,7 @@
 #include "replication/feed.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "replication/capture.hpp"
@@ -39,12 +40,12 @@ void Feed::recall_past_budget() {
   std::erase_if(outdated_, [](const auto& blocks) { return blocks.expired(); });
   const std::size_t budget = std::max(outdated_budget_, 4 * keyframes_bytes_);
   std::size_t held = 0;
-  std::for_each(outdated_.rbegin(), outdated_.rend(), [&](const auto& outdated) {
+  for (const auto& outdated : std::views::reverse(outdated_)) {
     if (const auto blocks = outdated.lock()) {
       held += blocks->bytes;
       blocks->recalled = held > budget;
     }
-  });
+  }
 }
 
 std::optional<Feed::Update> Feed::update_from(std::optional<std::uint64_t> baseline, bool reset) {
