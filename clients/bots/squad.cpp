@@ -118,6 +118,9 @@ Report Squad::finish() {
   }
   Report result = report();
   result.failed = state_->bots.size() - result.connected;
+  if (result.failed != 0 && result.problem.empty()) {
+    result.problem = "the run ended before the server had welcomed them all";
+  }
   return result;
 }
 
