@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <system_error>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -17,34 +18,67 @@ std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+// "points[1].x" has the parts "points", "[1]" and "x".
 std::vector<std::string_view> split_path(std::string_view path) {
   std::vector<std::string_view> parts;
-  for (std::size_t dot = 0; (dot = path.find('.')) != std::string_view::npos;) {
-    parts.push_back(path.substr(0, dot));
-    path.remove_prefix(dot + 1);
+  for (std::size_t end = 0; (end = path.find_first_of(".[", 1)) != std::string_view::npos;) {
+    parts.push_back(path.substr(0, end));
+    path.remove_prefix(end + (path[end] == '.' ? 1 : 0));
   }
   parts.push_back(path);
   return parts;
 }
 
-// Dotted names become nested objects.
-std::vector<std::string> joints_of(const ComponentSchema& component) {
-  std::vector<std::string> joints;
-  std::string joint = ", " + json_string(component.name) + ": {";
-  std::vector<std::string_view> open;
-  for (const FieldSchema& field : component.fields) {
-    std::vector<std::string_view> path = split_path(field.name);
-    const std::string_view leaf = path.back();
-    path.pop_back();
-    const auto [closing, opening] = std::ranges::mismatch(open, path);
-    joint.append(static_cast<std::size_t>(open.end() - closing), '}');
-    joint += joints.empty() ? "" : ", ";
-    std::for_each(opening, path.end(), [&](auto name) { joint += json_string(name) + ": {"; });
-    joints.push_back(std::exchange(joint, {}) + json_string(leaf) + ": ");
-    open = std::move(path);
+// Where the string that starts at this field ends. Any other value is one field.
+std::size_t end_of_value(std::span<const FieldSchema> fields, std::size_t first) {
+  std::size_t end = first + 1;
+  while (fields[first].kind == ValueKind::text && end < fields.size() &&
+         fields[end].name == fields[first].name) {
+    ++end;
   }
-  joints.push_back(joint + std::string(open.size() + 1, '}'));
+  return end;
+}
+
+// Dotted names become nested objects, and indices become arrays.
+std::vector<std::string> joints_of(std::span<const FieldSchema> fields) {
+  const auto is_index = [](std::string_view part) { return part.starts_with('['); };
+  std::vector<std::string> joints(fields.size() + 1);
+  std::vector<std::string_view> previous;
+  const auto close_down_to = [&](std::size_t depth, std::string& joint) {
+    for (; previous.size() > depth + 1; previous.pop_back()) {
+      joint += is_index(previous.back()) ? ']' : '}';
+    }
+  };
+  for (std::size_t field = 0; field < fields.size(); field = end_of_value(fields, field)) {
+    const std::vector<std::string_view> path = split_path(fields[field].name);
+    std::size_t depth = 0;
+    while (depth + 1 < std::min(path.size(), previous.size()) && path[depth] == previous[depth]) {
+      ++depth;
+    }
+    std::string& joint = joints[field];
+    close_down_to(depth, joint);
+    joint += field == 0 ? "" : ", ";
+    for (std::size_t part = depth; part < path.size(); ++part) {
+      const bool element = part != 0 && is_index(path[part]);
+      if (part != depth) {
+        joint += element ? '[' : '{';
+      }
+      joint += element ? "" : json_string(path[part]) + ": ";
+    }
+    previous = path;
+  }
+  close_down_to(0, joints.back());
   return joints;
+}
+
+std::string text_of(std::span<const Word> words) {
+  std::string text;
+  for (const Word word : words) {
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+      text += static_cast<char>(word >> shift);
+    }
+  }
+  return text.substr(0, text.find('\0'));
 }
 
 template <class Number>
@@ -89,7 +123,8 @@ DumpWriter::DumpWriter(std::string path, Schema schema)
     : path_(std::move(path)), schema_(std::move(schema)), file_(path_, std::ios::binary) {
   check();
   for (const ComponentSchema& component : schema_) {
-    joints_.push_back(joints_of(component));
+    names_.push_back(json_string(component.name));
+    joints_.push_back(joints_of(component.fields));
   }
 }
 
@@ -102,13 +137,39 @@ void DumpWriter::entity(std::uint64_t id) {
   line_ += '"';
 }
 
-void DumpWriter::component(std::size_t component, std::span<const Word> words) {
+void DumpWriter::component(std::size_t component, std::span<const Word> words, bool enabled) {
+  line_ += ", " + names_[component] + ": ";
+  if (!enabled) {
+    disabled_ += (disabled_.empty() ? "" : ", ") + names_[component];
+  }
+  if (!schema_[component].buffer) {
+    append_element(component, words);
+    return;
+  }
+  const std::size_t width = schema_[component].fields.size();
+  line_ += '[';
+  for (std::size_t first = 0; width != 0 && first + width <= words.size(); first += width) {
+    line_ += first == 0 ? "" : ", ";
+    append_element(component, words.subspan(first, width));
+  }
+  line_ += ']';
+}
+
+void DumpWriter::append_element(std::size_t component, std::span<const Word> words) {
   const std::vector<std::string>& joints = joints_[component];
-  for (std::size_t field = 0; field < words.size(); ++field) {
+  const std::span<const FieldSchema> fields = schema_[component].fields;
+  line_ += '{';
+  for (std::size_t field = 0, end = 0; field < fields.size(); field = end) {
+    end = end_of_value(fields, field);
     line_ += joints[field];
-    append_value(line_, words[field], schema_[component].fields[field]);
+    if (fields[field].kind == ValueKind::text) {
+      line_ += json_string(text_of(words.subspan(field, end - field)));
+    } else {
+      append_value(line_, words[field], fields[field]);
+    }
   }
   line_ += joints.back();
+  line_ += '}';
 }
 
 void DumpWriter::close() {
@@ -118,6 +179,9 @@ void DumpWriter::close() {
 }
 
 void DumpWriter::flush_line() {
+  if (!disabled_.empty()) {
+    line_ += R"(, "disabled": [)" + std::exchange(disabled_, {}) + ']';
+  }
   file_ << line_ << "}\n";
   line_.clear();
   check();

@@ -41,6 +41,28 @@ TEST(Dump, EachKindOfFieldHasItsJsonForm) {
 )");
 }
 
+TEST(Dump, ArraysStringsBuffersAndDisabledComponentsHaveTheirJsonForms) {
+  const FieldSchema text{"name", ValueKind::text};
+  const Schema schema{
+      {"Grid", {{"at[0][0]"}, {"at[0][1]"}, {"at[1][0]"}, {"to[0].x"}, {"to[1].x"}}},
+      {"Label", {text, text, {"after"}}},
+      {.name = "Path", .fields = {{"x"}, {"y"}}, .buffer = true}};
+  const Scratch scratch;
+  DumpWriter writer(scratch.path("dump"), schema);
+  writer.tick(0);
+  writer.entity(1);
+  writer.component(0, std::vector<Word>{1, 2, 3, 4, 5}, false);
+  writer.component(2, {}, false);
+  writer.entity(2);
+  writer.component(1, std::vector<Word>{0x6867666564636261, 0x780022, 9});
+  writer.component(2, std::vector<Word>{1, 2, 3, 4});
+  writer.close();
+  EXPECT_EQ(scratch.read("dump"), R"({"tick": 0}
+{"id": "1", "Grid": {"at": [[1, 2], [3]], "to": [{"x": 4}, {"x": 5}]}, "Path": [], "disabled": ["Grid", "Path"]}
+{"id": "2", "Label": {"name": "abcdefgh\"", "after": 9}, "Path": [{"x": 1, "y": 2}, {"x": 3, "y": 4}]}
+)");
+}
+
 TEST(Dump, AFileThatCannotBeWrittenIsNamed) {
   const Scratch scratch;
   EXPECT_THROWS(DumpWriter(scratch.path("no/folder"), {}), "no/folder: No such file");

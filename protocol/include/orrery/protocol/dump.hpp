@@ -21,19 +21,24 @@ class DumpWriter {
   void tick(std::uint64_t tick);
   /// Starts a line. Give the entities in the order of their ids.
   void entity(std::uint64_t id);
-  void component(std::size_t component, std::span<const Word> words);
+  /// A buffer's words are those of each element in turn.
+  void component(std::size_t component, std::span<const Word> words, bool enabled = true);
   void close();
 
  private:
+  void append_element(std::size_t component, std::span<const Word> words);
   void flush_line();
   void check() const;
 
   std::string path_;
   Schema schema_;
-  /// By component: the JSON text before each field's value, and after the last.
+  // By component: its quoted name, and the JSON text before each field's value and after the last.
+  std::vector<std::string> names_;
   std::vector<std::vector<std::string>> joints_;
   std::ofstream file_;
   std::string line_;
+  /// The names of the line's components that are switched off.
+  std::string disabled_;
 };
 
 }  // namespace orrery::protocol

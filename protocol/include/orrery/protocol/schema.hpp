@@ -24,6 +24,9 @@ enum class ValueKind : std::uint8_t {
   float32,
   float64,
   entity,
+  /// Eight bytes of UTF-8, the first in the lowest bits. A string is a run of such fields that have
+  /// one name, and ends at its first zero byte.
+  text,
 };
 
 struct Enumerator {
@@ -34,7 +37,7 @@ struct Enumerator {
 };
 
 struct FieldSchema {
-  /// A nested field's name has dots, as in "colour.r".
+  /// A nested field's name has dots, and an array's elements have indices: "points[1].x".
   std::string name;
   ValueKind kind = ValueKind::signed_integer;
   /// A floating-point field is sent in multiples of this, or exactly if it is 0.
@@ -49,6 +52,12 @@ struct FieldSchema {
 struct ComponentSchema {
   std::string name;
   std::vector<FieldSchema> fields;
+  /// An entity has any number of values, and the fields are those of one.
+  bool buffer = false;
+  /// It can be switched off, and keeps its value then.
+  bool enableable = false;
+  /// At most one entity has it.
+  bool singleton = false;
 
   bool operator==(const ComponentSchema&) const = default;
 };
