@@ -2,25 +2,40 @@ orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
 
 add_library(orrery_ecs STATIC
   src/archetype.cpp
+  src/archetype_graph.cpp
+  src/arena.cpp
   src/change_log.cpp
   src/change_tracker.cpp
   src/commands.cpp
   src/component_type.cpp
   src/entity_table.cpp
+  src/filter.cpp
   src/job_pool.cpp
+  src/jobs.cpp
   src/keyed_records.cpp
   src/lookup_prefetcher.cpp
   src/module.cpp
+  src/noise.cpp
+  src/observer.cpp
+  src/plan.cpp
   src/point_tree.cpp
+  src/point_tree_search.cpp
+  src/query_core.cpp
+  src/raw_buffer.cpp
   src/registry.cpp
+  src/safety.cpp
   src/schedule.cpp
   src/selection.cpp
   src/simd.cpp
   src/spatial_index.cpp
   src/state_hash.cpp
-  src/step.cpp
   src/storage.cpp
+  src/storage_groups.cpp
+  src/storage_hierarchy.cpp
+  src/system_needs.cpp
   src/system_order.cpp
+  src/system_step.cpp
+  src/transform_update.cpp
   src/world.cpp)
 add_library(orrery::ecs ALIAS orrery_ecs)
 target_include_directories(orrery_ecs PUBLIC include)

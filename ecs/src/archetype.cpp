@@ -27,46 +27,100 @@ void copy_value(std::byte* to, const std::byte* from, std::size_t size) {
   // clang-format on
 }
 
+template <class Visitor>
+void each_buffer(Location where, const Visitor& visit) {
+  const Archetype& archetype = *where.chunk->archetype;
+  if (!archetype.traits().buffers) {
+    return;
+  }
+  for (const Column& column : archetype.columns()) {
+    if (column.type->buffer) {
+      visit(column.component, RawBuffer(where.find(column.component), *column.type));
+    }
+  }
+}
+
+// The bytes that a column takes in a chunk of so many rows.
+std::size_t extent(const Column& column, std::size_t rows) {
+  return column.type->per_chunk ? column.type->size : rows * column.stride;
+}
+
 }  // namespace
 
 void Rows::mark_written(ComponentId component, std::uint64_t version) const {
   const std::uint16_t column = chunk->archetype->column_of(component);
-  for (std::uint32_t row = begin - (begin % block_rows); row < end; row += block_rows) {
-    chunk->version(column, row) = version;
+  if (column == no_column) {
+    return;
+  }
+  const bool whole_chunk = chunk->archetype->columns()[column].type->per_chunk;
+  const std::uint32_t first = whole_chunk ? 0 : begin - (begin % block_rows);
+  for (std::uint32_t row = first; row < (whole_chunk ? chunk->count : end); row += block_rows) {
+    chunk->versions(column, row) = {version, version};
   }
 }
 
 void copy_row(Location from, Location to) {
   const std::span<const Column> columns = to.chunk->archetype->columns();
   for (std::size_t target = 0; target < columns.size(); ++target) {
-    const std::size_t stride = columns[target].stride;
     const std::uint16_t source = from.chunk->archetype->column_of(columns[target].component);
-    if (stride == 0 || source == no_column) {
+    if (source == no_column) {
       continue;
     }
-    copy_value(to.chunk->arrays[target] + (stride * to.row),
-               from.chunk->arrays[source] + (stride * from.row), stride);
-    std::uint64_t& version = to.chunk->version(target, to.row);
-    version = std::max(version, from.chunk->version(source, from.row));
+    if (const std::size_t stride = columns[target].stride; stride != 0) {
+      copy_value(to.chunk->arrays[target] + (stride * to.row),
+                 from.chunk->arrays[source] + (stride * from.row), stride);
+    }
+    if (columns[target].type->enableable) {
+      to.chunk->set_on(target, to.row, from.chunk->is_on(source, from.row));
+    }
+    const Versions& carried = from.chunk->versions(source, from.row);
+    Versions& versions = to.chunk->versions(target, to.row);
+    versions = {std::max(versions.job, carried.job), std::max(versions.any, carried.any)};
   }
 }
 
-Archetype::Archetype(std::size_t index, std::vector<Column> columns)
+void unshare_buffers(Location where) {
+  each_buffer(where, [](ComponentId /*component*/, RawBuffer buffer) { buffer.unshare(); });
+}
+
+Archetype::Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry)
     : index_(index), columns_(std::move(columns)), chunk_bytes_(smallest_chunk) {
   column_of_.resize(columns_.empty() ? 0 : columns_.back().component + 1U, no_column);
   for (std::size_t column = 0; column < columns_.size(); ++column) {
+    const ComponentType& type = *columns_[column].type;
     column_of_[columns_[column].component] = static_cast<std::uint16_t>(column);
+    traits_.buffers |= type.buffer;
+    traits_.enableables |= type.enableable;
+    traits_.cleanups |= type.cleanup;
+    traits_.shared_values |= type.shared;
+    traits_.references |= !registry.references(columns_[column].component).empty();
   }
 }
 
-Location Archetype::push(Entity entity) {
+Archetype::~Archetype() {
+  for (const auto& chunk : chunks()) {
+    for (std::uint32_t row = 0; traits_.buffers && row < chunk->count; ++row) {
+      destruct_buffers({chunk.get(), row}, nullptr);
+    }
+  }
+}
+
+Location Archetype::push(Entity entity, std::uint64_t version) {
   if (chunks_in_use_ == 0 || chunks().back()->count == chunks().back()->capacity) {
     make_room();
   }
   Chunk& chunk = *chunks().back();
-  chunk.entities[chunk.count] = entity;
+  const Location where{&chunk, chunk.count++};
+  chunk.entities[where.row] = entity;
   ++size_;
-  return {&chunk, chunk.count++};
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    chunk.versions(column, where.row).any = version;
+    if (traits_.enableables) {
+      chunk.set_on(column, where.row, true);
+    }
+  }
+  each_buffer(where, [](ComponentId /*component*/, RawBuffer buffer) { buffer.construct(); });
+  return where;
 }
 
 Entity Archetype::erase(Location where) {
@@ -85,11 +139,35 @@ Entity Archetype::erase(Location where) {
   return moved;
 }
 
-Archetype*& Archetype::neighbour(ComponentId component) {
-  if (component >= neighbours_.size()) {
-    neighbours_.resize(component + 1U);
+void Archetype::destruct_buffers(Location where, const Archetype* heir) const {
+  if (!traits_.buffers) {
+    return;
   }
-  return neighbours_[component];
+  each_buffer(where, [heir](ComponentId component, RawBuffer buffer) {
+    if (heir == nullptr || !heir->has(component)) {
+      buffer.destruct();
+    }
+  });
+}
+
+void Archetype::copy_rows_of(const Archetype& original) {
+  chunk_bytes_ = original.chunk_bytes_;
+  for (const auto& source : original.chunks()) {
+    Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
+    chunk.archetype = this;
+    lay_out(chunk);
+    chunk.block_versions = source->block_versions;
+    chunk.off_words = source->off_words;
+    std::copy_n(source->entities, source->count, chunk.entities);
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      std::copy_n(source->arrays[column], extent(columns_[column], source->count),
+                  chunk.arrays[column]);
+    }
+    ++chunks_in_use_;
+    for (; chunk.count < source->count; ++chunk.count, ++size_) {
+      unshare_buffers({&chunk, chunk.count});
+    }
+  }
 }
 
 void Archetype::make_room() {
@@ -106,7 +184,14 @@ void Archetype::make_room() {
     lay_out(*chunk);
     chunks_.push_back(std::move(chunk));
   }
-  ++chunks_in_use_;
+  // A spare chunk must not differ from a new one, because a copy of the world has no spares.
+  Chunk& chunk = *chunks_[chunks_in_use_++];
+  std::ranges::fill(chunk.block_versions, Versions{});
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (const ComponentType& type = *columns_[column].type; type.per_chunk) {
+      std::memcpy(chunk.arrays[column], type.default_value, type.size);
+    }
+  }
 }
 
 // Gives the chunk memory of the current size class, and keeps the rows that it has.
@@ -115,7 +200,7 @@ void Archetype::lay_out(Chunk& chunk) const {
   std::size_t alignment = cache_line;
   for (const Column& column : columns_) {
     row_bytes += column.stride;
-    alignment = std::max(alignment, column.alignment);
+    alignment = std::max(alignment, column.type->alignment);
   }
   std::size_t capacity = std::max<std::size_t>(1, chunk_bytes_ / row_bytes);
   if (capacity > block_rows) {
@@ -124,21 +209,28 @@ void Archetype::lay_out(Chunk& chunk) const {
   std::size_t total = round_up(capacity * sizeof(Entity), alignment);
   std::size_t offset = total;
   for (const Column& column : columns_) {
-    total += round_up(capacity * column.stride, alignment);
+    total += round_up(extent(column, capacity), alignment);
   }
 
   AlignedBytes memory = allocate_aligned(total, alignment);
-  chunk.versions.resize(round_up(capacity, block_rows) / block_rows * columns_.size());
+  const std::size_t blocks = round_up(capacity, block_rows) / block_rows;
+  chunk.block_versions.resize(blocks * columns_.size());
+  if (traits_.enableables) {
+    chunk.off_words.resize(blocks * (block_rows / word_rows) * columns_.size());
+  }
   chunk.arrays.resize(columns_.size());
   auto* entities = reinterpret_cast<Entity*>(memory.get());
   std::copy_n(chunk.entities, chunk.count, entities);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     const Column& column = columns_[index];
     std::byte* array = memory.get() + offset;
-    std::copy_n(chunk.arrays[index], chunk.count * column.stride, array);
+    if (chunk.count != 0) {
+      std::copy_n(chunk.arrays[index], extent(column, chunk.count), array);
+    }
     // Nothing writes through a constant: its stride is 0, and cursors over it are const.
-    chunk.arrays[index] = column.stride != 0 ? array : const_cast<std::byte*>(column.constant);
-    offset += round_up(capacity * column.stride, alignment);
+    chunk.arrays[index] =
+        column.constant == nullptr ? array : const_cast<std::byte*>(column.constant);
+    offset += round_up(extent(column, capacity), alignment);
   }
   chunk.entities = entities;
   chunk.capacity = static_cast<std::uint32_t>(capacity);

@@ -23,7 +23,7 @@ std::span<const Rows> ChangeTracker::written_rows(ComponentId component) {
     }
     for (const auto& chunk : archetype->chunks()) {
       for (std::uint32_t row = 0; row < chunk->count; row += block_rows) {
-        if (chunk->version(column, row) > previous_version_) {
+        if (chunk->versions(column, row).job > previous_version_) {
           rows_.push_back({chunk.get(), row, std::min(row + block_rows, chunk->count)});
         }
       }

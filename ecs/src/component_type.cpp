@@ -3,24 +3,32 @@
 namespace orrery {
 namespace {
 
-void flatten(std::span<const Field> fields, const Leaf& parent, std::vector<Leaf>& leaves) {
-  for (const Field& field : fields) {
-    Leaf leaf{parent.path + std::string(field.name), parent.offset + field.offset, field.type,
-              field.step > 0 ? field.step : parent.step};
-    if (field.type->kind == FieldKind::structure) {
-      leaf.path += '.';
-      flatten(field.type->fields, leaf, leaves);
-    } else {
-      leaves.push_back(std::move(leaf));
+void flatten(const Leaf& node, std::vector<Leaf>& leaves) {
+  const FieldType& type = *node.type;
+  if (type.kind == FieldKind::array) {
+    for (std::size_t index = 0; index < type.size / type.element->size; ++index) {
+      flatten({node.path + '[' + std::to_string(index) + ']',
+               node.offset + (index * type.element->size), type.element, node.step},
+              leaves);
     }
+  } else if (type.kind == FieldKind::structure) {
+    const std::string prefix = node.path.empty() ? "" : node.path + '.';
+    for (const Field& field : type.fields) {
+      flatten({prefix + std::string(field.name), node.offset + field.offset, field.type,
+               field.step > 0 ? field.step : node.step},
+              leaves);
+    }
+  } else {
+    leaves.push_back(node);
   }
 }
 
 }  // namespace
 
 std::vector<Leaf> leaves_of(const ComponentType& type) {
+  const FieldType whole{FieldKind::structure, type.size, type.alignment, type.fields, {}};
   std::vector<Leaf> leaves;
-  flatten(type.fields, {}, leaves);
+  flatten({.path = "", .type = &whole}, leaves);
   return leaves;
 }
 

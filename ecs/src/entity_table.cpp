@@ -3,10 +3,15 @@
 
 namespace orrery::detail {
 
-Entity EntityTable::allocate() {
-  if (living_ == max_entities) {
-    throw Error("the world is full: the limit is " + std::to_string(max_entities) + " entities");
+void EntityTable::require_room(std::size_t count) const {
+  if (count > max_entities - living_) {
+    throw Error("the world has no room for " + std::to_string(count) + " more: the limit is " +
+                std::to_string(max_entities) + " entities");
   }
+}
+
+Entity EntityTable::allocate() {
+  require_room(1);
   auto index = static_cast<std::uint32_t>(records_.size());
   if (free_.empty()) {
     records_.emplace_back();

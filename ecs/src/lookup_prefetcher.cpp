@@ -3,10 +3,11 @@
 namespace orrery::detail {
 
 void LookupPrefetcher::add_column(ComponentId component) {
-  for (const Leaf& leaf : storage_->registry().leaves(component)) {
-    if (leaf.type->kind == FieldKind::entity) {
-      references_.push_back({component, leaf.offset});
-    }
+  if (storage_->registry().types()[component]->buffer) {
+    return;
+  }
+  for (const std::size_t offset : storage_->registry().references(component)) {
+    references_.push_back({component, offset});
   }
 }
 
@@ -21,6 +22,9 @@ void LookupPrefetcher::prefetch(const Rows& rows) const {
   const Archetype& archetype = *rows.chunk->archetype;
   for (const Reference& reference : references_) {
     const std::uint16_t column = archetype.column_of(reference.component);
+    if (column == no_column) {
+      continue;
+    }
     const std::size_t stride = archetype.columns()[column].stride;
     const std::byte* first = rows.chunk->arrays[column] + reference.offset;
     for (std::size_t row = rows.begin; row < rows.end; ++row) {

@@ -1,57 +1,14 @@
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
-
-#include <orrery/ecs/detail/point_tree.hpp>
+// Building and changing the tree.
+#include "point_tree_nodes.hpp"
 
 namespace orrery::detail {
 namespace {
 
-using Point = PointTree::Point;
+using namespace tree;
 
-constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
-constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr Entity highest_id(none, none);
-
-constexpr std::uint32_t bucket_capacity = 32;
 // Building leaves room to insert, and merging waits for far fewer, so neither undoes the other.
 constexpr std::uint32_t built_size = 24;
 constexpr std::uint32_t merged_size = 12;
-
-constexpr std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
-
-bool finite(const Vec3& v) {
-  return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
-}
-
-struct Box {
-  Vec3 low{infinity, infinity, infinity};
-  Vec3 high{-infinity, -infinity, -infinity};
-
-  void cover(const Box& other) {
-    for (const auto axis : axes) {
-      low.*axis = std::min(low.*axis, other.low.*axis);
-      high.*axis = std::max(high.*axis, other.high.*axis);
-    }
-  }
-
-  [[nodiscard]] Vec3 closest_to(const Vec3& v) const {
-    return {std::min(std::max(v.x, low.x), high.x), std::min(std::max(v.y, low.y), high.y),
-            std::min(std::max(v.z, low.z), high.z)};
-  }
-};
-
-struct Split {
-  Entity entity;
-  float coordinate = 0;
-  std::uint32_t axis = 0;
-
-  [[nodiscard]] bool is_left(const Point& point) const {
-    const float own = point.position.*axes[axis];
-    return own == coordinate ? point.entity < entity : own < coordinate;
-  }
-};
 
 Split split_at(const Point& point, std::uint32_t axis) {
   return {point.entity, point.position.*axes[axis], axis};
@@ -109,40 +66,9 @@ std::uint32_t acquire(std::vector<T>& items, std::vector<std::uint32_t>& free, s
 
 }  // namespace
 
-struct alignas(64) PointTree::Node {
-  Box box;
-  Entity least = highest_id;
-  Split split;
-  std::uint32_t count = 0;
-  std::uint32_t parent = none;
-  /// The first of two children. A leaf has none, and a bucket instead.
-  std::uint32_t children = none;
-  std::uint32_t bucket = none;
-
-  void cover(const Point& point) {
-    box.cover({point.position, point.position});
-    least = std::min(least, point.entity);
-  }
-};
-
-struct PointTree::Bucket {
-  std::array<Vec3, bucket_capacity> positions;
-  std::array<Entity, bucket_capacity> entities;
-};
-
 struct PointTree::Seat {
   std::uint32_t leaf = none;
   std::uint32_t slot = 0;
-};
-
-struct PointTree::Candidate {
-  float distance_squared = infinity;
-  Entity entity = highest_id;
-
-  [[nodiscard]] bool beats(const Candidate& other) const {
-    return distance_squared == other.distance_squared ? entity < other.entity
-                                                      : distance_squared < other.distance_squared;
-  }
 };
 
 PointTree::PointTree() { assign({}); }
@@ -288,41 +214,6 @@ void PointTree::build(std::uint32_t node, std::span<Point> points) {
     fresh.least = std::min(fresh.least, nodes_[child].least);
   }
   nodes_[node] = fresh;
-}
-
-Entity PointTree::nearest(const Vec3& point) const {
-  Candidate best;
-  if (finite(point)) {
-    search(0, point, best);
-  }
-  return best.entity == highest_id ? Entity{} : best.entity;
-}
-
-void PointTree::search(std::uint32_t node, const Vec3& point, Candidate& best) const {
-  const Node& here = nodes_[node];
-  if (here.children == none) {
-    const Bucket& bucket = buckets_[here.bucket];
-    for (std::uint32_t slot = 0; slot < here.count; ++slot) {
-      const float distance_squared = length_squared(bucket.positions[slot] - point);
-      if (distance_squared <= best.distance_squared) {
-        const Candidate candidate{distance_squared, bucket.entities[slot]};
-        best = candidate.beats(best) ? candidate : best;
-      }
-    }
-    return;
-  }
-  // Rounding is monotonic, so no point in a box can come out nearer than the box does.
-  const auto bound = [&](std::uint32_t child) {
-    return Candidate{length_squared(nodes_[child].box.closest_to(point) - point),
-                     nodes_[child].least};
-  };
-  const std::array bounds{bound(here.children), bound(here.children + 1)};
-  const std::uint32_t first = bounds[1].beats(bounds[0]) ? 1 : 0;
-  for (const std::uint32_t side : {first, 1 - first}) {
-    if (nodes_[here.children + side].count != 0 && bounds[side].beats(best)) {
-      search(here.children + side, point, best);
-    }
-  }
 }
 
 std::size_t PointTree::size() const { return nodes_.front().count; }

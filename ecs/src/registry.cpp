@@ -1,9 +1,9 @@
 #include <cmath>
-#include <unordered_map>
 
-#include <orrery/ecs/detail/aligned_bytes.hpp>
 #include <orrery/ecs/detail/registry.hpp>
 #include <orrery/ecs/error.hpp>
+#include <orrery/ecs/lifecycle.hpp>
+#include <orrery/ecs/transform.hpp>
 
 namespace orrery::detail {
 namespace {
@@ -21,14 +21,15 @@ void pack_float(const std::byte* bytes, std::string& out) {
 
 }  // namespace
 
-struct Registry::Entry {
-  std::vector<Leaf> leaves;
-  /// By packed value.
-  std::unordered_map<std::string, AlignedBytes> shared_values;
-};
-
-Registry::Registry() : slots_(1) {}
-Registry::~Registry() = default;
+Registry::Registry() : slots_(1) {
+  for (const ComponentType* type :
+       {&component_type<Prefab>, &component_type<Disabled>, &component_type<Destroyed>,
+        &component_type<Linked>, &component_type<Position>, &component_type<Rotation>,
+        &component_type<Scale>, &component_type<Parent>, &component_type<Child>,
+        &component_type<LocalToWorld>}) {
+    add(*type);
+  }
+}
 
 ComponentId Registry::add(const ComponentType& type) {
   const std::string name(type.name);
@@ -40,12 +41,20 @@ ComponentId Registry::add(const ComponentType& type) {
     throw Error("cannot register component " + name + ": the limit is " +
                 std::to_string(max_components) + " component types");
   }
+  if (name == "id" || name == "disabled" || name == "prefab" || name == "children") {
+    throw Error("a component cannot be called " + name + ", which scenes or dumps use: rename it");
+  }
   for (const ComponentType* known : types_) {
     if (known->name == type.name) {
       throw Error("two different components are declared as " + name + ": rename one of them");
     }
   }
-  entries_.push_back({leaves_of(type), {}});
+  Entry& entry = entries_.emplace_back(Entry{leaves_of(type), {}});
+  for (const Leaf& leaf : entry.leaves) {
+    if (leaf.type->kind == FieldKind::entity) {
+      entry.references.push_back(leaf.offset);
+    }
+  }
   types_.push_back(&type);
 
   std::size_t first_unslotted = types_.size() - 1;
@@ -63,8 +72,6 @@ ComponentId Registry::add(const ComponentType& type) {
   return static_cast<ComponentId>(types_.size() - 1);
 }
 
-std::span<const Leaf> Registry::leaves(ComponentId id) const { return entries_[id].leaves; }
-
 void Registry::pack(ComponentId id, const std::byte* value, std::string& out) const {
   for (const Leaf& leaf : entries_[id].leaves) {
     const std::byte* bytes = value + leaf.offset;
@@ -76,18 +83,6 @@ void Registry::pack(ComponentId id, const std::byte* value, std::string& out) co
       out.append(reinterpret_cast<const char*>(bytes), leaf.type->size);
     }
   }
-}
-
-const std::byte* Registry::intern(ComponentId id, const std::byte* value) {
-  scratch_.clear();
-  pack(id, value, scratch_);
-  AlignedBytes& stored = entries_[id].shared_values[scratch_];
-  if (!stored) {
-    const ComponentType& type = *types_[id];
-    stored = allocate_aligned(type.size, type.alignment);
-    std::memcpy(stored.get(), value, type.size);
-  }
-  return stored.get();
 }
 
 }  // namespace orrery::detail

@@ -1,118 +1,156 @@
-// Each step goes in the first stage after all the earlier steps that it conflicts with or is
-// ordered after. A stage is one parallel-for over the pieces of all its steps.
 #include <algorithm>
+#include <set>
 
-#include <orrery/ecs/job_pool.hpp>
-#include <orrery/ecs/module.hpp>
 #include <orrery/ecs/schedule.hpp>
-#include <orrery/ecs/world.hpp>
 
-#include "step.hpp"
-#include "system_order.hpp"
+#include "plan.hpp"
+#include "rethrow.hpp"
+#include "transform_update.hpp"
 
 namespace orrery {
 
-using detail::Step;
+using detail::DeferredCommands;
+using detail::Phase;
 
-struct Schedule::Plan {
-  struct Piece {
-    const Step* step;
-    detail::Rows rows;
-  };
-
-  JobPool& pool;
+struct Schedule::State {
   detail::Workspace workspace;
-  /// In the order in which they take effect.
-  std::vector<std::unique_ptr<Step>> steps{};
-  std::vector<std::vector<Step*>> stages{};
-  std::vector<Piece> pieces{};
+  detail::TransformUpdate transforms;
+  std::unique_ptr<detail::Plan> plan{};
   std::uint64_t skipped_commands = 0;
+  bool ticking = false;
 
-  /// Returns the step's stage.
-  std::size_t add(std::unique_ptr<Step> step, std::size_t earliest) {
-    const auto conflicts = [&](const Step* other) { return step->conflicts_with(*other); };
-    std::size_t stage = stages.size();
-    while (stage > earliest && std::ranges::none_of(stages[stage - 1], conflicts)) {
-      --stage;
-    }
-    stages.resize(std::max(stages.size(), stage + 1));
-    stages[stage].push_back(step.get());
-    steps.push_back(std::move(step));
-    return stage;
-  }
+  void update_transforms() { transforms.run(workspace.memory.transforms_version); }
 
-  void run(std::span<Step* const> stage) {
-    pieces.clear();
-    for (Step* step : stage) {
-      for (const detail::Rows& rows : step->prepare()) {
-        // Work that cannot be split starts first, so that the rest can fill in around it.
-        pieces.insert(rows.chunk == nullptr ? pieces.begin() : pieces.end(), {step, rows});
+  // Commands from an earlier tick go first, so that it does not matter which schedule recorded
+  // them.
+  void play(Playback point) {
+    for (const bool fresh : {false, true}) {
+      for (DeferredCommands& commands : workspace.memory.deferred) {
+        if (commands.point != point || commands.buffer.empty() ||
+            (commands.tick == workspace.world.time().tick) != fresh) {
+          continue;
+        }
+        try {
+          skipped_commands += commands.buffer.play(workspace.world);
+        } catch (...) {
+          detail::rethrow_named("system", commands.system);
+        }
       }
     }
-    const detail::Storage::Freeze freeze(workspace.world.storage());
-    pool.parallel_for(pieces.size(), [this](std::size_t index, unsigned lane) {
-      pieces[index].step->run(pieces[index].rows, lane);
+  }
+
+  void run_groups() {
+    plan->begin_tick();
+    play(Playback::begin_initialization);
+    plan->run(Phase::initialization);
+    play(Playback::end_initialization);
+    play(Playback::begin_simulation);
+    update_transforms();
+    plan->run(Phase::simulation);
+    play(Playback::end_simulation);
+    play(Playback::begin_presentation);
+    if (!plan->stages(Phase::presentation).empty()) {
+      update_transforms();
+      plan->run(Phase::presentation);
+    }
+    update_transforms();
+  }
+
+  void drop_spent_buffers() const {
+    workspace.memory.deferred.remove_if([](const DeferredCommands& commands) {
+      return !commands.in_use && commands.buffer.empty();
     });
-    for (Step* step : stage) {
-      step->finish();
+  }
+
+  void require_between_ticks() const {
+    if (ticking) {
+      throw Error("a schedule cannot be changed or ticked from inside its own tick");
     }
   }
 };
 
 Schedule::Schedule(World& world, JobPool& pool, const Module& module, Simd simd)
     : world_(&world),
-      plan_(new Plan{
-          pool, {world, pool.threads(), instruction_set(simd) != instruction_set(Simd::scalar)}}) {
-  for (const ComponentType* type : module.components_) {
-    world.storage().registry().id_of(*type);
-  }
-  std::vector<std::size_t> stage_of;
-  for (const detail::OrderedSystem& system : detail::order_systems(module.systems_)) {
-    auto step = std::make_unique<Step>(plan_->workspace, *system.definition);
-    for (detail::SpatialIndex* index : step->indexes()) {
-      plan_->add(std::make_unique<Step>(plan_->workspace, *index, "index for " + step->name()), 0);
-    }
-    std::size_t earliest = 0;
-    for (const std::size_t predecessor : system.predecessors) {
-      earliest = std::max(earliest, stage_of[predecessor] + 1);
-    }
-    stage_of.push_back(plan_->add(std::move(step), earliest));
-  }
+      state_(new State{
+          {world, *world.memory_, pool, instruction_set(simd) != instruction_set(Simd::scalar)},
+          {world.storage(), pool}}) {
+  replace(module);
 }
 
 Schedule::~Schedule() = default;
 
 void Schedule::tick() {
+  state_->require_between_ticks();
+  world_->storage().tidy();
+  state_->workspace.tick_memory.unlocked().rewind();
   ++world_->time_.tick;
-  for (auto& [identity, values] : plan_->workspace.lists) {
-    values.clear();
-  }
+  state_->ticking = true;
   try {
-    for (const auto& stage : plan_->stages) {
-      plan_->run(stage);
-    }
-    for (const auto& step : plan_->steps) {
-      plan_->skipped_commands += step->play_commands();
-    }
+    state_->run_groups();
   } catch (...) {
-    for (const auto& step : plan_->steps) {
-      step->discard();
+    state_->ticking = false;
+    state_->plan->discard();
+    for (DeferredCommands& commands : world_->memory_->deferred) {
+      commands.buffer.clear();
     }
     throw;
   }
+  state_->ticking = false;
+  state_->drop_spent_buffers();
+}
+
+void Schedule::update_transforms() { state_->update_transforms(); }
+
+const Module& Schedule::module() const { return state_->plan->module(); }
+
+void Schedule::replace(const Module& module) {
+  state_->require_between_ticks();
+  auto old = std::make_unique<detail::Plan>(state_->workspace, module);
+  std::swap(old, state_->plan);
+
+  std::set<std::string_view> kept;
+  for (const detail::SystemStep* system : state_->plan->systems()) {
+    kept.insert(system->name());
+  }
+  for (detail::SystemStep* system : old ? old->systems() : std::span<detail::SystemStep* const>{}) {
+    if (!kept.contains(system->name())) {
+      system->destroy();
+      world_->memory_->systems.erase(system->name());
+    }
+  }
+  old.reset();
+  state_->drop_spent_buffers();
+  for (detail::SystemStep* system : state_->plan->systems()) {
+    system->create();
+  }
+}
+
+void Schedule::set_enabled(std::string_view name, bool enabled) {
+  state_->require_between_ticks();
+  state_->plan->module().find(name).enabled(enabled);
+}
+
+std::vector<SystemReport> Schedule::systems() const {
+  std::vector<SystemReport> reports;
+  for (const detail::SystemStep* system : state_->plan->systems()) {
+    reports.push_back(system->report());
+  }
+  return reports;
 }
 
 std::vector<std::vector<std::string>> Schedule::stages() const {
   std::vector<std::vector<std::string>> names;
-  for (const auto& stage : plan_->stages) {
-    names.emplace_back();
-    for (const Step* step : stage) {
-      names.back().push_back(step->name());
+  for (const Phase phase : {Phase::initialization, Phase::simulation, Phase::presentation}) {
+    for (const detail::Plan::Stage& stage : state_->plan->stages(phase)) {
+      names.emplace_back();
+      for (const detail::Step* step : stage) {
+        names.back().push_back(step->name());
+      }
     }
   }
   return names;
 }
 
-std::uint64_t Schedule::skipped_commands() const { return plan_->skipped_commands; }
+std::uint64_t Schedule::skipped_commands() const { return state_->skipped_commands; }
 
 }  // namespace orrery

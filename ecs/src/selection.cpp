@@ -1,46 +1,122 @@
 #include <algorithm>
+#include <mutex>
 
 #include <orrery/ecs/detail/selection.hpp>
 
 namespace orrery::detail {
 namespace {
 
-bool overlap(std::span<const ComponentId> a, std::span<const ComponentId> b) {
-  return std::ranges::find_first_of(a, b) != a.end();
+// The rows of a word that have the component, switched on.
+std::uint64_t on_bits(Chunk& chunk, ComponentId component, std::uint32_t row) {
+  const std::uint16_t column = chunk.archetype->column_of(component);
+  if (column == no_column) {
+    return 0;
+  }
+  return chunk.off_words.empty() ? ~std::uint64_t{0} : ~chunk.off_word(column, row);
 }
 
 }  // namespace
 
-bool Filter::excludes(const Filter& other) const {
-  return overlap(all, other.none) || overlap(none, other.all);
-}
-
 Selection::Selection(Storage& storage, Filter filter)
     : storage_(&storage), filter_(std::move(filter)) {
-  if (std::ranges::count(filter_.all, storage.prefab_tag()) == 0) {
-    filter_.none.push_back(storage.prefab_tag());
-  }
+  filter_.settle();
 }
 
-std::span<Archetype* const> Selection::refresh() {
-  for (const auto& archetype : storage_->archetypes().subspan(verdicts_.size())) {
-    const auto has = [&](ComponentId component) { return archetype->has(component); };
-    const bool passes =
-        std::ranges::all_of(filter_.all, has) && std::ranges::none_of(filter_.none, has);
-    verdicts_.push_back(passes ? 1 : 0);
-    if (passes) {
+// Jobs that share a query may all be the first to find it out of date. That is rare and brief, so
+// one lock serves every selection.
+void Selection::catch_up() {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  const ArchetypeGraph& graph = storage_->graph();
+  if (epoch_ != graph.epoch()) {
+    epoch_ = graph.epoch();
+    verdicts_.clear();
+    matching_.clear();
+  }
+  for (const auto& archetype : graph.all().subspan(verdicts_.size())) {
+    if (verdicts_.emplace_back(judge(*archetype)) != Verdict::no_rows) {
       matching_.push_back(archetype.get());
     }
   }
-  return matching_;
+  std::atomic_ref(revision_).store(graph.revision(), std::memory_order_release);
+}
+
+Selection::Verdict Selection::judge(const Archetype& archetype) const {
+  const auto has = [&](ComponentId component) { return archetype.has(component); };
+  const auto has_one = [&](const Filter::Ids& ids) { return std::ranges::any_of(ids, has); };
+  const auto has_value = [&](const Filter::SharedValue& value) {
+    std::string packed;
+    storage_->registry().pack(value.component,
+                              archetype.columns()[archetype.column_of(value.component)].constant,
+                              packed);
+    return packed == value.packed;
+  };
+  if (!std::ranges::all_of(filter_.has, has) || has_one(filter_.lacks) ||
+      !std::ranges::all_of(filter_.any, has_one) ||
+      !std::ranges::all_of(filter_.written, has_one) ||
+      !std::ranges::all_of(filter_.shared, has_value)) {
+    return Verdict::no_rows;
+  }
+  return has_one(filter_.inspected(storage_->registry())) ? Verdict::some_rows : Verdict::all_rows;
+}
+
+std::uint64_t Selection::mask(Chunk& chunk, std::uint32_t row) const {
+  const auto is_written = [&](ComponentId component) {
+    const std::uint16_t column = chunk.archetype->column_of(component);
+    return column != no_column && chunk.versions(column, row).any > written_since_;
+  };
+  for (const Filter::Ids& ids : filter_.written) {
+    if (std::ranges::none_of(ids, is_written)) {
+      return 0;
+    }
+  }
+  std::uint64_t bits = ~std::uint64_t{0};
+  for (const ComponentId component : filter_.on) {
+    bits &= on_bits(chunk, component, row);
+  }
+  for (const ComponentId component : filter_.off) {
+    bits &= ~on_bits(chunk, component, row);
+  }
+  for (const Filter::Ids& ids : filter_.any) {
+    std::uint64_t some = 0;
+    for (const ComponentId component : ids) {
+      some |= on_bits(chunk, component, row);
+    }
+    bits &= some;
+  }
+  return bits;
+}
+
+Rows Selection::first_run(const Rows& rows) const {
+  // The first row from `row` on whose bit is set, after `flip` has been applied to its word.
+  const auto next = [&](std::uint32_t row, std::uint64_t flip) {
+    for (; row < rows.end; row += word_rows - (row % word_rows)) {
+      if (const std::uint64_t bits = (mask(*rows.chunk, row) ^ flip) >> (row % word_rows)) {
+        return std::min(rows.end, row + static_cast<std::uint32_t>(std::countr_zero(bits)));
+      }
+    }
+    return rows.end;
+  };
+  const std::uint32_t begin = next(rows.begin, 0);
+  return {rows.chunk, begin, next(begin, ~std::uint64_t{0})};
 }
 
 std::size_t Selection::count() {
   std::size_t total = 0;
-  for (const Archetype* archetype : refresh()) {
-    total += archetype->size();
-  }
+  each_run([&](const Rows& run) { total += run.end - run.begin; });
   return total;
+}
+
+bool Selection::empty() {
+  for (const Archetype* archetype : refresh()) {
+    for (const auto& chunk : archetype->chunks()) {
+      if (verdicts_[archetype->index()] == Verdict::all_rows ||
+          first_run({chunk.get(), 0, chunk->count}).begin < chunk->count) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 }  // namespace orrery::detail

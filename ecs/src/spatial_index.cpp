@@ -1,21 +1,44 @@
 #include "spatial_index.hpp"
 
-#include <orrery/ecs/position.hpp>
+#include <orrery/ecs/transform.hpp>
 
 namespace orrery::detail {
+namespace {
 
-using Positions = ColumnCursor<const Position>;
+Vec3 world_position(Location where) {
+  if (where.has(built_in::parent)) {
+    return ColumnCursor<const LocalToWorld>(*where.chunk, built_in::local_to_world)(where.row)
+        .position();
+  }
+  return ColumnCursor<const Position>(*where.chunk, built_in::position)(where.row);
+}
+
+}  // namespace
 
 SpatialIndex::SpatialIndex(Storage& storage, const Filter& filter)
     : filter_(filter),
-      position_(storage.registry().id_of(component_type<Position>)),
-      relevant_(Registry::max_components),
-      tracker_(storage, filter) {
-  for (const auto& components : {filter.all, filter.none, {storage.prefab_tag()}}) {
+      tracker_(storage, filter),
+      written_(tracker_.selection().filter().inspected(storage.registry())),
+      relevant_(Registry::max_components) {
+  written_.insert(written_.end(), {built_in::position, built_in::local_to_world});
+  const Filter& settled = tracker_.selection().filter();
+  std::vector<Filter::Ids> lists = settled.any;
+  lists.insert(lists.end(), {settled.has, settled.lacks, written_, {built_in::parent}});
+  for (const Filter::Ids& components : lists) {
     for (const ComponentId component : components) {
       relevant_[component] = 1;
     }
   }
+}
+
+std::vector<Access> SpatialIndex::reads() const {
+  const Selection& selection = tracker_.selection();
+  std::vector<Access> accesses;
+  for (const ComponentId component : written_) {
+    const ComponentType* type = selection.storage().registry().types()[component];
+    accesses.push_back({type, type->name, false, selection.filter()});
+  }
+  return accesses;
 }
 
 void SpatialIndex::refresh() {
@@ -24,32 +47,40 @@ void SpatialIndex::refresh() {
     rebuild();
     return;
   }
+  const EntityTable& entities = tracker_.selection().storage().entities();
   for (const Change& change : *changes) {
-    if (change.component != no_component && relevant_[change.component] == 0) {
-      continue;
-    }
-    const Location where = tracker_.selection().locate(change.entity);
-    if (where.chunk != nullptr) {
-      tree_.put(change.entity, Positions(*where.chunk, position_)(where.row));
-    } else {
-      tree_.erase(change.entity);
+    if (change.component == no_component || relevant_[change.component] != 0) {
+      update(change.entity, entities.locate(change.entity));
     }
   }
-  for (const Rows& rows : tracker_.written_rows(position_)) {
-    const Positions positions(*rows.chunk, position_);
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      tree_.put(rows.chunk->entities[row], positions(row));
+  for (const ComponentId component : written_) {
+    for (const Rows& rows : tracker_.written_rows(component)) {
+      if (component == built_in::local_to_world && !rows.chunk->archetype->has(built_in::parent)) {
+        continue;
+      }
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+        update(rows.chunk->entities[row], {rows.chunk, row});
+      }
     }
+  }
+}
+
+void SpatialIndex::update(Entity entity, Location where) {
+  if (where.chunk != nullptr && tracker_.selection().matches(where)) {
+    tree_.put(entity, world_position(where));
+  } else {
+    tree_.erase(entity);
   }
 }
 
 void SpatialIndex::rebuild() {
   std::vector<PointTree::Point> points;
   for (const Rows& rows : tracker_.all_rows()) {
-    const Positions positions(*rows.chunk, position_);
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      points.push_back({positions(row), rows.chunk->entities[row]});
-    }
+    tracker_.selection().each_run(rows, [&](const Rows& run) {
+      for (std::uint32_t row = run.begin; row < run.end; ++row) {
+        points.push_back({world_position({run.chunk, row}), run.chunk->entities[row]});
+      }
+    });
   }
   tree_.assign(std::move(points));
 }

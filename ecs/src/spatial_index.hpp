@@ -1,5 +1,7 @@
-// Keeps a PointTree equal to the positions of the entities that pass a filter.
+// Keeps a PointTree equal to the world positions of the entities that pass a filter.
 #pragma once
+
+#include <vector>
 
 #include <orrery/ecs/detail/change_tracker.hpp>
 #include <orrery/ecs/detail/point_tree.hpp>
@@ -11,20 +13,23 @@ class SpatialIndex {
   /// The filter must require Position.
   SpatialIndex(Storage& storage, const Filter& filter);
 
-  /// Catches up with the world. It may run beside jobs that do not write the indexed positions.
+  /// Catches up with the world. It may run beside jobs that write nothing that it reads.
   void refresh();
 
+  [[nodiscard]] std::vector<Access> reads() const;
   [[nodiscard]] const Filter& filter() const { return filter_; }
   [[nodiscard]] const PointTree& tree() const { return tree_; }
 
  private:
   void rebuild();
+  void update(Entity entity, Location where);
 
   Filter filter_;
-  ComponentId position_;
+  ChangeTracker tracker_;
+  /// The components that a job can write to change the index.
+  Filter::Ids written_;
   /// By component: whether a change to it can affect the index.
   std::vector<std::uint8_t> relevant_;
-  ChangeTracker tracker_;
   PointTree tree_;
 };
 

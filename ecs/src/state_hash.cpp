@@ -4,6 +4,8 @@
 
 #include <orrery/ecs/world.hpp>
 
+#include "packed_value.hpp"
+
 namespace orrery {
 
 std::uint64_t World::hash() const {
@@ -16,10 +18,11 @@ std::uint64_t World::hash() const {
         const std::uint64_t identity = detail::combine(0, chunk->entities[row].id());
         sum += identity;
         for (const detail::Column& column : archetype->columns()) {
-          packed.clear();
-          registry.pack(column.component, detail::Location{chunk.get(), row}.find(column.component),
-                        packed);
-          const std::uint64_t name = registry.types()[column.component]->name_hash;
+          if (column.type->per_chunk) {
+            continue;
+          }
+          detail::pack_component(registry, {chunk.get(), row}, column.component, packed);
+          const std::uint64_t name = column.type->name_hash;
           sum +=
               XXH3_64bits_withSeed(packed.data(), packed.size(), detail::combine(identity, name));
         }

@@ -1,198 +1,316 @@
 #include <algorithm>
 #include <cstring>
-#include <map>
 
 #include <orrery/ecs/detail/storage.hpp>
 #include <orrery/ecs/error.hpp>
-#include <orrery/ecs/prefab.hpp>
+#include <orrery/ecs/lifecycle.hpp>
+#include <orrery/ecs/transform.hpp>
 
 namespace orrery::detail {
 namespace {
 
-bool is_shared(const ComponentType& type) { return type.shared && type.size != 0; }
+bool is_parent(const ComponentType& type) { return &type == &component_type<Parent>; }
 
-void write(Location where, ComponentId component, ComponentValue value) {
-  if (!value.type->shared && value.type->size != 0) {
-    std::memcpy(where.find(component), value.bytes, value.type->size);
-  }
+bool is_never_set(const ComponentType& type) {
+  return &type == &component_type<Child> || &type == &component_type<Destroyed>;
 }
 
-// Interned values are compared by address. The order is only for look-up and reaches no result.
-struct ColumnsLess {
-  bool operator()(std::span<const Column> a, std::span<const Column> b) const {
-    return std::ranges::lexicographical_compare(a, b, [](const Column& x, const Column& y) {
-      return x.component != y.component ? x.component < y.component
-                                        : std::less{}(x.constant, y.constant);
-    });
-  }
-};
+Entity parent_in(ComponentValue value) {
+  return load<Entity>(static_cast<const std::byte*>(value.bytes));
+}
 
 }  // namespace
 
-struct Storage::ArchetypeIndex {
-  std::map<std::span<const Column>, Archetype*, ColumnsLess> by_columns;
-  std::vector<Column> scratch;
-};
+void refuse(Outcome outcome, Entity entity, const ComponentType* type) {
+  const std::string subject = entity ? "entity " + std::to_string(entity.id()) : "a new entity";
+  const std::string name(type != nullptr ? type->name : "");
+  switch (outcome) {
+    case Outcome::lacks_component:
+      throw Error(subject + " has no " + name);
+    case Outcome::parent_not_alive:
+      throw Error("the Parent given to " + subject + " is not alive");
+    case Outcome::cycle:
+      throw Error("the Parent given to " + subject + " would make it its own ancestor");
+    case Outcome::second_singleton:
+      throw Error(subject + " cannot have " + name + ": it is a singleton, and another has it");
+    case Outcome::maintained:
+      throw Error("the world keeps the " + name + " of " + subject + " itself");
+    default:
+      throw Error("entity " + std::to_string(entity.id()) + " is not alive");
+  }
+}
 
-Storage::Storage()
-    : index_(std::make_unique<ArchetypeIndex>()),
-      prefab_tag_(registry_.id_of(component_type<Prefab>)) {
-  archetypes_.push_back(std::make_unique<Archetype>(0, std::vector<Column>{}));
-  index_->by_columns.emplace(archetypes_.front()->columns(), archetypes_.front().get());
+Storage::Storage() : graph_(registry_) {}
+
+Storage::Storage(const Storage& original)
+    : registry_(original.registry_),
+      graph_(registry_, original.graph_),
+      entities_(original.entities_),
+      version_(original.version_),
+      holders_(original.holders_),
+      child_places_(original.child_places_) {
+  for (const auto& archetype : graph_.all()) {
+    for (const auto& chunk : archetype->chunks()) {
+      for (std::uint32_t row = 0; row < chunk->count; ++row) {
+        entities_.place(chunk->entities[row], {chunk.get(), row});
+      }
+    }
+  }
 }
 
 Storage::~Storage() = default;
 
 Entity Storage::create(std::span<const ComponentValue> values) {
-  require_unfrozen();
-  Archetype* archetype = archetypes_.front().get();
+  begin_structural_change(nullptr);
+  Archetype* archetype = graph_.all().front().get();
   for (const ComponentValue& value : values) {
-    archetype = &with(*archetype, registry_.id_of(*value.type), value.bytes);
+    if (const Outcome outcome = check_add({}, value); outcome != Outcome::done) {
+      refuse(outcome, {}, value.type);
+    }
+    archetype = &graph_.with(*archetype, registry_.id_of(*value.type), value.bytes);
   }
   const Entity entity = spawn(*archetype);
   const Location where = entities_.locate(entity);
   for (const ComponentValue& value : values) {
-    write(where, registry_.find(*value.type), value);
+    write(entity, where, value);
+  }
+  if (archetype->has(built_in::parent)) {
+    list_child(entity);
   }
   return entity;
 }
 
-Entity Storage::instantiate(Entity original) {
-  const Location source = entities_.locate(original);
-  if (source.chunk == nullptr) {
-    return {};
-  }
-  require_unfrozen();
-  const Entity entity = spawn(without(*source.chunk->archetype, prefab_tag_));
-  copy_row(source, entities_.locate(entity));
-  return entity;
-}
-
-bool Storage::destroy(Entity entity) {
+Outcome Storage::destroy(Entity entity) {
   const Location where = entities_.locate(entity);
   if (where.chunk == nullptr) {
-    return false;
+    return Outcome::not_alive;
   }
-  require_unfrozen();
-  vacate(where);
-  entities_.release(entity);
-  changes_.record({entity, ChangeKind::destroyed});
-  return true;
+  begin_structural_change(nullptr);
+  if (where.has(built_in::linked)) {
+    destroy_group(entity);
+  } else {
+    destroy_alone(entity);
+  }
+  return Outcome::done;
 }
 
-bool Storage::add(Entity entity, ComponentValue value) {
-  const Location where = entities_.locate(entity);
-  if (where.chunk == nullptr) {
-    return false;
+Outcome Storage::check_add(Entity entity, ComponentValue value) const {
+  if (value.type->singleton) {
+    const Entity other = holder(registry_.find(*value.type));
+    return other && other != entity ? Outcome::second_singleton : Outcome::done;
   }
-  const ComponentId component = registry_.id_of(*value.type);
-  Archetype& archetype = *where.chunk->archetype;
-  const ChangeKind kind = archetype.has(component) ? ChangeKind::written : ChangeKind::added;
-  if (kind == ChangeKind::added || is_shared(*value.type)) {
-    require_unfrozen();
+  if (is_parent(*value.type)) {
+    return check_parent(entity, parent_in(value));
   }
-  write(move(entity, where, with(archetype, component, value.bytes)), component, value);
-  changes_.record({entity, kind, component});
-  return true;
+  return is_never_set(*value.type) ? Outcome::maintained : Outcome::done;
 }
 
-bool Storage::remove(Entity entity, const ComponentType& type) {
+Outcome Storage::add(Entity entity, ComponentValue value) {
   const Location where = entities_.locate(entity);
   if (where.chunk == nullptr) {
-    return false;
+    return Outcome::not_alive;
   }
+  if (const Outcome outcome = check_add(entity, value); outcome != Outcome::done) {
+    return outcome;
+  }
+  const ComponentType& type = *value.type;
+  if (type.shared || is_parent(type) || !where.has(registry_.id_of(type))) {
+    begin_structural_change(&type);
+  } else {
+    safety_.check(type, true);
+  }
+  if (is_parent(type)) {
+    reparent(entity, parent_in(value));
+  } else {
+    put(entity, type.buffer ? copy_of(value) : value);
+  }
+  return Outcome::done;
+}
+
+Outcome Storage::set(Entity entity, ComponentValue value) {
+  const Location where = entities_.locate(entity);
+  if (where.chunk != nullptr && !where.has(registry_.find(*value.type))) {
+    return Outcome::lacks_component;
+  }
+  return add(entity, value);
+}
+
+Outcome Storage::append(Entity entity, ComponentValue elements) {
+  std::byte* slot = find(entity, *elements.type);
+  if (slot == nullptr || is_never_set(*elements.type)) {
+    return add(entity, elements);
+  }
+  safety_.check(*elements.type, true);
+  const RawBuffer buffer(slot, *elements.type);
+  buffer.insert(buffer.size(), copy_of(elements).bytes, elements.count);
+  touch(entity, registry_.find(*elements.type));
+  return Outcome::done;
+}
+
+Outcome Storage::check_remove(Entity entity, const ComponentType& type) const {
+  const Location where = entities_.locate(entity);
+  if (where.chunk == nullptr) {
+    return Outcome::not_alive;
+  }
+  const bool needed =
+      is_never_set(type) || (&type == &component_type<LocalToWorld> &&
+                             (where.has(built_in::parent) || where.has(built_in::child)));
+  return needed && where.has(registry_.find(type)) ? Outcome::maintained : Outcome::done;
+}
+
+Outcome Storage::remove(Entity entity, const ComponentType& type) {
+  const Outcome outcome = check_remove(entity, type);
   const ComponentId component = registry_.find(type);
-  if (where.chunk->archetype->has(component)) {
-    require_unfrozen();
-    move(entity, where, without(*where.chunk->archetype, component));
-    changes_.record({entity, ChangeKind::removed, component});
+  if (outcome != Outcome::done || !entities_.locate(entity).has(component)) {
+    return outcome;
   }
-  return true;
+  begin_structural_change(&type);
+  if (component == built_in::parent) {
+    unlist_child(entity);
+  }
+  drop(entity, component);
+  if (type.cleanup) {
+    const Archetype& rest = *entities_.locate(entity).chunk->archetype;
+    if (rest.has(built_in::destroyed) && !rest.traits().cleanups) {
+      destroy_alone(entity);
+    }
+  }
+  return Outcome::done;
 }
 
-bool Storage::set(Entity entity, ComponentValue value) {
-  return find(entity, *value.type) != nullptr && add(entity, value);
+Outcome Storage::set_enabled(Entity entity, const ComponentType& type, bool enabled) {
+  const Location where = entities_.locate(entity);
+  const ComponentId component = registry_.find(type);
+  if (where.chunk == nullptr || !where.has(component)) {
+    return where.chunk == nullptr ? Outcome::not_alive : Outcome::lacks_component;
+  }
+  safety_.check(type, true);
+  where.chunk->set_on(where.chunk->archetype->column_of(component), where.row, enabled);
+  touch(entity, component);
+  return Outcome::done;
 }
 
-Archetype& Storage::with(Archetype& base, ComponentId component, const void* value) {
-  const ComponentType& type = *registry_.types()[component];
-  if (is_shared(type)) {
-    const Column column{component, 0, 1,
-                        registry_.intern(component, static_cast<const std::byte*>(value))};
-    return derive(base, component, &column);
+void Storage::touch(Entity entity, ComponentId component) {
+  const Location where = entities_.locate(entity);
+  const std::uint16_t column = where.chunk->archetype->column_of(component);
+  if (where.chunk->archetype->columns()[column].type->per_chunk) {
+    Rows{where.chunk}.mark_written(component, next_version());
+  } else {
+    where.chunk->versions(column, where.row).any = next_version();
+    changes_.record({entity, ChangeKind::written, component});
   }
-  if (base.has(component)) {
-    return base;
-  }
-  Archetype*& neighbour = base.neighbour(component);
-  if (neighbour == nullptr) {
-    const Column column{component, type.size, type.alignment,
-                        static_cast<const std::byte*>(type.default_value)};
-    neighbour = &derive(base, component, &column);
-  }
-  return *neighbour;
 }
 
-Archetype& Storage::without(Archetype& base, ComponentId component) {
-  if (!base.has(component)) {
-    return base;
-  }
-  Archetype*& neighbour = base.neighbour(component);
-  if (neighbour == nullptr) {
-    neighbour = &derive(base, component, nullptr);
-  }
-  return *neighbour;
+Entity Storage::holder(ComponentId singleton) const {
+  const Entity entity = singleton < holders_.size() ? holders_[singleton] : Entity{};
+  const Location where = entities_.locate(entity);
+  return where.chunk != nullptr && where.has(singleton) ? entity : Entity{};
 }
 
-// Finds or makes the archetype that is `base` with the component's column replaced or removed.
-Archetype& Storage::derive(const Archetype& base, ComponentId component,
-                           const Column* replacement) {
-  std::vector<Column>& columns = index_->scratch;
-  columns.assign(base.columns().begin(), base.columns().end());
-  std::erase_if(columns, [&](const Column& column) { return column.component == component; });
-  if (replacement != nullptr) {
-    columns.insert(std::ranges::lower_bound(columns, component, {}, &Column::component),
-                   *replacement);
-  }
-  if (const auto found = index_->by_columns.find(columns); found != index_->by_columns.end()) {
-    return *found->second;
-  }
-  Archetype& made =
-      *archetypes_.emplace_back(std::make_unique<Archetype>(archetypes_.size(), columns));
-  index_->by_columns.emplace(made.columns(), &made);
-  return made;
+void Storage::tidy() {
+  begin_structural_change(nullptr);
+  graph_.sweep();
+}
+
+void Storage::begin_structural_change(const ComponentType* type) {
+  safety_.check_structure(type);
+  ++structure_version_;
+  graph_.sweep_if_grown();
 }
 
 Entity Storage::spawn(Archetype& archetype) {
   const Entity entity = entities_.allocate();
-  entities_.place(entity, archetype.push(entity));
+  entities_.place(entity, archetype.push(entity, next_version()));
   changes_.record({entity, ChangeKind::created});
   return entity;
+}
+
+// Adds or overwrites a component, with no checks and no regard for the hierarchy.
+void Storage::put(Entity entity, ComponentValue value) {
+  const ComponentId component = registry_.id_of(*value.type);
+  const Location from = entities_.locate(entity);
+  const bool had = from.has(component);
+  write(entity, move(entity, from, graph_.with(*from.chunk->archetype, component, value.bytes)),
+        value);
+  if (had) {
+    touch(entity, component);
+  } else {
+    changes_.record({entity, ChangeKind::added, component});
+  }
+}
+
+void Storage::drop(Entity entity, ComponentId component) {
+  const Location where = entities_.locate(entity);
+  move(entity, where, graph_.without(*where.chunk->archetype, component));
+  changes_.record({entity, ChangeKind::removed, component});
+}
+
+void Storage::write(Entity entity, Location where, ComponentValue value) {
+  const ComponentType& type = *value.type;
+  const ComponentId component = registry_.find(type);
+  if (type.buffer) {
+    const RawBuffer buffer(where.find(component), type);
+    buffer.resize(0);
+    buffer.insert(0, value.bytes, value.count);
+  } else if (!type.shared && type.size != 0) {
+    std::memcpy(where.find(component), value.bytes, type.size);
+  }
+  if (type.singleton) {
+    holders_.resize(registry_.types().size());
+    holders_[component] = entity;
+  }
 }
 
 Location Storage::move(Entity entity, Location from, Archetype& target) {
   if (from.chunk->archetype == &target) {
     return from;
   }
-  const Location to = target.push(entity);
+  const Location to = target.push(entity, next_version());
   copy_row(from, to);
-  vacate(from);
+  vacate(from, &target);
   entities_.place(entity, to);
   return to;
 }
 
-void Storage::vacate(Location where) {
-  if (const Entity moved = where.chunk->archetype->erase(where)) {
+void Storage::vacate(Location where, const Archetype* heir) {
+  Archetype& archetype = *where.chunk->archetype;
+  archetype.destruct_buffers(where, heir);
+  if (const Entity moved = archetype.erase(where)) {
     entities_.place(moved, where);
   }
 }
 
-void Storage::require_unfrozen() const {
-  if (freezes_ != 0) {
-    throw Error(
-        "a structural change was made while the world was being iterated: record it as a command "
-        "instead");
+// The elements may be those of a buffer in this world, which is about to move.
+ComponentValue Storage::copy_of(ComponentValue elements) {
+  const auto* first = static_cast<const std::byte*>(elements.bytes);
+  bytes_.assign(first, first + (elements.count * elements.type->size));
+  return {elements.type, bytes_.data(), elements.count};
+}
+
+void Storage::destroy_alone(Entity entity) {
+  leave_hierarchy(entity);
+  const Location where = entities_.locate(entity);
+  Archetype* remains = where.chunk->archetype;
+  if (!remains->traits().cleanups) {
+    release(entity);
+    return;
   }
+  for (const Column& column : where.chunk->archetype->columns()) {
+    if (!column.type->cleanup && column.component != built_in::destroyed) {
+      remains = &graph_.without(*remains, column.component);
+      changes_.record({entity, ChangeKind::removed, column.component});
+    }
+  }
+  if (!remains->has(built_in::destroyed)) {
+    changes_.record({entity, ChangeKind::added, built_in::destroyed});
+  }
+  move(entity, where, graph_.with(*remains, built_in::destroyed, nullptr));
+}
+
+void Storage::release(Entity entity) {
+  vacate(entities_.locate(entity), nullptr);
+  entities_.release(entity);
+  changes_.record({entity, ChangeKind::destroyed});
 }
 
 }  // namespace orrery::detail

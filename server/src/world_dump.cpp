@@ -1,7 +1,5 @@
 #include "world_dump.hpp"
 
-#include <algorithm>
-
 #include <orrery/ecs/query.hpp>
 
 namespace orrery::server {
@@ -12,17 +10,15 @@ WorldDump::WorldDump(World& world, const std::string& path)
       writer_(path, codec_.schema()) {}
 
 void WorldDump::write() {
-  std::vector<Entity> entities;
-  Query<Entity>(*world_).each([&](Entity entity) { entities.push_back(entity); });
-  std::ranges::sort(entities);
-
   writer_.tick(world_->time().tick);
-  for (const Entity entity : entities) {
+  for (const Entity entity : Query<Including<Disabled>>(*world_).entities()) {
     writer_.entity(entity.id());
     const detail::Location where = world_->storage().entities().locate(entity);
     for (std::size_t component = 0; component < codec_.ids().size(); ++component) {
-      if (const std::byte* value = where.find(codec_.ids()[component])) {
-        writer_.component(component, codec_.words(component, value));
+      if (const detail::ComponentId id = codec_.ids()[component]; where.has(id)) {
+        const detail::Elements values = where.elements(id);
+        writer_.component(component, codec_.words(component, values.bytes, values.count),
+                          where.enabled(id));
       }
     }
   }

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <orrery/ecs/prefab.hpp>
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/query.hpp>
 
 #include "support/components.hpp"

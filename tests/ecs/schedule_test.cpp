@@ -100,10 +100,17 @@ TEST_F(Scheduling, AnExceptionNamesItsSystemAndLeavesNoCommandsBehind) {
 
 void keep_temporary(Link& link, Commands commands) { link.other = commands.create(); }
 
-TEST_F(Scheduling, ATemporaryIdWrittenStraightIntoAComponentIsAnError) {
+void note_link(const Link& link, Count& count) { count.value = link.other ? 1 : -1; }
+
+TEST_F(Scheduling, ATemporaryIdWrittenStraightIntoAComponentIsNoEntityUntilPlayback) {
   module.system<keep_temporary>("fire");
-  world.create(Link{});
-  EXPECT_THROWS(schedule().tick(), "system 'fire' wrote a temporary entity into Link.other");
+  module.system<note_link>("note");
+  const std::vector<Entity> owners = world.create_many(1000, Link{}, Count{});
+  schedule().tick();
+  for (const Entity owner : owners) {
+    ASSERT_EQ(world.get<Count>(owner).value, -1);
+    ASSERT_EQ(world.get<Link>(owner).other, Entity(owner.index() + 1000, 1));
+  }
 }
 
 [[gnu::noinline]] int call_site() {

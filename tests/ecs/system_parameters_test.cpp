@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <orrery/ecs/prefab.hpp>
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/query.hpp>
 
 #include "ecs/schedule_fixture.hpp"

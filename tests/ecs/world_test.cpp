@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include <orrery/ecs/prefab.hpp>
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/query.hpp>
 #include <orrery/ecs/random.hpp>
 #include <orrery/ecs/world.hpp>

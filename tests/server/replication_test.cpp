@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include <orrery/ecs/prefab.hpp>
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/query.hpp>
 #include <orrery/ecs/random.hpp>
 
@@ -145,7 +145,8 @@ TEST_F(Replication, TheSchemaHasOnlyReplicatedComponentsInNameOrder) {
   std::vector<std::string> names;
   std::ranges::transform(capture.schema(), std::back_inserter(names),
                          &protocol::ComponentSchema::name);
-  EXPECT_THAT(names, testing::ElementsAre("Count", "Link", "Marked", "Position", "Team"));
+  EXPECT_THAT(names, testing::ElementsAre("Count", "Link", "Marked", "Parent", "Position",
+                                          "Rotation", "Scale", "Team"));
 }
 
 TEST_F(Replication, WhatAClientCannotSeeChangeCostsNoBytes) {

@@ -147,6 +147,7 @@ TEST_F(ServerSession, SlowClientsTogetherHoldABoundedAmountAndTheFurthestBehindG
   std::deque<Session> slow;
   for (int round = 0; round < 100; ++round) {
     slow.emplace_back(welcome, feed, now).receive(encode(Hello{}), now);
+    drain(slow.back(), encode(welcome).size() - 300);
     for (int snapshot = 0; snapshot < 5; ++snapshot) {
       drain(slow.back(), 300);
       Query<Count>(world).each([](Count& count) { ++count.value; });

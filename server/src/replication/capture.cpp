@@ -76,7 +76,8 @@ void Capture::follow_changes(std::span<const detail::Change> changes) {
   Entity previous;
   for (const detail::Change& change : changes) {
     const bool visible = change.component == detail::no_component ||
-                         change.component == storage.prefab_tag() ||
+                         change.component == detail::built_in::prefab ||
+                         change.component == detail::built_in::disabled ||
                          storage.registry().types()[change.component]->replicated;
     if (visible && change.entity != previous) {
       sync(change.entity);

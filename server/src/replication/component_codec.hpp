@@ -16,7 +16,7 @@ class ComponentCodec {
   enum class Scope : std::uint8_t {
     /// The replicated components, at their declared steps.
     replicated,
-    /// Every component, with every bit.
+    /// Every component but those of chunks, with every bit.
     exact,
   };
 
@@ -26,13 +26,15 @@ class ComponentCodec {
   /// The world's id for each component of the schema.
   [[nodiscard]] std::span<const detail::ComponentId> ids() const { return ids_; }
 
-  /// Valid until the next call.
-  std::span<const protocol::Word> words(std::size_t component, const std::byte* value);
+  /// Valid until the next call. For a buffer, give its elements and their count.
+  std::span<const protocol::Word> words(std::size_t component, const std::byte* value,
+                                        std::size_t count = 1);
 
  private:
   protocol::Schema schema_;
   std::vector<detail::ComponentId> ids_;
   std::vector<std::span<const Leaf>> leaves_;
+  std::vector<std::size_t> sizes_;
   std::vector<protocol::Word> words_;
 };
 

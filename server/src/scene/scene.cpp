@@ -4,8 +4,8 @@
 #include <array>
 #include <set>
 
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/position.hpp>
-#include <orrery/ecs/prefab.hpp>
 #include <orrery/ecs/random.hpp>
 #include <orrery/ecs/world.hpp>
 

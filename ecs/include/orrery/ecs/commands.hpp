@@ -3,87 +3,135 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <orrery/ecs/component.hpp>
-#include <orrery/ecs/detail/keyed_records.hpp>
 #include <orrery/ecs/entity.hpp>
+#include <orrery/ecs/job.hpp>
 
 namespace orrery {
 
 class CommandBuffer;
 class World;
+namespace detail {
+class Storage;
+}
 
-/// Records into a buffer. As a system parameter, its sort key is the id of the entity being
-/// processed, and it is played back at the end of the tick, system by system.
+/// Records into a buffer. As a system parameter, it is played back at the first playback point
+/// after the system, system by system.
 ///
-/// A command on an entity that is dead by then is skipped and counted.
-class Commands {
+/// A command that World would refuse by then, such as one on a dead entity, is skipped and counted.
+class Commands : public Ordered<Commands> {
  public:
   /// Returns a temporary id, which means something only to this buffer's later commands. They may
-  /// target it, or have it in a value that they add or set, and playback puts the real id in its
-  /// place. A system that writes it straight into a component fails.
-  template <Component... Ts>
-  Entity create(const Ts&... components) {
+  /// target it or have it in a value, and playback puts the real id in its place. If a system
+  /// writes it straight into a component, the field holds no entity until playback.
+  template <ValueComponent... Ts>
+  Entity create(const Ts&... components) const {  // NOLINT(modernize-use-nodiscard)
     const Entity entity = record_creation(Operation::create, {});
     (add(entity, components), ...);
     return entity;
   }
 
   /// Returns a temporary id, as `create` does.
-  Entity instantiate(Entity original) { return record_creation(Operation::instantiate, original); }
+  Entity instantiate(Entity original) const {  // NOLINT(modernize-use-nodiscard)
+    return record_creation(Operation::instantiate, original);
+  }
 
-  void destroy(Entity entity) { record(Operation::destroy, entity, nullptr, nullptr); }
+  void destroy(Entity entity) const { record(Operation::destroy, entity); }
 
   /// Overwrites the component if the entity has it by then.
-  template <Component T>
-  void add(Entity entity, const T& value = {}) {
-    record(Operation::add, entity, &component_type<T>, &value);
+  template <ValueComponent T>
+  void add(Entity entity, const T& value = {}) const {
+    record(Operation::add, entity, &component_type<T>, &value, 1);
   }
 
-  /// Skipped and counted if the entity lacks the component by then.
-  template <Component T>
-  void set(Entity entity, const T& value) {
-    record(Operation::set, entity, &component_type<T>, &value);
+  template <BufferComponent T>
+  void add(Entity entity, std::span<const T> elements = {}) const {
+    record(Operation::add, entity, &component_type<T>, elements.data(), elements.size());
+  }
+
+  /// Adds the buffer too, if the entity lacks it by then.
+  template <BufferComponent T>
+  void append(Entity entity, const T& element) const {
+    record(Operation::append, entity, &component_type<T>, &element, 1);
+  }
+
+  template <ValueComponent T>
+  void set(Entity entity, const T& value) const {
+    record(Operation::set, entity, &component_type<T>, &value, 1);
   }
 
   template <Component T>
-  void remove(Entity entity) {
-    record(Operation::remove, entity, &component_type<T>, nullptr);
+  void remove(Entity entity) const {
+    record(Operation::remove, entity, &component_type<T>);
   }
+
+  template <EnableableComponent T>
+  void set_enabled(Entity entity, bool enabled) const {
+    record(enabled ? Operation::enable : Operation::disable, entity, &component_type<T>);
+  }
+
+  Commands(CommandBuffer& buffer, const detail::Turn& turn) : Ordered(turn), buffer_(&buffer) {}
 
  private:
   friend CommandBuffer;
-  enum class Operation : std::uint8_t { create, instantiate, destroy, add, set, remove };
+  enum class Operation : std::uint8_t {
+    create,
+    instantiate,
+    destroy,
+    add,
+    append,
+    set,
+    remove,
+    enable,
+    disable,
+    fill_in,
+  };
   struct Header;
 
-  Commands(CommandBuffer& buffer, unsigned lane, std::uint64_t key)
-      : buffer_(&buffer), lane_(lane), key_(key) {}
-
-  Entity record_creation(Operation operation, Entity original);
-  void record(Operation operation, Entity entity, const ComponentType* type, const void* value,
-              Entity temporary = {});
+  [[nodiscard]] Entity record_creation(Operation operation, Entity original) const;
+  void record(Operation operation, Entity entity, const ComponentType* type = nullptr,
+              const void* values = nullptr, std::size_t count = 0) const;
+  void record(const Header& header, const void* values, std::size_t size) const;
 
   CommandBuffer* buffer_;
-  unsigned lane_;
-  std::uint64_t key_;
 };
+
+enum class Playback : std::uint8_t {
+  begin_initialization,
+  end_initialization,
+  begin_simulation,
+  end_simulation,
+  begin_presentation,
+};
+
+/// A system parameter: commands that wait for the given point, in this tick or else in the next.
+template <Playback Point>
+struct CommandsAt : Commands {};
 
 class CommandBuffer {
  public:
   /// A parallel buffer needs as many lanes as its JobPool has threads.
   explicit CommandBuffer(unsigned lanes = 1);
-  CommandBuffer(const CommandBuffer&) = delete;
-  CommandBuffer& operator=(const CommandBuffer&) = delete;
-  ~CommandBuffer() = default;
 
-  /// One thread at a time may use a lane, and each sort key must stay on one lane.
-  Commands writer(unsigned lane = 0, std::uint64_t sort_key = 0) { return {*this, lane, sort_key}; }
+  /// One thread at a time may use a lane, and each sort key must stay on one lane. Inside a job,
+  /// `writer().in(job)` sees to both.
+  Commands writer(unsigned lane = 0, std::uint64_t sort_key = 0) {
+    return {*this, {.key = sort_key, .lane = lane}};
+  }
+
+  [[nodiscard]] bool empty() const { return records_.empty(); }
 
   /// Applies the commands and forgets them, also if one throws. Returns how many were skipped.
   std::size_t play(World& world);
   /// Forgets the commands without applying them.
   void clear();
+
+  /// For the schedule. Takes this buffer's temporary ids out of a component, in the blocks written
+  /// at `version` or later, and records commands that put the real ids there.
+  void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version);
 
  private:
   friend Commands;
@@ -93,7 +141,11 @@ class CommandBuffer {
     std::vector<Entity> entities;
   };
 
-  bool apply(World& world, std::byte* record);
+  bool apply(detail::Storage& storage, std::byte* record);
+  bool create(detail::Storage& storage, const Commands::Header& header);
+  bool fill_in(detail::Storage& storage, const Commands::Header& header) const;
+  [[nodiscard]] bool owns(Entity temporary) const;
+  [[nodiscard]] bool has_created() const;
   [[nodiscard]] Entity resolve(Entity entity) const;
 
   detail::KeyedRecords records_;

@@ -7,12 +7,22 @@
 // After the type come, in any order:
 //   replicated        clients receive it; otherwise it stays on the server
 //   shared            entities with equal values share one copy and are stored together
-//   field(name, ...)  one for each member, in the members' order, with step(x) and minimum(x)
+//   enableable        it can be switched off and on without moving the entity
+//   singleton         at most one entity has it, and any system can take it as a parameter
+//   cleanup           it outlives the entity's destruction, until it is removed
+//   buffer, buffer(n) an entity has any number of them, n (or 8) in its row and more on the heap
+//   chunk             one value per chunk: a cache, which is not hashed, dumped or replicated
+//   field(name, ...)  one for each member, in order, with step(x), minimum(x) and maximum(x)
 #pragma once
 
 #include <orrery/ecs/detail/declaration.hpp>
 
-#define ORRERY_COMPONENT(Type, ...) ORRERY_STRUCT(Type, component __VA_OPT__(, ) __VA_ARGS__)
+#define ORRERY_COMPONENT(Type, ...)                                                               \
+  ORRERY_STRUCT(Type, component __VA_OPT__(, ) __VA_ARGS__);                                      \
+  static_assert(::orrery::detail::kinds_agree<Type>(), #Type                                      \
+                " mixes kinds that cannot go together: a chunk component is nothing else, "       \
+                "a shared one is not enableable, a singleton or a buffer, and each of the three " \
+                "kinds shared, chunk and buffer needs a field")
 
 /// Declares a struct for use as a field: ORRERY_STRUCT(Range, field(low), field(high));
 #define ORRERY_STRUCT(Type, ...)                                                       \
@@ -36,5 +46,18 @@ concept Component = detail::Declared<T> && std::is_class_v<T> &&
 
 template <Component T>
 inline constexpr ComponentType component_type = detail::describe_component<T>();
+
+template <class T>
+concept BufferComponent = Component<T> && component_type<T>.buffer;
+
+/// Any component that is not a buffer.
+template <class T>
+concept ValueComponent = Component<T> && !BufferComponent<T>;
+
+template <class T>
+concept EnableableComponent = Component<T> && component_type<T>.enableable;
+
+template <class T>
+concept SingletonComponent = Component<T> && component_type<T>.singleton;
 
 }  // namespace orrery

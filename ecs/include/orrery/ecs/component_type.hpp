@@ -29,6 +29,8 @@ enum class FieldKind : std::uint8_t {
   float32,
   float64,
   entity,
+  text,
+  array,
   structure,
 };
 
@@ -46,6 +48,8 @@ struct FieldType {
   std::size_t alignment = 1;
   std::span<const Field> fields;
   std::span<const Enumerator> enumerators;
+  /// What an array holds.
+  const FieldType* element = nullptr;
 };
 
 struct Field {
@@ -54,26 +58,34 @@ struct Field {
   const FieldType* type = nullptr;
   /// Clients get floating-point values as whole multiples of this; 0 sends them exactly.
   double step = 0;
-  /// The least value that a scene may give.
+  /// The range of the values that a scene may give.
   double minimum = -std::numeric_limits<double>::infinity();
+  double maximum = std::numeric_limits<double>::infinity();
 };
 
 struct ComponentType {
   /// The component's identity, in every file and on the wire.
   std::string_view name;
   std::uint64_t name_hash = 0;
-  /// 0 for a tag.
+  /// 0 for a tag. For a buffer, the size of one element.
   std::size_t size = 0;
   std::size_t alignment = 1;
   std::span<const Field> fields;
   const void* default_value = nullptr;
   bool shared = false;
   bool replicated = false;
+  bool enableable = false;
+  bool singleton = false;
+  bool cleanup = false;
+  bool per_chunk = false;
+  bool buffer = false;
+  /// How many of a buffer's elements fit in its row.
+  std::uint32_t inline_capacity = 0;
 };
 
-/// A field that holds one value, found by flattening nested structs.
+/// A field that holds one value or one string, found by flattening structs and arrays.
 struct Leaf {
-  /// Field names joined by dots, as in "colour.r".
+  /// Field names joined by dots, with indices, as in "points[1].x".
   std::string path;
   /// From the start of the component.
   std::size_t offset = 0;
@@ -92,7 +104,8 @@ T load(const std::byte* bytes) {
   return value;
 }
 
-/// Calls `visit` with a zero of the C++ type that `kind` names, which must not be `structure`.
+/// Calls `visit` with a zero of the C++ type that `kind` names, which must be a number, a bool or
+/// an entity.
 template <class Visitor>
 decltype(auto) visit_kind(FieldKind kind, const Visitor& visit) {
   // clang-format off

@@ -1,32 +1,81 @@
-// Reading a component of any entity from inside a system.
+// Reaching a component of any entity from inside a system.
 #pragma once
 
-#include <orrery/ecs/detail/selection.hpp>
+#include <optional>
+
+#include <orrery/ecs/detail/term.hpp>
 
 namespace orrery {
 
-/// A system parameter. The filters narrow whom it can see, which lets a system write T on some
-/// entities while it looks T up on others:
-///
-///   void chase(Position& own, Without<Target>, Lookup<Position, With<Target>> targets);
-template <Component T, detail::FilterTerm... Filters>
-class Lookup {
- public:
-  Lookup(const detail::Selection& selection, detail::ComponentId component)
-      : selection_(&selection), component_(component) {}
+namespace detail {
 
-  /// Null unless the entity is alive, has T and passes the filters.
-  [[nodiscard]] const T* find(Entity entity) const {
-    const detail::Location where = selection_->locate(entity);
-    if (where.chunk == nullptr) {
-      return nullptr;
+/// T is const for reading.
+template <class T>
+class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T, T>> {
+  using Base = ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T, T>>;
+  static constexpr bool writable = !std::is_const_v<T>;
+
+ public:
+  explicit BasicLookup(QueryCore& core) : Base{core.take(Base::type, writable)}, core_(&core) {}
+
+  /// A pointer, or for a buffer an optional Buffer. It is empty unless the entity is alive, has the
+  /// component and passes the filters.
+  [[nodiscard]] auto find(Entity entity) const {
+    const Location where = reach(entity);
+    if constexpr (Base::type.buffer) {
+      return where.chunk != nullptr ? std::optional(Buffer<T>(where.find(this->component),
+                                                              core_->storage().structure_version()))
+                                    : std::nullopt;
+    } else {
+      return where.chunk != nullptr ? &ColumnCursor<T>(*where.chunk, this->component)(where.row)
+                                    : nullptr;
     }
-    return &detail::ColumnCursor<const T>(*where.chunk, component_)(where.row);
+  }
+
+  /// True if `find` would find it, and it is not switched off.
+  [[nodiscard]] bool enabled(Entity entity) const {
+    const Location where = core_->selection().locate(entity);
+    return where.chunk != nullptr && where.enabled(this->component);
+  }
+
+  /// Does nothing if `find` would find nothing.
+  void set_enabled(Entity entity, bool on) const
+    requires(writable && Base::type.enableable)
+  {
+    if (const Location where = reach(entity); where.chunk != nullptr) {
+      where.chunk->set_on(where.chunk->archetype->column_of(this->component), where.row, on);
+    }
   }
 
  private:
-  const detail::Selection* selection_;
-  detail::ComponentId component_;
+  [[nodiscard]] Location reach(Entity entity) const {
+    const Location where = core_->selection().locate(entity);
+    if (writable && where.chunk != nullptr) {
+      core_->mark_written({where.chunk, where.row, where.row + 1}, core_->system_version());
+    }
+    return where;
+  }
+
+  const QueryCore* core_;
+};
+
+}  // namespace detail
+
+/// A system parameter that reads T, also on prefabs and disabled entities, and also if it is
+/// switched off. The filters narrow whom it can see, which lets a system write T on some entities
+/// while it looks T up on others:
+///
+///   void chase(Position& own, Without<Target>, Lookup<Position, With<Target>> targets);
+template <Component T, detail::FilterTerm... Filters>
+struct Lookup : detail::BasicLookup<const T> {
+  using detail::BasicLookup<const T>::BasicLookup;
+};
+
+/// The same, for writing. It makes a per-entity system serial: one thread takes its entities in the
+/// order of their indices.
+template <Component T, detail::FilterTerm... Filters>
+struct WritableLookup : detail::BasicLookup<T> {
+  using detail::BasicLookup<T>::BasicLookup;
 };
 
 }  // namespace orrery

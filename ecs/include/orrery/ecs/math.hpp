@@ -13,8 +13,17 @@ namespace orrery {
 
 inline constexpr float pi = std::numbers::pi_v<float>;
 
+constexpr float to_radians(float degrees) { return degrees * (pi / 180); }
+
 // The builtin spares every user file the cost of <cmath>.
 inline float square_root(float x) { return __builtin_sqrtf(x); }
+
+/// The same direction, in [0, 2 pi). An angle that grows for ever loses its precision.
+inline float wrap_angle(float radians) {
+  constexpr double turn = 2 * std::numbers::pi;
+  const auto wrapped = static_cast<float>(radians - (turn * __builtin_floor(radians / turn)));
+  return wrapped >= 0 && wrapped < 2 * pi ? wrapped : 0;
+}
 
 struct SinCos {
   float sin;
@@ -53,6 +62,8 @@ struct Vec3 {
 };
 ORRERY_STRUCT(Vec3, field(x), field(y), field(z));
 
+inline constexpr Vec3 up{0, 1, 0};
+
 constexpr Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 constexpr Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 constexpr Vec3 operator*(const Vec3& v, float k) { return {v.x * k, v.y * k, v.z * k}; }
@@ -63,7 +74,49 @@ constexpr Vec3& operator-=(Vec3& a, const Vec3& b) { return a = a - b; }
 constexpr float dot(const Vec3& a, const Vec3& b) {
   return (a.x * b.x) + (a.y * b.y) + (a.z * b.z);
 }
+constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
+  return {(a.y * b.z) - (a.z * b.y), (a.z * b.x) - (a.x * b.z), (a.x * b.y) - (a.y * b.x)};
+}
 constexpr float length_squared(const Vec3& v) { return dot(v, v); }
 inline float length(const Vec3& v) { return square_root(dot(v, v)); }
+/// The vector must not be zero.
+inline Vec3 normalize(const Vec3& v) { return v / length(v); }
+
+/// A rotation, as a quaternion of length 1.
+struct Quat {
+  float x = 0;
+  float y = 0;
+  float z = 0;
+  float w = 1;
+
+  constexpr bool operator==(const Quat&) const = default;
+};
+ORRERY_STRUCT(Quat, field(x), field(y), field(z), field(w));
+
+/// The axis must have length 1.
+constexpr Quat axis_angle(const Vec3& axis, float radians) {
+  const SinCos half = sin_cos(radians / 2);
+  return {axis.x * half.sin, axis.y * half.sin, axis.z * half.sin, half.cos};
+}
+
+/// First b, then a.
+constexpr Quat operator*(const Quat& a, const Quat& b) {
+  return {(a.w * b.x) + (a.x * b.w) + (a.y * b.z) - (a.z * b.y),
+          (a.w * b.y) + (a.y * b.w) + (a.z * b.x) - (a.x * b.z),
+          (a.w * b.z) + (a.z * b.w) + (a.x * b.y) - (a.y * b.x),
+          (a.w * b.w) - (a.x * b.x) - (a.y * b.y) - (a.z * b.z)};
+}
+
+constexpr Vec3 operator*(const Quat& q, const Vec3& v) {
+  const Vec3 axis{q.x, q.y, q.z};
+  const Vec3 twice = cross(axis, v) * 2;
+  return v + twice * q.w + cross(axis, twice);
+}
+
+/// Takes out the drift in length that repeated products give.
+inline Quat normalize(const Quat& q) {
+  const float k = 1 / square_root((q.x * q.x) + (q.y * q.y) + (q.z * q.z) + (q.w * q.w));
+  return {q.x * k, q.y * k, q.z * k, q.w * k};
+}
 
 }  // namespace orrery

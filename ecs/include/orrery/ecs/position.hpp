@@ -6,8 +6,11 @@
 
 namespace orrery {
 
-/// In metres. As float32 it is good to a millimetre within 8 km of the origin.
-struct Position : Vec3 {};
+/// In metres, in the frame of the entity's Parent if it has one. As float32 it is good to a
+/// millimetre within 8 km of the origin.
+struct Position : Vec3 {
+  using Vec3::operator=;
+};
 ORRERY_COMPONENT(Position, replicated, field(x, step(0.001)), field(y, step(0.001)),
                  field(z, step(0.001)));
 

@@ -1,85 +1,134 @@
-// Iterating over a world from outside its systems, as tests and tools do:
+// Iterating over the entities that have certain components:
 //
 //   Query<Entity, Position, const Velocity, Without<Frozen>> movers(world);
 //   movers.each([](Entity entity, Position& position, const Velocity& velocity) { ... });
 //
-// A query caches the archetypes that it matches, so keep it if you use it again. The order of
-// entities follows the storage's layout: do not let a result depend on it.
+// A query caches the archetypes that it matches, so keep it if you use it again. A system takes one
+// as a parameter, `const Query<...>&`.
 #pragma once
 
+#include <memory>
 #include <tuple>
+#include <vector>
 
-#include <orrery/ecs/detail/selection.hpp>
+#include <orrery/ecs/detail/term.hpp>
 #include <orrery/ecs/filter.hpp>
 #include <orrery/ecs/world.hpp>
 
 namespace orrery {
 
-/// Each term is a component (const to only read it), Entity, With<...> or Without<...>.
-/// A query must not outlive its world.
+namespace detail {
+
+/// In a query, a component that is not const is written.
+template <class T>
+using QueryTerm = Term<std::conditional_t<!std::is_const_v<T> && Component<T>, T&, Plain<T>>>;
+
+template <class T>
+struct Parameter;
+
+}  // namespace detail
+
+/// The terms are those that a per-entity system can take, but that a component needs no `&`: it is
+/// written unless it is const. With spans among them, `each` goes by runs of rows instead.
+/// A query must not outlive its world, and its copies share one cache and one change filter.
 template <class... Terms>
 class Query {
+  static constexpr unsigned need = (detail::QueryTerm<Terms>::need | ... | 0U);
+  static constexpr bool by_spans = detail::needs::has(need, detail::needs::spans);
+  static_assert(!by_spans || !detail::needs::has(need, detail::needs::each_row),
+                "a query takes either spans or single entities' values, and not both");
+
  public:
-  explicit Query(World& world) : selection_(world.storage(), filter(world.storage().registry())) {}
-
-  [[nodiscard]] std::size_t count() { return selection_.count(); }
-
-  /// Calls `visit` with the components and the entity, in the terms' order. A structural change
-  /// from inside it throws Error: record it in a CommandBuffer instead.
-  template <class Visitor>
-  void each(Visitor visit) {
-    detail::Storage& storage = selection_.storage();
-    const detail::Storage::Freeze freeze(storage);
-    [[maybe_unused]] const std::uint64_t version = storage.next_version();
-    for (const detail::Archetype* archetype : selection_.refresh()) {
-      for (const auto& chunk : archetype->chunks()) {
-        const detail::Rows rows{chunk.get(), 0, chunk->count};
-        std::apply(
-            [&](auto... cursors) {
-              for (std::size_t row = 0; row < rows.end; ++row) {
-                visit(cursors(row)...);
-              }
-            },
-            std::tuple_cat(open<Terms>(rows, version)...));
-      }
+  explicit Query(World& world) : Query(std::make_shared<detail::QueryCore>(world.storage())) {
+    try {
+      core_->seal();
+    } catch (const Error& error) {
+      throw Error(std::string("a query ") + error.what());
     }
   }
 
- private:
-  static detail::Filter filter([[maybe_unused]] detail::Registry& registry) {
-    detail::Filter result;
-    (result.add(registry, requirement<Terms>()), ...);
+  /// The same query, for only the entities that have this shared value.
+  template <Component T>
+    requires(component_type<T>.shared)
+  [[nodiscard]] Query where(const T& value) const {
+    Query narrowed = *this;
+    narrowed.core_ = std::make_shared<detail::QueryCore>(core_->where(component_type<T>, &value));
+    return narrowed;
+  }
+
+  [[nodiscard]] std::size_t count() const { return core_->selection().count(); }
+  [[nodiscard]] bool empty() const { return core_->selection().empty(); }
+
+  /// In the order of their ids.
+  [[nodiscard]] std::vector<Entity> entities() const { return core_->entities(); }
+
+  /// One of the query's components, for each of `entities()`.
+  template <ValueComponent T>
+    requires(std::is_same_v<std::remove_cvref_t<Terms>, T> || ...)
+  [[nodiscard]] std::vector<T> values() const {
+    core_->safety().check(component_type<T>, false);
+    std::vector<T> result;
+    for (const Entity entity : entities()) {
+      result.push_back(load<T>(core_->storage().find(entity, component_type<T>)));
+    }
     return result;
   }
 
-  template <class Term>
-  static auto requirement() {
-    if constexpr (detail::FilterTerm<Term>) {
-      return Term{};
-    } else if constexpr (std::is_same_v<Term, Entity>) {
-      return With<>{};
-    } else {
-      return With<std::remove_const_t<Term>>{};
-    }
+  /// Calls `visit` with a value for each term but the filters. The order follows the storage's
+  /// layout, so do not let a result depend on it. A structural change from inside throws Error.
+  template <class Visitor>
+  void each(Visitor visit) const {
+    core_->safety().check(core_->accesses());
+    const detail::Safety::Loop loop(core_->storage().safety());
+    const std::uint64_t version = core_->begin_pass();
+    core_->selection().each_run([&](const detail::Rows& run) {
+      core_->mark_written(run, version);
+      each_in(run, [&](std::size_t /*row*/, auto&&... values) {
+        visit(std::forward<decltype(values)>(values)...);
+      });
+    });
+    core_->end_pass(version);
   }
 
-  template <class Term>
-  auto open(const detail::Rows& rows, [[maybe_unused]] std::uint64_t version) {
-    if constexpr (detail::FilterTerm<Term>) {
-      return std::tuple{};
-    } else if constexpr (std::is_same_v<Term, Entity>) {
-      return std::tuple{[ids = rows.chunk->entities](std::size_t row) { return ids[row]; }};
-    } else {
-      using Cursor = detail::ColumnCursor<Term>;
-      const detail::ComponentId component = selection_.storage().registry().find(Cursor::type);
-      if constexpr (!std::is_const_v<Term>) {
-        rows.mark_written(component, version);
+  /// So that World's calls for many entities take a query.
+  operator Batch() const { return Batch(*core_); }
+
+ private:
+  friend class Jobs;
+  friend detail::Parameter<Query>;
+
+  explicit Query(std::shared_ptr<detail::QueryCore> core)
+      : core_(std::move(core)), terms_{detail::QueryTerm<Terms>(*core_)...} {}
+
+  /// Calls `visit` with a row and its values, or once with the first row and the spans.
+  template <class Visitor>
+  void each_in(const detail::Rows& run, const Visitor& visit) const {
+    const auto loop = [&](auto... cursors) {
+      const std::size_t end = by_spans ? run.begin + 1 : run.end;
+      for (std::size_t row = run.begin; row < end; ++row) {
+        visit(row, cursors(row)...);
       }
-      return std::tuple{Cursor(*rows.chunk, component)};
+    };
+    std::apply(
+        [&](const auto&... terms) { std::apply(loop, std::tuple_cat(open<Terms>(terms, run)...)); },
+        terms_);
+  }
+
+  template <class T>
+  static auto open(const detail::QueryTerm<T>& term, const detail::Rows& run) {
+    if constexpr (detail::FilterTerm<T>) {
+      return std::tuple{};
+    } else {
+      return std::tuple{term.open(run)};
     }
   }
 
-  detail::Selection selection_;
+  std::shared_ptr<detail::QueryCore> core_;
+  std::tuple<detail::QueryTerm<Terms>...> terms_;
 };
+
+/// A system parameter: the system is skipped while no entity passes the filters.
+template <detail::FilterTerm... Filters>
+struct Require {};
 
 }  // namespace orrery

@@ -3,9 +3,11 @@
 // over its rows. Neither the number of threads nor the vector width changes the outcome.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <orrery/ecs/simd.hpp>
@@ -16,7 +18,18 @@ class JobPool;
 class Module;
 class World;
 
-/// It must not outlive its world or its pool.
+struct SystemReport {
+  std::string name;
+  /// The group that it is directly in.
+  std::string group;
+  /// False if it, or a group around it, is switched off.
+  bool enabled = true;
+  std::uint64_t runs = 0;
+  /// The time that its last run took, summed over the threads.
+  std::chrono::nanoseconds last_run{};
+};
+
+/// It must not outlive its world or its pool. None of its calls may be made from inside a tick.
 class Schedule {
  public:
   /// Throws Error, naming the systems, if they cannot be ordered or one conflicts with itself.
@@ -25,21 +38,33 @@ class Schedule {
   Schedule& operator=(const Schedule&) = delete;
   ~Schedule();
 
-  /// Runs every system and then plays back their commands. If a system throws, this throws Error
-  /// with the system's name. The tick's remaining commands are dropped, but its writes stay.
+  /// Runs the three groups, with their playback points. If a system throws, this throws Error with
+  /// the system's name. The commands that were waiting are dropped, but the tick's writes stay.
   void tick();
 
+  /// Brings each LocalToWorld up to date now. A tick does this by itself.
+  void update_transforms();
+
+  /// The systems as they are now. To add, remove or reorder some, change a copy and `replace`.
+  [[nodiscard]] const Module& module() const;
+  /// Systems that keep their name keep what they have seen, and commands that wait are still
+  /// played. If the module is refused, as the constructor would refuse it, nothing changes.
+  void replace(const Module& module);
+  /// Switches a system or a group. Throws Error if none has the name.
+  void set_enabled(std::string_view name, bool enabled);
+
+  /// In the order in which they take effect.
+  [[nodiscard]] std::vector<SystemReport> systems() const;
   /// The systems' names, grouped into the stages that run one after another.
   [[nodiscard]] std::vector<std::vector<std::string>> stages() const;
-
-  /// How many commands so far found their entity or component gone.
+  /// How many commands so far could not be done, as when their entity was gone.
   [[nodiscard]] std::uint64_t skipped_commands() const;
 
  private:
-  struct Plan;
+  struct State;
 
   World* world_;
-  std::unique_ptr<Plan> plan_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace orrery

@@ -1,16 +1,26 @@
 // A world: entities, their components, a seed and a tick count. Worlds share nothing, and each is
-// used by one thread at a time. Systems change structure through Commands instead of these calls.
+// used by one thread at a time. Parallel systems change structure through Commands instead.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
 
+#include <orrery/ecs/batch.hpp>
+#include <orrery/ecs/buffer.hpp>
 #include <orrery/ecs/component.hpp>
 #include <orrery/ecs/detail/storage.hpp>
 #include <orrery/ecs/entity.hpp>
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/time.hpp>
 
 namespace orrery {
+
+namespace detail {
+struct ScheduleMemory;
+}
 
 struct WorldSettings {
   std::uint64_t seed = 1;
@@ -18,66 +28,145 @@ struct WorldSettings {
   unsigned tick_rate = 60;
 };
 
-/// A call that needs a living entity, or a component on it, throws Error if there is none.
+/// A call that cannot be done, say on an entity that is not alive or lacks the component, throws
+/// Error and changes nothing. That holds for a whole batch too.
 class World {
  public:
   static constexpr std::size_t max_entities = detail::EntityTable::max_entities;
 
   explicit World(WorldSettings settings = {});
+  World& operator=(const World&) = delete;
+  ~World();
 
-  template <Component... Ts>
+  /// An exact copy, with the commands that wait for the next tick and what each system has seen.
+  /// Given a Schedule of the same systems, it evolves as this world does.
+  [[nodiscard]] World clone() const;
+
+  template <ValueComponent... Ts>
   Entity create(Ts... components) {
     const std::array<detail::ComponentValue, sizeof...(Ts)> values{
         detail::ComponentValue{&component_type<Ts>, &components}...};
     return storage_.create(values);
   }
 
-  /// A new entity with copies of all the original's components but `Prefab`.
+  template <ValueComponent... Ts>
+  std::vector<Entity> create_many(std::size_t count, Ts... components) {
+    const std::array<detail::ComponentValue, sizeof...(Ts)> values{
+        detail::ComponentValue{&component_type<Ts>, &components}...};
+    return create_all(count, values);
+  }
+
+  /// Copies the original and its Linked group. References to members become references to their
+  /// copies. Prefab, cleanup components, singletons and children outside the group are left out.
   Entity instantiate(Entity original);
-  void destroy(Entity entity);
+  std::vector<Entity> instantiate(Entity original, std::size_t count);
+
+  /// Takes the Linked group too. An entity with cleanup components loses all else and gains
+  /// Destroyed, and it is alive until the last of them is removed.
+  void destroy(Entity entity) { require(storage_.destroy(entity), entity, nullptr); }
+  void destroy(Batch entities);
 
   /// Overwrites the component if the entity has it already.
-  template <Component T>
+  template <ValueComponent T>
   void add(Entity entity, T value = {}) {
-    if (!storage_.add(entity, {&component_type<T>, &value})) {
-      throw_missing(entity, nullptr);
-    }
+    require(storage_.add(entity, {&component_type<T>, &value}), entity, &component_type<T>);
+  }
+
+  template <BufferComponent T>
+  void add(Entity entity, std::span<const T> elements = {}) {
+    require(storage_.add(entity, {&component_type<T>, elements.data(), elements.size()}), entity,
+            &component_type<T>);
+  }
+
+  template <ValueComponent T>
+  void add(Batch entities, T value = {}) {
+    add_to_all(entities, {&component_type<T>, &value}, false);
+  }
+
+  /// Adds the buffer too, if the entity lacks it.
+  template <BufferComponent T>
+  void append(Entity entity, T element) {
+    require(storage_.append(entity, {&component_type<T>, &element}), entity, &component_type<T>);
   }
 
   /// Does nothing if the entity lacks the component.
   template <Component T>
   void remove(Entity entity) {
-    if (!storage_.remove(entity, component_type<T>)) {
-      throw_missing(entity, nullptr);
-    }
+    require(storage_.remove(entity, component_type<T>), entity, &component_type<T>);
   }
 
   template <Component T>
+  void remove(Batch entities) {
+    remove_from_all(entities, component_type<T>);
+  }
+
+  /// For a chunk component, it sets the value of the entity's chunk.
+  template <ValueComponent T>
   void set(Entity entity, T value) {
-    if (!storage_.set(entity, {&component_type<T>, &value})) {
-      throw_missing(entity, &component_type<T>);
-    }
+    require(storage_.set(entity, {&component_type<T>, &value}), entity, &component_type<T>);
+  }
+
+  template <ValueComponent T>
+  void set(Batch entities, T value) {
+    add_to_all(entities, {&component_type<T>, &value}, true);
   }
 
   /// Valid until the next structural change.
-  template <Component T>
+  template <ValueComponent T>
   [[nodiscard]] const T& get(Entity entity) const {
-    const T* value = find<T>(entity);
-    if (value == nullptr) {
-      throw_missing(entity, &component_type<T>);
-    }
-    return *value;
+    return *reinterpret_cast<const T*>(slot_of(entity, component_type<T>));
   }
 
-  /// Null if the entity is not alive or lacks the component.
-  template <Component T>
+  template <ValueComponent T>
+  [[nodiscard]] std::vector<T> get(Batch entities) const {
+    std::vector<T> values;
+    for (const Entity entity : entities.entities()) {
+      values.push_back(get<T>(entity));
+    }
+    return values;
+  }
+
+  /// Null if the entity is not alive or lacks the component. Like `get` and `has`, it does not
+  /// care whether the component is switched on.
+  template <ValueComponent T>
   [[nodiscard]] const T* find(Entity entity) const {
+    storage_.safety().check(component_type<T>, false);
     return reinterpret_cast<const T*>(storage_.find(entity, component_type<T>));
   }
 
   template <Component T>
   [[nodiscard]] bool has(Entity entity) const {
-    return find<T>(entity) != nullptr;
+    return storage_.find(entity, component_type<T>) != nullptr;
+  }
+
+  /// Taking it counts as a write.
+  template <BufferComponent T>
+  [[nodiscard]] Buffer<T> buffer(Entity entity) {
+    return {writable_slot_of(entity, component_type<T>), storage_.structure_version()};
+  }
+
+  template <BufferComponent T>
+  [[nodiscard]] Buffer<const T> read_buffer(Entity entity) const {
+    return {slot_of(entity, component_type<T>), storage_.structure_version()};
+  }
+
+  template <EnableableComponent T>
+  void set_enabled(Entity entity, bool enabled) {
+    require(storage_.set_enabled(entity, component_type<T>, enabled), entity, &component_type<T>);
+  }
+
+  /// False also if the entity is not alive or lacks the component.
+  template <EnableableComponent T>
+  [[nodiscard]] bool enabled(Entity entity) const {
+    storage_.safety().check(component_type<T>, false);
+    return has<T>(entity) &&
+           storage_.entities().locate(entity).enabled(storage_.registry().find(component_type<T>));
+  }
+
+  /// The entity that has the singleton, or no entity.
+  template <SingletonComponent T>
+  [[nodiscard]] Entity holder() const {
+    return storage_.holder(storage_.registry().find(component_type<T>));
   }
 
   [[nodiscard]] bool alive(Entity entity) const {
@@ -87,8 +176,8 @@ class World {
   /// Living entities, not counting prefabs.
   [[nodiscard]] std::size_t size() const;
 
-  /// A digest of every entity's id and field values. Chunks, row order, padding and the order in
-  /// which types were registered do not affect it.
+  /// A digest of every entity's id, field values and switches. Chunks and their components, row
+  /// order, padding and the order in which types were registered do not affect it.
   [[nodiscard]] std::uint64_t hash() const;
 
   [[nodiscard]] const WorldSettings& settings() const { return settings_; }
@@ -101,11 +190,34 @@ class World {
  private:
   friend class Schedule;
 
-  [[noreturn]] void throw_missing(Entity entity, const ComponentType* type) const;
+  World(const World& original);
+
+  static void require(detail::Outcome outcome, Entity entity, const ComponentType* type) {
+    if (outcome != detail::Outcome::done) {
+      detail::refuse(outcome, entity, type);
+    }
+  }
+
+  [[nodiscard]] std::byte* slot_of(Entity entity, const ComponentType& type) const {
+    storage_.safety().check(type, false);
+    std::byte* slot = storage_.find(entity, type);
+    if (slot == nullptr) {
+      detail::refuse(alive(entity) ? detail::Outcome::lacks_component : detail::Outcome::not_alive,
+                     entity, &type);
+    }
+    return slot;
+  }
+
+  std::byte* writable_slot_of(Entity entity, const ComponentType& type);
+  std::vector<Entity> create_all(std::size_t count, std::span<const detail::ComponentValue> values);
+  [[nodiscard]] std::vector<Entity> living(Batch entities) const;
+  void add_to_all(Batch entities, detail::ComponentValue value, bool must_have);
+  void remove_from_all(Batch entities, const ComponentType& type);
 
   WorldSettings settings_;
   Time time_;
   detail::Storage storage_;
+  std::unique_ptr<detail::ScheduleMemory> memory_;
 };
 
 }  // namespace orrery

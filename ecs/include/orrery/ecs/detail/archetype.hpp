@@ -5,8 +5,8 @@
 // last row. The first chunk starts at 1 KiB and grows fourfold up to 256 KiB before a second is
 // added, so a small archetype stays small and a large one iterates like a plain array.
 //
-// Each block of 128 rows has a version per column: that of the last job that could write it.
-// A row takes its versions along when it moves. Writes to single entities go to the change log.
+// Each block of 128 rows has two versions per column, and a bit per row for each enableable column.
+// Jobs own whole blocks, so no two threads write the same version or the same word of bits.
 #pragma once
 
 #include <cstdint>
@@ -15,20 +15,31 @@
 #include <vector>
 
 #include <orrery/ecs/detail/aligned_bytes.hpp>
+#include <orrery/ecs/detail/raw_buffer.hpp>
 #include <orrery/ecs/detail/registry.hpp>
 #include <orrery/ecs/entity.hpp>
 
 namespace orrery::detail {
 
 inline constexpr std::uint32_t block_rows = 128;
+inline constexpr std::uint32_t word_rows = 64;
 inline constexpr std::uint16_t no_column = 0xffff;
 
 struct Column {
   ComponentId component = no_component;
-  /// Bytes per row. It is 0 for tags and shared components, whose rows all read `constant`.
+  const ComponentType* type = nullptr;
+  /// Bytes per row. It is 0 for tags, shared and chunk components, whose rows all read one value.
   std::size_t stride = 0;
-  std::size_t alignment = 1;
+  /// That value, for a tag or a shared component.
   const std::byte* constant = nullptr;
+};
+
+struct Versions {
+  /// Of the last job that could write these rows. It moves along with a row. Caches use it together
+  /// with the change log, so that churn, which touches most blocks, does not make them look at all.
+  std::uint64_t job = 0;
+  /// The same, but writing to a single entity and a row's arrival count too.
+  std::uint64_t any = 0;
 };
 
 class Archetype;
@@ -40,12 +51,25 @@ struct Chunk {
   Entity* entities = nullptr;
   /// One per column of the archetype.
   std::vector<std::byte*> arrays;
-  /// Indexed by block * columns + column.
-  std::vector<std::uint64_t> versions;
+  std::vector<Versions> block_versions;
+  /// Empty unless a column is enableable. A set bit means switched off.
+  std::vector<std::uint64_t> off_words;
   AlignedBytes memory;
 
-  std::uint64_t& version(std::size_t column, std::uint32_t row) {
-    return versions[(row / block_rows * arrays.size()) + column];
+  Versions& versions(std::size_t column, std::uint32_t row) {
+    return block_versions[(row / block_rows * arrays.size()) + column];
+  }
+  std::uint64_t& off_word(std::size_t column, std::size_t row) {
+    return off_words[(row / word_rows * arrays.size()) + column];
+  }
+  /// The column must be enableable, here and in `set_on`.
+  bool is_on(std::size_t column, std::size_t row) {
+    return (off_word(column, row) >> (row % word_rows) & 1U) == 0;
+  }
+  void set_on(std::size_t column, std::size_t row, bool on) {
+    const std::uint64_t bit = std::uint64_t{1} << (row % word_rows);
+    std::uint64_t& word = off_word(column, row);
+    word = on ? word & ~bit : word | bit;
   }
 };
 
@@ -55,6 +79,7 @@ struct Rows {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 
+  /// Does nothing if they lack the component.
   void mark_written(ComponentId component, std::uint64_t version) const;
 };
 
@@ -62,18 +87,36 @@ struct Location {
   Chunk* chunk = nullptr;
   std::uint32_t row = 0;
 
-  /// Null if the entity here lacks the component.
+  [[nodiscard]] bool has(ComponentId component) const;
+  /// Null if the entity here lacks the component. For a buffer this is its slot: see `elements`.
   [[nodiscard]] std::byte* find(ComponentId component) const;
+  /// None if the entity lacks the component.
+  [[nodiscard]] Elements elements(ComponentId component) const;
+  /// True if the entity has the component, and it is not switched off.
+  [[nodiscard]] bool enabled(ComponentId component) const;
 };
 
 class Archetype {
  public:
-  /// `columns` is sorted by component.
-  Archetype(std::size_t index, std::vector<Column> columns);
+  /// What some column has, and so what an operation on a row must attend to.
+  struct Traits {
+    bool buffers = false;
+    bool enableables = false;
+    bool cleanups = false;
+    bool shared_values = false;
+    bool references = false;
+  };
 
-  /// Its position among the world's archetypes.
+  /// `columns` is sorted by component.
+  Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry);
+  Archetype(const Archetype&) = delete;
+  Archetype& operator=(const Archetype&) = delete;
+  ~Archetype();
+
+  /// Its position among the world's archetypes. It changes when unused ones are freed.
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
   /// None of them is empty.
   [[nodiscard]] std::span<const std::unique_ptr<Chunk>> chunks() const {
@@ -85,31 +128,45 @@ class Archetype {
   }
   [[nodiscard]] bool has(ComponentId component) const { return column_of(component) != no_column; }
 
-  /// Adds a row with uninitialised components. It may move the first chunk's arrays.
-  Location push(Entity entity);
-  /// Removes a row, and returns the entity that was moved into its place, if any.
+  /// Adds a row whose buffers are empty, whose other components are uninitialised, and whose
+  /// enableable ones are on. It may move the first chunk's arrays.
+  Location push(Entity entity, std::uint64_t version);
+  /// Removes a row, and returns the entity that was moved into its place, if any. The row's
+  /// buffers must have been moved away or destructed.
   Entity erase(Location where);
-
-  /// The cached archetype that differs from this one by having or lacking the component.
-  Archetype*& neighbour(ComponentId component);
+  /// Frees the row's buffers, but for those that `heir` has a column for.
+  void destruct_buffers(Location where, const Archetype* heir) const;
+  /// Fills an empty archetype with the rows of one that has the same columns, chunk for chunk.
+  void copy_rows_of(const Archetype& original);
 
  private:
+  friend class ArchetypeGraph;
+
   void make_room();
   void lay_out(Chunk& chunk) const;
 
   std::size_t index_;
   std::vector<Column> columns_;
   std::vector<std::uint16_t> column_of_;
-  std::vector<Archetype*> neighbours_;
+  Traits traits_;
   /// One empty chunk is kept, so that a size hovering at a chunk's edge allocates nothing.
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::size_t chunks_in_use_ = 0;
   std::size_t chunk_bytes_;
   std::size_t size_ = 0;
+
+  // The graph's cached edges.
+  /// By component: the archetype that differs from this one by having or lacking it.
+  std::vector<Archetype*> neighbours_;
+  Archetype* instance_ = nullptr;
 };
 
-/// Copies the components that both rows have, with their versions.
+/// Copies the bytes, bits and versions of the components that both rows have.
 void copy_row(Location from, Location to);
+/// Gives a copied row its own heap memory.
+void unshare_buffers(Location where);
+
+inline bool Location::has(ComponentId component) const { return chunk->archetype->has(component); }
 
 inline std::byte* Location::find(ComponentId component) const {
   const std::uint16_t column = chunk->archetype->column_of(component);
@@ -117,6 +174,18 @@ inline std::byte* Location::find(ComponentId component) const {
     return nullptr;
   }
   return chunk->arrays[column] + (chunk->archetype->columns()[column].stride * row);
+}
+
+inline Elements Location::elements(ComponentId component) const {
+  const std::uint16_t column = chunk->archetype->column_of(component);
+  return column != no_column
+             ? elements_of(find(component), *chunk->archetype->columns()[column].type)
+             : Elements{};
+}
+
+inline bool Location::enabled(ComponentId component) const {
+  const std::uint16_t column = chunk->archetype->column_of(component);
+  return column != no_column && (chunk->off_words.empty() || chunk->is_on(column, row));
 }
 
 }  // namespace orrery::detail

@@ -19,7 +19,8 @@ class ChangeTracker {
   /// that the history is unknown, and that every row must be visited.
   std::optional<std::span<const Change>> advance();
 
-  // The rows are those that pass the filter. Each call overwrites the result of the one before.
+  // The rows are those of the archetypes that pass the filter. Each call overwrites the result of
+  // the one before.
   std::span<const Rows> written_rows(ComponentId component);
   std::span<const Rows> all_rows();
 

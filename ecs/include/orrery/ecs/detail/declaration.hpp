@@ -9,13 +9,29 @@
 
 #include <orrery/ecs/component_type.hpp>
 #include <orrery/ecs/detail/mix.hpp>
+#include <orrery/ecs/fixed_string.hpp>
 
 namespace orrery::detail {
 
 template <class T>
 struct Of {};
 
-enum class Flag : std::uint8_t { component, shared, replicated };
+enum class Flag : std::uint8_t {
+  component,
+  shared,
+  replicated,
+  enableable,
+  singleton,
+  cleanup,
+  chunk,
+  buffer,
+};
+
+/// The call operator lets a declaration say either `buffer` or `buffer(32)`.
+struct InlineCapacity {
+  std::uint32_t elements = 8;
+  constexpr InlineCapacity operator()(std::uint32_t count) const { return {count}; }
+};
 
 template <std::size_t FieldCount>
 struct Declaration {
@@ -23,9 +39,14 @@ struct Declaration {
   std::array<Field, FieldCount> fields{};
   std::size_t filled = 0;
   unsigned flags = 0;
+  std::uint32_t inline_capacity = 0;
 
   constexpr void add(const Field& field) { fields[filled++] = field; }
   constexpr void add(Flag flag) { flags |= 1U << static_cast<unsigned>(flag); }
+  constexpr void add(InlineCapacity capacity) {
+    add(Flag::buffer);
+    inline_capacity = capacity.elements;
+  }
   [[nodiscard]] constexpr bool has(Flag flag) const {
     return (flags >> static_cast<unsigned>(flag) & 1U) != 0;
   }
@@ -70,6 +91,30 @@ constexpr bool fields_cover() {
 }
 
 template <class T>
+constexpr bool kinds_agree() {
+  const auto has = [](auto... flags) { return (declaration_of<T>.has(flags) || ...); };
+  if (std::is_empty_v<T> && has(Flag::shared, Flag::chunk, Flag::buffer)) {
+    return false;
+  }
+  const bool own_value = has(Flag::enableable, Flag::singleton, Flag::buffer);
+  if (has(Flag::chunk)) {
+    return !own_value && !has(Flag::shared, Flag::cleanup, Flag::replicated);
+  }
+  return !own_value || !has(Flag::shared);
+}
+
+/// What a built-in array or a std::array holds, and void for any other type.
+template <class T>
+struct ElementOf : std::conditional<std::is_array_v<T>, std::remove_extent_t<T>, void> {};
+template <class T, std::size_t Size>
+struct ElementOf<std::array<T, Size>> : std::type_identity<T> {};
+
+template <class T>
+inline constexpr bool is_fixed_string = false;
+template <std::size_t Capacity>
+inline constexpr bool is_fixed_string<FixedString<Capacity>> = true;
+
+template <class T>
 constexpr FieldKind kind_of() {
   if constexpr (std::is_enum_v<T>) {
     return kind_of<std::underlying_type_t<T>>();
@@ -84,18 +129,30 @@ constexpr FieldKind kind_of() {
     return FieldKind::float64;
   } else if constexpr (std::is_same_v<T, Entity>) {
     return FieldKind::entity;
+  } else if constexpr (is_fixed_string<T>) {
+    return FieldKind::text;
+  } else if constexpr (!std::is_void_v<typename ElementOf<T>::type>) {
+    return FieldKind::array;
   } else {
     return FieldKind::structure;
   }
 }
 
 template <class T>
+constexpr FieldType describe_field_type();
+
+template <class T>
+inline constexpr FieldType field_type_of = describe_field_type<T>();
+
+template <class T>
 constexpr FieldType describe_field_type() {
   FieldType type{kind_of<T>(), sizeof(T), alignof(T), {}, {}};
-  if constexpr (std::is_enum_v<T> || kind_of<T>() == FieldKind::structure) {
+  if constexpr (kind_of<T>() == FieldKind::array) {
+    type.element = &field_type_of<typename ElementOf<T>::type>;
+  } else if constexpr (std::is_enum_v<T> || kind_of<T>() == FieldKind::structure) {
     static_assert(Declared<T>,
-                  "a field is a number, a bool, an Entity, or a type declared with ORRERY_ENUM "
-                  "or ORRERY_STRUCT");
+                  "a field is a number, a bool, an Entity, a FixedString, an array, or a type "
+                  "declared with ORRERY_ENUM or ORRERY_STRUCT");
     if constexpr (std::is_enum_v<T>) {
       type.enumerators = declaration_of<T>;
     } else {
@@ -105,9 +162,6 @@ constexpr FieldType describe_field_type() {
   return type;
 }
 
-template <class T>
-inline constexpr FieldType field_type_of = describe_field_type<T>();
-
 struct FieldOption {
   double Field::* setting;
   double value;
@@ -115,6 +169,7 @@ struct FieldOption {
 
 constexpr FieldOption step(double size) { return {&Field::step, size}; }
 constexpr FieldOption minimum(double least) { return {&Field::minimum, least}; }
+constexpr FieldOption maximum(double most) { return {&Field::maximum, most}; }
 
 template <class T, class... Options>
 constexpr Field make_field(std::string_view name, std::size_t offset, Options... options) {
@@ -133,7 +188,13 @@ constexpr ComponentType describe_component() {
           .fields = declaration.fields,
           .default_value = &default_value_of<T>,
           .shared = declaration.has(Flag::shared),
-          .replicated = declaration.has(Flag::replicated)};
+          .replicated = declaration.has(Flag::replicated),
+          .enableable = declaration.has(Flag::enableable),
+          .singleton = declaration.has(Flag::singleton),
+          .cleanup = declaration.has(Flag::cleanup),
+          .per_chunk = declaration.has(Flag::chunk),
+          .buffer = declaration.has(Flag::buffer),
+          .inline_capacity = declaration.inline_capacity};
 }
 
 }  // namespace orrery::detail
@@ -157,6 +218,11 @@ constexpr ComponentType describe_component() {
 #define ORRERY_DETAIL_ITEM_component ::orrery::detail::Flag::component
 #define ORRERY_DETAIL_ITEM_shared ::orrery::detail::Flag::shared
 #define ORRERY_DETAIL_ITEM_replicated ::orrery::detail::Flag::replicated
+#define ORRERY_DETAIL_ITEM_enableable ::orrery::detail::Flag::enableable
+#define ORRERY_DETAIL_ITEM_singleton ::orrery::detail::Flag::singleton
+#define ORRERY_DETAIL_ITEM_cleanup ::orrery::detail::Flag::cleanup
+#define ORRERY_DETAIL_ITEM_chunk ::orrery::detail::Flag::chunk
+#define ORRERY_DETAIL_ITEM_buffer ::orrery::detail::InlineCapacity()
 #define ORRERY_DETAIL_ITEM_field(member, ...)           \
   ::orrery::detail::make_field<decltype(Self::member)>( \
       #member, offsetof(Self, member) __VA_OPT__(, ) __VA_ARGS__)
@@ -168,6 +234,7 @@ constexpr ComponentType describe_component() {
 #define ORRERY_DETAIL_DECLARE(Type, make, item, ...)                               \
   [[maybe_unused]] constexpr auto orrery_declaration(::orrery::detail::Of<Type>) { \
     using Self [[maybe_unused]] = Type;                                            \
+    using ::orrery::detail::maximum;                                               \
     using ::orrery::detail::minimum;                                               \
     using ::orrery::detail::step;                                                  \
     return ::orrery::detail::make(#Type ORRERY_DETAIL_EACH(item, __VA_ARGS__));    \

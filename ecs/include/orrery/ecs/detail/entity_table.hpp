@@ -13,9 +13,14 @@ namespace orrery::detail {
 /// Generations from here up mark the temporary ids of command buffers.
 inline constexpr std::uint32_t temporary_generation = 0x80000000;
 
+constexpr bool is_temporary(Entity entity) { return entity.generation() >= temporary_generation; }
+
 class EntityTable {
  public:
   static constexpr std::size_t max_entities = std::size_t{1} << 25;
+
+  /// Throws Error unless this many more entities fit.
+  void require_room(std::size_t count) const;
 
   /// The entity counts as alive once it is placed.
   Entity allocate();
@@ -35,6 +40,11 @@ class EntityTable {
     const Record& record = records_[entity.index()];
     return {record.generation == entity.generation() ? record.chunk : nullptr, record.row};
   }
+
+  /// The entity that has this index now, or that will have it next.
+  [[nodiscard]] Entity at(std::uint32_t index) const { return {index, records_[index].generation}; }
+  /// Every index that was ever used is below this.
+  [[nodiscard]] std::size_t indices() const { return records_.size(); }
 
   /// Starts to fetch what `locate` will read.
   void prefetch(Entity entity) const {

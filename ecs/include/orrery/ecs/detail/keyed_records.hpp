@@ -1,5 +1,6 @@
 // Records that several threads append without locks, and that are read back in an order that does
-// not depend on the threads: by key, then in the order of appending. Memory is kept for reuse.
+// not depend on the threads: by key, by origin, and then in the order of appending. Memory is kept
+// for reuse.
 #pragma once
 
 #include <cstddef>
@@ -9,25 +10,36 @@
 
 namespace orrery::detail {
 
+/// Where a record goes. One thread at a time uses a lane, and records that are equal in both key
+/// and origin must go through one lane.
+struct Turn {
+  std::uint64_t key = 0;
+  /// Stands for one call of a system's or a job's function.
+  std::uint64_t origin = 0;
+  unsigned lane = 0;
+  bool keyed = true;
+};
+
 class KeyedRecords {
  public:
   struct Record {
     std::uint64_t key;
+    std::uint64_t origin;
     /// The lane, and below it the offset in the lane's bytes.
     std::uint64_t place;
   };
 
   explicit KeyedRecords(unsigned lanes) : lanes_(lanes) {}
 
-  /// One thread at a time uses a lane, and all the records of one key go through one lane.
   /// The bytes are unaligned, and valid until the lane's next append.
-  std::byte* append(unsigned lane, std::uint64_t key, std::size_t size);
+  std::byte* append(const Turn& turn, std::size_t size);
 
   std::span<const Record> sorted();
   [[nodiscard]] std::byte* bytes(const Record& record) {
     const std::uint64_t offset = record.place & ((std::uint64_t{1} << offset_bits) - 1);
     return lanes_[record.place >> offset_bits].bytes.data() + offset;
   }
+  [[nodiscard]] bool empty() const;
   void clear();
 
  private:

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,8 @@ class PointTree {
     Entity entity;
   };
 
+  using Points = std::pmr::vector<Point>;
+
   PointTree();
   PointTree(const PointTree&) = delete;
   PointTree& operator=(const PointTree&) = delete;
@@ -35,14 +38,23 @@ class PointTree {
   /// Does nothing if the entity is not in the tree.
   void erase(Entity entity);
 
+  // Nearby says what these find.
   [[nodiscard]] Entity nearest(const Vec3& point) const;
+  [[nodiscard]] Points nearest(const Vec3& point, std::size_t count,
+                               std::pmr::memory_resource* memory) const;
+  [[nodiscard]] Points within(const Vec3& centre, float radius,
+                              std::pmr::memory_resource* memory) const;
+  [[nodiscard]] Points in_box(const Vec3& low, const Vec3& high,
+                              std::pmr::memory_resource* memory) const;
+  [[nodiscard]] Points along(const Vec3& from, const Vec3& to, float radius,
+                             std::pmr::memory_resource* memory) const;
+
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::size_t depth() const { return depth_below(0); }
 
  private:
   struct Node;
   struct Bucket;
-  struct Candidate;
   struct Seat;
 
   void insert(const Point& point);
@@ -51,7 +63,10 @@ class PointTree {
   void rebuild(std::uint32_t node, const Point* extra);
   void dismantle(std::uint32_t node);
   void build(std::uint32_t node, std::span<Point> points);
-  void search(std::uint32_t node, const Vec3& point, Candidate& best) const;
+  template <class Best>
+  void search(std::uint32_t node, const Vec3& point, Best& best) const;
+  template <class Region>
+  void collect(std::uint32_t node, const Region& region, Points& found) const;
   [[nodiscard]] std::size_t depth_below(std::uint32_t node) const;
 
   /// The root is node 0, and siblings are adjacent.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,14 +14,25 @@ namespace orrery::detail {
 using ComponentId = std::uint16_t;
 inline constexpr ComponentId no_component = 0xffff;
 
+/// The components that every world has, in the order of their ids.
+namespace built_in {
+inline constexpr ComponentId prefab = 0;
+inline constexpr ComponentId disabled = 1;
+inline constexpr ComponentId destroyed = 2;
+inline constexpr ComponentId linked = 3;
+inline constexpr ComponentId position = 4;
+inline constexpr ComponentId rotation = 5;
+inline constexpr ComponentId scale = 6;
+inline constexpr ComponentId parent = 7;
+inline constexpr ComponentId child = 8;
+inline constexpr ComponentId local_to_world = 9;
+}  // namespace built_in
+
 class Registry {
  public:
   static constexpr std::size_t max_components = 4096;
 
   Registry();
-  Registry(const Registry&) = delete;
-  Registry& operator=(const Registry&) = delete;
-  ~Registry();
 
   /// `no_component` if the type is not registered.
   [[nodiscard]] ComponentId find(const ComponentType& type) const {
@@ -43,21 +55,25 @@ class Registry {
 
   /// Indexed by id.
   [[nodiscard]] std::span<const ComponentType* const> types() const { return types_; }
-  [[nodiscard]] std::span<const Leaf> leaves(ComponentId id) const;
+  [[nodiscard]] std::span<const Leaf> leaves(ComponentId id) const { return entries_[id].leaves; }
+  /// The offsets of the fields that name an entity.
+  [[nodiscard]] std::span<const std::size_t> references(ComponentId id) const {
+    return entries_[id].references;
+  }
 
   /// Appends the value's fields with no padding and one spelling of NaN, so that equal values
   /// give equal bytes.
   void pack(ComponentId id, const std::byte* value, std::string& out) const;
-
-  /// The one stored copy of a shared component's value.
-  const std::byte* intern(ComponentId id, const std::byte* value);
 
  private:
   struct Slot {
     const ComponentType* type = nullptr;
     ComponentId id = no_component;
   };
-  struct Entry;
+  struct Entry {
+    std::vector<Leaf> leaves;
+    std::vector<std::size_t> references;
+  };
 
   ComponentId add(const ComponentType& type);
 
@@ -65,7 +81,6 @@ class Registry {
   std::vector<Slot> slots_;
   std::vector<const ComponentType*> types_;
   std::vector<Entry> entries_;
-  std::string scratch_;
   bool sealed_ = false;
 };
 

@@ -1,80 +1,102 @@
-// The type-erased core of queries: a filter, and the cached list of archetypes that pass it.
+// A filter at work: the cached list of archetypes that pass it, and the rows that do within them.
 // Each archetype is tested once, so iterating costs nothing for the entities that do not match.
 #pragma once
 
+#include <atomic>
+#include <bit>
 #include <span>
 #include <vector>
 
+#include <orrery/ecs/detail/filter.hpp>
 #include <orrery/ecs/detail/storage.hpp>
-#include <orrery/ecs/filter.hpp>
 
 namespace orrery::detail {
 
-struct Filter {
-  std::vector<ComponentId> all;
-  std::vector<ComponentId> none;
-
-  template <class... Ts>
-  void add([[maybe_unused]] Registry& registry, With<Ts...> /*term*/) {
-    (all.push_back(registry.id_of(component_type<Ts>)), ...);
-  }
-  template <class... Ts>
-  void add([[maybe_unused]] Registry& registry, Without<Ts...> /*term*/) {
-    (none.push_back(registry.id_of(component_type<Ts>)), ...);
-  }
-
-  /// True if no entity can pass both.
-  [[nodiscard]] bool excludes(const Filter& other) const;
-  bool operator==(const Filter&) const = default;
-};
-
-template <class T>
-concept FilterTerm = requires(Filter filter, Registry& registry) { filter.add(registry, T{}); };
-
-template <FilterTerm... Terms>
-Filter make_filter([[maybe_unused]] Registry& registry) {
-  Filter filter;
-  (filter.add(registry, Terms{}), ...);
-  return filter;
-}
-
-/// It skips prefabs unless the filter asks for them, and must not outlive its storage.
+/// It skips prefabs and disabled entities unless the filter asks for them, and must not outlive
+/// its storage. Any number of threads may use it while the world's structure does not change.
 class Selection {
  public:
   Selection(Storage& storage, Filter filter);
 
-  /// Takes in the archetypes made since the last call, and returns all that match.
-  std::span<Archetype* const> refresh();
+  /// Takes in the archetypes made or freed since the last call, and returns all that match.
+  std::span<Archetype* const> refresh() {
+    if (std::atomic_ref(revision_).load(std::memory_order_acquire) !=
+        storage_->graph().revision()) {
+      catch_up();
+    }
+    return matching_;
+  }
 
-  /// The archetype must have existed at the last refresh.
+  // For these, the archetype must have existed at the last refresh.
   [[nodiscard]] bool matches(const Archetype& archetype) const {
-    return verdicts_[archetype.index()] != 0;
+    return verdicts_[archetype.index()] != Verdict::no_rows;
+  }
+  [[nodiscard]] bool matches(Location where) const {
+    const Verdict verdict = verdicts_[where.chunk->archetype->index()];
+    return verdict == Verdict::all_rows ||
+           (verdict == Verdict::some_rows &&
+            (mask(*where.chunk, where.row) >> (where.row % word_rows) & 1U) != 0);
   }
 
   /// The chunk is null unless the entity is alive and matches.
   [[nodiscard]] Location locate(Entity entity) const {
     const Location where = storage_->entities().locate(entity);
-    return where.chunk != nullptr && matches(*where.chunk->archetype) ? where : Location{};
+    return where.chunk != nullptr && matches(where) ? where : Location{};
+  }
+
+  /// Calls `visit` with each longest run of matching rows among those of a matching archetype.
+  template <class Visitor>
+  void each_run(const Rows& rows, const Visitor& visit) const {
+    const bool whole = verdicts_[rows.chunk->archetype->index()] == Verdict::all_rows;
+    Rows run = whole ? rows : first_run(rows);
+    for (; run.begin < rows.end; run = first_run({rows.chunk, run.end, rows.end})) {
+      visit(run);
+    }
+  }
+
+  /// The same, over the whole world.
+  template <class Visitor>
+  void each_run(const Visitor& visit) {
+    for (const Archetype* archetype : refresh()) {
+      for (const auto& chunk : archetype->chunks()) {
+        each_run({chunk.get(), 0, chunk->count}, visit);
+      }
+    }
   }
 
   [[nodiscard]] std::size_t count();
+  [[nodiscard]] bool empty();
+
+  /// The change filter passes blocks whose version is above this.
+  void set_written_since(std::uint64_t version) { written_since_ = version; }
+
+  [[nodiscard]] const Filter& filter() const { return filter_; }
   [[nodiscard]] Storage& storage() const { return *storage_; }
 
  private:
+  enum class Verdict : std::uint8_t { no_rows, some_rows, all_rows };
+
+  void catch_up();
+  [[nodiscard]] Verdict judge(const Archetype& archetype) const;
+  /// A bit for each row of the word that holds `row`.
+  [[nodiscard]] std::uint64_t mask(Chunk& chunk, std::uint32_t row) const;
+  /// It begins at `rows.end` if there is none.
+  [[nodiscard]] Rows first_run(const Rows& rows) const;
+
   Storage* storage_;
   Filter filter_;
-  std::vector<std::uint8_t> verdicts_;
+  std::vector<Verdict> verdicts_;
   std::vector<Archetype*> matching_;
+  std::uint64_t revision_ = 0;
+  std::uint64_t epoch_ = 0;
+  std::uint64_t written_since_ = 0;
 };
 
 /// Typed access to one component's array in a chunk. T is const for reading.
 template <class T>
 struct ColumnCursor {
   static constexpr const ComponentType& type = component_type<std::remove_const_t<T>>;
-  static constexpr bool one_value = type.shared || type.size == 0;
-  static_assert(std::is_const_v<T> || !one_value,
-                "a tag or a shared component is read-only here: take it as const, and change it "
-                "with a command");
+  static constexpr bool one_value = type.shared || type.per_chunk || type.size == 0;
 
   ColumnCursor(const Chunk& chunk, ComponentId component)
       : array(reinterpret_cast<T*>(chunk.arrays[chunk.archetype->column_of(component)])) {}

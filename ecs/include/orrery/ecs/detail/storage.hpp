@@ -1,5 +1,5 @@
 // The type-erased core of a world: every structural change is made here, and logged.
-// One thread changes it at a time. While it is frozen, any number may read it and write rows.
+// One thread changes it at a time. While none does, any number may read it and write rows.
 #pragma once
 
 #include <cstdint>
@@ -7,85 +7,137 @@
 #include <span>
 #include <vector>
 
-#include <orrery/ecs/detail/archetype.hpp>
+#include <orrery/ecs/detail/archetype_graph.hpp>
 #include <orrery/ecs/detail/change_log.hpp>
 #include <orrery/ecs/detail/entity_table.hpp>
 #include <orrery/ecs/detail/registry.hpp>
+#include <orrery/ecs/detail/safety.hpp>
 
 namespace orrery::detail {
 
-/// A component's value, at any alignment. It must not point into the world's own chunks.
+/// A component's value, at any alignment. Only a buffer's elements may lie in the world's chunks.
 struct ComponentValue {
   const ComponentType* type = nullptr;
   const void* bytes = nullptr;
+  /// How many elements a buffer gets.
+  std::size_t count = 1;
 };
+
+/// With anything but `done`, nothing was changed.
+enum class Outcome : std::uint8_t {
+  done,
+  not_alive,
+  lacks_component,
+  parent_not_alive,
+  cycle,
+  second_singleton,
+  /// The world keeps this component itself.
+  maintained,
+};
+
+/// Throws an Error that explains the outcome.
+[[noreturn]] void refuse(Outcome outcome, Entity entity, const ComponentType* type);
 
 class Storage {
  public:
-  /// While one exists, a structural change is an error, because it would move rows under a loop.
-  class Freeze {
-   public:
-    explicit Freeze(Storage& storage) : storage_(&storage) { ++storage_->freezes_; }
-    Freeze(const Freeze&) = delete;
-    Freeze& operator=(const Freeze&) = delete;
-    ~Freeze() { --storage_->freezes_; }
-
-   private:
-    Storage* storage_;
-  };
-
   Storage();
-  Storage(const Storage&) = delete;
+  /// An exact copy, but for the change log, whose readers stay with the original.
+  explicit Storage(const Storage& original);
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
-  // These return no entity, or false, and change nothing, if the given entity is not alive.
+  /// Throws Error if a value could not be added.
   Entity create(std::span<const ComponentValue> values);
-  Entity instantiate(Entity original);
-  bool destroy(Entity entity);
-  bool add(Entity entity, ComponentValue value);
-  bool remove(Entity entity, const ComponentType& type);
-  /// Also false if the entity lacks the component.
-  bool set(Entity entity, ComponentValue value);
+  /// Copies the original and its linked group once for each place in `copies`.
+  Outcome instantiate(Entity original, std::span<Entity> copies);
+  Outcome destroy(Entity entity);
+  Outcome add(Entity entity, ComponentValue value);
+  Outcome set(Entity entity, ComponentValue value);
+  /// Adds the buffer first if the entity lacks it.
+  Outcome append(Entity entity, ComponentValue elements);
+  Outcome remove(Entity entity, const ComponentType& type);
+  Outcome set_enabled(Entity entity, const ComponentType& type, bool enabled);
 
-  [[nodiscard]] const std::byte* find(Entity entity, const ComponentType& type) const {
+  /// What `add` would give, and with no entity, what `create` would.
+  [[nodiscard]] Outcome check_add(Entity entity, ComponentValue value) const;
+  [[nodiscard]] Outcome check_remove(Entity entity, const ComponentType& type) const;
+  /// How many entities one copy of this one makes. It is 0 if it cannot be copied.
+  std::size_t group_size(Entity original);
+
+  /// Null if the entity is not alive or lacks the component.
+  [[nodiscard]] std::byte* find(Entity entity, const ComponentType& type) const {
     const Location where = entities_.locate(entity);
     return where.chunk != nullptr ? where.find(registry_.find(type)) : nullptr;
   }
+  /// Records that a component, which the entity has, was written in place.
+  void touch(Entity entity, ComponentId component);
+  /// The entity that has a singleton, if any.
+  [[nodiscard]] Entity holder(ComponentId singleton) const;
 
   [[nodiscard]] Registry& registry() { return registry_; }
   [[nodiscard]] const Registry& registry() const { return registry_; }
   [[nodiscard]] const EntityTable& entities() const { return entities_; }
   [[nodiscard]] ChangeLog& changes() { return changes_; }
-  /// In order of creation. The list only grows.
+  [[nodiscard]] Safety& safety() const { return safety_; }
+  [[nodiscard]] const ArchetypeGraph& graph() const { return graph_; }
   [[nodiscard]] std::span<const std::unique_ptr<Archetype>> archetypes() const {
-    return archetypes_;
+    return graph_.all();
   }
-  [[nodiscard]] ComponentId prefab_tag() const { return prefab_tag_; }
+  [[nodiscard]] static ComponentId prefab_tag() { return built_in::prefab; }
 
   /// The newest version that any rows have been marked with.
   [[nodiscard]] std::uint64_t version() const { return version_; }
   std::uint64_t next_version() { return ++version_; }
 
- private:
-  struct ArchetypeIndex;
+  /// It changes with every structural change and every tick. Buffer handles go by it.
+  [[nodiscard]] const std::uint64_t& structure_version() const { return structure_version_; }
+  /// Ends the life of buffer handles, and frees unused shared values if there are enough of them.
+  void tidy();
 
-  Archetype& with(Archetype& base, ComponentId component, const void* value);
-  Archetype& without(Archetype& base, ComponentId component);
-  Archetype& derive(const Archetype& base, ComponentId component, const Column* replacement);
+ private:
+  void begin_structural_change(const ComponentType* type);
   Entity spawn(Archetype& archetype);
+  void put(Entity entity, ComponentValue value);
+  void drop(Entity entity, ComponentId component);
+  void write(Entity entity, Location where, ComponentValue value);
   Location move(Entity entity, Location from, Archetype& target);
-  void vacate(Location where);
-  void require_unfrozen() const;
+  void vacate(Location where, const Archetype* heir);
+  ComponentValue copy_of(ComponentValue elements);
+  void destroy_alone(Entity entity);
+  void release(Entity entity);
+
+  // In storage_hierarchy.cpp.
+  [[nodiscard]] Entity parent_of(Entity entity) const;
+  [[nodiscard]] Outcome check_parent(Entity entity, Entity parent) const;
+  void reparent(Entity entity, Entity parent);
+  void list_child(Entity entity);
+  void unlist_child(Entity entity);
+  void leave_hierarchy(Entity entity);
+
+  // In storage_groups.cpp.
+  void destroy_group(Entity root);
+  [[nodiscard]] Entity copy_in_group(Entity original) const;
+  void copy_group();
+  void remap_references(Entity copy);
 
   Registry registry_;
+  ArchetypeGraph graph_;
   EntityTable entities_;
   ChangeLog changes_;
-  std::vector<std::unique_ptr<Archetype>> archetypes_;
-  std::unique_ptr<ArchetypeIndex> index_;
-  ComponentId prefab_tag_;
+  mutable Safety safety_;
   std::uint64_t version_ = 0;
-  int freezes_ = 0;
+  std::uint64_t structure_version_ = 0;
+  /// By component: the last entity that was given a singleton. It may have lost it since.
+  std::vector<Entity> holders_;
+  /// By entity index: a child's place in its parent's list, so that it leaves in constant time.
+  std::vector<std::uint32_t> child_places_;
+
+  // Scratch memory.
+  std::vector<std::byte> bytes_;
+  std::vector<Entity> group_;
+  std::vector<Entity> group_copies_;
+  /// By entity index: where it would be in `group_`.
+  std::vector<std::uint32_t> group_places_;
 };
 
 }  // namespace orrery::detail

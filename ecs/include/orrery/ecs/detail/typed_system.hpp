@@ -12,15 +12,29 @@ namespace orrery::detail {
 
 template <auto Function, class... Parameters>
 class TypedSystem final : public System {
-  static constexpr bool has_rows = ((Parameters::runs == Runs::per_entity) || ...);
-  static_assert(!has_rows || ((Parameters::runs != Runs::once) && ...),
-                "a system that takes a List runs once per tick, so it cannot also take "
-                "components, Entity, With or Without: use Lookup");
+  static constexpr unsigned all_needs = (Parameters::need | ... | needs::nothing);
+  static constexpr bool has_rows = needs::has(all_needs, needs::rows);
+  static constexpr bool by_spans = needs::has(all_needs, needs::spans);
+  static_assert(!has_rows || !needs::has(all_needs, needs::once),
+                "a system that takes a List runs once per tick, as does one that takes a Queue, "
+                "Changes, World or Jobs, so it cannot also take components, Entity or filters: use "
+                "a Lookup or a Query, or List<const T>");
+  static_assert(!by_spans || !needs::has(all_needs, needs::each_row),
+                "a system takes either spans or single entities' values, and not both");
 
  public:
   explicit TypedSystem([[maybe_unused]] SystemSetup& setup) : parameters_{Parameters(setup)...} {}
 
-  [[nodiscard]] bool per_entity() const override { return has_rows; }
+  [[nodiscard]] unsigned need() const override { return all_needs; }
+
+  void prepare() const override {
+    [[maybe_unused]] const auto prepare_one = [](const auto& parameter) {
+      if constexpr (requires { parameter.prepare(); }) {
+        parameter.prepare();
+      }
+    };
+    std::apply([&](const auto&... each) { (prepare_one(each), ...); }, parameters_);
+  }
 
   [[gnu::flatten]] void run_baseline(const Task& task) const override { run(task); }
 
@@ -42,7 +56,8 @@ class TypedSystem final : public System {
 
   template <std::size_t... Indices>
   [[gnu::always_inline]] void run(const Task& task, std::index_sequence<Indices...> /*all*/) const {
-    loop(task.rows.begin, task.rows.end, std::get<Indices>(parameters_).open(task)...);
+    loop(task.rows.begin, by_spans ? task.rows.begin + 1 : task.rows.end,
+         std::get<Indices>(parameters_).open(task)...);
   }
 
   template <class... Cursors>
@@ -58,7 +73,7 @@ class TypedSystem final : public System {
 template <auto Function, class... Arguments>
 constexpr SystemFactory factory_for(void (* /*signature*/)(Arguments...)) {
   return [](SystemSetup& setup) -> std::unique_ptr<System> {
-    return std::make_unique<TypedSystem<Function, ParameterFor<Arguments>...>>(setup);
+    return std::make_unique<TypedSystem<Function, Parameter<Plain<Arguments>>...>>(setup);
   };
 }
 

@@ -1,0 +1,87 @@
+// A handle to an entity's dynamic buffer: a growable array of a component declared as `buffer`.
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include <orrery/ecs/component.hpp>
+#include <orrery/ecs/detail/raw_buffer.hpp>
+
+namespace orrery {
+
+/// Buffer<const T> only reads. A structural change or a tick ends the handle's life, and using it
+/// after that throws Error. Growing moves the elements, as it does in a std::vector.
+template <class T>
+  requires BufferComponent<std::remove_const_t<T>>
+class Buffer {
+  using Element = std::remove_const_t<T>;
+  static constexpr bool writable = !std::is_const_v<T>;
+
+ public:
+  static constexpr std::size_t max_size = detail::RawBuffer::max_size;
+
+  Buffer(std::byte* slot, const std::uint64_t& structure_version)
+      : slot_(slot), current_(&structure_version), taken_at_(structure_version) {}
+
+  [[nodiscard]] std::size_t size() const { return raw().size(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(raw().data()); }
+  [[nodiscard]] T* begin() const { return data(); }
+  [[nodiscard]] T* end() const { return data() + size(); }
+
+  /// Throws Error if the index is out of range.
+  T& operator[](std::size_t index) const {
+    raw().require_range(index, 1);
+    return data()[index];
+  }
+
+  void push_back(Element element) const
+    requires writable
+  {
+    insert(size(), element);
+  }
+
+  void insert(std::size_t index, Element element) const
+    requires writable
+  {
+    raw().insert(index, &element, 1);
+  }
+
+  void erase(std::size_t index, std::size_t count = 1) const
+    requires writable
+  {
+    raw().erase(index, count);
+  }
+
+  /// New elements have their default value.
+  void resize(std::size_t count) const
+    requires writable
+  {
+    const std::size_t old = size();
+    raw().resize(count);
+    for (std::size_t index = old; index < count; ++index) {
+      data()[index] = Element{};
+    }
+  }
+
+  void clear() const
+    requires writable
+  {
+    raw().resize(0);
+  }
+
+ private:
+  [[nodiscard]] detail::RawBuffer raw() const {
+    if (*current_ != taken_at_) {
+      detail::throw_stale_buffer(component_type<Element>);
+    }
+    return {slot_, component_type<Element>};
+  }
+
+  std::byte* slot_;
+  const std::uint64_t* current_;
+  std::uint64_t taken_at_;
+};
+
+}  // namespace orrery

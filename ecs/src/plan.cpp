@@ -1,0 +1,120 @@
+#include "plan.hpp"
+
+#include <algorithm>
+
+namespace orrery::detail {
+namespace {
+
+/// Being a step of its own lets an index catch up beside unrelated systems.
+class IndexStep final : public Step {
+ public:
+  IndexStep(SpatialIndex& index, const SystemStep& user)
+      : index_(&index), user_(&user), name_("index for " + user.name()), accesses_(index.reads()) {
+    accesses_.push_back({&index, {}, true});
+  }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] std::span<const Access> accesses() const override { return accesses_; }
+  void prepare(std::vector<Rows>& pieces) override {
+    if (user_->due()) {
+      pieces.emplace_back();
+    }
+  }
+  void run(const Rows& /*piece*/, unsigned /*lane*/) override { index_->refresh(); }
+
+ private:
+  SpatialIndex* index_;
+  const SystemStep* user_;
+  std::string name_;
+  std::vector<Access> accesses_;
+};
+
+}  // namespace
+
+Plan::Plan(Workspace& workspace, Module module)
+    : workspace_(&workspace), module_(std::move(module)) {
+  for (const ComponentType* type : module_.listed_components()) {
+    workspace.world.storage().registry().id_of(*type);
+  }
+  std::vector<std::size_t> stage_of;
+  for (const OrderedSystem& system : order_systems(module_.entries())) {
+    auto step = std::make_unique<SystemStep>(workspace, channels_, system);
+    systems_.push_back(step.get());
+    for (const auto& index : step->indexes()) {
+      add(std::make_unique<IndexStep>(*index, *step), system.phase, 0);
+    }
+    std::size_t earliest = 0;
+    for (const std::size_t predecessor : system.predecessors) {
+      earliest = std::max(earliest, stage_of[predecessor] + 1);
+    }
+    stage_of.push_back(add(std::move(step), system.phase, earliest));
+  }
+}
+
+std::size_t Plan::add(std::unique_ptr<Step> step, Phase phase, std::size_t earliest) {
+  std::vector<Stage>& stages = stages_[static_cast<std::size_t>(phase)];
+  const auto conflicts = [&](const Step* other) { return step->conflicts_with(*other); };
+  std::size_t stage = stages.size();
+  while (stage > earliest && std::ranges::none_of(stages[stage - 1], conflicts)) {
+    --stage;
+  }
+  stages.resize(std::max(stages.size(), stage + 1));
+  stages[stage].push_back(step.get());
+  steps_.push_back(std::move(step));
+  return stage;
+}
+
+void Plan::begin_tick() {
+  for (auto& [identity, channel] : channels_) {
+    channel.bytes.clear();
+    channel.done = 0;
+  }
+}
+
+void Plan::run(Phase phase) {
+  for (const Stage& stage : stages(phase)) {
+    run(stage);
+  }
+}
+
+void Plan::run(const Stage& stage) {
+  Safety& safety = workspace_->world.storage().safety();
+  pieces_.clear();
+  owners_.clear();
+  for (Step* step : stage) {
+    const std::size_t first = pieces_.size();
+    step->prepare(pieces_);
+    owners_.resize(pieces_.size(), step);
+    if (first == pieces_.size()) {
+      continue;
+    }
+    if (!step->takes_world()) {
+      safety.hold({this, "system", step->name(), step->accesses()});
+    }
+    // Work that cannot be split starts first, so that the rest can fill in around it.
+    if (pieces_.back().chunk == nullptr) {
+      std::rotate(pieces_.begin(), pieces_.end() - 1, pieces_.end());
+      std::rotate(owners_.begin(), owners_.end() - 1, owners_.end());
+    }
+  }
+  safety.set_running(!stage.front()->takes_world());
+  workspace_->pool.parallel_for(pieces_.size(), [this](std::size_t index, unsigned lane) {
+    owners_[index]->run(pieces_[index], lane);
+  });
+  safety.set_running(false);
+  safety.release(this);
+  for (Step* step : stage) {
+    step->finish();
+  }
+}
+
+void Plan::discard() {
+  Safety& safety = workspace_->world.storage().safety();
+  safety.set_running(false);
+  safety.release(this);
+  for (const auto& step : steps_) {
+    step->discard();
+  }
+}
+
+}  // namespace orrery::detail
