@@ -14,13 +14,21 @@ add_library(orrery_server STATIC
   src/replication/capture.cpp
   src/replication/component_codec.cpp
   src/replication/feed.cpp
+  src/scene/bake.cpp
   src/scene/component_reader.cpp
   src/scene/document.cpp
+  src/scene/entity_baker.cpp
   src/scene/expression.cpp
-  src/scene/scene.cpp
+  src/scene/layout_reader.cpp
+  src/scene/listing.cpp
+  src/scene/outline.cpp
+  src/scene/populate.cpp
+  src/scene/scene_file.cpp
+  src/scene/scene_loader.cpp
   src/scene/screening.cpp
   src/scene/source.cpp
   src/scene/spelling.cpp
+  src/scene/vocabulary.cpp
   src/serve.cpp
   src/server_main.cpp
   src/simulate.cpp

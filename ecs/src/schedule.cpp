@@ -39,20 +39,23 @@ struct Schedule::State {
     }
   }
 
+  void run(Phase phase) {
+    if (!plan->stages(phase).empty()) {
+      update_transforms();
+      plan->run(phase);
+    }
+  }
+
   void run_groups() {
     plan->begin_tick();
     play(Playback::begin_initialization);
-    plan->run(Phase::initialization);
+    run(Phase::initialization);
     play(Playback::end_initialization);
     play(Playback::begin_simulation);
-    update_transforms();
-    plan->run(Phase::simulation);
+    run(Phase::simulation);
     play(Playback::end_simulation);
     play(Playback::begin_presentation);
-    if (!plan->stages(Phase::presentation).empty()) {
-      update_transforms();
-      plan->run(Phase::presentation);
-    }
+    run(Phase::presentation);
     update_transforms();
   }
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "input_error.hpp"
+#include "scene/listing.hpp"
 
 namespace orrery::server {
 namespace {
@@ -66,6 +67,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   using Command = CommandLine::Command;
   CommandLine line;
   line.simulation.threads = JobPool::available_threads();
+  line.simulation.built_in_scenes = application.scenes;
   NetworkOptions& network = line.serve.network;
 
   CLI::App app("A headless simulation server.", std::string(application.name));
@@ -95,6 +97,11 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       ->check(refuse_empty);
 
   add_command(app, line, Command::check, "check", "Load a scene and report any mistake in it");
+  app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
+      ->callback([&line] { line.command = Command::scenes; });
+  app.footer([&] {
+    return "Scenes, with the parameters that --set can change:\n" + list_scenes(application.scenes);
+  });
 
   try {
     app.parse(argc, argv);
@@ -105,7 +112,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
     throw InputError(std::string(error.what()) + " (see --help)");
   }
   if (app.get_subcommands().empty()) {
-    throw InputError("expected a command: run, simulate or check (see --help)");
+    throw InputError("expected a command: run, simulate, check or scenes (see --help)");
   }
   if (network.port != 0 && network.port == network.http_port) {
     throw InputError(

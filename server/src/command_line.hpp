@@ -12,7 +12,7 @@
 namespace orrery::server {
 
 struct CommandLine {
-  enum class Command : std::uint8_t { run, simulate, check };
+  enum class Command : std::uint8_t { run, simulate, check, scenes };
 
   Command command = Command::run;
   /// Empty for the default scene.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace orrery::server {
 
@@ -9,5 +10,10 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// `place` is "file:line:column".
+[[noreturn]] inline void fail_at(const std::string& place, const std::string& problem) {
+  throw InputError(place + ": " + problem);
+}
 
 }  // namespace orrery::server

@@ -6,6 +6,7 @@
 #include "command_line.hpp"
 #include "input_error.hpp"
 #include "process.hpp"
+#include "scene/listing.hpp"
 
 namespace orrery {
 namespace {
@@ -19,6 +20,10 @@ void print_result(const std::string& line) {
 }
 
 void execute(const CommandLine& line, const Application& application) {
+  if (line.command == CommandLine::Command::scenes) {
+    print_result(list_scenes(application.scenes));
+    return;
+  }
   const std::atomic<bool>& stop = catch_stop_signals();
   const SceneSource source = find_scene(line.scene, application.scenes);
   Simulation simulation(source, application.modules, line.simulation);
@@ -30,7 +35,7 @@ void execute(const CommandLine& line, const Application& application) {
     case CommandLine::Command::simulate:
       print_result(simulate(simulation, line.simulate, stop));
       break;
-    case CommandLine::Command::check:
+    default:
       print_result(protocol::printable(source.origin) + ": ok, " +
                    std::to_string(simulation.world().size()) + " entities");
       break;

@@ -26,6 +26,9 @@ std::string simulate(Simulation& simulation, const SimulateOptions& options,
     const TimePoint started = Clock::now();
     simulation.tick();
     times.add(Clock::now() - started);
+    for (const std::string& warning : simulation.warnings()) {
+      log.warn(warning);
+    }
     if (started - reported >= progress_interval) {
       log.info(fmt::format("tick {} of {}", world.time().tick, options.ticks));
       reported = started;

@@ -16,12 +16,16 @@
 
 namespace orrery::server {
 
+class SceneLoader;
+
 struct SimulationOptions {
   WorldSettings world{};
   unsigned threads = 1;
   Simd simd = Simd::best;
   /// Each is PARAM=VALUE.
   std::vector<std::string> overrides{};
+  /// Those that a scene may include by name.
+  std::span<const BuiltInScene> built_in_scenes{};
 };
 
 class Simulation {
@@ -29,19 +33,27 @@ class Simulation {
   /// Throws InputError for a mistake in the scene, and Error for one in a module.
   Simulation(const SceneSource& source, std::span<const NamedModule> modules,
              const SimulationOptions& options);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation();
 
-  void tick() { schedule_->tick(); }
+  /// Loads and unloads the sub-scenes that the last tick asked for, and runs the systems.
+  void tick();
+  /// What went wrong in the last tick without stopping it, for the log.
+  [[nodiscard]] std::span<const std::string> warnings() const { return warnings_; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] World& world() { return world_; }
   [[nodiscard]] JobPool& pool() { return pool_; }
-  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
+  [[nodiscard]] Schedule& schedule() { return *schedule_; }
 
  private:
   std::string name_;
   World world_;
   JobPool pool_;
   std::unique_ptr<Schedule> schedule_;
+  std::unique_ptr<SceneLoader> scenes_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace orrery::server

@@ -123,7 +123,7 @@ TEST(Scene, AMistakeGetsItsPlaceAndItsCause) {
        "3:14: Mixed.tiny must be a whole number from -128 to 127, not 128"},
       {with_prefab("Mixed.huge = 0.5"), "3:14: Mixed.huge must be a whole number from 0 to"},
       {with_prefab("Mixed.flag = 1"), "3:14: Mixed.flag must be true or false, not 1"},
-      {with_prefab("Mixed.other = 1"), "3:15: Mixed.other refers to an entity"},
+      {with_prefab("Mixed.other = 1"), "3:15: Mixed.other must be a string, not 1"},
       {with_prefab("Appearance.shape = 'cub'"),
        "3:20: unknown Appearance.shape 'cub' (did you mean 'cube'?)"},
       {spawner + "count = 1", "3:1: a spawner needs 'prefab'"},
@@ -131,7 +131,7 @@ TEST(Scene, AMistakeGetsItsPlaceAndItsCause) {
       {spawner + "prefab = 'p'\ncount = -1",
        "5:9: count must be a whole number from 0 to 33554432, not -1"},
       {spawner + "prefab = 'p'\ncount = 1\nrandom_area.x = -1",
-       "6:17: a side of random_area must be at least 0"},
+       "6:17: random_area.x must be at least 0"},
       {spawner + "prefab = 'p'\ncount = 2e7\n[[spawners]]\nprefab = 'p'\ncount = 2e7",
        "6:1: this spawner brings the scene to 40000001 entities"},
   };

@@ -2,77 +2,154 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "scene/spelling.hpp"
 
 namespace orrery::server {
 namespace {
 
-std::int64_t read_enumerator(const Document& document, const toml::node& node,
-                             const std::string& path, std::span<const Enumerator> enumerators) {
-  const std::string name = document.text(node, path);
-  const auto found = std::ranges::find(enumerators, name, &Enumerator::name);
-  if (found == enumerators.end()) {
-    document.fail(node.source(),
-                  unknown_name(path, name, names_of(enumerators, &Enumerator::name)));
-  }
-  return found->value;
-}
+constexpr std::size_t max_written_buffer_bytes = std::size_t{64} << 20;
 
-template <class T>
-T read_scalar(const Document& document, const toml::node& node, const std::string& path,
-              const Field& field) {
-  using Limits = std::numeric_limits<T>;
-  if constexpr (std::is_same_v<T, Entity>) {
-    document.fail(node.source(), path + " refers to an entity, which a scene cannot set");
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return document.boolean(node, path);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return static_cast<T>(document.number(
-        node, path, std::max<double>(field.minimum, Limits::lowest()), Limits::max()));
-  } else {
-    if (!field.type->enumerators.empty()) {
-      return static_cast<T>(read_enumerator(document, node, path, field.type->enumerators));
-    }
-    const double low = std::max(std::ceil(field.minimum), static_cast<double>(Limits::lowest()));
-    // TOML has no integers past the signed range.
-    const auto high =
-        std::min<std::uint64_t>(Limits::max(), std::numeric_limits<std::int64_t>::max());
-    return static_cast<T>(document.integer(node, path, static_cast<std::int64_t>(low),
-                                           static_cast<std::int64_t>(high)));
-  }
-}
+struct ValueReader {
+  /// A field's range also holds for whatever is nested in it.
+  struct Range {
+    double low = -std::numeric_limits<double>::infinity();
+    double high = std::numeric_limits<double>::infinity();
+  };
 
-void read_fields(const Document& document, const toml::node& node, const std::string& path,
-                 std::span<const Field> fields, std::byte* bytes) {
-  const toml::table& table = document.table(node, path);
-  document.allow_only(table, path + " field", names_of(fields, &Field::name));
-  for (const Field& field : fields) {
-    const toml::node* given = table.get(field.name);
-    if (given == nullptr) {
-      continue;
+  const Document& document;
+  const EntityFinder& find_entity;
+
+  void read(const toml::node& node, const std::string& path, const FieldType& type, Range range,
+            std::byte* bytes) const {
+    if (type.kind == FieldKind::structure) {
+      read_struct(node, path, type.fields, range, bytes);
+    } else if (type.kind == FieldKind::array) {
+      const toml::array& items = exactly(type.size / type.element->size, node, path);
+      for (std::size_t index = 0; index < items.size(); ++index) {
+        read(items[index], indexed(path, index), *type.element, range,
+             bytes + (index * type.element->size));
+      }
+    } else if (type.kind == FieldKind::text) {
+      read_text(node, path, {bytes, type.size});
+    } else {
+      visit_kind(type.kind, [&]<class T>(T /*zero*/) {
+        const T value = read_scalar<T>(node, path, type, range);
+        std::memcpy(bytes, &value, sizeof value);
+      });
     }
-    const std::string field_path = path + "." + std::string(field.name);
-    if (field.type->kind == FieldKind::structure) {
-      read_fields(document, *given, field_path, field.type->fields, bytes + field.offset);
-      continue;
-    }
-    visit_kind(field.type->kind, [&]<class T>(T /*zero*/) {
-      const T value = read_scalar<T>(document, *given, field_path, field);
-      std::memcpy(bytes + field.offset, &value, sizeof value);
-    });
   }
-}
+
+  // A table of some of the fields, or an array of all of them.
+  void read_struct(const toml::node& node, const std::string& path, std::span<const Field> fields,
+                   Range range, std::byte* bytes) const {
+    const toml::array* all = node.is_array() ? &exactly(fields.size(), node, path) : nullptr;
+    if (all == nullptr) {
+      document.allow_only(document.table(node, path), path + " field",
+                          names_of(fields, &Field::name));
+    }
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+      const Field& field = fields[index];
+      if (const toml::node* given =
+              all != nullptr ? all->get(index) : node.as_table()->get(field.name)) {
+        read(*given, path + "." + std::string(field.name), *field.type,
+             {std::max(range.low, field.minimum), std::min(range.high, field.maximum)},
+             bytes + field.offset);
+      }
+    }
+  }
+
+  void read_text(const toml::node& node, const std::string& path, std::span<std::byte> room) const {
+    const std::string text = document.text(node, path);
+    if (text.size() > room.size() || text.find('\0') != std::string::npos) {
+      document.fail(node.source(), path + " may have at most " + std::to_string(room.size()) +
+                                       " bytes, none of them zero, and this has " +
+                                       std::to_string(text.size()));
+    }
+    std::ranges::fill(room, std::byte{});
+    std::ranges::copy(std::as_bytes(std::span(text)), room.begin());
+  }
+
+  template <class T>
+  [[nodiscard]] T read_scalar(const toml::node& node, const std::string& path,
+                              const FieldType& type, Range range) const {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (std::is_same_v<T, Entity>) {
+      return document.text(node, path).empty() ? Entity{} : find_entity(node, path);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return document.boolean(node, path);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(document.number(node, path,
+                                            std::max<double>(range.low, Limits::lowest()),
+                                            std::min<double>(range.high, Limits::max())));
+    } else {
+      if (!type.enumerators.empty()) {
+        return static_cast<T>(read_enumerator(node, path, type.enumerators));
+      }
+      // TOML has no integers past the signed range.
+      const auto most = static_cast<std::int64_t>(
+          std::min<std::uint64_t>(Limits::max(), std::numeric_limits<std::int64_t>::max()));
+      const double low = std::max(std::ceil(range.low), static_cast<double>(Limits::lowest()));
+      return static_cast<T>(document.integer(node, path, static_cast<std::int64_t>(low),
+                                             range.high < static_cast<double>(most)
+                                                 ? static_cast<std::int64_t>(std::floor(range.high))
+                                                 : most));
+    }
+  }
+
+  [[nodiscard]] std::int64_t read_enumerator(const toml::node& node, const std::string& path,
+                                             std::span<const Enumerator> enumerators) const {
+    const std::string name = document.text(node, path);
+    const auto found = std::ranges::find(enumerators, name, &Enumerator::name);
+    if (found == enumerators.end()) {
+      document.fail(node.source(),
+                    unknown_name(path, name, names_of(enumerators, &Enumerator::name)));
+    }
+    return found->value;
+  }
+
+  [[nodiscard]] const toml::array& exactly(std::size_t count, const toml::node& node,
+                                           const std::string& path) const {
+    const toml::array& items = document.array(node, path);
+    if (items.size() != count) {
+      document.fail(node.source(), path + " must have " + std::to_string(count) + " values, not " +
+                                       std::to_string(items.size()));
+    }
+    return items;
+  }
+
+  static std::string indexed(const std::string& path, std::size_t index) {
+    return path + '[' + std::to_string(index) + ']';
+  }
+};
 
 }  // namespace
 
-std::vector<std::byte> read_component(const Document& document, const toml::node& node,
-                                      const ComponentType& type) {
-  const auto* defaults = static_cast<const std::byte*>(type.default_value);
-  std::vector<std::byte> bytes(defaults, defaults + type.size);
-  read_fields(document, node, std::string(type.name), type.fields, bytes.data());
-  return bytes;
+std::vector<std::byte> default_bytes(const ComponentType& type) {
+  const auto* first = static_cast<const std::byte*>(type.default_value);
+  return {first, first + (type.buffer ? 0 : type.size)};
+}
+
+void read_component(const Document& document, const toml::node& node, const ComponentType& type,
+                    const EntityFinder& find_entity, std::vector<std::byte>& bytes) {
+  const ValueReader reader{document, find_entity};
+  const std::string name(type.name);
+  if (!type.buffer) {
+    reader.read_struct(node, name, type.fields, {}, bytes.data());
+    return;
+  }
+  const toml::array& elements = document.array(node, "the buffer " + name);
+  if (elements.size() > max_written_buffer_bytes / type.size) {
+    document.fail(node.source(), "a buffer in a scene may hold at most " +
+                                     std::to_string(max_written_buffer_bytes >> 20) + " MiB");
+  }
+  bytes.resize(elements.size() * type.size);
+  for (std::size_t index = 0; index < elements.size(); ++index) {
+    std::byte* element = bytes.data() + (index * type.size);
+    std::memcpy(element, type.default_value, type.size);
+    reader.read_struct(elements[index], ValueReader::indexed(name, index), type.fields, {},
+                       element);
+  }
 }
 
 }  // namespace orrery::server

@@ -1,7 +1,8 @@
-// Reads any declared component from a scene's table, going by its declaration alone.
+// Reads any declared component from a scene's value, going by its declaration alone.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include <orrery/ecs/component_type.hpp>
@@ -10,8 +11,14 @@
 
 namespace orrery::server {
 
-/// The component's bytes. A field that the table leaves out keeps its default.
-std::vector<std::byte> read_component(const Document& document, const toml::node& node,
-                                      const ComponentType& type);
+/// Gives what stands for the entity that a value names. The second argument is for error messages.
+using EntityFinder = std::function<Entity(const toml::node&, std::string_view)>;
+
+/// Empty for a buffer.
+std::vector<std::byte> default_bytes(const ComponentType& type);
+
+/// Writes the fields that the value gives over those in `bytes`. A buffer's elements are replaced.
+void read_component(const Document& document, const toml::node& node, const ComponentType& type,
+                    const EntityFinder& find_entity, std::vector<std::byte>& bytes);
 
 }  // namespace orrery::server

@@ -12,7 +12,7 @@ namespace {
 
 std::optional<std::string_view> formula_of(const toml::node& node) {
   const auto* text = node.as_string();
-  if (text == nullptr || !text->get().starts_with('=')) {
+  if (text == nullptr || !text->get().starts_with('=') || text->get().starts_with("==")) {
     return std::nullopt;
   }
   return std::string_view(text->get()).substr(1);
@@ -36,26 +36,41 @@ Value parse_override(const std::string& name, const std::string& text, const Val
 
 }  // namespace
 
-Document::Document(const SceneSource& source, std::span<const std::string> overrides)
-    : origin_(source.origin) {
+std::vector<TableEntry> in_file_order(const toml::table& table) {
+  std::vector<TableEntry> entries;
+  entries.reserve(table.size());
+  for (const auto& [key, node] : table) {
+    entries.emplace_back(&key, &node);
+  }
+  std::ranges::stable_sort(entries, std::less{},
+                           [](const TableEntry& entry) { return entry.first->source().begin; });
+  return entries;
+}
+
+Document::Document(const SceneSource& source) : origin_(source.origin) {
   screen_text(source);
   try {
     root_ = toml::parse(source.text);
   } catch (const toml::parse_error& error) {
     fail(error.source(), std::string(error.description()));
   }
-  read_parameters(overrides);
 }
 
-void Document::read_parameters(std::span<const std::string> overrides) {
-  const toml::table none;
-  const toml::node* section = root_.get("parameters");
-  const toml::table& declared = section != nullptr ? table(*section, "parameters") : none;
-  std::vector<std::pair<std::string_view, const toml::node*>> entries;
-  for (const auto& [key, node] : declared) {
-    entries.emplace_back(key.str(), &node);
+// In the file's order, because a default may be a formula of the parameters above it.
+template <class Choose>
+void Document::read_parameters(const Choose& choose) {
+  for (const auto& [key, node] : in_file_order(declared_parameters())) {
+    const std::string name(key->str());
+    const std::optional<Value> fallback = value(*node);
+    if (!fallback) {
+      reject(*node, name, "a number, a boolean or a string");
+    }
+    parameters_[name] = choose(name, *fallback);
   }
+}
 
+Document::Document(const SceneSource& source, std::span<const std::string> overrides)
+    : Document(source) {
   std::map<std::string, std::string> given;
   for (const std::string& assignment : overrides) {
     const std::size_t equals = assignment.find('=');
@@ -63,30 +78,72 @@ void Document::read_parameters(std::span<const std::string> overrides) {
       throw InputError("--set " + assignment + ": expected PARAM=VALUE");
     }
     const std::string name = assignment.substr(0, equals);
-    if (!declared.contains(name)) {
-      const auto known = names_of(entries, [](const auto& entry) { return entry.first; });
-      throw InputError("--set " + assignment + ": " + unknown_name("parameter", name, known));
+    if (!declared_parameters().contains(name)) {
+      throw InputError("--set " + assignment + ": " +
+                       unknown_name("parameter", name, parameter_names()));
     }
     given[name] = assignment.substr(equals + 1);
   }
+  read_parameters([&](const std::string& name, const Value& fallback) {
+    return given.contains(name) ? parse_override(name, given[name], fallback) : fallback;
+  });
+}
 
-  // In the file's order, because a default may be a formula of the parameters above it.
-  std::ranges::sort(entries, std::less{},
-                    [](const auto& entry) { return entry.second->source().begin; });
-  for (const auto& [key, node] : entries) {
-    const std::string name(key);
-    const std::optional<Value> fallback = value(*node);
-    if (!fallback) {
-      reject(*node, name, "a number, a boolean or a string");
+Document::Document(const SceneSource& source, const Document& outer, const toml::table& overrides)
+    : Document(source) {
+  for (const auto& [key, node] : overrides) {
+    if (!declared_parameters().contains(key)) {
+      outer.fail(key.source(), unknown_name("parameter", key.str(), parameter_names()));
     }
-    parameters_[name] =
-        given.contains(name) ? parse_override(name, given[name], *fallback) : *fallback;
   }
+  read_parameters([&](const std::string& name, const Value& fallback) -> Value {
+    const toml::node* given = overrides.get(name);
+    if (given == nullptr) {
+      return fallback;
+    }
+    if (std::holds_alternative<bool>(fallback)) {
+      return outer.boolean(*given, name);
+    }
+    if (std::holds_alternative<std::string>(fallback)) {
+      return outer.text(*given, name);
+    }
+    // An integer stays one, because a double cannot hold them all.
+    if (Value own = outer.value(*given).value_or(false);
+        std::holds_alternative<std::int64_t>(own)) {
+      return own;
+    }
+    const double most = std::numeric_limits<double>::max();
+    return outer.number(*given, name, -most, most);
+  });
+}
+
+const toml::table& Document::declared_parameters() const {
+  const toml::node* section = root_.get("parameters");
+  return section != nullptr ? table(*section, "parameters") : no_parameters_;
+}
+
+std::vector<std::string_view> Document::parameter_names() const {
+  return names_of(declared_parameters(), [](const auto& entry) { return entry.first.str(); });
+}
+
+std::vector<std::pair<std::string, std::string>> Document::defaults() const {
+  std::vector<std::pair<std::string, std::string>> result;
+  for (const auto& [key, node] : in_file_order(declared_parameters())) {
+    const auto formula = formula_of(*node);
+    std::string text = formula ? "=" : "= ";
+    text += formula ? std::string(*formula) : describe(value(*node).value_or(false));
+    result.emplace_back(key->str(), std::move(text));
+  }
+  return result;
+}
+
+std::string Document::place(const toml::source_region& where) const {
+  return origin_ + ":" + std::to_string(std::max(where.begin.line, 1U)) + ":" +
+         std::to_string(std::max(where.begin.column, 1U));
 }
 
 void Document::fail(const toml::source_region& where, const std::string& problem) const {
-  throw InputError(origin_ + ":" + std::to_string(std::max(where.begin.line, 1U)) + ":" +
-                   std::to_string(std::max(where.begin.column, 1U)) + ": " + problem);
+  fail_at(place(where), problem);
 }
 
 void Document::reject(const toml::node& node, std::string_view what,
@@ -141,6 +198,10 @@ std::optional<Value> Document::value(const toml::node& node) const {
     } catch (const InputError& error) {
       fail(node.source(), "in the formula \"=" + std::string(*formula) + "\": " + error.what());
     }
+  }
+  if (const auto* escaped = node.as_string();
+      escaped != nullptr && escaped->get().starts_with('=')) {
+    return escaped->get().substr(1);
   }
   return node.visit([](const auto& own) -> std::optional<Value> {
     using Node = decltype(own);

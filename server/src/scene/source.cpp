@@ -29,27 +29,53 @@ std::string read_file(const std::string& path) {
   return text;
 }
 
-}  // namespace
+SceneSource from_file(const std::filesystem::path& path) {
+  std::error_code unresolved;
+  const std::filesystem::path canonical = std::filesystem::canonical(path, unresolved);
+  return {path.stem().string(), path.string(), read_file(path.string()),
+          unresolved ? path.string() : canonical.string()};
+}
 
-SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> built_in) {
-  std::error_code ignored;
-  const auto status = std::filesystem::status(name, ignored);
-  if (std::filesystem::exists(status) && !std::filesystem::is_directory(status)) {
-    return {std::filesystem::path(name).stem().string(), name, read_file(name)};
-  }
+// `sought` is what the error calls it.
+SceneSource from_built_in(const std::string& name, const std::string& sought,
+                          std::span<const BuiltInScene> built_in) {
   std::string names;
   for (const BuiltInScene& scene : built_in) {
     const std::string own(scene.name);
-    if (name.empty() || own == name) {
+    if (own == name) {
       return {own, own + ".toml", std::string(scene.toml)};
     }
     names += (names.empty() ? "" : ", ") + own;
   }
-  if (name.empty()) {
+  throw InputError("'" + sought + "' is neither a scene file nor a built-in scene" +
+                   (names.empty() ? "" : " (" + names + ")"));
+}
+
+}  // namespace
+
+SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> built_in) {
+  if (name.empty() && built_in.empty()) {
     throw InputError("this program has no built-in scene: name a scene file");
   }
-  throw InputError("'" + name + "' is neither a scene file nor a built-in scene" +
-                   (names.empty() ? "" : " (" + names + ")"));
+  std::error_code ignored;
+  const auto status = std::filesystem::status(name, ignored);
+  if (std::filesystem::exists(status) && !std::filesystem::is_directory(status)) {
+    return from_file(name);
+  }
+  return from_built_in(name.empty() ? std::string(built_in.front().name) : name, name, built_in);
+}
+
+SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
+                           std::span<const BuiltInScene> built_in) {
+  if (outer.path.empty()) {
+    return from_built_in(name, name, built_in);
+  }
+  const std::filesystem::path path = std::filesystem::path(outer.origin).parent_path() / name;
+  // A pipe or a device could keep the reader waiting for ever.
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && name.find('\0') == std::string::npos
+             ? from_file(path)
+             : from_built_in(name, path.string(), built_in);
 }
 
 }  // namespace orrery::server

@@ -17,10 +17,16 @@ struct SceneSource {
   /// What error messages call it.
   std::string origin;
   std::string text;
+  /// The file's canonical path. It is empty for a built-in scene.
+  std::string path{};
 };
 
 /// Reads the file of that name if there is one, and otherwise takes the built-in scene. An empty
 /// name means the default scene. Throws InputError.
 SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> built_in);
+
+/// The same for a sub-scene, whose file is relative to that of the scene that includes it.
+SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
+                           std::span<const BuiltInScene> built_in);
 
 }  // namespace orrery::server

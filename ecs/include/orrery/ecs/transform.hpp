@@ -39,7 +39,7 @@ struct Child {
 ORRERY_COMPONENT(Child, buffer(2), field(entity));
 
 /// Scale, then rotation, then position, then the parent's matrix. It is brought up to date before
-/// the Simulation and Presentation groups and after each tick, for the entities that have it.
+/// each of the three groups and after each tick, for the entities that have it.
 struct LocalToWorld {
   /// Column-major.
   std::array<float, 16> matrix{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};

@@ -1,0 +1,59 @@
+// A baked scene: component values as the world stores them, with no text left to read.
+//
+// Entity fields hold stand-ins. One counts through the blueprint's own entities, and then on
+// through its imports: the entities of enclosing scenes that it refers to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <orrery/ecs/component.hpp>
+#include <orrery/ecs/detail/entity_table.hpp>
+
+#include "scene/layout.hpp"
+
+namespace orrery::server {
+
+constexpr Entity stand_in(std::size_t position) {
+  return {static_cast<std::uint32_t>(position), detail::temporary_generation};
+}
+
+/// On a sub-scene's entity: the real entity for each of its blueprint's imports.
+struct SceneImport {
+  Entity entity;
+};
+ORRERY_COMPONENT(SceneImport, buffer(0), field(entity));
+
+/// Each `place` is the "file:line:column" for a failure that only loading can find.
+struct Blueprint {
+  struct Part {
+    const ComponentType* type;
+    /// One value, or a buffer's elements.
+    std::vector<std::byte> bytes;
+    bool enabled = true;
+    /// Only a singleton and a Parent have one.
+    std::string place{};
+
+    [[nodiscard]] std::size_t count() const { return type->buffer ? bytes.size() / type->size : 1; }
+  };
+
+  struct Spawner {
+    Entity prefab;
+    Entity parent;
+    Layout layout;
+    /// The entities that one copy makes, as far as this scene can tell.
+    std::size_t group_size;
+    std::string place;
+  };
+
+  std::vector<std::vector<Part>> entities;
+  std::vector<Spawner> spawners;
+  std::size_t imports = 0;
+  /// The entities that it makes, and that its bakers say systems will make.
+  std::size_t room = 0;
+  std::string place;
+};
+
+}  // namespace orrery::server

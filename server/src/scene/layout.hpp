@@ -1,0 +1,56 @@
+// How many copies a spawner makes, and where it puts each.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <orrery/ecs/math.hpp>
+#include <orrery/ecs/random.hpp>
+
+namespace orrery::server {
+
+struct Layout {
+  enum class Kind : std::uint8_t { together, random_area, grid, circle, random_circle };
+
+  Kind kind = Kind::together;
+  std::size_t count = 0;
+  /// From the prefab's own Position.
+  Vec3 centre{};
+  /// The sides of an area, or the spacing of a grid.
+  Vec3 size{};
+  float radius = 0;
+  std::array<std::size_t, 3> cells{1, 1, 1};
+
+  /// False if the copies are to keep the prefab's Position, or its lack of one.
+  [[nodiscard]] bool moves() const { return kind != Kind::together || centre != Vec3{}; }
+
+  /// From the centre. A grid is filled along x, then y, then z, and a circle from x toward z.
+  Vec3 offset(std::size_t index, Random& random) const {
+    const auto scatter = [&](float side) { return random.uniform(-side / 2, side / 2); };
+    const auto cell = [&](std::size_t axis, std::size_t stride) {
+      return static_cast<float>(index / stride %
+                                cells[axis]) -  // NOLINT(bugprone-integer-division)
+             (static_cast<float>(cells[axis] - 1) / 2);
+    };
+    const auto around = [&](double turns) {
+      const SinCos direction = sin_cos(static_cast<float>(turns) * 2 * pi);
+      return Vec3{direction.cos, 0, direction.sin} * radius;
+    };
+    switch (kind) {
+      case Kind::random_area:
+        return {scatter(size.x), scatter(size.y), scatter(size.z)};
+      case Kind::grid:
+        return {cell(0, 1) * size.x, cell(1, cells[0]) * size.y,
+                cell(2, cells[0] * cells[1]) * size.z};
+      case Kind::circle:
+        return around(static_cast<double>(index) / static_cast<double>(count));
+      case Kind::random_circle:
+        return around(random.uniform());
+      default:
+        return {};
+    }
+  }
+};
+
+}  // namespace orrery::server
