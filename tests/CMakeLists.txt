@@ -15,9 +15,11 @@ function(orrery_tests folder)
 endfunction()
 
 orrery_tests(ecs
-  FILES change_log_test.cpp commands_test.cpp component_test.cpp job_pool_test.cpp math_test.cpp
-        point_tree_test.cpp query_test.cpp random_test.cpp schedule_test.cpp state_hash_test.cpp
-        system_parameters_test.cpp world_test.cpp
+  FILES change_log_test.cpp changes_test.cpp clone_test.cpp commands_test.cpp
+        component_kinds_test.cpp component_test.cpp entity_manager_test.cpp job_pool_test.cpp
+        jobs_test.cpp math_test.cpp model_test.cpp playback_test.cpp point_tree_test.cpp
+        query_terms_test.cpp query_test.cpp random_test.cpp schedule_test.cpp state_hash_test.cpp
+        system_groups_test.cpp system_parameters_test.cpp transform_test.cpp world_test.cpp
   LINK orrery::ecs)
 # This one compares vectorised systems with their baseline twins, so they must be vectorised.
 set_source_files_properties(ecs/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
@@ -49,3 +51,7 @@ orrery_misuse_test(UNDECLARED_MEMBER "declare each member of Health")
 orrery_misuse_test(UNDECLARED_PARAMETER "a system parameter is a component declared with")
 orrery_misuse_test(WRITTEN_SHARED_COMPONENT "a shared component is read-only")
 orrery_misuse_test(LIST_PER_ENTITY "takes a List runs once per tick")
+orrery_misuse_test(WRITTEN_PARENT "Parent, Child and LocalToWorld are read-only")
+orrery_misuse_test(SPANS_AND_VALUES "either spans or single entities")
+orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
+orrery_misuse_test(MIXED_KINDS "Health mixes kinds")

@@ -18,6 +18,15 @@ void update(const Health&) {}
 void update(Appearance&) {}
 #elif defined(LIST_PER_ENTITY)
 void update(const Position&, List<int>) {}
+#elif defined(WRITTEN_PARENT)
+void update(Parent&) {}
+#elif defined(SPANS_AND_VALUES)
+void update(std::span<Position>, const Rotation&) {}
+#elif defined(BUFFER_AS_VALUE)
+void update(const Child&) {}
+#elif defined(MIXED_KINDS)
+ORRERY_COMPONENT(Health, shared, enableable, field(points), field(regeneration));
+void update() {}
 #endif
 
 void install(Module& module) { module.system<update>("update"); }

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
+#include <valarray>
 
 #include <gtest/gtest.h>
 
@@ -34,6 +36,60 @@ Entity brute_force(const std::map<Entity, Vec3>& points, const Vec3& from) {
   return found == points.end() ? Entity{} : found->first;
 }
 
+template <class Rank>
+std::vector<Entity> ranked(const std::map<Entity, Vec3>& points, Rank rank) {
+  std::vector<std::pair<double, Entity>> kept;
+  for (const auto& [entity, position] : points) {
+    if (const std::optional<double> own = rank(position)) {
+      kept.emplace_back(*own, entity);
+    }
+  }
+  std::ranges::sort(kept);
+  std::vector<Entity> entities(kept.size());
+  std::ranges::transform(kept, entities.begin(), &std::pair<double, Entity>::second);
+  return entities;
+}
+
+std::vector<Entity> ids_of(const PointTree::Points& points) {
+  std::vector<Entity> entities(points.size());
+  std::ranges::transform(points, entities.begin(), &PointTree::Point::entity);
+  return entities;
+}
+
+// How far along the segment a point lies, if it is within the radius of it.
+std::optional<double> progress_along(const Vec3& a, const Vec3& b, double radius, const Vec3& v) {
+  using Triple = std::valarray<double>;
+  const Triple span = Triple{b.x, b.y, b.z} - Triple{a.x, a.y, a.z};
+  const Triple offset = Triple{v.x, v.y, v.z} - Triple{a.x, a.y, a.z};
+  const auto inner = [](const Triple& p, const Triple& q) {
+    return (p[0] * q[0]) + (p[1] * q[1]) + (p[2] * q[2]);
+  };
+  const double t = a == b ? 0 : std::clamp(inner(offset, span) / inner(span, span), 0., 1.);
+  const Triple miss = offset - t * span;
+  return inner(miss, miss) <= radius * radius ? std::optional(t) : std::nullopt;
+}
+
+void check_regions(const PointTree& tree, const std::map<Entity, Vec3>& model, const Vec3& a,
+                   const Vec3& b, float radius) {
+  std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+  std::vector<Entity> nearest = ranked(model, [&](const Vec3& v) { return length_squared(v - a); });
+  nearest.resize(std::min<std::size_t>(nearest.size(), 40));
+  EXPECT_EQ(ids_of(tree.nearest(a, 40, memory)), nearest);
+  EXPECT_EQ(ids_of(tree.within(a, radius, memory)), ranked(model, [&](const Vec3& v) {
+              const float own = length_squared(v - a);
+              return own <= radius * radius ? std::optional<double>(own) : std::nullopt;
+            }));
+  const Vec3 low{std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+  const Vec3 high{std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
+  EXPECT_EQ(ids_of(tree.in_box(low, high, memory)), ranked(model, [&](const Vec3& v) {
+              const bool inside = v.x >= low.x && v.y >= low.y && v.z >= low.z && v.x <= high.x &&
+                                  v.y <= high.y && v.z <= high.z;
+              return inside ? std::optional(0.) : std::nullopt;
+            }));
+  EXPECT_EQ(ids_of(tree.along(a, b, radius, memory)),
+            ranked(model, [&](const Vec3& v) { return progress_along(a, b, radius, v); }));
+}
+
 void check_against_brute_force(Vec3 (*draw)(Random&)) {
   Random random(7);
   std::map<Entity, Vec3> model;
@@ -59,6 +115,10 @@ void check_against_brute_force(Vec3 (*draw)(Random&)) {
         const Vec3 from = step % 20 == 0 ? draw(random) : uniform(random);
         ASSERT_EQ(tree.nearest(from), brute_force(model, from)) << "step " << step;
         ASSERT_EQ(tree.size(), model.size());
+      }
+      if (step % 500 == 0) {
+        const std::array ends{draw(random), draw(random)};
+        check_regions(tree, model, ends[0], ends[1], static_cast<float>(random.below(6)));
       }
     }
   }

@@ -1,11 +1,8 @@
-#include <map>
-#include <optional>
 
 #include <gtest/gtest.h>
 
 #include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/query.hpp>
-#include <orrery/ecs/random.hpp>
 #include <orrery/ecs/world.hpp>
 
 #include "support/components.hpp"
@@ -100,68 +97,6 @@ TEST(World, ChunksStayDenseAndASmallArchetypeStaysSmall) {
   }
   for (std::size_t index = 1; index < entities.size(); index += 2) {
     ASSERT_EQ(world.get<Count>(entities[index]).value, static_cast<int>(index));
-  }
-}
-
-struct ModelEntity {
-  std::optional<int> count;
-  std::optional<int> team;
-  bool marked = false;
-
-  bool operator==(const ModelEntity&) const = default;
-};
-
-std::map<Entity, ModelEntity> observe(World& world) {
-  std::map<Entity, ModelEntity> seen;
-  Query<Entity>(world).each(
-      [&](Entity entity) { seen[entity].marked = world.has<Marked>(entity); });
-  Query<Entity, const Count>(world).each([&](Entity entity, const Count& count) {
-    EXPECT_EQ(&count, world.find<Count>(entity));
-    seen[entity].count = count.value;
-  });
-  Query<Entity, const Team>(world).each(
-      [&](Entity entity, const Team& team) { seen[entity].team = team.number; });
-  return seen;
-}
-
-TEST(World, RandomOperationsMatchAMap) {
-  for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    Random random(seed);
-    World world;
-    std::map<Entity, ModelEntity> model;
-    for (int step = 1; step <= 4000; ++step) {
-      const std::uint32_t operation = model.empty() ? 0 : random.below(10);
-      if (operation < 2) {
-        ASSERT_TRUE(model.emplace(world.create(Count{step}), ModelEntity{step, {}}).second);
-        continue;
-      }
-      auto& [entity, expected] =
-          *std::next(model.begin(), random.below(static_cast<std::uint32_t>(model.size())));
-      if (operation == 2) {
-        ASSERT_TRUE(model.emplace(world.instantiate(entity), expected).second);
-      } else if (operation < 5) {
-        world.destroy(entity);
-        model.erase(Entity(entity));
-      } else if (operation == 5) {
-        world.add(entity, Count{expected.count.emplace(step)});
-      } else if (operation == 6) {
-        world.add(entity, Team{expected.team.emplace(step % 3)});
-      } else if (operation == 7) {
-        world.add<Marked>(entity);
-        expected.marked = true;
-      } else if (operation == 8) {
-        world.remove<Count>(entity);
-        expected.count.reset();
-      } else {
-        world.remove<Team>(entity);
-        world.remove<Marked>(entity);
-        expected = {expected.count, {}};
-      }
-      if (step % 100 == 0) {
-        ASSERT_TRUE(observe(world) == model) << "seed " << seed << ", step " << step;
-        ASSERT_EQ(world.size(), model.size());
-      }
-    }
   }
 }
 
