@@ -28,8 +28,7 @@ orrery_tests(protocol
         word_test.cpp
   LINK orrery::protocol orrery_wire)
 orrery_tests(server
-  FILES expression_test.cpp heroes_test.cpp http_test.cpp log_test.cpp replication_test.cpp
-        scene_test.cpp session_test.cpp timing_test.cpp
+  FILES http_test.cpp log_test.cpp replication_test.cpp session_test.cpp timing_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(clients
   FILES address_test.cpp histogram_test.cpp map_test.cpp session_test.cpp
@@ -39,6 +38,22 @@ orrery_tests(e2e
   LINK orrery::client nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
 add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots)
+
+orrery_tests(scenes
+  FILES authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
+  LINK orrery_server_internals)
+orrery_tests(simulations
+  FILES every_scene_test.cpp heroes_test.cpp rotation_test.cpp spawn_and_remove_test.cpp swarm_test.cpp
+  LINK orrery_server_internals orrery_simulations)
+orrery_tests(allocation
+  FILES counting_new.cpp steady_tick_test.cpp
+  LINK orrery_server_internals orrery_simulations)
+
+include(docs/snippets.cmake)
+orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)
+orrery_extract_snippets(scenes.md toml snippets/scene_guide.inc)
+orrery_tests(docs FILES guide_test.cpp LINK orrery_server_internals orrery_simulations)
+target_include_directories(docs_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 
 # Each case of ecs/misuse.cpp must fail to compile, with a message that names the mistake.
 function(orrery_misuse_test case message)

@@ -84,7 +84,11 @@ void PointTree::assign(std::vector<Point> points) {
   // Growing later would copy everything in the middle of a tick.
   buckets_.reserve(points.size() / merged_size);
   nodes_.reserve(2 * buckets_.capacity());
+  free_buckets_.reserve(buckets_.capacity());
+  free_pairs_.reserve(buckets_.capacity());
   build(0, points);
+  // It is large enough for any rebuild.
+  scratch_ = std::move(points);
 }
 
 void PointTree::put(Entity entity, const Vec3& position) {

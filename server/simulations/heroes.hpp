@@ -1,4 +1,4 @@
-// Heroes walk to the nearest target and take it. docs/scenes.md has the exact rules.
+// Heroes walk to the nearest target and take it. docs/simulations.md has the exact rules.
 #pragma once
 
 #include <orrery/ecs/component.hpp>

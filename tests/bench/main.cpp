@@ -11,17 +11,20 @@ int main(int argc, char** argv) try {
   bool quick = false;
   CLI::App app("Measures Orrery beside its peers, and checks that all computed the same.");
   app.add_option("benchmark", only, "Run only this one")
-      ->check(CLI::IsMember({"iteration", "heroes"}));
+      ->check(CLI::IsMember({"iteration", "heroes", "rotation", "churn"}));
   app.add_flag("--quick", quick, "Tiny sizes: this checks the results, and its times mean nothing");
   CLI11_PARSE(app, argc, argv);
 
   fmt::print("{} processors, vector code: {}. Times and ratios are medians.\n",
              orrery::JobPool::available_threads(), orrery::instruction_set(orrery::Simd::best));
-  if (only != "heroes") {
-    orrery::bench::iteration(quick);
-  }
-  if (only != "iteration") {
-    orrery::bench::heroes(quick);
+  using namespace orrery::bench;
+  for (const auto& [name, run] : {std::pair("iteration", &iteration),
+                                  {"heroes", &heroes},
+                                  {"rotation", &rotation},
+                                  {"churn", &churn}}) {
+    if (only.empty() || only == name) {
+      run(quick);
+    }
   }
   return 0;
 } catch (const std::exception& error) {

@@ -3,6 +3,8 @@
 
 namespace orrery::bench {
 
+void churn(bool quick);
+void rotation(bool quick);
 void iteration(bool quick);
 void heroes(bool quick);
 

@@ -10,8 +10,7 @@
 #include <orrery/ecs/position.hpp>
 #include <orrery/ecs/query.hpp>
 
-#include "application.hpp"
-#include "simulation.hpp"
+#include "support/shipped.hpp"
 
 namespace orrery::test {
 namespace {
@@ -21,9 +20,7 @@ using server::Simulation;
 using server::SimulationOptions;
 
 std::unique_ptr<Simulation> load(const SimulationOptions& options) {
-  const Application application = simulations::application();
-  return std::make_unique<Simulation>(server::find_scene("heroes", application.scenes),
-                                      application.modules, options);
+  return load_shipped("heroes", options);
 }
 
 struct Point {

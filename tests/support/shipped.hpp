@@ -1,0 +1,25 @@
+// Loads a scene as orrery-server would.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "application.hpp"
+#include "simulation.hpp"
+
+namespace orrery::test {
+
+inline std::unique_ptr<server::Simulation> load_shipped(const std::string& name,
+                                                        const server::SimulationOptions& options) {
+  const Application application = simulations::application();
+  return std::make_unique<server::Simulation>(server::find_scene(name, application.scenes),
+                                              application.modules, options);
+}
+
+inline void run_ticks(server::Simulation& simulation, int count) {
+  for (int tick = 0; tick < count; ++tick) {
+    simulation.tick();
+  }
+}
+
+}  // namespace orrery::test
