@@ -21,7 +21,7 @@ target_include_directories(orrery_client_program INTERFACE program)
 target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_client_program INTERFACE orrery::client CLI11::CLI11)
 
-add_library(orrery_viewer STATIC viewer/live_view.cpp viewer/map.cpp viewer/terminal.cpp)
+add_library(orrery_viewer STATIC viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/terminal.cpp)
 target_include_directories(orrery_viewer PUBLIC viewer PRIVATE ${CURSES_INCLUDE_DIRS})
 target_link_libraries(orrery_viewer PUBLIC orrery::client PRIVATE fmt::fmt ${CURSES_LIBRARIES})
 add_executable(orrery-viewer viewer/main.cpp)

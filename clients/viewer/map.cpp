@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "hierarchy.hpp"
+
 namespace orrery::viewer {
 namespace {
 
@@ -13,13 +15,11 @@ using Field = std::optional<protocol::FieldIndex>;
 
 template <class Visitor>
 void each_placed(const client::Replica& replica, Visitor visit) {
-  const Field x_field = find_field(replica.schema(), "Position", "x");
-  const Field z_field = find_field(replica.schema(), "Position", "z");
+  Hierarchy hierarchy(replica);
   replica.each([&](EntityView entity) {
-    const auto x = entity.number(x_field);
-    const auto z = entity.number(z_field);
-    if (x && z && std::isfinite(*x) && std::isfinite(*z)) {
-      visit(entity, *x, *z);
+    const auto place = hierarchy.place(entity);
+    if (place && std::isfinite((*place)[0]) && std::isfinite((*place)[2])) {
+      visit(entity, (*place)[0], (*place)[2]);
     }
   });
 }

@@ -47,6 +47,18 @@ TEST(CommandLine, SimulateReportsTheWorldAndZeroTicksIsTheSceneAsLoaded) {
   EXPECT_LE(later["tick_ms"]["p99"], later["tick_ms"]["max"]);
 }
 
+TEST(CommandLine, TheScenesAreListedWithTheirParameters) {
+  for (const char* command : {"scenes", "--help"}) {
+    Process process({"orrery-server", command});
+    EXPECT_EQ(process.wait(), 0);
+    for (const char* part :
+         {"heroes (default): Heroes walk", "\nrotation: ", "\n    cubes = 200000\n",
+          "\nspawn-and-remove: ", "\nhello-cube: ", "\nswarm: "}) {
+      EXPECT_THAT(process.out(), testing::HasSubstr(part));
+    }
+  }
+}
+
 TEST(CommandLine, CheckPassesAGoodSceneAndPlacesAMistakeInABadOne) {
   Process good({"orrery-server", "check", "--set", "heroes=1", "heroes"});
   EXPECT_EQ(good.wait(), 0);

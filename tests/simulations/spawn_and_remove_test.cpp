@@ -59,7 +59,8 @@ TEST(SpawnAndRemove, EachPlaceFollowsItsRulesTickByTick) {
     simulation->tick();
     const Field field = read_field(simulation->world());
     for (auto& [place, cube] : model) {
-      if ((cube.life -= 0.2F) < 0) {
+      cube.life -= 0.2F;
+      if (cube.life < 0) {
         queue.emplace(tick + 5, place);
       }
     }
