@@ -19,6 +19,7 @@ add_library(orrery_server STATIC
   src/scene/document.cpp
   src/scene/entity_baker.cpp
   src/scene/expression.cpp
+  src/scene/head_count.cpp
   src/scene/layout_reader.cpp
   src/scene/listing.cpp
   src/scene/outline.cpp

@@ -45,6 +45,7 @@ orrery_tests(scenes
 orrery_tests(simulations
   FILES every_scene_test.cpp heroes_test.cpp rotation_test.cpp spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
+orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
   LINK orrery_server_internals orrery_simulations)
@@ -69,4 +70,5 @@ orrery_misuse_test(LIST_PER_ENTITY "takes a List runs once per tick")
 orrery_misuse_test(WRITTEN_PARENT "Parent, Child and LocalToWorld are read-only")
 orrery_misuse_test(SPANS_AND_VALUES "either spans or single entities")
 orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
+orrery_misuse_test(RANDOM_OVER_SPANS "takes RandomByEntity")
 orrery_misuse_test(MIXED_KINDS "Health mixes kinds")

@@ -92,6 +92,7 @@ Archetype::Archetype(std::size_t index, std::vector<Column> columns, const Regis
     traits_.buffers |= type.buffer;
     traits_.enableables |= type.enableable;
     traits_.cleanups |= type.cleanup;
+    traits_.chunk_values |= type.per_chunk;
     traits_.shared_values |= type.shared;
     traits_.references |= !registry.references(columns_[column].component).empty();
   }
@@ -123,7 +124,7 @@ Location Archetype::push(Entity entity, std::uint64_t version) {
   return where;
 }
 
-Entity Archetype::erase(Location where) {
+Entity Archetype::erase(Location where, std::uint64_t version) {
   Chunk& last = *chunks().back();
   const std::uint32_t last_row = --last.count;
   --size_;
@@ -132,6 +133,10 @@ Entity Archetype::erase(Location where) {
     moved = last.entities[last_row];
     where.chunk->entities[where.row] = moved;
     copy_row({&last, last_row}, where);
+  }
+  // A chunk's value may sum up its rows, so losing one must pass the change filter.
+  for (std::size_t column = 0; traits_.chunk_values && column < columns_.size(); ++column) {
+    last.versions(column, 0).any = where.chunk->versions(column, 0).any = version;
   }
   if (last.count == 0) {
     chunks_.resize(chunks_in_use_--);

@@ -5,6 +5,8 @@
 #include <unordered_set>
 
 #include <orrery/ecs/detail/archetype_graph.hpp>
+#include <orrery/ecs/detail/entity_table.hpp>
+#include <orrery/ecs/error.hpp>
 
 namespace orrery::detail {
 namespace {
@@ -136,6 +138,12 @@ Column ArchetypeGraph::make_column(ComponentId component, const void* value) {
   }
   if (!type.shared) {
     return {component, &type, type.per_chunk ? 0 : type.size};
+  }
+  for (const std::size_t offset : registry_->references(component)) {
+    if (is_temporary(load<Entity>(static_cast<const std::byte*>(value) + offset))) {
+      throw Error("a temporary entity can go into the shared " + std::string(type.name) +
+                  " only by a command of the buffer that created it");
+    }
   }
   index_->key.assign(reinterpret_cast<const char*>(&component), sizeof component);
   registry_->pack(component, static_cast<const std::byte*>(value), index_->key);

@@ -2,11 +2,17 @@
 #include <memory>
 
 #include <orrery/ecs/detail/arena.hpp>
+#include <orrery/ecs/error.hpp>
+
+#include "job_scope.hpp"
 
 namespace orrery::detail {
 
 void* Arena::do_allocate(std::size_t size, std::size_t alignment) {
   constexpr std::size_t smallest_block = std::size_t{16} << 10;
+  if (bars_jobs_ && JobScope::inside()) {
+    throw Error("a job cannot use its system's temp memory: use `job.temp`, or `nearby.in(job)`");
+  }
   for (;; ++block_, used_ = 0) {
     if (block_ == blocks_.size()) {
       const std::size_t bytes =

@@ -41,7 +41,7 @@ void store(std::byte* field, Entity entity) { std::memcpy(field, &entity, sizeof
 
 }  // namespace
 
-/// In a record, the component's values follow this.
+/// In a record, the component's values follow this. For `create` each has its type before it.
 struct Commands::Header {
   Operation operation;
   Entity entity;
@@ -51,7 +51,8 @@ struct Commands::Header {
   std::size_t count;
 };
 
-Entity Commands::record_creation(Operation operation, Entity original) const {
+Entity Commands::record_creation(Operation operation, Entity original,
+                                 std::span<const detail::ComponentValue> values) const {
   const std::size_t made =
       turn_.lane < buffer_->created_.size() ? buffer_->created_[turn_.lane].entities.size() : 0;
   if (made == World::max_entities) {
@@ -59,20 +60,31 @@ Entity Commands::record_creation(Operation operation, Entity original) const {
                 std::to_string(World::max_entities) + " entities");
   }
   const Entity temporary(static_cast<std::uint32_t>(made), buffer_->stamp_ | turn_.lane);
-  record({operation, original, temporary, nullptr, 0}, nullptr, 0);
+  std::size_t size = 0;
+  for (const detail::ComponentValue& value : values) {
+    size += sizeof value + value.type->size;
+  }
+  std::byte* room = record({operation, original, temporary, nullptr, values.size()}, size);
+  for (const detail::ComponentValue& value : values) {
+    std::memcpy(room, &value, sizeof value);
+    room = std::copy_n(static_cast<const std::byte*>(value.bytes), value.type->size,
+                       room + sizeof value);
+  }
   buffer_->created_[turn_.lane].entities.push_back(unplayed);
   return temporary;
 }
 
 void Commands::record(Operation operation, Entity entity, const ComponentType* type,
                       const void* values, std::size_t count) const {
-  record({operation, entity, {}, type, count}, values, count != 0 ? count * type->size : 0);
+  const std::size_t size = count != 0 ? count * type->size : 0;
+  std::copy_n(static_cast<const std::byte*>(values), size,
+              record({operation, entity, {}, type, count}, size));
 }
 
-void Commands::record(const Header& header, const void* values, std::size_t size) const {
+std::byte* Commands::record(const Header& header, std::size_t size) const {
   std::byte* bytes = buffer_->records_.append(turn_, sizeof header + size);
   std::memcpy(bytes, &header, sizeof header);
-  std::copy_n(static_cast<const std::byte*>(values), size, bytes + sizeof header);
+  return bytes + sizeof header;
 }
 
 CommandBuffer::CommandBuffer(unsigned lanes)
@@ -108,9 +120,10 @@ void CommandBuffer::clear() {
   }
 }
 
-// A temporary id depends on the thread that made it, so no other system may see one.
+// A temporary id depends on the thread that made it, so no other system may see one. Its stand-in
+// has an index that no entity can have, and depends on neither threads nor layout.
 void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& type,
-                                std::uint64_t version) {
+                                std::uint64_t version, std::uint64_t salt) {
   const detail::ComponentId component = storage.registry().find(type);
   const std::span<const std::size_t> offsets = storage.registry().references(component);
   if (offsets.empty() || type.shared || !has_created()) {
@@ -121,10 +134,13 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
     const detail::Elements elements = where.elements(component);
     each_reference(offsets, elements.count, type.size, [&](std::size_t offset) {
       if (const auto stored = load<Entity>(elements.bytes + offset); owns(stored)) {
-        last.record(
-            {Commands::Operation::fill_in, where.chunk->entities[where.row], stored, &type, offset},
-            nullptr, 0);
-        store(elements.bytes + offset, {});
+        const Entity owner = where.chunk->entities[where.row];
+        const Entity stand_in(static_cast<std::uint32_t>(salt + offset) | 0x80000000U,
+                              owner.index() + 1);
+        store(last.record({Commands::Operation::fill_in, owner, stored, &type, offset},
+                          sizeof stand_in),
+              stand_in);
+        store(elements.bytes + offset, stand_in);
       }
     });
   };
@@ -145,17 +161,14 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
 bool CommandBuffer::apply(detail::Storage& storage, std::byte* record) {
   using enum Commands::Operation;
   const auto header = load<Commands::Header>(record);
+  std::byte* values = record + sizeof header;
   if (header.temporary) {
-    return header.operation == fill_in ? this->fill_in(storage, header)
-                                       : this->create(storage, header);
+    return header.operation == fill_in ? this->fill_in(storage, header, load<Entity>(values))
+                                       : this->create(storage, header, values);
   }
   const Entity entity = resolve(header.entity);
-  std::byte* values = record + sizeof header;
   if (header.count != 0) {
-    each_reference(storage.registry().references(storage.registry().id_of(*header.type)),
-                   header.count, header.type->size, [&](std::size_t offset) {
-                     store(values + offset, resolve(load<Entity>(values + offset)));
-                   });
+    resolve_all(storage, *header.type, values, header.count);
   }
   const detail::ComponentValue value{header.type, values, header.count};
   switch (header.operation) {
@@ -175,10 +188,19 @@ bool CommandBuffer::apply(detail::Storage& storage, std::byte* record) {
   }
 }
 
-bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& header) {
+bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& header,
+                           std::byte* values) {
   Entity made;
   if (header.operation == Commands::Operation::create) {
-    made = storage.create({});
+    bool allowed = true;
+    values_.resize(header.count);
+    for (detail::ComponentValue& value : values_) {
+      value = {load<detail::ComponentValue>(values).type, values + sizeof value};
+      resolve_all(storage, *value.type, values + sizeof value, 1);
+      allowed &= storage.check_add({}, value) == Outcome::done;
+      values += sizeof value + value.type->size;
+    }
+    made = allowed ? storage.create(values_) : Entity{};
   } else {
     storage.instantiate(resolve(header.entity), {&made, 1});
   }
@@ -186,20 +208,33 @@ bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& hea
   return static_cast<bool>(made);
 }
 
-// Whatever has been put in the field since it was emptied is newer, and stays.
-bool CommandBuffer::fill_in(detail::Storage& storage, const Commands::Header& header) const {
+void CommandBuffer::resolve_all(detail::Storage& storage, const ComponentType& type,
+                                std::byte* values, std::size_t count) const {
+  each_reference(
+      storage.registry().references(storage.registry().id_of(type)), count, type.size,
+      [&](std::size_t offset) { store(values + offset, resolve(load<Entity>(values + offset))); });
+}
+
+// Later systems may have overwritten the stand-in, or moved it within its buffer. It is most likely
+// where it was put, or a little before.
+bool CommandBuffer::fill_in(detail::Storage& storage, const Commands::Header& header,
+                            Entity stand_in) const {
   std::byte* slot = storage.find(header.entity, *header.type);
-  if (slot == nullptr) {
-    return false;
+  const auto [bytes, count] =
+      slot != nullptr ? detail::elements_of(slot, *header.type) : detail::Elements{};
+  const detail::ComponentId component = storage.registry().find(*header.type);
+  const std::size_t size = header.type->size;
+  for (std::size_t step = 0; step < count; ++step) {
+    const std::size_t element = (std::min(header.count / size, count - 1) + count - step) % count;
+    for (const std::size_t offset : storage.registry().references(component)) {
+      if (std::byte* field = bytes + (element * size) + offset; load<Entity>(field) == stand_in) {
+        store(field, resolve(header.temporary));
+        storage.touch(header.entity, component);
+        return true;
+      }
+    }
   }
-  const detail::Elements elements = detail::elements_of(slot, *header.type);
-  if (header.count >= elements.count * header.type->size ||
-      load<Entity>(elements.bytes + header.count)) {
-    return false;
-  }
-  store(elements.bytes + header.count, resolve(header.temporary));
-  storage.touch(header.entity, storage.registry().find(*header.type));
-  return true;
+  return false;
 }
 
 bool CommandBuffer::owns(Entity temporary) const {

@@ -7,6 +7,7 @@
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/jobs.hpp>
 
+#include "job_scope.hpp"
 #include "rethrow.hpp"
 
 namespace orrery {
@@ -175,7 +176,9 @@ class Jobs::Graph {
     const Node& node = *work.node;
     detail::Arena& temp = temps_[lane];
     const std::uint64_t origin = node.sequence << 32;
-    Piece piece{work.first, work.end, {}, &temp, origin, {&temp, {0, origin, lane}}};
+    Piece piece{work.first, work.end, {},
+                &temp,      origin,   {&temp, {.origin = origin, .lane = lane, .of_job = true}}};
+    const detail::JobScope scope(true);
     temp.rewind();
     try {
       if (node.query == nullptr) {

@@ -4,6 +4,8 @@
 #include <orrery/ecs/detail/keyed_records.hpp>
 #include <orrery/ecs/error.hpp>
 
+#include "job_scope.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -21,6 +23,10 @@ void keep_room(std::vector<T>& items, std::size_t total) {
 }  // namespace
 
 std::byte* KeyedRecords::append(const Turn& turn, std::size_t size) {
+  if (JobScope::inside() && !turn.of_job) {
+    throw Error(
+        "a job must record through `.in(job)`, and take `const Job& job` as its last parameter");
+  }
   if (!turn.keyed) {
     throw Error(
         "code that works on spans must give what it records a sort key: call "

@@ -33,7 +33,7 @@ float noise(float x, float y) {
     return ease(slope(left, row, dx, offset), slope(left + 1, row, dx - 1, offset), dx);
   };
   // With unit slopes the blend reaches at most the square root of a half.
-  return 1.414F * ease(along(bottom, dy), along(bottom + 1, dy - 1), dy);
+  return std::numbers::sqrt2_v<float> * ease(along(bottom, dy), along(bottom + 1, dy - 1), dy);
 }
 
 }  // namespace orrery

@@ -79,28 +79,33 @@ void Plan::run(Phase phase) {
 
 void Plan::run(const Stage& stage) {
   Safety& safety = workspace_->world.storage().safety();
+  whole_.clear();
   pieces_.clear();
   owners_.clear();
   for (Step* step : stage) {
     const std::size_t first = pieces_.size();
     step->prepare(pieces_);
-    owners_.resize(pieces_.size(), step);
     if (first == pieces_.size()) {
       continue;
     }
     if (!step->takes_world()) {
       safety.hold({this, "system", step->name(), step->accesses()});
     }
-    // Work that cannot be split starts first, so that the rest can fill in around it.
     if (pieces_.back().chunk == nullptr) {
-      std::rotate(pieces_.begin(), pieces_.end() - 1, pieces_.end());
-      std::rotate(owners_.begin(), owners_.end() - 1, owners_.end());
+      pieces_.pop_back();
+      whole_.push_back(step);
     }
+    owners_.resize(pieces_.size(), step);
   }
   safety.set_running(!stage.front()->takes_world());
-  workspace_->pool.parallel_for(pieces_.size(), [this](std::size_t index, unsigned lane) {
-    owners_[index]->run(pieces_[index], lane);
-  });
+  workspace_->pool.parallel_for(
+      whole_.size() + pieces_.size(), [this](std::size_t index, unsigned lane) {
+        if (index < whole_.size()) {
+          whole_[index]->run({nullptr, 0, 1}, lane);
+        } else {
+          owners_[index - whole_.size()]->run(pieces_[index - whole_.size()], lane);
+        }
+      });
   safety.set_running(false);
   safety.release(this);
   for (Step* step : stage) {

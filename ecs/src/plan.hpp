@@ -48,6 +48,8 @@ class Plan {
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<SystemStep*> systems_;
   std::array<std::vector<Stage>, 3> stages_;
+  /// Work that cannot be split. It starts first, so that the pieces can fill in around it.
+  std::vector<Step*> whole_;
   std::vector<Rows> pieces_;
   /// By piece.
   std::vector<Step*> owners_;

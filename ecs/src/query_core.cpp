@@ -41,6 +41,16 @@ void QueryCore::seal() {
     writes_ |= use.writes;
     whole_chunks_ |= use.writes && type.per_chunk;
   }
+  if (whole_chunks_) {
+    Filter switches = filter;
+    switches.written.clear();
+    if (!switches.inspected(storage_->registry()).empty()) {
+      throw Error(
+          "writes a chunk component, so it gets whole chunks and cannot go by a switch: use "
+          "WithPresent");
+    }
+    selection().keep_chunks_whole();
+  }
   for (const ComponentId component : filter.inspected(storage_->registry())) {
     accesses_.push_back({types[component], types[component]->name, false, filter});
   }
@@ -53,6 +63,9 @@ QueryCore QueryCore::where(const ComponentType& type, const void* value) const {
   narrowed.filter_.has.push_back(shared.component);
   narrowed.filter_.shared.push_back(std::move(shared));
   narrowed.selection_.emplace(*storage_, narrowed.filter_).set_written_since(written_since_);
+  if (whole_chunks_) {
+    narrowed.selection().keep_chunks_whole();
+  }
   return narrowed;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <orrery/ecs/detail/registry.hpp>
@@ -44,10 +45,8 @@ ComponentId Registry::add(const ComponentType& type) {
   if (name == "id" || name == "disabled" || name == "prefab" || name == "children") {
     throw Error("a component cannot be called " + name + ", which scenes or dumps use: rename it");
   }
-  for (const ComponentType* known : types_) {
-    if (known->name == type.name) {
-      throw Error("two different components are declared as " + name + ": rename one of them");
-    }
+  if (*type.declared_twice || std::ranges::count(types_, type.name, &ComponentType::name) != 0) {
+    throw Error("two different components are declared as " + name + ": rename one of them");
   }
   Entry& entry = entries_.emplace_back(Entry{leaves_of(type), {}});
   for (const Leaf& leaf : entry.leaves) {

@@ -21,7 +21,7 @@ void Safety::release(const void* owner) {
   std::erase_if(holds_, [owner](const Hold& hold) { return hold.owner == owner; });
 }
 
-void Safety::check(std::span<const Access> accesses) const {
+void Safety::check_holds(std::span<const Access> accesses) const {
   const auto use = [](const Access& access) {
     return std::string(access.name) + (access.writes ? " was written" : " was read");
   };
@@ -32,7 +32,7 @@ void Safety::check(std::span<const Access> accesses) const {
     }
   }
   const auto written = std::ranges::find_if(accesses, &Access::writes);
-  if (running_ && !holds_.empty() && written != accesses.end()) {
+  if (running_ && written != accesses.end()) {
     throw Error("a race: " + use(*written) + " directly while " + describe(holds_.front()) +
                 " was running: record a command instead");
   }

@@ -77,6 +77,7 @@ Schedule::Schedule(World& world, JobPool& pool, const Module& module, Simd simd)
       state_(new State{
           {world, *world.memory_, pool, instruction_set(simd) != instruction_set(Simd::scalar)},
           {world.storage(), pool}}) {
+  std::ranges::for_each(state_->workspace.temps, &detail::Arena::bar_jobs);
   replace(module);
 }
 

@@ -98,6 +98,9 @@ Rows Selection::first_run(const Rows& rows) const {
     return rows.end;
   };
   const std::uint32_t begin = next(rows.begin, 0);
+  if (whole_chunks_ && begin < rows.end) {
+    return rows;
+  }
   return {rows.chunk, begin, next(begin, ~std::uint64_t{0})};
 }
 

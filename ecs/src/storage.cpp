@@ -275,7 +275,7 @@ Location Storage::move(Entity entity, Location from, Archetype& target) {
 void Storage::vacate(Location where, const Archetype* heir) {
   Archetype& archetype = *where.chunk->archetype;
   archetype.destruct_buffers(where, heir);
-  if (const Entity moved = archetype.erase(where)) {
+  if (const Entity moved = archetype.erase(where, next_version())) {
     entities_.place(moved, where);
   }
 }

@@ -23,13 +23,29 @@ Outcome Storage::check_parent(Entity entity, Entity parent) const {
   if (where.chunk == nullptr || where.has(built_in::destroyed)) {
     return Outcome::parent_not_alive;
   }
-  // An entity with no children is nobody's ancestor, so growing a chain does not walk it.
-  if (entity && entities_.locate(entity).has(built_in::child)) {
-    while (parent && parent != entity) {
-      parent = parent_of(parent);
+  // A cycle is no longer than the entity has descendants. Counting those off while climbing costs
+  // the lesser of the two, so neither a deep parent nor a large subtree is walked for nothing.
+  for (Entity counted = entity; counted && parent; parent = parent_of(parent)) {
+    if (parent == entity) {
+      return Outcome::cycle;
+    }
+    counted = next_below(entity, counted);
+  }
+  return Outcome::done;
+}
+
+// The one after `at` in a depth-first walk of the tree under `top`, or none.
+Entity Storage::next_below(Entity top, Entity at) const {
+  if (const std::span<Child> children = children_at(entities_.locate(at)); !children.empty()) {
+    return children.front().entity;
+  }
+  for (; at != top; at = parent_of(at)) {
+    const std::span<Child> siblings = children_at(entities_.locate(parent_of(at)));
+    if (const std::size_t next = child_places_[at.index()] + 1U; next < siblings.size()) {
+      return siblings[next].entity;
     }
   }
-  return entity && parent == entity ? Outcome::cycle : Outcome::done;
+  return {};
 }
 
 void Storage::reparent(Entity entity, Entity parent) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "job_scope.hpp"
 #include "rethrow.hpp"
 
 namespace orrery::detail {
@@ -98,6 +99,9 @@ void SystemStep::prepare(std::vector<Rows>& pieces) {
   }
   const Clock::time_point started = Clock::now();
   World& world = needs_.workspace.world;
+  if (!was_running && definition().on_start != nullptr) {
+    std::ranges::for_each(needs_.indexes, &SpatialIndex::refresh);
+  }
   // Before the system takes its version, so that its next run hears of its own writes.
   for (Observer& observer : needs_.observers) {
     observer.refresh();
@@ -131,6 +135,8 @@ void SystemStep::join_queries(std::uint64_t version) {
 }
 
 void SystemStep::run(const Rows& piece, unsigned lane) {
+  // A job may be what ticks this world.
+  const JobScope scope(false);
   const Clock::time_point started = Clock::now();
   try {
     if (!has_rows_) {
@@ -235,15 +241,19 @@ void SystemStep::finish() {
 void SystemStep::reclaim_temporary_ids() {
   Storage& storage = needs_.own.storage();
   for (DeferredCommands* commands : needs_.buffers) {
+    if (commands->buffer.empty()) {
+      continue;
+    }
+    const std::uint64_t salt = random_.fork(~static_cast<std::uint64_t>(commands->point)).bits();
     if (takes_world()) {
       for (const ComponentType* type : storage.registry().types()) {
-        commands->buffer.reclaim_ids(storage, *type, version_);
+        commands->buffer.reclaim_ids(storage, *type, version_, salt);
       }
     }
     for (const Access& access : needs_.accesses) {
       if (access.writes && !access.name.empty()) {
         commands->buffer.reclaim_ids(storage, *static_cast<const ComponentType*>(access.what),
-                                     version_);
+                                     version_, salt);
       }
     }
   }

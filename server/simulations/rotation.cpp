@@ -23,7 +23,7 @@ void bake(const Ring& ring, Baker& baker) {
   }
   baker.add<SpawnRandomCircle>(ring);
   baker.add<LocalToWorld>();
-  baker.will_spawn(ring.count);
+  baker.will_spawn(ring.prefab, ring.count);
 }
 
 Vec3 on_circle(float radius, float angle) {

@@ -6,6 +6,7 @@
 
 #include <orrery/ecs/component.hpp>
 #include <orrery/ecs/math.hpp>
+#include <orrery/ecs/world.hpp>
 
 namespace orrery {
 class Module;
@@ -22,8 +23,8 @@ struct SpawnRandomCircle {
   /// Whether they become its children.
   bool local = false;
 };
-ORRERY_COMPONENT(SpawnRandomCircle, shared, field(prefab), field(radius, minimum(0)), field(count),
-                 field(local));
+ORRERY_COMPONENT(SpawnRandomCircle, shared, field(prefab), field(radius, minimum(0)),
+                 field(count, maximum(orrery::World::max_entities)), field(local));
 
 struct MoveAlongCircle {
   orrery::Vec3 centre;

@@ -5,6 +5,7 @@
 #include <orrery/ecs/appearance.hpp>
 #include <orrery/ecs/module.hpp>
 #include <orrery/ecs/noise.hpp>
+#include <orrery/server/sub_scene.hpp>
 
 #include "turning.hpp"
 
@@ -45,8 +46,15 @@ void bake(const CubeField& cubes, Baker& baker) {
                     cubes.height,
                     cubes.frequency});
   baker.add<LocalToWorld>();
-  // The green prefab is one more.
-  baker.will_spawn((std::uint64_t{cubes.count_x} * cubes.count_y) + 1);
+  // One more than the cubes leaves room for the green prefab.
+  baker.will_spawn(cubes.prefab, (std::uint64_t{cubes.count_x} * cubes.count_y) + 1);
+}
+
+// What is made from nothing belongs to no sub-scene unless it is told to.
+void join(Commands commands, Entity made, const InSubScene* scene) {
+  if (scene != nullptr) {
+    commands.add(made, *scene);
+  }
 }
 
 void grow(Commands commands, Entity prefab, const Vec3& place, const Regrowth& regrowth,
@@ -59,12 +67,13 @@ void grow(Commands commands, Entity prefab, const Vec3& place, const Regrowth& r
   commands.add(cube, regrowth);
 }
 
-void spawn(Entity self, const Spawner& spawner, const LocalToWorld& frame, Random random,
-           Commands commands) {
+void spawn(Entity self, const Spawner& spawner, const LocalToWorld& frame, const InSubScene* scene,
+           Random random, Commands commands) {
   // The prefab's id is temporary. Playback puts the real one into each cube's shared Regrowth.
   Regrowth later = spawner.first;
   later.prefab = commands.create(Prefab{}, Position{}, Rotation{}, LocalToWorld{}, LifeTime{},
                                  RotationSpeed{}, Appearance{Shape::cube, {60, 200, 80}, 1});
+  join(commands, later.prefab, scene);
   for (std::uint32_t i = 0; i < spawner.count_x; ++i) {
     for (std::uint32_t j = 0; j < spawner.count_y; ++j) {
       const auto x = static_cast<float>(i);
@@ -78,12 +87,12 @@ void spawn(Entity self, const Spawner& spawner, const LocalToWorld& frame, Rando
 }
 
 void age(Entity cube, LifeTime& life, const Position& position, const Regrowth& regrowth,
-         const Time& time, Commands commands) {
+         const InSubScene* scene, const Time& time, Commands commands) {
   life.seconds -= time.dt;
   if (life.seconds < 0) {
     const auto delay = static_cast<std::uint64_t>(std::lround(regrowth.delay_seconds / time.dt));
     commands.destroy(cube);
-    commands.create(Vacancy{position, time.tick + delay}, regrowth);
+    join(commands, commands.create(Vacancy{position, time.tick + delay}, regrowth), scene);
   }
 }
 

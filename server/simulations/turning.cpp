@@ -7,7 +7,8 @@ namespace {
 
 using namespace orrery;
 
-void turn(Rotation& rotation, const RotationSpeed& speed, const Time& time) {
+void turn(Rotation& rotation, const RotationSpeed& speed, Without<TurnedElsewhere>,
+          const Time& time) {
   rotation = normalize(rotation) * axis_angle(up, speed.radians_per_second * time.dt);
 }
 

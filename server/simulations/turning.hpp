@@ -15,6 +15,10 @@ struct RotationSpeed {
 // The range keeps a tick's angle within what sin_cos is accurate for, even at one tick a second.
 ORRERY_COMPONENT(RotationSpeed, field(radians_per_second, minimum(-10000), maximum(10000)));
 
+/// Another system turns this entity.
+struct TurnedElsewhere {};
+ORRERY_COMPONENT(TurnedElsewhere);
+
 /// It has the one system "turn".
 void install(orrery::Module& module);
 

@@ -145,7 +145,7 @@ TEST_F(Reactive, ItIsExactUnderChurnAlsoWhenItRunsEveryThirdTick) {
         expected.push_back({1, entity});
       }
     }
-    std::ranges::stable_sort(expected, {}, &Stop::number);
+    std::ranges::sort(expected, {}, [](const Stop& s) { return std::pair(s.number, s.guard); });
     ASSERT_EQ(heard, expected) << "round " << round;
     before = now;
   }

@@ -29,7 +29,7 @@ TEST(Commands, ATemporaryIdBecomesTheRealOneInLaterCommandsAndTheirValues) {
   World world;
   const Entity owner = world.create(Count{4});
   CommandBuffer buffer(3);
-  Commands commands = buffer.writer(2);
+  const Commands commands = buffer.writer(2);
   const Entity copy = commands.instantiate(owner);
   commands.add(copy, Link{commands.create(Team{8})});
   commands.add(owner, Link{copy});
@@ -59,7 +59,7 @@ TEST(Commands, ACommandOnWhatIsGoneIsSkippedAndCounted) {
   const Entity doomed = world.create();
   const Entity bare = world.create();
   CommandBuffer buffer;
-  Commands commands = buffer.writer();
+  const Commands commands = buffer.writer();
   commands.destroy(doomed);
   commands.destroy(doomed);
   commands.add(doomed, Count{});

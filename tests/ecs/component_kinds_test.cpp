@@ -103,7 +103,7 @@ TEST_F(Enableables, TogglingMovesNothingKeepsTheValueAndChangesTheHash) {
   const Entity entity = world.create(Shield{9});
   world.add<Stop>(entity);
   EXPECT_TRUE(world.enabled<Shield>(entity) && world.enabled<Stop>(entity));
-  const Shield* address = world.find<Shield>(entity);
+  const auto* address = world.find<Shield>(entity);
   const std::uint64_t hash = world.hash();
   const Buffer<Stop> stops = world.buffer<Stop>(entity);
   world.set_enabled<Shield>(entity, false);
@@ -295,6 +295,23 @@ TEST_F(ChunkComponents, ASystemThatWritesOneGetsTheWholeChunk) {
     peaks.insert(peak.value);
   });
   EXPECT_GT(peaks.size(), 1U);
+}
+
+TEST_F(ChunkComponents, AChangeFilterPassesWholeChunksAndSeesARowLeave) {
+  module.system<[](std::span<const Count> counts, Peak& peak, Written<Count>) {
+    peak.value = std::ranges::max(counts, {}, &Count::value).value;
+  }>("peak");
+  const std::vector<Entity> entities = world.create_many(1000, Count{}, Peak{});
+  const auto peak_after = [&](std::size_t row, int value) {
+    value < 0 ? world.destroy(entities[row]) : world.set(entities[row], Count{value});
+    schedule().tick();
+    return world.get<Peak>(entities[0]).value;
+  };
+  EXPECT_EQ(peak_after(0, 100), 100);
+  EXPECT_EQ(peak_after(500, 1), 100);
+  EXPECT_EQ(peak_after(999, 200), 200);
+  EXPECT_EQ(peak_after(999, -1), 100);
+  EXPECT_THROWS((Query<Peak, With<Shield>>(world)), "cannot go by a switch");
 }
 
 }  // namespace

@@ -152,6 +152,28 @@ TEST_F(SystemsAndJobs, AJobsMistakesNameTheSystemToo) {
   EXPECT_THROWS(schedule().tick(), "system 'outer' failed: it returned before job 'inner'");
 }
 
+TEST_F(SystemsAndJobs, AJobThatWouldRaceThroughItsSystemsParametersIsRefused) {
+  module.system<[](Jobs& jobs, const Query<Entity, Count>& counts, Lookup<Count> read,
+                   WritableLookup<Velocity> write, Commands commands, Allocators memory,
+                   const Time& time) {
+    jobs.complete(jobs.each("j", counts, [&](Entity self, Count& count) {
+      // clang-format off
+      switch (time.tick) {
+        case 1: count = *read.find(self); break;
+        case 2: ++write.find(self)->x; break;
+        case 3: commands.create(); break;
+        default: count.value = std::pmr::vector<int>(9, memory.temp)[0];
+      }
+      // clang-format on
+    }));
+  }>("s");
+  world.create_many(1000, Count{}, Velocity{});
+  EXPECT_THROWS(schedule().tick(), "Count was read while job 'j' may write it");
+  EXPECT_THROWS(schedule().tick(), "Velocity was written directly while job 'j'");
+  EXPECT_THROWS(schedule().tick(), "a job must record through `.in(job)`");
+  EXPECT_THROWS(schedule().tick(), "a job cannot use its system's temp memory");
+}
+
 World* smuggled = nullptr;
 
 TEST_F(SystemsAndJobs, ASystemThatReachesTheWorldBehindItsParametersIsCaught) {

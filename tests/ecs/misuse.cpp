@@ -24,6 +24,8 @@ void update(Parent&) {}
 void update(std::span<Position>, const Rotation&) {}
 #elif defined(BUFFER_AS_VALUE)
 void update(const Child&) {}
+#elif defined(RANDOM_OVER_SPANS)
+void update(std::span<Position>, Random) {}
 #elif defined(MIXED_KINDS)
 ORRERY_COMPONENT(Health, shared, enableable, field(points), field(regeneration));
 void update() {}

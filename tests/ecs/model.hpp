@@ -70,7 +70,9 @@ class Model {
   void destroy(Entity entity) {
     std::vector<Entity> members = group(entity);
     members.resize(std::max<std::size_t>(members.size(), 1), entity);
-    std::for_each(members.rbegin(), members.rend(), [&](Entity member) { destroy_alone(member); });
+    for (; !members.empty(); members.pop_back()) {
+      destroy_alone(members.back());
+    }
   }
 
   void remove_lease(Entity entity) {

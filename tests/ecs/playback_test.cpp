@@ -124,5 +124,38 @@ TEST_F(PlaybackPoints, HeapBuffersAreFreedOnceByDeferredRemovalOrAnUnplayedBuffe
   EXPECT_EQ(digits_of(world.read_buffer<Digit>(entities[2])), std::vector(50, 3));
 }
 
+TEST_F(PlaybackPoints, AStoredTemporaryIdFollowsWhatLaterSystemsDoToIt) {
+  module.system<[](Buffer<Stop> own, Link& link, Commands commands) {
+    own.push_back({1, commands.create(Count{1})});
+    link.other = commands.create(Count{2});
+  }>("store");
+  module.system<[](Buffer<Stop> own, Link& link, const Time& time, Commands commands) {
+    own.erase(0);
+    link.other = time.tick == 1 ? Entity{} : commands.create(Count{3});
+  }>("disturb");
+  world.append(log, Stop{});
+  world.add<Link>(log);
+  schedule().tick();
+  EXPECT_EQ(world.get<Count>(world.read_buffer<Stop>(log)[0].guard).value, 1);
+  EXPECT_EQ(world.get<Link>(log).other, Entity{});
+  schedule().tick();
+  EXPECT_EQ(world.get<Count>(world.get<Link>(log).other).value, 3);
+}
+
+TEST_F(PlaybackPoints, ATemporaryIdGoesIntoASharedValueOnlyByCommand) {
+  CommandBuffer buffer;
+  EXPECT_THROWS(world.create(Leader{buffer.writer().create()}), "only by a command");
+  EXPECT_EQ(world.size(), 1U);
+}
+
+TEST_F(PlaybackPoints, ACreationThatIsRefusedLeavesNothingBehind) {
+  world.add<Total>(log);
+  CommandBuffer buffer;
+  buffer.writer().create(Count{}, Total{});
+  buffer.writer().add<Count>(buffer.writer().create(Position{}, Parent{Entity(7, 7)}));
+  EXPECT_EQ(buffer.play(world), 3U);
+  EXPECT_EQ(world.size(), 1U);
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -15,7 +15,7 @@ TEST(Query, ItMatchesAllOfWithAndNoneOfWithout) {
   const Entity wanted = world.create(Count{2}, Marked{});
   world.create(Count{3}, Marked{}, Team{});
   world.create(Marked{});
-  Query<Entity, Count, With<Marked>, Without<Team>> query(world);
+  const Query<Entity, Count, With<Marked>, Without<Team>> query(world);
   EXPECT_EQ(query.count(), 1U);
   query.each([&](Entity entity, Count& count) {
     EXPECT_EQ(entity, wanted);
@@ -26,7 +26,7 @@ TEST(Query, ItMatchesAllOfWithAndNoneOfWithout) {
 
 TEST(Query, ItSeesArchetypesMadeAfterIt) {
   World world;
-  Query<const Count> query(world);
+  const Query<const Count> query(world);
   EXPECT_EQ(query.count(), 0U);
   world.create(Count{}, Team{1});
   world.create(Count{}, Team{2});
@@ -43,7 +43,7 @@ TEST(Query, PrefabsAreSkippedUnlessAskedFor) {
 TEST(Query, AStructuralChangeInsideItIsRefused) {
   World world;
   const Entity only = world.create(Count{}, Team{1});
-  Query<Entity> query(world);
+  const Query<Entity> query(world);
   EXPECT_THROWS(query.each([&](Entity entity) { world.destroy(entity); }),
                 "record it as a command");
   EXPECT_THROWS(query.each([&](Entity entity) { world.set(entity, Team{2}); }), "structural");

@@ -100,9 +100,11 @@ TEST_F(Scheduling, AnExceptionNamesItsSystemAndLeavesNoCommandsBehind) {
 
 void keep_temporary(Link& link, Commands commands) { link.other = commands.create(); }
 
-void note_link(const Link& link, Count& count) { count.value = link.other ? 1 : -1; }
+void note_link(const Link& link, Count& count) {
+  count.value = link.other.index() < World::max_entities ? 1 : -1;
+}
 
-TEST_F(Scheduling, ATemporaryIdWrittenStraightIntoAComponentIsNoEntityUntilPlayback) {
+TEST_F(Scheduling, ATemporaryIdWrittenStraightIntoAComponentIsNotAliveUntilPlayback) {
   module.system<keep_temporary>("fire");
   module.system<note_link>("note");
   const std::vector<Entity> owners = world.create_many(1000, Link{}, Count{});

@@ -76,7 +76,7 @@ TEST_F(SystemParameters, AListIsInIdOrderAndStartsEachTickEmpty) {
   }
   schedule().tick();
   schedule().tick();
-  Query<const Count> verdicts(world);
+  const Query<const Count> verdicts(world);
   EXPECT_EQ(verdicts.count(), 2U);
   verdicts.each([](const Count& count) { EXPECT_EQ(count.value, 2000); });
 }
@@ -95,6 +95,21 @@ TEST_F(SystemParameters, RandomDiffersByEntitySystemAndTick) {
     Query<const Velocity>(world).each([&](const Velocity& v) { draws.insert({v.x, v.y}); });
   }
   EXPECT_EQ(draws.size(), 8U);
+}
+
+TEST_F(SystemParameters, ASystemOverSpansDrawsWhatAPerEntityOneWould) {
+  world.create_many(1000, Velocity{});
+  World twin = world.clone();
+  module.system<draw_x>("x");
+  schedule().tick();
+  Module spans;
+  spans.system<[](std::span<const Entity> ids, std::span<Velocity> own, RandomByEntity random) {
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      own[row].x = random.of(ids[row]).uniform();
+    }
+  }>("x");
+  Schedule(twin, pool, spans).tick();
+  EXPECT_EQ(twin.hash(), world.hash());
 }
 
 Position anywhere(Random& random) {

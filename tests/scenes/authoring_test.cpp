@@ -149,6 +149,10 @@ TEST_F(Authoring, EachMistakeGetsItsPlaceAndItsCause) {
       {entity + "Label.text = 'thirteen long'", "3:14: Label.text may have at most 12 bytes"},
       {entity + "Count = {}\ndisabled = ['Count']",
        "4:13: unknown enableable component of this entity 'Count'"},
+      {entity + "Rotation = { y = 0.7071 }",
+       "3:12: Rotation is a quaternion, and must have length 1"},
+      {entity + "Parent = ['p']\n[prefabs.p]", "3:10: a prefab cannot be the Parent"},
+      {"parameters.x = nan", "2:16: x must be a finite number"},
       {entity + "Child = []", "3:1: a scene cannot write Child"},
       {entity + "Parent = {}", "3:10: Parent must name an entity"},
       {entity + "children.b.Parent = { entity = 'a' }", "3:21: a child already has a Parent"},
@@ -170,6 +174,12 @@ TEST_F(Authoring, EachMistakeGetsItsPlaceAndItsCause) {
   };
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(mistake(text), StartsWith("main.toml:" + message));
+  }
+}
+
+TEST_F(Authoring, ANameBeyondAsciiWithNoQuotesGetsAHint) {
+  for (const char* text : {"[entities.héros]", "parameters.数 = 1"}) {
+    EXPECT_THAT(mistake(text), testing::HasSubstr("goes in quotes"));
   }
 }
 

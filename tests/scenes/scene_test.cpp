@@ -63,7 +63,7 @@ random_area = { x = "= area" }
 
 TEST(Scene, AnyDeclaredComponentCanBeWrittenAndOmittedFieldsKeepTheirDefaults) {
   const auto simulation = load(sample());
-  Query<const Mixed, const Appearance> query(simulation->world());
+  const Query<const Mixed, const Appearance> query(simulation->world());
   EXPECT_EQ(query.count(), 3U);
   query.each([](const Mixed& mixed, const Appearance& look) {
     EXPECT_EQ(std::tuple(mixed.flag, mixed.tiny, mixed.huge, mixed.real),
@@ -78,7 +78,7 @@ TEST(Scene, AnOverrideReachesTheFormulasThatUseIt) {
   const auto simulation = load(sample(), {"count=9", "count=1e3", "flag=false"});
   float low = 100;
   float high = 100;
-  Query<const Mixed, const Position> query(simulation->world());
+  const Query<const Mixed, const Position> query(simulation->world());
   query.each([&](const Mixed& mixed, const Position& position) {
     EXPECT_FALSE(mixed.flag);
     EXPECT_EQ(position.z, 0);

@@ -2,6 +2,7 @@
 
 #include <orrery/ecs/appearance.hpp>
 #include <orrery/ecs/module.hpp>
+#include <orrery/server/sub_scene.hpp>
 
 #include "input_error.hpp"
 #include "support/shipped.hpp"
@@ -58,8 +59,8 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Variant{"heroes", {"targets=2000"}, 0xb75369a2cbf25344},
                     Variant{"rotation", {"cubes=3001"}, 0x9c42f36e65eda940},
                     Variant{"rotation", {"cubes=3001", "local=true"}, 0x68b9d8c94ac716f8},
-                    Variant{"spawn-and-remove", {"count_x=21"}, 0x6dcd152eb303ea73},
-                    Variant{"hello-cube", {"degrees_per_second=77"}, 0x8de67b1afb84385b},
+                    Variant{"spawn-and-remove", {"count_x=21"}, 0x384106fb3129c227},
+                    Variant{"hello-cube", {"degrees_per_second=77"}, 0xd214c39589fa4252},
                     Variant{"swarm", {"movers=3001"}, 0xaf874219b0da37d9}));
 
 TEST(ShippedScenes, ACountPastTheLimitIsRefusedWhenTheSceneIsRead) {
@@ -73,6 +74,36 @@ TEST(ShippedScenes, ACountPastTheLimitIsRefusedWhenTheSceneIsRead) {
   EXPECT_THAT(mistake("spawn-and-remove", {"count_x=1e5", "count_y=1e5"}),
               ContainsRegex("^spawn-and-remove.toml:.*would spawn 10000000001 entities"));
   EXPECT_THAT(mistake("swarm", {"movers=-1"}), ContainsRegex("^swarm.toml:.*count must be"));
+}
+
+std::unique_ptr<server::Simulation> load_mixed(const std::string& text) {
+  const Application application = simulations::application();
+  return std::make_unique<server::Simulation>(
+      server::SceneSource{"mix", "mix.toml", text}, application.modules,
+      server::SimulationOptions{.world = {.tick_rate = 2}, .built_in_scenes = application.scenes});
+}
+
+TEST(ShippedScenes, WhatABakerWillSpawnIsCountedWithItsChildrenAndMayNotCycle) {
+  const std::string start =
+      "modules = ['rotation']\nentities.s.Ring = { prefab = 'a', count = 2e7 }\n";
+  EXPECT_THROWS(load_mixed(start + "prefabs.a.children.c = {}"),
+                "mix.toml:2:19: what this spawns brings the scene to 40000003");
+  EXPECT_THROWS(load_mixed(start + "prefabs.a.Ring = { prefab = 'a', count = 1 }"),
+                "mix.toml:3:18: the prefabs have a cycle");
+}
+
+TEST(ShippedScenes, TheyWorkSideBySideAsSubScenesAndUnloadWhole) {
+  const auto mixed = load_mixed(
+      "modules = []\nscenes.field = { file = 'spawn-and-remove', set.count_y = 1 }\n"
+      "scenes.cube = { file = 'hello-cube', set.degrees_per_second = 1 }");
+  World& world = mixed->world();
+  run_ticks(*mixed, 120);
+  world.remove<RequestLoad>(Entity(0, 1));
+  run_ticks(*mixed, 60);
+  EXPECT_EQ(world.size(), 4U);
+  EXPECT_NEAR(
+      (Query<const LocalToWorld, With<Parent>>(world).values<LocalToWorld>().at(0).position().z),
+      -1, 1e-4);
 }
 
 }  // namespace

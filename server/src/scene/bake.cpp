@@ -1,6 +1,7 @@
 #include "scene/bake.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <orrery/ecs/transform.hpp>
@@ -39,9 +40,19 @@ class SceneBaker {
       bake_sub_scene(include);
     }
     check_parents();
+    HeadCount heads(blueprint_, claims_, [this](Entity prefab) {
+      const Outline::Target target = imports_.at(prefab.index() - outline_.nodes().size());
+      return target.scope->nodes()[target.node].size;
+    });
+    for (std::size_t index = 0; index < written; ++index) {
+      for (const Claim& claim : claims_[index]) {
+        const std::size_t spawned = heads.of(claim);
+        count(outline_.nodes()[index].prefab ? 0 : spawned, true, claim.place, "what this spawns");
+      }
+    }
     if (const toml::node* section = document().root().get("spawners")) {
       for (const toml::node& node : document().array(*section, "spawners")) {
-        bake_spawner(document().table(node, "a spawner"));
+        bake_spawner(document().table(node, "a spawner"), heads);
       }
     }
     blueprint_.imports = imports_.size();
@@ -52,6 +63,13 @@ class SceneBaker {
   [[nodiscard]] const Document& document() const { return outline_.document(); }
   [[nodiscard]] bool is_own(Entity entity) const {
     return entity.index() < outline_.nodes().size();
+  }
+
+  [[nodiscard]] bool is_prefab(Entity entity) const {
+    const Outline::Target target = is_own(entity)
+                                       ? Outline::Target{&outline_, entity.index()}
+                                       : imports_[entity.index() - outline_.nodes().size()];
+    return target.scope->nodes()[target.node].prefab;
   }
 
   Entity stand_in_for(Outline::Target target) {
@@ -114,8 +132,8 @@ class SceneBaker {
     for (const std::size_t child : children) {
       append(baker.part(component_type<Linked>), Linked{stand_in(child)});
     }
-    spawns_.push_back(baker.spawns());
-    count(1 + (node.prefab ? 0 : spawns_.back()), true, place, "this entity");
+    claims_.push_back(baker.claims());
+    count(1, true, place, "this entity");
     for (const Blueprint::Part& part : blueprint_.entities.emplace_back(baker.take_parts())) {
       if (const std::string problem = check(part, node); !problem.empty()) {
         fail_at(part.place.empty() ? place : part.place, problem);
@@ -132,16 +150,31 @@ class SceneBaker {
     if (part.type->singleton && !singletons_.insert(part.type).second) {
       return name + " is a singleton, and another entity has it already";
     }
+    if (part.type == &component_type<Rotation>) {
+      const auto q = load<Quat>(part.bytes.data());
+      if (std::abs(length_squared({q.x, q.y, q.z}) + (q.w * q.w) - 1) > 0.01F) {
+        return "Rotation is a quaternion, and must have length 1: give all four fields, or use "
+               "Euler";
+      }
+    }
+    return check_references(part, node);
+  }
+
+  [[nodiscard]] std::string check_references(const Blueprint::Part& part,
+                                             const Outline::Node& node) const {
     const detail::Registry& registry = oven_->vocabulary.registry();
     for (std::size_t element = 0; element < part.count(); ++element) {
       for (const std::size_t offset : registry.references(registry.find(*part.type))) {
         const auto other = load<Entity>(&part.bytes[(element * part.type->size) + offset]);
         if (other && (other != stand_in(other.index()) ||
                       other.index() >= outline_.nodes().size() + imports_.size())) {
-          return "a baker put an entity that is not of this scene in " + name;
+          return "a baker gave a component an entity that is not of this scene";
         }
         if (part.type == &component_type<Parent> && !other) {
           return "Parent must name an entity";
+        }
+        if (part.type == &component_type<Parent> && !node.prefab && is_prefab(other)) {
+          return "a prefab cannot be the Parent of an entity";
         }
         if (part.type == &component_type<Linked> && !is_own(other)) {
           return "Linked cannot name an entity of an enclosing scene";
@@ -175,15 +208,9 @@ class SceneBaker {
       parts.push_back({&component_type<RequestLoad>, {}});
     }
     blueprint_.entities.push_back(std::move(parts));
-    spawns_.push_back(0);
+    claims_.emplace_back();
     count(1, true, place, "this sub-scene");
     count(include.load ? inner.total_ : 0, false, place, "this sub-scene");
-  }
-
-  [[nodiscard]] const Blueprint::Part* find(std::size_t entity, const ComponentType& type) const {
-    const auto& parts = blueprint_.entities[entity];
-    const auto found = std::ranges::find(parts, &type, &Blueprint::Part::type);
-    return found != parts.end() ? &*found : nullptr;
   }
 
   // Each walk up marks what it passes. Meeting its own mark is a cycle, and an older one is safe.
@@ -192,7 +219,7 @@ class SceneBaker {
     for (std::size_t walk = 1; walk <= walked_by.size(); ++walk) {
       for (std::size_t entity = walk - 1; entity < walked_by.size() && walked_by[entity] == 0;) {
         walked_by[entity] = walk;
-        const Blueprint::Part* parent = find(entity, component_type<Parent>);
+        const Blueprint::Part* parent = blueprint_.find(entity, component_type<Parent>);
         if (parent == nullptr) {
           break;
         }
@@ -205,44 +232,20 @@ class SceneBaker {
     }
   }
 
-  struct Group {
-    std::size_t size = 0;
-    std::size_t spawns = 0;
-  };
-
-  Group measure_group(Outline::Target prefab) {
-    if (prefab.scope != &outline_) {
-      return {prefab.scope->nodes()[prefab.node].size, 0};
-    }
-    const auto [entry, fresh] = groups_.emplace(prefab.node, Group{});
-    Group& group = entry->second;
-    std::set<std::size_t> members{prefab.node};
-    for (std::vector<std::size_t> open(fresh ? 1 : 0, prefab.node); !open.empty();) {
-      const Blueprint::Part* linked = find(open.back(), component_type<Linked>);
-      group = {group.size + 1,
-               std::min(group.spawns + spawns_[open.back()], World::max_entities + 1)};
-      open.pop_back();
-      for (std::size_t index = 0; linked != nullptr && index < linked->count(); ++index) {
-        const auto member = load<Entity>(&linked->bytes[index * sizeof(Linked)]);
-        if (member && members.insert(member.index()).second) {
-          open.push_back(member.index());
-        }
-      }
-    }
-    return group;
-  }
-
-  void bake_spawner(const toml::table& table) {
+  void bake_spawner(const toml::table& table, HeadCount& heads) {
     document().allow_only(table, "spawner key", spawner_keys);
     const Outline::Target prefab =
         outline_.find_prefab(document().required(table, "a spawner", "prefab"));
     const Layout layout = read_layout(document(), table);
     const toml::node* parent = table.get("parent");
-    const Group group = measure_group(prefab);
+    const HeadCount::Group group = heads.of(stand_in_for(prefab), document().place(table.source()));
     blueprint_.spawners.push_back(
         {stand_in_for(prefab),
          parent != nullptr ? stand_in_for(outline_.find(*parent, "parent", nullptr)) : Entity{},
          layout, group.size, document().place(table.source())});
+    if (parent != nullptr && is_prefab(blueprint_.spawners.back().parent)) {
+      document().fail(parent->source(), "a prefab cannot be the parent of copies");
+    }
     count(layout.count * (group.size + group.spawns), true, blueprint_.spawners.back().place,
           "this spawner");
   }
@@ -256,8 +259,7 @@ class SceneBaker {
   std::vector<Outline::Target> imports_;
   std::map<Outline::Target, std::size_t> import_numbers_;
   /// By entity: what its bakers said that it will spawn.
-  std::vector<std::size_t> spawns_;
-  std::map<std::size_t, Group> groups_;
+  std::vector<std::vector<Claim>> claims_;
   std::set<const ComponentType*> singletons_;
 };
 

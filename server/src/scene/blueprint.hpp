@@ -4,6 +4,7 @@
 // through its imports: the entities of enclosing scenes that it refers to.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -33,7 +34,7 @@ struct Blueprint {
     /// One value, or a buffer's elements.
     std::vector<std::byte> bytes;
     bool enabled = true;
-    /// Only a singleton and a Parent have one.
+    /// Only a singleton, a Parent and a Rotation have one.
     std::string place{};
 
     [[nodiscard]] std::size_t count() const { return type->buffer ? bytes.size() / type->size : 1; }
@@ -54,6 +55,12 @@ struct Blueprint {
   /// The entities that it makes, and that its bakers say systems will make.
   std::size_t room = 0;
   std::string place;
+
+  /// Null if the entity lacks the component.
+  [[nodiscard]] const Part* find(std::size_t entity, const ComponentType& type) const {
+    const auto found = std::ranges::find(entities[entity], &type, &Part::type);
+    return found != entities[entity].end() ? &*found : nullptr;
+  }
 };
 
 }  // namespace orrery::server

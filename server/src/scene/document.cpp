@@ -42,8 +42,8 @@ std::vector<TableEntry> in_file_order(const toml::table& table) {
   for (const auto& [key, node] : table) {
     entries.emplace_back(&key, &node);
   }
-  std::ranges::stable_sort(entries, std::less{},
-                           [](const TableEntry& entry) { return entry.first->source().begin; });
+  std::ranges::sort(entries, std::less{},
+                    [](const TableEntry& entry) { return entry.first->source().begin; });
   return entries;
 }
 
@@ -52,7 +52,12 @@ Document::Document(const SceneSource& source) : origin_(source.origin) {
   try {
     root_ = toml::parse(source.text);
   } catch (const toml::parse_error& error) {
-    fail(error.source(), std::string(error.description()));
+    std::string problem(error.description());
+    const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
+    if (!std::ranges::all_of(problem, is_ascii) || problem.find("saw '\\u") != std::string::npos) {
+      problem += " (a name with letters beyond ASCII goes in quotes)";
+    }
+    fail(error.source(), problem);
   }
 }
 
@@ -64,6 +69,9 @@ void Document::read_parameters(const Choose& choose) {
     const std::optional<Value> fallback = value(*node);
     if (!fallback) {
       reject(*node, name, "a number, a boolean or a string");
+    }
+    if (const auto real = as_number(*fallback); real && !std::isfinite(*real)) {
+      reject(*node, name, "a finite number");
     }
     parameters_[name] = choose(name, *fallback);
   }

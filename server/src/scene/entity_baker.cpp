@@ -46,7 +46,7 @@ void EntityBaker::read(const Document& document, const toml::table& table,
 void EntityBaker::run_baker(const Vocabulary::Word& word, const toml::node& node,
                             const EntityFinder& find_entity) {
   baking_ = &authored_.emplace(word.type->name, Authored{default_bytes(*word.type)}).first->second;
-  baking_->spawns = 0;
+  baking_->claims.clear();
   baking_node_ = &node;
   begun_.clear();
   read_component(*document_, node, *word.type, find_entity, baking_->bytes);
@@ -61,12 +61,12 @@ void EntityBaker::run_baker(const Vocabulary::Word& word, const toml::node& node
   }
 }
 
-void EntityBaker::will_spawn(std::uint64_t entities) {
-  baking_->spawns += std::min<std::uint64_t>(entities, World::max_entities + 1);
-  if (baking_->spawns > World::max_entities) {
-    throw Error("it would spawn " + std::to_string(std::max(entities, baking_->spawns)) +
-                " entities, and the limit is " + std::to_string(World::max_entities));
+void EntityBaker::will_spawn(Entity prefab, std::uint64_t copies) {
+  if (copies > World::max_entities) {
+    throw Error("it would spawn " + std::to_string(copies) + " entities, and the limit is " +
+                std::to_string(World::max_entities));
   }
+  baking_->claims.push_back({prefab, copies, document_->place(baking_node_->source())});
 }
 
 void EntityBaker::put(const ComponentType& type, const void* value) {
@@ -111,7 +111,8 @@ void EntityBaker::account(Blueprint::Part& part, std::size_t bytes, const toml::
     document_->fail(node.source(), "the entities that a scene writes out may take at most " +
                                        std::to_string(max_bytes >> 20) + " MiB");
   }
-  if (part.type->singleton || part.type == &component_type<Parent>) {
+  if (part.type->singleton || part.type == &component_type<Parent> ||
+      part.type == &component_type<Rotation>) {
     part.place = document_->place(node.source());
   }
 }
@@ -128,12 +129,12 @@ Blueprint::Part& EntityBaker::part(const ComponentType& type) {
   return *find(type);
 }
 
-std::size_t EntityBaker::spawns() const {
-  std::size_t total = 0;
+std::vector<Claim> EntityBaker::claims() const {
+  std::vector<Claim> all;
   for (const auto& [name, authored] : authored_) {
-    total += authored.spawns;
+    all.insert(all.end(), authored.claims.begin(), authored.claims.end());
   }
-  return std::min(total, World::max_entities + 1);
+  return all;
 }
 
 }  // namespace orrery::server

@@ -7,6 +7,7 @@
 
 #include "scene/blueprint.hpp"
 #include "scene/component_reader.hpp"
+#include "scene/head_count.hpp"
 #include "scene/vocabulary.hpp"
 
 namespace orrery::server {
@@ -28,17 +29,17 @@ class EntityBaker final : public Baker {
   /// Gives the entity the component's default if it lacks it.
   Blueprint::Part& part(const ComponentType& type);
 
-  /// What its bakers said that it will spawn. It stops counting just past the limit on entities.
-  [[nodiscard]] std::size_t spawns() const;
+  /// What its bakers said that it will spawn.
+  [[nodiscard]] std::vector<Claim> claims() const;
   std::vector<Blueprint::Part> take_parts() { return std::move(parts_); }
 
  private:
   struct Authored {
     std::vector<std::byte> bytes;
-    std::size_t spawns = 0;
+    std::vector<Claim> claims{};
   };
 
-  void will_spawn(std::uint64_t entities) override;
+  void will_spawn(Entity prefab, std::uint64_t copies) override;
   void put(const ComponentType& type, const void* value) override;
 
   void run_baker(const Vocabulary::Word& word, const toml::node& node,

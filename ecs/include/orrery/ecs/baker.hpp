@@ -34,9 +34,9 @@ class Baker {
     put(component_type<T>, &element);
   }
 
-  /// Says that this entity will have a system make so many more. A scene that would pass the limit
-  /// on entities is then refused when it is read.
-  virtual void will_spawn(std::uint64_t entities) = 0;
+  /// Says that this entity will have a system instantiate the prefab so many times. A scene that
+  /// would pass the limit on entities is then refused when it is read.
+  virtual void will_spawn(Entity prefab, std::uint64_t copies) = 0;
 
  private:
   virtual void put(const ComponentType& type, const void* value) = 0;

@@ -23,7 +23,7 @@ namespace detail {
 
 template <class T>
 void push_record(KeyedRecords& records, const Turn& turn, const T& value) {
-  std::memcpy(records.append(turn, sizeof value), &value, sizeof value);
+  std::memcpy(records.append(turn, sizeof value), static_cast<const void*>(&value), sizeof value);
 }
 
 template <class Key, class Value>

@@ -2,11 +2,13 @@
 // an order that does not depend on the threads: by sort key, then in the order of recording.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include <orrery/ecs/component.hpp>
+#include <orrery/ecs/detail/storage.hpp>
 #include <orrery/ecs/entity.hpp>
 #include <orrery/ecs/job.hpp>
 
@@ -14,9 +16,6 @@ namespace orrery {
 
 class CommandBuffer;
 class World;
-namespace detail {
-class Storage;
-}
 
 /// Records into a buffer. As a system parameter, it is played back at the first playback point
 /// after the system, system by system.
@@ -26,17 +25,17 @@ class Commands : public Ordered<Commands> {
  public:
   /// Returns a temporary id, which means something only to this buffer's later commands. They may
   /// target it or have it in a value, and playback puts the real id in its place. If a system
-  /// writes it straight into a component, the field holds no entity until playback.
+  /// writes it straight into a component, that names an entity that is not alive until playback.
   template <ValueComponent... Ts>
   Entity create(const Ts&... components) const {  // NOLINT(modernize-use-nodiscard)
-    const Entity entity = record_creation(Operation::create, {});
-    (add(entity, components), ...);
-    return entity;
+    const std::array<detail::ComponentValue, sizeof...(Ts)> values{
+        detail::ComponentValue{&component_type<Ts>, &components}...};
+    return record_creation(Operation::create, {}, values);
   }
 
   /// Returns a temporary id, as `create` does.
   Entity instantiate(Entity original) const {  // NOLINT(modernize-use-nodiscard)
-    return record_creation(Operation::instantiate, original);
+    return record_creation(Operation::instantiate, original, {});
   }
 
   void destroy(Entity entity) const { record(Operation::destroy, entity); }
@@ -91,10 +90,12 @@ class Commands : public Ordered<Commands> {
   };
   struct Header;
 
-  [[nodiscard]] Entity record_creation(Operation operation, Entity original) const;
+  [[nodiscard]] Entity record_creation(Operation operation, Entity original,
+                                       std::span<const detail::ComponentValue> values) const;
   void record(Operation operation, Entity entity, const ComponentType* type = nullptr,
               const void* values = nullptr, std::size_t count = 0) const;
-  void record(const Header& header, const void* values, std::size_t size) const;
+  /// Returns the room that follows the header.
+  [[nodiscard]] std::byte* record(const Header& header, std::size_t size) const;
 
   CommandBuffer* buffer_;
 };
@@ -130,8 +131,10 @@ class CommandBuffer {
   void clear();
 
   /// For the schedule. Takes this buffer's temporary ids out of a component, in the blocks written
-  /// at `version` or later, and records commands that put the real ids there.
-  void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version);
+  /// at `version` or later, and leaves stand-ins for playback to replace. `salt` must differ
+  /// between buffers and ticks.
+  void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version,
+                   std::uint64_t salt);
 
  private:
   friend Commands;
@@ -142,14 +145,17 @@ class CommandBuffer {
   };
 
   bool apply(detail::Storage& storage, std::byte* record);
-  bool create(detail::Storage& storage, const Commands::Header& header);
-  bool fill_in(detail::Storage& storage, const Commands::Header& header) const;
+  bool create(detail::Storage& storage, const Commands::Header& header, std::byte* values);
+  void resolve_all(detail::Storage& storage, const ComponentType& type, std::byte* values,
+                   std::size_t count) const;
+  bool fill_in(detail::Storage& storage, const Commands::Header& header, Entity stand_in) const;
   [[nodiscard]] bool owns(Entity temporary) const;
   [[nodiscard]] bool has_created() const;
   [[nodiscard]] Entity resolve(Entity entity) const;
 
   detail::KeyedRecords records_;
   std::vector<Created> created_;
+  std::vector<detail::ComponentValue> values_;
   /// Marks this recording's temporary ids, so that any other refuses them.
   std::uint32_t stamp_ = 0;
 };

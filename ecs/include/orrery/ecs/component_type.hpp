@@ -81,6 +81,8 @@ struct ComponentType {
   bool buffer = false;
   /// How many of a buffer's elements fit in its row.
   std::uint32_t inline_capacity = 0;
+  /// True if two source files declare different structs that the linker takes for this one.
+  const bool* declared_twice = nullptr;
 };
 
 /// A field that holds one value or one string, found by flattening structs and arrays.

@@ -34,6 +34,7 @@ class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T
 
   /// True if `find` would find it, and it is not switched off.
   [[nodiscard]] bool enabled(Entity entity) const {
+    core_->safety().check(core_->accesses());
     const Location where = core_->selection().locate(entity);
     return where.chunk != nullptr && where.enabled(this->component);
   }
@@ -49,6 +50,7 @@ class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T
 
  private:
   [[nodiscard]] Location reach(Entity entity) const {
+    core_->safety().check(core_->accesses());
     const Location where = core_->selection().locate(entity);
     if (writable && where.chunk != nullptr) {
       core_->mark_written({where.chunk, where.row, where.row + 1}, core_->system_version());

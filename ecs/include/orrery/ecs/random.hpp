@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <orrery/ecs/detail/mix.hpp>
+#include <orrery/ecs/entity.hpp>
 
 namespace orrery {
 
@@ -44,6 +45,18 @@ class Random {
  private:
   std::uint64_t key_;
   std::uint64_t drawn_ = 0;
+};
+
+/// A parameter of a system over spans, which has no one entity to key a Random by.
+class RandomByEntity {
+ public:
+  constexpr explicit RandomByEntity(const Random& system) : system_(system) {}
+
+  /// What a per-entity system of this name would be given.
+  [[nodiscard]] constexpr Random of(Entity entity) const { return system_.fork(entity.id()); }
+
+ private:
+  Random system_;
 };
 
 }  // namespace orrery

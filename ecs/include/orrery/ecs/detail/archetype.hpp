@@ -105,6 +105,7 @@ class Archetype {
     bool cleanups = false;
     bool shared_values = false;
     bool references = false;
+    bool chunk_values = false;
   };
 
   /// `columns` is sorted by component.
@@ -133,7 +134,7 @@ class Archetype {
   Location push(Entity entity, std::uint64_t version);
   /// Removes a row, and returns the entity that was moved into its place, if any. The row's
   /// buffers must have been moved away or destructed.
-  Entity erase(Location where);
+  Entity erase(Location where, std::uint64_t version);
   /// Frees the row's buffers, but for those that `heir` has a column for.
   void destruct_buffers(Location where, const Archetype* heir) const;
   /// Fills an empty archetype with the rows of one that has the same columns, chunk for chunk.

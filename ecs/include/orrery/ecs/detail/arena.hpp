@@ -12,6 +12,9 @@ namespace orrery::detail {
 
 class alignas(64) Arena final : public std::pmr::memory_resource {
  public:
+  /// From now on, allocating from inside a job throws Error.
+  void bar_jobs() { bars_jobs_ = true; }
+
   void rewind() {
     block_ = 0;
     used_ = 0;
@@ -32,6 +35,7 @@ class alignas(64) Arena final : public std::pmr::memory_resource {
   std::vector<Block> blocks_;
   std::size_t block_ = 0;
   std::size_t used_ = 0;
+  bool bars_jobs_ = false;
 };
 
 }  // namespace orrery::detail

@@ -179,6 +179,25 @@ constexpr Field make_field(std::string_view name, std::size_t offset, Options...
 }
 
 template <class T>
+inline std::uint64_t first_site = 0;
+template <class T>
+inline bool declared_twice = false;
+
+/// Each source file that sees a declaration calls this as the program starts. Two structs of one
+/// name in one namespace share these variables, as they do everything else, but differ in their
+/// sites.
+template <class T>
+bool note_site(std::uint64_t site) noexcept {
+  declared_twice<T> |= first_site<T> != 0 && first_site<T> != site;
+  first_site<T> = site;
+  return true;
+}
+
+consteval std::uint64_t site_of(std::size_t size, unsigned line, std::string_view items) {
+  return combine(combine(hash_name(items), size), line);
+}
+
+template <class T>
 constexpr ComponentType describe_component() {
   const auto& declaration = declaration_of<T>;
   return {.name = declaration.name,
@@ -194,7 +213,8 @@ constexpr ComponentType describe_component() {
           .cleanup = declaration.has(Flag::cleanup),
           .per_chunk = declaration.has(Flag::chunk),
           .buffer = declaration.has(Flag::buffer),
-          .inline_capacity = declaration.inline_capacity};
+          .inline_capacity = declaration.inline_capacity,
+          .declared_twice = &declared_twice<T>};
 }
 
 }  // namespace orrery::detail
@@ -211,6 +231,9 @@ constexpr ComponentType describe_component() {
 #define ORRERY_DETAIL_NEXT(M, first, ...) , M(first) __VA_OPT__(ORRERY_DETAIL_AGAIN ORRERY_DETAIL_CALL (M, __VA_ARGS__))
 #define ORRERY_DETAIL_EACH(M, ...) __VA_OPT__(ORRERY_DETAIL_SCAN(ORRERY_DETAIL_NEXT(M, __VA_ARGS__)))
 // clang-format on
+
+#define ORRERY_DETAIL_JOIN(a, b) a##b
+#define ORRERY_DETAIL_NUMBERED(name, number) ORRERY_DETAIL_JOIN(name, number)
 
 // Pasting a prefix onto each item keeps `field`, `shared` and `replicated` out of users' names.
 #define ORRERY_DETAIL_ITEM(item) ORRERY_DETAIL_ITEM_##item

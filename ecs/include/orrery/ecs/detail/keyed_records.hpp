@@ -18,6 +18,7 @@ struct Turn {
   std::uint64_t origin = 0;
   unsigned lane = 0;
   bool keyed = true;
+  bool of_job = false;
 };
 
 class KeyedRecords {

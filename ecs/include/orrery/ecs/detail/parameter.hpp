@@ -82,11 +82,19 @@ struct Parameter<Time> : FreeParameter {
 
 template <>
 struct Parameter<Random> : FreeParameter {
+  static constexpr unsigned need = needs::no_spans;
   using FreeParameter::FreeParameter;
   static auto open(const Task& task) {
-    return [random = task.random, entities = task.entities, by_spans = task.by_spans](
-               std::size_t row) { return by_spans ? random : random.fork(entities[row].id()); };
+    return [random = task.random, entities = task.entities](std::size_t row) {
+      return random.fork(entities[row].id());
+    };
   }
+};
+
+template <>
+struct Parameter<RandomByEntity> : FreeParameter {
+  using FreeParameter::FreeParameter;
+  static auto open(const Task& task) { return same_for_every_row(RandomByEntity(task.random)); }
 };
 
 template <>

@@ -48,12 +48,17 @@ class Safety {
   void check(const ComponentType& type, bool writes) const {
     if (!holds_.empty()) {
       const Access access{&type, type.name, writes};
-      check(std::span(&access, 1));
+      check_holds(std::span(&access, 1));
     }
   }
-  void check(std::span<const Access> accesses) const;
+  void check(std::span<const Access> accesses) const {
+    if (!holds_.empty()) {
+      check_holds(accesses);
+    }
+  }
 
  private:
+  void check_holds(std::span<const Access> accesses) const;
   [[noreturn]] void refuse_structure(const ComponentType* type) const;
 
   std::vector<Hold> holds_;

@@ -70,6 +70,9 @@ class Selection {
   /// The change filter passes blocks whose version is above this.
   void set_written_since(std::uint64_t version) { written_since_ = version; }
 
+  /// From now on a run is a whole chunk, if any of its rows passes.
+  void keep_chunks_whole() { whole_chunks_ = true; }
+
   [[nodiscard]] const Filter& filter() const { return filter_; }
   [[nodiscard]] Storage& storage() const { return *storage_; }
 
@@ -90,6 +93,7 @@ class Selection {
   std::uint64_t revision_ = 0;
   std::uint64_t epoch_ = 0;
   std::uint64_t written_since_ = 0;
+  bool whole_chunks_ = false;
 };
 
 /// Typed access to one component's array in a chunk. T is const for reading.

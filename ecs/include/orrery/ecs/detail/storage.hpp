@@ -109,6 +109,7 @@ class Storage {
   // In storage_hierarchy.cpp.
   [[nodiscard]] Entity parent_of(Entity entity) const;
   [[nodiscard]] Outcome check_parent(Entity entity, Entity parent) const;
+  [[nodiscard]] Entity next_below(Entity top, Entity at) const;
   void reparent(Entity entity, Entity parent);
   void list_child(Entity entity);
   void unlist_child(Entity entity);

@@ -22,6 +22,7 @@ inline constexpr unsigned rows = 1;
 inline constexpr unsigned each_row = 2 | rows;
 inline constexpr unsigned spans = 4 | rows;
 inline constexpr unsigned once = 8;
+inline constexpr unsigned no_spans = 16;
 
 constexpr bool has(unsigned all, unsigned need) { return (all & need) == need; }
 }  // namespace needs

@@ -21,6 +21,8 @@ class TypedSystem final : public System {
                 "a Lookup or a Query, or List<const T>");
   static_assert(!by_spans || !needs::has(all_needs, needs::each_row),
                 "a system takes either spans or single entities' values, and not both");
+  static_assert(!by_spans || !needs::has(all_needs, needs::no_spans),
+                "a system over spans takes RandomByEntity in place of Random");
 
  public:
   explicit TypedSystem([[maybe_unused]] SystemSetup& setup) : parameters_{Parameters(setup)...} {}
