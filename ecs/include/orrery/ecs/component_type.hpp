@@ -74,6 +74,9 @@ struct ComponentType {
   const void* default_value = nullptr;
   bool shared = false;
   bool replicated = false;
+  /// It is replicated, but only to its entity's team, or only to its owner.
+  bool to_team = false;
+  bool to_owner = false;
   bool enableable = false;
   bool singleton = false;
   bool cleanup = false;

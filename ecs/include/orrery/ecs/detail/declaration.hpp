@@ -20,6 +20,8 @@ enum class Flag : std::uint8_t {
   component,
   shared,
   replicated,
+  to_team,
+  to_owner,
   enableable,
   singleton,
   cleanup,
@@ -98,7 +100,8 @@ constexpr bool kinds_agree() {
   }
   const bool own_value = has(Flag::enableable, Flag::singleton, Flag::buffer);
   if (has(Flag::chunk)) {
-    return !own_value && !has(Flag::shared, Flag::cleanup, Flag::replicated);
+    return !own_value &&
+           !has(Flag::shared, Flag::cleanup, Flag::replicated, Flag::to_team, Flag::to_owner);
   }
   return !own_value || !has(Flag::shared);
 }
@@ -207,7 +210,10 @@ constexpr ComponentType describe_component() {
           .fields = declaration.fields,
           .default_value = &default_value_of<T>,
           .shared = declaration.has(Flag::shared),
-          .replicated = declaration.has(Flag::replicated),
+          .replicated = declaration.has(Flag::replicated) || declaration.has(Flag::to_team) ||
+                        declaration.has(Flag::to_owner),
+          .to_team = declaration.has(Flag::to_team),
+          .to_owner = declaration.has(Flag::to_owner),
           .enableable = declaration.has(Flag::enableable),
           .singleton = declaration.has(Flag::singleton),
           .cleanup = declaration.has(Flag::cleanup),
@@ -241,6 +247,8 @@ constexpr ComponentType describe_component() {
 #define ORRERY_DETAIL_ITEM_component ::orrery::detail::Flag::component
 #define ORRERY_DETAIL_ITEM_shared ::orrery::detail::Flag::shared
 #define ORRERY_DETAIL_ITEM_replicated ::orrery::detail::Flag::replicated
+#define ORRERY_DETAIL_ITEM_replicated_to_team ::orrery::detail::Flag::to_team
+#define ORRERY_DETAIL_ITEM_replicated_to_owner ::orrery::detail::Flag::to_owner
 #define ORRERY_DETAIL_ITEM_enableable ::orrery::detail::Flag::enableable
 #define ORRERY_DETAIL_ITEM_singleton ::orrery::detail::Flag::singleton
 #define ORRERY_DETAIL_ITEM_cleanup ::orrery::detail::Flag::cleanup
