@@ -3,9 +3,14 @@ find_package(Curses REQUIRED)
 
 add_library(orrery_client STATIC
   library/src/address.cpp
+  library/src/change_report.cpp
   library/src/client.cpp
   library/src/connection.cpp
+  library/src/entity_view.cpp
+  library/src/interpolation.cpp
+  library/src/records.cpp
   library/src/replica.cpp
+  library/src/roster.cpp
   library/src/session.cpp)
 add_library(orrery::client ALIAS orrery_client)
 target_include_directories(orrery_client PUBLIC library/include)

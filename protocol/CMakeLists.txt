@@ -12,14 +12,19 @@ target_include_directories(orrery_wire SYSTEM INTERFACE ${generated})
 target_link_libraries(orrery_wire INTERFACE flatbuffers::flatbuffers)
 
 add_library(orrery_protocol STATIC
-  src/block.cpp
+  src/block_reader.cpp
+  src/block_writer.cpp
+  src/component_table.cpp
   src/dump.cpp
   src/frame.cpp
   src/messages.cpp
+  src/packed.cpp
+  src/packing.cpp
+  src/plain.cpp
   src/printable.cpp
   src/schema.cpp
   src/stream_state.cpp
-  src/stream_writer.cpp
+  src/view.cpp
   src/word.cpp)
 add_library(orrery::protocol ALIAS orrery_protocol)
 target_include_directories(orrery_protocol PUBLIC include)

@@ -9,11 +9,22 @@ add_library(orrery_server STATIC
   src/network/http_request.cpp
   src/network/http_routes.cpp
   src/network/network.cpp
+  src/network/send_window.cpp
   src/network/session.cpp
   src/process.cpp
+  src/replication/atlas.cpp
   src/replication/capture.cpp
+  src/replication/channel.cpp
   src/replication/component_codec.cpp
   src/replication/feed.cpp
+  src/replication/follower.cpp
+  src/replication/interest.cpp
+  src/replication/placements.cpp
+  src/replication/publisher.cpp
+  src/replication/sampler.cpp
+  src/replication/stream.cpp
+  src/replication/streams.cpp
+  src/replication/subscriptions.cpp
   src/scene/bake.cpp
   src/scene/component_reader.cpp
   src/scene/document.cpp

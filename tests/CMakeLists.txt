@@ -24,17 +24,22 @@ orrery_tests(ecs
 # This one compares vectorised systems with their baseline twins, so they must be vectorised.
 set_source_files_properties(ecs/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 orrery_tests(protocol
-  FILES dump_test.cpp frame_test.cpp messages_test.cpp printable_test.cpp stream_test.cpp
-        word_test.cpp
+  FILES dump_test.cpp frame_test.cpp golden_test.cpp messages_test.cpp printable_test.cpp
+        stream_test.cpp word_test.cpp
   LINK orrery::protocol orrery_wire)
+target_compile_definitions(protocol_tests PRIVATE ORRERY_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/protocol/golden.txt")
 orrery_tests(server
-  FILES http_test.cpp log_test.cpp replication_test.cpp session_test.cpp timing_test.cpp
+  FILES audience_test.cpp flow_control_test.cpp http_test.cpp log_test.cpp
+        replication_property_test.cpp replication_test.cpp session_test.cpp timing_test.cpp
+        views_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(clients
-  FILES address_test.cpp histogram_test.cpp map_test.cpp session_test.cpp
+  FILES address_test.cpp component_reader_test.cpp histogram_test.cpp interpolation_test.cpp
+        map_test.cpp session_test.cpp
   LINK orrery_client_internals orrery_viewer orrery_bots)
 orrery_tests(e2e
   FILES command_line_test.cpp network_test.cpp process.cpp programs_test.cpp raw_socket.cpp
+        replication_test.cpp
   LINK orrery::client nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
 add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots)

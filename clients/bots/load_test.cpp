@@ -9,8 +9,6 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include "squad.hpp"
-
 namespace orrery::bots {
 namespace {
 
@@ -50,7 +48,7 @@ Report run(const LoadTest& test, const std::atomic<bool>& stop) {
   reserve_descriptors(test.count + (4 * threads) + 16);
   std::deque<Squad> squads;
   for (unsigned index = 0; index < threads; ++index) {
-    squads.emplace_back(test.address, (test.count + index) / threads);
+    squads.emplace_back(test.address, (test.count + index) / threads, test.orders);
   }
 
   const Clock::time_point start = Clock::now();

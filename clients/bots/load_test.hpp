@@ -6,6 +6,7 @@
 #include <orrery/client/address.hpp>
 
 #include "report.hpp"
+#include "squad.hpp"
 
 namespace orrery::bots {
 
@@ -14,6 +15,7 @@ struct LoadTest {
   unsigned count = 0;
   double seconds = 0;
   unsigned threads = 1;
+  Orders orders{};
 };
 
 /// It ends early if `stop` is set, or if no bot is left.

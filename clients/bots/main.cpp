@@ -71,6 +71,11 @@ int main(int argc, char** argv) {
         ->type_name("SECONDS")
         ->transform(between(0.1, 1e7))
         ->required();
+    app.add_option("--view", test.orders.view,
+                   "The side of each bot's square view, placed at random; without it, everything")
+        ->type_name("METRES")
+        ->transform(between(0.0, 1e9));
+    orrery::client::add_encoding_option(app, test.orders.encoding);
     app.add_option("--threads", test.threads, "Threads that the bots share")
         ->type_name("N")
         ->transform(between(1U, 256U))

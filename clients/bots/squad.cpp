@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
+#include <numeric>
+#include <random>
 #include <thread>
 
 #include "connection.hpp"
@@ -16,7 +18,7 @@ struct Squad::State {
    public:
     explicit Bot(State& squad)
         : squad_(&squad),
-          connection_(squad.io, client::Session("orrery-bots", events()),
+          connection_(squad.io, client::Session("orrery-bots", options(), events(), squad.reader),
                       [this](const std::string& why) { on_end(why); }) {}
 
     client::Connection& connection() { return connection_; }
@@ -46,8 +48,29 @@ struct Squad::State {
       more(report);
     }
 
+    /// One with a view of its own waits for the welcome, which says where the world is.
+    [[nodiscard]] client::Options options() const {
+      client::Options options{.encoding = squad_->orders.encoding};
+      options.views.resize(squad_->orders.view ? 0 : 1);
+      return options;
+    }
+
+    void on_welcome() {
+      record([](Report& report) { ++report.connected; });
+      if (const std::optional<double> side = squad_->orders.view) {
+        const protocol::Extent& world = connection_.session().server().extent;
+        const auto somewhere = [&](double low, double high) {
+          const double play = std::fmax(0, high - low - *side);
+          const double offset = std::uniform_real_distribution(-0.5, 0.5)(squad_->random) * play;
+          return std::midpoint(low, high) + offset;
+        };
+        connection_.set_views({{somewhere(world.min_x, world.max_x),
+                                somewhere(world.min_z, world.max_z), *side, *side}});
+      }
+    }
+
     client::SessionEvents events() {
-      return {.welcomed = [this] { record([](Report& report) { ++report.connected; }); },
+      return {.welcomed = [this] { on_welcome(); },
               .snapshot_applied = [this](Clock::time_point now) { on_snapshot(now); },
               .round_trip_measured =
                   [this](Clock::duration time) {
@@ -87,6 +110,9 @@ struct Squad::State {
     }
   }
 
+  Orders orders;
+  std::mt19937_64 random{std::random_device()()};
+  std::shared_ptr<protocol::BlockReader> reader = std::make_shared<protocol::BlockReader>();
   asio::io_context io{1};
   std::deque<Bot> bots;
   /// Guards the totals, which the squad's thread writes and others read.
@@ -95,8 +121,9 @@ struct Squad::State {
   std::thread thread;
 };
 
-Squad::Squad(const client::Address& address, std::size_t count)
+Squad::Squad(const client::Address& address, std::size_t count, const Orders& orders)
     : state_(std::make_unique<State>()) {
+  state_->orders = orders;
   const auto endpoints = client::resolve(address);
   for (std::size_t index = 0; index < count; ++index) {
     state_->bots.emplace_back(*state_).connection().open(address, endpoints);

@@ -4,17 +4,25 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include <orrery/client/address.hpp>
+#include <orrery/protocol/block.hpp>
 
 #include "report.hpp"
 
 namespace orrery::bots {
 
+struct Orders {
+  protocol::Encoding encoding = protocol::Encoding::packed;
+  /// The side of each bot's square view, which it places at random. None is the whole world.
+  std::optional<double> view;
+};
+
 class Squad {
  public:
   /// The bots start to connect at once. Throws ConnectionError if the host is unknown.
-  Squad(const client::Address& address, std::size_t count);
+  Squad(const client::Address& address, std::size_t count, const Orders& orders);
   Squad(const Squad&) = delete;
   Squad& operator=(const Squad&) = delete;
   ~Squad();

@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 
 #include <orrery/client/address.hpp>
+#include <orrery/protocol/block.hpp>
 #include <orrery/protocol/printable.hpp>
 
 namespace orrery::client {
@@ -27,6 +28,15 @@ inline void add_server_argument(CLI::App& app, Address& address) {
   app.add_option_function<std::string>("server", read, "The server's client port")
       ->type_name("HOST:PORT")
       ->required();
+}
+
+inline void add_encoding_option(CLI::App& app, protocol::Encoding& encoding) {
+  const auto choose = [&encoding](const std::string& name) {
+    encoding = name == "plain" ? protocol::Encoding::plain : protocol::Encoding::packed;
+  };
+  app.add_option_function<std::string>("--encoding", choose, "How the server encodes blocks")
+      ->check(CLI::IsMember({"plain", "packed"}))
+      ->default_str("packed");
 }
 
 /// An empty name is usually an unset shell variable, and must not pass for the flag left out.

@@ -72,7 +72,10 @@ void steer(Camera& camera, Key key, const client::Replica& replica, GridSize gri
 }  // namespace
 
 void show_live(client::Client& client, const std::atomic<bool>& stop) {
-  while (!stop && !client.poll(100ms)) {
+  // The camera is fitted to the whole world, if that comes soon enough.
+  const Clock::time_point deadline = Clock::now() + 3s;
+  while (!stop && !client.in_step() && Clock::now() < deadline) {
+    client.poll(100ms);
   }
   const Terminal terminal;
   Camera camera = first_view(client.replica(), terminal.map_size());

@@ -5,23 +5,45 @@
 #include "live_view.hpp"
 #include "program.hpp"
 
+namespace {
+
+using namespace orrery::client;
+
+void dump_world(Client& client, const std::string& path) {
+  const orrery::protocol::Extent& world = client.server().extent;
+  const double reach = std::max({-world.min_x, -world.min_z, world.max_x, world.max_z});
+  if (2 * reach > client.server().max_view) {
+    throw std::runtime_error("the server's --max-view is too small to see the whole world");
+  }
+  constexpr std::chrono::seconds patience{120};
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!client.poll(std::chrono::seconds(1)) || !client.in_step()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw std::runtime_error("the whole world never stood at one tick in " +
+                               std::to_string(patience.count()) +
+                               " s: the link is too slow for it");
+    }
+  }
+  client.replica().dump(path);
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  using namespace orrery::client;
   Address address;
+  Options options;
   std::string dump;
   const auto declare = [&](CLI::App& app) {
     app.description("Shows a running simulation from above, in the terminal.");
     add_server_argument(app, address);
-    app.add_option("--encoding", "How the server encodes blocks")->check(CLI::IsMember({"plain"}));
+    add_encoding_option(app, options.encoding);
     add_file_option(app, "--dump", dump,
                     "Write the whole world at one tick as JSON Lines, and exit");
   };
   return run_program("orrery-viewer", argc, argv, declare, [&] {
-    Client client(address, "orrery-viewer");
+    Client client(address, "orrery-viewer", options);
     if (!dump.empty()) {
-      while (!client.poll(std::chrono::seconds(1))) {
-      }
-      client.replica().dump(dump);
+      dump_world(client, dump);
     } else if (isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
       orrery::viewer::show_live(client, catch_stop_signals());
     } else {

@@ -29,16 +29,6 @@ std::vector<std::string_view> split_path(std::string_view path) {
   return parts;
 }
 
-// Where the string that starts at this field ends. Any other value is one field.
-std::size_t end_of_value(std::span<const FieldSchema> fields, std::size_t first) {
-  std::size_t end = first + 1;
-  while (fields[first].kind == ValueKind::text && end < fields.size() &&
-         fields[end].name == fields[first].name) {
-    ++end;
-  }
-  return end;
-}
-
 // Dotted names become nested objects, and indices become arrays.
 std::vector<std::string> joints_of(std::span<const FieldSchema> fields) {
   const auto is_index = [](std::string_view part) { return part.starts_with('['); };
@@ -69,16 +59,6 @@ std::vector<std::string> joints_of(std::span<const FieldSchema> fields) {
   }
   close_down_to(0, joints.back());
   return joints;
-}
-
-std::string text_of(std::span<const Word> words) {
-  std::string text;
-  for (const Word word : words) {
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-      text += static_cast<char>(word >> shift);
-    }
-  }
-  return text.substr(0, text.find('\0'));
 }
 
 template <class Number>
@@ -163,7 +143,7 @@ void DumpWriter::append_element(std::size_t component, std::span<const Word> wor
     end = end_of_value(fields, field);
     line_ += joints[field];
     if (fields[field].kind == ValueKind::text) {
-      line_ += json_string(text_of(words.subspan(field, end - field)));
+      line_ += json_string(to_text(words.subspan(field, end - field)));
     } else {
       append_value(line_, words[field], fields[field]);
     }

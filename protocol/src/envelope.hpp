@@ -1,27 +1,34 @@
-// Wraps a built message in its root table and its frame.
+// Wraps a built message in its root table and its frame, and moves vectors in and out of one.
 #pragma once
+
+#include <cstring>
+#include <vector>
 
 #include <orrery_generated.h>
 
+#include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
+#include <orrery/protocol/schema.hpp>
 
 namespace orrery::protocol {
 
+using Builder = flatbuffers::FlatBufferBuilder;
+
 template <class Root>
-Frame finish_frame(flatbuffers::FlatBufferBuilder& builder, flatbuffers::Offset<Root> root) {
+Frame finish_frame(Builder& builder, flatbuffers::Offset<Root> root) {
   builder.Finish(root, wire::ServerFrameIdentifier());
   return make_frame(std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize())));
 }
 
 template <class Message>
-Frame client_frame(flatbuffers::FlatBufferBuilder& builder, flatbuffers::Offset<Message> message) {
+Frame client_frame(Builder& builder, flatbuffers::Offset<Message> message) {
   return finish_frame(
       builder, wire::CreateClientFrame(builder, wire::ClientMessageTraits<Message>::enum_value,
                                        message.Union()));
 }
 
 template <class Message>
-Frame server_frame(flatbuffers::FlatBufferBuilder& builder, flatbuffers::Offset<Message> message) {
+Frame server_frame(Builder& builder, flatbuffers::Offset<Message> message) {
   return finish_frame(
       builder, wire::CreateServerFrame(builder, wire::ServerMessageTraits<Message>::enum_value,
                                        message.Union()));
@@ -31,6 +38,28 @@ Frame server_frame(flatbuffers::FlatBufferBuilder& builder, flatbuffers::Offset<
 template <class T>
 std::uint32_t size_of(const flatbuffers::Vector<T>* vector) {
   return vector != nullptr ? vector->size() : 0;
+}
+
+template <class T>
+flatbuffers::Offset<flatbuffers::Vector<T>> vector_or_absent(Builder& builder,
+                                                             const std::vector<T>& items) {
+  return items.empty() ? 0 : builder.CreateVector(items);
+}
+
+/// The verifier does not check that 8-byte elements are aligned, so they are read by copying.
+template <class T>
+void copy_out(const flatbuffers::Vector<T>* vector, std::vector<T>& items) {
+  items.resize(size_of(vector));
+  if (!items.empty()) {
+    std::memcpy(items.data(), vector->Data(), items.size() * sizeof(T));
+  }
+}
+
+inline Part checked_part(std::uint64_t number) {
+  if (number >= part_count) {
+    throw ProtocolError("there is no part " + std::to_string(number));
+  }
+  return static_cast<Part>(number);
 }
 
 }  // namespace orrery::protocol

@@ -1,24 +1,42 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
 
 #include <orrery/protocol/messages.hpp>
 
+#include "encodings.hpp"
 #include "envelope.hpp"
+#include "limit.hpp"
 
 namespace orrery::protocol {
 namespace {
 
-using Builder = flatbuffers::FlatBufferBuilder;
+static_assert(static_cast<int>(Reason::no_seat) == static_cast<int>(wire::Reason::MAX));
+static_assert(static_cast<int>(ValueKind::text) == static_cast<int>(wire::ValueKind::MAX));
+static_assert(static_cast<int>(Part::owner) == static_cast<int>(wire::Part::MAX));
+static_assert(capability::all == static_cast<std::uint64_t>(wire::Capability::ANY));
 
-static_assert(static_cast<int>(Reason::too_slow) == static_cast<int>(wire::Reason::MAX));
-static_assert(static_cast<int>(ValueKind::entity) == static_cast<int>(wire::ValueKind::MAX));
-
-void check_limit(std::size_t count, std::size_t limit, const std::string& what) {
-  if (count > limit) {
-    throw ProtocolError(
-        what + ": " + std::to_string(count) + " is over the limit of " + std::to_string(limit),
-        Reason::too_large);
+void check_component(const ComponentSchema& component) {
+  if (component.buffer && component.fields.empty()) {
+    throw ProtocolError("the buffer " + component.name + " has no fields");
   }
+  const auto fits = [&](const FieldSchema& field) {
+    return field.step == component.fields[0].step && field.step >= 1e-6 && field.step <= 1;
+  };
+  if (component.rotation &&
+      (component.fields.size() != 4 || !std::ranges::all_of(component.fields, fits))) {
+    throw ProtocolError("the rotation " + component.name +
+                        " must have four fields, with one step from 0.000001 to 1");
+  }
+}
+
+std::size_t entries_of(const ComponentSchema& component) {
+  std::size_t entries = 1;
+  for (const FieldSchema& field : component.fields) {
+    entries += 1 + field.enumerators.size();
+  }
+  return entries;
 }
 
 auto put_text(Builder& builder, std::string_view text) {
@@ -48,6 +66,8 @@ auto put(Builder& builder, const Enumerator& enumerator) {
 }
 flatbuffers::Offset<wire::FieldSchema> put(Builder& builder, const FieldSchema& field);
 flatbuffers::Offset<wire::ComponentSchema> put(Builder& builder, const ComponentSchema& component);
+flatbuffers::Offset<wire::View> put(Builder& builder, const View& view);
+auto put(Builder& builder, const std::string& name) { return put_name(builder, name); }
 
 template <class Item>
 auto put_all(Builder& builder, const std::vector<Item>& items, std::size_t limit,
@@ -56,7 +76,7 @@ auto put_all(Builder& builder, const std::vector<Item>& items, std::size_t limit
   std::vector<decltype(put(builder, items.front()))> offsets(items.size());
   std::ranges::transform(items, offsets.begin(),
                          [&](const Item& item) { return put(builder, item); });
-  return builder.CreateVector(offsets);
+  return vector_or_absent(builder, offsets);
 }
 
 flatbuffers::Offset<wire::FieldSchema> put(Builder& builder, const FieldSchema& field) {
@@ -69,7 +89,24 @@ flatbuffers::Offset<wire::FieldSchema> put(Builder& builder, const FieldSchema& 
 flatbuffers::Offset<wire::ComponentSchema> put(Builder& builder, const ComponentSchema& component) {
   const auto fields =
       put_all(builder, component.fields, max_fields, "replicated fields of " + component.name);
-  return wire::CreateComponentSchema(builder, put_name(builder, component.name), fields);
+  check_component(component);
+  return wire::CreateComponentSchema(builder, put_name(builder, component.name), fields,
+                                     component.buffer, component.enableable, component.singleton,
+                                     component.rotation, static_cast<wire::Part>(component.part));
+}
+
+flatbuffers::Offset<wire::View> put(Builder& builder, const View& view) {
+  return wire::CreateView(
+      builder, view.x, view.z, view.width, view.depth, view.follow, view.tier,
+      put_all(builder, view.components, max_view_components, "components of a view"));
+}
+
+auto put_views(Builder& builder, const std::vector<View>& views) {
+  check_views(views);
+  const auto offsets = put_all(builder, views, max_views, "views");
+  constexpr std::size_t rest_of_message = 1024;
+  check_limit(builder.GetSize(), max_client_payload - rest_of_message, "bytes of views");
+  return offsets;
 }
 
 template <class Table, class Get>
@@ -96,13 +133,50 @@ FieldSchema get_field(const wire::FieldSchema& table) {
 }
 
 ComponentSchema get_component(const wire::ComponentSchema& table) {
-  return {get_text(table.name()), get_all(table.fields(), max_fields, "fields", get_field)};
+  ComponentSchema component{get_text(table.name()),
+                            get_all(table.fields(), max_fields, "fields", get_field),
+                            table.buffer(),
+                            table.enableable(),
+                            table.singleton(),
+                            table.rotation(),
+                            checked_part(static_cast<std::uint64_t>(table.part()))};
+  check_component(component);
+  return component;
+}
+
+// The verifier does not check that a struct is aligned.
+Extent get_extent(const void* bytes) {
+  Extent extent;
+  if (bytes != nullptr) {
+    std::memcpy(&extent, bytes, sizeof extent);
+  }
+  return extent;
+}
+
+View get_view(const wire::View& table) {
+  const auto get_name = [](const flatbuffers::String& name) { return get_text(&name); };
+  return {table.x(),
+          table.z(),
+          table.width(),
+          table.depth(),
+          table.follow(),
+          table.tier(),
+          get_all(table.components(), max_view_components, "components of a view", get_name)};
+}
+
+std::vector<View> get_views(const flatbuffers::Vector<flatbuffers::Offset<wire::View>>* tables) {
+  std::vector<View> views = get_all(tables, max_views, "views", get_view);
+  check_views(views);
+  return views;
 }
 
 template <class Root>
 const Root& verify(Bytes payload) {
+  // Many offsets can point to one table, so only this count bounds what a small frame decodes to.
+  constexpr unsigned max_tables = max_schema_entries + 2;
+  constexpr unsigned max_depth = 16;
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(payload.data()),
-                                 payload.size());
+                                 payload.size(), max_depth, max_tables);
   if (!verifier.VerifyBuffer<Root>(wire::ServerFrameIdentifier()) ||
       flatbuffers::GetRoot<Root>(payload.data())->message() == nullptr) {
     throw ProtocolError("a frame is not a valid Orrery message");
@@ -122,30 +196,50 @@ std::optional<std::uint16_t> agree_version(const Hello& hello) {
 
 Frame encode(const Hello& message) {
   Builder builder;
+  const auto views = put_views(builder, message.views);
   return client_frame(builder, wire::CreateHello(builder, message.min_version, message.max_version,
-                                                 put_text(builder, message.client)));
+                                                 put_text(builder, message.client),
+                                                 message.capabilities, message.seat_key, views));
 }
 
 Frame encode(const Ping& message) {
   Builder builder;
-  return client_frame(builder, wire::CreatePing(builder, message.token));
+  return client_frame(builder, wire::CreatePing(builder, message.token, message.received));
 }
 
-Frame encode(const Resync& /*message*/) {
+Frame encode(const Resync& message) {
   Builder builder;
-  return client_frame(builder, wire::CreateResync(builder));
+  check_limit(message.streams.size(), max_resync_streams, "streams");
+  return client_frame(builder,
+                      wire::CreateResync(builder, vector_or_absent(builder, message.streams)));
+}
+
+Frame encode(const Ack& message) {
+  Builder builder;
+  return client_frame(builder, wire::CreateAck(builder, message.tick));
+}
+
+Frame encode(const SetViews& message) {
+  Builder builder;
+  return client_frame(
+      builder, wire::CreateSetViews(builder, message.serial, put_views(builder, message.views)));
 }
 
 Frame encode(const Welcome& message) {
   Builder builder;
+  check_limit(std::transform_reduce(message.schema.begin(), message.schema.end(), std::size_t{0},
+                                    std::plus{}, entries_of),
+              max_schema_entries, "replicated components, fields and enumerators");
   const auto components = put_all(builder, message.schema, max_components, "replicated components");
   const auto application = put_text(builder, message.application);
   const auto application_version = put_text(builder, message.application_version);
+  const auto extent = std::bit_cast<wire::Extent>(message.extent);
   const auto scene = put_text(builder, message.scene);
   return server_frame(
       builder,
       wire::CreateWelcome(builder, message.version, message.epoch, application, application_version,
-                          scene, message.tick_rate, message.ticks_per_snapshot, components));
+                          scene, message.tick_rate, message.ticks_per_snapshot, components,
+                          message.capabilities, message.max_view, &extent));
 }
 
 Frame encode(const Goodbye& message) {
@@ -157,25 +251,36 @@ Frame encode(const Goodbye& message) {
 
 Frame encode(const Pong& message) {
   Builder builder;
-  return server_frame(builder, wire::CreatePong(builder, message.token));
+  return server_frame(builder, wire::CreatePong(builder, message.token, message.clock));
 }
 
 Frame encode(const Snapshot& message) {
   Builder builder;
-  return server_frame(builder,
-                      wire::CreateSnapshot(builder, message.tick, message.blocks, message.reset));
+  return server_frame(builder, wire::CreateSnapshot(builder, message.tick, message.blocks,
+                                                    message.lag, message.echo, message.views_serial,
+                                                    vector_or_absent(builder, message.dropped)));
 }
 
 ClientMessage decode_client_message(Bytes payload) {
   const auto& frame = verify<wire::ClientFrame>(payload);
   if (const auto* hello = frame.message_as_Hello()) {
-    return Hello{hello->min_version(), hello->max_version(), get_text(hello->client())};
+    return Hello{hello->min_version(),  hello->max_version(), get_text(hello->client()),
+                 hello->capabilities(), hello->seat_key(),    get_views(hello->views())};
   }
   if (const auto* ping = frame.message_as_Ping()) {
-    return Ping{ping->token()};
+    return Ping{ping->token(), ping->received()};
   }
-  if (frame.message_as_Resync() != nullptr) {
-    return Resync{};
+  if (const auto* ack = frame.message_as_Ack()) {
+    return Ack{ack->tick()};
+  }
+  if (const auto* views = frame.message_as_SetViews()) {
+    return SetViews{views->serial(), get_views(views->views())};
+  }
+  if (const auto* table = frame.message_as_Resync()) {
+    check_limit(size_of(table->streams()), max_resync_streams, "streams");
+    Resync resync;
+    copy_out(table->streams(), resync.streams);
+    return resync;
   }
   return Unknown{};
 }
@@ -183,13 +288,19 @@ ClientMessage decode_client_message(Bytes payload) {
 ServerMessage decode_server_message(Bytes payload) {
   const auto& frame = verify<wire::ServerFrame>(payload);
   if (const auto* block = frame.message_as_Block()) {
-    return Block(*block);
+    return open_block(*block);
   }
-  if (const auto* snapshot = frame.message_as_Snapshot()) {
-    return Snapshot{snapshot->tick(), snapshot->blocks(), snapshot->reset()};
+  if (const auto* block = frame.message_as_PackedBlock()) {
+    return open_block(*block);
+  }
+  if (const auto* table = frame.message_as_Snapshot()) {
+    Snapshot snapshot{table->tick(), table->blocks(), std::min(table->lag(), table->tick()),
+                      table->echo(), table->views_serial()};
+    copy_out(table->dropped(), snapshot.dropped);
+    return snapshot;
   }
   if (const auto* pong = frame.message_as_Pong()) {
-    return Pong{pong->token()};
+    return Pong{pong->token(), pong->clock()};
   }
   if (const auto* goodbye = frame.message_as_Goodbye()) {
     return Goodbye{static_cast<Reason>(goodbye->reason()), get_text(goodbye->detail())};
@@ -202,7 +313,10 @@ ServerMessage decode_server_message(Bytes payload) {
                    get_text(welcome->scene()),
                    welcome->tick_rate(),
                    welcome->ticks_per_snapshot(),
-                   get_all(welcome->components(), max_components, "components", get_component)};
+                   get_all(welcome->components(), max_components, "components", get_component),
+                   welcome->capabilities(),
+                   welcome->max_view(),
+                   get_extent(welcome->extent())};
   }
   return Unknown{};
 }

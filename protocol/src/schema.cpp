@@ -35,4 +35,13 @@ std::optional<FieldIndex> find_field(const Schema& schema, std::string_view comp
   return std::nullopt;
 }
 
+std::size_t end_of_value(std::span<const FieldSchema> fields, std::size_t first) {
+  std::size_t end = first + 1;
+  while (fields[first].kind == ValueKind::text && end < fields.size() &&
+         fields[end].name == fields[first].name) {
+    ++end;
+  }
+  return end;
+}
+
 }  // namespace orrery::protocol

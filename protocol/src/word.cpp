@@ -33,7 +33,7 @@ Word quantise(double value, const FieldSchema& field) {
     if (!std::isfinite(value)) {
       return std::isnan(value) ? nan_word : (value > 0 ? 1 : -1) * infinity_word;
     }
-    const double steps = std::clamp(value / field.step, -most_steps, most_steps);
+    const double steps = std::clamp(value * (1 / field.step), -most_steps, most_steps);
     return static_cast<Word>(steps + std::copysign(0.5, steps));
   }
   value = std::isnan(value) ? nan : value;
@@ -54,6 +54,16 @@ double to_number(Word word, const FieldSchema& field) {
     default:
       return static_cast<double>(word);
   }
+}
+
+std::string to_text(std::span<const Word> words) {
+  std::string text;
+  for (const Word word : words) {
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+      text += static_cast<char>(word >> shift);
+    }
+  }
+  return text.substr(0, text.find('\0'));
 }
 
 }  // namespace orrery::protocol

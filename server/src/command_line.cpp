@@ -85,6 +85,13 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_number(run, "--snapshot-rate", line.serve.snapshot_rate, "Snapshots per second", 0.1, 1000);
   add_number(run, "--max-clients", network.max_clients, "Connections on the client port", 1,
              1'000'000);
+  ReplicationOptions& replication = line.serve.replication;
+  add_number(run, "--max-view", replication.max_view, "The longest side of a client's view", 0, 1e9)
+      ->type_name("METRES")
+      ->default_str("");
+  add_number(run, "--cell-size", replication.cell_size,
+             "The side of the cells that views are made of", 1, 1e6)
+      ->type_name("METRES");
 
   CLI::App& simulate =
       add_command(app, line, Command::simulate, "simulate",

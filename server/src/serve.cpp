@@ -8,13 +8,15 @@
 #include <fmt/core.h>
 
 #include "log.hpp"
-#include "replication/capture.hpp"
+#include "replication/publisher.hpp"
 #include "server_state.hpp"
 #include "tick_clock.hpp"
 #include "tick_times.hpp"
 
 namespace orrery::server {
 namespace {
+
+constexpr std::size_t keyframe_entities_per_second = 640'000;
 
 /// The periodic log line.
 class Reporter {
@@ -70,20 +72,30 @@ void serve(Simulation& simulation, const Application& application, const ServeOp
   const World& world = simulation.world();
   const unsigned tick_rate = world.settings().tick_rate;
   const unsigned interval = ticks_per_snapshot(tick_rate, options.snapshot_rate);
-  Capture capture(simulation.world(), simulation.pool());
   ServerState state;
+  ReplicationOptions replication = options.replication;
+  replication.keyframe_entities = keyframe_entities_per_second * interval / tick_rate;
+  Publisher publisher(simulation.world(), simulation.pool(), state.feed, replication);
   state.welcome = {.epoch = fresh_epoch(),
                    .application = std::string(application.name),
                    .application_version = std::string(application.version),
                    .scene = simulation.name(),
                    .tick_rate = tick_rate,
                    .ticks_per_snapshot = interval,
-                   .schema = capture.schema()};
+                   .schema = publisher.schema(),
+                   .max_view = replication.max_view};
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state.welcome);
-  state.feed.publish(capture, world.time().tick);
+  publisher.publish(world.time().tick);
   state.entities = world.size();
-  state.last_tick_at = Clock::now();
+  TickClock clock(tick_rate, Clock::now());
+  const auto note_time = [&](TimePoint now) {
+    const std::chrono::duration<double> simulated(static_cast<double>(world.time().tick + 1) /
+                                                  tick_rate);
+    state.tick_zero_at = clock.deadline() - std::chrono::round<Clock::duration>(simulated);
+    state.last_tick_at = now;
+  };
+  note_time(Clock::now());
 
   Log log;
   Network network(options.network, state, log);
@@ -94,20 +106,19 @@ void serve(Simulation& simulation, const Application& application, const ServeOp
                        network.http_address()));
 
   Reporter reporter(state, log);
-  TickClock clock(tick_rate, Clock::now());
   while (!stop) {
     std::this_thread::sleep_until(clock.deadline());
     const TimePoint started = Clock::now();
     simulation.tick();
     if (world.time().tick % interval == 0) {
-      state.feed.publish(capture, world.time().tick);
+      publisher.publish(world.time().tick);
       network.wake();
     }
     const TimePoint now = Clock::now();
     state.tick = world.time().tick;
     state.entities = world.size();
     state.dropped_ticks += clock.advance(now);
-    state.last_tick_at = now;
+    note_time(now);
     reporter.add_tick(started, now);
   }
   log.info(fmt::format("stopping at tick {}", world.time().tick));

@@ -6,12 +6,14 @@
 #include <orrery/server/server_main.hpp>
 
 #include "network/network.hpp"
+#include "replication/options.hpp"
 #include "simulation.hpp"
 
 namespace orrery::server {
 
 struct ServeOptions {
   NetworkOptions network;
+  ReplicationOptions replication;
   double snapshot_rate = 20;
 };
 

@@ -1,6 +1,8 @@
 #include "simulation.hpp"
 
 #include <orrery/ecs/module.hpp>
+#include <orrery/server/seat.hpp>
+#include <orrery/server/teleport.hpp>
 
 #include "scene/bake.hpp"
 #include "scene/scene_file.hpp"
@@ -14,6 +16,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   const SceneFile file(source, options.overrides, options.built_in_scenes);
   Module module;
   module.use(install_scene_basics);
+  module.components<Audience, Owner, Seat, GrantedView, ViewLimit, Teleport>();
   file.install(modules, module);
   schedule_ = std::make_unique<Schedule>(world_, pool_, module, options.simd);
   detail::Registry& registry = world_.storage().registry();

@@ -4,9 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include <orrery/protocol/stream_writer.hpp>
-
-#include "support/frames.hpp"
+#include "support/test_stream.hpp"
 
 namespace orrery::test {
 namespace {
@@ -17,15 +15,13 @@ using namespace viewer;
 class Map : public testing::Test {
  protected:
   void place(Word x, Word z, Word shape, Word size) {
-    const std::uint32_t row = writer.enter(writer.state().size());
-    writer.set(row, 0, std::array{x, z});
-    writer.set(row, 1, std::array{shape, size, Word{200}});
+    const Slot slot = stream.enter(stream.state().size() + 1);
+    stream.set(slot, 0, {x, z});
+    stream.set(slot, 1, {shape, size, 200});
   }
 
   const client::Replica& shown() {
-    const auto payload = payload_of(writer.encode_changes(1));
-    EXPECT_TRUE(
-        replica.apply({1, 1, true}, std::array{std::get<Block>(decode_server_message(payload))}));
+    EXPECT_TRUE(apply_snapshot(replica, {1}, {stream.keyframe(1)}));
     return replica;
   }
 
@@ -43,7 +39,7 @@ class Map : public testing::Test {
                  {{"shape", ValueKind::unsigned_integer, 0, {{"circle", 1}, {"triangle", 2}}},
                   {"size"},
                   {"colour.r"}}}};
-  StreamWriter writer{schema, 1};
+  TestStream stream{schema, 1};
   client::Replica replica{schema};
 };
 

@@ -61,7 +61,7 @@ TEST(Network, AClientThatStopsReadingIsDroppedWhileOthersGoOn) {
     await_snapshots(good, 2);
     return server.status("clients") == 1;
   });
-  server.await_err("the client's socket took nothing for 10 s (stalled)");
+  server.await_err("the client gave no sign of reading for 10 s (stalled)");
   EXPECT_EQ(good.statistics().desyncs, 0U);
   EXPECT_THAT(server.err(),
               testing::ContainsRegex("tick ms p50 .* 5500 entities . 2 clients . .* MB/s"));

@@ -22,12 +22,15 @@ std::vector<json> lines_of(const std::string& text) {
   return lines;
 }
 
-TEST(Viewer, ItsDumpEqualsTheSimulatedWorldAtThatTickWithinTheStep) {
+class ViewerDump : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Encodings, ViewerDump, testing::Values("plain", "packed"));
+
+TEST_P(ViewerDump, ItEqualsTheSimulatedWorldAtThatTickWithinTheStep) {
   const Scratch scratch;
   const Server server({"--seed", "9"});
   await("some targets to be taken", [&] { return server.status("tick") > 60; });
-  Process viewer(
-      {"orrery-viewer", server.address(), "--encoding", "plain", "--dump", scratch.path("seen")});
+  Process viewer({"orrery-viewer", server.address(), "--encoding", GetParam(), "--dump",
+                  scratch.path("seen")});
   ASSERT_EQ(viewer.wait(), 0) << viewer.err();
   std::vector<json> seen = lines_of(scratch.read("seen"));
   Process simulate({"orrery-server", "simulate", "heroes", "--seed", "9", "--ticks",

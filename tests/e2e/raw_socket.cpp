@@ -1,9 +1,11 @@
 #include "e2e/raw_socket.hpp"
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -73,6 +75,29 @@ std::string RawSocket::read_to_end() const {
     text.append(buffer.data(), static_cast<std::size_t>(size));
   }
   return text;
+}
+
+void RawSocket::listen() const {
+  const timeval patience{60, 0};
+  const int on = 1;
+  setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  setsockopt(descriptor_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  checked(::listen(descriptor_, 1), "listen");
+}
+
+RawSocket RawSocket::accept() const {
+  return RawSocket(checked(accept4(descriptor_, nullptr, nullptr, SOCK_CLOEXEC), "accept"));
+}
+
+std::string RawSocket::read_available() const {
+  std::string text(65536, '\0');
+  const ssize_t size = recv(descriptor_, text.data(), text.size(), MSG_DONTWAIT);
+  return text.substr(0, static_cast<std::size_t>(std::max<ssize_t>(0, size)));
+}
+
+std::size_t RawSocket::send_some(std::string_view text) const {
+  const ssize_t size = ::send(descriptor_, text.data(), text.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  return static_cast<std::size_t>(std::max<ssize_t>(0, size));
 }
 
 }  // namespace orrery::test

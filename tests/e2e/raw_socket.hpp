@@ -27,8 +27,15 @@ class RawSocket {
   /// Throws if the peer resets the connection, or is silent for a minute.
   [[nodiscard]] std::string read_to_end() const;
 
+  // For a proxy. Accepting waits for up to a minute, and the other two do not wait.
+  void listen() const;
+  [[nodiscard]] RawSocket accept() const;
+  [[nodiscard]] std::string read_available() const;
+  [[nodiscard]] std::size_t send_some(std::string_view text) const;
+
  private:
   RawSocket();
+  explicit RawSocket(int descriptor) : descriptor_(descriptor) {}
 
   int descriptor_;
 };

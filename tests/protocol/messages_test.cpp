@@ -1,12 +1,12 @@
+#include <cmath>
 #include <random>
 
 #include <gtest/gtest.h>
 #include <orrery_generated.h>
 
 #include <orrery/protocol/messages.hpp>
-#include <orrery/protocol/stream_writer.hpp>
 
-#include "support/frames.hpp"
+#include "support/test_stream.hpp"
 #include "support/throws.hpp"
 
 namespace orrery::test {
@@ -46,9 +46,8 @@ TEST(Messages, EachSurvivesTheWire) {
   EXPECT_TRUE(through_the_wire(sample_welcome()) == sample_welcome());
   const Goodbye goodbye = through_the_wire(Goodbye{Reason::not_reading, "why"});
   EXPECT_EQ(std::tie(goodbye.reason, goodbye.detail), std::tuple(Reason::not_reading, "why"));
-  const Snapshot snapshot = through_the_wire(Snapshot{1ULL << 40, 3, true});
-  EXPECT_EQ(std::tie(snapshot.tick, snapshot.blocks, snapshot.reset),
-            std::tuple(1ULL << 40, 3U, true));
+  const Snapshot snapshot{1ULL << 40, 3, 9, true, 4, {~0ULL}};
+  EXPECT_TRUE(through_the_wire(snapshot) == snapshot);
 }
 
 TEST(Messages, TheNewestCommonVersionIsAgreed) {
@@ -64,6 +63,39 @@ TEST(Messages, LongTextIsCutBetweenLettersAndALongSchemaIsRefused) {
   EXPECT_TRUE(through_the_wire(welcome) == welcome);
   welcome.schema[0].fields.emplace_back();
   EXPECT_THROWS(encode(welcome), "replicated fields of Wide: 257 is over the limit of 256");
+}
+
+TEST(Messages, ViewsThatBreakTheRulesAreRefusedByBothSides) {
+  const auto set = [](std::vector<View> views) { encode(SetViews{1, std::move(views)}); };
+  EXPECT_THROWS(set(std::vector<View>(max_views + 1)), "views: 9 is over the limit of 8");
+  EXPECT_THROWS(set({{.x = NAN}}), "centre is not finite");
+  EXPECT_THROWS(set({{.depth = -1}}), "negative");
+  EXPECT_THROWS(set({{.tier = 4}}), "the slowest is 3");
+  EXPECT_THROWS(set({{.components = {257, "a"}}}), "components of a view: 257");
+
+  flatbuffers::FlatBufferBuilder builder;
+  const auto views = builder.CreateVector(std::vector{wire::CreateView(builder, 0, 0, NAN)});
+  builder.Finish(wire::CreateClientFrame(builder, wire::ClientMessage::SetViews,
+                                         wire::CreateSetViews(builder, 1, views).Union()),
+                 "ORRY");
+  EXPECT_THROWS(decode_client_message(
+                    std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()))),
+                "not a number");
+}
+
+TEST(Messages, ASmallWelcomeCannotStandForAHugeSchema) {
+  flatbuffers::FlatBufferBuilder builder;
+  const auto many = [&](auto table, std::size_t count) {
+    return builder.CreateVector(std::vector(count, table));
+  };
+  const auto component =
+      wire::CreateComponentSchema(builder, 0, many(wire::CreateFieldSchema(builder), max_fields));
+  const auto welcome = wire::CreateWelcome(builder, 1, 0, 0, 0, 0, 0, 0, many(component, 1000));
+  builder.Finish(wire::CreateServerFrame(builder, wire::ServerMessage::Welcome, welcome.Union()),
+                 "ORRY");
+  EXPECT_THROW(decode_server_message(
+                   std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()))),
+               ProtocolError);
 }
 
 ClientMessage decode_forged(std::uint8_t type, bool with_body) {
@@ -83,17 +115,20 @@ TEST(Messages, AnUnknownKindIsSkippedAndAMissingBodyIsMalformed) {
 
 // Under the sanitizers this also shows that nothing reads out of bounds.
 TEST(Messages, DamagedBytesAreDecodedOrRefusedAndNothingElse) {
-  const Schema schema = sample_welcome().schema;
-  StreamWriter writer(schema, 1);
+  Schema schema = sample_welcome().schema;
+  schema.push_back({.name = "Path", .fields = {{"x"}}, .buffer = true, .enableable = true});
+  TestStream stream(schema, 1);
   for (Word value = 0; value < 5; ++value) {
-    writer.set(writer.enter(10), 1, std::array{value, value << 40});
+    const Slot slot = stream.enter(10);
+    stream.set(slot, 1, {value, value << 40});
+    stream.set(slot, 2, {value, 7}, Presence::disabled);
   }
-  writer.remove(1, true);
   std::mt19937 random(1);
   int refused = 0;
   int decoded = 0;
   for (const Frame& frame :
-       {encode(Hello{.client = "x"}), encode(sample_welcome()), writer.encode_changes(1)}) {
+       {encode(Hello{.client = "x"}), encode(sample_welcome()),
+        stream.keyframe(1, {Encoding::plain}), stream.keyframe(1, {Encoding::packed})}) {
     for (int trial = 0; trial < 3000; ++trial) {
       std::vector<std::byte> payload = payload_of(frame);
       payload[random() % payload.size()] = static_cast<std::byte>(random());
@@ -104,8 +139,9 @@ TEST(Messages, DamagedBytesAreDecodedOrRefusedAndNothingElse) {
           decode_client_message(payload);
         } else if (const auto message = decode_server_message(payload);
                    const auto* block = std::get_if<Block>(&message)) {
-          StreamState state(schema);
-          block->apply_to(state);
+          MemoryBudget budget(1 << 20);
+          StreamState state(schema, &budget);
+          apply_block(*block, state, budget);
         }
         ++decoded;
       } catch (const ProtocolError&) {

@@ -39,7 +39,7 @@ TEST_F(Http, StatusIsJsonWhateverTheSceneIsCalled) {
   state.welcome.scene = "\"\xff";
   state.tick = 7;
   state.entities = 8;
-  state.feed.join();
+  state.feed.join({});
   EXPECT_THAT(
       ask("GET /api/status HTTP/1.1\r\n\r\n"),
       testing::HasSubstr(

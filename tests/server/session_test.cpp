@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <orrery/ecs/query.hpp>
-
 #include "server/replication_fixture.hpp"
 #include "support/frames.hpp"
 
@@ -17,9 +15,10 @@ using server::Session;
 
 class ServerSession : public ReplicationFixture {
  protected:
-  void join() {
-    session.receive(encode(Hello{.client = "tester"}), now);
+  void greet(const Hello& hello = {.client = "tester"}) {
+    session.receive(encode(hello), now);
     hear();
+    session.receive(encode(Ack{}), now);
     publish();
     hear();
   }
@@ -30,14 +29,14 @@ class ServerSession : public ReplicationFixture {
   }
 
   std::optional<Reason> answer_to(Bytes bytes) {
-    Session fresh(welcome, feed, now);
+    Session fresh(state, now);
     fresh.receive(bytes, now);
     Transcript own;
     own.receive(drain(fresh));
     return own.farewell();
   }
 
-  Session session{welcome, feed, now};
+  Session session{state, now};
   Transcript transcript;
 };
 
@@ -45,11 +44,20 @@ TEST_F(ServerSession, NothingIsSentBeforeHelloAndThenAWelcomeAndKeyframes) {
   world.create(Position{});
   publish();
   EXPECT_TRUE(hear().messages().empty());
-  join();
+  greet();
   ASSERT_EQ(transcript.messages().size(), 3U);
-  EXPECT_TRUE(std::get<Welcome>(transcript.messages()[0]) == welcome);
-  EXPECT_TRUE(std::get<Snapshot>(transcript.messages()[1]).reset);
-  EXPECT_EQ(std::get<Block>(transcript.messages()[2]).baseline(), std::nullopt);
+  EXPECT_TRUE(std::get<Welcome>(transcript.messages()[0]).schema == publisher.schema());
+  EXPECT_EQ(std::get<Welcome>(transcript.messages()[0]).extent, (Extent{0, 0, 16, 16}));
+  EXPECT_EQ(std::get<Snapshot>(transcript.messages()[1]).lag, 0U);
+  EXPECT_EQ(std::get<Block>(transcript.messages()[2]).header.baseline, std::nullopt);
+}
+
+TEST_F(ServerSession, OnlyTheCapabilitiesThatBothSidesHaveAreInForce) {
+  world.create(Position{});
+  greet({.max_version = 500, .capabilities = ~capability::packed});
+  EXPECT_EQ(transcript.all<Welcome>().at(0).version, newest_version);
+  EXPECT_EQ(transcript.all<Welcome>().at(0).capabilities, 0U);
+  EXPECT_NE(transcript.all<Block>().at(0).plain, nullptr);
 }
 
 TEST_F(ServerSession, BadBytesGetAGoodbyeWithTheReason) {
@@ -59,11 +67,11 @@ TEST_F(ServerSession, BadBytesGetAGoodbyeWithTheReason) {
   EXPECT_EQ(answer_to(bytes_of("\0\0\1\0"sv)), std::nullopt);
   EXPECT_EQ(answer_to(encode(Hello{7, 9})), Reason::wrong_version);
   EXPECT_EQ(answer_to(encode(Ping{})), Reason::malformed);
-  join();
+  greet();
   session.receive(encode(Hello{}), now);
   EXPECT_EQ(hear().farewell(), Reason::malformed);
   EXPECT_EQ(session.complaint(), "a second Hello was sent (tester)");
-  EXPECT_EQ(feed.clients(), 0U);
+  EXPECT_EQ(state.feed.clients(), 0U);
 }
 
 TEST_F(ServerSession, AFrameThatEndsEarlyIsTruncated) {
@@ -73,7 +81,7 @@ TEST_F(ServerSession, AFrameThatEndsEarlyIsTruncated) {
 }
 
 TEST_F(ServerSession, AFrameThatTricklesInIsTruncated) {
-  join();
+  greet();
   for (const char byte : "\x40\0\0\0a"sv) {
     EXPECT_FALSE(session.ending());
     session.receive(bytes_of({&byte, 1}), now);
@@ -89,7 +97,7 @@ TEST_F(ServerSession, ASilentStrangerTimesOutAndThenHasAMomentToHearIt) {
 }
 
 TEST_F(ServerSession, AFloodOfPingsGetsOneAnswer) {
-  join();
+  greet();
   for (std::uint64_t token = 1; token <= 1000; ++token) {
     session.receive(encode(Ping{token}), now);
   }
@@ -97,20 +105,41 @@ TEST_F(ServerSession, AFloodOfPingsGetsOneAnswer) {
   EXPECT_EQ(transcript.all<Pong>()[0].token, 1000U);
 }
 
-TEST_F(ServerSession, AFloodOfResyncsGetsOneResetPerSnapshot) {
-  join();
+TEST_F(ServerSession, AFloodOfResyncsGetsOneKeyframePerSnapshot) {
+  world.create(Count{});
+  greet();
   publish();
   for (int count = 0; count < 10; ++count) {
     session.receive(encode(Resync{}), now);
     hear();
   }
-  ASSERT_EQ(transcript.all<Snapshot>().size(), 2U);
-  EXPECT_TRUE(transcript.all<Snapshot>().back().reset);
+  EXPECT_EQ(transcript.all<Snapshot>().size(), 2U);
+  ASSERT_EQ(transcript.all<Block>().size(), 2U);
+  EXPECT_EQ(transcript.all<Block>().back().header.baseline, std::nullopt);
+}
+
+TEST_F(ServerSession, APongCarriesTheSimulatedTime) {
+  greet();
+  state.tick_zero_at = now - 90s;
+  session.receive(encode(Ping{1}), now);
+  EXPECT_EQ(hear().all<Pong>().at(0).clock, 90'000'000'000U);
+}
+
+TEST_F(ServerSession, ADeadPeerIsFoundThoughItsSocketTakesEverything) {
+  greet();
+  const server::TimePoint last_heard_at = now;
+  while (!session.ending() && now - last_heard_at < 60s) {
+    publish();
+    hear();
+    session.check_deadlines(now);
+  }
+  EXPECT_LE(now - last_heard_at, Session::write_timeout + server::SendWindow::echo_interval);
+  EXPECT_EQ(hear().farewell(), Reason::not_reading);
 }
 
 TEST_F(ServerSession, AClientThatStopsReadingHoldsOneUpdateAndIsDroppedWithAReason) {
   const Entity entity = world.create(Count{});
-  join();
+  greet();
   const auto change = [&] {
     world.set(entity, Count{static_cast<int>(tick % 1000) + 1});
     publish();
@@ -122,7 +151,7 @@ TEST_F(ServerSession, AClientThatStopsReadingHoldsOneUpdateAndIsDroppedWithAReas
   while (!session.ending()) {
     change();
     ASSERT_EQ(session.output(now).size(), held);
-    session.check_deadlines(now += 50ms);
+    session.check_deadlines(now);
     ASSERT_LE(now - stalled_at, Session::write_timeout);
   }
   EXPECT_EQ(now - stalled_at, Session::write_timeout);
@@ -131,59 +160,78 @@ TEST_F(ServerSession, AClientThatStopsReadingHoldsOneUpdateAndIsDroppedWithAReas
 
 TEST_F(ServerSession, AClientThatReadsSlowlyIsKept) {
   world.create(Count{});
-  join();
-  for (int second = 0; second < 60; ++second) {
+  greet();
+  for (std::uint64_t second = 1; second <= 60; ++second) {
     publish();
     drain(session, 1);
+    session.receive(encode(Ping{second, second}), now);
     session.check_deadlines(now += 1s);
   }
   EXPECT_FALSE(session.ending());
 }
 
-TEST_F(ServerSession, SlowClientsTogetherHoldABoundedAmountAndTheFurthestBehindGoFirst) {
-  for (int index = 0; index < 1000; ++index) {
-    world.create(Count{index});
+TEST_F(ServerSession, SlowClientsTogetherHoldABoundedAmount) {
+  for (int index = 0; index < 10'000; ++index) {
+    world.create(at(static_cast<float>(index) / 5), Count{index});
   }
-  std::deque<Session> slow;
-  for (int round = 0; round < 100; ++round) {
-    slow.emplace_back(welcome, feed, now).receive(encode(Hello{}), now);
-    drain(slow.back(), encode(welcome).size() - 300);
-    for (int snapshot = 0; snapshot < 5; ++snapshot) {
-      drain(slow.back(), 300);
-      Query<Count>(world).each([](Count& count) { ++count.value; });
-      publish();
-    }
-    for (Session& client : slow) {
-      client.check_deadlines(now);
+  join({.encoding = Encoding::plain});
+  std::deque<Session> stalled;
+  for (int count = 0; count < 200; ++count) {
+    stalled.emplace_back(state, now).receive(encode(Hello{.capabilities = 0}), now);
+    drain(stalled.back());
+  }
+  publish();
+  std::size_t held = 0;
+  for (Session& client : stalled) {
+    for (const Bytes frame : client.output(now)) {
+      held += frame.size();
     }
   }
-  const auto first_kept = std::ranges::find(slow, false, &Session::ending);
-  EXPECT_TRUE(std::none_of(first_kept, slow.end(), std::mem_fn(&Session::ending)));
-  // Each holds keyframes of its own, of 14 kB, and the budget is 100 kB.
-  EXPECT_THAT(slow.end() - first_kept, testing::AllOf(testing::Ge(5), testing::Le(9)));
-  EXPECT_THAT(slow.front().complaint(), testing::HasSubstr("too far behind"));
+  // Each has a window of 64 kB. The budget is 1 MB, and as much again in even shares, each of
+  // which may be passed by one block of 3 kB.
+  EXPECT_GT(held, 1'000'000U);
+  EXPECT_LT(held, 2'000'000U + (200 * 3000));
+  stalled.clear();
+  EXPECT_EQ(state.feed.room(), 1'000'001U);
 }
 
-TEST_F(ServerSession, ALittleBehindMeansDeltasAndFarBehindMeansKeyframes) {
-  join();
-  for (const std::size_t missed : {server::Feed::ring_size, server::Feed::ring_size + 1}) {
+TEST_F(ServerSession, ALittleBehindMeansDeltasAndFarBehindMeansAKeyframe) {
+  const Entity entity = world.create(Count{});
+  Viewer& viewer = join();
+  for (const std::size_t missed : {server::Channel::ring_size, server::Channel::ring_size + 1}) {
     for (std::size_t count = 0; count < missed; ++count) {
+      world.set(entity, Count{world.get<Count>(entity).value + 1});
       publish();
     }
-    const std::size_t before = transcript.all<Snapshot>().size();
-    hear();
-    publish();
-    EXPECT_EQ(hear().all<Snapshot>().at(before).reset, missed > server::Feed::ring_size);
-    EXPECT_EQ(transcript.all<Snapshot>().back().tick, tick);
+    exchange(viewer);
+    step();
+    EXPECT_EQ(viewer.take_blocks().size(), missed > server::Channel::ring_size ? 1 : missed);
+    EXPECT_EQ(viewer.number(entity, "Count", "value"), world.get<Count>(entity).value);
   }
+}
+
+TEST_F(ServerSession, SnapshotsAreSkippedWhileTheIoThreadCollectsNone) {
+  const Entity entity = world.create(Count{});
+  Viewer& viewer = join();
+  for (int count = 1; count <= 100; ++count) {
+    world.set(entity, Count{count});
+    publisher.publish(++tick);
+  }
+  state.feed.collect();
+  exchange(viewer);
+  EXPECT_EQ(viewer.take_blocks().size(), server::Feed::max_backlog);
+  step();
+  EXPECT_EQ(viewer.number(entity, "Count", "value"), 100);
 }
 
 TEST_F(ServerSession, ClientsShareTheVerySameBytes) {
   const Entity entity = world.create(Count{});
-  join();
-  Session other(welcome, feed, now);
+  greet();
+  Session other(state, now);
   other.receive(encode(Hello{}), now);
+  publish();
   drain(other);
+  hear();
   world.set(entity, Count{1});
   publish();
   ASSERT_EQ(session.output(now).size(), 2U);

@@ -39,6 +39,11 @@ void Connection::open(const Address& address, const std::vector<tcp::endpoint>& 
   keep_alive();
 }
 
+void Connection::set_views(std::vector<protocol::View> views) {
+  session_.set_views(std::move(views));
+  write();
+}
+
 void Connection::read() {
   socket_.async_read_some(asio::buffer(input_), [this](std::error_code error, std::size_t size) {
     if (error) {

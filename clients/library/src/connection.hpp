@@ -31,6 +31,9 @@ class Connection {
 
   void open(const Address& address, const std::vector<asio::ip::tcp::endpoint>& endpoints);
 
+  /// Throws ProtocolError if a view is not valid.
+  void set_views(std::vector<protocol::View> views);
+
   [[nodiscard]] const Session& session() const { return session_; }
 
  private:

@@ -4,72 +4,98 @@
 #include <orrery/client/replica.hpp>
 #include <orrery/protocol/dump.hpp>
 
+#include "change_report.hpp"
+#include "records.hpp"
+
 namespace orrery::client {
 
-std::optional<double> EntityView::number(std::optional<protocol::FieldIndex> field) const {
-  if (!field || !has(field->component)) {
-    return std::nullopt;
+struct Replica::State {
+  State(protocol::Schema own_schema, ReplicaEvents own_events, protocol::MemoryBudget* limit)
+      : schema(std::move(own_schema)),
+        events(std::move(own_events)),
+        budget(limit != nullptr ? limit : &unlimited) {
+    start_empty();
   }
-  return protocol::to_number(words(field->component)[field->field],
-                             stream_->schema()[field->component].fields[field->field]);
+
+  void start_empty() {
+    detail::Records::Witness witness;
+    if (events.entered || events.changed || events.left || events.destroyed) {
+      witness = [this](std::uint64_t id, bool destroyed) { report->note(*records, id, destroyed); };
+    }
+    records.reset();
+    report.reset();
+    records = std::make_unique<detail::Records>(schema, *budget, std::move(witness));
+    report = std::make_unique<detail::ChangeReport>(schema, *budget);
+    complete = false;
+  }
+
+  protocol::Schema schema;
+  ReplicaEvents events;
+  protocol::MemoryBudget unlimited;
+  protocol::MemoryBudget* budget;
+  std::unique_ptr<detail::Records> records;
+  std::unique_ptr<detail::ChangeReport> report;
+  std::uint64_t tick = 0;
+  bool complete = false;
+};
+
+Replica::Replica(protocol::Schema schema, ReplicaEvents events, protocol::MemoryBudget* budget)
+    : state_(std::make_unique<State>(std::move(schema), std::move(events), budget)) {}
+
+Replica::~Replica() = default;
+
+const protocol::Schema& Replica::schema() const { return state_->schema; }
+
+std::uint64_t Replica::tick() const { return state_->tick; }
+
+bool Replica::complete() const { return state_->complete; }
+
+std::size_t Replica::size() const { return state_->records->size(); }
+
+void Replica::each(const std::function<void(EntityView)>& visit) const {
+  state_->records->each([&](detail::Record record) { visit({*state_->records, record}); });
 }
 
-std::size_t Replica::size() const {
-  std::size_t total = 0;
-  for (const auto& [id, stream] : streams_) {
-    total += stream.state.size();
+std::optional<EntityView> Replica::find(std::uint64_t id) const {
+  const detail::Record record = state_->records->find(id, protocol::Part::main);
+  if (record.stream == nullptr) {
+    return std::nullopt;
   }
-  return total;
+  return EntityView(*state_->records, record);
 }
 
 void Replica::dump(const std::string& path) const {
-  std::vector<EntityView> entities;
-  each([&](EntityView entity) { entities.push_back(entity); });
-  std::ranges::sort(entities, {}, &EntityView::id);
+  std::vector<std::pair<std::uint64_t, EntityView>> entities;
+  each([&](EntityView entity) { entities.emplace_back(entity.id(), entity); });
+  std::ranges::sort(entities, {}, [](const auto& entry) { return entry.first; });
 
-  protocol::DumpWriter writer(path, schema_);
-  writer.tick(tick_);
-  for (const EntityView& entity : entities) {
-    writer.entity(entity.id());
-    for (std::size_t component = 0; component < schema_.size(); ++component) {
+  protocol::DumpWriter writer(path, schema());
+  writer.tick(tick());
+  for (const auto& [id, entity] : entities) {
+    writer.entity(id);
+    for (std::size_t component = 0; component < schema().size(); ++component) {
       if (entity.has(component)) {
-        writer.component(component, entity.words(component));
+        writer.component(component, entity.words(component), entity.enabled(component));
       }
     }
   }
   writer.close();
 }
 
-bool Replica::apply(const protocol::Snapshot& snapshot, std::span<const protocol::Block> blocks) {
-  // The streams are put back only if all goes well, so a half-applied snapshot is never seen.
-  auto streams = std::exchange(streams_, {});
-  if (snapshot.reset) {
-    streams.clear();
+std::vector<std::uint64_t> Replica::apply(const protocol::Snapshot& snapshot,
+                                          std::span<const protocol::Block> blocks,
+                                          protocol::BlockReader& reader) {
+  std::vector<std::uint64_t> failed;
+  try {
+    failed = state_->records->apply(snapshot, blocks, reader);
+  } catch (const protocol::ProtocolError&) {
+    state_->start_empty();
+    throw;
   }
-  if (!std::ranges::all_of(
-          blocks, [&](const protocol::Block& block) { return apply_block(block, streams); })) {
-    return false;
-  }
-  streams_ = std::move(streams);
-  tick_ = snapshot.tick;
-  return true;
-}
-
-bool Replica::apply_block(const protocol::Block& block, Streams& streams) const {
-  auto found = streams.find(block.stream());
-  if (!block.baseline()) {
-    found = streams.insert_or_assign(block.stream(), Stream{protocol::StreamState(schema_)}).first;
-  } else if (found == streams.end() || found->second.tick != block.baseline()) {
-    return false;
-  }
-  Stream& stream = found->second;
-  block.apply_to(stream.state);
-  stream.tick = block.tick();
-  const bool intact = block.checksum().value_or(stream.state.checksum()) == stream.state.checksum();
-  if (stream.state.size() == 0) {
-    streams.erase(found);
-  }
-  return intact;
+  state_->tick = snapshot.tick;
+  state_->complete = snapshot.lag == 0 && !state_->records->awaits_keyframes();
+  state_->report->deliver(*state_->records, state_->events);
+  return failed;
 }
 
 }  // namespace orrery::client

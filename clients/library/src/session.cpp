@@ -1,13 +1,29 @@
 #include "session.hpp"
 
+#include <algorithm>
+
 #include <orrery/protocol/printable.hpp>
 
 namespace orrery::client {
 
 using protocol::ProtocolError;
 
-Session::Session(const std::string& name, SessionEvents events) : events_(std::move(events)) {
-  send(protocol::encode(protocol::Hello{.client = name}));
+Session::Session(const std::string& name, Options options)
+    : Session(name, std::move(options), SessionEvents(),
+              std::make_shared<protocol::BlockReader>()) {}
+
+Session::Session(const std::string& name, Options options, SessionEvents events,
+                 std::shared_ptr<protocol::BlockReader> reader)
+    : options_(std::move(options)),
+      events_(std::move(events)),
+      block_reader_(std::move(reader)),
+      reader_(std::min(protocol::max_server_payload, options_.max_memory)),
+      budget_(std::make_unique<protocol::MemoryBudget>(options_.max_memory)) {
+  const bool packed = options_.encoding == protocol::Encoding::packed;
+  send(protocol::encode(protocol::Hello{.client = name,
+                                        .capabilities = packed ? protocol::capability::packed : 0,
+                                        .seat_key = options_.seat_key,
+                                        .views = options_.views}));
 }
 
 void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
@@ -21,10 +37,22 @@ void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
 }
 
 void Session::ping(Clock::time_point now) {
-  if (welcomed() && !ping_sent_at_) {
-    ping_sent_at_ = now;
-    send(protocol::encode(protocol::Ping{++ping_token_}));
+  constexpr std::size_t most_remembered = 32;
+  if (pings_.size() == most_remembered) {
+    pings_.erase(pings_.begin());
   }
+  pings_.push_back(now);
+  send(protocol::encode(protocol::Ping{++ping_token_, statistics_.bytes_received}));
+}
+
+void Session::set_views(std::vector<protocol::View> views) {
+  send(protocol::encode(protocol::SetViews{views_serial_ + 1, std::move(views)}));
+  ++views_serial_;
+}
+
+double Session::server_tick(Clock::time_point now) const {
+  const std::optional<double> seconds = clock_.seconds(now);
+  return seconds ? *seconds * welcome_.tick_rate : static_cast<double>(replica_->tick());
 }
 
 void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
@@ -37,7 +65,8 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
                         protocol::Reason::wrong_version);
   }
   welcome_ = welcome;
-  replica_ = std::make_unique<Replica>(welcome.schema);
+  replica_ = std::make_unique<Replica>(welcome.schema, options_.events, budget_.get());
+  send(protocol::encode(protocol::Ack{}));
   ping(now);
   events_.welcomed();
 }
@@ -55,12 +84,8 @@ void Session::handle(const protocol::Block& block, Clock::time_point now) {
   if (!snapshot_) {
     throw ProtocolError("a Block came outside a snapshot");
   }
-  snapshot_bytes_ += reader_.payload().size();
-  if (snapshot_bytes_ > max_snapshot_bytes) {
-    throw ProtocolError(
-        "a snapshot is over the limit of " + std::to_string(max_snapshot_bytes) + " bytes",
-        protocol::Reason::too_large);
-  }
+  snapshot_bytes_ += reader_.payload().capacity() + (2 * sizeof block);
+  budget_->require(snapshot_bytes_);
   if (payloads_.size() == blocks_.size()) {
     payloads_.emplace_back();
   }
@@ -70,11 +95,16 @@ void Session::handle(const protocol::Block& block, Clock::time_point now) {
 }
 
 void Session::handle(const protocol::Pong& pong, Clock::time_point now) {
-  if (ping_sent_at_ && pong.token == ping_token_) {
-    statistics_.round_trip = now - *ping_sent_at_;
-    ping_sent_at_.reset();
-    events_.round_trip_measured(statistics_.round_trip);
+  const std::uint64_t later_pings = ping_token_ - pong.token;
+  if (later_pings >= pings_.size()) {
+    return;
   }
+  const auto unanswered = pings_.end() - static_cast<std::ptrdiff_t>(later_pings);
+  const Clock::time_point sent_at = *std::prev(unanswered);
+  pings_.erase(pings_.begin(), unanswered);
+  clock_.add(sent_at, now, pong.clock);
+  statistics_.round_trip = now - sent_at;
+  events_.round_trip_measured(statistics_.round_trip);
 }
 
 void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {
@@ -85,28 +115,41 @@ void Session::apply_if_whole(Clock::time_point now) {
   if (!snapshot_ || blocks_.size() < snapshot_->blocks) {
     return;
   }
-  const protocol::Snapshot snapshot = *snapshot_;
+  const protocol::Snapshot snapshot = std::move(*snapshot_);
   snapshot_.reset();
-  // Deltas that were already on their way when the state was asked for again are of no use.
-  if (snapshot.reset || !awaiting_reset_) {
-    awaiting_reset_ = !replica_->apply(snapshot, blocks_);
-    if (awaiting_reset_) {
-      ++statistics_.desyncs;
-      if (snapshot.reset && ++failed_resets_ == max_failed_resets) {
-        throw ProtocolError("the server's keyframes keep failing their checksums");
-      }
-      send(protocol::encode(protocol::Resync{}));
-    } else {
-      failed_resets_ = 0;
-      ++statistics_.snapshots;
-      events_.snapshot_applied(now);
-    }
+  resync(replica_->apply(snapshot, blocks_, *block_reader_));
+  views_in_force_ = snapshot.views_serial;
+  if (snapshot.echo) {
+    // These pile up if the server does not read.
+    budget_->require(output_.size());
+    send(protocol::encode(protocol::Ack{snapshot.tick}));
   }
+  // Keyframes are far larger than the deltas that follow.
+  constexpr std::size_t most_kept = std::size_t{1} << 20;
+  payloads_.resize(snapshot_bytes_ > most_kept ? 0 : blocks_.size());
   blocks_.clear();
-  if (snapshot.reset) {
-    // Keyframes are far larger than the deltas that follow.
-    payloads_.clear();
+  ++statistics_.snapshots;
+  events_.snapshot_applied(now);
+  if (options_.on_snapshot) {
+    options_.on_snapshot(*replica_);
   }
+}
+
+void Session::resync(const std::vector<std::uint64_t>& streams) {
+  if (streams.empty()) {
+    failed_keyframes_ = replica_->complete() ? 0 : failed_keyframes_;
+    return;
+  }
+  ++statistics_.desyncs;
+  const auto is_failed_keyframe = [&](const protocol::Block& block) {
+    return !block.header.baseline && block.header.stream == streams.front();
+  };
+  if (std::ranges::any_of(blocks_, is_failed_keyframe) &&
+      ++failed_keyframes_ == max_failed_keyframes) {
+    throw ProtocolError("the server's keyframes keep failing their checksums");
+  }
+  send(protocol::encode(streams.size() <= protocol::max_resync_streams ? protocol::Resync{streams}
+                                                                       : protocol::Resync{}));
 }
 
 void Session::send(const protocol::Frame& frame) {

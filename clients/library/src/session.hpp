@@ -1,7 +1,6 @@
 // The client's side of the protocol, with no socket: bytes and the time go in, and bytes come out.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,13 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include <orrery/client/options.hpp>
 #include <orrery/client/replica.hpp>
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
 
-namespace orrery::client {
+#include "server_clock.hpp"
 
-using Clock = std::chrono::steady_clock;
+namespace orrery::client {
 
 struct SessionEvents {
   std::function<void()> welcomed = [] {};
@@ -25,27 +25,34 @@ struct SessionEvents {
 
 class Session {
  public:
-  /// A snapshot is held until it is whole, so its size is bounded.
-  static constexpr std::size_t max_snapshot_bytes = std::size_t{4} << 30;
+  /// A server whose keyframes fail this often, with no complete snapshot between, will not do
+  /// better.
+  static constexpr int max_failed_keyframes = 3;
 
-  /// A server whose keyframes fail this often in a row will not do better.
-  static constexpr int max_failed_resets = 3;
-
-  explicit Session(const std::string& name, SessionEvents events = {});
+  /// Throws ProtocolError if a view is not valid.
+  Session(const std::string& name, Options options);
+  /// Sessions on one thread may share a reader.
+  Session(const std::string& name, Options options, SessionEvents events,
+          std::shared_ptr<protocol::BlockReader> reader);
 
   /// Throws ProtocolError for a goodbye or for nonsense. The session is then over.
   void receive(protocol::Bytes bytes, Clock::time_point now);
-  /// Measures the round trip, unless a measurement is under way.
+  /// The heartbeat, which also measures the round trip and reads the server's clock.
   void ping(Clock::time_point now);
+  /// Throws ProtocolError, and changes nothing, if a view is not valid.
+  void set_views(std::vector<protocol::View> views);
   std::vector<std::byte> take_output() { return std::exchange(output_, {}); }
 
   [[nodiscard]] bool welcomed() const { return replica_ != nullptr; }
-  /// False while the replica is empty because the whole state is on its way.
-  [[nodiscard]] bool in_step() const { return !awaiting_reset_; }
-  // These two need a welcome.
+  // The rest need a welcome.
   [[nodiscard]] const protocol::Welcome& server() const { return welcome_; }
   [[nodiscard]] const Replica& replica() const { return *replica_; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  /// The replica is complete, and for the views that were last asked for.
+  [[nodiscard]] bool in_step() const {
+    return replica_->complete() && views_in_force_ == views_serial_;
+  }
+  [[nodiscard]] double server_tick(Clock::time_point now) const;
 
  private:
   void handle(const protocol::Welcome& welcome, Clock::time_point now);
@@ -55,25 +62,32 @@ class Session {
   static void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
   void apply_if_whole(Clock::time_point now);
+  void resync(const std::vector<std::uint64_t>& streams);
   void send(const protocol::Frame& frame);
 
+  Options options_;
   SessionEvents events_;
-  protocol::FrameReader reader_{protocol::max_server_payload};
+  std::shared_ptr<protocol::BlockReader> block_reader_;
+  protocol::FrameReader reader_;
   std::vector<std::byte> output_;
   protocol::Welcome welcome_;
+  std::unique_ptr<protocol::MemoryBudget> budget_;
   std::unique_ptr<Replica> replica_;
   Statistics statistics_;
+  std::uint32_t views_serial_ = 0;
+  std::uint32_t views_in_force_ = 0;
 
   /// The snapshot that is arriving. Its blocks point into the payloads, whose memory is reused.
   std::optional<protocol::Snapshot> snapshot_;
   std::vector<protocol::Block> blocks_;
   std::vector<std::vector<std::byte>> payloads_;
   std::size_t snapshot_bytes_ = 0;
-  bool awaiting_reset_ = true;
-  int failed_resets_ = 0;
+  int failed_keyframes_ = 0;
 
+  ServerClock clock_;
   std::uint64_t ping_token_ = 0;
-  std::optional<Clock::time_point> ping_sent_at_;
+  /// When the latest unanswered pings were sent, the last being that with the token above.
+  std::vector<Clock::time_point> pings_;
 };
 
 }  // namespace orrery::client

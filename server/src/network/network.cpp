@@ -82,6 +82,7 @@ class Network::Thread {
   }
 
   void start() {
+    state_->feed.collect();
     sweep();
     thread_ = std::jthread([this] { io_.run(); });
   }
@@ -90,6 +91,7 @@ class Network::Thread {
     if (!wake_posted_.exchange(true)) {
       asio::post(io_, [this] {
         wake_posted_ = false;
+        state_->feed.collect();
         for (const auto& connection : clients_.connections) {
           connection->flush();
         }
@@ -130,7 +132,7 @@ class Network::Thread {
     if (&listener == &http_) {
       conversation = std::make_unique<HttpExchange>(*state_, now);
     } else {
-      auto session = std::make_unique<Session>(state_->welcome, state_->feed, now);
+      auto session = std::make_unique<Session>(*state_, now);
       if (full()) {
         session->refuse(
             protocol::Reason::server_full,

@@ -14,14 +14,9 @@ std::string in_words(std::chrono::seconds time) { return std::to_string(time.cou
 
 }  // namespace
 
-Session::Session(const protocol::Welcome& welcome, Feed& feed, TimePoint now)
-    : welcome_(&welcome), feed_(&feed), opened_at_(now) {}
+Session::Session(ServerState& state, TimePoint now) : state_(&state), opened_at_(now) {}
 
-Session::~Session() {
-  if (joined_) {
-    feed_->leave();
-  }
-}
+Session::~Session() { state_->feed.release(parcel_.bytes); }
 
 void Session::receive(protocol::Bytes bytes, TimePoint now) {
   try {
@@ -30,7 +25,7 @@ void Session::receive(protocol::Bytes bytes, TimePoint now) {
         frame_started_at_ = now;
       }
       if (reader_.read(bytes)) {
-        handle(protocol::decode_client_message(reader_.payload()));
+        handle(protocol::decode_client_message(reader_.payload()), now);
       }
     }
   } catch (const ProtocolError& error) {
@@ -45,21 +40,29 @@ void Session::receive_end(TimePoint now) {
   close({Reason::other, "the client closed the connection"}, now);
 }
 
-void Session::handle(const protocol::ClientMessage& message) {
+void Session::handle(const protocol::ClientMessage& message, TimePoint now) {
   const auto* hello = std::get_if<protocol::Hello>(&message);
-  if (joined_ == (hello != nullptr)) {
-    throw ProtocolError(joined_ ? "a second Hello was sent" : "the first message must be Hello");
+  if (follower_.has_value() == (hello != nullptr)) {
+    throw ProtocolError(follower_ ? "a second Hello was sent" : "the first message must be Hello");
   }
-  if (hello != nullptr) {
-    greet(*hello);
+  if (!follower_) {
+    greet(*hello, now);
+  } else if (const auto* ack = std::get_if<protocol::Ack>(&message)) {
+    last_progress_at_ = window_.echoed(ack->tick, now) ? now : last_progress_at_;
   } else if (const auto* ping = std::get_if<protocol::Ping>(&message)) {
-    pong_ = {ping->token};
-  } else if (std::holds_alternative<protocol::Resync>(message)) {
-    wants_reset_ = true;
+    ping_ = ping->token;
+    if (const std::uint64_t read = std::min(ping->received, bytes_to_read_); read > bytes_read_) {
+      bytes_read_ = read;
+      last_progress_at_ = now;
+    }
+  } else if (const auto* views = std::get_if<protocol::SetViews>(&message)) {
+    follower_->set_views(views->serial, lenses_of(views->views, state_->welcome.schema));
+  } else if (const auto* resync = std::get_if<protocol::Resync>(&message)) {
+    follower_->resync(resync->streams);
   }
 }
 
-void Session::greet(const protocol::Hello& hello) {
+void Session::greet(const protocol::Hello& hello, TimePoint now) {
   client_ = hello.client;
   const auto version = protocol::agree_version(hello);
   if (!version) {
@@ -71,69 +74,84 @@ void Session::greet(const protocol::Hello& hello) {
                             range(protocol::oldest_version, protocol::newest_version),
                         Reason::wrong_version);
   }
-  protocol::Welcome welcome = *welcome_;
+  protocol::Welcome welcome = state_->welcome;
   welcome.version = *version;
-  greeting_ = protocol::encode(welcome);
-  joined_ = true;
-  feed_->join();
+  welcome.capabilities = hello.capabilities & protocol::capability::all;
+  welcome.extent = state_->feed.progress().extent;
+  queue(protocol::encode(welcome));
+  // Its echo gives the round trip of the link while that is still empty.
+  window_.sent(bytes_queued_, 0, now);
+  bytes_to_read_ = bytes_queued_;
+  last_progress_at_ = now;
+
+  const bool packed = (welcome.capabilities & protocol::capability::packed) != 0;
+  follower_.emplace(state_->feed, Wish{.encoding = packed ? protocol::Encoding::packed
+                                                          : protocol::Encoding::plain,
+                                       .seat_key = hello.seat_key,
+                                       .views = lenses_of(hello.views, welcome.schema)});
 }
 
 std::span<const protocol::Bytes> Session::output(TimePoint now) {
   if (first_unsent_ == unsent_.size()) {
-    refill();
-    last_progress_at_ = now;
+    refill(now);
   }
   return std::span(unsent_).subspan(first_unsent_);
 }
 
-void Session::refill() {
+void Session::refill(TimePoint now) {
   unsent_.clear();
   first_unsent_ = 0;
   own_frames_.clear();
-  shared_blocks_.clear();
-  if (!joined_) {
+  state_->feed.release(parcel_.bytes);
+  parcel_.clear();
+  if (!awaits_client()) {
+    last_progress_at_ = now;
+  }
+  if (follower_ && follower_->refused()) {
+    refuse(Reason::no_seat, "no seat in the world has this client's key", now);
+  }
+  if (const auto token = std::exchange(ping_, std::nullopt); token && follower_) {
+    const std::chrono::nanoseconds clock = now - state_->tick_zero_at.load();
+    queue(protocol::encode(protocol::Pong{*token, static_cast<std::uint64_t>(clock.count())}));
+  }
+  queue_snapshot(now);
+}
+
+void Session::queue_snapshot(TimePoint now) {
+  if (!follower_ || !follower_->has_news()) {
     return;
   }
-  if (greeting_) {
-    queue(std::move(*greeting_));
-    greeting_.reset();
-  }
-  if (pong_) {
-    queue(protocol::encode(*pong_));
-    pong_.reset();
-  }
-  std::optional<Feed::Update> update = feed_->update_from(baseline_, wants_reset_);
-  if (!update) {
+  const std::size_t budget = std::min(window_.budget(now), state_->feed.room());
+  if (budget == 0) {
+    follower_->wait();
     return;
   }
-  baseline_ = update->tick;
-  wants_reset_ = false;
-  shared_blocks_ = std::move(update->parts);
-  std::size_t count = 0;
-  for (const auto& blocks : shared_blocks_) {
-    count += blocks->frames.size();
-  }
-  queue(protocol::encode(
-      protocol::Snapshot{update->tick, static_cast<std::uint32_t>(count), update->reset}));
-  for (const auto& blocks : shared_blocks_) {
-    for (const SharedFrame& frame : blocks->frames) {
-      unsent_.emplace_back(*frame);
-    }
-  }
+  protocol::Snapshot snapshot = follower_->take(budget, parcel_);
+  state_->feed.hold(parcel_.bytes);
+  snapshot.echo = window_.wants_echo(parcel_.bytes, now);
+  queue(protocol::encode(snapshot));
+  window_.sent(unsent_.back().size() + parcel_.bytes,
+               snapshot.echo ? std::optional(snapshot.tick) : std::nullopt, now);
+  unsent_.insert(unsent_.end(), parcel_.blocks.begin(), parcel_.blocks.end());
+  bytes_to_read_ = bytes_queued_ += parcel_.bytes;
 }
 
 void Session::queue(protocol::Frame frame) {
+  bytes_queued_ += frame.size();
   unsent_.emplace_back(own_frames_.emplace_back(std::move(frame)));
 }
 
-void Session::sent(std::size_t bytes, TimePoint now) {
+bool Session::awaits_client() const {
+  return first_unsent_ != unsent_.size() || window_.awaits_echo();
+}
+
+void Session::sent(std::size_t bytes, TimePoint /*now*/) {
   while (bytes != 0) {
     protocol::Bytes& frame = unsent_[first_unsent_];
     const std::size_t part = std::min(bytes, frame.size());
     frame = frame.subspan(part);
     bytes -= part;
     first_unsent_ += frame.empty() ? 1U : 0U;
-    last_progress_at_ = now;
   }
 }
 
@@ -141,17 +159,13 @@ bool Session::check_deadlines(TimePoint now) {
   if (closed_at_) {
     return now - *closed_at_ < linger;
   }
-  if (!joined_ && now - opened_at_ >= read_timeout) {
+  if (!follower_ && now - opened_at_ >= read_timeout) {
     refuse(reader_.inside_frame() ? Reason::truncated : Reason::timed_out,
            "no complete Hello came within " + in_words(read_timeout), now);
   } else if (reader_.inside_frame() && now - frame_started_at_ >= read_timeout) {
     refuse(Reason::truncated, "a frame was still incomplete after " + in_words(read_timeout), now);
-  } else if (first_unsent_ != unsent_.size() && now - last_progress_at_ >= write_timeout) {
-    refuse(Reason::not_reading, "the client's socket took nothing for " + in_words(write_timeout),
-           now);
-  } else if (std::ranges::any_of(shared_blocks_,
-                                 [](const auto& blocks) { return blocks->recalled.load(); })) {
-    refuse(Reason::too_slow, "the client is too far behind, and the server needs the memory back",
+  } else if (awaits_client() && now - last_progress_at_ >= write_timeout) {
+    refuse(Reason::not_reading, "the client gave no sign of reading for " + in_words(write_timeout),
            now);
   }
   return true;
@@ -173,9 +187,7 @@ void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
     return;
   }
   closed_at_ = now;
-  if (std::exchange(joined_, false)) {
-    feed_->leave();
-  }
+  follower_.reset();
   unsent_.resize(std::min(unsent_.size(), first_unsent_ + 1));
   queue(protocol::encode(goodbye));
 }

@@ -1,7 +1,7 @@
 // A client's conversation in Orrery's protocol: the handshake, then snapshots.
 //
-// It skips rather than queues. A new snapshot is taken from the feed only when the last one has
-// been sent in full, so a client holds at most one update, made of blocks that all clients share.
+// It skips rather than queues. A new snapshot is taken only when the last has been sent in full and
+// the link has room, so a client holds at most one, made of blocks that all clients share.
 #pragma once
 
 #include <optional>
@@ -12,20 +12,23 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "network/conversation.hpp"
-#include "replication/feed.hpp"
+#include "network/send_window.hpp"
+#include "replication/follower.hpp"
+#include "server_state.hpp"
 
 namespace orrery::server {
 
-/// The welcome and the feed must outlive it.
+/// The state must outlive it.
 class Session final : public Conversation {
  public:
   /// For the handshake, and for any one frame from its first byte to its last.
   static constexpr std::chrono::seconds read_timeout{5};
+  /// How long a client may give no sign of reading, while something is on its way to it.
   static constexpr std::chrono::seconds write_timeout{10};
   /// How long a goodbye may take to be delivered.
   static constexpr std::chrono::seconds linger{1};
 
-  Session(const protocol::Welcome& welcome, Feed& feed, TimePoint now);
+  Session(ServerState& state, TimePoint now);
   ~Session() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
@@ -41,32 +44,35 @@ class Session final : public Conversation {
   void refuse(protocol::Reason reason, const std::string& detail, TimePoint now);
 
  private:
-  void handle(const protocol::ClientMessage& message);
-  void greet(const protocol::Hello& hello);
+  void handle(const protocol::ClientMessage& message, TimePoint now);
+  void greet(const protocol::Hello& hello, TimePoint now);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
-  void refill();
+  void refill(TimePoint now);
+  void queue_snapshot(TimePoint now);
   void queue(protocol::Frame frame);
+  [[nodiscard]] bool awaits_client() const;
 
-  const protocol::Welcome* welcome_;
-  Feed* feed_;
+  ServerState* state_;
   protocol::FrameReader reader_{protocol::max_client_payload};
   /// What the client called itself.
   std::string client_;
   std::string complaint_;
-  bool joined_ = false;
+  /// From the handshake to the goodbye.
+  std::optional<Follower> follower_;
+  SendWindow window_;
 
-  std::optional<protocol::Frame> greeting_;
   /// Only the newest ping is answered, so a flood of them takes no memory.
-  std::optional<protocol::Pong> pong_;
-  /// The tick of the last snapshot that was handed to the socket.
-  std::optional<std::uint64_t> baseline_;
-  bool wants_reset_ = false;
+  std::optional<std::uint64_t> ping_;
+  std::uint64_t bytes_queued_ = 0;
+  /// Up to the end of the last snapshot, and how many of them the client says that it has read.
+  std::uint64_t bytes_to_read_ = 0;
+  std::uint64_t bytes_read_ = 0;
 
   /// One span per frame, from `first_unsent_` on, pointing into the two lists below.
   std::vector<protocol::Bytes> unsent_;
   std::size_t first_unsent_ = 0;
   std::vector<protocol::Frame> own_frames_;
-  std::vector<std::shared_ptr<const Blocks>> shared_blocks_;
+  Parcel parcel_;
 
   TimePoint opened_at_;
   TimePoint frame_started_at_;

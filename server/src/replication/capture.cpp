@@ -1,182 +1,151 @@
-// Nothing here replays history. A logged change only names an entity to look at, and `sync` makes
-// the copy agree with what that entity is now. So an entity that was born and died between two
-// updates costs no bytes, and visiting one twice is harmless.
 #include "replication/capture.hpp"
 
 #include <algorithm>
 
-#include <orrery/ecs/position.hpp>
+#include <orrery/ecs/transform.hpp>
 
 namespace orrery::server {
 
-using detail::Location;
+namespace built_in = detail::built_in;
 
-Capture::Capture(World& world, JobPool& pool)
-    : world_(&world),
+// A disabled entity is not shown, but its descendants still go by its audience.
+Capture::Capture(World& world, JobPool& pool, const ComponentCodec& codec, Placements& placements)
+    : storage_(&world.storage()),
       pool_(&pool),
-      position_(world.storage().registry().id_of(component_type<Position>)),
-      codec_(world.storage().registry(), ComponentCodec::Scope::replicated),
-      tracker_(world.storage(), {}) {}
+      placements_(&placements),
+      tracker_(world.storage(), {.including = {built_in::disabled}}),
+      subjects_{{.id = built_in::local_to_world},
+                {.id = storage_->registry().find(component_type<Audience>), .gives_standing = true},
+                {.id = storage_->registry().find(component_type<Owner>), .gives_standing = true}},
+      strays_(pool.threads()) {
+  for (std::uint16_t component = 0; const detail::ComponentId id : codec.ids()) {
+    subjects_.push_back({id, component++});
+  }
+  for (std::size_t id = 0; id < storage_->registry().types().size(); ++id) {
+    relevant_.push_back(placements.depends_on(static_cast<detail::ComponentId>(id)));
+  }
+}
 
-std::vector<SharedFrame> Capture::update(std::uint64_t tick, bool encode) {
+void Capture::update() {
   if (const auto changes = tracker_.advance()) {
-    follow_changes(*changes);
-    for (std::size_t component = 0; component < schema().size(); ++component) {
-      follow_writes(component);
-    }
+    follow_log(*changes);
+    follow_writes();
   } else {
-    rescan();
-  }
-
-  std::vector<Stream*> changed;
-  for (auto& [cell, stream] : streams_) {
-    if (stream.writer.changed()) {
-      changed.push_back(&stream);
-    }
-  }
-  std::vector<SharedFrame> deltas(encode ? changed.size() : 0);
-  pool_->parallel_for(changed.size(), [&](std::size_t index, unsigned /*lane*/) {
-    protocol::StreamWriter& writer = changed[index]->writer;
-    if (encode) {
-      deltas[index] = std::make_shared<protocol::Frame>(writer.encode_changes(tick));
-    }
-    for (const std::uint32_t row : writer.commit(tick)) {
-      const auto entity_index = static_cast<std::uint32_t>(writer.state().ids()[row]);
-      placements_[entity_index].row = row;
-    }
-    changed[index]->keyframe.reset();
-  });
-  for (const Stream* stream : changed) {
-    if (stream->writer.state().size() == 0) {
-      streams_.erase(streams_.find(stream->cell));
-    }
-  }
-  return deltas;
-}
-
-std::vector<SharedFrame> Capture::keyframes() {
-  std::vector<Stream*> streams;
-  streams.reserve(streams_.size());
-  for (auto& [cell, stream] : streams_) {
-    streams.push_back(&stream);
-  }
-  std::vector<SharedFrame> blocks(streams.size());
-  pool_->parallel_for(streams.size(), [&](std::size_t index, unsigned /*lane*/) {
-    Stream& stream = *streams[index];
-    if (!stream.keyframe) {
-      stream.keyframe = std::make_shared<protocol::Frame>(stream.writer.encode_keyframe());
-    }
-    blocks[index] = stream.keyframe;
-  });
-  return blocks;
-}
-
-void Capture::follow_changes(std::span<const detail::Change> changes) {
-  const detail::Storage& storage = world_->storage();
-  Entity previous;
-  for (const detail::Change& change : changes) {
-    const bool visible = change.component == detail::no_component ||
-                         change.component == detail::built_in::prefab ||
-                         change.component == detail::built_in::disabled ||
-                         storage.registry().types()[change.component]->replicated;
-    if (visible && change.entity != previous) {
-      sync(change.entity);
-      previous = change.entity;
-    }
-  }
-}
-
-// The log has been followed by now, so each of these rows has its placement.
-void Capture::follow_writes(std::size_t component) {
-  const detail::ComponentId id = codec_.ids()[component];
-  for (const detail::Rows& rows : tracker_.written_rows(id)) {
-    for (Location where{rows.chunk, rows.begin}; where.row < rows.end; ++where.row) {
-      const Entity entity = rows.chunk->entities[where.row];
-      const Placement& placement = placements_[entity.index()];
-      if (belongs(placement, where)) {
-        placement.stream->writer.set(placement.row, component,
-                                     codec_.words(component, where.find(id)));
-      } else {
-        sync(entity);
+    placements_->sync_all_known();
+    for (const detail::Rows& rows : tracker_.all_rows()) {
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+        placements_->sync(rows.chunk->entities[row]);
       }
     }
   }
+  placements_->settle();
 }
 
-void Capture::rescan() {
-  for (std::uint32_t index = 0; index < placements_.size(); ++index) {
-    if (placements_[index].stream != nullptr) {
-      sync({index, placements_[index].generation});
+void Capture::follow_log(std::span<const detail::Change> changes) {
+  for (const detail::Change& change : changes) {
+    const bool relevant = change.component == detail::no_component ||
+                          (change.component < relevant_.size() && relevant_[change.component]);
+    if (relevant && (listed_.empty() || listed_.back() != change.entity)) {
+      listed_.push_back(change.entity);
     }
   }
-  for (const detail::Rows& rows : tracker_.all_rows()) {
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      sync(rows.chunk->entities[row]);
+  sync_listed();
+}
+
+// The log has been followed by now, so each of these rows has been synced.
+void Capture::follow_writes() {
+  pieces_.clear();
+  for (const Subject& subject : subjects_) {
+    for (const detail::Rows& rows : tracker_.written_rows(subject.id)) {
+      pieces_.push_back({&subject, rows});
+    }
+  }
+  constexpr std::size_t pieces_per_job = 32;
+  pool_->parallel_for(
+      (pieces_.size() + pieces_per_job - 1) / pieces_per_job, [&](std::size_t job, unsigned lane) {
+        const auto rest = std::span(pieces_).subspan(job * pieces_per_job);
+        for (const Piece& piece : rest.first(std::min(rest.size(), pieces_per_job))) {
+          inspect(piece, lane);
+        }
+      });
+  for (std::vector<Entity>& strays : strays_) {
+    listed_.insert(listed_.end(), strays.begin(), strays.end());
+    strays.clear();
+  }
+  // So that slots, and with them the bytes sent, do not depend on the threads.
+  std::ranges::sort(listed_);
+  sync_listed();
+}
+
+void Capture::inspect(const Piece& piece, unsigned lane) {
+  const Subject& subject = *piece.subject;
+  const detail::Location first{piece.rows.chunk, 0};
+  const Placements& placements = *placements_;
+  if (subject.id == built_in::position && !first.has(built_in::parent)) {
+    const auto* positions = reinterpret_cast<const Position*>(first.find(built_in::position));
+    inspect_rows<sizeof(Position)>(piece, lane, [&](Entity entity, std::uint32_t row) {
+      return placements.has_strayed(entity, positions[row]);
+    });
+  } else if (subject.id == built_in::local_to_world && first.has(built_in::parent)) {
+    const auto* matrices =
+        reinterpret_cast<const LocalToWorld*>(first.find(built_in::local_to_world));
+    inspect_rows<0>(piece, lane, [&](Entity entity, std::uint32_t row) {
+      return placements.has_strayed(entity, matrices[row].position());
+    });
+  } else if (subject.gives_standing) {
+    inspect_rows<0>(piece, lane, [&](Entity entity, std::uint32_t row) {
+      return placements.has_new_standing(entity, {first.chunk, row});
+    });
+  } else if (subject.component) {
+    const ComponentType& type = *storage_->registry().types()[subject.id];
+    const auto never = [](Entity /*entity*/, std::uint32_t /*row*/) { return false; };
+    // clang-format off
+    switch (type.buffer || type.enableable || type.shared ? 0 : type.size) {
+      case 4: inspect_rows<4>(piece, lane, never); break;
+      case 8: inspect_rows<8>(piece, lane, never); break;
+      case 12: inspect_rows<12>(piece, lane, never); break;
+      case 16: inspect_rows<16>(piece, lane, never); break;
+      default: inspect_rows<0>(piece, lane, never);
+    }
+    // clang-format on
+  }
+}
+
+template <std::size_t Size, class HasStrayed>
+void Capture::inspect_rows(const Piece& piece, unsigned lane, HasStrayed has_strayed) {
+  constexpr std::uint32_t lead = 32;
+  const detail::Rows rows = piece.rows;
+  const std::span<const Entity> entities(rows.chunk->entities, rows.chunk->count);
+  const std::byte* values = detail::Location{rows.chunk, 0}.find(piece.subject->id);
+  const std::optional<std::uint16_t> component = piece.subject->component;
+  const Placements& placements = *placements_;
+  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+    if (row + lead < entities.size()) {
+      placements.prefetch(entities[row + lead]);
+    }
+    if (has_strayed(entities[row], row)) {
+      strays_[lane].push_back(entities[row]);
+    } else if (component) {
+      placements.touch<Size>(lane, entities[row], *component, values + (row * Size));
     }
   }
 }
 
-void Capture::sync(Entity entity) {
-  if (entity.index() >= placements_.size()) {
-    placements_.resize(entity.index() + std::size_t{1});
-  }
-  Placement& placement = placements_[entity.index()];
-  const bool same_entity = placement.generation == entity.generation();
-  const Location where = tracker_.selection().locate(entity);
-  if (where.chunk == nullptr || !is_replicated(where)) {
-    if (placement.stream != nullptr && same_entity) {
-      withdraw(placement, !world_->alive(entity));
+// These entities are all over memory, so each is fetched in two steps, well before its turn.
+void Capture::sync_listed() {
+  constexpr std::size_t lead = 8;
+  for (std::size_t index = 0; index < listed_.size(); ++index) {
+    if (index + (2 * lead) < listed_.size()) {
+      storage_->entities().prefetch(listed_[index + (2 * lead)]);
+      placements_->prefetch(listed_[index + (2 * lead)]);
+      if (const auto where = storage_->entities().locate(listed_[index + lead]);
+          where.chunk != nullptr) {
+        __builtin_prefetch(where.find(built_in::position));
+      }
     }
-    return;
+    placements_->sync(listed_[index]);
   }
-
-  if (placement.stream != nullptr && (!same_entity || !belongs(placement, where))) {
-    withdraw(placement, !same_entity);
-  }
-  if (placement.stream == nullptr) {
-    Stream& stream = stream_for(where);
-    placement = {&stream, stream.writer.enter(entity.id()), entity.generation()};
-  }
-  protocol::StreamWriter& writer = placement.stream->writer;
-  for (std::size_t component = 0; component < schema().size(); ++component) {
-    if (const std::byte* value = where.find(codec_.ids()[component])) {
-      writer.set(placement.row, component, codec_.words(component, value));
-    } else {
-      writer.erase(placement.row, component);
-    }
-  }
-}
-
-void Capture::withdraw(Placement& placement, bool destroyed) {
-  placement.stream->writer.remove(placement.row, destroyed);
-  placement = {};
-}
-
-bool Capture::is_replicated(Location where) const {
-  return std::ranges::any_of(
-      codec_.ids(), [&](detail::ComponentId id) { return where.chunk->archetype->has(id); });
-}
-
-bool Capture::belongs(const Placement& placement, Location where) const {
-  const Vec3* position = position_at(where);
-  const std::optional<Cell>& cell = placement.stream->cell;
-  return cell ? position != nullptr && cell->keeps(*position) : position == nullptr;
-}
-
-const Vec3* Capture::position_at(Location where) const {
-  return reinterpret_cast<const Position*>(where.find(position_));
-}
-
-Capture::Stream& Capture::stream_for(Location where) {
-  std::optional<Cell> cell;
-  if (const Vec3* position = position_at(where)) {
-    cell = Cell::containing(*position);
-  }
-  auto found = streams_.find(cell);
-  if (found == streams_.end()) {
-    found = streams_.emplace(cell, Stream{cell, {schema(), next_stream_id_++}, {}}).first;
-  }
-  return found->second;
+  listed_.clear();
 }
 
 }  // namespace orrery::server

@@ -1,74 +1,58 @@
-// The world as clients see it: a quantised copy, cut into one stream per cell and one for the
-// entities that have no position. Each update visits only what may have changed, and encodes the
-// streams that did. Only the tick thread uses it, between ticks.
+// Follows the world from one snapshot to the next. It moves entities between regions, and notes
+// which slots of the watched regions may have changed. It looks only at the entities in the change
+// log and at the rows that jobs may have written, and at those on all threads.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
 #include <vector>
 
 #include <orrery/ecs/detail/change_tracker.hpp>
 #include <orrery/ecs/job_pool.hpp>
-#include <orrery/ecs/world.hpp>
-#include <orrery/protocol/stream_writer.hpp>
 
-#include "replication/blocks.hpp"
-#include "replication/cell.hpp"
-#include "replication/component_codec.hpp"
+#include "replication/placements.hpp"
 
 namespace orrery::server {
 
+/// Only the tick thread uses it, between ticks. Its arguments must outlive it.
 class Capture {
  public:
-  /// The world must know all its replicated components by now.
-  Capture(World& world, JobPool& pool);
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture() = default;
+  Capture(World& world, JobPool& pool, const ComponentCodec& codec, Placements& placements);
 
-  [[nodiscard]] const protocol::Schema& schema() const { return codec_.schema(); }
-
-  /// Catches up with the world. If `encode` is set, returns a block for each stream that changed.
-  std::vector<SharedFrame> update(std::uint64_t tick, bool encode);
-
-  /// Every stream as of the last update. A keyframe is encoded again only if its stream changed.
-  std::vector<SharedFrame> keyframes();
+  void update();
 
  private:
-  struct Stream {
-    /// None for the entities with no position.
-    std::optional<Cell> cell;
-    protocol::StreamWriter writer;
-    SharedFrame keyframe;
+  /// A component whose writes matter.
+  struct Subject {
+    detail::ComponentId id = detail::no_component;
+    /// Its position in the schema, if it is replicated.
+    std::optional<std::uint16_t> component{};
+    bool gives_standing = false;
   };
 
-  /// Where the copy has an entity.
-  struct Placement {
-    Stream* stream = nullptr;
-    std::uint32_t row = 0;
-    std::uint32_t generation = 0;
+  struct Piece {
+    const Subject* subject;
+    detail::Rows rows;
   };
 
-  void follow_changes(std::span<const detail::Change> changes);
-  void follow_writes(std::size_t component);
-  void rescan();
-  void sync(Entity entity);
-  static void withdraw(Placement& placement, bool destroyed);
-  [[nodiscard]] bool is_replicated(detail::Location where) const;
-  [[nodiscard]] bool belongs(const Placement& placement, detail::Location where) const;
-  [[nodiscard]] const Vec3* position_at(detail::Location where) const;
-  Stream& stream_for(detail::Location where);
+  void follow_log(std::span<const detail::Change> changes);
+  void follow_writes();
+  void inspect(const Piece& piece, unsigned lane);
+  /// Each row is either a stray or is touched, with a copy of `Size` bytes of its value.
+  template <std::size_t Size, class HasStrayed>
+  void inspect_rows(const Piece& piece, unsigned lane, HasStrayed has_strayed);
+  void sync_listed();
 
-  World* world_;
+  const detail::Storage* storage_;
   JobPool* pool_;
-  detail::ComponentId position_;
-  ComponentCodec codec_;
+  Placements* placements_;
   detail::ChangeTracker tracker_;
-  std::map<std::optional<Cell>, Stream> streams_;
-  std::uint64_t next_stream_id_ = 1;
-  /// By entity index.
-  std::vector<Placement> placements_;
+  std::vector<Subject> subjects_;
+  /// By component id: whether a logged change to it matters.
+  std::vector<bool> relevant_;
+
+  std::vector<Piece> pieces_;
+  /// By lane: the entities that must go to other regions.
+  std::vector<std::vector<Entity>> strays_;
+  std::vector<Entity> listed_;
 };
 
 }  // namespace orrery::server

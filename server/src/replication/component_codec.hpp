@@ -26,7 +26,12 @@ class ComponentCodec {
   /// The world's id for each component of the schema.
   [[nodiscard]] std::span<const detail::ComponentId> ids() const { return ids_; }
 
-  /// Valid until the next call. For a buffer, give its elements and their count.
+  /// One word per field for each of the values, or a buffer's elements, in turn. They are in `out`.
+  std::span<const protocol::Word> encode(std::size_t component,
+                                         std::span<const std::byte* const> values,
+                                         std::vector<protocol::Word>& out) const;
+
+  /// The same for values that lie side by side. Valid until the next call.
   std::span<const protocol::Word> words(std::size_t component, const std::byte* value,
                                         std::size_t count = 1);
 
@@ -35,6 +40,7 @@ class ComponentCodec {
   std::vector<detail::ComponentId> ids_;
   std::vector<std::span<const Leaf>> leaves_;
   std::vector<std::size_t> sizes_;
+  std::vector<const std::byte*> values_;
   std::vector<protocol::Word> words_;
 };
 

@@ -1,77 +1,78 @@
 #include "replication/feed.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
-
-#include "replication/capture.hpp"
 
 namespace orrery::server {
 
-void Feed::publish(Capture& capture, std::uint64_t tick) {
-  const bool watched = clients_ != 0;
-  auto deltas = std::make_shared<const Blocks>(capture.update(tick, watched));
-  keyframes_credit_ -= static_cast<std::ptrdiff_t>(deltas->bytes);
-  std::shared_ptr<const Blocks> keyframes;
-  if (watched && keyframes_wanted_.exchange(false)) {
-    keyframes = std::make_shared<const Blocks>(capture.keyframes());
-    keyframes_bytes_ = keyframes->bytes;
-    keyframes_credit_ = static_cast<std::ptrdiff_t>(keyframes->bytes);
-  }
-  recall_past_budget();
-
+bool Feed::backlogged() {
   const std::scoped_lock lock(mutex_);
-  ring_.push_back({std::exchange(tick_, tick), std::move(deltas)});
-  while (ring_.size() > (watched ? ring_size : 0)) {
-    outdated_.push_back(ring_.front().blocks);
-    ring_.pop_front();
-  }
-  if (keyframes) {
-    outdated_.push_back(std::exchange(keyframes_, keyframes));
-    keyframes_tick_ = tick;
-    // A request made while these were being encoded is answered by them.
-    keyframes_wanted_ = false;
-  } else if (keyframes_credit_ < 0 || ring_.empty() || ring_.front().baseline > keyframes_tick_) {
-    outdated_.push_back(std::exchange(keyframes_, nullptr));
-  }
+  return publications_.size() >= max_backlog;
 }
 
-void Feed::recall_past_budget() {
-  std::erase_if(outdated_, [](const auto& blocks) { return blocks.expired(); });
-  const std::size_t budget = std::max(outdated_budget_, 4 * keyframes_bytes_);
-  std::size_t held = 0;
-  for (const auto& outdated : std::views::reverse(outdated_)) {
-    if (const auto blocks = outdated.lock()) {
-      held += blocks->bytes;
-      blocks->recalled = held > budget;
+Requests Feed::take_requests() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(requests_, {});
+}
+
+void Feed::post(Publication publication) {
+  const std::scoped_lock lock(mutex_);
+  publications_.push_back(std::move(publication));
+}
+
+void Feed::collect() {
+  std::vector<Publication> publications;
+  {
+    const std::scoped_lock lock(mutex_);
+    publications.swap(publications_);
+  }
+  for (Publication& publication : publications) {
+    progress_ = publication.progress;
+    for (std::size_t ahead = 8; Post & post : publication.posts) {
+      if (ahead < publication.posts.size()) {
+        protocol::prefetch_lines(
+            std::as_bytes(std::span(publication.posts[ahead++].channel.get(), 1)), 4);
+      }
+      post.channel->add(std::move(post.block));
+    }
+    for (auto& [client, verdict] : publication.verdicts) {
+      if (const auto found = verdicts_.find(client); found != verdicts_.end()) {
+        found->second = std::move(verdict);
+      }
     }
   }
 }
 
-std::optional<Feed::Update> Feed::update_from(std::optional<std::uint64_t> baseline, bool reset) {
-  const std::scoped_lock lock(mutex_);
-  if (baseline == tick_) {
-    return std::nullopt;
-  }
-  Update update{tick_, false, {}};
-  if (baseline && !reset && append_deltas(*baseline, update)) {
-    return update;
-  }
-  if (!keyframes_) {
-    keyframes_wanted_ = true;
-    return std::nullopt;
-  }
-  update.reset = true;
-  update.parts.push_back(keyframes_);
-  append_deltas(keyframes_tick_, update);
-  return update;
+ClientId Feed::join(Wish wish) {
+  const ClientId client = next_client_++;
+  verdicts_.try_emplace(client);
+  ++clients_;
+  ask(client, std::move(wish));
+  return client;
 }
 
-bool Feed::append_deltas(std::uint64_t baseline, Update& update) const {
-  const auto first = std::ranges::find(ring_, baseline, &Delta::baseline);
-  std::for_each(first, ring_.end(),
-                [&](const Delta& delta) { update.parts.push_back(delta.blocks); });
-  return first != ring_.end();
+void Feed::ask(ClientId client, Wish wish) {
+  const std::scoped_lock lock(mutex_);
+  requests_.wishes[client] = std::move(wish);
+}
+
+void Feed::leave(ClientId client) {
+  verdicts_.erase(client);
+  --clients_;
+  const std::scoped_lock lock(mutex_);
+  requests_.wishes[client].reset();
+}
+
+void Feed::request_keyframe(Channel& channel) {
+  if (channel.mark_requested()) {
+    const std::scoped_lock lock(mutex_);
+    requests_.keyframes.push_back(channel.id());
+  }
+}
+
+std::size_t Feed::room() const {
+  const std::size_t share = (holding_budget_ / std::max<std::size_t>(1, clients_)) + 1;
+  return std::max(share, holding_budget_ - std::min(held_, holding_budget_));
 }
 
 }  // namespace orrery::server

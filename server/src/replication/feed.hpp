@@ -1,77 +1,107 @@
-// Where the tick thread leaves snapshots and the I/O thread picks them up. It holds a short ring
-// of deltas and one set of keyframes, whatever the clients do. Its lock covers only pointer copies.
+// The one meeting place of the tick thread and the I/O thread. Snapshots go one way, and clients'
+// wishes the other, and the lock covers only handing them over.
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <cstdint>
-#include <deque>
-#include <memory>
+#include <map>
 #include <mutex>
-#include <optional>
-#include <vector>
+#include <unordered_map>
 
-#include "replication/blocks.hpp"
+#include <orrery/protocol/messages.hpp>
+
+#include "replication/channel.hpp"
+#include "replication/wish.hpp"
 
 namespace orrery::server {
 
-class Capture;
+using ClientId = std::uint64_t;
+
+/// What the tick thread has decided about one client.
+struct Verdict {
+  /// Null until the first.
+  std::shared_ptr<const Subscription> subscription{};
+  std::uint32_t views_serial = 0;
+  /// Set while the subscription lacks regions: the last tick at which it had them all.
+  std::optional<std::uint64_t> complete_at{};
+  /// No seat has its key.
+  bool refused = false;
+
+  bool operator==(const Verdict&) const = default;
+};
+
+/// Where the world stands after a snapshot.
+struct Progress {
+  std::uint64_t tick = 0;
+  /// When each tier was last brought up to date.
+  std::array<std::uint64_t, protocol::tier_count> tier_ticks{};
+  protocol::Extent extent{};
+  /// How many were encoded for it.
+  std::size_t blocks = 0;
+};
+
+struct Publication {
+  Progress progress;
+  std::vector<Post> posts;
+  std::vector<std::pair<ClientId, Verdict>> verdicts;
+};
+
+struct Requests {
+  /// The latest of each client. None for one that has left.
+  std::map<ClientId, std::optional<Wish>> wishes;
+  std::vector<std::uint64_t> keyframes;
+};
 
 class Feed {
  public:
-  static constexpr std::size_t ring_size = 20;
+  static constexpr std::size_t max_backlog = 8;
 
-  /// Slow clients keep blocks alive after the feed has moved on. Together they may hold this many
-  /// bytes, or four times the last keyframes if that is more. Past it, the oldest are recalled.
-  explicit Feed(std::size_t outdated_budget = std::size_t{128} << 20)
-      : outdated_budget_(outdated_budget) {}
+  /// Blocks stay in memory while a socket is taking them. Once all sockets together hold this many
+  /// bytes, each client's next snapshots get only an even share of it.
+  explicit Feed(std::size_t holding_budget = std::size_t{256} << 20)
+      : holding_budget_(holding_budget) {}
 
-  /// What brings one client up to date.
-  struct Update {
-    std::uint64_t tick = 0;
-    /// It starts with keyframes.
-    bool reset = false;
-    std::vector<std::shared_ptr<const Blocks>> parts;
-  };
+  // The tick thread.
 
-  /// Tick thread: captures a snapshot, and encodes as much of it as the clients need.
-  void publish(Capture& capture, std::uint64_t tick);
+  /// True if the I/O thread has not collected the last several publications.
+  [[nodiscard]] bool backlogged();
+  Requests take_requests();
+  void post(Publication publication);
 
-  // Any thread. Nothing is encoded while there is no client.
-  void join() { ++clients_; }
-  void leave() { --clients_; }
+  // The I/O thread.
+
+  /// Takes in what has been posted.
+  void collect();
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+
+  ClientId join(Wish wish);
+  void ask(ClientId client, Wish wish);
+  void leave(ClientId client);
+  /// It stays at this address until the client leaves.
+  [[nodiscard]] const Verdict& verdict(ClientId client) const { return verdicts_.at(client); }
+  void request_keyframe(Channel& channel);
+
+  /// How many bytes of blocks a client may take now.
+  [[nodiscard]] std::size_t room() const;
+  void hold(std::size_t bytes) { held_ += bytes; }
+  void release(std::size_t bytes) { held_ -= bytes; }
+
+  /// Any thread.
   [[nodiscard]] std::size_t clients() const { return clients_; }
 
-  /// Any thread: the update for a client that stands at `baseline`, or that has nothing. There is
-  /// none if the client is current, or needs keyframes that the next snapshot will bring. Even a
-  /// client that asks for a `reset` gets at most one update per snapshot.
-  std::optional<Update> update_from(std::optional<std::uint64_t> baseline, bool reset);
-
  private:
-  struct Delta {
-    std::uint64_t baseline;
-    std::shared_ptr<const Blocks> blocks;
-  };
-
-  bool append_deltas(std::uint64_t baseline, Update& update) const;
-  void recall_past_budget();
+  std::mutex mutex_;
+  std::vector<Publication> publications_;
+  Requests requests_;
 
   std::atomic<std::size_t> clients_{0};
-  std::atomic<bool> keyframes_wanted_{false};
 
-  std::mutex mutex_;
-  std::uint64_t tick_ = 0;
-  std::deque<Delta> ring_;
-  std::shared_ptr<const Blocks> keyframes_;
-  std::uint64_t keyframes_tick_ = 0;
-
-  // Only the tick thread uses the rest.
-  std::size_t outdated_budget_;
-  /// Oldest first.
-  std::vector<std::weak_ptr<const Blocks>> outdated_;
-  std::size_t keyframes_bytes_ = 0;
-  /// Keyframes serve later joiners too, until the deltas since then outweigh them. That way a
-  /// storm of joins neither keeps the tick thread encoding nor pins many copies of the world.
-  std::ptrdiff_t keyframes_credit_ = 0;
+  // Only the I/O thread uses the rest.
+  Progress progress_;
+  std::unordered_map<ClientId, Verdict> verdicts_;
+  ClientId next_client_ = 1;
+  std::size_t holding_budget_;
+  std::size_t held_ = 0;
 };
 
 }  // namespace orrery::server

@@ -18,7 +18,7 @@ enum class Reason : std::uint8_t {
   timed_out,
   not_reading,
   server_full,
-  too_slow,
+  no_seat,
 };
 
 class ProtocolError : public std::runtime_error {

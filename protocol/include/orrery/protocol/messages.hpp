@@ -2,36 +2,89 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include <orrery/protocol/block.hpp>
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
 #include <orrery/protocol/schema.hpp>
+#include <orrery/protocol/view.hpp>
 
 namespace orrery::protocol {
 
 inline constexpr std::uint16_t oldest_version = 1;
 inline constexpr std::uint16_t newest_version = 1;
 
+/// Bits for what is optional within a version. Those that both sides name are in force.
+namespace capability {
+inline constexpr std::uint64_t packed = 1;
+inline constexpr std::uint64_t all = packed;
+}  // namespace capability
+
+inline constexpr std::size_t max_resync_streams = 1024;
+
 struct Hello {
   std::uint16_t min_version = oldest_version;
   std::uint16_t max_version = newest_version;
   /// The client program's name, for the server's log.
   std::string client{};
+  std::uint64_t capabilities = capability::all;
+  /// The secret that opens a seat in the world, or 0 for a spectator.
+  std::uint64_t seat_key = 0;
+  std::vector<View> views{View{}};
+
+  bool operator==(const Hello&) const = default;
 };
 
 /// The newest version that both the client and this build speak.
 std::optional<std::uint16_t> agree_version(const Hello& hello);
 
+/// It is also the client's heartbeat.
 struct Ping {
   std::uint64_t token = 0;
+  /// Bytes read from the connection so far. It shows that a slow client is still reading.
+  std::uint64_t received = 0;
+
+  bool operator==(const Ping&) const = default;
 };
 
-/// Asks for the whole state again.
-struct Resync {};
+/// Asks for keyframes.
+struct Resync {
+  /// None means all.
+  std::vector<std::uint64_t> streams{};
+
+  bool operator==(const Resync&) const = default;
+};
+
+/// The answer to a snapshot that has `echo`. With tick 0, the answer to the welcome.
+struct Ack {
+  std::uint64_t tick = 0;
+
+  bool operator==(const Ack&) const = default;
+};
+
+/// Replaces all of a client's views.
+struct SetViews {
+  /// Snapshots repeat it once these views are in force.
+  std::uint32_t serial = 0;
+  std::vector<View> views{};
+
+  bool operator==(const SetViews&) const = default;
+};
+
+/// Metres.
+struct Extent {
+  double min_x = 0;
+  double min_z = 0;
+  double max_x = 0;
+  double max_z = 0;
+
+  bool operator==(const Extent&) const = default;
+};
 
 struct Welcome {
   std::uint16_t version = newest_version;
@@ -43,6 +96,11 @@ struct Welcome {
   std::uint32_t tick_rate = 0;
   std::uint32_t ticks_per_snapshot = 0;
   Schema schema{};
+  std::uint64_t capabilities = 0;
+  /// The longest side that a view may have, in metres.
+  double max_view = std::numeric_limits<double>::infinity();
+  /// About where the entities are that everyone may see.
+  Extent extent{};
 
   bool operator==(const Welcome&) const = default;
 };
@@ -50,30 +108,45 @@ struct Welcome {
 struct Goodbye {
   Reason reason = Reason::other;
   std::string detail;
+
+  bool operator==(const Goodbye&) const = default;
 };
 
 struct Pong {
   std::uint64_t token = 0;
+  /// Simulated time, in nanoseconds since tick 0.
+  std::uint64_t clock = 0;
+
+  bool operator==(const Pong&) const = default;
 };
 
 /// Announces the blocks that follow it. A client applies them all at once.
 struct Snapshot {
   std::uint64_t tick = 0;
   std::uint32_t blocks = 0;
-  /// Forget every stream first.
-  bool reset = false;
+  /// Afterwards the client's stalest stream is this many ticks behind.
+  std::uint64_t lag = 0;
+  /// The client must answer with an Ack once it has applied this.
+  bool echo = false;
+  std::uint32_t views_serial = 0;
+  /// Streams to forget.
+  std::vector<std::uint64_t> dropped{};
+
+  bool operator==(const Snapshot&) const = default;
 };
 
 /// A message from a newer peer. Skip it.
 struct Unknown {};
 
-using ClientMessage = std::variant<Unknown, Hello, Ping, Resync>;
+using ClientMessage = std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews>;
 using ServerMessage = std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block>;
 
-// Free text is cut to `max_text_bytes`. A schema past its limits throws ProtocolError.
+// Free text is cut to `max_text_bytes`. A schema or views that break the rules throw ProtocolError.
 Frame encode(const Hello& message);
 Frame encode(const Ping& message);
 Frame encode(const Resync& message);
+Frame encode(const Ack& message);
+Frame encode(const SetViews& message);
 Frame encode(const Welcome& message);
 Frame encode(const Goodbye& message);
 Frame encode(const Pong& message);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@ namespace orrery::protocol {
 inline constexpr std::size_t max_components = 4096;
 inline constexpr std::size_t max_fields = 256;
 inline constexpr std::size_t max_enumerators = 256;
+/// Components, fields and enumerators, all together.
+inline constexpr std::size_t max_schema_entries = 65'536;
 inline constexpr std::size_t max_text_bytes = 256;
 
 /// The values are those of the wire. Treat an unknown one as `signed_integer`.
@@ -28,6 +31,10 @@ enum class ValueKind : std::uint8_t {
   /// one name, and ends at its first zero byte.
   text,
 };
+
+/// Components that fewer clients may see than see their entity travel in streams of their own.
+enum class Part : std::uint8_t { main, team, owner };
+inline constexpr std::size_t part_count = 3;
 
 struct Enumerator {
   std::string name;
@@ -58,6 +65,9 @@ struct ComponentSchema {
   bool enableable = false;
   /// At most one entity has it.
   bool singleton = false;
+  /// Its four fields are a unit quaternion, with one step.
+  bool rotation = false;
+  Part part = Part::main;
 
   bool operator==(const ComponentSchema&) const = default;
 };
@@ -73,5 +83,8 @@ struct FieldIndex {
 std::optional<std::size_t> find_component(const Schema& schema, std::string_view name);
 std::optional<FieldIndex> find_field(const Schema& schema, std::string_view component,
                                      std::string_view field);
+
+/// Where the string that starts at this field ends. Any other value is one field.
+std::size_t end_of_value(std::span<const FieldSchema> fields, std::size_t first);
 
 }  // namespace orrery::protocol

@@ -1,61 +1,80 @@
-// The replicated state of one stream: a dense list of entities, and their components as words.
-// The server and its clients make the same changes to it in the same order, so they agree on row
-// numbers, and on a checksum that is kept current at a cost that follows the changes.
+// The replicated state of one stream: numbered slots, each vacant or holding an entity and its
+// components. An entity keeps its slot while it is in the stream, so blocks name slots, not ids.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include <orrery/protocol/schema.hpp>
-#include <orrery/protocol/word.hpp>
+#include <orrery/protocol/component_table.hpp>
 
 namespace orrery::protocol {
 
-/// Rows and components must be in range. The schema must outlive it.
+inline constexpr std::size_t max_slots = std::size_t{1} << 25;
+
+/// By position in the schema. An empty one stands for all.
+using ComponentSet = std::vector<bool>;
+
+inline bool includes(const ComponentSet& set, std::size_t component) {
+  return set.empty() || set[component];
+}
+
+/// The schema and the budget must outlive it.
 class StreamState {
  public:
-  explicit StreamState(const Schema& schema);
+  /// What a slot is taken to cost besides its components: its id, and its entry in an index.
+  static constexpr std::size_t slot_bytes = 96;
+
+  explicit StreamState(const Schema& schema, MemoryBudget* budget = nullptr);
 
   [[nodiscard]] const Schema& schema() const { return *schema_; }
+  /// By slot, with 0 for a vacant one.
   [[nodiscard]] std::span<const std::uint64_t> ids() const { return ids_; }
-  [[nodiscard]] std::size_t size() const { return ids_.size(); }
+  [[nodiscard]] std::uint64_t id(Slot slot) const { return slot < ids_.size() ? ids_[slot] : 0; }
+  /// How many slots are filled.
+  [[nodiscard]] std::size_t size() const { return size_; }
 
-  [[nodiscard]] bool has(std::size_t row, std::size_t component) const {
-    const Table& table = tables_[component];
-    return row < table.present.size() && table.present[row] != 0;
+  [[nodiscard]] const ComponentTable& table(std::size_t component) const {
+    return tables_[component];
+  }
+  /// Only a slot that is filled may be given a component.
+  [[nodiscard]] ComponentTable& table(std::size_t component) { return tables_[component]; }
+
+  /// As it is for a client that gets only these components.
+  [[nodiscard]] std::uint32_t checksum(const ComponentSet& components = {}) const;
+
+  // Two steps, some time apart, that fetch what any block will read.
+  void prefetch_tables() const { prefetch_lines(std::as_bytes(std::span(tables_)), 32); }
+  void prefetch_presence() const {
+    for (const ComponentTable& table : tables_) {
+      table.prefetch();
+    }
   }
 
-  /// One word per field. The row must have the component.
-  [[nodiscard]] std::span<const Word> words(std::size_t row, std::size_t component) const {
-    const Table& table = tables_[component];
-    return {table.words.data() + (row * table.width), table.width};
+  /// Starts to fetch what `remove` will read.
+  void prefetch(Slot slot) const {
+    if (slot < ids_.size()) {
+      __builtin_prefetch(&ids_[slot]);
+    }
+    for (const ComponentTable& table : tables_) {
+      table.prefetch(slot);
+    }
   }
 
-  [[nodiscard]] std::uint64_t checksum() const { return checksum_; }
-  /// The part of the checksum that this row contributes.
-  [[nodiscard]] std::uint64_t row_checksum(std::size_t row) const;
-
-  void append(std::uint64_t id);
-  void set(std::size_t row, std::size_t component, std::span<const Word> values);
-  void erase(std::size_t row, std::size_t component);
-  /// The last row takes its place.
-  void remove(std::size_t row);
+  /// Makes room for the slots below `end`.
+  void reach(std::size_t end);
+  /// The slot must be vacant, and the id not 0.
+  void enter(Slot slot, std::uint64_t id);
+  /// The slot must be filled.
+  void remove(Slot slot);
 
  private:
-  /// It reaches only as far as the last row that has had the component.
-  struct Table {
-    std::size_t width = 0;
-    std::vector<std::uint8_t> present;
-    std::vector<Word> words;
-  };
-
-  [[nodiscard]] std::uint64_t component_checksum(std::size_t row, std::size_t component) const;
-
   const Schema* schema_;
   std::vector<std::uint64_t> ids_;
-  std::vector<Table> tables_;
-  std::uint64_t checksum_ = 0;
+  std::vector<ComponentTable> tables_;
+  std::size_t size_ = 0;
+  std::uint64_t ids_checksum_ = 0;
+  MemoryBudget::Share memory_;
 };
 
 }  // namespace orrery::protocol

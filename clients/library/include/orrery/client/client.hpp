@@ -11,8 +11,10 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include <orrery/client/address.hpp>
+#include <orrery/client/options.hpp>
 #include <orrery/client/replica.hpp>
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
@@ -28,7 +30,8 @@ class ConnectionError : public std::runtime_error {
 class Client {
  public:
   /// Returns once the server has welcomed it. `name` is for the server's log.
-  Client(const Address& address, const std::string& name);
+  /// Throws std::invalid_argument if a view is not valid.
+  Client(const Address& address, const std::string& name, Options options = {});
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
@@ -36,6 +39,13 @@ class Client {
   /// Takes in what has arrived, and waits up to `timeout` for a snapshot. Returns whether one was
   /// applied. Call it often: the server drops a client that reads nothing for 10 seconds.
   bool poll(std::chrono::milliseconds timeout);
+
+  /// Replaces all its views. Throws std::invalid_argument if one is not valid.
+  void set_views(std::vector<protocol::View> views);
+  /// True if the replica has everything in the latest views, all at one tick.
+  [[nodiscard]] bool in_step() const;
+  /// Where the server is now, as far as the client can tell, with a fraction.
+  [[nodiscard]] double server_tick() const;
 
   [[nodiscard]] const protocol::Welcome& server() const;
   [[nodiscard]] const Replica& replica() const;

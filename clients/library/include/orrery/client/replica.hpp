@@ -1,80 +1,65 @@
-// A client's copy of the world. It is read through the schema that the server sent, by name, so
-// it works with any simulation. Between calls it always stands at one whole snapshot.
+// A client's copy of what it sees of the world. It works with any simulation, through the schema
+// that the server sent. A snapshot is applied whole, so between calls it is never half way.
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include <orrery/client/entity_view.hpp>
+#include <orrery/protocol/block_reader.hpp>
 #include <orrery/protocol/messages.hpp>
-#include <orrery/protocol/stream_state.hpp>
 
 namespace orrery::client {
 
-/// One entity of a replica. It is valid until the next snapshot is applied.
-/// Components and fields are numbered by protocol::find_component and protocol::find_field.
-class EntityView {
- public:
-  EntityView(const protocol::StreamState& stream, std::size_t row) : stream_(&stream), row_(row) {}
-
-  [[nodiscard]] std::uint64_t id() const { return stream_->ids()[row_]; }
-  [[nodiscard]] bool has(std::size_t component) const { return stream_->has(row_, component); }
-
-  /// The exact values, one per field. The entity must have the component.
-  [[nodiscard]] std::span<const protocol::Word> words(std::size_t component) const {
-    return stream_->words(row_, component);
-  }
-
-  /// Nothing if the server has no such field, or the entity lacks its component.
-  [[nodiscard]] std::optional<double> number(std::optional<protocol::FieldIndex> field) const;
-
- private:
-  const protocol::StreamState* stream_;
-  std::size_t row_;
+/// They are called once a snapshot is applied, for what differs from before it. So an entity that
+/// crosses into another cell has only changed. Any may be left empty, and none may throw.
+struct ReplicaEvents {
+  std::function<void(EntityView)> entered{};
+  /// The component was added, removed, switched or given another value.
+  std::function<void(EntityView, std::size_t component)> changed{};
+  /// It is out of view or hidden. A client that fell far behind also hears this of a death.
+  std::function<void(std::uint64_t id)> left{};
+  std::function<void(std::uint64_t id)> destroyed{};
 };
 
 class Replica {
  public:
-  explicit Replica(protocol::Schema schema) : schema_(std::move(schema)) {}
+  /// The budget, if there is one, must outlive it.
+  explicit Replica(protocol::Schema schema, ReplicaEvents events = {},
+                   protocol::MemoryBudget* budget = nullptr);
   Replica(const Replica&) = delete;
   Replica& operator=(const Replica&) = delete;
-  ~Replica() = default;
+  ~Replica();
 
-  [[nodiscard]] const protocol::Schema& schema() const { return schema_; }
-  [[nodiscard]] std::uint64_t tick() const { return tick_; }
+  [[nodiscard]] const protocol::Schema& schema() const;
+  /// That of the last snapshot. Parts of a view that are slow, or short of bandwidth, are older.
+  [[nodiscard]] std::uint64_t tick() const;
+  /// True if everything in view is there, and stands at `tick`.
+  [[nodiscard]] bool complete() const;
   [[nodiscard]] std::size_t size() const;
 
-  /// Calls `visit(EntityView)` for each entity, in no particular order.
-  template <class Visitor>
-  void each(Visitor visit) const {
-    for (const auto& [id, stream] : streams_) {
-      for (std::size_t row = 0; row < stream.state.size(); ++row) {
-        visit(EntityView(stream.state, row));
-      }
-    }
-  }
+  /// In no particular order.
+  void each(const std::function<void(EntityView)>& visit) const;
+  [[nodiscard]] std::optional<EntityView> find(std::uint64_t id) const;
 
   /// Writes it as JSON Lines, in the shape of `orrery-server simulate --dump`.
   void dump(const std::string& path) const;
 
-  /// Returns false, and leaves the replica empty, if a block's baseline or checksum is wrong.
-  bool apply(const protocol::Snapshot& snapshot, std::span<const protocol::Block> blocks);
+  /// Returns the streams whose baseline or checksum was wrong, and whose entities are gone until
+  /// their next keyframe. If it throws ProtocolError, the replica is left empty.
+  std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,
+                                   std::span<const protocol::Block> blocks,
+                                   protocol::BlockReader& reader);
 
  private:
-  struct Stream {
-    protocol::StreamState state;
-    std::uint64_t tick = 0;
-  };
+  struct State;
 
-  using Streams = std::map<std::uint64_t, Stream>;
-
-  bool apply_block(const protocol::Block& block, Streams& streams) const;
-
-  protocol::Schema schema_;
-  Streams streams_;
-  std::uint64_t tick_ = 0;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace orrery::client

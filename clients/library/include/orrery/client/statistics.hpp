@@ -9,7 +9,7 @@ namespace orrery::client {
 struct Statistics {
   std::uint64_t bytes_received = 0;
   std::uint64_t snapshots = 0;
-  /// How often the replica was found to differ from the server's state, and was fetched again.
+  /// Snapshots after which a stream differed from the server's, and was fetched again.
   std::uint64_t desyncs = 0;
   /// The latest. It includes the wait behind any snapshot that was on its way.
   std::chrono::nanoseconds round_trip{};

@@ -1,0 +1,77 @@
+// The streams that a client holds, joined into one set of entities.
+//
+// A crossing is a removal from one stream and an entry in another, and the two may arrive in
+// different snapshots. So while any stream is behind, a removed record leaves a stand-in: a copy
+// that keeps the entity from vanishing, or a marker that keeps a stale record from reviving it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include <orrery/protocol/block_reader.hpp>
+#include <orrery/protocol/messages.hpp>
+
+#include "roster.hpp"
+
+namespace orrery::client::detail {
+
+/// The schema and the budget must outlive it.
+class Records final : private protocol::BlockObserver {
+ public:
+  /// Told of an id before anything about it changes, and whether that is its destruction.
+  using Witness = std::function<void(std::uint64_t id, bool destroyed)>;
+
+  Records(const protocol::Schema& schema, protocol::MemoryBudget& budget, Witness witness);
+
+  /// Returns the streams that were found wrong. They are gone until their next keyframe.
+  std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,
+                                   std::span<const protocol::Block> blocks,
+                                   protocol::BlockReader& reader);
+
+  /// Every stream has reached this tick.
+  [[nodiscard]] std::uint64_t horizon() const { return horizon_; }
+  [[nodiscard]] bool awaits_keyframes() const { return !awaited_.empty(); }
+
+  [[nodiscard]] Record find(std::uint64_t id, protocol::Part part) const;
+  /// Visits the main record of each entity.
+  void each(const std::function<void(Record)>& visit) const;
+  [[nodiscard]] std::size_t size() const;
+
+ private:
+  void prefetch(std::span<const protocol::Block> blocks) const;
+  bool apply_block(const protocol::Block& block, protocol::BlockReader& reader);
+  void replace(Stream& stream, protocol::StreamState state, std::uint64_t tick);
+  /// Removes its records, as having left at that tick.
+  void retire(const Stream& stream, std::uint64_t tick);
+  void remove(Record record, std::uint64_t tick, bool destroyed);
+  void note(std::uint64_t id, bool destroyed = false) const;
+  Roster& roster_of(const Stream& stream) {
+    return rosters_[static_cast<std::size_t>(stream.part)];
+  }
+
+  void expect(std::uint64_t id) override { roster_of(*current_).prefetch(id); }
+  void removing(std::span<const protocol::Slot> slots, bool destroyed) override;
+  void entered(std::span<const protocol::Slot> slots) override;
+  void changing(std::span<const protocol::Slot> slots) override;
+
+  const protocol::Schema* schema_;
+  protocol::MemoryBudget* budget_;
+  Witness witness_;
+  std::unordered_map<std::uint64_t, std::unique_ptr<Stream>> streams_;
+  std::map<std::tuple<std::uint64_t, protocol::Part, Stream::Kind>, Stream> stand_ins_;
+  std::array<Roster, protocol::part_count> rosters_;
+  std::uint64_t horizon_ = 0;
+  /// Streams that were found wrong. Deltas for them are skipped.
+  std::set<std::uint64_t> awaited_;
+  /// The stream that a block is being applied to.
+  Stream* current_ = nullptr;
+};
+
+/// Gives the slot all of the record's components.
+void copy_components(Record from, protocol::StreamState& to, protocol::Slot slot);
+
+}  // namespace orrery::client::detail

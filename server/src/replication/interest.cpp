@@ -1,0 +1,161 @@
+#include "replication/interest.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace orrery::server {
+
+bool Interest::covers(const RegionKey& region) const {
+  const auto contains = [&](const Window& window) { return window.cells.contains(region.cell); };
+  return region.admits(clearance) &&
+         (region.cell == nowhere || std::ranges::any_of(windows, contains));
+}
+
+Interest::Terms Interest::terms_for(Cell cell) const {
+  std::optional<Terms> best;
+  for (const Window& window : windows) {
+    if (cell != nowhere && !window.cells.contains(cell)) {
+      continue;
+    }
+    const double dx = static_cast<double>(cell.x) - window.centre.x;
+    const double dz = static_cast<double>(cell.z) - window.centre.z;
+    const double distance = cell == nowhere ? -1 : (dx * dx) + (dz * dz);
+    if (!best) {
+      best = {window.tier, {encoding, window.components}, distance};
+      continue;
+    }
+    best->tier = std::min(best->tier, window.tier);
+    best->distance = std::min(best->distance, distance);
+    protocol::ComponentSet& components = best->format.components;
+    components.resize(std::min(components.size(), window.components.size()));
+    for (std::size_t index = 0; index < components.size(); ++index) {
+      components[index] = components[index] || window.components[index];
+    }
+  }
+  return best.value_or(Terms{});
+}
+
+Usher::Usher(World& world, const Placements& placements, Grid grid, double max_view)
+    : world_(&world),
+      placements_(&placements),
+      grid_(grid),
+      max_view_(max_view),
+      seat_(world.storage().registry().find(component_type<Seat>)),
+      granted_view_(world.storage().registry().find(component_type<GrantedView>)) {
+  if (seat_ != detail::no_component) {
+    selection_.emplace(world.storage(),
+                       detail::make_filter<With<Seat>>(world.storage().registry()));
+  }
+}
+
+void Usher::refresh() {
+  seats_.clear();
+  if (!selection_) {
+    return;
+  }
+  selection_->each_run([&](const detail::Rows& rows) {
+    for (detail::Location where{rows.chunk, rows.begin}; where.row < rows.end; ++where.row) {
+      const auto seat = load<Seat>(where.find(seat_));
+      const Clearance clearance{seat.teams, rows.chunk->entities[where.row]};
+      Clearance& known = seats_.try_emplace(seat.key, clearance).first->second;
+      known = clearance.seat < known.seat ? clearance : known;
+    }
+  });
+}
+
+std::optional<Interest> Usher::interest_of(Wish& wish, const Interest& previous) const {
+  Interest interest{{}, wish.encoding, {}};
+  if (const auto found = seats_.find(wish.seat_key); found != seats_.end()) {
+    interest.clearance = found->second;
+  } else if (wish.seat_key != 0) {
+    return std::nullopt;
+  }
+  const auto add = [&](const Lens& lens) {
+    const std::size_t index = interest.windows.size();
+    interest.windows.push_back(
+        window_of(lens, index < previous.windows.size() ? &previous.windows[index] : nullptr));
+  };
+
+  const Entity seat = interest.clearance.seat;
+  const auto* limit = world_->find<ViewLimit>(seat);
+  for (Lens& asked : wish.views) {
+    // Which cells came would give away where a hidden entity is.
+    if (placements_->is_visible(asked.follow, interest.clearance)) {
+      follow(asked);
+    }
+    Lens lens = asked;
+    lens.width = std::min(lens.width, max_view_);
+    lens.depth = std::min(lens.depth, max_view_);
+    if (limit != nullptr) {
+      restrict(lens, *limit);
+    }
+    add(lens);
+  }
+  if (seat) {
+    const detail::Elements granted =
+        world_->storage().entities().locate(seat).elements(granted_view_);
+    for (const GrantedView& view : std::span(reinterpret_cast<const GrantedView*>(granted.bytes),
+                                             std::min(granted.count, protocol::max_views))) {
+      Lens lens{view.x, view.z, view.width, view.depth, view.follow, view.tier};
+      follow(lens);
+      add(lens);
+    }
+  }
+  if (interest.windows.empty()) {
+    add({.tier = limit != nullptr ? limit->fastest_tier : std::uint8_t{0}});
+  }
+  return interest;
+}
+
+void Usher::follow(Lens& lens) const {
+  if (const std::optional<Vec3> position = placements_->position_of(lens.follow)) {
+    lens.x = position->x;
+    lens.z = position->z;
+  }
+}
+
+// A limit that is negative or NaN counts as 0.
+void Usher::restrict(Lens& lens, const ViewLimit& limit) const {
+  const std::optional<Vec3> anchor = placements_->position_of(limit.anchor);
+  const double side = limit.anchor && !anchor ? 0 : std::fmax(limit.side, 0);
+  lens.width = std::min(lens.width, side);
+  lens.depth = std::min(lens.depth, side);
+  lens.tier = std::max(lens.tier, limit.fastest_tier);
+  if (anchor) {
+    const double reach = std::fmax(limit.reach, 0);
+    lens.x = anchor->x + std::clamp(lens.x - anchor->x, -reach, reach);
+    lens.z = anchor->z + std::clamp(lens.z - anchor->z, -reach, reach);
+  }
+}
+
+Window Usher::window_of(const Lens& lens, const Window* previous) const {
+  Window window{
+      {}, {}, std::min<std::uint8_t>(lens.tier, protocol::tier_count - 1), lens.components};
+  if (const bool has_area = lens.width > 0 && lens.depth > 0; !has_area) {
+    return window;
+  }
+  // An infinite side must reach everywhere, also from a centre that is not finite.
+  const auto finite = [](double metres) {
+    constexpr double most = std::numeric_limits<float>::max();
+    return std::isnan(metres) ? 0 : std::clamp(metres, -most, most);
+  };
+  const auto with_margin = [&](double margin) {
+    const double half_width = (lens.width / 2) + margin;
+    const double half_depth = (lens.depth / 2) + margin;
+    return CellRange{grid_.containing(finite(lens.x) - half_width, finite(lens.z) - half_depth),
+                     grid_.containing(finite(lens.x) + half_width, finite(lens.z) + half_depth)};
+  };
+  window.centre = grid_.containing(lens.x, lens.z);
+  window.cells = with_margin(grid_.hysteresis());
+  if (previous != nullptr && previous->cells.area() != 0) {
+    const auto [low, high] = window.cells;
+    const CellRange most = with_margin(grid_.hysteresis() + (grid_.side() / 4));
+    window.cells = {{std::clamp(previous->cells.low.x, most.low.x, low.x),
+                     std::clamp(previous->cells.low.z, most.low.z, low.z)},
+                    {std::clamp(previous->cells.high.x, high.x, most.high.x),
+                     std::clamp(previous->cells.high.z, high.z, most.high.z)}};
+  }
+  return window;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,75 @@
+// Works out what a client gets, from what it asked for, its seat and the operator's limit. The
+// answer is in whole cells, so it seldom changes, and clients that look at one place share it.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include <orrery/ecs/detail/selection.hpp>
+#include <orrery/server/seat.hpp>
+
+#include "replication/placements.hpp"
+#include "replication/wish.hpp"
+
+namespace orrery::server {
+
+struct Window {
+  CellRange cells;
+  Cell centre;
+  std::uint8_t tier = 0;
+  protocol::ComponentSet components;
+
+  auto operator<=>(const Window&) const = default;
+};
+
+struct Interest {
+  Clearance clearance;
+  protocol::Encoding encoding = protocol::Encoding::packed;
+  /// There is at least one. Each also covers the entities that have no position.
+  std::vector<Window> windows;
+
+  /// How a region is sent.
+  struct Terms {
+    std::uint8_t tier = 0;
+    protocol::BlockFormat format;
+    /// In cells, squared.
+    double distance = 0;
+  };
+
+  [[nodiscard]] bool covers(const RegionKey& region) const;
+  /// The best that any window gives, for a cell that is covered.
+  [[nodiscard]] Terms terms_for(Cell cell) const;
+
+  auto operator<=>(const Interest&) const = default;
+};
+
+/// Only the tick thread uses it. The world and the placements must outlive it.
+class Usher {
+ public:
+  Usher(World& world, const Placements& placements, Grid grid, double max_view);
+
+  /// Reads the world's seats. Call it after each capture.
+  void refresh();
+
+  /// Nothing if no seat has the key. A view that follows an entity is moved to it, so that it stays
+  /// there once the entity is gone. `previous` keeps a view that hovers from changing its cells.
+  std::optional<Interest> interest_of(Wish& wish, const Interest& previous) const;
+
+ private:
+  void follow(Lens& lens) const;
+  void restrict(Lens& lens, const ViewLimit& limit) const;
+  [[nodiscard]] Window window_of(const Lens& lens, const Window* previous) const;
+
+  const World* world_;
+  const Placements* placements_;
+  Grid grid_;
+  double max_view_;
+  detail::ComponentId seat_;
+  detail::ComponentId granted_view_;
+  /// None if the world has no Seat component.
+  std::optional<detail::Selection> selection_;
+  /// By key.
+  std::unordered_map<std::uint64_t, Clearance> seats_;
+};
+
+}  // namespace orrery::server

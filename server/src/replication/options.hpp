@@ -1,0 +1,20 @@
+// The operator's settings for replication.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+
+namespace orrery::server {
+
+struct ReplicationOptions {
+  /// Metres.
+  double cell_size = 16;
+  /// The longest side of a view that a client asks for, in metres.
+  double max_view = std::numeric_limits<double>::infinity();
+  /// About how many entities one snapshot may put into keyframes.
+  std::size_t keyframe_entities = 32'000;
+  /// About how many streams one snapshot may list for views that have moved or gained cells.
+  std::size_t listed_streams = 20'000;
+};
+
+}  // namespace orrery::server

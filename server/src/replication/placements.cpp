@@ -1,0 +1,284 @@
+#include "replication/placements.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <orrery/ecs/transform.hpp>
+
+namespace orrery::server {
+
+namespace built_in = detail::built_in;
+
+using detail::ComponentId;
+using detail::Location;
+using protocol::Part;
+
+namespace {
+
+template <class T>
+const T* value_at(Location where, ComponentId component) {
+  return reinterpret_cast<const T*>(where.find(component));
+}
+
+template <class T>
+void sort_and_merge(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace
+
+Placements::Placements(const World& world, const ComponentCodec& codec, Atlas& atlas,
+                       Touches& touches)
+    : storage_(&world.storage()),
+      atlas_(&atlas),
+      touches_(&touches),
+      audience_(storage_->registry().find(component_type<Audience>)),
+      owner_(storage_->registry().find(component_type<Owner>)) {
+  for (std::size_t index = 0; const protocol::ComponentSchema& component : codec.schema()) {
+    const ComponentId id = codec.ids()[index++];
+    parts_[static_cast<std::size_t>(component.part)].push_back(id);
+    if (component.singleton) {
+      singletons_.push_back(id);
+    }
+  }
+}
+
+bool Placements::depends_on(ComponentId component) const {
+  const std::array ids{built_in::local_to_world, audience_,          owner_,
+                       built_in::prefab,         built_in::disabled, built_in::destroyed};
+  return storage_->registry().types()[component]->replicated ||
+         std::ranges::find(ids, component) != ids.end();
+}
+
+bool Placements::has_part(Location where, Part part) const {
+  return std::ranges::any_of(parts_[static_cast<std::size_t>(part)],
+                             [&](ComponentId id) { return where.has(id); });
+}
+
+bool Placements::is_shown(Location where) const {
+  return where.chunk != nullptr && !where.has(built_in::prefab) && !where.has(built_in::disabled) &&
+         !where.has(built_in::destroyed) &&
+         (has_part(where, Part::main) || has_part(where, Part::team) ||
+          has_part(where, Part::owner));
+}
+
+std::optional<Vec3> Placements::position_at(Location where) {
+  if (const auto* transform = value_at<LocalToWorld>(where, built_in::local_to_world);
+      transform != nullptr && where.has(built_in::parent)) {
+    return transform->position();
+  }
+  const auto* position = value_at<Position>(where, built_in::position);
+  return position != nullptr ? std::optional<Vec3>(*position) : std::nullopt;
+}
+
+std::optional<Vec3> Placements::position_of(Entity entity) const {
+  const Location where = storage_->entities().locate(entity);
+  return where.chunk != nullptr ? position_at(where) : std::nullopt;
+}
+
+bool Placements::is_visible(Entity entity, const Clearance& client) const {
+  if (entity.index() >= homes_.size()) {
+    return false;
+  }
+  const Home& home = homes_[entity.index()];
+  return home.generation == entity.generation() && home.region != nullptr &&
+         home.region->key().admits(client);
+}
+
+Cell Placements::cell_for(const Home& home, Location where) const {
+  const std::optional<Vec3> position = position_at(where);
+  if (!position ||
+      std::ranges::any_of(singletons_, [&](ComponentId id) { return where.has(id); })) {
+    return nowhere;
+  }
+  const Cell cell = home.region != nullptr ? home.region->key().cell : nowhere;
+  return cell != nowhere && home.region->bounds().contain(*position)
+             ? cell
+             : atlas_->grid().containing(position->x, position->z);
+}
+
+// A parent that has not been synced yet gives a stale audience, and then queues its children.
+Placements::Standing Placements::standing_at(Location where) const {
+  Standing standing;
+  if (where.chunk == nullptr) {
+    return standing;
+  }
+  if (const auto* parent = value_at<Parent>(where, built_in::parent)) {
+    standing.parent = parent->entity;
+  }
+  const auto* owner = value_at<Owner>(where, owner_);
+  if (const auto* audience = value_at<Audience>(where, audience_)) {
+    standing.viewers = {false, audience->teams, owner != nullptr ? owner->seat : Entity{}};
+  } else if (standing.parent) {
+    const auto found = ties_.find(standing.parent.id());
+    standing.viewers = found != ties_.end() ? found->second.standing.viewers : Viewers{};
+  }
+  if (owner != nullptr && has_part(where, Part::team)) {
+    standing.team = {false, owner->teams, owner->seat};
+  }
+  if (owner != nullptr && has_part(where, Part::owner)) {
+    standing.owner = {false, 0, owner->seat};
+  }
+  return standing;
+}
+
+bool Placements::has_new_standing(Entity entity, Location where) const {
+  const auto found = ties_.find(entity.id());
+  return standing_at(where) != (found != ties_.end() ? found->second.standing : Standing{});
+}
+
+void Placements::sync(Entity entity) {
+  if (entity.index() >= homes_.size()) {
+    homes_.resize(entity.index() + std::size_t{1});
+  }
+  const Location where = storage_->entities().locate(entity);
+  Home* home = &homes_[entity.index()];
+  if (home->generation != entity.generation() && where.chunk == nullptr) {
+    home = nullptr;
+  } else if (home->generation != entity.generation()) {
+    if (home->generation != 0) {
+      sync({entity.index(), home->generation});
+    }
+    home->generation = entity.generation();
+  }
+
+  const Standing standing = standing_at(where);
+  if (home != nullptr) {
+    std::optional<RegionKey> key;
+    if (is_shown(where) && !standing.viewers.nobody()) {
+      key.emplace(cell_for(*home, where), Part::main, standing.viewers, Viewers{});
+    }
+    move_home(entity, *home, key);
+  }
+  if (standing != Standing{} || ties_.contains(entity.id())) {
+    sync_ties(entity, where, standing, home);
+  }
+  if (home != nullptr && where.chunk == nullptr) {
+    *home = {};
+  }
+}
+
+void Placements::sync_all_known() {
+  for (std::uint32_t index = 0; index < homes_.size(); ++index) {
+    if (homes_[index].generation != 0) {
+      sync({index, homes_[index].generation});
+    }
+  }
+}
+
+void Placements::settle() {
+  while (!queue_.empty()) {
+    for (const Entity entity : std::exchange(queue_, {})) {
+      sync(entity);
+    }
+  }
+}
+
+void Placements::move_home(Entity entity, Home& home, const std::optional<RegionKey>& key) {
+  if (home.region != nullptr) {
+    touches_->add(0, *home.region, home.slot);
+    if (home.region->key() == key) {
+      return;
+    }
+    std::exchange(home.region, nullptr)->remove(home.slot);
+  }
+  if (key) {
+    home.region = &atlas_->at(*key);
+    home.slot = home.region->add(entity) & (protocol::max_slots - 1);
+    touches_->add(0, *home.region, home.slot);
+  }
+}
+
+void Placements::sync_ties(Entity entity, Location where, const Standing& standing, Home* home) {
+  Ties& ties = ties_[entity.id()];
+  ties.queued = false;
+  if (where.chunk != nullptr && standing.viewers != ties.standing.viewers) {
+    const detail::Elements children = where.elements(built_in::child);
+    for (const Child& child : std::span(reinterpret_cast<Child*>(children.bytes), children.count)) {
+      queue_.push_back(child.entity);
+    }
+  }
+
+  std::vector<RegionKey> keys;
+  std::vector<Need> asked;
+  if (home != nullptr && home->region != nullptr) {
+    const RegionKey& own = home->region->key();
+    for (const auto& [part, viewers] :
+         {std::pair(Part::team, standing.team), std::pair(Part::owner, standing.owner)}) {
+      if (!viewers.nobody()) {
+        keys.emplace_back(own.cell, part, standing.viewers, viewers);
+      }
+    }
+    asked.emplace_back(own.cell, standing.viewers);
+    for (const auto& [need, count] : ties.needs) {
+      asked.push_back(need);
+      if (own.cell != nowhere && need.first != own.cell) {
+        keys.emplace_back(need.first, Part::main, standing.viewers, need.second);
+      }
+    }
+  }
+  place_others(entity, ties, std::move(keys));
+  if (home != nullptr) {
+    home->has_others = !ties.others.empty();
+  }
+
+  asked.resize(standing.parent ? asked.size() : 0);
+  sort_and_merge(asked);
+  if (standing.parent != ties.standing.parent || asked != ties.asked) {
+    ask(standing.parent, asked, true);
+    ask(ties.standing.parent, ties.asked, false);
+    ties.asked = std::move(asked);
+  }
+  ties.standing = standing;
+  if (standing == Standing{} && ties.needs.empty()) {
+    ties_.erase(entity.id());
+  }
+}
+
+void Placements::place_others(Entity entity, Ties& ties, std::vector<RegionKey> keys) {
+  sort_and_merge(keys);
+  const auto old = std::exchange(ties.others, {});
+  auto next = old.begin();
+  const auto leave_next = [&] {
+    touches_->add(0, *next->first, next->second);
+    next->first->remove(next->second);
+    ++next;
+  };
+  for (const RegionKey& key : keys) {
+    while (next != old.end() && next->first->key() < key) {
+      leave_next();
+    }
+    if (next != old.end() && next->first->key() == key) {
+      ties.others.push_back(*next++);
+    } else {
+      Region& region = atlas_->at(key);
+      ties.others.emplace_back(&region, region.add(entity));
+    }
+    touches_->add(0, *ties.others.back().first, ties.others.back().second);
+  }
+  while (next != old.end()) {
+    leave_next();
+  }
+}
+
+void Placements::ask(Entity parent, std::span<const Need> needs, bool wanted) {
+  for (const Need& need : needs) {
+    Ties& ties = ties_[parent.id()];
+    const std::size_t count = wanted ? ++ties.needs[need] : --ties.needs[need];
+    if (count == 0) {
+      ties.needs.erase(need);
+    }
+    if (count == (wanted ? 1 : 0) && !std::exchange(ties.queued, true)) {
+      queue_.push_back(parent);
+    }
+  }
+}
+
+void Placements::touch_others(unsigned lane, Entity entity, std::uint16_t component) const {
+  for (const auto& [region, slot] : ties_.at(entity.id()).others) {
+    touches_->add(lane, *region, slot, component);
+  }
+}
+
+}  // namespace orrery::server

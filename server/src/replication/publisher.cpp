@@ -1,0 +1,46 @@
+#include "replication/publisher.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace orrery::server {
+
+Publisher::Publisher(World& world, JobPool& pool, Feed& feed, const ReplicationOptions& options)
+    : feed_(&feed),
+      codec_(world.storage().registry(), ComponentCodec::Scope::replicated),
+      atlas_(Grid(options.cell_size)),
+      touches_(pool.threads()),
+      placements_(world, codec_, atlas_, touches_),
+      capture_(world, pool, codec_, placements_),
+      streams_(world, pool, codec_, touches_, options.keyframe_entities),
+      usher_(world, placements_, atlas_.grid(), options.max_view),
+      subscriptions_(usher_, atlas_, streams_, options.listed_streams) {}
+
+void Publisher::publish(std::uint64_t tick) {
+  if (feed_->backlogged()) {
+    return;
+  }
+  atlas_.start_update();
+  capture_.update();
+  touches_.reach(atlas_.index_end());
+
+  Requests requests = feed_->take_requests();
+  auto verdicts = subscriptions_.update(std::move(requests.wishes), progress_.tick);
+  for (const std::uint64_t edition : requests.keyframes) {
+    streams_.request_keyframe(edition);
+  }
+
+  // Tier n is due at every 2^n-th snapshot, so that now and then all stand at one tick.
+  const std::size_t due_tiers =
+      std::min(static_cast<std::size_t>(std::countr_zero(snapshots_++)) + 1, protocol::tier_count);
+  progress_.tick = tick;
+  std::fill_n(progress_.tier_ticks.begin(), due_tiers, tick);
+  const auto [low, high] = atlas_.extent();
+  const double side = atlas_.grid().side();
+  progress_.extent = {low.x * side, low.z * side, (high.x + 1.0) * side, (high.z + 1.0) * side};
+  std::vector<Post> posts = streams_.publish(tick, due_tiers);
+  progress_.blocks = posts.size();
+  feed_->post({progress_, std::move(posts), std::move(verdicts)});
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,40 @@
+// The tick thread's half of replication. For each snapshot it captures what has changed, decides
+// who gets which streams, encodes those, and posts the result to the feed.
+#pragma once
+
+#include "replication/capture.hpp"
+#include "replication/feed.hpp"
+#include "replication/options.hpp"
+#include "replication/subscriptions.hpp"
+
+namespace orrery::server {
+
+/// The world, the pool and the feed must outlive it.
+class Publisher {
+ public:
+  /// The world must know all its replicated components by now.
+  Publisher(World& world, JobPool& pool, Feed& feed, const ReplicationOptions& options = {});
+  Publisher(const Publisher&) = delete;
+  Publisher& operator=(const Publisher&) = delete;
+  ~Publisher() = default;
+
+  [[nodiscard]] const protocol::Schema& schema() const { return codec_.schema(); }
+
+  /// Call it between ticks. If the I/O thread is far behind, this snapshot is skipped.
+  void publish(std::uint64_t tick);
+
+ private:
+  Feed* feed_;
+  ComponentCodec codec_;
+  Atlas atlas_;
+  Touches touches_;
+  Placements placements_;
+  Capture capture_;
+  Streams streams_;
+  Usher usher_;
+  Subscriptions subscriptions_;
+  Progress progress_;
+  std::uint64_t snapshots_ = 0;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,123 @@
+#include "replication/stream.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace orrery::server {
+namespace {
+
+constexpr Slot word_bits = 64;
+
+// The slots that are in either set. The second may be the shorter.
+void list_slots(std::span<const std::uint64_t> bits, std::span<const std::uint64_t> more,
+                std::vector<Slot>& slots) {
+  const auto word_at = [&](std::size_t index) {
+    return bits[index] | (index < more.size() ? more[index] : 0);
+  };
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < bits.size(); ++index) {
+    count += static_cast<std::size_t>(std::popcount(word_at(index)));
+  }
+  slots.resize(count);
+  auto next = slots.begin();
+  for (Slot index = 0; index < bits.size(); ++index) {
+    for (std::uint64_t word = word_at(index); word != 0; word &= word - 1) {
+      *next++ = (index * word_bits) + static_cast<Slot>(std::countr_zero(word));
+    }
+  }
+}
+
+}  // namespace
+
+Stream::Marks& Stream::marks_of(std::uint32_t component) {
+  const auto found = std::ranges::find(marks_, component, &Marks::component);
+  Marks& marks = found != marks_.end() ? *found : marks_.emplace_back(Marks{component});
+  marks.bits.resize((region_->members().size() + word_bits - 1) / word_bits);
+  return marks;
+}
+
+void Stream::mark(std::span<const Touch> touches) {
+  marked_ = true;
+  for (auto touch = touches.begin(); touch != touches.end();) {
+    const std::uint16_t component = touch->component;
+    Marks& marks = marks_of(component);
+    marks.any = true;
+    std::uint64_t* bits = marks.bits.data();
+    for (; touch != touches.end() && touch->component == component; ++touch) {
+      bits[touch->slot / word_bits] |= std::uint64_t{1} << (touch->slot % word_bits);
+    }
+  }
+}
+
+void Stream::refresh(const Touches& touches, Sampler& sampler) {
+  auto& [restless, slots] = sampler.scratch();
+  const Marks& everything = marks_of(Touch::everything);
+  sampler.writer().begin(state_);
+  list_slots(everything.bits, {}, restless);
+  sampler.sample_members(*region_, state_, restless);
+  for (std::uint32_t component = 0; component < state_.schema().size(); ++component) {
+    const auto own = std::ranges::find(marks_, component, &Marks::component);
+    const bool touched = own != marks_.end() && own->any;
+    if (state_.schema()[component].part != region_->key().part) {
+      continue;
+    }
+    if (touched) {
+      list_slots(everything.bits, own->bits, slots);
+      touches.each(*region_, [&](auto some) { sampler.offer(*region_, component, some); });
+      sampler.distrust(restless);
+    }
+    sampler.sample_component(*region_, state_, component, touched ? slots : restless);
+  }
+  for (Marks& marks : marks_) {
+    if (std::exchange(marks.any, false)) {
+      std::ranges::fill(marks.bits, 0);
+    }
+  }
+}
+
+void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampler& sampler,
+                     std::vector<Post>& posts) {
+  if (is_open()) {
+    state_.prefetch_presence();
+    touches.each(*region_, [this](auto some) { mark(some); });
+  } else {
+    if (std::ranges::none_of(editions_, &Edition::keyframe_wanted)) {
+      return;
+    }
+    for (Slot slot = 0; slot < region_->members().size(); ++slot) {
+      mark(std::array{Touch{slot}});
+    }
+    state_.reach(region_->members().size());
+    due = true;
+  }
+  const auto post = [&](Edition& edition, const protocol::BlockHeader& header,
+                        protocol::Frame frame) {
+    const auto shared = std::make_shared<const protocol::Frame>(std::move(frame));
+    posts.push_back({edition.channel, {header.tick, header.baseline, shared, *shared}});
+    edition.tick = header.tick;
+    edition.keyframe_is_current = !header.baseline;
+  };
+  const protocol::Part part = region_->key().part;
+
+  tick_ = due ? tick : tick_;
+  if (due && std::exchange(marked_, false)) {
+    refresh(touches, sampler);
+    for (Edition& edition : editions_) {
+      const protocol::BlockHeader header{edition.id, part, tick, edition.tick};
+      if (auto frame = edition.tick ? sampler.writer().encode_changes(header, edition.format)
+                                    : std::nullopt) {
+        post(edition, header, std::move(*frame));
+      }
+    }
+  }
+  for (Edition& edition : editions_) {
+    if (std::exchange(edition.keyframe_wanted, false) && !edition.keyframe_is_current) {
+      const protocol::BlockHeader header{edition.id, part,
+                                         edition.tick.value_or(tick_.value_or(0))};
+      post(edition, header, sampler.writer().encode_keyframe(state_, header, edition.format));
+    }
+  }
+}
+
+}  // namespace orrery::server

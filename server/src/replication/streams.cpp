@@ -1,0 +1,150 @@
+#include "replication/streams.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace orrery::server {
+
+Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec, Touches& touches,
+                 std::size_t keyframe_entities_per_snapshot)
+    : pool_(&pool),
+      schema_(&codec.schema()),
+      touches_(&touches),
+      allowance_(keyframe_entities_per_snapshot),
+      posts_(pool.threads()) {
+  for (unsigned lane = 0; lane < pool.threads(); ++lane) {
+    samplers_.emplace_back(world, codec);
+  }
+}
+
+Edition& Streams::watch(Region& region, std::uint8_t tier, const protocol::BlockFormat& format) {
+  const auto [place, is_new] = places_.try_emplace(&region, watched_.size());
+  if (is_new) {
+    watched_.push_back({&region});
+    region.held = true;
+  }
+  std::unique_ptr<Stream>& stream = watched_[place->second].tiers[tier];
+  if (!stream) {
+    stream = std::make_unique<Stream>(region, *schema_);
+  }
+  std::list<Edition>& editions = stream->editions();
+  auto found = std::ranges::find(editions, format, &Edition::format);
+  if (found == editions.end()) {
+    if (editions.size() >= max_editions && !format.components.empty()) {
+      return watch(region, tier, {format.encoding});
+    }
+    constexpr std::size_t typical_entity_bytes = 12;
+    const std::uint64_t id = next_id_++;
+    found = editions.insert(
+        found, {id, stream.get(), format,
+                std::make_shared<Channel>(id, tier, (region.size() + 8) * typical_entity_bytes)});
+    editions_.emplace(id, &*found);
+  }
+  ++found->watchers;
+  return *found;
+}
+
+void Streams::unwatch(Edition& edition) {
+  if (--edition.watchers == 0) {
+    abandoned_.push_back(edition.id);
+  }
+}
+
+void Streams::grant_keyframe(Edition& edition) {
+  if (!edition.keyframe_is_current && !std::exchange(edition.keyframe_wanted, true)) {
+    // A stream costs about as much to start as a few entities do.
+    spent_ += edition.stream->region().size() + 16;
+  }
+}
+
+// Half is kept for those who have asked, and are waiting.
+bool Streams::offer_keyframe(Edition& edition) {
+  if (spent_ >= allowance_ / 2) {
+    return false;
+  }
+  grant_keyframe(edition);
+  return true;
+}
+
+void Streams::remove_unwatched() {
+  for (const std::uint64_t id : std::exchange(abandoned_, {})) {
+    const auto found = editions_.find(id);
+    if (found == editions_.end() || found->second->watchers != 0) {
+      continue;
+    }
+    Stream& stream = *found->second->stream;
+    const std::size_t place = places_.at(&stream.region());
+    editions_.erase(found);
+    stream.editions().remove_if([id](const Edition& edition) { return edition.id == id; });
+    if (!stream.editions().empty()) {
+      continue;
+    }
+    Watched& watched = watched_[place];
+    std::ranges::find(watched.tiers, &stream, &std::unique_ptr<Stream>::get)->reset();
+    if (std::ranges::all_of(watched.tiers, std::logical_not{})) {
+      watched.region->watched = false;
+      watched.region->held = false;
+      touches_->clear(*watched.region);
+      places_[watched_.back().region] = place;
+      places_.erase(watched.region);
+      std::swap(watched, watched_.back());
+      watched_.pop_back();
+    }
+  }
+}
+
+// A region's work is a chain of cache misses, so each link is fetched some regions ahead.
+void Streams::prefetch(std::size_t index) const {
+  const auto fetch = [](const auto* object) {
+    protocol::prefetch_lines(std::as_bytes(std::span(object, object != nullptr ? 1 : 0)), 4);
+  };
+  if (index + 2 < watched_.size()) {
+    fetch(watched_[index + 2].region);
+    fetch(watched_[index + 2].tiers.front().get());
+    const Watched& next = watched_[index + 1];
+    touches_->each(*next.region,
+                   [](auto some) { protocol::prefetch_lines(std::as_bytes(some), 128); });
+    if (next.tiers.front()) {
+      next.tiers.front()->prefetch();
+    }
+  }
+}
+
+std::vector<Post> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {
+  remove_unwatched();
+  // One is always granted, or a cell that is larger than the allowance could hold up the queue.
+  for (bool first = true; !requests_.empty() && (first || spent_ < allowance_); first = false) {
+    if (const auto found = editions_.find(requests_.front()); found != editions_.end()) {
+      grant_keyframe(*found->second);
+    }
+    requests_.pop_front();
+  }
+  spent_ = 0;
+
+  const auto publish_region = [&](Watched& watched, unsigned lane) {
+    for (std::size_t tier = 0; tier < watched.tiers.size(); ++tier) {
+      if (Stream* stream = watched.tiers[tier].get()) {
+        stream->publish(tick, tier < due_tiers, *touches_, samplers_[lane], posts_[lane]);
+        watched.region->watched |= stream->is_open();
+      }
+    }
+    touches_->clear(*watched.region);
+  };
+  const std::size_t jobs = std::min<std::size_t>(watched_.size(), 32UL * pool_->threads());
+  pool_->parallel_for(jobs, [&](std::size_t job, unsigned lane) {
+    for (std::size_t index = job * watched_.size() / jobs;
+         index < (job + 1) * watched_.size() / jobs; ++index) {
+      prefetch(index);
+      publish_region(watched_[index], lane);
+    }
+  });
+
+  std::vector<Post> all;
+  for (std::vector<Post>& posts : posts_) {
+    all.insert(all.end(), std::move_iterator(posts.begin()), std::move_iterator(posts.end()));
+    posts.clear();
+  }
+  return all;
+}
+
+}  // namespace orrery::server

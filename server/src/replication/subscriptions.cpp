@@ -1,0 +1,160 @@
+#include "replication/subscriptions.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace orrery::server {
+
+std::vector<std::pair<ClientId, Verdict>> Subscriptions::update(
+    std::map<ClientId, std::optional<Wish>> wishes, std::uint64_t previous_tick) {
+  for (auto& [id, wish] : wishes) {
+    if (wish) {
+      clients_[id].wish = std::move(*wish);
+    } else if (auto gone = clients_.extract(id)) {
+      release(gone.mapped());
+    }
+  }
+  if (clients_.empty()) {
+    return {};
+  }
+  follow_atlas(previous_tick);
+  usher_->refresh();
+
+  listed_ = 0;
+  std::vector<std::pair<ClientId, Verdict>> verdicts;
+  auto next = clients_.lower_bound(std::exchange(waiting_, std::nullopt).value_or(0));
+  for (std::size_t count = 0; count < clients_.size(); ++count) {
+    next = next == clients_.end() ? clients_.begin() : next;
+    auto& [id, client] = *next++;
+    if (!waiting_ && listed_ >= allowance_) {
+      waiting_ = id;
+    }
+    if (review(client)) {
+      verdicts.emplace_back(id, client.verdict);
+    }
+  }
+  return verdicts;
+}
+
+void Subscriptions::follow_atlas(std::uint64_t previous_tick) {
+  added_.assign(atlas_->added().begin(), atlas_->added().end());
+  std::ranges::sort(added_);
+  for (auto& [interest, watch] : watches_) {
+    const auto covered = [&own = interest](const Region* region) {
+      return own.covers(region->key());
+    };
+    if (!watch.complete_at && std::ranges::any_of(added_, covered)) {
+      watch.complete_at = previous_tick;
+    }
+    watch.outdated =
+        watch.outdated || watch.complete_at || std::ranges::any_of(atlas_->retired(), covered);
+  }
+}
+
+bool Subscriptions::review(Client& client) {
+  if (client.verdict.refused) {
+    return false;
+  }
+  const Interest none;
+  const Interest& previous = client.watch ? (*client.watch)->first : none;
+  std::optional<Interest> interest = usher_->interest_of(client.wish, previous);
+  if (!interest) {
+    release(client);
+    client.verdict = {.refused = true};
+    return true;
+  }
+  const bool may_wait = waiting_ && (!client.watch || interest->clearance == previous.clearance);
+  const bool waits = may_wait && *interest != previous;
+  if (!waits && *interest != previous) {
+    move(client, std::move(*interest));
+  }
+  if (!client.watch) {
+    return false;
+  }
+  auto& [current, watch] = **client.watch;
+  if (watch.outdated && !waiting_) {
+    list(current, watch);
+  }
+  const Verdict verdict{watch.subscription,
+                        waits ? client.verdict.views_serial : client.wish.serial,
+                        watch.complete_at};
+  return std::exchange(client.verdict, verdict) != verdict;
+}
+
+void Subscriptions::move(Client& client, Interest interest) {
+  const auto [entry, is_new] = watches_.try_emplace(std::move(interest));
+  Watch& watch = entry->second;
+  if (is_new) {
+    list(entry->first, watch);
+  }
+  ++watch.clients;
+
+  // Making the nearest keyframes at once saves the client from asking, and a snapshot of waiting.
+  std::vector<const Edition*> had;
+  if (client.watch) {
+    had.assign((*client.watch)->second.editions.begin(), (*client.watch)->second.editions.end());
+    std::ranges::sort(had);
+  }
+  listed_ += had.size();
+  for (Edition* edition : watch.editions) {
+    if (!std::ranges::binary_search(had, edition) && !streams_->offer_keyframe(*edition)) {
+      break;
+    }
+  }
+  release(client);
+  client.watch = entry;
+}
+
+void Subscriptions::release(Client& client) {
+  const auto watch = std::exchange(client.watch, std::nullopt);
+  if (watch && --(*watch)->second.clients == 0) {
+    for (Edition* edition : (*watch)->second.editions) {
+      streams_->unwatch(*edition);
+    }
+    watches_.erase(*watch);
+  }
+}
+
+void Subscriptions::list(const Interest& interest, Watch& watch) {
+  std::vector<Region*> regions;
+  const auto gather = [&](Region& region) {
+    ++listed_;
+    if (region.key().admits(interest.clearance)) {
+      regions.push_back(&region);
+    }
+  };
+  atlas_->each_in({nowhere, nowhere}, gather);
+  for (const Window& window : interest.windows) {
+    atlas_->each_in(window.cells, gather);
+  }
+  std::ranges::sort(regions, {}, &Region::index);
+  regions.erase(std::ranges::unique(regions).begin(), regions.end());
+
+  std::vector<std::pair<Edition*, double>> entries;
+  for (Region* region : regions) {
+    const Interest::Terms terms = interest.terms_for(region->key().cell);
+    entries.emplace_back(&streams_->watch(*region, terms.tier, terms.format), terms.distance);
+    // A new region holds only what has just changed, so its keyframe is as due as any delta.
+    entries.back().first->keyframe_wanted |= std::ranges::binary_search(added_, region);
+  }
+  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.first->id; });
+
+  Subscription subscription;
+  subscription.nearest_first.resize(entries.size());
+  std::iota(subscription.nearest_first.begin(), subscription.nearest_first.end(), 0U);
+  std::ranges::sort(subscription.nearest_first, {},
+                    [&](std::uint32_t index) { return std::pair(entries[index].second, index); });
+  for (Edition* edition : std::exchange(watch.editions, {})) {
+    streams_->unwatch(*edition);
+  }
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    subscription.channels.push_back(entries[index].first->channel);
+    watch.editions.push_back(entries[subscription.nearest_first[index]].first);
+  }
+  watch.subscription = std::make_shared<const Subscription>(std::move(subscription));
+  watch.outdated = false;
+  watch.complete_at.reset();
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,81 @@
+// Notes of what may have changed, sorted by region as they are taken. Each lane of the job pool has
+// lists of its own, so the threads that take notes share no memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "replication/region.hpp"
+
+namespace orrery::server {
+
+struct Touch {
+  /// For the slot's entity and all its components.
+  static constexpr std::uint16_t everything = UINT16_MAX;
+  static constexpr std::size_t max_value_bytes = 16;
+
+  Slot slot = 0;
+  /// A position in the schema.
+  std::uint16_t component = everything;
+  /// A small value is copied while its row is at hand, because finding it again by its cell would
+  /// cost two cache misses.
+  bool has_value = false;
+  std::array<std::byte, max_value_bytes> value{};
+};
+
+class Touches {
+ public:
+  explicit Touches(unsigned lanes) : lanes_(lanes) {}
+
+  /// Does nothing unless the region is watched. `value` has `Size` bytes.
+  template <std::size_t Size = 0>
+  void add(unsigned lane, const Region& region, Slot slot,
+           std::uint16_t component = Touch::everything, const std::byte* value = nullptr) {
+    if (!region.watched) {
+      return;
+    }
+    std::vector<Touch>& list = lanes_[lane][region.index()];
+    // Built in place, because copying it whole would have to wait for its parts to be stored.
+    Touch& touch = list.emplace_back();
+    touch.slot = slot;
+    touch.component = component;
+    if constexpr (Size != 0) {
+      touch.has_value = true;
+      std::memcpy(touch.value.data(), value, Size);
+    }
+    // The processor cannot follow this many lists by itself.
+    __builtin_prefetch(&touch + std::min<std::size_t>(6, list.capacity() - list.size()), 1);
+  }
+
+  /// Makes room for regions with indices below `end`.
+  void reach(std::size_t end) {
+    for (auto& lists : lanes_) {
+      lists.resize(end);
+    }
+  }
+
+  // Any number of threads may call these two for different regions.
+
+  /// Calls `visit(span)` with all the notes for a region.
+  template <class Visit>
+  void each(const Region& region, Visit visit) const {
+    for (const auto& lists : lanes_) {
+      if (const std::vector<Touch>& list = lists[region.index()]; !list.empty()) {
+        visit(std::span(list));
+      }
+    }
+  }
+
+  void clear(const Region& region) {
+    for (auto& lists : lanes_) {
+      lists[region.index()].clear();
+    }
+  }
+
+ private:
+  std::vector<std::vector<std::vector<Touch>>> lanes_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,47 @@
+// What a client has asked for, with names turned into positions in the schema.
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include <orrery/ecs/entity.hpp>
+#include <orrery/protocol/block_writer.hpp>
+#include <orrery/protocol/view.hpp>
+
+namespace orrery::server {
+
+/// As protocol::View.
+struct Lens {
+  double x = 0;
+  double z = 0;
+  double width = 0;
+  double depth = 0;
+  Entity follow{};
+  std::uint8_t tier = 0;
+  protocol::ComponentSet components{};
+};
+
+struct Wish {
+  protocol::Encoding encoding = protocol::Encoding::packed;
+  std::uint64_t seat_key = 0;
+  std::uint32_t serial = 0;
+  std::vector<Lens> views{};
+};
+
+inline std::vector<Lens> lenses_of(std::span<const protocol::View> views,
+                                   const protocol::Schema& schema) {
+  std::vector<Lens> lenses;
+  for (const protocol::View& view : views) {
+    protocol::ComponentSet components(view.components.empty() ? 0 : schema.size());
+    for (const std::string& name : view.components) {
+      if (const auto component = protocol::find_component(schema, name)) {
+        components[*component] = true;
+      }
+    }
+    lenses.push_back({view.x, view.z, view.width, view.depth, std::bit_cast<Entity>(view.follow),
+                      view.tier, std::move(components)});
+  }
+  return lenses;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,131 @@
+// golden.txt pins the bytes of every message, because shipped clients depend on them and
+// `flatc --conform` misses several ways to break them. Add lines to it; never change one.
+#include <fstream>
+
+#include <gtest/gtest.h>
+
+#include "support/test_stream.hpp"
+
+namespace orrery::test {
+namespace {
+
+using namespace protocol;
+
+Frame golden(const std::string& name, const std::string& suggestion = "") {
+  std::ifstream file(ORRERY_GOLDEN);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(name + " ")) {
+      Frame frame;
+      for (std::size_t digit = name.size() + 1; digit < line.size(); digit += 2) {
+        frame.push_back(static_cast<std::byte>(std::stoi(line.substr(digit, 2), nullptr, 16)));
+      }
+      return frame;
+    }
+  }
+  throw std::runtime_error("golden.txt has no line for " + name + "\n" + suggestion);
+}
+
+void expect_golden(const std::string& name, const Frame& frame) {
+  std::string line = name + " ";
+  for (const std::byte byte : frame) {
+    for (const unsigned shift : {4U, 0U}) {
+      line += "0123456789abcdef"[(std::to_integer<unsigned>(byte) >> shift) & 15U];
+    }
+  }
+  const Frame pinned = golden(name, line);
+  // The widths of a packed block's runs are the encoder's choice.
+  EXPECT_TRUE(name.starts_with("packed") ? frame.size() <= pinned.size() : frame == pinned)
+      << "it is now encoded as\n"
+      << line;
+}
+
+template <class Message>
+void expect_pinned(const std::string& name, const Message& message) {
+  expect_golden(name, encode(message));
+  const std::vector<std::byte> payload = payload_of(golden(name));
+  if constexpr (std::is_constructible_v<ClientMessage, Message>) {
+    EXPECT_TRUE(std::get<Message>(decode_client_message(payload)) == message) << name;
+  } else {
+    EXPECT_TRUE(std::get<Message>(decode_server_message(payload)) == message) << name;
+  }
+}
+
+Schema golden_schema() {
+  const auto stepped = [](const char* name) {
+    return FieldSchema{name, ValueKind::float32, 0.001};
+  };
+  return {{.name = "Alive", .fields = {}, .enableable = true},
+          {"Look",
+           {{"shape", ValueKind::unsigned_integer, 0, {{"cube", 0}, {"ball", 4}}},
+            {"size", ValueKind::float32},
+            {"name", ValueKind::text}}},
+          {.name = "Path", .fields = {{"to", ValueKind::entity}}, .buffer = true},
+          {"Position", {stepped("x"), stepped("y"), stepped("z")}},
+          {.name = "Rotation",
+           .fields = {stepped("x"), stepped("y"), stepped("z"), stepped("w")},
+           .rotation = true},
+          {.name = "Score", .fields = {{"points"}}, .singleton = true, .part = Part::owner}};
+}
+
+TEST(Golden, EveryMessageHasItsPinnedBytes) {
+  const View view{1.5, -2, 32, 48, (1ULL << 32) + 7, 2, {"Position", "Look"}};
+  expect_pinned("hello", Hello{1, 1, "bot", capability::packed, 0x1122334455667788, {view, {}}});
+  expect_pinned("ping", Ping{5, 1000});
+  expect_pinned("resync", Resync{{3, 1ULL << 40}});
+  expect_pinned("ack", Ack{1ULL << 33});
+  expect_pinned("set_views", SetViews{2, {view}});
+  expect_pinned("welcome", Welcome{1,
+                                   99,
+                                   "game",
+                                   "2.0",
+                                   "arena",
+                                   60,
+                                   3,
+                                   golden_schema(),
+                                   capability::packed,
+                                   500,
+                                   {-16, -32, 48, 64}});
+  expect_pinned("goodbye", Goodbye{Reason::not_reading, "why"});
+  expect_pinned("pong", Pong{5, 1'500'000'000});
+  expect_pinned("snapshot", Snapshot{1ULL << 33, 2, 6, true, 2, {4, 9}});
+}
+
+TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
+  const Schema schema = golden_schema();
+  for (const auto& [name, encoding] : {std::pair(std::string("plain"), Encoding::plain),
+                                       std::pair(std::string("packed"), Encoding::packed)}) {
+    TestStream stream(schema, 300);
+    const auto move_all = [&](Word time) {
+      for (Slot slot = 0; slot < 6; ++slot) {
+        stream.set(slot, 3, {(1000 * Word{slot}) + (time * 50), 0, slot == 4 ? time << 30 : -time});
+      }
+      stream.set(1, 4, {0, 600 + time, 0, -800 + time});
+    };
+    for (std::uint64_t index = 0; index < 8; ++index) {
+      stream.enter((1ULL << 32) + (index * index));
+    }
+    move_all(0);
+    stream.set(0, 0, {});
+    stream.set(2, 1, {4, 0x3f000000, 0x6b6f});
+    stream.delta(1);
+    move_all(1);
+    expect_golden(name + "_keyframe", stream.keyframe(1ULL << 33, {encoding}));
+
+    stream.writer().remove(6, false);
+    stream.writer().remove(7, true);
+    stream.writer().enter(7, (2ULL << 32) + 49);
+    move_all(2);
+    stream.set(0, 0, {}, Presence::disabled);
+    stream.writer().erase(1, 2);
+    stream.set(7, 2, {(1LL << 32) + 1, 0, (1LL << 32) + 4});
+    expect_golden(name + "_delta", stream.delta((1ULL << 33) + 3, {encoding}));
+
+    StreamState state(schema);
+    EXPECT_TRUE(apply_frame(golden(name + "_keyframe"), state));
+    EXPECT_TRUE(apply_frame(golden(name + "_delta"), state));
+    EXPECT_EQ(state.checksum(), stream.state().checksum());
+  }
+}
+
+}  // namespace
+}  // namespace orrery::test
