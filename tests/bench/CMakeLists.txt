@@ -3,6 +3,18 @@ add_executable(orrery-bench arrays.cpp churn.cpp comparison.cpp heroes.cpp itera
 target_include_directories(orrery-bench PRIVATE ..)
 target_link_libraries(orrery-bench PRIVATE orrery_server_internals orrery_simulations CLI11::CLI11 fmt::fmt)
 
+# Replication runs beside a peer in Node, and capacity runs the programs as the e2e tests do.
+find_package(GTest REQUIRED)
+target_sources(orrery-bench PRIVATE
+  capacity.cpp colyseus.cpp one_more_client.cpp own_replicator.cpp replication.cpp
+  ../e2e/process.cpp ../e2e/raw_socket.cpp)
+target_include_directories(orrery-bench PRIVATE ..)
+target_link_libraries(orrery-bench PRIVATE orrery_client_internals nlohmann_json::nlohmann_json GTest::gtest)
+set_source_files_properties(colyseus.cpp PROPERTIES COMPILE_DEFINITIONS
+  "ORRERY_COLYSEUS=\"${CMAKE_CURRENT_SOURCE_DIR}/colyseus.cjs\";ORRERY_NODE_MODULES=\"${PROJECT_SOURCE_DIR}/build/npm/node_modules\"")
+set_source_files_properties(../e2e/process.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(orrery-bench orrery-server orrery-bots)
+
 find_package(EnTT CONFIG QUIET HINTS ${ORRERY_PEERS})
 if(EnTT_FOUND)
   target_sources(orrery-bench PRIVATE entt.cpp)

@@ -13,8 +13,12 @@ using Samples = std::vector<double>;
 
 double time_runs(const Contender& contender, int runs) {
   const auto start = std::chrono::steady_clock::now();
+  const double reading = contender.meter ? contender.meter() : 0;
   for (int run = 0; run < runs; ++run) {
     contender.run();
+  }
+  if (contender.meter) {
+    return contender.meter() - reading;
   }
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -33,6 +37,10 @@ void print_row(const Contender& contender, const Samples& own, const Samples& fi
   if (contender.target != 0) {
     fmt::print("   at most {:.2f}: {}", contender.target,
                ratio <= contender.target ? "met" : "MISSED");
+  }
+  if (contender.at_least != 0) {
+    fmt::print("   at least {:.2f}: {}", contender.at_least,
+               ratio >= contender.at_least ? "met" : "MISSED");
   }
   fmt::print("\n");
 }

@@ -17,6 +17,10 @@ struct Contender {
   std::function<std::uint64_t()> result;
   /// The ratio that it should stay under, or 0.
   double target = 0;
+  /// The ratio that it should reach, or 0.
+  double at_least = 0;
+  /// A running total to measure in place of the wall clock, such as CPU seconds or bytes.
+  std::function<double()> meter{};
 };
 
 struct Comparison {

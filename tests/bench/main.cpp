@@ -11,7 +11,8 @@ int main(int argc, char** argv) try {
   bool quick = false;
   CLI::App app("Measures Orrery beside its peers, and checks that all computed the same.");
   app.add_option("benchmark", only, "Run only this one")
-      ->check(CLI::IsMember({"iteration", "heroes", "rotation", "churn"}));
+      ->check(
+          CLI::IsMember({"iteration", "heroes", "rotation", "churn", "replication", "capacity"}));
   app.add_flag("--quick", quick, "Tiny sizes: this checks the results, and its times mean nothing");
   CLI11_PARSE(app, argc, argv);
 
@@ -21,7 +22,9 @@ int main(int argc, char** argv) try {
   for (const auto& [name, run] : {std::pair("iteration", &iteration),
                                   {"heroes", &heroes},
                                   {"rotation", &rotation},
-                                  {"churn", &churn}}) {
+                                  {"churn", &churn},
+                                  {"replication", &replication},
+                                  {"capacity", &capacity}}) {
     if (only.empty() || only == name) {
       run(quick);
     }

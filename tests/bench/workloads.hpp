@@ -7,5 +7,8 @@ void churn(bool quick);
 void rotation(bool quick);
 void iteration(bool quick);
 void heroes(bool quick);
+void replication(bool quick);
+void one_more_client(bool quick);
+void capacity(bool quick);
 
 }  // namespace orrery::bench
