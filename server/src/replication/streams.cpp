@@ -93,14 +93,17 @@ void Streams::remove_unwatched() {
   }
 }
 
-// A region's work is a chain of cache misses, so each link is fetched some regions ahead.
-void Streams::prefetch(std::size_t index) const {
+// A region's work is a chain of cache misses, so each link is fetched some regions ahead. Following
+// the links reads them, so it must stop at `end`, where another thread's regions start.
+void Streams::prefetch(std::size_t index, std::size_t end) const {
   const auto fetch = [](const auto* object) {
     protocol::prefetch_lines(std::as_bytes(std::span(object, object != nullptr ? 1 : 0)), 4);
   };
-  if (index + 2 < watched_.size()) {
+  if (index + 2 < end) {
     fetch(watched_[index + 2].region);
     fetch(watched_[index + 2].tiers.front().get());
+  }
+  if (index + 1 < end) {
     const Watched& next = watched_[index + 1];
     touches_->each(*next.region,
                    [](auto some) { protocol::prefetch_lines(std::as_bytes(some), 128); });
@@ -132,9 +135,9 @@ std::vector<Post> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {
   };
   const std::size_t jobs = std::min<std::size_t>(watched_.size(), 32UL * pool_->threads());
   pool_->parallel_for(jobs, [&](std::size_t job, unsigned lane) {
-    for (std::size_t index = job * watched_.size() / jobs;
-         index < (job + 1) * watched_.size() / jobs; ++index) {
-      prefetch(index);
+    const std::size_t end = (job + 1) * watched_.size() / jobs;
+    for (std::size_t index = job * watched_.size() / jobs; index < end; ++index) {
+      prefetch(index, end);
       publish_region(watched_[index], lane);
     }
   });

@@ -44,7 +44,7 @@ class Streams {
 
   void grant_keyframe(Edition& edition);
   void remove_unwatched();
-  void prefetch(std::size_t index) const;
+  void prefetch(std::size_t index, std::size_t end) const;
 
   JobPool* pool_;
   const protocol::Schema* schema_;
