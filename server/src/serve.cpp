@@ -110,6 +110,9 @@ void serve(Simulation& simulation, const Application& application, const ServeOp
     std::this_thread::sleep_until(clock.deadline());
     const TimePoint started = Clock::now();
     simulation.tick();
+    for (const std::string& warning : simulation.warnings()) {
+      log.warn(warning);
+    }
     if (world.time().tick % interval == 0) {
       publisher.publish(world.time().tick);
       network.wake();

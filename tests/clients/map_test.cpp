@@ -38,7 +38,10 @@ class Map : public testing::Test {
                 {"Appearance",
                  {{"shape", ValueKind::unsigned_integer, 0, {{"circle", 1}, {"triangle", 2}}},
                   {"size"},
-                  {"colour.r"}}}};
+                  {"colour.r"}}},
+                {"Parent", {{"entity", ValueKind::entity}}},
+                {"Rotation", {{"y"}, {"w"}}},
+                {"Scale", {{"x"}}}};
   TestStream stream{schema, 1};
   client::Replica replica{schema};
 };
@@ -69,6 +72,19 @@ TEST_F(Map, FittingShowsEverythingAndTheFirstViewIsSparse) {
   const auto filled = std::ranges::count(picture(first_view(shown(), {80, 22}), {80, 22}), '.');
   EXPECT_GT(filled, 80 * 22 / 20);
   EXPECT_LE(filled, 80 * 22 / 5);
+}
+
+TEST_F(Map, AChildShowsInItsParentsFrameAndNotAtAllWithoutOne) {
+  // The first is turned half round and stretched. The last two are an orphan and its own parent.
+  for (const Word x : {2, 1, 1, 1, 1}) {
+    place(x, 0, 0, 1);
+  }
+  for (const auto& [slot, parent] : {std::pair(1U, 1), {2U, 2}, {3U, 99}, {4U, 5}}) {
+    stream.set(slot, 2, {parent});
+  }
+  stream.set(0, 3, {1, 0});
+  stream.set(0, 4, {2});
+  EXPECT_EQ(picture({0, 0, 1}, {8, 1}), "__#_#_#_|");
 }
 
 TEST_F(Map, AnEmptyWorldOrScreenIsNoProblem) {

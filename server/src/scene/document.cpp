@@ -54,7 +54,10 @@ Document::Document(const SceneSource& source) : origin_(source.origin) {
   } catch (const toml::parse_error& error) {
     std::string problem(error.description());
     const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
-    if (!std::ranges::all_of(problem, is_ascii) || problem.find("saw '\\u") != std::string::npos) {
+    if (problem.find("\\u00A0") != std::string::npos) {
+      problem += " (a no-break space: type a plain one)";
+    } else if (!std::ranges::all_of(problem, is_ascii) ||
+               problem.find("saw '\\u") != std::string::npos) {
       problem += " (a name with letters beyond ASCII goes in quotes)";
     }
     fail(error.source(), problem);
