@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <orrery/ecs/component_type.hpp>
 
 namespace orrery {
@@ -8,14 +10,16 @@ void flatten(const Leaf& node, std::vector<Leaf>& leaves) {
   if (type.kind == FieldKind::array) {
     for (std::size_t index = 0; index < type.size / type.element->size; ++index) {
       flatten({node.path + '[' + std::to_string(index) + ']',
-               node.offset + (index * type.element->size), type.element, node.step},
+               node.offset + (index * type.element->size), type.element, node.step, node.minimum,
+               node.maximum, node.any_entity},
               leaves);
     }
   } else if (type.kind == FieldKind::structure) {
     const std::string prefix = node.path.empty() ? "" : node.path + '.';
     for (const Field& field : type.fields) {
       flatten({prefix + std::string(field.name), node.offset + field.offset, field.type,
-               field.step > 0 ? field.step : node.step},
+               field.step > 0 ? field.step : node.step, std::max(field.minimum, node.minimum),
+               std::min(field.maximum, node.maximum), field.any_entity || node.any_entity},
               leaves);
     }
   } else {

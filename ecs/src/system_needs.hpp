@@ -39,6 +39,8 @@ struct SystemNeeds final : SystemSetup {
   Channel& channel_reader(const void* channel, const char* kind, bool writes) override;
   World& whole_world() override;
   void uses_jobs() override { takes_jobs = true; }
+  World& host() override { return workspace.world; }
+  [[nodiscard]] unsigned lanes() const override { return workspace.pool.threads(); }
 
   /// Call it once every parameter has been made. Like the calls above, it throws an Error that
   /// reads on from the system's name if the parameters are at odds.

@@ -26,6 +26,9 @@ World::World(const World& original)
   for (detail::DeferredCommands& commands : memory_->deferred) {
     commands.in_use = false;
   }
+  for (const auto& [key, extension] : original.extensions_) {
+    extension->copy_into(*this);
+  }
 }
 
 World::~World() = default;
@@ -110,6 +113,16 @@ std::byte* World::writable_slot_of(Entity entity, const ComponentType& type) {
   storage_.safety().check(type, true);
   storage_.touch(entity, storage_.registry().find(type));
   return slot;
+}
+
+detail::Extension* World::find_extension(const void* key) const {
+  const auto found = std::ranges::find(extensions_, key, [](const auto& own) { return own.first; });
+  return found != extensions_.end() ? found->second.get() : nullptr;
+}
+
+detail::Extension& World::add_extension(const void* key,
+                                        std::unique_ptr<detail::Extension> extension) {
+  return *extensions_.emplace_back(key, std::move(extension)).second;
 }
 
 std::size_t World::size() const {

@@ -109,16 +109,16 @@ Placements::Standing Placements::standing_at(Location where) const {
   }
   const auto* owner = value_at<Owner>(where, owner_);
   if (const auto* audience = value_at<Audience>(where, audience_)) {
-    standing.viewers = {false, audience->teams, owner != nullptr ? owner->seat : Entity{}};
+    standing.viewers = {false, audience->teams, owner != nullptr ? owner->player : Entity{}};
   } else if (standing.parent) {
     const auto found = ties_.find(standing.parent.id());
     standing.viewers = found != ties_.end() ? found->second.standing.viewers : Viewers{};
   }
   if (owner != nullptr && has_part(where, Part::team)) {
-    standing.team = {false, owner->teams, owner->seat};
+    standing.team = {false, owner->teams, owner->player};
   }
   if (owner != nullptr && has_part(where, Part::owner)) {
-    standing.owner = {false, 0, owner->seat};
+    standing.owner = {false, 0, owner->player};
   }
   return standing;
 }

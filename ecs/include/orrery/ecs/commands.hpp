@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <orrery/ecs/component.hpp>
+#include <orrery/ecs/detail/extension.hpp>
 #include <orrery/ecs/detail/storage.hpp>
 #include <orrery/ecs/entity.hpp>
 #include <orrery/ecs/job.hpp>
@@ -76,6 +77,7 @@ class Commands : public Ordered<Commands> {
 
  private:
   friend CommandBuffer;
+  friend detail::WorldImage;
   enum class Operation : std::uint8_t {
     create,
     instantiate,
@@ -138,6 +140,7 @@ class CommandBuffer {
 
  private:
   friend Commands;
+  friend detail::WorldImage;
 
   struct alignas(64) Created {
     /// The real id of each temporary entity of a lane, once it has been played.

@@ -28,7 +28,8 @@
                 "a shared one is not enableable, a singleton or a buffer, and each of the three " \
                 "kinds shared, chunk and buffer needs a field")
 
-/// Declares a struct for use as a field: ORRERY_STRUCT(Range, field(low), field(high));
+/// Declares a struct for use as a field, a command or an event:
+/// ORRERY_STRUCT(Range, field(low), field(high));
 #define ORRERY_STRUCT(Type, ...)                                                       \
   ORRERY_DETAIL_DECLARE(Type, declare, ORRERY_DETAIL_ITEM, __VA_ARGS__)                \
   static_assert(std::is_trivially_copyable_v<Type> && std::is_standard_layout_v<Type>, \

@@ -58,9 +58,11 @@ struct Field {
   const FieldType* type = nullptr;
   /// Clients get floating-point values as whole multiples of this; 0 sends them exactly.
   double step = 0;
-  /// The range of the values that a scene may give.
+  /// The range of the values that a scene or a client may give.
   double minimum = -std::numeric_limits<double>::infinity();
   double maximum = std::numeric_limits<double>::infinity();
+  /// A player may name an entity here that it does not own.
+  bool any_entity = false;
 };
 
 struct ComponentType {
@@ -96,9 +98,13 @@ struct Leaf {
   std::size_t offset = 0;
   const FieldType* type = nullptr;
   double step = 0;
+  double minimum = -std::numeric_limits<double>::infinity();
+  double maximum = std::numeric_limits<double>::infinity();
+  bool any_entity = false;
 };
 
-/// In declaration order. A nested field with no step of its own takes its parent's.
+/// In declaration order. A nested field keeps to its parent's range, and takes its parent's step if
+/// it has none of its own.
 std::vector<Leaf> leaves_of(const ComponentType& type);
 
 /// Reads a value from bytes of any alignment.

@@ -14,6 +14,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <orrery/ecs/baker.hpp>
@@ -96,6 +97,21 @@ class Module {
   [[nodiscard]] std::span<const ComponentType* const> listed_components() const {
     return components_;
   }
+  /// Keeps a definition that only another layer understands. It must outlive the module.
+  template <class T>
+  void attach(const T& definition) {
+    attachments_.emplace_back(&detail::key_of<T>, &definition);
+  }
+  template <class T>
+  [[nodiscard]] std::vector<const T*> attached() const {
+    std::vector<const T*> definitions;
+    for (const auto& [key, definition] : attachments_) {
+      if (key == &detail::key_of<T>) {
+        definitions.push_back(static_cast<const T*>(definition));
+      }
+    }
+    return definitions;
+  }
 
  private:
   Entry add(std::string_view name, detail::SystemFactory make);
@@ -120,6 +136,7 @@ class Module {
   std::vector<const ComponentType*> components_;
   std::vector<detail::SystemDefinition> entries_;
   std::vector<detail::BakerDefinition> bakers_;
+  std::vector<std::pair<const void*, const void*>> attachments_;
 };
 
 }  // namespace orrery

@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <orrery/ecs/batch.hpp>
 #include <orrery/ecs/buffer.hpp>
 #include <orrery/ecs/component.hpp>
+#include <orrery/ecs/detail/extension.hpp>
 #include <orrery/ecs/detail/storage.hpp>
 #include <orrery/ecs/entity.hpp>
 #include <orrery/ecs/lifecycle.hpp>
@@ -186,9 +188,16 @@ class World {
   /// For Orrery's own layers. Like everything in `detail`, it may change in any release.
   [[nodiscard]] detail::Storage& storage() { return storage_; }
   [[nodiscard]] const detail::Storage& storage() const { return storage_; }
+  template <class T>
+  [[nodiscard]] T& extension() {
+    detail::Extension* found = find_extension(&detail::key_of<T>);
+    return static_cast<T&>(
+        found != nullptr ? *found : add_extension(&detail::key_of<T>, std::make_unique<T>(*this)));
+  }
 
  private:
   friend class Schedule;
+  friend detail::WorldImage;
 
   World(const World& original);
 
@@ -213,11 +222,14 @@ class World {
   [[nodiscard]] std::vector<Entity> living(Batch entities) const;
   void add_to_all(Batch entities, detail::ComponentValue value, bool must_have);
   void remove_from_all(Batch entities, const ComponentType& type);
+  [[nodiscard]] detail::Extension* find_extension(const void* key) const;
+  detail::Extension& add_extension(const void* key, std::unique_ptr<detail::Extension> extension);
 
   WorldSettings settings_;
   Time time_;
   detail::Storage storage_;
   std::unique_ptr<detail::ScheduleMemory> memory_;
+  std::vector<std::pair<const void*, std::unique_ptr<detail::Extension>>> extensions_;
 };
 
 }  // namespace orrery

@@ -22,11 +22,11 @@ ORRERY_COMPONENT(Audience, field(teams));
 
 /// With no Owner, nobody gets an entity's components that are for its team or its owner.
 struct Owner {
-  /// An entity with a Seat. Its client gets both kinds.
-  Entity seat;
+  /// A player, who gets both kinds, and may name this entity in commands.
+  Entity player;
   /// They get the components that are `replicated_to_team`.
   Teams teams = 0;
 };
-ORRERY_COMPONENT(Owner, field(seat), field(teams));
+ORRERY_COMPONENT(Owner, field(player), field(teams));
 
 }  // namespace orrery

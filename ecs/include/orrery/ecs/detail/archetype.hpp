@@ -141,6 +141,8 @@ class Archetype {
   void copy_rows_of(const Archetype& original);
 
  private:
+  friend struct WorldImage;
+
   friend class ArchetypeGraph;
 
   void make_room();

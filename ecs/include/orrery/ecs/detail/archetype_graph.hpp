@@ -46,6 +46,8 @@ class ArchetypeGraph {
   }
 
  private:
+  friend struct WorldImage;
+
   struct Index;
 
   static Archetype*& neighbour(Archetype& base, ComponentId component);

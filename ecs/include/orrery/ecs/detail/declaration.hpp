@@ -168,7 +168,14 @@ constexpr FieldType describe_field_type() {
 struct FieldOption {
   double Field::* setting;
   double value;
+
+  constexpr void apply(Field& field) const { field.*setting = value; }
 };
+
+struct AnyEntity {
+  static constexpr void apply(Field& field) { field.any_entity = true; }
+};
+[[maybe_unused]] inline constexpr AnyEntity any_entity{};
 
 constexpr FieldOption step(double size) { return {&Field::step, size}; }
 constexpr FieldOption minimum(double least) { return {&Field::minimum, least}; }
@@ -177,7 +184,7 @@ constexpr FieldOption maximum(double most) { return {&Field::maximum, most}; }
 template <class T, class... Options>
 constexpr Field make_field(std::string_view name, std::size_t offset, Options... options) {
   Field field{name, offset, &field_type_of<T>};
-  ((field.*options.setting = options.value), ...);
+  (options.apply(field), ...);
   return field;
 }
 
@@ -265,6 +272,7 @@ constexpr ComponentType describe_component() {
 #define ORRERY_DETAIL_DECLARE(Type, make, item, ...)                               \
   [[maybe_unused]] constexpr auto orrery_declaration(::orrery::detail::Of<Type>) { \
     using Self [[maybe_unused]] = Type;                                            \
+    using ::orrery::detail::any_entity;                                            \
     using ::orrery::detail::maximum;                                               \
     using ::orrery::detail::minimum;                                               \
     using ::orrery::detail::step;                                                  \

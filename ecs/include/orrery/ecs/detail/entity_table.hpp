@@ -56,6 +56,8 @@ class EntityTable {
   [[nodiscard]] std::size_t size() const { return living_; }
 
  private:
+  friend struct WorldImage;
+
   struct Record {
     Chunk* chunk = nullptr;
     std::uint32_t row = 0;

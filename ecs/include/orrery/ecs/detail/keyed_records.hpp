@@ -44,6 +44,8 @@ class KeyedRecords {
   void clear();
 
  private:
+  friend struct WorldImage;
+
   static constexpr unsigned offset_bits = 48;
 
   struct alignas(64) Lane {

@@ -95,6 +95,8 @@ class Storage {
   void tidy();
 
  private:
+  friend struct WorldImage;
+
   void begin_structural_change(const ComponentType* type);
   Entity spawn(Archetype& archetype);
   void put(Entity entity, ComponentValue value);

@@ -66,6 +66,11 @@ class SystemSetup {
   /// The system then runs alone.
   virtual World& whole_world() = 0;
   virtual void uses_jobs() = 0;
+
+  /// For a parameter that uses an extension. It claims no access to any component.
+  virtual World& host() = 0;
+  /// How many threads may run the system.
+  [[nodiscard]] virtual unsigned lanes() const = 0;
 };
 
 struct Task {
