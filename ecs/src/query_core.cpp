@@ -82,7 +82,7 @@ std::uint64_t QueryCore::begin_pass() {
   if (system_version_ != 0) {
     return system_version_;
   }
-  return writes_ ? storage_->next_version() : storage_->version();
+  return writes_ ? storage_->next_loop_version() : storage_->version();
 }
 
 void QueryCore::end_pass(std::uint64_t version) {

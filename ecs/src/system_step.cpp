@@ -106,7 +106,7 @@ void SystemStep::prepare(std::vector<Rows>& pieces) {
   for (Observer& observer : needs_.observers) {
     observer.refresh();
   }
-  version_ = world.storage().next_version();
+  version_ = world.storage().next_loop_version();
   random_ = Random(world.settings().seed).fork(world.time().tick).fork(hash_name(name()));
   join_queries(takes_world() ? 0 : version_);
   for (DeferredCommands* commands : needs_.buffers) {

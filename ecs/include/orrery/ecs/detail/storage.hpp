@@ -88,6 +88,9 @@ class Storage {
   /// The newest version that any rows have been marked with.
   [[nodiscard]] std::uint64_t version() const { return version_; }
   std::uint64_t next_version() { return ++version_; }
+  /// The same for a loop over rows, whose writes are not logged.
+  std::uint64_t next_loop_version() { return loop_version_ = ++version_; }
+  [[nodiscard]] std::uint64_t loop_version() const { return loop_version_; }
 
   /// It changes with every structural change and every tick. Buffer handles go by it.
   [[nodiscard]] const std::uint64_t& structure_version() const { return structure_version_; }
@@ -129,6 +132,8 @@ class Storage {
   ChangeLog changes_;
   mutable Safety safety_;
   std::uint64_t version_ = 0;
+  /// Only caches go by it, and they start with a look at every row.
+  std::uint64_t loop_version_ = 0;
   std::uint64_t structure_version_ = 0;
   /// By component: the last entity that was given a singleton. It may have lost it since.
   std::vector<Entity> holders_;
