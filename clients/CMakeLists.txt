@@ -16,6 +16,10 @@ add_library(orrery::client ALIAS orrery_client)
 target_include_directories(orrery_client PUBLIC library/include)
 target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE asio)
 
+# Both go into the C interface's shared library, which shows none of their symbols.
+set_target_properties(orrery_protocol orrery_client PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
 # The private headers, for the bots and the tests.
 add_library(orrery_client_internals INTERFACE)
 target_include_directories(orrery_client_internals INTERFACE library/src)
