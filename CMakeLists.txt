@@ -40,6 +40,7 @@ function(orrery_find_library target)
   endif()
 endfunction()
 
+orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
 orrery_find_library(asio HEADER asio.hpp)
 target_compile_definitions(asio INTERFACE ASIO_NO_DEPRECATED)
 target_link_libraries(asio INTERFACE Threads::Threads)

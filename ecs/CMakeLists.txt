@@ -1,5 +1,3 @@
-orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
-
 add_library(orrery_ecs STATIC
   src/archetype.cpp
   src/archetype_graph.cpp
@@ -24,6 +22,8 @@ add_library(orrery_ecs STATIC
   src/raw_buffer.cpp
   src/registry.cpp
   src/safety.cpp
+  src/saved_commands.cpp
+  src/saved_world.cpp
   src/schedule.cpp
   src/selection.cpp
   src/simd.cpp
@@ -36,7 +36,9 @@ add_library(orrery_ecs STATIC
   src/system_order.cpp
   src/system_step.cpp
   src/transform_update.cpp
-  src/world.cpp)
+  src/world.cpp
+  src/world_copy.cpp
+  src/world_restore.cpp)
 add_library(orrery::ecs ALIAS orrery_ecs)
 target_include_directories(orrery_ecs PUBLIC include)
 target_compile_features(orrery_ecs PUBLIC cxx_std_20)

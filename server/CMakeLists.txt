@@ -54,6 +54,18 @@ target_link_libraries(orrery_server
   PRIVATE orrery::protocol asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
           spdlog::spdlog tomlplusplus::tomlplusplus)
 
+find_package(zstd REQUIRED)
+target_sources(orrery_server PRIVATE
+  src/determinism_check.cpp
+  src/persistence/archive.cpp
+  src/persistence/blocks.cpp
+  src/persistence/catalogue.cpp
+  src/persistence/disk.cpp
+  src/persistence/field_match.cpp
+  src/persistence/losses.cpp
+  src/persistence/upgrade.cpp)
+target_link_libraries(orrery_server PRIVATE xxhash zstd::libzstd_shared)
+
 # The private headers, for the tests and the benchmarks.
 add_library(orrery_server_internals INTERFACE)
 target_include_directories(orrery_server_internals INTERFACE src)

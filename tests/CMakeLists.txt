@@ -50,6 +50,9 @@ orrery_tests(scenes
 orrery_tests(simulations
   FILES every_scene_test.cpp heroes_test.cpp rotation_test.cpp spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
+orrery_tests(persistence
+  FILES determinism_check_test.cpp saved_world_test.cpp upgrade_test.cpp
+  LINK orrery_server_internals orrery_simulations)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp

@@ -10,6 +10,8 @@
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/world.hpp>
 
+#include "command_record.hpp"
+
 namespace orrery {
 namespace {
 
@@ -40,16 +42,6 @@ void each_reference(std::span<const std::size_t> offsets, std::size_t count, std
 void store(std::byte* field, Entity entity) { std::memcpy(field, &entity, sizeof entity); }
 
 }  // namespace
-
-/// In a record, the component's values follow this. For `create` each has its type before it.
-struct Commands::Header {
-  Operation operation;
-  Entity entity;
-  Entity temporary;
-  const ComponentType* type;
-  /// How many values there are, or for `fill_in` the field's offset.
-  std::size_t count;
-};
 
 Entity Commands::record_creation(Operation operation, Entity original,
                                  std::span<const detail::ComponentValue> values) const {

@@ -111,6 +111,10 @@ void Plan::run(const Stage& stage) {
   for (Step* step : stage) {
     step->finish();
   }
+  for (std::size_t index = 0; workspace_->probe.ran && index < stage.size(); ++index) {
+    workspace_->probe.ran(stage[index]->name(), stage[index]->accesses(),
+                          stage[index]->runs_alone());
+  }
 }
 
 void Plan::discard() {

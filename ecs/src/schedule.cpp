@@ -35,6 +35,9 @@ struct Schedule::State {
         } catch (...) {
           detail::rethrow_named("system", commands.system);
         }
+        if (workspace.probe.played) {
+          workspace.probe.played(commands.system);
+        }
       }
     }
   }

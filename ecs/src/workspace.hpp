@@ -6,6 +6,7 @@
 #include <memory_resource>
 #include <vector>
 
+#include <orrery/ecs/detail/probe.hpp>
 #include <orrery/ecs/detail/system.hpp>
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/world.hpp>
@@ -21,6 +22,7 @@ struct Workspace {
   ScheduleMemory& memory;
   JobPool& pool;
   bool wide;
+  Probe& probe = world.extension<Probe>();
   /// An index lasts as long as a system uses it.
   std::vector<std::weak_ptr<SpatialIndex>> indexes{};
   /// By lane.

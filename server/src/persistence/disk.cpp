@@ -1,0 +1,144 @@
+#include "persistence/disk.hpp"
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace orrery::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Result>
+Result checked(Result result, const char* action, const fs::path& path) {
+  if (result < 0) {
+    const int cause = errno;
+    throw std::system_error(cause, std::generic_category(),
+                            std::string("cannot ") + action + " " + path.string());
+  }
+  return result;
+}
+
+class PosixFile final : public File {
+ public:
+  // Saves hold what players sent, so they are private.
+  PosixFile(fs::path path, int flags)
+      : path_(std::move(path)),
+        descriptor_(checked(::open(path_.c_str(), flags | O_CLOEXEC, 0600), "open", path_)) {}
+  PosixFile(const PosixFile&) = delete;
+  PosixFile& operator=(const PosixFile&) = delete;
+  ~PosixFile() override { ::close(descriptor_); }
+
+  void append(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+      bytes.remove_prefix(static_cast<std::size_t>(checked(written, "write", path_)));
+    }
+  }
+
+  void sync() override { checked(::fsync(descriptor_), "sync", path_); }
+
+  [[nodiscard]] std::string read_all() const {
+    struct stat status{};
+    checked(::fstat(descriptor_, &status), "read", path_);
+    std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
+    for (std::size_t size = 0; size < bytes.size();) {
+      const ssize_t got = ::read(descriptor_, &bytes[size], bytes.size() - size);
+      size += static_cast<std::size_t>(checked(got, "read", path_));
+      if (got == 0) {
+        bytes.resize(size);
+      }
+    }
+    return bytes;
+  }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  fs::path path_;
+  int descriptor_;
+};
+
+class PosixDisk final : public Disk {
+ public:
+  explicit PosixDisk(const std::string& path) : path_(path), directory_(path, O_DIRECTORY) {}
+
+  // The kernel drops the lock however the process ends, so none is ever left behind.
+  void lock() const {
+    const int result = ::flock(directory_.descriptor(), LOCK_EX | LOCK_NB);
+    if (result < 0 && errno == EWOULDBLOCK) {
+      throw std::runtime_error(path_.string() + " is held by another server");
+    }
+    checked(result, "lock", path_);
+  }
+
+  [[nodiscard]] std::string path() const override { return path_.string(); }
+
+  std::vector<std::string> list() override {
+    std::vector<std::string> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+      names.push_back(entry.path().filename().string());
+    }
+    return names;
+  }
+
+  std::string read(const std::string& name) override {
+    return PosixFile(path_ / name, O_RDONLY | O_NONBLOCK).read_all();
+  }
+
+  std::unique_ptr<File> create(const std::string& name) override {
+    return std::make_unique<PosixFile>(path_ / name, O_WRONLY | O_CREAT | O_TRUNC);
+  }
+
+  void truncate(const std::string& name, std::uint64_t size) override {
+    PosixFile file(path_ / name, O_WRONLY);
+    checked(::ftruncate(file.descriptor(), static_cast<off_t>(size)), "cut", path_ / name);
+    file.sync();
+  }
+
+  void rename(const std::string& from, const std::string& to) override {
+    checked(::rename((path_ / from).c_str(), (path_ / to).c_str()), "rename", path_ / from);
+  }
+
+  void remove(const std::string& name) override {
+    checked(::unlink((path_ / name).c_str()), "remove", path_ / name);
+  }
+
+  void sync() override { directory_.sync(); }
+
+ private:
+  fs::path path_;
+  PosixFile directory_;
+};
+
+void make_directory(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::exists(path, ignored) || path == path.parent_path()) {
+    return;
+  }
+  make_directory(path.parent_path());
+  if (::mkdir(path.c_str(), 0700) < 0 && errno != EEXIST) {
+    checked(-1, "make", path);
+  }
+  PosixFile(path.parent_path(), O_DIRECTORY).sync();
+}
+
+}  // namespace
+
+std::unique_ptr<Disk> hold_directory(const std::string& path) {
+  make_directory(fs::absolute(path));
+  auto disk = std::make_unique<PosixDisk>(path);
+  disk->lock();
+  return disk;
+}
+
+std::unique_ptr<Disk> look_at_directory(const std::string& path) {
+  return std::make_unique<PosixDisk>(path);
+}
+
+}  // namespace orrery::server
