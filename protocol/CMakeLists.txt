@@ -17,13 +17,17 @@ add_library(orrery_protocol STATIC
   src/component_table.cpp
   src/dump.cpp
   src/frame.cpp
+  src/json.cpp
   src/messages.cpp
   src/packed.cpp
   src/packing.cpp
   src/plain.cpp
+  src/play.cpp
   src/printable.cpp
   src/schema.cpp
   src/stream_state.cpp
+  src/struct.cpp
+  src/tables.cpp
   src/view.cpp
   src/word.cpp)
 add_library(orrery::protocol ALIAS orrery_protocol)

@@ -1,9 +1,11 @@
+find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
 
 add_library(orrery_server STATIC
   src/command_line.cpp
+  src/host.cpp
   src/log.cpp
   src/network/connection.cpp
   src/network/http_request.cpp
@@ -11,7 +13,20 @@ add_library(orrery_server STATIC
   src/network/network.cpp
   src/network/send_window.cpp
   src/network/session.cpp
+  src/play/admission.cpp
+  src/play/asset.cpp
+  src/play/courier.cpp
+  src/play/door.cpp
+  src/play/event_log.cpp
+  src/play/keys.cpp
+  src/play/lobby.cpp
+  src/play/outbox_file.cpp
+  src/play/reception.cpp
+  src/play/struct_codec.cpp
+  src/play/token.cpp
+  src/play/visit.cpp
   src/process.cpp
+  src/read_file.cpp
   src/replication/atlas.cpp
   src/replication/capture.cpp
   src/replication/channel.cpp
@@ -25,6 +40,9 @@ add_library(orrery_server STATIC
   src/replication/stream.cpp
   src/replication/streams.cpp
   src/replication/subscriptions.cpp
+  src/replication/word_codec.cpp
+  src/reporter.cpp
+  src/scene/assets.cpp
   src/scene/bake.cpp
   src/scene/component_reader.cpp
   src/scene/document.cpp
@@ -41,18 +59,20 @@ add_library(orrery_server STATIC
   src/scene/source.cpp
   src/scene/spelling.cpp
   src/scene/vocabulary.cpp
+  src/secret.cpp
   src/serve.cpp
   src/server_main.cpp
   src/simulate.cpp
   src/simulation.cpp
   src/tick_times.cpp
+  src/token_command.cpp
   src/world_dump.cpp)
 add_library(orrery::server ALIAS orrery_server)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs
   PRIVATE orrery::protocol asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
-          spdlog::spdlog tomlplusplus::tomlplusplus)
+          OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus)
 
 find_package(zstd REQUIRED)
 target_sources(orrery_server PRIVATE

@@ -53,6 +53,12 @@ orrery_tests(simulations
 orrery_tests(persistence
   FILES determinism_check_test.cpp saved_world_test.cpp upgrade_test.cpp
   LINK orrery_server_internals orrery_simulations)
+# A game that has one of everything that players and services can use, and a server of it.
+add_library(test_game STATIC players/game.cpp)
+target_link_libraries(test_game PUBLIC orrery::server)
+target_compile_options(test_game PRIVATE -Og)
+add_executable(test-game-server players/game_main.cpp)
+target_link_libraries(test-game-server PRIVATE test_game)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp

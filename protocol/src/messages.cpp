@@ -1,18 +1,15 @@
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <numeric>
 
 #include <orrery/protocol/messages.hpp>
 
 #include "encodings.hpp"
-#include "envelope.hpp"
-#include "limit.hpp"
+#include "play_tables.hpp"
 
 namespace orrery::protocol {
 namespace {
 
-static_assert(static_cast<int>(Reason::no_seat) == static_cast<int>(wire::Reason::MAX));
+static_assert(static_cast<int>(Reason::no_world) == static_cast<int>(wire::Reason::MAX));
 static_assert(static_cast<int>(ValueKind::text) == static_cast<int>(wire::ValueKind::MAX));
 static_assert(static_cast<int>(Part::owner) == static_cast<int>(wire::Part::MAX));
 static_assert(capability::all == static_cast<std::uint64_t>(wire::Capability::ANY));
@@ -31,105 +28,39 @@ void check_component(const ComponentSchema& component) {
   }
 }
 
-std::size_t entries_of(const ComponentSchema& component) {
-  std::size_t entries = 1;
-  for (const FieldSchema& field : component.fields) {
-    entries += 1 + field.enumerators.size();
+template <class Described>
+std::size_t entries_of(const std::vector<Described>& all) {
+  std::size_t entries = all.size();
+  for (const Described& one : all) {
+    for (const FieldSchema& field : one.fields) {
+      entries += 1 + field.enumerators.size();
+    }
   }
   return entries;
 }
 
-auto put_text(Builder& builder, std::string_view text) {
-  std::size_t size = std::min(text.size(), max_text_bytes);
-  const auto continues_a_letter = [](char byte) { return (byte & 0xc0) == 0x80; };
-  while (size > 0 && size < text.size() && continues_a_letter(text[size])) {
-    --size;
-  }
-  return builder.CreateString(text.substr(0, size));
-}
-
-auto put_name(Builder& builder, const std::string& name) {
-  check_limit(name.size(), max_text_bytes, "bytes in the name " + name);
-  return builder.CreateString(name);
-}
-
-std::string get_text(const flatbuffers::String* text) {
-  if (text == nullptr) {
-    return {};
-  }
-  check_limit(text->size(), max_text_bytes, "bytes in a string");
-  return text->str();
-}
-
-auto put(Builder& builder, const Enumerator& enumerator) {
-  return wire::CreateEnumerator(builder, put_name(builder, enumerator.name), enumerator.value);
-}
-flatbuffers::Offset<wire::FieldSchema> put(Builder& builder, const FieldSchema& field);
-flatbuffers::Offset<wire::ComponentSchema> put(Builder& builder, const ComponentSchema& component);
-flatbuffers::Offset<wire::View> put(Builder& builder, const View& view);
-auto put(Builder& builder, const std::string& name) { return put_name(builder, name); }
-
-template <class Item>
-auto put_all(Builder& builder, const std::vector<Item>& items, std::size_t limit,
-             const std::string& what) {
-  check_limit(items.size(), limit, what);
-  std::vector<decltype(put(builder, items.front()))> offsets(items.size());
-  std::ranges::transform(items, offsets.begin(),
-                         [&](const Item& item) { return put(builder, item); });
-  return vector_or_absent(builder, offsets);
-}
-
-flatbuffers::Offset<wire::FieldSchema> put(Builder& builder, const FieldSchema& field) {
-  const auto enumerators =
-      put_all(builder, field.enumerators, max_enumerators, "enumerators of " + field.name);
-  return wire::CreateFieldSchema(builder, put_name(builder, field.name),
-                                 static_cast<wire::ValueKind>(field.kind), field.step, enumerators);
-}
-
-flatbuffers::Offset<wire::ComponentSchema> put(Builder& builder, const ComponentSchema& component) {
-  const auto fields =
-      put_all(builder, component.fields, max_fields, "replicated fields of " + component.name);
+flatbuffers::Offset<wire::ComponentSchema> put_component(Builder& builder,
+                                                         const ComponentSchema& component) {
+  const auto fields = put_all(builder, component.fields, max_fields,
+                              "replicated fields of " + component.name, put_field);
   check_component(component);
   return wire::CreateComponentSchema(builder, put_name(builder, component.name), fields,
                                      component.buffer, component.enableable, component.singleton,
                                      component.rotation, static_cast<wire::Part>(component.part));
 }
 
-flatbuffers::Offset<wire::View> put(Builder& builder, const View& view) {
+flatbuffers::Offset<wire::View> put_view(Builder& builder, const View& view) {
   return wire::CreateView(
       builder, view.x, view.z, view.width, view.depth, view.follow, view.tier,
-      put_all(builder, view.components, max_view_components, "components of a view"));
+      put_all(builder, view.components, max_view_components, "components of a view", put_name));
 }
 
 auto put_views(Builder& builder, const std::vector<View>& views) {
   check_views(views);
-  const auto offsets = put_all(builder, views, max_views, "views");
-  constexpr std::size_t rest_of_message = 1024;
+  const auto offsets = put_all(builder, views, max_views, "views", put_view);
+  constexpr std::size_t rest_of_message = 1024 + max_token_bytes;
   check_limit(builder.GetSize(), max_client_payload - rest_of_message, "bytes of views");
   return offsets;
-}
-
-template <class Table, class Get>
-auto get_all(const flatbuffers::Vector<flatbuffers::Offset<Table>>* tables, std::size_t limit,
-             const char* what, Get get) {
-  check_limit(size_of(tables), limit, what);
-  std::vector<std::invoke_result_t<Get, const Table&>> items(size_of(tables));
-  for (std::uint32_t index = 0; index < items.size(); ++index) {
-    items[index] = get(*tables->Get(index));
-  }
-  return items;
-}
-
-Enumerator get_enumerator(const wire::Enumerator& table) {
-  return {get_text(table.name()), table.value()};
-}
-
-FieldSchema get_field(const wire::FieldSchema& table) {
-  if (!std::isfinite(table.step()) || table.step() < 0) {
-    throw ProtocolError("a field's step is negative or not finite");
-  }
-  return {get_text(table.name()), static_cast<ValueKind>(table.kind()), table.step(),
-          get_all(table.enumerators(), max_enumerators, "enumerators", get_enumerator)};
 }
 
 ComponentSchema get_component(const wire::ComponentSchema& table) {
@@ -164,7 +95,7 @@ View get_view(const wire::View& table) {
           get_all(table.components(), max_view_components, "components of a view", get_name)};
 }
 
-std::vector<View> get_views(const flatbuffers::Vector<flatbuffers::Offset<wire::View>>* tables) {
+std::vector<View> get_views(const Tables<wire::View>* tables) {
   std::vector<View> views = get_all(tables, max_views, "views", get_view);
   check_views(views);
   return views;
@@ -197,9 +128,12 @@ std::optional<std::uint16_t> agree_version(const Hello& hello) {
 Frame encode(const Hello& message) {
   Builder builder;
   const auto views = put_views(builder, message.views);
+  check_limit(message.token.size(), max_token_bytes, "bytes in a token");
+  const auto token = builder.CreateString(message.token);
+  const auto world = put_name(builder, message.world);
   return client_frame(builder, wire::CreateHello(builder, message.min_version, message.max_version,
                                                  put_text(builder, message.client),
-                                                 message.capabilities, message.seat_key, views));
+                                                 message.capabilities, views, token, world));
 }
 
 Frame encode(const Ping& message) {
@@ -227,19 +161,21 @@ Frame encode(const SetViews& message) {
 
 Frame encode(const Welcome& message) {
   Builder builder;
-  check_limit(std::transform_reduce(message.schema.begin(), message.schema.end(), std::size_t{0},
-                                    std::plus{}, entries_of),
-              max_schema_entries, "replicated components, fields and enumerators");
-  const auto components = put_all(builder, message.schema, max_components, "replicated components");
+  check_limit(entries_of(message.schema) + entries_of(message.structs), max_schema_entries,
+              "replicated components, structs, fields and enumerators");
+  const auto components =
+      put_all(builder, message.schema, max_components, "replicated components", put_component);
+  const auto structs =
+      put_all(builder, message.structs, max_structs, "commands, inputs and events", put_struct);
   const auto application = put_text(builder, message.application);
   const auto application_version = put_text(builder, message.application_version);
   const auto extent = std::bit_cast<wire::Extent>(message.extent);
   const auto scene = put_text(builder, message.scene);
   return server_frame(
-      builder,
-      wire::CreateWelcome(builder, message.version, message.epoch, application, application_version,
-                          scene, message.tick_rate, message.ticks_per_snapshot, components,
-                          message.capabilities, message.max_view, &extent));
+      builder, wire::CreateWelcome(builder, message.version, message.epoch, application,
+                                   application_version, scene, message.tick_rate,
+                                   message.ticks_per_snapshot, components, message.capabilities,
+                                   message.max_view, &extent, structs, message.durable));
 }
 
 Frame encode(const Goodbye& message) {
@@ -256,16 +192,19 @@ Frame encode(const Pong& message) {
 
 Frame encode(const Snapshot& message) {
   Builder builder;
-  return server_frame(builder, wire::CreateSnapshot(builder, message.tick, message.blocks,
-                                                    message.lag, message.echo, message.views_serial,
-                                                    vector_or_absent(builder, message.dropped)));
+  return server_frame(builder, wire::CreateSnapshot(
+                                   builder, message.tick, message.blocks, message.lag, message.echo,
+                                   message.views_serial, vector_or_absent(builder, message.dropped),
+                                   message.input_tick, message.input_lead, message.durable_tick));
 }
 
 ClientMessage decode_client_message(Bytes payload) {
   const auto& frame = verify<wire::ClientFrame>(payload);
   if (const auto* hello = frame.message_as_Hello()) {
-    return Hello{hello->min_version(),  hello->max_version(), get_text(hello->client()),
-                 hello->capabilities(), hello->seat_key(),    get_views(hello->views())};
+    return Hello{hello->min_version(),      hello->max_version(),
+                 get_text(hello->client()), hello->capabilities(),
+                 get_views(hello->views()), get_text(hello->token(), max_token_bytes),
+                 get_text(hello->world())};
   }
   if (const auto* ping = frame.message_as_Ping()) {
     return Ping{ping->token(), ping->received()};
@@ -282,7 +221,7 @@ ClientMessage decode_client_message(Bytes payload) {
     copy_out(table->streams(), resync.streams);
     return resync;
   }
-  return Unknown{};
+  return get_play_message(frame, payload.size());
 }
 
 ServerMessage decode_server_message(Bytes payload) {
@@ -294,8 +233,10 @@ ServerMessage decode_server_message(Bytes payload) {
     return open_block(*block);
   }
   if (const auto* table = frame.message_as_Snapshot()) {
-    Snapshot snapshot{table->tick(), table->blocks(), std::min(table->lag(), table->tick()),
-                      table->echo(), table->views_serial()};
+    Snapshot snapshot{
+        table->tick(),       table->blocks(),       std::min(table->lag(), table->tick()),
+        table->echo(),       table->views_serial(), {},
+        table->input_tick(), table->input_lead(),   table->durable_tick()};
     copy_out(table->dropped(), snapshot.dropped);
     return snapshot;
   }
@@ -316,9 +257,11 @@ ServerMessage decode_server_message(Bytes payload) {
                    get_all(welcome->components(), max_components, "components", get_component),
                    welcome->capabilities(),
                    welcome->max_view(),
-                   get_extent(welcome->extent())};
+                   get_extent(welcome->extent()),
+                   get_all(welcome->structs(), max_structs, "structs", get_struct),
+                   welcome->durable()};
   }
-  return Unknown{};
+  return get_play_message(frame, payload.size());
 }
 
 }  // namespace orrery::protocol

@@ -39,6 +39,39 @@ struct Respawn {
 };
 ORRERY_COMPONENT(Respawn, shared, field(enabled), field(side, minimum(0)));
 
+/// What a player brings.
+struct Name {
+  orrery::FixedString<32> name;
+};
+ORRERY_COMPONENT(Name, replicated, field(name));
+
+/// A player's input: the way to go, and how fast, up to a length of 1.
+struct Steer {
+  float x = 0;
+  float z = 0;
+};
+ORRERY_COMPONENT(Steer, field(x, minimum(-1), maximum(1)), field(z, minimum(-1), maximum(1)));
+
+struct Score {
+  std::uint32_t points = 0;
+};
+ORRERY_COMPONENT(Score, replicated_to_owner, field(points));
+
+/// A player's command.
+struct PlaceTarget {
+  float x = 0;
+  float z = 0;
+};
+ORRERY_STRUCT(PlaceTarget, field(x, minimum(-8000), maximum(8000)),
+              field(z, minimum(-8000), maximum(8000)));
+
+/// The event that tells a player that it has scored.
+struct Took {
+  orrery::Entity target;
+  std::uint32_t points = 0;
+};
+ORRERY_STRUCT(Took, field(target), field(points));
+
 void install(orrery::Module& module);
 
 }  // namespace heroes

@@ -8,6 +8,7 @@
 
 #include "input_error.hpp"
 #include "scene/listing.hpp"
+#include "secret.hpp"
 
 namespace orrery::server {
 namespace {
@@ -60,6 +61,53 @@ CLI::App& add_command(CLI::App& app, CommandLine& line, CommandLine::Command com
   return sub;
 }
 
+CLI::Option* add_role(CLI::App& app, const std::string& flag, Role& target, const std::string& help,
+                      const std::vector<std::string>& allowed) {
+  const auto read = [&target](const std::string& name) {
+    target = static_cast<Role>(std::ranges::find(role_names, name) - role_names.begin());
+  };
+  return app.add_option_function<std::string>(flag, read, help)->check(CLI::IsMember(allowed));
+}
+
+void add_secret_file(CLI::App& app, std::string& file) {
+  app.add_option("--token-secret-file", file, "The key of join tokens; or ORRERY_TOKEN_SECRET")
+      ->type_name("FILE")
+      ->check(refuse_empty);
+}
+
+void add_play_flags(CLI::App& run, ServeOptions& options) {
+  PlayOptions& play = options.play;
+  add_number(run, "--max-players", play.max_players, "Players in a world, connected or not", 0,
+             1'000'000);
+  add_number(run, "--grace", play.grace_seconds, "How long a player may be disconnected", 0, 86'400)
+      ->type_name("SECONDS");
+  add_number(run, "--command-rate", play.command_rate, "A player's commands per second", 0.1, 1e6);
+  add_number(run, "--service-rate", play.service_rate, "A service's commands per second", 0.1, 1e8);
+  run.add_option("--outbox", play.outbox, "Add the outbox's events to a file, as JSON Lines")
+      ->type_name("FILE")
+      ->check(refuse_empty);
+  add_role(run, "--anonymous", options.gate.anonymous,
+           "What a client with no token may be: by default a player, or none if there is a secret",
+           {"none", "spectator", "player"});
+}
+
+CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
+  CLI::App& token = *app.add_subcommand("token", "Print a new join token");
+  token.callback([&line] { line.command = CommandLine::Command::token; });
+  Pass& pass = line.token.pass;
+  add_role(token, "--role", pass.role, "What it may be", {"spectator", "player", "service"})
+      ->default_str("player");
+  token.add_option("--subject", pass.subject, "The player's account, or the service's name");
+  token.add_option("--world", pass.world, "The one world that it is for");
+  add_number(token, "--expires-in", line.token.seconds, "How long it is valid", 1, 3'200'000'000)
+      ->type_name("SECONDS");
+  token.add_option("--claim", line.token.claims, "A claim of your own; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->take_all();
+  return token;
+}
+
 }  // namespace
 
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
@@ -92,6 +140,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_number(run, "--cell-size", replication.cell_size,
              "The side of the cells that views are made of", 1, 1e6)
       ->type_name("METRES");
+  add_play_flags(run, line.serve);
+  std::string secret_file;
+  add_secret_file(run, secret_file);
+  add_secret_file(add_token_command(app, line), secret_file);
 
   CLI::App& simulate =
       add_command(app, line, Command::simulate, "simulate",
@@ -119,11 +171,17 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
     throw InputError(std::string(error.what()) + " (see --help)");
   }
   if (app.get_subcommands().empty()) {
-    throw InputError("expected a command: run, simulate, check or scenes (see --help)");
+    throw InputError("expected a command: run, simulate, check, scenes or token (see --help)");
   }
   if (network.port != 0 && network.port == network.http_port) {
     throw InputError(
         fmt::format("--port and --http-port are both {}: they must differ", network.port));
+  }
+  if (line.command == Command::run || line.command == Command::token) {
+    Gate& gate = line.serve.gate;
+    gate.secret = read_secret(secret_file, "ORRERY_TOKEN_SECRET", min_token_secret_bytes);
+    gate.anonymous =
+        gate.secret.empty() || run.count("--anonymous") != 0 ? gate.anonymous : Role::none;
   }
   return line;
 }

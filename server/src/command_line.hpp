@@ -8,11 +8,12 @@
 #include "serve.hpp"
 #include "simulate.hpp"
 #include "simulation.hpp"
+#include "token_command.hpp"
 
 namespace orrery::server {
 
 struct CommandLine {
-  enum class Command : std::uint8_t { run, simulate, check, scenes };
+  enum class Command : std::uint8_t { run, simulate, check, scenes, token };
 
   Command command = Command::run;
   /// Empty for the default scene.
@@ -20,6 +21,7 @@ struct CommandLine {
   SimulationOptions simulation;
   ServeOptions serve;
   SimulateOptions simulate;
+  TokenOptions token;
 };
 
 /// Returns nothing if it has printed the help or the version. Throws InputError.

@@ -6,6 +6,8 @@
 #include <orrery/server/server_main.hpp>
 
 #include "network/network.hpp"
+#include "play/options.hpp"
+#include "play/token.hpp"
 #include "replication/options.hpp"
 #include "simulation.hpp"
 
@@ -14,6 +16,8 @@ namespace orrery::server {
 struct ServeOptions {
   NetworkOptions network;
   ReplicationOptions replication;
+  PlayOptions play;
+  Gate gate;
   double snapshot_rate = 20;
 };
 

@@ -24,6 +24,10 @@ void execute(const CommandLine& line, const Application& application) {
     print_result(list_scenes(application.scenes));
     return;
   }
+  if (line.command == CommandLine::Command::token) {
+    print_result(make_token(line.token, line.serve.gate.secret));
+    return;
+  }
   const std::atomic<bool>& stop = catch_stop_signals();
   const SceneSource source = find_scene(line.scene, application.scenes);
   Simulation simulation(source, application.modules, line.simulation);

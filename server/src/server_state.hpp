@@ -7,18 +7,37 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "clock.hpp"
+#include "play/lobby.hpp"
+#include "play/token.hpp"
 #include "replication/feed.hpp"
 
 namespace orrery::server {
 
 struct ServerState {
-  /// It does not change once the I/O thread runs.
+  // These three do not change once the I/O thread runs.
+  /// What clients and tokens call the world.
+  std::string name{};
   protocol::Welcome welcome{};
+  Gate gate{};
+
   Feed feed;
+  Lobby lobby{};
+
+  /// The I/O thread takes in what the tick thread has posted. No event gets ahead of its snapshot.
+  void collect() {
+    lobby.collect();
+    feed.collect();
+  }
+
+  /// Any thread, if `welcome.durable` is set: everything up to this tick will outlast a crash.
+  std::atomic<std::uint64_t> durable_tick{0};
 
   // Written by the tick thread.
   std::atomic<std::uint64_t> tick{0};
+  /// The first tick for which input can still come in time.
+  std::atomic<std::uint64_t> next_input_tick{0};
   std::atomic<std::uint64_t> entities{0};
+  std::atomic<std::uint64_t> players{0};
   std::atomic<std::uint64_t> dropped_ticks{0};
   std::atomic<TimePoint> last_tick_at{TimePoint{}};
   /// When tick 0 would have been due. Dropping ticks makes it later.

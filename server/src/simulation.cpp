@@ -1,9 +1,10 @@
 #include "simulation.hpp"
 
 #include <orrery/ecs/module.hpp>
-#include <orrery/server/seat.hpp>
+#include <orrery/server/keys.hpp>
 #include <orrery/server/teleport.hpp>
 
+#include "play/door.hpp"
 #include "scene/bake.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/scene_loader.hpp"
@@ -16,9 +17,12 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   const SceneFile file(source, options.overrides, options.built_in_scenes);
   Module module;
   module.use(install_scene_basics);
-  module.components<Audience, Owner, Seat, GrantedView, ViewLimit, Teleport>();
+  module.components<Audience, Owner, Seat, Spectators, GrantedView, ViewLimit, Teleport, Player,
+                    Joining, Leaving, Kick, Service, ExternalKey>();
   file.install(modules, module);
+  assets_ = load_assets(file, world_);
   schedule_ = std::make_unique<Schedule>(world_, pool_, module, options.simd);
+  door_ = std::make_unique<Door>(world_, module);
   detail::Registry& registry = world_.storage().registry();
   registry.seal();
   scenes_ = std::make_unique<SceneLoader>(world_, bake(file, {registry, module.bakers()}));
@@ -28,9 +32,16 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
 
 Simulation::~Simulation() = default;
 
+protocol::Answer Simulation::apply(const Entry& entry) {
+  return door_->apply(entry, on_entry, entry_warnings_);
+}
+
 void Simulation::tick() {
   warnings_ = scenes_->serve_requests();
+  warnings_.insert(warnings_.end(), entry_warnings_.begin(), entry_warnings_.end());
+  entry_warnings_.clear();
   schedule_->tick();
+  door_->settle();
 }
 
 }  // namespace orrery::server

@@ -1,6 +1,7 @@
 // A scene brought to life: its world, the threads and the systems that advance it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,10 +13,13 @@
 #include <orrery/ecs/world.hpp>
 #include <orrery/server/server_main.hpp>
 
+#include "play/entry.hpp"
+#include "scene/assets.hpp"
 #include "scene/source.hpp"
 
 namespace orrery::server {
 
+class Door;
 class SceneLoader;
 
 struct SimulationOptions {
@@ -37,15 +41,22 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
 
+  /// Between ticks: the one way in which anything from outside changes the world.
+  protocol::Answer apply(const Entry& entry);
+  /// If it is set, it sees each entry that is valid, just before that is applied.
+  std::function<void(const Entry&)> on_entry;
+
   /// Loads and unloads the sub-scenes that the last tick asked for, and runs the systems.
   void tick();
-  /// What went wrong in the last tick without stopping it, for the log.
+  /// What went wrong in the last tick, or its entries, without stopping it, for the log.
   [[nodiscard]] std::span<const std::string> warnings() const { return warnings_; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] World& world() { return world_; }
   [[nodiscard]] JobPool& pool() { return pool_; }
   [[nodiscard]] Schedule& schedule() { return *schedule_; }
+  [[nodiscard]] Door& door() { return *door_; }
+  [[nodiscard]] std::span<const AssetFile> assets() const { return assets_; }
 
  private:
   std::string name_;
@@ -53,7 +64,10 @@ class Simulation {
   JobPool pool_;
   std::unique_ptr<Schedule> schedule_;
   std::unique_ptr<SceneLoader> scenes_;
+  std::unique_ptr<Door> door_;
+  std::vector<AssetFile> assets_;
   std::vector<std::string> warnings_;
+  std::vector<std::string> entry_warnings_;
 };
 
 }  // namespace orrery::server

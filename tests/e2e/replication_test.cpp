@@ -103,26 +103,28 @@ TEST(LiveClient, ItMovesItsViewWithinTheOperatorsLimitAndKnowsTheServersTime) {
   EXPECT_THAT(viewer.err(), testing::HasSubstr("--max-view is too small"));
 }
 
-TEST(LiveClient, ASeatInASceneOpensItsSecretsToTheKeyAlone) {
+TEST(LiveClient, TheSpectatorsSeatInASceneOpensItsTeamsSecretsAlone) {
   const Scratch scratch;
   const Server server({scratch.write("seats.toml", R"(
 modules = []
 
 [entities.seat]
-Seat = { key = 42, teams = 1 }
+Spectators = {}
+Seat = { teams = 1 }
 
-[entities.spy]
+[entities.friend]
 Position = { x = 1 }
 Audience = { teams = 1 }
+
+[entities.spy]
+Position = { x = 2 }
+Audience = { teams = 2 }
 )")});
-  const auto entities_seen_with = [&](std::uint64_t key) {
-    Client client(Address::parse(server.address()), "test", {.seat_key = key});
-    await_in_step(client);
-    return client.replica().size();
-  };
-  EXPECT_EQ(entities_seen_with(42), 1U);
-  EXPECT_EQ(entities_seen_with(0), 0U);
-  EXPECT_THROWS(entities_seen_with(43), "no seat in the world has this client's key");
+  Client client(Address::parse(server.address()), "test");
+  await_in_step(client);
+  EXPECT_EQ(client.replica().size(), 1U);
+  client.replica().each(
+      [](client::EntityView entity) { EXPECT_EQ(entity.number("Position", "x"), 1); });
 }
 
 TEST(Bots, WithAViewEachGetsOnlyItsPartOfTheWorldInUnderOneAndAHalfBytesAMover) {

@@ -69,25 +69,40 @@ Schema golden_schema() {
 
 TEST(Golden, EveryMessageHasItsPinnedBytes) {
   const View view{1.5, -2, 32, 48, (1ULL << 32) + 7, 2, {"Position", "Look"}};
-  expect_pinned("hello", Hello{1, 1, "bot", capability::packed, 0x1122334455667788, {view, {}}});
+  expect_pinned("hello", Hello{1, 1, "bot", capability::packed, {view, {}}, "secret", "arena"});
   expect_pinned("ping", Ping{5, 1000});
   expect_pinned("resync", Resync{{3, 1ULL << 40}});
   expect_pinned("ack", Ack{1ULL << 33});
   expect_pinned("set_views", SetViews{2, {view}});
-  expect_pinned("welcome", Welcome{1,
-                                   99,
-                                   "game",
-                                   "2.0",
-                                   "arena",
-                                   60,
-                                   3,
-                                   golden_schema(),
-                                   capability::packed,
-                                   500,
-                                   {-16, -32, 48, 64}});
+  expect_pinned("welcome",
+                Welcome{1,
+                        99,
+                        "game",
+                        "2.0",
+                        "arena",
+                        60,
+                        3,
+                        golden_schema(),
+                        capability::packed,
+                        500,
+                        {-16, -32, 48, 64},
+                        {{"Jump", Use::command, {{"height", ValueKind::float32}}, {0x3f800000}}},
+                        true});
   expect_pinned("goodbye", Goodbye{Reason::not_reading, "why"});
   expect_pinned("pong", Pong{5, 1'500'000'000});
-  expect_pinned("snapshot", Snapshot{1ULL << 33, 2, 6, true, 2, {4, 9}});
+  expect_pinned("snapshot", Snapshot{1ULL << 33, 2, 6, true, 2, {4, 9}, 70, -2, 60});
+}
+
+TEST(Golden, EveryMessageOfPlayHasItsPinnedBytes) {
+  const Value value{3, {-1, 1LL << 40}, {std::byte{1}, std::byte{2}}};
+  expect_pinned("join", Join{value, "c0ffee", "feed"});
+  expect_pinned("commands", Commands{1ULL << 33, {value, {}}});
+  expect_pinned("input", Input{70, 64, {value}});
+  expect_pinned("leave", Leave{});
+  expect_pinned("admitted", Admitted{(1ULL << 32) + 7, "c0ffee", 12, 30'000});
+  expect_pinned("answers", Answers{{{13, Outcome::accepted, 70, (1ULL << 32) + 8},
+                                    {14, Outcome::rejected, 70, 0, "why"}}});
+  expect_pinned("event", Event{70, value});
 }
 
 TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {

@@ -15,9 +15,9 @@ constexpr Teams blue = 2;
 
 class Audiences : public ReplicationFixture {
  protected:
-  Entity ruby = world.create(Seat{1, red});
-  Entity rory = world.create(Seat{2, red});
-  Entity bill = world.create(Seat{3, blue});
+  Entity ruby = world.create(Seat{red});
+  Entity rory = world.create(Seat{red});
+  Entity bill = world.create(Seat{blue});
 };
 
 TEST_F(Audiences, AnotherTeamsOrOwnersBytesAreNowhereInTheRawStream) {
@@ -26,8 +26,8 @@ TEST_F(Audiences, AnotherTeamsOrOwnersBytesAreNowhereInTheRawStream) {
   constexpr std::int64_t owner_code = 0x0123'4567'0abc'de00;
   const Entity spy = world.create(at(1), Audience{red}, Link{std::bit_cast<Entity>(hidden_code)});
   const Entity unit = world.create(at(2), Owner{ruby, red}, Plans{team_code}, Purse{owner_code});
-  for (const std::uint64_t key : {1U, 2U, 3U, 0U}) {
-    viewers.emplace_back(*this, client::Options{protocol::Encoding::plain, key});
+  for (const Entity seat : {ruby, rory, bill, Entity{}}) {
+    connect(seat, {protocol::Encoding::plain});
   }
   for (int round = 0; round < 30; ++round) {
     step();
@@ -58,9 +58,9 @@ TEST_F(Audiences, NoChangeToASecretSendsAnOutsiderAnyBlock) {
   const Entity spy = world.create(at(1), Audience{red});
   const Entity unit = world.create(at(2), Owner{ruby, red}, Plans{}, Purse{});
   const Entity far_parent = world.create(at(5000));
-  Viewer& rival = join({.seat_key = 3, .views = {square(0, 0, 500)}});
+  Viewer& rival = join_at(bill, {.views = {square(0, 0, 500)}});
   Viewer& spectator = join({.views = {square(0, 0, 500)}});
-  const Viewer& owner = join({.seat_key = 1});
+  const Viewer& owner = join_at(ruby);
   for (int round = 1; round < 20; ++round) {
     world.set(spy, at(static_cast<float>(round * 7)));
     world.set(unit, Plans{round});
@@ -75,8 +75,8 @@ TEST_F(Audiences, NoChangeToASecretSendsAnOutsiderAnyBlock) {
 
 TEST_F(Audiences, HidingArrivesAsLeftAndIsNotNoticedByThoseWhoStillSee) {
   const Entity unit = world.create(at(1), Audience{red | blue});
-  Viewer& ally = join({.seat_key = 1});
-  Viewer& rival = join({.seat_key = 3});
+  Viewer& ally = join_at(ruby);
+  Viewer& rival = join_at(bill);
   Query<Audience>(world).each([](Audience& audience) { audience.teams = red; });
   step();
   EXPECT_THAT(rival.take_events(), ElementsAre("left"));
@@ -89,13 +89,13 @@ TEST_F(Audiences, HidingArrivesAsLeftAndIsNotNoticedByThoseWhoStillSee) {
 
 TEST_F(Audiences, AnEntityForNoTeamIsSeenByItsOwnerAlone) {
   const Entity diary = world.create(Count{}, Audience{}, Owner{rory, red});
-  EXPECT_TRUE(join({.seat_key = 2}).sees(diary));
-  EXPECT_FALSE(join({.seat_key = 1}).sees(diary));
+  EXPECT_TRUE(join_at(rory).sees(diary));
+  EXPECT_FALSE(join_at(ruby).sees(diary));
 }
 
 TEST_F(Audiences, ATeamsComponentOnAnEntityThatTheTeamCannotSeeStaysHidden) {
   const Entity unit = world.create(at(1), Audience{blue}, Owner{{}, red}, Plans{1});
-  Viewer& viewer = join({.seat_key = 1});
+  Viewer& viewer = join_at(ruby);
   world.set(unit, Plans{2});
   step();
   EXPECT_THAT(viewer.take_blocks(), IsEmpty());
@@ -106,7 +106,7 @@ TEST_F(Audiences, DescendantsHideWithTheirAncestorUnlessTheyHaveAnAudienceOfThei
   const Entity turret = world.create(at(0), Parent{tank});
   const Entity barrel = world.create(at(0), Parent{turret});
   const Entity flag = world.create(at(0), Parent{turret}, Audience{blue});
-  const Viewer& rival = join({.seat_key = 3});
+  const Viewer& rival = join_at(bill);
   world.add(tank, Audience{red});
   step();
   EXPECT_FALSE(rival.sees(tank) || rival.sees(turret) || rival.sees(barrel));
@@ -120,27 +120,30 @@ TEST_F(Audiences, AViewCannotFollowAnEntityThatItsClientMayNotSee) {
   const Entity spy = world.create(at(500), Audience{red});
   const Entity landmark = world.create(at(500));
   const protocol::View view{.width = 10, .depth = 10, .follow = spy.id()};
-  EXPECT_TRUE(join({.seat_key = 1, .views = {view}}).sees(landmark));
-  EXPECT_FALSE(join({.seat_key = 3, .views = {view}}).sees(landmark));
+  EXPECT_TRUE(join_at(ruby, {.views = {view}}).sees(landmark));
+  EXPECT_FALSE(join_at(bill, {.views = {view}}).sees(landmark));
 }
 
 TEST_F(Audiences, ChangingTeamOrOwnerChangesWhatAClientHasAtOnce) {
   const Entity spy = world.create(at(1), Audience{red});
   const Entity unit = world.create(at(1), Owner{rory}, Purse{5});
-  Viewer& viewer = join({.seat_key = 2});
-  world.set(rory, Seat{2, blue});
+  Viewer& viewer = join_at(rory);
+  world.set(rory, Seat{blue});
   world.set(unit, Owner{bill});
   step();
   EXPECT_THAT(viewer.take_events(), testing::UnorderedElementsAre("left", "changed Purse"));
   EXPECT_FALSE(viewer.sees(spy) || viewer.number(unit, "Purse", "coins"));
 }
 
-TEST_F(Audiences, AKeyThatOpensNoSeatIsRefusedAndSoIsOneThatIsTakenBack) {
-  EXPECT_THROWS(join({.seat_key = 99}), "no seat in the world has this client's key");
-  join({.seat_key = 1});
+TEST_F(Audiences, AClientWhoseSeatIsDestroyedLosesItsSecretsAndGainsNoSpectatorsSecrets) {
+  world.create(Spectators{}, Seat{blue});
+  const Entity own = world.create(at(1), Audience{red});
+  const Entity other = world.create(at(1), Audience{blue});
+  const Viewer& viewer = join_at(ruby);
+  EXPECT_TRUE(viewer.sees(own) && join().sees(other));
   world.destroy(ruby);
-  EXPECT_THROWS(step(), "no seat");
-  EXPECT_EQ(state.feed.clients(), 0U);
+  step();
+  EXPECT_FALSE(viewer.sees(own) || viewer.sees(other));
 }
 
 }  // namespace

@@ -147,9 +147,18 @@ class ReplicationFixture : public testing::Test {
     }
   }
 
-  /// Returns once it is in step, with what it has heard so far forgotten.
-  Viewer& join(client::Options options = {}) {
+  /// With no seat, it is a spectator.
+  Viewer& connect(Entity seat, client::Options options) {
     Viewer& viewer = viewers.emplace_back(*this, std::move(options));
+    viewer.server.receive(viewer.client.take_output(), now);
+    publisher.seat(viewer.server.id(), seat);
+    return viewer;
+  }
+
+  /// Returns once it is in step, with what it has heard so far forgotten.
+  Viewer& join(client::Options options = {}) { return join_at({}, std::move(options)); }
+  Viewer& join_at(Entity seat, client::Options options = {}) {
+    Viewer& viewer = connect(seat, std::move(options));
     exchange(viewer);
     for (int snapshots = 0; snapshots < 100 && !viewer.client.in_step(); ++snapshots) {
       step();
@@ -169,7 +178,7 @@ class ReplicationFixture : public testing::Test {
   static Module components() {
     Module module;
     module.components<Count, Marked, Team, Link, Velocity, Plans, Purse, Stop, Lamp, Climate, Wreck,
-                      Audience, Owner, Seat, GrantedView, ViewLimit>();
+                      Audience, Owner, Seat, Spectators, GrantedView, ViewLimit>();
     return module;
   }
 

@@ -29,12 +29,13 @@ struct Truth {
 
 struct Moment {
   std::map<std::uint64_t, Truth> entities;
-  /// By seat key.
+  /// By seat.
   std::array<Owner, 3> clients;
 };
 
 bool admits(const Owner& audience, const Owner& client) {
-  return (audience.teams & client.teams) != 0 || (client.seat && audience.seat == client.seat);
+  return (audience.teams & client.teams) != 0 ||
+         (client.player && audience.player == client.player);
 }
 
 Components components_of(World& world, Entity entity) {
@@ -84,7 +85,7 @@ Truth truth_of(World& world, Entity entity) {
   }
   for (Entity above = entity; above && !truth.audience; above = parent_of(above)) {
     if (const auto* audience = world.find<Audience>(above)) {
-      truth.audience = {owner_of(above).seat, audience->teams};
+      truth.audience = {owner_of(above).player, audience->teams};
     }
   }
   return truth;
@@ -118,7 +119,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
  protected:
   struct Subject {
     Viewer* viewer = nullptr;
-    std::uint64_t key = 0;
+    std::size_t seat = 0;
     std::vector<protocol::View> views{};
     /// Each of its views has these.
     std::vector<std::string> chosen{};
@@ -188,7 +189,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
       }
     }
     if (random.chance(0.05F)) {
-      world.set(seats[1], Seat{1, random.below(4)});
+      world.set(seats[1], Seat{random.below(4)});
     }
   }
 
@@ -218,7 +219,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
   }
 
   void add_subject() {
-    Subject& subject = subjects.emplace_back(Subject{.key = subjects.size() % 3});
+    Subject& subject = subjects.emplace_back(Subject{.seat = subjects.size() % 3});
     if (subjects.size() % 4 == 0) {
       subject.chosen = {"Position", "Purse", "Lamp"};
     }
@@ -233,11 +234,10 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
       subject.dead.insert(id);
       remove(id);
     };
-    subject.viewer = &viewers.emplace_back(
-        *this,
+    subject.viewer = &connect(
+        seats.at(subject.seat),
         client::Options{
             .encoding = static_cast<protocol::Encoding>(subjects.size() % 2),
-            .seat_key = subject.key,
             .views = subject.views,
             .events = {update, [update](auto entity, auto) { update(entity); }, remove, bury},
             .on_snapshot = [this, &subject](const client::Replica&) { check_replica(subject); }});
@@ -253,7 +253,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
     std::erase_if(components, [&](const auto& component) {
       const std::string& name = component.first;
       return (name == "Plans" && !admits(truth.owner, client)) ||
-             (name == "Purse" && !admits({truth.owner.seat}, client)) ||
+             (name == "Purse" && !admits({truth.owner.player}, client)) ||
              (!subject.chosen.empty() && std::ranges::count(subject.chosen, name) == 0);
     });
     return components;
@@ -261,7 +261,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
 
   void check_stream(const Subject& subject, const protocol::BlockHeader& header,
                     const protocol::StreamState& stream) {
-    const Owner& client = history.at(subject.snapshot_tick).clients.at(subject.key);
+    const Owner& client = history.at(subject.snapshot_tick).clients.at(subject.seat);
     for (protocol::Slot slot = 0; slot < stream.ids().size(); ++slot) {
       if (stream.id(slot) == 0) {
         continue;
@@ -325,7 +325,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
 
   void check_whole(const Subject& subject, const Moment& moment, const Picture& picture) {
     constexpr double most_margin = 16 + 4 + 1 + 1;
-    const Owner& client = moment.clients.at(subject.key);
+    const Owner& client = moment.clients.at(subject.seat);
     std::set<std::uint64_t> ancestors;
     std::set<std::uint64_t> required;
     for (const auto& [id, truth] : moment.entities) {
@@ -360,7 +360,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
   }
 
   Random random{GetParam()};
-  std::array<Entity, 3> seats{Entity{}, world.create(Seat{1, 1}), world.create(Seat{2, 2})};
+  std::array<Entity, 3> seats{Entity{}, world.create(Seat{1}), world.create(Seat{2})};
   std::map<std::uint64_t, Moment> history;
   std::deque<Subject> subjects;
   std::size_t records_checked = 0;

@@ -134,8 +134,8 @@ TEST_F(Views, AVisibleChildBringsItsAncestorsAndTheyGoWhenItDoes) {
 }
 
 TEST_F(Views, SystemsGrantViewsAndClampThoseThatAClientAsksFor) {
-  const Entity seat = world.create(Seat{.key = 7});
-  const Viewer& viewer = join({.seat_key = 7, .views = {square(0, 0, 1e6)}});
+  const Entity seat = world.create(Seat{});
+  const Viewer& viewer = join_at(seat, {.views = {square(0, 0, 1e6)}});
   EXPECT_EQ(seen_by(viewer), "0123456789");
   world.add(seat, ViewLimit{.side = 250, .anchor = {}});
   step();
@@ -150,7 +150,7 @@ TEST_F(Views, SystemsGrantViewsAndClampThoseThatAClientAsksFor) {
 }
 
 TEST_F(Views, TheSeatWithNoKeyGovernsEverySpectator) {
-  world.create(Seat{}, ViewLimit{.side = 10, .anchor = {}, .fastest_tier = 2});
+  world.create(Spectators{}, ViewLimit{.side = 10, .anchor = {}, .fastest_tier = 2});
   Viewer& viewer = join();
   EXPECT_EQ(seen_by(viewer), "0");
   for (int round = 1; round <= 8; ++round) {

@@ -183,7 +183,9 @@ TEST(Heroes, TheSquaresSideIsTheRootOfTheTargetsAndAtLeastTen) {
 TEST(Heroes, TheIndexIsRefreshedBesideTheChase) {
   using testing::ElementsAre;
   EXPECT_THAT(load({})->schedule().stages(),
-              ElementsAre(ElementsAre("index for seek", "chase"), ElementsAre("seek", "take")));
+              ElementsAre(ElementsAre("index for seek", "chase", "arrive"), ElementsAre("seek"),
+                          ElementsAre("index for touch"), ElementsAre("touch"),
+                          ElementsAre("walk", "take")));
 }
 
 // The same on every processor and compiler. If it changes, so has every user's simulation.

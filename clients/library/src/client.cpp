@@ -5,9 +5,10 @@
 namespace orrery::client {
 namespace {
 
-void require_valid(std::span<const protocol::View> views) {
+template <class Message>
+void require_valid(const Message& message) {
   try {
-    protocol::encode(protocol::SetViews{0, {views.begin(), views.end()}});
+    protocol::encode(message);
   } catch (const protocol::ProtocolError& error) {
     throw std::invalid_argument(error.what());
   }
@@ -26,6 +27,20 @@ struct Client::State {
     }
   }
 
+  /// Inside a callback it cannot wait, and gives the answer as it is.
+  template <class Condition>
+  bool wait_until(Clock::time_point deadline, const Condition& done) {
+    while (!done() && !io.get_executor().running_in_this_thread()) {
+      throw_if_ended();
+      if (io.run_one_until(deadline) == 0 && !ending) {
+        break;
+      }
+    }
+    return done();
+  }
+
+  [[nodiscard]] Participant& participant() { return connection.session().participant(); }
+
   asio::io_context io{1};
   Connection connection;
   std::optional<std::string> ending;
@@ -33,10 +48,12 @@ struct Client::State {
 };
 
 Client::Client(const Address& address, const std::string& name, Options options) {
-  require_valid(options.views);
+  require_valid(
+      protocol::Hello{.views = options.views, .token = options.token, .world = options.world});
+  require_valid(protocol::Join{.resume = options.resume, .service = options.service});
   state_ = std::make_unique<State>(name, std::move(options));
   state_->connection.open(address, resolve(address));
-  while (!state_->connection.session().welcomed()) {
+  while (!state_->connection.session().ready()) {
     state_->throw_if_ended();
     state_->io.run_one();
   }
@@ -62,7 +79,7 @@ bool Client::poll(std::chrono::milliseconds timeout) {
 }
 
 void Client::set_views(std::vector<protocol::View> views) {
-  require_valid(views);
+  require_valid(protocol::SetViews{0, views});
   state_->connection.set_views(std::move(views));
 }
 
@@ -70,6 +87,52 @@ bool Client::in_step() const { return state_->connection.session().in_step(); }
 
 double Client::server_tick() const {
   return state_->connection.session().server_tick(Clock::now());
+}
+
+bool Client::connected() const { return state_->connection.session().ready(); }
+
+std::uint64_t Client::send(const protocol::Struct& command, std::uint64_t sequence) {
+  state_->throw_if_ended();
+  state_->wait_until(Clock::time_point::max(), [this] { return !state_->participant().full(); });
+  sequence = state_->participant().send(command, sequence);
+  state_->connection.write();
+  return sequence;
+}
+
+bool Client::flush(std::chrono::milliseconds timeout) {
+  return state_->wait_until(Clock::now() + timeout,
+                            [this] { return state_->participant().unanswered() == 0; });
+}
+
+std::uint64_t Client::last_command() const { return state_->participant().last_command(); }
+
+std::uint64_t Client::durable_command() const { return state_->participant().durable_command(); }
+
+std::uint64_t Client::input_tick() const {
+  return state_->connection.session().input_tick(Clock::now());
+}
+
+std::uint64_t Client::send_input(std::vector<protocol::Struct> inputs, std::uint64_t tick,
+                                 std::uint64_t seen) {
+  tick = tick != 0 ? tick : input_tick();
+  state_->participant().send_input({tick, std::move(inputs)}, seen != 0 ? seen : replica().tick());
+  state_->connection.write();
+  return tick;
+}
+
+const std::deque<SentInput>& Client::unconfirmed_inputs() const {
+  return state_->participant().unconfirmed_inputs();
+}
+
+std::uint64_t Client::entity() const { return state_->participant().entity(); }
+
+const std::string& Client::resume_token() const { return state_->participant().resume_token(); }
+
+void Client::leave() {
+  state_->participant().leave();
+  state_->connection.write();
+  state_->wait_until(Clock::now() + Connection::patience,
+                     [this] { return state_->ending.has_value(); });
 }
 
 const protocol::Welcome& Client::server() const { return state_->connection.session().server(); }

@@ -9,6 +9,16 @@ namespace orrery::client {
 
 using asio::ip::tcp;
 
+namespace {
+
+bool may_pass(protocol::Reason reason) {
+  using enum protocol::Reason;
+  return reason == shutting_down || reason == truncated || reason == timed_out ||
+         reason == not_reading || reason == server_full || reason == other || reason > no_world;
+}
+
+}  // namespace
+
 std::vector<tcp::endpoint> resolve(const Address& address) {
   asio::io_context io;
   std::error_code error;
@@ -20,22 +30,35 @@ std::vector<tcp::endpoint> resolve(const Address& address) {
   return {results.begin(), results.end()};
 }
 
-Connection::Connection(asio::io_context& io, Session session, EndHandler on_end)
-    : session_(std::move(session)), on_end_(std::move(on_end)), socket_(io), timer_(io) {}
+Connection::Connection(asio::io_context& io, Session session, EndHandler on_end, EndHandler on_loss)
+    : session_(std::move(session)),
+      on_end_(std::move(on_end)),
+      on_loss_(std::move(on_loss)),
+      socket_(io),
+      timer_(io) {}
 
 void Connection::open(const Address& address, const std::vector<tcp::endpoint>& endpoints) {
   server_ = address.to_string();
-  asio::async_connect(
-      socket_, endpoints, [this](std::error_code error, const tcp::endpoint& /*chosen*/) {
-        if (error) {
-          end(error == asio::error::connection_refused ? "no server is listening there"
-                                                       : error.message());
-          return;
-        }
-        socket_.set_option(tcp::no_delay(true), error);
-        read();
-        write();
-      });
+  endpoints_ = endpoints;
+  connect();
+}
+
+void Connection::connect() {
+  silence_ = {};
+  asio::async_connect(socket_, endpoints_,
+                      while_open([this](std::error_code error, const tcp::endpoint& /*chosen*/) {
+                        if (error) {
+                          lose(error == asio::error::connection_refused
+                                   ? "no server is listening there"
+                                   : error.message());
+                          return;
+                        }
+                        socket_.set_option(tcp::no_delay(true), error);
+                        linked_ = true;
+                        output_.clear();
+                        read();
+                        write();
+                      }));
   keep_alive();
 }
 
@@ -45,41 +68,57 @@ void Connection::set_views(std::vector<protocol::View> views) {
 }
 
 void Connection::read() {
-  socket_.async_read_some(asio::buffer(input_), [this](std::error_code error, std::size_t size) {
-    if (error) {
-      end(error == asio::error::eof ? "the server closed the connection" : error.message());
-      return;
-    }
-    silence_ = {};
-    try {
-      session_.receive(std::span(input_).first(size), Clock::now());
-    } catch (const protocol::ProtocolError& problem) {
-      const bool foreign =
-          !session_.welcomed() && (problem.reason() == protocol::Reason::malformed ||
-                                   problem.reason() == protocol::Reason::too_large);
+  socket_.async_read_some(
+      asio::buffer(input_), while_open([this](std::error_code error, std::size_t size) {
+        if (error) {
+          lose(error == asio::error::eof ? "the server closed the connection" : error.message());
+        } else {
+          take(size);
+        }
+      }));
+}
+
+void Connection::take(std::size_t size) {
+  const std::uint64_t attempt = attempt_;
+  silence_ = {};
+  try {
+    session_.receive(std::span(input_).first(size), Clock::now());
+  } catch (const protocol::ProtocolError& problem) {
+    const bool foreign = !session_.welcomed() && (problem.reason() == protocol::Reason::malformed ||
+                                                  problem.reason() == protocol::Reason::too_large);
+    was_ready_ = was_ready_ || session_.ready();
+    if (may_pass(problem.reason())) {
+      lose(problem.what());
+    } else {
       end(foreign ? "it does not speak Orrery's protocol (is that the HTTP port?)"
                   : problem.what());
-      return;
     }
-    read();
-    write();
-  });
+  }
+  if (attempt != attempt_) {
+    return;
+  }
+  if (session_.ready()) {
+    was_ready_ = true;
+    lost_at_.reset();
+  }
+  read();
+  write();
 }
 
 // A failed write ends nothing: the read will say why the connection ended, perhaps in a goodbye.
 void Connection::write() {
-  if (!output_.empty()) {
+  if (!linked_ || !output_.empty()) {
     return;
   }
   output_ = session_.take_output();
   if (!output_.empty()) {
     asio::async_write(socket_, asio::buffer(output_),
-                      [this](std::error_code error, std::size_t /*size*/) {
+                      while_open([this](std::error_code error, std::size_t /*size*/) {
                         if (!error) {
                           output_.clear();
                           write();
                         }
-                      });
+                      }));
   }
 }
 
@@ -88,32 +127,54 @@ void Connection::write() {
 void Connection::keep_alive() {
   constexpr std::chrono::seconds interval{1};
   timer_.expires_after(interval);
-  timer_.async_wait([this, interval](std::error_code /*cancelled*/) {
-    if (ended_) {
-      return;
-    }
+  timer_.async_wait(while_open([this, interval](std::error_code /*cancelled*/) {
     silence_ += interval;
     if (silence_ >= patience) {
-      end("no answer for " + std::to_string(patience.count()) + " s");
+      lose("no answer for " + std::to_string(patience.count()) + " s");
       return;
     }
-    if (session_.welcomed()) {
-      session_.ping(Clock::now());
-      write();
-    }
+    session_.ping(Clock::now());
+    write();
     keep_alive();
-  });
+  }));
+}
+
+void Connection::close() {
+  ++attempt_;
+  linked_ = false;
+  std::error_code ignored;
+  socket_.close(ignored);
+  timer_.cancel();
+}
+
+void Connection::lose(const std::string& why) {
+  const Clock::time_point now = Clock::now();
+  const bool fresh = !lost_at_;
+  const Clock::duration left = lost_at_.value_or(now) + session_.retry_for() - now;
+  if (ended_ || !was_ready_ || left <= Clock::duration::zero()) {
+    end(why);
+    return;
+  }
+  close();
+  session_.restart();
+  if (fresh) {
+    lost_at_ = now;
+    backoff_.reset();
+  }
+  timer_.expires_after(std::min<Clock::duration>(backoff_.next(), left));
+  timer_.async_wait(while_open([this](std::error_code /*cancelled*/) { connect(); }));
+  if (fresh && on_loss_) {
+    on_loss_(why);
+  }
 }
 
 void Connection::end(const std::string& why) {
   if (std::exchange(ended_, true)) {
     return;
   }
-  std::error_code ignored;
-  socket_.close(ignored);
-  timer_.cancel();
-  on_end_((session_.welcomed() ? "disconnected from " : "cannot connect to ") + server_ + ": " +
-          why);
+  close();
+  session_.restart();
+  on_end_((was_ready_ ? "disconnected from " : "cannot connect to ") + server_ + ": " + why);
 }
 
 }  // namespace orrery::client

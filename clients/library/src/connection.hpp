@@ -12,6 +12,7 @@
 
 #include <orrery/client/address.hpp>
 
+#include "backoff.hpp"
 #include "session.hpp"
 
 namespace orrery::client {
@@ -27,31 +28,60 @@ class Connection {
 
   using EndHandler = std::function<void(const std::string& why)>;
 
-  Connection(asio::io_context& io, Session session, EndHandler on_end);
+  /// `on_loss` hears of each connection that is lost and will be tried again, and `on_end` of the
+  /// end.
+  Connection(asio::io_context& io, Session session, EndHandler on_end, EndHandler on_loss = {});
 
   void open(const Address& address, const std::vector<asio::ip::tcp::endpoint>& endpoints);
 
   /// Throws ProtocolError if a view is not valid.
   void set_views(std::vector<protocol::View> views);
 
+  /// Sends what the session has. Call it after giving the session something to send.
+  void write();
+  /// Cuts the link, as a failing network would.
+  void drop() { lose("the link was cut"); }
+
+  [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] const Session& session() const { return session_; }
 
  private:
+  /// The handler does nothing once the socket that it was for has been closed.
+  template <class Handler>
+  auto while_open(Handler handler) {
+    return [this, handler, attempt = attempt_](auto... results) {
+      if (attempt == attempt_) {
+        handler(results...);
+      }
+    };
+  }
+
+  void connect();
   void read();
-  void write();
+  void take(std::size_t size);
   void keep_alive();
+  void close();
+  void lose(const std::string& why);
   void end(const std::string& why);
 
   Session session_;
   EndHandler on_end_;
+  EndHandler on_loss_;
   std::string server_;
+  std::vector<asio::ip::tcp::endpoint> endpoints_;
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   std::array<std::byte, 32768> input_{};
   /// Empty unless a write is under way.
   std::vector<std::byte> output_;
   std::chrono::seconds silence_{0};
+  std::uint64_t attempt_ = 0;
+  bool linked_ = false;
+  bool was_ready_ = false;
   bool ended_ = false;
+  /// Set from a loss until the session is ready again.
+  std::optional<Clock::time_point> lost_at_;
+  Backoff backoff_;
 };
 
 }  // namespace orrery::client

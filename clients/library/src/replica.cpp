@@ -82,6 +82,15 @@ void Replica::dump(const std::string& path) const {
   writer.close();
 }
 
+void Replica::clear() {
+  std::vector<std::uint64_t> ids;
+  if (state_->events.left) {
+    each([&](EntityView entity) { ids.push_back(entity.id()); });
+  }
+  state_->start_empty();
+  std::ranges::for_each(ids, state_->events.left);
+}
+
 std::vector<std::uint64_t> Replica::apply(const protocol::Snapshot& snapshot,
                                           std::span<const protocol::Block> blocks,
                                           protocol::BlockReader& reader) {

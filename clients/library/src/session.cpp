@@ -1,6 +1,7 @@
 #include "session.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <orrery/protocol/printable.hpp>
 
@@ -12,22 +13,48 @@ Session::Session(const std::string& name, Options options)
     : Session(name, std::move(options), SessionEvents(),
               std::make_shared<protocol::BlockReader>()) {}
 
-Session::Session(const std::string& name, Options options, SessionEvents events,
+Session::Session(std::string name, Options options, SessionEvents events,
                  std::shared_ptr<protocol::BlockReader> reader)
-    : options_(std::move(options)),
+    : name_(std::move(name)),
+      options_(std::move(options)),
+      participant_(options_),
       events_(std::move(events)),
       block_reader_(std::move(reader)),
-      reader_(std::min(protocol::max_server_payload, options_.max_memory)),
       budget_(std::make_unique<protocol::MemoryBudget>(options_.max_memory)) {
+  restart();
+}
+
+void Session::restart() {
+  reader_ = protocol::FrameReader(std::min(protocol::max_server_payload, options_.max_memory));
+  output_.clear();
+  greeted_ = false;
+  received_ = 0;
+  views_serial_ = views_in_force_ = 0;
+  snapshot_.reset();
+  blocks_.clear();
+  pings_.clear();
+  participant_.disconnect();
   const bool packed = options_.encoding == protocol::Encoding::packed;
-  send(protocol::encode(protocol::Hello{.client = name,
+  send(protocol::encode(protocol::Hello{.client = name_,
                                         .capabilities = packed ? protocol::capability::packed : 0,
-                                        .seat_key = options_.seat_key,
-                                        .views = options_.views}));
+                                        .views = options_.views,
+                                        .token = options_.token,
+                                        .world = options_.world}));
+}
+
+std::chrono::milliseconds Session::retry_for() const {
+  return participant_.leaving() ? std::chrono::milliseconds(0)
+                                : options_.retry_for.value_or(participant_.grace());
+}
+
+std::vector<std::byte> Session::take_output() {
+  participant_.write(output_);
+  return std::exchange(output_, {});
 }
 
 void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
   statistics_.bytes_received += bytes.size();
+  received_ += bytes.size();
   while (!bytes.empty()) {
     if (reader_.read(bytes)) {
       std::visit([&](const auto& message) { handle(message, now); },
@@ -42,11 +69,12 @@ void Session::ping(Clock::time_point now) {
     pings_.erase(pings_.begin());
   }
   pings_.push_back(now);
-  send(protocol::encode(protocol::Ping{++ping_token_, statistics_.bytes_received}));
+  send(protocol::encode(protocol::Ping{++ping_token_, received_}));
 }
 
 void Session::set_views(std::vector<protocol::View> views) {
-  send(protocol::encode(protocol::SetViews{views_serial_ + 1, std::move(views)}));
+  send(protocol::encode(protocol::SetViews{views_serial_ + 1, views}));
+  options_.views = std::move(views);
   ++views_serial_;
 }
 
@@ -55,8 +83,17 @@ double Session::server_tick(Clock::time_point now) const {
   return seconds ? *seconds * welcome_.tick_rate : static_cast<double>(replica_->tick());
 }
 
+std::uint64_t Session::input_tick(Clock::time_point now) const {
+  const double on_its_way = std::chrono::duration<double>(statistics_.round_trip).count() / 2;
+  // The clock is the server's word, and may be anything.
+  const double arrival = server_tick(now) + (on_its_way * welcome_.tick_rate);
+  return static_cast<std::uint64_t>(
+             std::clamp(arrival + participant_.input_margin(), 0.0, 0x1p62)) +
+         1;
+}
+
 void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
-  if (welcomed()) {
+  if (greeted_) {
     throw ProtocolError("a second Welcome came");
   }
   if (!protocol::agree_version({welcome.version, welcome.version})) {
@@ -64,15 +101,28 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
                             ", which this client does not speak",
                         protocol::Reason::wrong_version);
   }
+  if (!welcomed()) {
+    replica_ = std::make_unique<Replica>(welcome.schema, options_.events, budget_.get());
+  } else if (welcome.schema != welcome_.schema || welcome.structs != welcome_.structs) {
+    throw ProtocolError("the server came back with other components, commands or events",
+                        protocol::Reason::wrong_version);
+  } else {
+    ++statistics_.reconnections;
+    clock_ = {};
+    replica_->clear();
+  }
   welcome_ = welcome;
-  replica_ = std::make_unique<Replica>(welcome.schema, options_.events, budget_.get());
+  greeted_ = true;
   send(protocol::encode(protocol::Ack{}));
+  if (participant_.joins()) {
+    send(protocol::encode(participant_.ask_to_join(welcome_)));
+  }
   ping(now);
   events_.welcomed();
 }
 
 void Session::handle(const protocol::Snapshot& snapshot, Clock::time_point now) {
-  if (!welcomed() || snapshot_) {
+  if (!greeted_ || snapshot_) {
     throw ProtocolError("a Snapshot came out of turn");
   }
   snapshot_ = snapshot;
@@ -107,6 +157,31 @@ void Session::handle(const protocol::Pong& pong, Clock::time_point now) {
   events_.round_trip_measured(statistics_.round_trip);
 }
 
+void Session::handle(const protocol::Admitted& admitted, Clock::time_point /*now*/) {
+  if (!greeted_ || ready()) {
+    throw ProtocolError("an Admitted came out of turn");
+  }
+  participant_.admit(admitted);
+  events_.admitted();
+}
+
+void Session::handle(const protocol::Answers& answers, Clock::time_point /*now*/) {
+  for (const protocol::Answer& answer : answers.answers) {
+    if (participant_.settle(answer) && options_.on_answer) {
+      options_.on_answer(answer);
+    }
+  }
+}
+
+void Session::handle(const protocol::Event& event, Clock::time_point /*now*/) const {
+  if (!options_.on_event) {
+    return;
+  }
+  if (const auto named = protocol::to_struct(event.value, welcome_.structs)) {
+    options_.on_event(event.tick, *named);
+  }
+}
+
 void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {
   throw ProtocolError(protocol::printable(goodbye.detail), goodbye.reason);
 }
@@ -119,6 +194,7 @@ void Session::apply_if_whole(Clock::time_point now) {
   snapshot_.reset();
   resync(replica_->apply(snapshot, blocks_, *block_reader_));
   views_in_force_ = snapshot.views_serial;
+  participant_.note(snapshot);
   if (snapshot.echo) {
     // These pile up if the server does not read.
     budget_->require(output_.size());

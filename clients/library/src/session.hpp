@@ -13,12 +13,15 @@
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
 
+#include "participant.hpp"
 #include "server_clock.hpp"
 
 namespace orrery::client {
 
 struct SessionEvents {
+  // These two come once for each connection.
   std::function<void()> welcomed = [] {};
+  std::function<void()> admitted = [] {};
   std::function<void(Clock::time_point)> snapshot_applied = [](Clock::time_point) {};
   std::function<void(Clock::duration)> round_trip_measured = [](Clock::duration) {};
 };
@@ -32,17 +35,30 @@ class Session {
   /// Throws ProtocolError if a view is not valid.
   Session(const std::string& name, Options options);
   /// Sessions on one thread may share a reader.
-  Session(const std::string& name, Options options, SessionEvents events,
+  Session(std::string name, Options options, SessionEvents events,
           std::shared_ptr<protocol::BlockReader> reader);
 
-  /// Throws ProtocolError for a goodbye or for nonsense. The session is then over.
+  /// Throws ProtocolError for a goodbye or for nonsense. The connection is then over.
+  /// Throws std::invalid_argument at the welcome if the join payload does not fit the server.
   void receive(protocol::Bytes bytes, Clock::time_point now);
   /// The heartbeat, which also measures the round trip and reads the server's clock.
   void ping(Clock::time_point now);
   /// Throws ProtocolError, and changes nothing, if a view is not valid.
   void set_views(std::vector<protocol::View> views);
-  std::vector<std::byte> take_output() { return std::exchange(output_, {}); }
+  std::vector<std::byte> take_output();
+  /// The connection is lost. The output is now the start of the next one.
+  void restart();
+  /// How long to go on trying for one.
+  [[nodiscard]] std::chrono::milliseconds retry_for() const;
 
+  [[nodiscard]] Participant& participant() { return participant_; }
+  [[nodiscard]] const Participant& participant() const { return participant_; }
+  /// On this connection it has been welcomed, and admitted if it joins.
+  [[nodiscard]] bool ready() const {
+    return greeted_ && (participant_.admitted() || !participant_.joins());
+  }
+
+  /// On any connection so far.
   [[nodiscard]] bool welcomed() const { return replica_ != nullptr; }
   // The rest need a welcome.
   [[nodiscard]] const protocol::Welcome& server() const { return welcome_; }
@@ -50,30 +66,39 @@ class Session {
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   /// The replica is complete, and for the views that were last asked for.
   [[nodiscard]] bool in_step() const {
-    return replica_->complete() && views_in_force_ == views_serial_;
+    return greeted_ && replica_->complete() && views_in_force_ == views_serial_;
   }
   [[nodiscard]] double server_tick(Clock::time_point now) const;
+  [[nodiscard]] std::uint64_t input_tick(Clock::time_point now) const;
 
  private:
   void handle(const protocol::Welcome& welcome, Clock::time_point now);
   void handle(const protocol::Snapshot& snapshot, Clock::time_point now);
   void handle(const protocol::Block& block, Clock::time_point now);
   void handle(const protocol::Pong& pong, Clock::time_point now);
+  void handle(const protocol::Admitted& admitted, Clock::time_point now);
+  void handle(const protocol::Answers& answers, Clock::time_point now);
+  void handle(const protocol::Event& event, Clock::time_point now) const;
   static void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
   void apply_if_whole(Clock::time_point now);
   void resync(const std::vector<std::uint64_t>& streams);
   void send(const protocol::Frame& frame);
 
+  std::string name_;
   Options options_;
+  Participant participant_;
   SessionEvents events_;
   std::shared_ptr<protocol::BlockReader> block_reader_;
-  protocol::FrameReader reader_;
+  protocol::FrameReader reader_{0};
   std::vector<std::byte> output_;
   protocol::Welcome welcome_;
   std::unique_ptr<protocol::MemoryBudget> budget_;
   std::unique_ptr<Replica> replica_;
   Statistics statistics_;
+  // On this connection.
+  bool greeted_ = false;
+  std::uint64_t received_ = 0;
   std::uint32_t views_serial_ = 0;
   std::uint32_t views_in_force_ = 0;
 

@@ -33,11 +33,14 @@ void Connection::start() {
     close();
     return;
   }
-  read();
   flush();
 }
 
 void Connection::read() {
+  if (closed() || reading_ || peer_finished_ || !conversation_->wants_input()) {
+    return;
+  }
+  reading_ = true;
   socket_.async_read_some(asio::buffer(input_),
                           [self = shared_from_this()](std::error_code error, std::size_t size) {
                             self->on_read(error, size);
@@ -45,6 +48,7 @@ void Connection::read() {
 }
 
 void Connection::on_read(const std::error_code& error, std::size_t size) {
+  reading_ = false;
   if (closed()) {
     return;
   }
@@ -55,12 +59,12 @@ void Connection::on_read(const std::error_code& error, std::size_t size) {
     close();
   } else {
     conversation_->receive(std::span(input_).first(size), Clock::now());
-    read();
   }
   flush();
 }
 
 void Connection::flush() {
+  read();
   if (closed() || awaiting_writable_) {
     return;
   }

@@ -42,6 +42,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::atomic<std::uint64_t>* bytes_sent_;
   std::array<std::byte, 4096> input_{};
   std::string complaint_;
+  bool reading_ = false;
   bool awaiting_writable_ = false;
   bool peer_finished_ = false;
 };

@@ -20,6 +20,8 @@ class Conversation {
   virtual ~Conversation() = default;
 
   virtual void receive(protocol::Bytes bytes, TimePoint now) = 0;
+  /// While this is false nothing is read, which slows the peer down.
+  [[nodiscard]] virtual bool wants_input() const { return true; }
   /// The peer has closed its side. The conversation must now be ending.
   virtual void receive_end(TimePoint now) = 0;
 

@@ -82,7 +82,7 @@ class Network::Thread {
   }
 
   void start() {
-    state_->feed.collect();
+    state_->collect();
     sweep();
     thread_ = std::jthread([this] { io_.run(); });
   }
@@ -91,7 +91,7 @@ class Network::Thread {
     if (!wake_posted_.exchange(true)) {
       asio::post(io_, [this] {
         wake_posted_ = false;
-        state_->feed.collect();
+        state_->collect();
         for (const auto& connection : clients_.connections) {
           connection->flush();
         }

@@ -40,7 +40,7 @@ void Session::receive_end(TimePoint now) {
   close({Reason::other, "the client closed the connection"}, now);
 }
 
-void Session::handle(const protocol::ClientMessage& message, TimePoint now) {
+void Session::handle(protocol::ClientMessage message, TimePoint now) {
   const auto* hello = std::get_if<protocol::Hello>(&message);
   if (follower_.has_value() == (hello != nullptr)) {
     throw ProtocolError(follower_ ? "a second Hello was sent" : "the first message must be Hello");
@@ -59,6 +59,20 @@ void Session::handle(const protocol::ClientMessage& message, TimePoint now) {
     follower_->set_views(views->serial, lenses_of(views->views, state_->welcome.schema));
   } else if (const auto* resync = std::get_if<protocol::Resync>(&message)) {
     follower_->resync(resync->streams);
+  } else if (visit_) {
+    play(std::move(message), *visit_);
+  }
+}
+
+void Session::play(protocol::ClientMessage message, Visit& visit) {
+  if (auto* input = std::get_if<protocol::Input>(&message)) {
+    visit.take(std::move(*input), state_->next_input_tick);
+  } else if (auto* commands = std::get_if<protocol::Commands>(&message)) {
+    visit.take(std::move(*commands));
+  } else if (auto* join = std::get_if<protocol::Join>(&message)) {
+    visit.take(std::move(*join));
+  } else if (std::holds_alternative<protocol::Leave>(message)) {
+    visit.take(protocol::Leave{});
   }
 }
 
@@ -74,6 +88,11 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
                             range(protocol::oldest_version, protocol::newest_version),
                         Reason::wrong_version);
   }
+  const std::string& world = hello.world.empty() ? state_->name : hello.world;
+  Pass pass = state_->gate.check(hello.token, world, std::chrono::system_clock::now());
+  if (world != state_->name) {
+    throw ProtocolError("there is no world named '" + world + "'", Reason::no_world);
+  }
   protocol::Welcome welcome = state_->welcome;
   welcome.version = *version;
   welcome.capabilities = hello.capabilities & protocol::capability::all;
@@ -84,11 +103,14 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
   bytes_to_read_ = bytes_queued_;
   last_progress_at_ = now;
 
+  // Spectators may be allowed to see more than a player is.
+  const bool spectates = pass.role != Role::player || hello.token.empty();
   const bool packed = (welcome.capabilities & protocol::capability::packed) != 0;
   follower_.emplace(state_->feed, Wish{.encoding = packed ? protocol::Encoding::packed
                                                           : protocol::Encoding::plain,
-                                       .seat_key = hello.seat_key,
+                                       .spectates = spectates,
                                        .views = lenses_of(hello.views, welcome.schema)});
+  visit_.emplace(state_->lobby, follower_->id(), std::move(pass));
 }
 
 std::span<const protocol::Bytes> Session::output(TimePoint now) {
@@ -104,21 +126,40 @@ void Session::refill(TimePoint now) {
   own_frames_.clear();
   state_->feed.release(parcel_.bytes);
   parcel_.clear();
+  mail_.clear();
   if (!awaits_client()) {
     last_progress_at_ = now;
-  }
-  if (follower_ && follower_->refused()) {
-    refuse(Reason::no_seat, "no seat in the world has this client's key", now);
   }
   if (const auto token = std::exchange(ping_, std::nullopt); token && follower_) {
     const std::chrono::nanoseconds clock = now - state_->tick_zero_at.load();
     queue(protocol::encode(protocol::Pong{*token, static_cast<std::uint64_t>(clock.count())}));
   }
   queue_snapshot(now);
+  if (visit_) {
+    queue_mail(visit_->mail(), now);
+  }
+  if (visit_ && visit_->is_service()) {
+    reader_.set_limit(protocol::max_service_payload);
+  }
+}
+
+void Session::queue_mail(Mail& mail, TimePoint now) {
+  mail_.swap(mail.frames);
+  mail.bytes = 0;
+  for (const auto& frames : mail_) {
+    unsent_.emplace_back(*frames);
+    window_.sent(frames->size(), std::nullopt, now);
+    bytes_to_read_ = bytes_queued_ += frames->size();
+  }
+  if (unsent_.empty() && mail.goodbye) {
+    const protocol::Goodbye goodbye = *mail.goodbye;
+    goodbye.reason == Reason::not_reading ? refuse(goodbye.reason, goodbye.detail, now)
+                                          : close(goodbye, now);
+  }
 }
 
 void Session::queue_snapshot(TimePoint now) {
-  if (!follower_ || !follower_->has_news()) {
+  if (!follower_ || !visit_ || !follower_->has_news()) {
     return;
   }
   const std::size_t budget = std::min(window_.budget(now), state_->feed.room());
@@ -128,6 +169,8 @@ void Session::queue_snapshot(TimePoint now) {
   }
   protocol::Snapshot snapshot = follower_->take(budget, parcel_);
   state_->feed.hold(parcel_.bytes);
+  snapshot.input_lead = visit_->input_lead();
+  snapshot.durable_tick = state_->durable_tick;
   snapshot.echo = window_.wants_echo(parcel_.bytes, now);
   queue(protocol::encode(snapshot));
   window_.sent(unsent_.back().size() + parcel_.bytes,
@@ -145,7 +188,10 @@ bool Session::awaits_client() const {
   return first_unsent_ != unsent_.size() || window_.awaits_echo();
 }
 
-void Session::sent(std::size_t bytes, TimePoint /*now*/) {
+void Session::sent(std::size_t bytes, TimePoint now) {
+  if (visit_ && visit_->busy()) {
+    last_progress_at_ = now;
+  }
   while (bytes != 0) {
     protocol::Bytes& frame = unsent_[first_unsent_];
     const std::size_t part = std::min(bytes, frame.size());
@@ -158,6 +204,12 @@ void Session::sent(std::size_t bytes, TimePoint /*now*/) {
 bool Session::check_deadlines(TimePoint now) {
   if (closed_at_) {
     return now - *closed_at_ < linger;
+  }
+  // While nothing is read, the client cannot finish a frame, and its echoes wait behind its
+  // commands.
+  if (visit_ && visit_->busy()) {
+    frame_started_at_ = now;
+    last_progress_at_ = first_unsent_ == unsent_.size() ? now : last_progress_at_;
   }
   if (!follower_ && now - opened_at_ >= read_timeout) {
     refuse(reader_.inside_frame() ? Reason::truncated : Reason::timed_out,
@@ -187,6 +239,7 @@ void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
     return;
   }
   closed_at_ = now;
+  visit_.reset();
   follower_.reset();
   unsent_.resize(std::min(unsent_.size(), first_unsent_ + 1));
   queue(protocol::encode(goodbye));

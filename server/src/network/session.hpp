@@ -1,4 +1,4 @@
-// A client's conversation in Orrery's protocol: the handshake, then snapshots.
+// A client's conversation in Orrery's protocol: the handshake, then snapshots, and play.
 //
 // It skips rather than queues. A new snapshot is taken only when the last has been sent in full and
 // the link has room, so a client holds at most one, made of blocks that all clients share.
@@ -13,6 +13,7 @@
 
 #include "network/conversation.hpp"
 #include "network/send_window.hpp"
+#include "play/visit.hpp"
 #include "replication/follower.hpp"
 #include "server_state.hpp"
 
@@ -32,6 +33,7 @@ class Session final : public Conversation {
   ~Session() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
+  [[nodiscard]] bool wants_input() const override { return !visit_ || !visit_->backed_up(); }
   void receive_end(TimePoint now) override;
   std::span<const protocol::Bytes> output(TimePoint now) override;
   void sent(std::size_t bytes, TimePoint now) override;
@@ -43,12 +45,17 @@ class Session final : public Conversation {
   /// Queues a goodbye behind the frame that is being sent. Only the first call counts.
   void refuse(protocol::Reason reason, const std::string& detail, TimePoint now);
 
+  /// 0 before the handshake, and after the goodbye.
+  [[nodiscard]] ClientId id() const { return follower_ ? follower_->id() : 0; }
+
  private:
-  void handle(const protocol::ClientMessage& message, TimePoint now);
+  void handle(protocol::ClientMessage message, TimePoint now);
+  void play(protocol::ClientMessage message, Visit& visit);
   void greet(const protocol::Hello& hello, TimePoint now);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
   void refill(TimePoint now);
   void queue_snapshot(TimePoint now);
+  void queue_mail(Mail& mail, TimePoint now);
   void queue(protocol::Frame frame);
   [[nodiscard]] bool awaits_client() const;
 
@@ -59,6 +66,7 @@ class Session final : public Conversation {
   std::string complaint_;
   /// From the handshake to the goodbye.
   std::optional<Follower> follower_;
+  std::optional<Visit> visit_;
   SendWindow window_;
 
   /// Only the newest ping is answered, so a flood of them takes no memory.
@@ -68,11 +76,12 @@ class Session final : public Conversation {
   std::uint64_t bytes_to_read_ = 0;
   std::uint64_t bytes_read_ = 0;
 
-  /// One span per frame, from `first_unsent_` on, pointing into the two lists below.
+  /// Spans of whole frames, from `first_unsent_` on, pointing into the three lists below.
   std::vector<protocol::Bytes> unsent_;
   std::size_t first_unsent_ = 0;
   std::vector<protocol::Frame> own_frames_;
   Parcel parcel_;
+  std::vector<std::shared_ptr<const protocol::Frame>> mail_;
 
   TimePoint opened_at_;
   TimePoint frame_started_at_;

@@ -24,8 +24,8 @@ struct Verdict {
   std::uint32_t views_serial = 0;
   /// Set while the subscription lacks regions: the last tick at which it had them all.
   std::optional<std::uint64_t> complete_at{};
-  /// No seat has its key.
-  bool refused = false;
+  /// That of its player.
+  std::uint64_t input_tick = 0;
 
   bool operator==(const Verdict&) const = default;
 };

@@ -54,7 +54,8 @@ protocol::Snapshot Follower::take(std::size_t budget, Parcel& parcel) {
   const Progress& progress = feed_->progress();
   protocol::Snapshot snapshot{.tick = progress.tick,
                               .lag = progress.tick - verdict_->complete_at.value_or(progress.tick),
-                              .views_serial = verdict_->views_serial};
+                              .views_serial = verdict_->views_serial,
+                              .input_tick = verdict_->input_tick};
   awaited_.clear();
   if (subscription_ != verdict_->subscription) {
     resubscribe(snapshot.dropped);

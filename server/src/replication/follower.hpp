@@ -24,7 +24,7 @@ class Follower {
   /// The client has lost these streams, or all of them if none is named.
   void resync(std::span<const std::uint64_t> streams);
 
-  [[nodiscard]] bool refused() const { return verdict_->refused; }
+  [[nodiscard]] ClientId id() const { return id_; }
   /// There is a snapshot that it has not had.
   [[nodiscard]] bool has_news() const {
     return verdict_->subscription && tick_ != feed_->progress().tick;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include <orrery/server/player.hpp>
+
 namespace orrery::server {
 
 bool Interest::covers(const RegionKey& region) const {
@@ -40,35 +42,51 @@ Usher::Usher(World& world, const Placements& placements, Grid grid, double max_v
       placements_(&placements),
       grid_(grid),
       max_view_(max_view),
-      seat_(world.storage().registry().find(component_type<Seat>)),
       granted_view_(world.storage().registry().find(component_type<GrantedView>)) {
-  if (seat_ != detail::no_component) {
+  if (world.storage().registry().find(component_type<Spectators>) != detail::no_component) {
     selection_.emplace(world.storage(),
-                       detail::make_filter<With<Seat>>(world.storage().registry()));
+                       detail::make_filter<With<Spectators>>(world.storage().registry()));
   }
 }
 
 void Usher::refresh() {
-  seats_.clear();
+  spectators_ = {};
   if (!selection_) {
     return;
   }
   selection_->each_run([&](const detail::Rows& rows) {
-    for (detail::Location where{rows.chunk, rows.begin}; where.row < rows.end; ++where.row) {
-      const auto seat = load<Seat>(where.find(seat_));
-      const Clearance clearance{seat.teams, rows.chunk->entities[where.row]};
-      Clearance& known = seats_.try_emplace(seat.key, clearance).first->second;
-      known = clearance.seat < known.seat ? clearance : known;
-    }
+    const Entity lowest =
+        *std::min_element(rows.chunk->entities + rows.begin, rows.chunk->entities + rows.end);
+    spectators_ = spectators_ ? std::min(spectators_, lowest) : lowest;
   });
 }
 
-std::optional<Interest> Usher::interest_of(Wish& wish, const Interest& previous) const {
-  Interest interest{{}, wish.encoding, {}};
-  if (const auto found = seats_.find(wish.seat_key); found != seats_.end()) {
-    interest.clearance = found->second;
-  } else if (wish.seat_key != 0) {
-    return std::nullopt;
+void Usher::seat(ClientId client, Entity entity) {
+  if (entity) {
+    seats_[client] = entity;
+  } else {
+    seats_.erase(client);
+  }
+}
+
+Clearance Usher::clearance_of(ClientId client, const Wish& wish) const {
+  const auto own = seats_.find(client);
+  const Entity otherwise = wish.spectates ? spectators_ : Entity{};
+  const Entity entity = own != seats_.end() ? own->second : otherwise;
+  const auto* seat = world_->find<Seat>(entity);
+  return {seat != nullptr ? seat->teams : 0, world_->alive(entity) ? entity : Entity{}};
+}
+
+std::uint64_t Usher::input_tick_of(const Clearance& clearance) const {
+  const auto* player = world_->find<Player>(clearance.seat);
+  return player != nullptr ? player->input_tick : 0;
+}
+
+Interest Usher::interest_of(ClientId client, Wish& wish, const Interest& previous) const {
+  Interest interest{clearance_of(client, wish), wish.encoding, {}};
+  if (!wish.spectates && !interest.clearance.seat) {
+    interest.windows.push_back(window_of({}, nullptr));
+    return interest;
   }
   const auto add = [&](const Lens& lens) {
     const std::size_t index = interest.windows.size();

@@ -8,8 +8,8 @@
 #include <orrery/ecs/detail/selection.hpp>
 #include <orrery/server/seat.hpp>
 
+#include "replication/feed.hpp"
 #include "replication/placements.hpp"
-#include "replication/wish.hpp"
 
 namespace orrery::server {
 
@@ -43,17 +43,34 @@ struct Interest {
   auto operator<=>(const Interest&) const = default;
 };
 
+/// A client, as far as it matters for who hears an event.
+struct Onlooker {
+  ClientId client = 0;
+  Teams teams = 0;
+  std::span<const Window> windows;
+
+  [[nodiscard]] bool sees(Cell cell) const {
+    return std::ranges::any_of(windows,
+                               [&](const Window& own) { return own.cells.contains(cell); });
+  }
+};
+
 /// Only the tick thread uses it. The world and the placements must outlive it.
 class Usher {
  public:
   Usher(World& world, const Placements& placements, Grid grid, double max_view);
 
-  /// Reads the world's seats. Call it after each capture.
+  /// Finds the spectators' seat. Call it after each capture.
   void refresh();
 
-  /// Nothing if no seat has the key. A view that follows an entity is moved to it, so that it stays
-  /// there once the entity is gone. `previous` keeps a view that hovers from changing its cells.
-  std::optional<Interest> interest_of(Wish& wish, const Interest& previous) const;
+  /// With no entity, the client has no seat of its own any more.
+  void seat(ClientId client, Entity entity);
+  [[nodiscard]] Clearance clearance_of(ClientId client, const Wish& wish) const;
+  [[nodiscard]] std::uint64_t input_tick_of(const Clearance& clearance) const;
+
+  /// A view that follows an entity is moved to it, so that it stays there once the entity is gone.
+  /// `previous` keeps a view that hovers from changing its cells.
+  Interest interest_of(ClientId client, Wish& wish, const Interest& previous) const;
 
  private:
   void follow(Lens& lens) const;
@@ -64,12 +81,11 @@ class Usher {
   const Placements* placements_;
   Grid grid_;
   double max_view_;
-  detail::ComponentId seat_;
   detail::ComponentId granted_view_;
-  /// None if the world has no Seat component.
+  /// None if the world has no Spectators component.
   std::optional<detail::Selection> selection_;
-  /// By key.
-  std::unordered_map<std::uint64_t, Clearance> seats_;
+  Entity spectators_;
+  std::unordered_map<ClientId, Entity> seats_;
 };
 
 }  // namespace orrery::server

@@ -23,6 +23,12 @@ class Publisher {
   /// Call it between ticks. If the I/O thread is far behind, this snapshot is skipped.
   void publish(std::uint64_t tick);
 
+  /// From the next snapshot on. With no entity, the client has no seat of its own any more.
+  void seat(ClientId client, Entity entity) { usher_.seat(client, entity); }
+  /// Valid until the next snapshot.
+  [[nodiscard]] std::vector<Onlooker> onlookers() const { return subscriptions_.onlookers(); }
+  [[nodiscard]] const Grid& grid() const { return atlas_.grid(); }
+
  private:
   Feed* feed_;
   ComponentCodec codec_;

@@ -30,7 +30,7 @@ std::vector<std::pair<ClientId, Verdict>> Subscriptions::update(
     if (!waiting_ && listed_ >= allowance_) {
       waiting_ = id;
     }
-    if (review(client)) {
+    if (review(id, client)) {
       verdicts.emplace_back(id, client.verdict);
     }
   }
@@ -52,22 +52,25 @@ void Subscriptions::follow_atlas(std::uint64_t previous_tick) {
   }
 }
 
-bool Subscriptions::review(Client& client) {
-  if (client.verdict.refused) {
-    return false;
+std::vector<Onlooker> Subscriptions::onlookers() const {
+  std::vector<Onlooker> all;
+  for (const auto& [id, client] : clients_) {
+    all.push_back({id, usher_->clearance_of(id, client.wish).teams, {}});
+    if (client.watch) {
+      all.back().windows = (*client.watch)->first.windows;
+    }
   }
+  return all;
+}
+
+bool Subscriptions::review(ClientId id, Client& client) {
   const Interest none;
   const Interest& previous = client.watch ? (*client.watch)->first : none;
-  std::optional<Interest> interest = usher_->interest_of(client.wish, previous);
-  if (!interest) {
-    release(client);
-    client.verdict = {.refused = true};
-    return true;
-  }
-  const bool may_wait = waiting_ && (!client.watch || interest->clearance == previous.clearance);
-  const bool waits = may_wait && *interest != previous;
-  if (!waits && *interest != previous) {
-    move(client, std::move(*interest));
+  Interest interest = usher_->interest_of(id, client.wish, previous);
+  const bool may_wait = waiting_ && (!client.watch || interest.clearance == previous.clearance);
+  const bool waits = may_wait && interest != previous;
+  if (!waits && interest != previous) {
+    move(client, std::move(interest));
   }
   if (!client.watch) {
     return false;
@@ -77,8 +80,8 @@ bool Subscriptions::review(Client& client) {
     list(current, watch);
   }
   const Verdict verdict{watch.subscription,
-                        waits ? client.verdict.views_serial : client.wish.serial,
-                        watch.complete_at};
+                        waits ? client.verdict.views_serial : client.wish.serial, watch.complete_at,
+                        usher_->input_tick_of(current.clearance)};
   return std::exchange(client.verdict, verdict) != verdict;
 }
 

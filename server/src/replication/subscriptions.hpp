@@ -22,6 +22,9 @@ class Subscriptions {
   std::vector<std::pair<ClientId, Verdict>> update(std::map<ClientId, std::optional<Wish>> wishes,
                                                    std::uint64_t previous_tick);
 
+  /// Valid until the next update.
+  [[nodiscard]] std::vector<Onlooker> onlookers() const;
+
  private:
   struct Watch {
     std::shared_ptr<const Subscription> subscription;
@@ -44,7 +47,7 @@ class Subscriptions {
 
   void follow_atlas(std::uint64_t previous_tick);
   /// Returns whether the verdict changed.
-  bool review(Client& client);
+  bool review(ClientId id, Client& client);
   void move(Client& client, Interest interest);
   void release(Client& client);
   void list(const Interest& interest, Watch& watch);

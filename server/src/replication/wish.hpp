@@ -23,7 +23,8 @@ struct Lens {
 
 struct Wish {
   protocol::Encoding encoding = protocol::Encoding::packed;
-  std::uint64_t seat_key = 0;
+  /// Until it has a seat of its own, it has that of the spectators.
+  bool spectates = true;
   std::uint32_t serial = 0;
   std::vector<Lens> views{};
 };

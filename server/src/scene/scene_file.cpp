@@ -37,7 +37,8 @@ SceneFile::SceneFile(const SceneSource& source, const Document& outer, const tom
 void SceneFile::read_includes(const SceneSource& source, Reading& reading) {
   document_.allow_only(document_.root(), "section",
                        std::array{"modules"sv, "parameters"sv, "systems"sv, "prefabs"sv,
-                                  "entities"sv, "spawners"sv, "scenes"sv});
+                                  "entities"sv, "spawners"sv, "scenes"sv, "assets"sv});
+  directory_ = std::filesystem::path(source.origin).parent_path();
   const toml::node* section = document_.root().get("scenes");
   if (section == nullptr) {
     return;

@@ -2,6 +2,7 @@
 // later needs no disk and cannot fail on a typo.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,6 +37,8 @@ class SceneFile {
 
   [[nodiscard]] const Document& document() const { return document_; }
   [[nodiscard]] std::span<const Include> includes() const { return includes_; }
+  /// Where its assets are. For a built-in scene, that is the working directory.
+  [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
 
  private:
   struct Reading;
@@ -49,6 +52,7 @@ class SceneFile {
   void switch_systems(Module& module) const;
 
   Document document_;
+  std::filesystem::path directory_;
   std::vector<Include> includes_;
 };
 

@@ -1,38 +1,18 @@
 #include "scene/source.hpp"
 
-#include <array>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <system_error>
 
 #include "input_error.hpp"
+#include "read_file.hpp"
 
 namespace orrery::server {
 namespace {
 
-std::string read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 65536> buffer{};
-  while (file && text.size() <= max_scene_bytes) {
-    file.read(buffer.data(), buffer.size());
-    text.append(buffer.data(), static_cast<std::size_t>(file.gcount()));
-  }
-  if (text.size() > max_scene_bytes) {
-    throw InputError(path + ": a scene file may have at most " +
-                     std::to_string(max_scene_bytes >> 20) + " MiB");
-  }
-  if (!file.eof()) {
-    throw InputError(path + ": cannot read the scene: " + std::generic_category().message(errno));
-  }
-  return text;
-}
-
 SceneSource from_file(const std::filesystem::path& path) {
   std::error_code unresolved;
   const std::filesystem::path canonical = std::filesystem::canonical(path, unresolved);
-  return {path.stem().string(), path.string(), read_file(path.string()),
+  return {path.stem().string(), path.string(), read_file(path.string(), "scene", max_scene_bytes),
           unresolved ? path.string() : canonical.string()};
 }
 

@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <orrery/protocol/schema.hpp>
-#include <orrery/protocol/word.hpp>
+#include <orrery/protocol/json.hpp>
 
 namespace orrery::protocol {
 
@@ -26,15 +25,14 @@ class DumpWriter {
   void close();
 
  private:
-  void append_element(std::size_t component, std::span<const Word> words);
   void flush_line();
   void check() const;
 
   std::string path_;
   Schema schema_;
-  // By component: its quoted name, and the JSON text before each field's value and after the last.
+  // By component: its quoted name, and its shape.
   std::vector<std::string> names_;
-  std::vector<std::vector<std::string>> joints_;
+  std::vector<JsonShape> shapes_;
   std::ofstream file_;
   std::string line_;
   /// The names of the line's components that are switched off.

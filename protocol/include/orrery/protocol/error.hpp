@@ -18,7 +18,12 @@ enum class Reason : std::uint8_t {
   timed_out,
   not_reading,
   server_full,
-  no_seat,
+  unauthorised,
+  refused,
+  kicked,
+  replaced,
+  expired,
+  no_world,
 };
 
 class ProtocolError : public std::runtime_error {

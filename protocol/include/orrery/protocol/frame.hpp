@@ -31,6 +31,8 @@ class FrameReader {
   /// The completed payload, aligned for decoding. The caller may swap its memory away.
   std::vector<std::byte>& payload() { return payload_; }
 
+  void set_limit(std::size_t max_payload) { max_payload_ = max_payload; }
+
   [[nodiscard]] bool inside_frame() const { return length_bytes_ != 0; }
 
  private:

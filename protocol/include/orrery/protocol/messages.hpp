@@ -11,6 +11,7 @@
 #include <orrery/protocol/block.hpp>
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
+#include <orrery/protocol/play.hpp>
 #include <orrery/protocol/schema.hpp>
 #include <orrery/protocol/view.hpp>
 
@@ -26,6 +27,7 @@ inline constexpr std::uint64_t all = packed;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
+inline constexpr std::size_t max_token_bytes = 4096;
 
 struct Hello {
   std::uint16_t min_version = oldest_version;
@@ -33,9 +35,11 @@ struct Hello {
   /// The client program's name, for the server's log.
   std::string client{};
   std::uint64_t capabilities = capability::all;
-  /// The secret that opens a seat in the world, or 0 for a spectator.
-  std::uint64_t seat_key = 0;
   std::vector<View> views{View{}};
+  /// Its credential, if it has one.
+  std::string token{};
+  /// Empty for the server's first.
+  std::string world{};
 
   bool operator==(const Hello&) const = default;
 };
@@ -101,6 +105,10 @@ struct Welcome {
   double max_view = std::numeric_limits<double>::infinity();
   /// About where the entities are that everyone may see.
   Extent extent{};
+  /// What players and services may send, and the events.
+  std::vector<StructSchema> structs{};
+  /// The server keeps a journal, so snapshots have a `durable_tick`.
+  bool durable = false;
 
   bool operator==(const Welcome&) const = default;
 };
@@ -131,6 +139,12 @@ struct Snapshot {
   std::uint32_t views_serial = 0;
   /// Streams to forget.
   std::vector<std::uint64_t> dropped{};
+  /// The tick that was named by the last of the player's inputs that this includes.
+  std::uint64_t input_tick = 0;
+  /// By how many ticks its latest input came early. It is negative if that came late.
+  std::int32_t input_lead = 0;
+  /// Everything up to this tick will outlast a crash.
+  std::uint64_t durable_tick = 0;
 
   bool operator==(const Snapshot&) const = default;
 };
@@ -138,8 +152,10 @@ struct Snapshot {
 /// A message from a newer peer. Skip it.
 struct Unknown {};
 
-using ClientMessage = std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews>;
-using ServerMessage = std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block>;
+using ClientMessage =
+    std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews, Join, Commands, Input, Leave>;
+using ServerMessage =
+    std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block, Admitted, Answers, Event>;
 
 // Free text is cut to `max_text_bytes`. A schema or views that break the rules throw ProtocolError.
 Frame encode(const Hello& message);

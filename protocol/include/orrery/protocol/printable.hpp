@@ -9,4 +9,6 @@ namespace orrery::protocol {
 /// Keeps well-formed UTF-8 in any script. Writes control characters and stray bytes as \xNN.
 std::string printable(std::string_view text);
 
+bool is_utf8(std::string_view text);
+
 }  // namespace orrery::protocol

@@ -1,5 +1,5 @@
-// A client's place in the world, where systems say what it is and where it may look. Connecting
-// changes nothing in the world: a client only shows the key of a seat that is there.
+// A client's place in the world, where systems say what it is and where it may look. A player's
+// entity is its seat.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,13 @@
 namespace orrery {
 
 struct Seat {
-  /// A secret, so make it random. Changing it turns out those who gave the old one. A seat with
-  /// key 0 is that of every spectator. Of seats with one key, the lowest id counts.
-  std::uint64_t key = 0;
   Teams teams = 0;
 };
-ORRERY_COMPONENT(Seat, field(key), field(teams));
+ORRERY_COMPONENT(Seat, field(teams));
+
+/// On a seat: it is that of every client that has not joined. The lowest id counts.
+struct Spectators {};
+ORRERY_COMPONENT(Spectators);
 
 /// On a seat: views that its client has besides those that it asks for. The first eight count.
 struct GrantedView {

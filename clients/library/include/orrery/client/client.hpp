@@ -8,6 +8,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -16,12 +17,13 @@
 #include <orrery/client/address.hpp>
 #include <orrery/client/options.hpp>
 #include <orrery/client/replica.hpp>
+#include <orrery/client/sent_input.hpp>
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
 
 namespace orrery::client {
 
-/// The connection could not be made, or has ended. The message says why.
+/// The connection could not be made, or has ended for good. The message says why.
 class ConnectionError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -29,15 +31,19 @@ class ConnectionError : public std::runtime_error {
 
 class Client {
  public:
-  /// Returns once the server has welcomed it. `name` is for the server's log.
-  /// Throws std::invalid_argument if a view is not valid.
+  /// Returns once the server has welcomed it, and admitted it if it joins. `name` is for the
+  /// server's log. Throws std::invalid_argument if an option is not valid.
   Client(const Address& address, const std::string& name, Options options = {});
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
+  /// A player that has not left stays in the world for the grace period.
   ~Client();
 
   /// Takes in what has arrived, and waits up to `timeout` for a snapshot. Returns whether one was
   /// applied. Call it often: the server drops a client that reads nothing for 10 seconds.
+  ///
+  /// It also connects again, as Options::retry_for says. Everything then leaves the replica and
+  /// enters anew. A server that comes back with other components or commands ends the connection.
   bool poll(std::chrono::milliseconds timeout);
 
   /// Replaces all its views. Throws std::invalid_argument if one is not valid.
@@ -46,6 +52,38 @@ class Client {
   [[nodiscard]] bool in_step() const;
   /// Where the server is now, as far as the client can tell, with a fraction.
   [[nodiscard]] double server_tick() const;
+
+  /// False while it is trying to connect again.
+  [[nodiscard]] bool connected() const;
+
+  // For a player or a service. What they send may throw std::invalid_argument.
+
+  /// Returns its sequence number, which is the next one unless a higher one is given. It is applied
+  /// once, whatever happens to the connection. While 8 MiB wait for an answer, this polls.
+  std::uint64_t send(const protocol::Struct& command, std::uint64_t sequence = 0);
+  /// Polls until every command has its answer. Returns false if the time runs out first.
+  bool flush(std::chrono::milliseconds timeout);
+  /// The highest number that it has used. A service that restarts goes on from here.
+  [[nodiscard]] std::uint64_t last_command() const;
+  /// Every command up to this one has its answer, and will outlast a crash of the server. It stays
+  /// 0 with a server that keeps no journal.
+  [[nodiscard]] std::uint64_t durable_command() const;
+
+  /// The earliest tick for which an input that is sent now should arrive in time.
+  [[nodiscard]] std::uint64_t input_tick() const;
+  /// The player's input for one tick, by default `input_tick()`, and the tick that it is seeing, by
+  /// default the replica's. Returns the former. Send at least ten a second, or the server lets go.
+  std::uint64_t send_input(std::vector<protocol::Struct> inputs, std::uint64_t tick = 0,
+                           std::uint64_t seen = 0);
+  /// What the replica does not include yet, oldest first: apply it again to predict.
+  [[nodiscard]] const std::deque<SentInput>& unconfirmed_inputs() const;
+
+  /// The player's entity or the service's, and 0 for a spectator.
+  [[nodiscard]] std::uint64_t entity() const;
+  /// A secret, which changes at each connection.
+  [[nodiscard]] const std::string& resume_token() const;
+  /// Ends the player at once, after the commands that it has sent. The connection ends too.
+  void leave();
 
   [[nodiscard]] const protocol::Welcome& server() const;
   [[nodiscard]] const Replica& replica() const;

@@ -1,28 +1,51 @@
 // What a client asks of a server, and what it wants to be told.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <orrery/client/replica.hpp>
+#include <orrery/protocol/struct.hpp>
 #include <orrery/protocol/view.hpp>
 
 namespace orrery::client {
 
 struct Options {
   protocol::Encoding encoding = protocol::Encoding::packed;
-  /// The secret that opens a seat in the world, or 0 for a spectator.
-  std::uint64_t seat_key = 0;
+  /// Its join token, if the server wants one.
+  std::string token{};
+  /// Empty for the server's first.
+  std::string world{};
+
+  // With none of these three it is a spectator.
+  /// It joins as a player, with these fields of the join payload.
+  std::optional<protocol::Fields> join{};
+  /// It takes back a player, by what `Client::resume_token` last gave.
+  std::string resume{};
+  /// It is the service of this name.
+  std::string service{};
+
+  /// How long it tries to connect again after losing its connection. By default that is the
+  /// server's grace period for a player or a service, and not at all for a spectator.
+  std::optional<std::chrono::milliseconds> retry_for{};
+
   /// The whole world, unless they are replaced.
   std::vector<protocol::View> views{protocol::View{}};
   /// About the most that a server can make the client allocate. Past it, the connection ends.
   std::size_t max_memory = std::size_t{2} << 30;
 
   ReplicaEvents events{};
-  /// Called after each snapshot's events. It may not throw.
+  // None of these may throw.
+  /// Called after each snapshot's events.
   std::function<void(const Replica&)> on_snapshot{};
+  /// Called once for each command, in order, and again for one that a server's crash undid.
+  std::function<void(const protocol::Answer&)> on_answer{};
+  std::function<void(std::uint64_t tick, const protocol::Struct& event)> on_event{};
 };
 
 }  // namespace orrery::client

@@ -50,6 +50,9 @@ class Replica {
   /// Writes it as JSON Lines, in the shape of `orrery-server simulate --dump`.
   void dump(const std::string& path) const;
 
+  /// Forgets everything, and reports that it has left.
+  void clear();
+
   /// Returns the streams whose baseline or checksum was wrong, and whose entities are gone until
   /// their next keyframe. If it throws ProtocolError, the replica is left empty.
   std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,

@@ -11,6 +11,7 @@ struct Statistics {
   std::uint64_t snapshots = 0;
   /// Snapshots after which a stream differed from the server's, and was fetched again.
   std::uint64_t desyncs = 0;
+  std::uint64_t reconnections = 0;
   /// The latest. It includes the wait behind any snapshot that was on its way.
   std::chrono::nanoseconds round_trip{};
 };

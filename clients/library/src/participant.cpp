@@ -1,0 +1,172 @@
+#include "participant.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace orrery::client {
+
+using protocol::Use;
+
+protocol::Join Participant::ask_to_join(const protocol::Welcome& welcome) {
+  structs_ = welcome.structs;
+  server_is_durable_ = welcome.durable;
+  protocol::Join join{.resume = resume_, .service = service_};
+  if (payload_ && resume_.empty() && service_.empty()) {
+    join.payload = protocol::to_value({"", *payload_}, Use::join, structs_);
+  }
+  return join;
+}
+
+void Participant::admit(const protocol::Admitted& admitted) {
+  admitted_ = true;
+  entity_ = admitted.entity;
+  resume_ = admitted.resume;
+  grace_ = std::chrono::milliseconds(admitted.grace_ms);
+  last_command_ = std::max(last_command_, admitted.last_command);
+  for (; !undurable_.empty() && undurable_.back().sequence > admitted.last_command;
+       undurable_.pop_back()) {
+    waiting_bytes_ += undurable_.back().bytes();
+    unanswered_.push_front(std::move(undurable_.back()));
+  }
+  frames_.push_back(protocol::encode(protocol::Commands{}));
+}
+
+bool Participant::settle(const protocol::Answer& answer) {
+  if (sent_ == 0 || unanswered_.front().sequence != answer.sequence) {
+    return answer.sequence == 0;
+  }
+  Command command = std::move(unanswered_.front());
+  unanswered_.pop_front();
+  --sent_;
+  waiting_bytes_ -= command.bytes();
+  if (server_is_durable_ && answer.outcome != protocol::Outcome::rejected) {
+    command.tick = answer.tick;
+    undurable_.push_back(std::move(command));
+  }
+  return true;
+}
+
+void Participant::note(const protocol::Snapshot& snapshot) {
+  // Until it is admitted, it cannot know which of its commands this world has.
+  if (!admitted_) {
+    return;
+  }
+  while (!undurable_.empty() && undurable_.front().tick <= snapshot.durable_tick) {
+    undurable_.pop_front();
+  }
+  while (!unconfirmed_.empty() && unconfirmed_.front().tick <= snapshot.input_tick) {
+    unconfirmed_.pop_front();
+  }
+  if (std::exchange(confirmed_tick_, snapshot.input_tick) != snapshot.input_tick) {
+    // It backs off quickly when input is late, and creeps forward when it is needlessly early.
+    const double change = snapshot.input_lead > 2 ? -0.05 : 0;
+    margin_ = std::clamp(margin_ + (snapshot.input_lead < 0 ? 0.5 : change), 1.0, 30.0);
+  }
+}
+
+std::uint64_t Participant::durable_command() const {
+  if (!server_is_durable_) {
+    return 0;
+  }
+  const std::deque<Command>& doubtful = undurable_.empty() ? unanswered_ : undurable_;
+  return doubtful.empty() ? last_command_ : doubtful.front().sequence - 1;
+}
+
+void Participant::disconnect() {
+  admitted_ = false;
+  sent_ = 0;
+  frames_.clear();
+  unconfirmed_.clear();
+}
+
+void Participant::write(std::vector<std::byte>& output) {
+  if (!admitted_) {
+    return;
+  }
+  for (protocol::Commands batch = next_batch(); !batch.values.empty(); batch = next_batch()) {
+    frames_.push_back(protocol::encode(batch));
+  }
+  if (leaving_ && sent_ == unanswered_.size() && !std::exchange(leave_sent_, true)) {
+    frames_.push_back(protocol::encode(protocol::Leave{}));
+  }
+  for (const protocol::Frame& frame : frames_) {
+    output.insert(output.end(), frame.begin(), frame.end());
+  }
+  frames_.clear();
+}
+
+protocol::Commands Participant::next_batch() {
+  const bool player = service_.empty();
+  const std::size_t end =
+      std::min(unanswered_.size(), player ? protocol::max_unanswered : sent_ + protocol::max_batch);
+  std::size_t room = (player ? protocol::max_client_payload : protocol::max_service_payload) / 2;
+  protocol::Commands batch{sent_ < end ? unanswered_[sent_].sequence : 0};
+  for (; sent_ < end; ++sent_) {
+    const Command& command = unanswered_[sent_];
+    if (command.sequence != batch.first + batch.values.size() || command.bytes() > room) {
+      break;
+    }
+    room -= command.bytes();
+    batch.values.push_back(command.value);
+  }
+  return batch;
+}
+
+std::uint64_t Participant::send(const protocol::Struct& command, std::uint64_t sequence) {
+  if (service_.empty()) {
+    require_player();
+  }
+  const std::size_t most =
+      service_.empty() ? protocol::max_player_data : protocol::max_service_data;
+  if (command.data.size() > most) {
+    throw std::invalid_argument("a command may have at most " + std::to_string(most) +
+                                " bytes of data");
+  }
+  sequence = sequence != 0 ? sequence : last_command_ + 1;
+  if (sequence <= last_command_) {
+    throw std::invalid_argument("the sequence number " + std::to_string(sequence) +
+                                " is not above the last, " + std::to_string(last_command_));
+  }
+  unanswered_.push_back(
+      {sequence, protocol::to_value(command, service_.empty() ? Use::command : Use::service_command,
+                                    structs_)});
+  waiting_bytes_ += unanswered_.back().bytes();
+  return last_command_ = sequence;
+}
+
+void Participant::send_input(SentInput input, std::uint64_t seen) {
+  require_player();
+  protocol::Input message{input.tick, seen};
+  for (const protocol::Struct& named : input.inputs) {
+    message.values.push_back(protocol::to_value(named, Use::input, structs_));
+  }
+  if (!admitted_) {
+    return;
+  }
+  frames_.push_back(protocol::encode(message));
+  if (frames_.size() > protocol::max_input_lead) {
+    frames_.pop_front();
+  }
+  const auto place = std::ranges::lower_bound(unconfirmed_, input.tick, {}, &SentInput::tick);
+  if (place != unconfirmed_.end() && place->tick == input.tick) {
+    *place = std::move(input);
+  } else {
+    unconfirmed_.insert(place, std::move(input));
+  }
+  if (unconfirmed_.size() > max_unconfirmed_inputs) {
+    unconfirmed_.pop_front();
+  }
+}
+
+void Participant::leave() {
+  require_player();
+  leaving_ = true;
+}
+
+void Participant::require_player() const {
+  if (entity_ == 0 || !service_.empty() || leaving_) {
+    throw std::invalid_argument("this client is not a player");
+  }
+}
+
+}  // namespace orrery::client

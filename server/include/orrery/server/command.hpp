@@ -1,0 +1,119 @@
+// Commands from players and services. A command is a struct, and its handler is a function:
+//
+//   struct Build { Entity worker; float x; float z; };
+//   ORRERY_STRUCT(Build, field(worker), field(x, minimum(-500), maximum(500)), field(z));
+//
+//   Answer build(const Build& order, Sender sender, World& world) {
+//     if (world.get<Gold>(sender).coins < 10) return Answer::reject("that costs 10 gold");
+//     return Answer::accept(world.create(Position{{order.x, 0, order.z}}, Owner{sender}));
+//   }
+//   ... accept_command<build>(module);
+//
+// Handlers run between ticks, one at a time. By then each number is finite and in its field's
+// range, and each entity that a player names is its own, unless the field says `any_entity`.
+// A handler should reject before it changes anything. One that throws Error has rejected.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <orrery/server/detail/intake.hpp>
+
+namespace orrery {
+
+/// A handler that returns nothing has accepted.
+struct Answer {
+  static Answer accept(Entity made = {}) { return {made, std::nullopt}; }
+  static Answer reject(std::string reason) { return {{}, std::move(reason)}; }
+
+  Entity made;
+  std::optional<std::string> rejection;
+};
+
+/// A handler's parameter: the entity of the player or the service that sent the command.
+struct Sender : Entity {};
+
+/// A handler's parameter: the bytes that came with the command. They last until it returns.
+struct Data : std::span<const std::byte> {};
+
+/// The server keeps an entity with this for each service that has connected.
+struct Service {
+  FixedString<64> name;
+  /// The sequence number of its last command that was accepted.
+  std::uint64_t last_command = 0;
+};
+ORRERY_COMPONENT(Service, field(name), field(last_command));
+
+namespace detail {
+
+template <>
+struct Argument<World> {
+  static World& from(const Call& call) { return *call.world; }
+};
+
+template <>
+struct Argument<Sender> {
+  static Sender from(const Call& call) { return {call.sender}; }
+};
+
+template <>
+struct Argument<Data> {
+  static Data from(const Call& call) { return {call.data}; }
+};
+
+template <>
+struct Argument<Random> {
+  static Random from(const Call& call) {
+    return Random(call.world->settings().seed).fork(~call.sender.id()).fork(call.sequence);
+  }
+};
+
+template <class T>
+void prepare_argument([[maybe_unused]] World& world) {
+  if constexpr (requires { Argument<T>::prepare(world); }) {
+    Argument<T>::prepare(world);
+  }
+}
+
+template <auto Handler, class Result, class Command, class... Rest>
+constexpr Intake intake_of(Intake::Kind kind, Result (* /*signature*/)(Command, Rest...)) {
+  using Type = std::remove_cvref_t<Command>;
+  static_assert(Declared<Type>, "a handler first takes a struct declared with ORRERY_STRUCT");
+  const auto handle = [](const Call& call) {
+    const auto run = [&] {
+      return Handler(load<Type>(call.value), Argument<std::remove_cvref_t<Rest>>::from(call)...);
+    };
+    if constexpr (std::is_void_v<Result>) {
+      run();
+      return Answer::accept();
+    } else {
+      return run();
+    }
+  };
+  return {kind, &authored_type<Type>, handle,
+          []([[maybe_unused]] World& world) {
+            (prepare_argument<std::remove_cvref_t<Rest>>(world), ...);
+          },
+          (std::is_same_v<std::remove_cvref_t<Rest>, Data> || ...)};
+}
+
+template <auto Handler, Intake::Kind Which>
+inline constexpr Intake handler_intake = intake_of<Handler>(Which, +Handler);
+
+}  // namespace detail
+
+/// Lets players send the struct that the handler takes.
+template <auto Handler>
+void accept_command(Module& module) {
+  module.attach(detail::handler_intake<Handler, detail::Intake::Kind::command>);
+}
+
+/// Lets services send it. They may name any entity.
+template <auto Handler>
+void accept_service_command(Module& module) {
+  module.attach(detail::handler_intake<Handler, detail::Intake::Kind::service_command>);
+}
+
+}  // namespace orrery

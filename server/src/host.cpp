@@ -1,0 +1,110 @@
+#include "host.hpp"
+
+#include <random>
+
+#include "log.hpp"
+#include "play/door.hpp"
+
+namespace orrery::server {
+namespace {
+
+constexpr std::size_t keyframe_entities_per_second = 640'000;
+/// Answers and events go with snapshots, or this often if those are rarer.
+constexpr unsigned least_deliveries_per_second = 10;
+
+std::uint64_t fresh_epoch() {
+  std::random_device device;
+  return std::uniform_int_distribution<std::uint64_t>(1)(device);
+}
+
+ReplicationOptions paced(ReplicationOptions options, unsigned tick_rate, unsigned interval) {
+  options.keyframe_entities = keyframe_entities_per_second * interval / tick_rate;
+  return options;
+}
+
+}  // namespace
+
+Host::Host(Simulation& simulation, const Application& application, const ServeOptions& options,
+           Log& log)
+    : simulation_(&simulation),
+      log_(&log),
+      snapshot_interval_(
+          ticks_per_snapshot(simulation.world().settings().tick_rate, options.snapshot_rate)),
+      publisher_(
+          simulation.world(), simulation.pool(), state_.feed,
+          paced(options.replication, simulation.world().settings().tick_rate, snapshot_interval_)),
+      reception_(simulation, state_.lobby, publisher_, options.play),
+      courier_(simulation.door(), reception_, publisher_, options.play.outbox, log),
+      clock_(simulation.world().settings().tick_rate, Clock::now()),
+      reporter_(state_, log) {
+  const World& world = simulation.world();
+  state_.name = simulation.name();
+  state_.gate = options.gate;
+  state_.welcome = {.epoch = fresh_epoch(),
+                    .application = std::string(application.name),
+                    .application_version = std::string(application.version),
+                    .scene = simulation.name(),
+                    .tick_rate = world.settings().tick_rate,
+                    .ticks_per_snapshot = snapshot_interval_,
+                    .schema = publisher_.schema(),
+                    .max_view = options.replication.max_view,
+                    .structs = simulation.door().structs()};
+  // A schema that is past the protocol's limits must fail here, and not at each client.
+  protocol::encode(state_.welcome);
+  publisher_.publish(world.time().tick);
+  state_.tick = world.time().tick;
+  state_.entities = world.size();
+  clock_ = TickClock(world.settings().tick_rate, Clock::now());
+  note_time(Clock::now());
+}
+
+bool Host::tick() {
+  const World& world = simulation_->world();
+  const TimePoint started = Clock::now();
+  state_.next_input_tick = world.time().tick + 2;
+  reception_.before_tick();
+  simulation_->tick();
+  const std::uint64_t tick = world.time().tick;
+  courier_.gather(tick);
+  reception_.after_tick();
+  reporter_.add_warnings(simulation_->warnings());
+
+  const bool publishes = tick % snapshot_interval_ == 0;
+  const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
+                                         world.settings().tick_rate;
+  if (publishes) {
+    publisher_.publish(tick);
+  }
+  if (delivers) {
+    deliver();
+  }
+  const TimePoint now = Clock::now();
+  state_.tick = tick;
+  state_.entities = world.size();
+  state_.players = reception_.players();
+  state_.dropped_ticks += clock_.advance(now);
+  note_time(now);
+  reporter_.add_tick(started, now);
+  return delivers;
+}
+
+void Host::deliver() {
+  delivered_at_ = simulation_->world().time().tick;
+  std::vector<Delivery> deliveries =
+      courier_.dispatch(state_.welcome.durable ? state_.durable_tick.load() : delivered_at_);
+  reception_.take_deliveries(deliveries);
+  if (!deliveries.empty()) {
+    state_.lobby.post(std::move(deliveries));
+  }
+}
+
+void Host::note_time(TimePoint now) {
+  const World& world = simulation_->world();
+  const std::chrono::duration<double> simulated(static_cast<double>(world.time().tick + 1) /
+                                                world.settings().tick_rate);
+  state_.tick_zero_at = clock_.deadline() - std::chrono::round<Clock::duration>(simulated);
+  state_.last_tick_at = now;
+  state_.next_input_tick = world.time().tick + 1;
+}
+
+}  // namespace orrery::server

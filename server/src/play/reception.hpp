@@ -1,0 +1,76 @@
+// The tick thread's half of play. Before each tick it turns what players and services have sent
+// into entries, and afterwards it tells them what came of it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "play/guest.hpp"
+#include "play/options.hpp"
+#include "replication/publisher.hpp"
+#include "simulation.hpp"
+
+namespace orrery::server {
+
+/// Its arguments must outlive it.
+class Reception {
+ public:
+  static constexpr std::size_t joins_per_tick = 256;
+  /// How long an input lasts if no other follows it.
+  static constexpr double input_hold_seconds = 0.25;
+
+  /// Players that are in the world already count as having just lost their connections.
+  Reception(Simulation& simulation, Lobby& lobby, Publisher& publisher, PlayOptions options);
+
+  void before_tick();
+  void after_tick();
+  /// Puts admissions and answers before what is there, and goodbyes after it.
+  void take_deliveries(std::vector<Delivery>& deliveries);
+
+  /// With a reason, nobody may join, players' commands are rejected, their input is dropped and
+  /// services wait. An empty one ends that.
+  void refuse_commands(std::string reason) { refusal_ = std::move(reason); }
+
+  /// The connection of a player or a service, or 0.
+  [[nodiscard]] ClientId client_of(Entity entity) const;
+  [[nodiscard]] std::vector<ClientId> services() const;
+  [[nodiscard]] std::size_t players() const { return guests_.size() - services_; }
+
+ private:
+  // In admission.cpp. These throw ProtocolError.
+  void admit(Arrival& arrival);
+  Entity enlist(const Arrival& arrival);
+  Entity join(Arrival& arrival, const std::string& hash);
+  /// Adds to the new token.
+  Entity resume(const Arrival& arrival, std::string& token);
+  [[nodiscard]] bool stays(Entity player) const;
+  void index_ticket(Entity player);
+
+  void serve(Entity entity, Guest& guest);
+  void serve_commands(Entity entity, Guest& guest);
+  protocol::Answer answer(Entity entity, Guest& guest, Inbox::Command command);
+  void serve_input(Entity player, Guest& guest);
+  /// Returns whether it stays.
+  bool review(Entity entity, Guest& guest);
+  void send_answers(Guest& guest);
+  /// Ends its connection's part, with a goodbye if there is one.
+  void release(Guest& guest, std::optional<protocol::Goodbye> goodbye);
+  [[nodiscard]] std::uint64_t tick() const { return simulation_->world().time().tick; }
+  [[nodiscard]] std::uint64_t ticks_in(double seconds) const;
+
+  Simulation* simulation_;
+  Lobby* lobby_;
+  Publisher* publisher_;
+  PlayOptions options_;
+  std::string refusal_;
+  std::map<Entity, Guest> guests_;
+  std::size_t services_ = 0;
+  std::unordered_map<std::string, Entity> by_account_;
+  /// By a ticket's hash. It may have entries that no longer count.
+  std::unordered_map<std::string, Entity> by_ticket_;
+  std::vector<Delivery> deliveries_;
+  std::vector<Delivery> farewells_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,13 @@
+// Reads a whole file that the operator has named, up to a limit.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace orrery::server {
+
+/// `what` is a noun for the error message. Throws InputError.
+std::string read_file(const std::string& path, std::string_view what, std::size_t limit);
+
+}  // namespace orrery::server
