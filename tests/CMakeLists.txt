@@ -48,7 +48,8 @@ orrery_tests(scenes
   FILES authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
   LINK orrery_server_internals)
 orrery_tests(simulations
-  FILES every_scene_test.cpp heroes_test.cpp rotation_test.cpp spawn_and_remove_test.cpp swarm_test.cpp
+  FILES every_scene_test.cpp heroes_player_test.cpp heroes_test.cpp rotation_test.cpp
+        spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(persistence
   FILES determinism_check_test.cpp saved_world_test.cpp upgrade_test.cpp
@@ -59,6 +60,10 @@ target_link_libraries(test_game PUBLIC orrery::server)
 target_compile_options(test_game PRIVATE -Og)
 add_executable(test-game-server players/game_main.cpp)
 target_link_libraries(test-game-server PRIVATE test_game)
+orrery_tests(players
+  FILES commands_test.cpp events_test.cpp input_test.cpp joining_test.cpp services_test.cpp
+        tokens_test.cpp
+  LINK orrery_server_internals orrery_client_internals test_game)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
@@ -67,7 +72,8 @@ orrery_tests(allocation
 include(docs/snippets.cmake)
 orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)
 orrery_extract_snippets(scenes.md toml snippets/scene_guide.inc)
-orrery_tests(docs FILES guide_test.cpp LINK orrery_server_internals orrery_simulations)
+orrery_extract_snippets(players.md cpp snippets/players_guide.inc)
+orrery_tests(docs FILES guide_test.cpp players_guide_test.cpp LINK orrery_server_internals orrery_simulations)
 target_include_directories(docs_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 
 # Each case of ecs/misuse.cpp must fail to compile, with a message that names the mistake.
