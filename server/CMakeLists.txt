@@ -80,10 +80,20 @@ target_sources(orrery_server PRIVATE
   src/persistence/archive.cpp
   src/persistence/blocks.cpp
   src/persistence/catalogue.cpp
+  src/persistence/checkpoint_file.cpp
   src/persistence/disk.cpp
+  src/persistence/disk_writer.cpp
+  src/persistence/durable_world.cpp
   src/persistence/field_match.cpp
+  src/persistence/incarnation.cpp
+  src/persistence/journal_file.cpp
   src/persistence/losses.cpp
-  src/persistence/upgrade.cpp)
+  src/persistence/recorder.cpp
+  src/persistence/replay.cpp
+  src/persistence/replayer.cpp
+  src/persistence/setup.cpp
+  src/persistence/upgrade.cpp
+  src/persistence/value_match.cpp)
 target_link_libraries(orrery_server PRIVATE xxhash zstd::libzstd_shared)
 
 # The private headers, for the tests and the benchmarks.

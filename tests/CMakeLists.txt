@@ -52,7 +52,8 @@ orrery_tests(simulations
         spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(persistence
-  FILES determinism_check_test.cpp saved_world_test.cpp upgrade_test.cpp
+  FILES determinism_check_test.cpp faults_test.cpp recovery_test.cpp saved_world_test.cpp
+        upgrade_test.cpp
   LINK orrery_server_internals orrery_simulations)
 # A game that has one of everything that players and services can use, and a server of it.
 add_library(test_game STATIC players/game.cpp)

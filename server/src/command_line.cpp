@@ -15,16 +15,23 @@ namespace {
 
 // CLI11 on its own would read "010" as octal, wrap "-1" round, and let "nan" through a range.
 template <class Number>
+Number read_number(const std::string& flag, const std::string& text, Number low, Number high) {
+  Number number{};
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number);
+  if (error != std::errc{} || end != last || !(number >= low) || number > high) {
+    throw InputError(fmt::format("{} {}: expected a {}number from {} to {}", flag, text,
+                                 std::is_integral_v<Number> ? "whole " : "", low, high));
+  }
+  return number;
+}
+
+template <class Number>
 CLI::Option* add_number(CLI::App& app, const std::string& flag, Number& target,
                         const std::string& help, std::type_identity_t<Number> low,
                         std::type_identity_t<Number> high = std::numeric_limits<Number>::max()) {
   const auto read = [&target, flag, low, high](const std::string& text) {
-    const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, target);
-    if (error != std::errc{} || end != last || !(target >= low) || target > high) {
-      throw InputError(fmt::format("{} {}: expected a {}number from {} to {}", flag, text,
-                                   std::is_integral_v<Number> ? "whole " : "", low, high));
-    }
+    target = read_number(flag, text, low, high);
   };
   return app.add_option_function<std::string>(flag, read, help)
       ->type_name("N")
@@ -34,26 +41,30 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Number& target,
 // An empty name is usually an unset shell variable, and must not pass for a flag left out.
 std::string refuse_empty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
 
-CLI::App& add_command(CLI::App& app, CommandLine& line, CommandLine::Command command,
-                      const std::string& name, const std::string& help) {
-  CLI::App& sub = *app.add_subcommand(name, help);
-  sub.callback([&line, command] { line.command = command; });
-  sub.add_option("scene", line.scene, "A scene file, or the name of a built-in scene")
-      ->type_name("SCENE")
-      ->check(refuse_empty)
-      ->required(command != CommandLine::Command::run);
-
-  SimulationOptions& options = line.simulation;
-  add_number(sub, "--tick-rate", options.world.tick_rate, "Ticks per second", 1, 1000);
+void add_processor_flags(CLI::App& sub, SimulationOptions& options) {
   add_number(sub, "--threads", options.threads, "Threads that run systems", 1,
              JobPool::max_threads);
-  add_number(sub, "--seed", options.world.seed, "Seed of all random numbers", 0);
   const auto choose_simd = [&options](const std::string& choice) {
     options.simd = choice == "scalar" ? Simd::scalar : Simd::best;
   };
   sub.add_option_function<std::string>("--simd", choose_simd, "Vector code; results are the same")
       ->check(CLI::IsMember({"best", "scalar"}))
       ->default_str("best");
+}
+
+CLI::App& add_command(CLI::App& app, CommandLine& line, CommandLine::Command command,
+                      const std::string& name, const std::string& help) {
+  CLI::App& sub = *app.add_subcommand(name, help);
+  sub.callback([&line, command] { line.command = command; });
+  sub.add_option("scene", line.open.scene, "A scene file, or the name of a built-in scene")
+      ->type_name("SCENE")
+      ->check(refuse_empty)
+      ->required(command != CommandLine::Command::run);
+
+  SimulationOptions& options = line.open.simulation;
+  add_number(sub, "--tick-rate", options.world.tick_rate, "Ticks per second", 1, 1000);
+  add_number(sub, "--seed", options.world.seed, "Seed of all random numbers", 0);
+  add_processor_flags(sub, options);
   sub.add_option("--set", options.overrides, "Override a parameter of the scene; may be repeated")
       ->type_name("PARAM=VALUE")
       ->allow_extra_args(false)
@@ -91,6 +102,67 @@ void add_play_flags(CLI::App& run, ServeOptions& options) {
            {"none", "spectator", "player"});
 }
 
+void add_upgrade_flags(CLI::App& app, OpenOptions& options) {
+  app.add_option("--drop", options.drops, "Let saved data go that has no place; may be repeated")
+      ->type_name("COMPONENT[.FIELD]")
+      ->allow_extra_args(false)
+      ->take_all();
+  app.add_flag("--force-replay", options.force_replay,
+               "Replay the journal even if the code has changed");
+}
+
+void add_save_flags(CLI::App& run, CommandLine& line) {
+  SaveOptions& save = line.save;
+  CLI::Option* directory =
+      run.add_option("--data-dir", save.directory, "Keep the world here, and resume it from here")
+          ->type_name("DIR")
+          ->check(refuse_empty);
+  add_number(run, "--checkpoint-interval", save.checkpoint_seconds, "Time between checkpoints",
+             0.01, 86'400)
+      ->type_name("SECONDS");
+  add_number(run, "--keep-checkpoints", save.kept_checkpoints, "How many are kept", 2, 1'000'000);
+  add_number(run, "--sync-interval", save.sync_milliseconds, "Time between syncs of the journal", 1,
+             10'000)
+      ->type_name("MS");
+  add_number(run, "--hash-interval", save.hash_seconds, "Time between the journal's state hashes",
+             0, 86'400)
+      ->type_name("SECONDS");
+  add_upgrade_flags(run, line.open);
+  run.add_flag("--replace-scene", line.open.replace_scene,
+               "Go on with the scene, parameters and assets that are given, not the saved ones")
+      ->needs(directory);
+}
+
+CLI::Option* add_tick(CLI::App& app, const std::string& flag, std::optional<std::uint64_t>& target,
+                      const std::string& help) {
+  const auto read = [&target, flag](const std::string& text) {
+    target = read_number<std::uint64_t>(flag, text, 0, std::numeric_limits<std::int64_t>::max());
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+CLI::App& add_replay_command(CLI::App& app, CommandLine& line) {
+  CLI::App& replay = *app.add_subcommand(
+      "replay", "Rebuild a tick from a data directory, and print a JSON report");
+  replay.callback([&line] { line.command = CommandLine::Command::replay; });
+  ReplayOptions& options = line.replay;
+  replay.add_option("directory", options.directory, "It is only read")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->required();
+  CLI::Option* to = add_tick(replay, "--to-tick", options.to_tick, "By default, the last");
+  CLI::Option* from = add_tick(replay, "--from-tick", options.from_tick,
+                               "Start this early, and check every hash on the way");
+  CLI::Option* dump = replay.add_option("--dump", options.dump, "Write the world as JSON Lines")
+                          ->type_name("FILE")
+                          ->check(refuse_empty);
+  replay.add_flag("--list", options.list, "Print the journal as JSON Lines, and run nothing")
+      ->excludes(to, from, dump);
+  add_processor_flags(replay, line.open.simulation);
+  add_upgrade_flags(replay, line.open);
+  return replay;
+}
+
 CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
   CLI::App& token = *app.add_subcommand("token", "Print a new join token");
   token.callback([&line] { line.command = CommandLine::Command::token; });
@@ -114,8 +186,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
                                               const Application& application) {
   using Command = CommandLine::Command;
   CommandLine line;
-  line.simulation.threads = JobPool::available_threads();
-  line.simulation.built_in_scenes = application.scenes;
+  line.open.simulation.threads = JobPool::available_threads();
+  line.open.simulation.built_in_scenes = application.scenes;
   NetworkOptions& network = line.serve.network;
 
   CLI::App app("A headless simulation server.", std::string(application.name));
@@ -141,6 +213,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
              "The side of the cells that views are made of", 1, 1e6)
       ->type_name("METRES");
   add_play_flags(run, line.serve);
+  add_save_flags(run, line);
   std::string secret_file;
   add_secret_file(run, secret_file);
   add_secret_file(add_token_command(app, line), secret_file);
@@ -156,6 +229,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       ->check(refuse_empty);
 
   add_command(app, line, Command::check, "check", "Load a scene and report any mistake in it");
+  add_number(add_command(app, line, Command::verify, "verify",
+                         "Run a scene on different numbers of threads, and name what differs"),
+             "--ticks", line.verify_ticks, "How many ticks to run", 0);
+  add_replay_command(app, line);
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
   app.footer([&] {
@@ -171,8 +248,11 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
     throw InputError(std::string(error.what()) + " (see --help)");
   }
   if (app.get_subcommands().empty()) {
-    throw InputError("expected a command: run, simulate, check, scenes or token (see --help)");
+    throw InputError(
+        "expected a command: run, simulate, check, verify, replay, scenes or token (see --help)");
   }
+  line.open.seed_given = run.count("--seed") != 0;
+  line.open.tick_rate_given = run.count("--tick-rate") != 0;
   if (network.port != 0 && network.port == network.http_port) {
     throw InputError(
         fmt::format("--port and --http-port are both {}: they must differ", network.port));

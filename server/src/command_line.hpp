@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "persistence/options.hpp"
+#include "persistence/replay.hpp"
 #include "serve.hpp"
 #include "simulate.hpp"
 #include "simulation.hpp"
@@ -13,12 +15,13 @@
 namespace orrery::server {
 
 struct CommandLine {
-  enum class Command : std::uint8_t { run, simulate, check, scenes, token };
+  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify };
 
   Command command = Command::run;
-  /// Empty for the default scene.
-  std::string scene;
-  SimulationOptions simulation;
+  OpenOptions open;
+  SaveOptions save;
+  ReplayOptions replay;
+  std::uint64_t verify_ticks = 600;
   ServeOptions serve;
   SimulateOptions simulate;
   TokenOptions token;

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "log.hpp"
+#include "persistence/recorder.hpp"
 #include "play/door.hpp"
 
 namespace orrery::server {
@@ -25,9 +26,10 @@ ReplicationOptions paced(ReplicationOptions options, unsigned tick_rate, unsigne
 }  // namespace
 
 Host::Host(Simulation& simulation, const Application& application, const ServeOptions& options,
-           Log& log)
+           Log& log, Recorder* recorder)
     : simulation_(&simulation),
       log_(&log),
+      recorder_(recorder),
       snapshot_interval_(
           ticks_per_snapshot(simulation.world().settings().tick_rate, options.snapshot_rate)),
       publisher_(
@@ -49,6 +51,9 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
                     .schema = publisher_.schema(),
                     .max_view = options.replication.max_view,
                     .structs = simulation.door().structs()};
+  state_.welcome.durable = recorder != nullptr;
+  state_.recorder = recorder;
+  commit();
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state_.welcome);
   publisher_.publish(world.time().tick);
@@ -67,6 +72,7 @@ bool Host::tick() {
   const std::uint64_t tick = world.time().tick;
   courier_.gather(tick);
   reception_.after_tick();
+  commit();
   reporter_.add_warnings(simulation_->warnings());
 
   const bool publishes = tick % snapshot_interval_ == 0;
@@ -95,6 +101,22 @@ void Host::deliver() {
   reception_.take_deliveries(deliveries);
   if (!deliveries.empty()) {
     state_.lobby.post(std::move(deliveries));
+  }
+}
+
+void Host::close() {
+  if (recorder_ != nullptr) {
+    recorder_->close();
+    state_.durable_tick = recorder_->durable_tick();
+  }
+  deliver();
+}
+
+void Host::commit() {
+  if (recorder_ != nullptr) {
+    recorder_->commit(Clock::now());
+    state_.durable_tick = recorder_->durable_tick();
+    reception_.refuse_commands(recorder_->refusal());
   }
 }
 

@@ -12,11 +12,11 @@
 
 namespace orrery::server {
 
-/// Only the tick thread uses it. The simulation and the log must outlive it.
+/// Only the tick thread uses it. The simulation, the log and the recorder, if any, must outlive it.
 class Host {
  public:
   Host(Simulation& simulation, const Application& application, const ServeOptions& options,
-       Log& log);
+       Log& log, Recorder* recorder = nullptr);
 
   [[nodiscard]] ServerState& state() { return state_; }
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
@@ -28,12 +28,16 @@ class Host {
   bool tick();
   /// Hands over whatever still waits for the next snapshot.
   void deliver();
+  /// Saves the world, if it is kept, and delivers what waited for that.
+  void close();
 
  private:
+  void commit();
   void note_time(TimePoint now);
 
   Simulation* simulation_;
   Log* log_;
+  Recorder* recorder_;
   unsigned snapshot_interval_;
   ServerState state_;
   Publisher publisher_;

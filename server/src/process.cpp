@@ -15,6 +15,8 @@ const std::atomic<bool>& catch_stop_signals() {
   sigaction(SIGTERM, &action, nullptr);
   // A log reader that goes away must not take the server with it.
   std::signal(SIGPIPE, SIG_IGN);
+  // Nor may a file that reaches its size limit. The write fails instead.
+  std::signal(SIGXFSZ, SIG_IGN);
   return stop;
 }
 

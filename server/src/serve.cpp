@@ -15,10 +15,9 @@ unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
 }
 
 void serve(Simulation& simulation, const Application& application, const ServeOptions& options,
-           const std::atomic<bool>& stop) {
+           const std::atomic<bool>& stop, Log& log, Recorder* recorder) {
   const World& world = simulation.world();
-  Log log;
-  Host host(simulation, application, options, log);
+  Host host(simulation, application, options, log, recorder);
   Network network(options.network, host.state(), log);
   log.info(fmt::format("scene {}: {} entities at {} Hz on {} threads, a snapshot every {} ticks",
                        simulation.name(), world.size(), world.settings().tick_rate,
@@ -32,7 +31,7 @@ void serve(Simulation& simulation, const Application& application, const ServeOp
       network.wake();
     }
   }
-  host.deliver();
+  host.close();
   network.wake();
   log.info(fmt::format("stopping at tick {}", world.time().tick));
 }

@@ -13,6 +13,8 @@
 
 namespace orrery::server {
 
+class Recorder;
+
 struct ServeOptions {
   NetworkOptions network;
   ReplicationOptions replication;
@@ -26,6 +28,6 @@ unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate);
 
 /// Returns when `stop` is set.
 void serve(Simulation& simulation, const Application& application, const ServeOptions& options,
-           const std::atomic<bool>& stop);
+           const std::atomic<bool>& stop, Log& log, Recorder* recorder = nullptr);
 
 }  // namespace orrery::server

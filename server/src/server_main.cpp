@@ -4,7 +4,10 @@
 #include <orrery/server/server_main.hpp>
 
 #include "command_line.hpp"
+#include "determinism_check.hpp"
 #include "input_error.hpp"
+#include "log.hpp"
+#include "persistence/durable_world.hpp"
 #include "process.hpp"
 #include "scene/listing.hpp"
 
@@ -19,6 +22,43 @@ void print_result(const std::string& line) {
   }
 }
 
+void run(const CommandLine& line, const Application& application, const std::atomic<bool>& stop) {
+  allow_many_connections();
+  Log log;
+  if (line.save.directory.empty()) {
+    Simulation simulation(find_scene(line.open.scene, application.scenes), application.modules,
+                          line.open.simulation);
+    serve(simulation, application, line.serve, stop, log);
+  } else {
+    DurableWorld world(hold_directory(line.save.directory), application, line.open, line.save, log);
+    serve(world.simulation(), application, line.serve, stop, log, &world.recorder());
+  }
+}
+
+void run_replay(const CommandLine& line, const Application& application,
+                const std::atomic<bool>& stop) {
+  if (line.replay.list) {
+    list_journal(line.replay.directory, std::cout);
+  } else {
+    print_result(replay(application, line.open, line.replay, stop));
+  }
+}
+
+void run_offline(const CommandLine& line, const Application& application,
+                 const std::atomic<bool>& stop) {
+  const SceneSource source = find_scene(line.open.scene, application.scenes);
+  if (line.command == CommandLine::Command::verify) {
+    print_result(check_determinism(source, application.modules, line.open.simulation,
+                                   line.verify_ticks, stop));
+    return;
+  }
+  Simulation simulation(source, application.modules, line.open.simulation);
+  print_result(line.command == CommandLine::Command::simulate
+                   ? simulate(simulation, line.simulate, stop)
+                   : protocol::printable(source.origin) + ": ok, " +
+                         std::to_string(simulation.world().size()) + " entities");
+}
+
 void execute(const CommandLine& line, const Application& application) {
   if (line.command == CommandLine::Command::scenes) {
     print_result(list_scenes(application.scenes));
@@ -29,20 +69,12 @@ void execute(const CommandLine& line, const Application& application) {
     return;
   }
   const std::atomic<bool>& stop = catch_stop_signals();
-  const SceneSource source = find_scene(line.scene, application.scenes);
-  Simulation simulation(source, application.modules, line.simulation);
-  switch (line.command) {
-    case CommandLine::Command::run:
-      allow_many_connections();
-      serve(simulation, application, line.serve, stop);
-      break;
-    case CommandLine::Command::simulate:
-      print_result(simulate(simulation, line.simulate, stop));
-      break;
-    default:
-      print_result(protocol::printable(source.origin) + ": ok, " +
-                   std::to_string(simulation.world().size()) + " entities");
-      break;
+  if (line.command == CommandLine::Command::run) {
+    run(line, application, stop);
+  } else if (line.command == CommandLine::Command::replay) {
+    run_replay(line, application, stop);
+  } else {
+    run_offline(line, application, stop);
   }
 }
 

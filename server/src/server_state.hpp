@@ -13,6 +13,8 @@
 
 namespace orrery::server {
 
+class Recorder;
+
 struct ServerState {
   // These three do not change once the I/O thread runs.
   /// What clients and tokens call the world.
@@ -31,6 +33,8 @@ struct ServerState {
 
   /// Any thread, if `welcome.durable` is set: everything up to this tick will outlast a crash.
   std::atomic<std::uint64_t> durable_tick{0};
+  /// Null unless the world is kept on disk. Other threads may ask for its lag and its trouble.
+  const Recorder* recorder = nullptr;
 
   // Written by the tick thread.
   std::atomic<std::uint64_t> tick{0};

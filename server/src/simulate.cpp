@@ -41,6 +41,10 @@ std::string simulate(Simulation& simulation, const SimulateOptions& options,
   if (dump) {
     dump->write();
   }
+  return report_of(world, times);
+}
+
+std::string report_of(const World& world, const TickTimes& times) {
   const TickTimes::Summary summary = times.summary();
   return fmt::format(
       R"({{"tick": {}, "entities": {}, "hash": "{:016x}", "tick_ms": {{"p50": {}, "p99": {}, "max": {}}}}})",

@@ -9,6 +9,8 @@
 
 namespace orrery::server {
 
+class TickTimes;
+
 struct SimulateOptions {
   std::uint64_t ticks = 0;
   /// Empty for no dump.
@@ -18,5 +20,7 @@ struct SimulateOptions {
 /// Returns the report as JSON. If `stop` is set early, it is of the tick that was reached.
 std::string simulate(Simulation& simulation, const SimulateOptions& options,
                      const std::atomic<bool>& stop);
+
+std::string report_of(const World& world, const TickTimes& times);
 
 }  // namespace orrery::server

@@ -21,13 +21,18 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
                     Joining, Leaving, Kick, Service, ExternalKey>();
   file.install(modules, module);
   assets_ = load_assets(file, world_);
+  if (options.restore) {
+    options.restore(world_, module);
+  }
   schedule_ = std::make_unique<Schedule>(world_, pool_, module, options.simd);
   door_ = std::make_unique<Door>(world_, module);
   detail::Registry& registry = world_.storage().registry();
   registry.seal();
   scenes_ = std::make_unique<SceneLoader>(world_, bake(file, {registry, module.bakers()}));
-  scenes_->start();
-  schedule_->update_transforms();
+  if (!options.restore) {
+    scenes_->start();
+    schedule_->update_transforms();
+  }
 }
 
 Simulation::~Simulation() = default;

@@ -30,6 +30,8 @@ struct SimulationOptions {
   std::vector<std::string> overrides{};
   /// Those that a scene may include by name.
   std::span<const BuiltInScene> built_in_scenes{};
+  /// If it is set, it fills the world in place of the scene, before the systems are set up.
+  std::function<void(World&, Module&)> restore{};
 };
 
 class Simulation {

@@ -51,4 +51,13 @@ void Archive::one(std::string& text) {
   }
 }
 
+void Archive::one(Entity& entity) {
+  std::uint32_t index = entity.index();
+  std::uint32_t generation = entity.generation();
+  (*this)(index, generation);
+  if (out_ == nullptr) {
+    entity = {index, generation};
+  }
+}
+
 }  // namespace orrery::server

@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <orrery/ecs/entity.hpp>
+
 namespace orrery::server {
 
 static_assert(std::endian::native == std::endian::little, "saved values are little-endian");
@@ -82,6 +84,7 @@ class Archive {
   std::string_view take(std::size_t size);
   void number(std::uint64_t& value);
   void one(std::string& text);
+  void one(Entity& entity);
 
   template <class T>
   void one(std::vector<T>& values) {

@@ -1,5 +1,6 @@
 #include "scene/source.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <system_error>
 
@@ -31,6 +32,19 @@ SceneSource from_built_in(const std::string& name, const std::string& sought,
                    (names.empty() ? "" : " (" + names + ")"));
 }
 
+SceneSource read_sub_scene(const std::string& name, const SceneSource& outer,
+                           std::span<const BuiltInScene> built_in) {
+  if (outer.path.empty()) {
+    return from_built_in(name, name, built_in);
+  }
+  const std::filesystem::path path = std::filesystem::path(outer.origin).parent_path() / name;
+  // A pipe or a device could keep the reader waiting for ever.
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && name.find('\0') == std::string::npos
+             ? from_file(path)
+             : from_built_in(name, path.string(), built_in);
+}
+
 }  // namespace
 
 SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> built_in) {
@@ -47,15 +61,19 @@ SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> bu
 
 SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
                            std::span<const BuiltInScene> built_in) {
-  if (outer.path.empty()) {
-    return from_built_in(name, name, built_in);
+  if (!outer.shelf) {
+    return read_sub_scene(name, outer, built_in);
   }
-  const std::filesystem::path path = std::filesystem::path(outer.origin).parent_path() / name;
-  // A pipe or a device could keep the reader waiting for ever.
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && name.find('\0') == std::string::npos
-             ? from_file(path)
-             : from_built_in(name, path.string(), built_in);
+  SceneShelf& shelf = *outer.shelf;
+  const std::string& key = outer.path.empty() ? outer.name : outer.path;
+  const auto found = std::ranges::find_if(
+      shelf, [&](const ShelvedScene& own) { return own.outer == key && own.name == name; });
+  SceneSource source =
+      found != shelf.end()
+          ? found->source
+          : shelf.emplace_back(ShelvedScene{key, name, read_sub_scene(name, outer, built_in)}).source;
+  source.shelf = outer.shelf;
+  return source;
 }
 
 }  // namespace orrery::server

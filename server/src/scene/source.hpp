@@ -2,14 +2,19 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <orrery/server/server_main.hpp>
 
 namespace orrery::server {
 
 inline constexpr std::size_t max_scene_bytes = std::size_t{16} << 20;
+
+struct ShelvedScene;
+using SceneShelf = std::vector<ShelvedScene>;
 
 struct SceneSource {
   /// What clients and logs call the scene. It has no directories in it.
@@ -19,6 +24,15 @@ struct SceneSource {
   std::string text;
   /// The file's canonical path. It is empty for a built-in scene.
   std::string path{};
+  /// If there is one, sub-scenes at any depth are looked for here first, and are put here.
+  std::shared_ptr<SceneShelf> shelf{};
+};
+
+struct ShelvedScene {
+  /// The path or the name of the scene that includes it, and what that calls it.
+  std::string outer;
+  std::string name;
+  SceneSource source;
 };
 
 /// Reads the file of that name if there is one, and otherwise takes the built-in scene. An empty

@@ -1,0 +1,161 @@
+// The `transfer` functions are the format. To change one, raise `save_format`, and keep the old way
+// for files that have the old number.
+#include "persistence/checkpoint_file.hpp"
+
+#include <zstd.h>
+
+#include <orrery/ecs/error.hpp>
+
+#include "persistence/archive.hpp"
+#include "persistence/blocks.hpp"
+
+// NOLINTBEGIN(misc-use-anonymous-namespace): Archive finds these in their arguments' namespaces.
+namespace orrery {
+
+static_assert(static_cast<int>(FieldKind::float32) == 9 && static_cast<int>(FieldKind::text) == 12,
+              "checkpoints hold these numbers");
+
+static void transfer(server::Archive& archive, WorldSettings& settings) {
+  archive(settings.seed, settings.tick_rate);
+}
+
+}  // namespace orrery
+
+namespace orrery::detail {
+
+using server::Archive;
+
+static void transfer(Archive& archive, SavedEnumerator& enumerator) {
+  archive(enumerator.name, enumerator.value);
+}
+
+static void transfer(Archive& archive, SavedField& field) {
+  archive(field.path, field.kind, field.size, field.enumerators);
+}
+
+static void transfer(Archive& archive, SavedType& type) {
+  archive(type.name, type.shared, type.buffer, type.enableable, type.per_chunk, type.fields);
+}
+
+static void transfer(Archive& archive, SavedValues& values) {
+  archive(values.type, values.count);
+  archive.planes(values.bytes, values.count);
+  archive(values.lengths, values.spans, values.off);
+}
+
+static void transfer(Archive& archive, SavedRun& run) { archive(run.rows, run.version); }
+
+static void transfer(Archive& archive, SavedColumn& column) {
+  archive(column.values, column.written);
+}
+
+static void transfer(Archive& archive, SavedTable& table) {
+  archive.planes(table.entities);
+  archive(table.columns);
+}
+
+static void transfer(Archive& archive, SavedShadow& shadow) {
+  archive.planes(shadow.entities);
+  archive(shadow.values);
+}
+
+static void transfer(Archive& archive, SavedSystem& system) {
+  archive(system.name, system.created, system.running, system.last_version, system.shadows);
+}
+
+static void transfer(Archive& archive, SavedCommand& command) {
+  archive(command.kind, command.entity, command.components, command.temporary, command.stand_in,
+          command.element);
+}
+
+static void transfer(Archive& archive, SavedCommands& waiting) {
+  archive(waiting.system, waiting.point, waiting.tick, waiting.commands);
+}
+
+static void transfer(Archive& archive, SavedWorld& world) {
+  archive(world.tick, world.version, world.transforms_version, world.next_sweep, world.indices);
+  archive.planes(world.free);
+  archive(world.types, world.tables, world.systems, world.waiting);
+}
+
+}  // namespace orrery::detail
+
+namespace orrery::server {
+
+static void transfer(Archive& archive, SceneSource& scene) {
+  archive(scene.name, scene.origin, scene.path, scene.text);
+}
+
+static void transfer(Archive& archive, ShelvedScene& shelved) {
+  archive(shelved.outer, shelved.name, shelved.source);
+}
+
+static void transfer(Archive& archive, AssetHash& asset) { archive(asset.name, asset.sha256); }
+
+static void transfer(Archive& archive, Setup& setup) {
+  archive(setup.identity, setup.world, setup.overrides, setup.scene, setup.sub_scenes,
+          setup.assets);
+}
+
+static void transfer(Archive& archive, SavedSwitch& saved) { archive(saved.name, saved.enabled); }
+
+static void transfer(Archive& archive, SavedTicket& saved) {
+  archive(saved.player, saved.ticket.current, saved.ticket.previous);
+}
+
+static void transfer(Archive& archive, Checkpoint& checkpoint) {
+  archive(checkpoint.setup, checkpoint.switches, checkpoint.tickets, checkpoint.world);
+}
+// NOLINTEND(misc-use-anonymous-namespace)
+
+namespace {
+
+constexpr std::string_view checkpoint_kind = "Orrery checkpoint";
+constexpr int compression_level = 1;
+
+std::string compress(const std::string& plain) {
+  std::string packed(ZSTD_compressBound(plain.size()), '\0');
+  const std::size_t size =
+      ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), compression_level);
+  if (ZSTD_isError(size) != 0) {
+    throw std::runtime_error(std::string("cannot compress: ") + ZSTD_getErrorName(size));
+  }
+  packed.resize(size);
+  return packed;
+}
+
+std::string decompress(std::string_view packed) {
+  const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size >= ZSTD_CONTENTSIZE_ERROR) {
+    throw Damaged("it is not compressed as it should be");
+  }
+  std::string plain(size, '\0');
+  if (ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size()) != size) {
+    throw Damaged("it cannot be decompressed");
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  std::string body;
+  Archive::writing(body).write(checkpoint);
+  body = compress(body);
+  const std::string first = make_first_block(checkpoint_kind);
+  return first + make_block(body, first.size());
+}
+
+Checkpoint decode_checkpoint(std::string_view file) {
+  BlockReader blocks(file, checkpoint_kind);
+  Checkpoint checkpoint;
+  Archive::reading(decompress(blocks.expect_next()))(checkpoint);
+  try {
+    detail::validate(checkpoint.world);
+  } catch (const Error& error) {
+    throw Damaged(error.what());
+  }
+  return checkpoint;
+}
+
+}  // namespace orrery::server

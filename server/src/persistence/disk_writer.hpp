@@ -1,0 +1,100 @@
+// The one thread that writes to a data directory. It syncs the journal in groups, puts checkpoints
+// in place and prunes old ones. After a failure it trusts nothing that it has written since the last
+// sync, and drops all that it is given until it is asked to start afresh.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <variant>
+
+#include "clock.hpp"
+#include "persistence/journal_file.hpp"
+
+namespace orrery::server {
+
+/// Its calls are for the tick thread, and only `flush` and the destructor wait for the disk.
+class DiskWriter {
+ public:
+  struct Status {
+    std::uint64_t durable_tick = 0;
+    /// How many bytes of entries are not yet safe, and how many of them are still in memory.
+    std::uint64_t unsafe_bytes = 0;
+    std::uint64_t queued_bytes = 0;
+    /// When the oldest thing that is not yet safe was given.
+    std::optional<TimePoint> waiting_since{};
+    /// A checkpoint has been given, and has neither been written nor failed.
+    bool saving = false;
+    /// Why the journal is broken, and why the last checkpoint failed.
+    std::string journal_failure{};
+    std::string checkpoint_failure{};
+  };
+
+  /// `last` is the end of the journal that is there. The disk must outlive it.
+  DiskWriter(Disk& disk, SegmentEnd last, Clock::duration sync_interval,
+             std::size_t kept_checkpoints);
+  DiskWriter(const DiskWriter&) = delete;
+  DiskWriter& operator=(const DiskWriter&) = delete;
+  /// Writes what waits.
+  ~DiskWriter();
+
+  void append(const Group& group, TimePoint now);
+  /// Counts entries that were not appended, because too many wait.
+  void skip(std::size_t bytes);
+  /// Begins a segment and its checkpoint. It must start afresh, unless every entry up to here has
+  /// been appended and the journal is not broken. Not while another is being saved.
+  void start(SegmentHeader header, std::future<std::string> checkpoint, bool afresh);
+
+  /// Returns once all that was given has been written, or has failed.
+  void flush();
+  [[nodiscard]] Status status() const;
+
+ private:
+  struct Start {
+    SegmentHeader header;
+    std::future<std::string> checkpoint;
+    bool afresh;
+  };
+
+  struct Task {
+    std::variant<Group, Start> work;
+    /// The bytes of all entries up to here.
+    std::uint64_t total_bytes;
+    TimePoint given_at;
+  };
+
+  void run();
+  void perform(Task& task);
+  void write(const Group& group);
+  void begin(Start& start);
+  void save_checkpoint(Start& start);
+  std::unique_ptr<File> put_in_place(const std::string& name, std::string_view bytes);
+  void prune();
+
+  Disk* disk_;
+  Clock::duration sync_interval_;
+  std::size_t kept_checkpoints_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Task> tasks_;
+  Status status_;
+  std::uint64_t total_bytes_ = 0;
+  std::uint64_t safe_bytes_ = 0;
+  bool flushing_ = false;
+  bool closing_ = false;
+
+  // Only its own thread uses these.
+  /// Null while the journal is broken.
+  std::unique_ptr<File> journal_;
+  SegmentEnd end_;
+  std::uint64_t reached_ = 0;
+  /// One whose checkpoint is still being encoded.
+  std::optional<Start> unsaved_;
+
+  std::thread thread_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,53 @@
+#include "persistence/durable_world.hpp"
+
+#include <fmt/core.h>
+
+#include "log.hpp"
+#include "persistence/replayer.hpp"
+
+namespace orrery::server {
+
+DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& application,
+                           const OpenOptions& open, const SaveOptions& save, Log& log)
+    : disk_(std::move(disk)) {
+  Recorder::Lineage lineage{logic_of(application), Catalogue(*disk_).last_serial};
+  if (lineage.last_serial == 0) {
+    world_ = std::make_unique<Incarnation>(application, open);
+    log.info("starting a new world in " + disk_->path());
+  } else {
+    Replayer replayer(*disk_, application, open, log);
+    lineage.follows = recover(replayer, log);
+  }
+  recorder_ = std::make_unique<Recorder>(*disk_, *world_, std::move(lineage), save, log);
+}
+
+SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
+  replayer.load(Replayer::latest);
+  const std::uint64_t loaded = replayer.tick();
+  while (replayer.step()) {
+  }
+  replayer.require_end();
+
+  // What a killed server wrote may not have reached the disk yet, and the next segment relies on it.
+  if (const Segment* segment = replayer.segment()) {
+    const std::string name = segment->header().start.journal();
+    disk_->truncate(name, segment->end().bytes);
+    if (segment->torn_bytes() != 0) {
+      log.warn(fmt::format("cut a torn tail of {} bytes from {}/{}", segment->torn_bytes(),
+                           disk_->path(), name));
+    }
+  }
+  for (const SavePoint point : replayer.corrupt_checkpoints()) {
+    const std::string kept = point.checkpoint().append(corrupt_suffix);
+    disk_->rename(point.checkpoint(), kept);
+    log.warn(fmt::format("kept the corrupt checkpoint as {}/{}", disk_->path(), kept));
+  }
+  disk_->sync();
+  log.info(fmt::format("resumed at tick {}, from the checkpoint of tick {} in {}", replayer.tick(),
+                       loaded, disk_->path()));
+  const SegmentEnd end = replayer.faithful() ? replayer.segment()->end() : SegmentEnd{};
+  world_ = replayer.take_world();
+  return end;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,33 @@
+// A world that lives in a data directory. Opening it starts a new one, or recovers the one that is
+// there, and changes no file until that has succeeded.
+#pragma once
+
+#include <memory>
+
+#include "persistence/recorder.hpp"
+
+namespace orrery::server {
+
+class Replayer;
+
+/// It shares nothing with any other. The log must outlive it.
+class DurableWorld {
+ public:
+  /// Throws InputError for options that conflict with what was saved, and std::runtime_error for
+  /// files that cannot be trusted.
+  DurableWorld(std::unique_ptr<Disk> disk, const Application& application, const OpenOptions& open,
+               const SaveOptions& save, Log& log);
+
+  [[nodiscard]] Simulation& simulation() { return world_->simulation(); }
+  [[nodiscard]] Recorder& recorder() { return *recorder_; }
+
+ private:
+  /// Returns the end of the journal, if that leads to the world as it now is.
+  SegmentEnd recover(Replayer& replayer, Log& log);
+
+  std::unique_ptr<Disk> disk_;
+  std::unique_ptr<Incarnation> world_;
+  std::unique_ptr<Recorder> recorder_;
+};
+
+}  // namespace orrery::server

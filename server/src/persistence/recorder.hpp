@@ -1,0 +1,96 @@
+// The tick thread's half of persistence. It collects entries, decides when a checkpoint or a hash is
+// due and copies the world for it, and judges the disk's health. Other threads do all that is slow.
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <string>
+
+#include <orrery/ecs/detail/world_copy.hpp>
+
+#include "persistence/disk_writer.hpp"
+#include "persistence/incarnation.hpp"
+#include "persistence/options.hpp"
+
+namespace orrery::server {
+
+/// Its arguments must outlive it. Destroying it without `close` syncs what was committed.
+class Recorder {
+ public:
+  struct Lineage {
+    std::string logic;
+    std::uint64_t last_serial = 0;
+    /// The journal that leads to the world as it is, if one does.
+    SegmentEnd follows{};
+  };
+
+  /// Writes a checkpoint and starts a segment, or throws std::runtime_error.
+  Recorder(Disk& disk, const Incarnation& world, Lineage lineage, const SaveOptions& options,
+           Log& log);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder();
+
+  /// Call it after each tick, and as often while the world is paused. It never waits.
+  void commit(TimePoint now);
+  /// Waits until all that was committed has been written, or has failed.
+  void flush();
+  /// Writes a last checkpoint, or throws std::runtime_error.
+  void close();
+
+  /// Why no commands may be taken now. It is empty if they may.
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
+
+  // Any thread.
+  /// This tick, and every entry before it, will survive a crash.
+  [[nodiscard]] std::uint64_t durable_tick() const { return durable_tick_; }
+  /// How long the oldest tick that is not durable has waited.
+  [[nodiscard]] Clock::duration lag() const { return lag_; }
+  /// Empty while the disk is well.
+  [[nodiscard]] std::string trouble() const;
+
+ private:
+  [[nodiscard]] std::uint64_t tick() const;
+  [[nodiscard]] bool has_passed(double seconds, std::uint64_t since) const;
+  void collect_hash();
+  void hand_over(TimePoint now);
+  void judge(const DiskWriter::Status& status, TimePoint now);
+  void start_what_is_due(const DiskWriter::Status& status, TimePoint now);
+  void start_checkpoint(bool afresh);
+  /// On the thread of the job.
+  RecordedHash encode(Checkpoint checkpoint, std::promise<std::string> file);
+  void start_hash();
+  void require_success();
+
+  const Incarnation* world_;
+  Lineage lineage_;
+  SaveOptions options_;
+  Log* log_;
+
+  Group group_;
+  /// Entries have been left out, so only a fresh start can make the world safe again.
+  bool gap_ = false;
+  /// The tick that the last entry followed.
+  std::optional<std::uint64_t> entry_tick_;
+  std::uint64_t checkpoint_tick_ = 0;
+  std::uint64_t hash_tick_ = 0;
+  std::uint64_t segment_bytes_ = 0;
+  /// The disk has stalled since the last checkpoint.
+  bool stalled_ = false;
+  TimePoint retry_at_;
+  unsigned retries_ = 0;
+  std::string refusal_;
+
+  std::atomic<std::uint64_t> durable_tick_{0};
+  std::atomic<Clock::duration> lag_{};
+  mutable std::mutex mutex_;
+  std::string trouble_;
+
+  /// The job has it while it runs.
+  detail::WorldCopy copy_;
+  std::future<RecordedHash> job_;
+  DiskWriter writer_;
+};
+
+}  // namespace orrery::server
