@@ -1,0 +1,275 @@
+"""The client: a session on a link, which it makes again when it is lost."""
+
+import copy
+import logging
+import math
+import random
+import ssl
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from . import writing
+from .commands import Command
+from .errors import Disconnected, OrreryError, ProtocolError
+from .link import Link, parse_address
+from .messages import Answer, Player, Service, View, Welcome
+from .replica import Changes, Replica
+from .schema import Fields
+from .session import Event, Session
+
+_SILENCE_SECONDS = 10.0
+_FIRST_RETRY_SECONDS = 0.1
+_LAST_RETRY_SECONDS = 5.0
+_LONGEST_WAIT_SECONDS = 0.25
+_MAX_OUTPUT_FOR_INPUT = 1 << 16
+
+_log = logging.getLogger("orrery")
+
+
+class Client:
+    """A spectator, or with `join` a player or a service. It belongs to one thread.
+
+    Making one connects and joins, or raises `Disconnected`. After that nothing is sent or received
+    except in `poll`, `wait` and `flush`, so call one of them at least every few seconds. They call
+    the `on_` functions, and make a lost connection again for up to `reconnect_for` seconds.
+
+    `views` is by default the whole world, but for a service only what has no position.
+    `tls` checks the server's certificate and name against the system's authorities, and `ca_file`
+    against those in a file.
+    """
+
+    def __init__(self, address: str, *, views: Sequence[View] | None = None,
+                 join: Player | Service | None = None, token: str = "", world: str = "",
+                 tls: bool = False, ca_file: str | None = None, name: str = "orrery-python",
+                 reconnect_for: float = math.inf, max_memory: int = 2 << 30,
+                 on_snapshot: Callable[[Changes], object] | None = None,
+                 on_event: Callable[[Event], object] | None = None,
+                 on_answer: Callable[[Command], object] | None = None) -> None:
+        if views is None:
+            views = [] if isinstance(join, Service) else [View()]
+        if isinstance(join, Service) and not join.name:
+            raise ValueError("a service needs a name")
+        self.on_snapshot, self.on_event, self.on_answer = on_snapshot, on_event, on_answer
+        self._address = parse_address(address)
+        self._tls = ssl.create_default_context(cafile=ca_file) if tls or ca_file else None
+        self._session = Session(name, views, token, world, join, max_memory)
+        self._link: Link | None = None
+        self._ended: Exception | None = None
+        self._heard_at = self._retry_at = 0.0
+        self._lost_at: float | None = None
+        self._retry_seconds = _FIRST_RETRY_SECONDS
+        self._reconnect_for = 0.0
+        self._polling = False
+        try:
+            self._until(lambda: self._session.ready, 3 * _SILENCE_SECONDS, deliver=False)
+        except BaseException:
+            self.close()
+            raise
+        self._reconnect_for = reconnect_for
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        """Unless an exception is on its way, it first waits for the commands, as `flush` does."""
+        try:
+            if kind is None and self._ended is None:
+                self.flush()
+        finally:
+            self.close()
+
+    @property
+    def server(self) -> Welcome:
+        return self._session.server
+
+    @property
+    def replica(self) -> Replica:
+        """Each connection has a new one."""
+        return self._session.replica
+
+    @property
+    def connected(self) -> bool:
+        """It is welcomed, and admitted if it asked to join."""
+        return self._session.ready
+
+    @property
+    def in_step(self) -> bool:
+        """The replica has all of the latest views, at one tick."""
+        return self._session.in_step
+
+    @property
+    def entity(self) -> int | None:
+        """The id of this player or service."""
+        return self._session.entity
+
+    @property
+    def resume(self) -> str:
+        """The secret with which another process can take this player over."""
+        return self._session.resume
+
+    @property
+    def desyncs(self) -> int:
+        """How often a stream went wrong, and was fetched again."""
+        return self._session.desyncs
+
+    def set_token(self, token: str) -> None:
+        """Replaces a token that is about to expire, for the connections to come."""
+        self._session.token = token
+
+    def set_views(self, views: Sequence[View]) -> None:
+        self._session.set_views(views, connected=self._link is not None)
+
+    def command(self, name: str, fields: Fields | None = None, data: bytes = b"") -> Command:
+        """Queues a command, to be applied once. Fields that are left out have their defaults."""
+        self._require_joined()
+        command = Command(name, copy.deepcopy(fields or {}), bytes(data))
+        self._session.ledger.add(command, self.server)
+        return command
+
+    def input(self, inputs: Mapping[str, Fields]) -> None:
+        """Sends input structs by name for the coming tick. With no link they are dropped."""
+        self._require_joined()
+        output = self._session.connection.output
+        if len(output) < _MAX_OUTPUT_FOR_INPUT:
+            self._session.send_input(inputs, time.monotonic())
+        if self._link:
+            self._link.write(output)
+
+    def poll(self, seconds: float = 0) -> None:
+        """Sends and receives for this long. Making a lost connection again can take longer."""
+        self._until(lambda: False, seconds, must=False)
+
+    def wait(self, condition: Callable[[], object], timeout: float = 30) -> None:
+        """Polls until `condition` holds, or raises `TimeoutError`."""
+        self._until(condition, timeout)
+
+    def flush(self, timeout: float = 30) -> None:
+        """Waits until every command is answered, and on disk if the server keeps a journal."""
+        self.wait(lambda: not self._session.ledger, timeout)
+
+    def leave(self, timeout: float = 30) -> None:
+        """Flushes, and ends the player with no grace period."""
+        self._require_joined()
+        self.wait(lambda: self.connected and not self._session.ledger, timeout)
+        self._session.connection.output += writing.leave()
+        self._reconnect_for = 0
+        try:
+            self.wait(lambda: False, timeout)
+        except Disconnected as error:
+            if error.reason is None:
+                raise
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """Hangs up at once. A player stays in the world for its grace period."""
+        self._hang_up()
+        self._ended = self._ended or Disconnected("the client is closed", final=True)
+
+    def _require_joined(self) -> None:
+        if self._ended:
+            raise self._ended
+        if self._session.join is None:
+            raise OrreryError("a spectator only watches: pass join=Player() or join=Service(name)")
+
+    def _until(self, condition: Callable[[], object], seconds: float, *, must: bool = True,
+               deliver: bool = True) -> None:
+        if self._polling:
+            raise OrreryError("a callback cannot poll")
+        deadline = time.monotonic() + seconds
+        self._polling = True
+        try:
+            while not condition():
+                idle = not self._turn(deliver)
+                left = deadline - time.monotonic()
+                # Past the deadline it goes on with what has arrived, but not for ever.
+                if left <= (0 if idle else -_LONGEST_WAIT_SECONDS):
+                    if must and not condition():
+                        raise TimeoutError(f"still waiting for the server after {seconds:g} s")
+                    return
+                if idle:
+                    self._sleep(min(left, _LONGEST_WAIT_SECONDS))
+        finally:
+            self._polling = False
+
+    def _turn(self, deliver: bool) -> bool:
+        """Does one small piece of work. Returns False if there was none."""
+        if deliver and self._session.news:
+            self._deliver()
+            return True
+        if self._ended:
+            raise self._ended
+        try:
+            worked = self._exchange()
+        except Disconnected as error:
+            self._lose(error)
+            return True
+        except (ProtocolError, ValueError) as error:
+            self._hang_up()
+            self._ended = error
+            raise
+        if deliver:
+            self._deliver()
+        return worked
+
+    def _exchange(self) -> bool:
+        session, now = self._session, time.monotonic()
+        if self._link is None:
+            if now < self._retry_at:
+                return False
+            session.greet()
+            self._link = Link(*self._address, self._tls)
+            self._heard_at = now = time.monotonic()
+        stepped = session.step(now)
+        if session.ready and session.connection.applied:
+            self._lost_at, self._retry_seconds = None, _FIRST_RETRY_SECONDS
+        if not stepped:
+            session.speak(now)
+        self._link.write(session.connection.output)
+        if stepped:
+            return True
+        if data := self._link.read():
+            self._heard_at = now
+            session.receive(data)
+        elif now - self._heard_at > _SILENCE_SECONDS:
+            raise Disconnected(f"the server has been silent for {_SILENCE_SECONDS:g} s")
+        return bool(data)
+
+    def _deliver(self) -> None:
+        while self._session.news:
+            match self._session.news.popleft():
+                case Changes() as changes:
+                    if self.on_snapshot:
+                        self.on_snapshot(changes)
+                case Event() as event:
+                    if self.on_event:
+                        self.on_event(event)
+                case Command() as command:
+                    if self.on_answer:
+                        self.on_answer(command)
+                case Answer() as answer:
+                    _log.warning("the server ignored an input: %r", answer.reason)
+
+    def _sleep(self, seconds: float) -> None:
+        if self._link:
+            self._link.wait(seconds, writing=bool(self._session.connection.output))
+        else:
+            time.sleep(max(0, min(seconds, self._retry_at - time.monotonic())))
+
+    def _lose(self, error: Disconnected) -> None:
+        self._hang_up()
+        now = time.monotonic()
+        if self._lost_at is None:
+            self._lost_at = now
+        if error.final or now - self._lost_at >= self._reconnect_for:
+            self._ended = error
+            raise error
+        _log.warning("%s; connecting again", error)
+        self._retry_at = now + self._retry_seconds * random.uniform(0.5, 1)
+        self._retry_seconds = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+
+    def _hang_up(self) -> None:
+        if self._link:
+            self._link.close()
+        self._link = None
+        self._session.restart()

@@ -1,0 +1,67 @@
+"""Decides which of the streams' records of an entity is right.
+
+The two halves of a move may arrive apart. So a removal stays unsettled until the horizon reaches
+it: until then a record that left still counts, and no record of a destroyed entity does.
+"""
+
+from collections.abc import Iterator
+
+from .schema import Part
+from .stream import Record
+
+
+class Roster:
+    def __init__(self) -> None:
+        self._records: dict[int, list[Record]] = {}
+        self._left_at: dict[Record, int] = {}
+        self._destroyed_at: dict[int, int] = {}
+        self.was_present: dict[int, bool] = {}
+        """Each entity that has been touched, and whether the client had it before that."""
+
+    def __iter__(self) -> Iterator[int]:
+        return (entity for entity in list(self._records) if entity in self)
+
+    def __contains__(self, entity: int) -> bool:
+        return self.best(entity, Part.MAIN) is not None
+
+    def best(self, entity: int, part: int) -> Record | None:
+        if entity in self._destroyed_at:
+            return None
+        records = [record for record in self._records.get(entity, ()) if record.stream.part == part]
+        return max(records, key=self._age) if records else None
+
+    def touch(self, entity: int) -> None:
+        if entity not in self.was_present:
+            self.was_present[entity] = entity in self
+
+    def enter(self, record: Record) -> None:
+        self.touch(record.id)
+        self._records.setdefault(record.id, []).append(record)
+
+    def leave(self, record: Record, tick: int) -> None:
+        self._left_at[record] = tick
+
+    def destroy(self, record: Record, tick: int) -> None:
+        self.forget(record)
+        self._destroyed_at[record.id] = tick
+
+    def forget(self, record: Record) -> None:
+        self.touch(record.id)
+        records = self._records[record.id]
+        records.remove(record)
+        if not records:
+            del self._records[record.id]
+
+    def settle(self, horizon: int) -> set[int]:
+        """Returns the entities that were known to be destroyed."""
+        for record in [record for record, tick in self._left_at.items() if tick <= horizon]:
+            self.forget(record)
+            del self._left_at[record]
+        destroyed = set(self._destroyed_at)
+        self._destroyed_at = {entity: tick for entity, tick in self._destroyed_at.items()
+                              if tick > horizon}
+        return destroyed
+
+    def _age(self, record: Record) -> tuple[int, bool]:
+        left_at = self._left_at.get(record)
+        return (record.stream.tick, True) if left_at is None else (left_at, False)

@@ -1,0 +1,212 @@
+"""The client's side of the conversation, across connections. It takes and gives only bytes."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from . import commands, messages, writing
+from .errors import Disconnected, ProtocolError
+from .messages import Answer, Player, Service, Value, View, Welcome
+from .reading import FrameReader
+from .replica import Changes, Replica
+from .schema import Fields, Use
+
+_PING_SECONDS = 1.0
+_INPUT_LEAD = 2
+_MAX_INPUT_LEAD = 64
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    tick: int
+    fields: Fields
+    data: bytes
+
+
+# An Answer by itself says why an input was ignored.
+News = Changes | Event | commands.Command | Answer
+
+
+class Connection:
+    """What is forgotten when a connection is lost."""
+
+    def __init__(self) -> None:
+        self.frames = FrameReader()
+        self.output = bytearray()
+        self.received = 0
+        self.welcomed = False
+        self.admitted = False
+        self.views_serial = 0
+        self.arriving: messages.Snapshot | None = None
+        self.blocks: list[messages.Block] = []
+        self.bytes_before_blocks = 0
+        self.applied: messages.Snapshot | None = None
+        self.applied_at = 0.0
+        self.pinged_at = -_PING_SECONDS
+
+
+class Session:
+    server: Welcome
+    replica: Replica
+
+    def __init__(self, name: str, views: Sequence[View], token: str, world: str,
+                 join: Player | Service | None, max_memory: int) -> None:
+        self.token = token
+        self.connection = Connection()
+        self.ledger = commands.Ledger(
+            commands.SERVICE if isinstance(join, Service) else commands.PLAYER)
+        self.news: deque[News] = deque()
+        self.entity: int | None = None
+        self.resume = join.resume if isinstance(join, Player) else ""
+        self.desyncs = 0
+        self.round_trip = 0.0
+        self.join = join
+        self._name = name
+        self._views = tuple(views)
+        self._world = world
+        self._max_memory = max_memory
+        self._has_replica = False
+
+    @property
+    def ready(self) -> bool:
+        return self.connection.admitted if self.join else self.connection.welcomed
+
+    @property
+    def in_step(self) -> bool:
+        last = self.connection.applied
+        return (last is not None and last.lag == 0 and self.replica.whole
+                and last.views_serial == self.connection.views_serial)
+
+    def restart(self) -> None:
+        """Gets ready for a new connection."""
+        self.connection = Connection()
+
+    def greet(self) -> None:
+        self.connection.output += writing.hello(self._name, self._views, self.token, self._world)
+
+    def receive(self, data: bytes) -> None:
+        self.connection.received += len(data)
+        self.connection.frames.add(data)
+
+    def step(self, now: float) -> bool:
+        """Deals with one message. Returns False if none is whole yet."""
+        message = self.connection.frames.next()
+        if isinstance(message, messages.Goodbye):
+            raise Disconnected(message.detail or "the server said goodbye", message.reason)
+        if message is None:
+            return False
+        if isinstance(message, Welcome) == self.connection.welcomed:
+            raise ProtocolError("a welcome must come first, and only once")
+        match message:
+            case Welcome():
+                self._welcome(message)
+            case messages.Snapshot() | messages.Block():
+                self._gather(message, now)
+            case messages.Pong():
+                self.round_trip = max(0.0, now - message.token / 1e6)
+            case messages.Admitted():
+                self._admit(message)
+            case messages.Answers():
+                self._answer(message.answers)
+            case messages.EventValue():
+                self._event(message)
+        return True
+
+    def speak(self, now: float) -> None:
+        """Adds to the output whatever is due."""
+        connection = self.connection
+        if connection.admitted:
+            connection.output += b"".join(self.ledger.frames())
+        if connection.welcomed and now >= connection.pinged_at + _PING_SECONDS:
+            connection.pinged_at = now
+            connection.output += writing.ping(int(now * 1e6), connection.received)
+
+    def set_views(self, views: Sequence[View], connected: bool) -> None:
+        frame = writing.set_views(self.connection.views_serial + 1, views)
+        self._views = tuple(views)
+        if connected:
+            self.connection.views_serial += 1
+            self.connection.output += frame
+
+    def send_input(self, inputs: Mapping[str, Fields], now: float) -> None:
+        structs = [self.server.struct(name, Use.INPUT) for name in inputs]
+        values = [Value(each.position, each.words_for(inputs[each.name])) for each in structs]
+        connection = self.connection
+        if connection.admitted and connection.applied:
+            seen = connection.applied.tick
+            ahead = (now - connection.applied_at + self.round_trip) * self.server.tick_rate
+            tick = seen + min(round(ahead) + _INPUT_LEAD, _MAX_INPUT_LEAD)
+            connection.output += writing.inputs(tick, seen, values)
+
+    def _welcome(self, server: Welcome) -> None:
+        if server.version != messages.VERSION:
+            raise ProtocolError(f"the server chose version {server.version} of the protocol")
+        if self._has_replica and self.replica:
+            self.news.append(Changes(left=list(self.replica)))
+        self.server = server
+        self.replica = Replica(server.components, self._max_memory)
+        self._has_replica = self.connection.welcomed = True
+        self.connection.output += writing.ack(0)
+        if self.join:
+            self.connection.output += self._join_frame(self.join)
+
+    def _join_frame(self, join: Player | Service) -> bytes:
+        if isinstance(join, Service):
+            return writing.join(service=join.name)
+        struct = next((each for each in self.server.structs if each.use == Use.JOIN), None)
+        if self.resume or struct is None:
+            return writing.join(resume=self.resume)
+        return writing.join(Value(struct.position, struct.words_for(join.payload)))
+
+    def _gather(self, message: messages.Snapshot | messages.Block, now: float) -> None:
+        connection = self.connection
+        if isinstance(message, messages.Snapshot):
+            if connection.arriving:
+                raise ProtocolError("a snapshot began before the last one ended")
+            connection.arriving, connection.blocks = message, []
+            connection.bytes_before_blocks = connection.received
+        elif connection.arriving is None:
+            raise ProtocolError("a block came outside a snapshot")
+        elif connection.received - connection.bytes_before_blocks > self._max_memory // 8:
+            raise ProtocolError(f"a snapshot needs more than max_memory, {self._max_memory} bytes")
+        else:
+            connection.blocks.append(message)
+        if len(connection.blocks) == connection.arriving.blocks:
+            self._apply(connection.arriving, now)
+
+    def _apply(self, snapshot: messages.Snapshot, now: float) -> None:
+        connection = self.connection
+        changes, desyncs = self.replica.apply(snapshot, connection.blocks)
+        connection.arriving, connection.blocks = None, []
+        connection.applied, connection.applied_at = snapshot, now
+        self.desyncs += len(desyncs)
+        connection.output += b"".join(map(writing.resync, desyncs))
+        if snapshot.echo:
+            connection.output += writing.ack(snapshot.tick)
+        if connection.admitted:
+            self.ledger.durable_until(snapshot.durable_tick)
+        self.news.append(changes)
+
+    def _admit(self, admitted: messages.Admitted) -> None:
+        self.connection.admitted = True
+        self.entity = admitted.entity or None
+        self.resume = admitted.resume
+        self.news.extend(self.ledger.readmit(admitted.last_command, self.server))
+        # This tells the server that the new secret has arrived.
+        self.connection.output += writing.commands(admitted.last_command + 1, [])
+
+    def _answer(self, answers: Sequence[Answer]) -> None:
+        for answer in answers:
+            if answer.sequence == 0:
+                self.news.append(answer)
+            elif command := self.ledger.answer(answer, self.server.durable):
+                self.news.append(command)
+
+    def _event(self, event: messages.EventValue) -> None:
+        value, structs = event.value, self.server.structs
+        if value.type >= len(structs) or len(value.words) != len(structs[value.type].defaults):
+            raise ProtocolError("an event does not match the schema")
+        struct = structs[value.type]
+        fields = struct.layout.read(value.words)
+        self.news.append(Event(struct.name, event.tick, fields, value.data))
