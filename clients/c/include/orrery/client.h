@@ -1,0 +1,212 @@
+/* Orrery's client library for C, and for any language that can call C. Link liborrery.
+ *
+ * - A function that returns int32_t gives 0 or more, or one of the errors below.
+ * - There are no callbacks and no threads. Use each client from one thread at a time.
+ * - Text is UTF-8, and is copied on its way in. For text, NULL means the same as "".
+ * - The structs here will not change. Whatever may grow is opaque, and grows by functions.
+ */
+#ifndef ORRERY_CLIENT_H
+#define ORRERY_CLIENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define ORRERY_NOTHROW noexcept
+extern "C" {
+#else
+#define ORRERY_NOTHROW
+#endif
+
+typedef struct OrreryClient OrreryClient;
+typedef struct OrreryOptions OrreryOptions;
+typedef struct OrreryStruct OrreryStruct;
+
+enum { ORRERY_INVALID_ARGUMENT = -1, ORRERY_DISCONNECTED = -2, ORRERY_FAILED = -3 };
+
+/* Says what the last error on this thread was. */
+const char* orrery_error(void) ORRERY_NOTHROW;
+
+/* Values */
+
+enum {
+  ORRERY_BOOL,
+  ORRERY_SIGNED,
+  ORRERY_UNSIGNED, /* also an entity's id: cast `integer` to uint64_t */
+  ORRERY_NUMBER,
+  ORRERY_TEXT /* also an enum's name; in a component, `integer` is then its number */
+};
+
+typedef struct OrreryValue {
+  int32_t kind;
+  int64_t integer;  /* for the first three kinds */
+  double number;    /* for the first four */
+  const char* text; /* never NULL; valid until this thread gets its next value */
+} OrreryValue;
+
+/* A command, an input, a join payload or an event. Fields are named as in "points[1].x", and those
+ * that are not set have the server's defaults. */
+
+int32_t orrery_struct_new(const char* name, OrreryStruct** made) ORRERY_NOTHROW;
+void orrery_struct_free(OrreryStruct* value) ORRERY_NOTHROW;
+int32_t orrery_struct_set(OrreryStruct* value, const char* field,
+                          const OrreryValue* to) ORRERY_NOTHROW;
+int32_t orrery_struct_set_number(OrreryStruct* value, const char* field, double to) ORRERY_NOTHROW;
+int32_t orrery_struct_set_text(OrreryStruct* value, const char* field,
+                               const char* to) ORRERY_NOTHROW;
+int32_t orrery_struct_set_data(OrreryStruct* value, const void* data, size_t size) ORRERY_NOTHROW;
+const char* orrery_struct_name(const OrreryStruct* value) ORRERY_NOTHROW;
+/* NULL past the last. */
+const char* orrery_struct_field(const OrreryStruct* value, int32_t index) ORRERY_NOTHROW;
+/* 1, or 0 if it has no such field. */
+int32_t orrery_struct_get(const OrreryStruct* value, const char* field,
+                          OrreryValue* got) ORRERY_NOTHROW;
+
+/* Options. By default a client is a spectator of the whole of the server's first world. */
+
+typedef struct OrreryView {
+  double x, z, width, depth; /* metres; a side may be INFINITY */
+  uint64_t follow;           /* an entity that the centre keeps to, or 0 */
+  const char* components;    /* names with spaces between; none means all */
+  int32_t tier;              /* 0 to 3 */
+} OrreryView;
+
+/* Kinds of notice, as bits. */
+enum {
+  ORRERY_ENTERED = 1,
+  ORRERY_CHANGED = 2,
+  ORRERY_LEFT = 4,
+  ORRERY_DESTROYED = 8,
+  ORRERY_ANSWER = 16,
+  ORRERY_EVENT = 32
+};
+
+int32_t orrery_options_new(OrreryOptions** made) ORRERY_NOTHROW;
+void orrery_options_free(OrreryOptions* options) ORRERY_NOTHROW;
+/* For the server's log. */
+int32_t orrery_options_set_name(OrreryOptions* options, const char* name) ORRERY_NOTHROW;
+int32_t orrery_options_set_token(OrreryOptions* options, const char* token) ORRERY_NOTHROW;
+int32_t orrery_options_set_world(OrreryOptions* options, const char* world) ORRERY_NOTHROW;
+int32_t orrery_options_set_views(OrreryOptions* options, const OrreryView* views,
+                                 size_t count) ORRERY_NOTHROW;
+/* Joins as a player. The payload's name does not matter, and NULL gives its defaults. */
+int32_t orrery_options_set_player(OrreryOptions* options,
+                                  const OrreryStruct* payload) ORRERY_NOTHROW;
+/* Takes back a player, by what orrery_resume_token last gave. */
+int32_t orrery_options_set_resume(OrreryOptions* options, const char* token) ORRERY_NOTHROW;
+int32_t orrery_options_set_service(OrreryOptions* options, const char* name) ORRERY_NOTHROW;
+/* How long to try to connect again. By default: the grace period, but not at all as a spectator. */
+int32_t orrery_options_set_retry_ms(OrreryOptions* options, uint32_t milliseconds) ORRERY_NOTHROW;
+/* About the most that a server can make the client allocate: 2 GiB by default. */
+int32_t orrery_options_set_max_memory(OrreryOptions* options, size_t bytes) ORRERY_NOTHROW;
+/* The kinds to keep for orrery_next_notice: none by default. */
+int32_t orrery_options_set_notices(OrreryOptions* options, uint32_t kinds) ORRERY_NOTHROW;
+/* 1 keeps the history that orrery_poses needs. */
+int32_t orrery_options_set_interpolation(OrreryOptions* options, int32_t on) ORRERY_NOTHROW;
+
+/* The connection. Those that do not return int32_t give 0 or NULL if `client` is NULL. */
+
+/* Takes HOST:PORT, and waits to be welcomed and admitted. `options` may be NULL. */
+int32_t orrery_connect(const char* address, const OrreryOptions* options,
+                       OrreryClient** made) ORRERY_NOTHROW;
+/* Hangs up, and frees it. A player that has not left stays for the grace period. */
+void orrery_close(OrreryClient* client) ORRERY_NOTHROW;
+/* Sends and receives, and waits up to this long for a snapshot: 1 if one came. Call it at least
+ * every few seconds. It refuses while over 1,000,000 notices have not been taken. */
+int32_t orrery_poll(OrreryClient* client, uint32_t timeout_ms) ORRERY_NOTHROW;
+int32_t orrery_set_views(OrreryClient* client, const OrreryView* views,
+                         size_t count) ORRERY_NOTHROW;
+/* 0 while it is trying to connect again. */
+int32_t orrery_connected(const OrreryClient* client) ORRERY_NOTHROW;
+/* 1 if it has everything in its latest views, all at one tick. */
+int32_t orrery_in_step(const OrreryClient* client) ORRERY_NOTHROW;
+/* That of the last snapshot. */
+uint64_t orrery_tick(const OrreryClient* client) ORRERY_NOTHROW;
+/* Where the server is now, as far as the client can tell. */
+double orrery_server_tick(const OrreryClient* client) ORRERY_NOTHROW;
+int32_t orrery_tick_rate(const OrreryClient* client) ORRERY_NOTHROW;
+int32_t orrery_ticks_per_snapshot(const OrreryClient* client) ORRERY_NOTHROW;
+/* How often a stream went wrong, and was fetched again. */
+uint64_t orrery_desyncs(const OrreryClient* client) ORRERY_NOTHROW;
+
+enum { ORRERY_ACCEPTED, ORRERY_REJECTED, ORRERY_DUPLICATE };
+
+/* Its pointers are valid until the next notice is taken. */
+typedef struct OrreryNotice {
+  uint32_t kind;
+  int32_t detail;     /* the component that changed, or an answer's outcome */
+  uint64_t entity;    /* for an answer, what the command made, or 0 */
+  uint64_t tick;      /* of an answer or an event */
+  uint64_t sequence;  /* of the command that is answered; 0 for a complaint about an input */
+  const char* reason; /* why it was rejected; never NULL */
+  const OrreryStruct* event;
+} OrreryNotice;
+
+/* 1 with the oldest notice, or 0 if there is none. */
+int32_t orrery_next_notice(OrreryClient* client, OrreryNotice* notice) ORRERY_NOTHROW;
+
+/* Playing, or being a service */
+
+/* The player's entity or the service's. */
+uint64_t orrery_self(const OrreryClient* client) ORRERY_NOTHROW;
+/* A secret, valid until the next call that sends or receives. */
+const char* orrery_resume_token(const OrreryClient* client) ORRERY_NOTHROW;
+/* It is applied once, whatever happens to the connection. `sequence` may be NULL. */
+int32_t orrery_send(OrreryClient* client, const OrreryStruct* command,
+                    uint64_t* sequence) ORRERY_NOTHROW;
+/* Polls until every command has its answer: 1, or 0 if the time runs out. */
+int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) ORRERY_NOTHROW;
+/* The player's input for the coming tick. Send at least ten a second, or the server lets go. */
+int32_t orrery_send_input(OrreryClient* client, const OrreryStruct* const* inputs,
+                          size_t count) ORRERY_NOTHROW;
+/* Ends the player at once, and the connection. */
+int32_t orrery_leave(OrreryClient* client) ORRERY_NOTHROW;
+
+/* Reading the world. Components and fields are numbered from 0, and keep their numbers and names
+ * until the client is closed. One that the server lacks is ORRERY_NONE, which no entity has. */
+
+enum { ORRERY_NONE = 0x7fffffff, ORRERY_ANY = 0x7ffffffe };
+
+int32_t orrery_find_component(const OrreryClient* client, const char* name) ORRERY_NOTHROW;
+int32_t orrery_find_field(const OrreryClient* client, int32_t component,
+                          const char* name) ORRERY_NOTHROW;
+/* NULL past the last. A string takes several fields of one name: read the first. */
+const char* orrery_component_name(const OrreryClient* client, int32_t component) ORRERY_NOTHROW;
+const char* orrery_field_name(const OrreryClient* client, int32_t component,
+                              int32_t field) ORRERY_NOTHROW;
+
+/* How many entities have the component, or with ORRERY_ANY are there. Up to `capacity` of their ids
+ * are written, in no particular order. */
+int32_t orrery_entities(const OrreryClient* client, int32_t component, uint64_t* ids,
+                        size_t capacity) ORRERY_NOTHROW;
+
+enum { ORRERY_ABSENT, ORRERY_ON, ORRERY_OFF };
+
+/* One of those three. With ORRERY_ANY it is about the entity itself. */
+int32_t orrery_has(const OrreryClient* client, uint64_t entity, int32_t component) ORRERY_NOTHROW;
+/* A buffer's length. For another component, 1 if the entity has it. */
+int32_t orrery_elements(const OrreryClient* client, uint64_t entity,
+                        int32_t component) ORRERY_NOTHROW;
+/* 1, or 0 if it is not there. `element` is 0 unless the component is a buffer. */
+int32_t orrery_get(const OrreryClient* client, uint64_t entity, int32_t component, int32_t field,
+                   int32_t element, OrreryValue* got) ORRERY_NOTHROW;
+
+/* Local to the parent, if there is one. */
+typedef struct OrreryPose {
+  uint64_t entity;
+  uint64_t parent;
+  double position[3];
+  double rotation[4]; /* x, y, z and w */
+  int32_t teleported;
+} OrreryPose;
+
+/* As orrery_entities, but smoothed between snapshots, for those that have a Position. A good `tick`
+ * is two snapshots before orrery_server_tick. */
+int32_t orrery_poses(const OrreryClient* client, double tick, OrreryPose* poses,
+                     size_t capacity) ORRERY_NOTHROW;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

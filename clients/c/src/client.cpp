@@ -1,0 +1,166 @@
+// The connection, and playing. The library's callbacks become notices that wait to be taken.
+#include <utility>
+
+#include "guard.hpp"
+#include "handles.hpp"
+
+using namespace orrery;
+using namespace orrery::c;
+using client::EntityView;
+
+namespace {
+
+client::Client& with_room_for_notices(OrreryClient* handle) {
+  constexpr std::size_t most_notices = 1'000'000;
+  if (required(handle).notices.size() > most_notices) {
+    throw std::runtime_error("over 1,000,000 notices wait: take them with orrery_next_notice");
+  }
+  return handle->client;
+}
+
+}  // namespace
+
+OrreryClient::OrreryClient(const client::Address& address, const OrreryOptions& options)
+    : client(address, options.name, listening(options)) {}
+
+client::Options OrreryClient::listening(const OrreryOptions& options) {
+  client::Options result = options.client;
+  const auto wanted = [&](std::uint32_t kind, auto& callback, auto handler) {
+    if ((options.notices & kind) != 0) {
+      callback = handler;
+    }
+  };
+  const auto note = [this](std::uint32_t kind, std::uint64_t id, std::size_t component = 0) {
+    notices.push_back({{kind, static_cast<std::int32_t>(component), id, 0, 0, nullptr, nullptr}});
+  };
+  wanted(ORRERY_ENTERED, result.events.entered,
+         [=](EntityView entity) { note(ORRERY_ENTERED, entity.id()); });
+  wanted(ORRERY_CHANGED, result.events.changed, [=](EntityView entity, std::size_t component) {
+    note(ORRERY_CHANGED, entity.id(), component);
+  });
+  wanted(ORRERY_LEFT, result.events.left, [=](std::uint64_t id) { note(ORRERY_LEFT, id); });
+  wanted(ORRERY_DESTROYED, result.events.destroyed,
+         [=](std::uint64_t id) { note(ORRERY_DESTROYED, id); });
+  wanted(ORRERY_ANSWER, result.on_answer, [this](const protocol::Answer& answer) {
+    notices.push_back({{ORRERY_ANSWER, static_cast<std::int32_t>(answer.outcome), answer.entity,
+                        answer.tick, answer.sequence, nullptr, nullptr},
+                       answer.reason});
+  });
+  wanted(ORRERY_EVENT, result.on_event, [this](std::uint64_t tick, const protocol::Struct& event) {
+    notices.push_back({{ORRERY_EVENT, 0, 0, tick, 0, nullptr, nullptr}, "", {event}});
+  });
+  if (options.interpolation) {
+    interpolation.emplace();
+    result.on_snapshot = [this](const client::Replica& replica) { record(replica); };
+  }
+  return result;
+}
+
+void OrreryClient::record(const client::Replica& replica) {
+  // The ticks of a world that has restarted say nothing about the history so far.
+  if (!interpolation || std::exchange(recorded_tick, replica.tick()) > replica.tick()) {
+    interpolation.emplace();
+  }
+  interpolation->record(replica);
+}
+
+int32_t orrery_connect(const char* address, const OrreryOptions* options,
+                       OrreryClient** made) noexcept {
+  return guarded([&] {
+    required(made) = nullptr;
+    *made = new OrreryClient(client::Address::parse(text_of(address)),
+                             options != nullptr ? *options : OrreryOptions());
+  });
+}
+
+void orrery_close(OrreryClient* client) noexcept { delete client; }
+
+int32_t orrery_poll(OrreryClient* client, uint32_t timeout_ms) noexcept {
+  return guarded(
+      [&] { return with_room_for_notices(client).poll(std::chrono::milliseconds(timeout_ms)); });
+}
+
+int32_t orrery_set_views(OrreryClient* client, const OrreryView* views, size_t count) noexcept {
+  return guarded([&] { required(client).client.set_views(views_of(views, count)); });
+}
+
+int32_t orrery_connected(const OrreryClient* client) noexcept {
+  return guarded([&] { return required(client).client.connected(); });
+}
+
+int32_t orrery_in_step(const OrreryClient* client) noexcept {
+  return guarded([&] { return required(client).client.in_step(); });
+}
+
+uint64_t orrery_tick(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.replica().tick() : 0;
+}
+
+double orrery_server_tick(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.server_tick() : 0;
+}
+
+int32_t orrery_tick_rate(const OrreryClient* client) noexcept {
+  return guarded([&] { return required(client).client.server().tick_rate; });
+}
+
+int32_t orrery_ticks_per_snapshot(const OrreryClient* client) noexcept {
+  return guarded([&] { return required(client).client.server().ticks_per_snapshot; });
+}
+
+uint64_t orrery_desyncs(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.statistics().desyncs : 0;
+}
+
+int32_t orrery_next_notice(OrreryClient* client, OrreryNotice* notice) noexcept {
+  return guarded([&] {
+    required(notice) = {0, 0, 0, 0, 0, "", nullptr};
+    if (required(client).notices.empty()) {
+      return false;
+    }
+    client->taken = std::move(client->notices.front());
+    client->notices.pop_front();
+    *notice = client->taken.plain;
+    notice->reason = client->taken.reason.c_str();
+    notice->event = notice->kind == ORRERY_EVENT ? &client->taken.event : nullptr;
+    return true;
+  });
+}
+
+uint64_t orrery_self(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.entity() : 0;
+}
+
+const char* orrery_resume_token(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.resume_token().c_str() : nullptr;
+}
+
+int32_t orrery_send(OrreryClient* client, const OrreryStruct* command,
+                    uint64_t* sequence) noexcept {
+  return guarded([&] {
+    const std::uint64_t number = with_room_for_notices(client).send(required(command));
+    if (sequence != nullptr) {
+      *sequence = number;
+    }
+  });
+}
+
+int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) noexcept {
+  return guarded(
+      [&] { return with_room_for_notices(client).flush(std::chrono::milliseconds(timeout_ms)); });
+}
+
+int32_t orrery_send_input(OrreryClient* client, const OrreryStruct* const* inputs,
+                          size_t count) noexcept {
+  return guarded([&] {
+    std::vector<protocol::Struct> values;
+    for (const OrreryStruct* input : array_of(inputs, count)) {
+      values.push_back(required(input));
+    }
+    required(client).client.send_input(std::move(values));
+  });
+}
+
+int32_t orrery_leave(OrreryClient* client) noexcept {
+  return guarded([&] { required(client).client.leave(); });
+}

@@ -1,0 +1,51 @@
+// What the opaque types of the C interface hold.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <orrery/client.h>
+#include <orrery/client/client.hpp>
+#include <orrery/client/interpolation.hpp>
+
+struct OrreryStruct : orrery::protocol::Struct {};
+
+struct OrreryOptions {
+  std::string name = "orrery-c";
+  orrery::client::Options client;
+  std::uint32_t notices = 0;
+  bool interpolation = false;
+};
+
+struct OrreryClient {
+  /// An OrreryNotice, with what it points to.
+  struct Notice {
+    OrreryNotice plain{};
+    std::string reason{};
+    OrreryStruct event{};
+  };
+
+  OrreryClient(const orrery::client::Address& address, const OrreryOptions& options);
+
+  std::deque<Notice> notices;
+  Notice taken;
+  std::optional<orrery::client::Interpolation> interpolation;
+  std::uint64_t recorded_tick = 0;
+  /// It is last, because it fills the others while it is being made.
+  orrery::client::Client client;
+
+ private:
+  orrery::client::Options listening(const OrreryOptions& options);
+  void record(const orrery::client::Replica& replica);
+};
+
+namespace orrery::c {
+
+std::vector<protocol::View> views_of(const OrreryView* views, std::size_t count);
+
+/// Its text lasts until this thread's next call.
+OrreryValue value_of(const protocol::Scalar& scalar);
+
+}  // namespace orrery::c

@@ -1,0 +1,194 @@
+// The functions and structs of orrery/client.h. Nothing calls back into managed code.
+using System;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Orrery {
+
+/// <summary>Owns something of the native library's, and frees it once.</summary>
+sealed class Handle : SafeHandle {
+  readonly Action<IntPtr> free;
+
+  public Handle(IntPtr pointer, Action<IntPtr> free) : base(IntPtr.Zero, true) {
+    SetHandle(pointer);
+    this.free = free;
+  }
+
+  public override bool IsInvalid => handle == IntPtr.Zero;
+
+  protected override bool ReleaseHandle() {
+    free(handle);
+    return true;
+  }
+}
+
+static class Native {
+  const string Library = "orrery";
+  const UnmanagedType Utf8 = UnmanagedType.LPUTF8Str;
+
+  public const int Any = 0x7ffffffe;
+
+  public enum Kind { Bool, Signed, Unsigned, Number, Text }
+
+  public enum Presence { Absent, On, Off }
+
+  [Flags]
+  public enum Notices : uint {
+    Entered = 1, Changed = 2, Left = 4, Destroyed = 8, Answer = 16, Event = 32
+  }
+
+  [StructLayout(LayoutKind.Sequential)]
+  public struct Value {
+    public Kind Kind;
+    public long Integer;
+    public double Number;
+    public IntPtr Text;
+
+    public object Boxed() {
+      switch (Kind) {
+        case Kind.Bool: return Integer != 0;
+        case Kind.Signed: return Integer;
+        case Kind.Unsigned: return unchecked((ulong)Integer);
+        case Kind.Number: return Number;
+        default: return String(Text);
+      }
+    }
+  }
+
+  [StructLayout(LayoutKind.Sequential)]
+  public struct View {
+    public double X, Z, Width, Depth;
+    public ulong Follow;
+    [MarshalAs(Utf8)] public string Components;
+    public int Tier;
+  }
+
+  [StructLayout(LayoutKind.Sequential)]
+  public struct Notice {
+    public Notices Kind;
+    public int Detail;
+    public ulong Entity, Tick, Sequence;
+    public IntPtr Reason, Event;
+  }
+
+  /// <summary>Turns an error code into an exception.</summary>
+  public static int Check(int result) {
+    if (result >= 0) {
+      return result;
+    }
+    string message = String(orrery_error());
+    switch (result) {
+      case -1: throw new ArgumentException(message);
+      case -2: throw new DisconnectedException(message);
+      default: throw new InvalidOperationException(message);
+    }
+  }
+
+  /// <summary>Bytes that are not UTF-8 are replaced.</summary>
+  public static string String(IntPtr text) {
+    if (text == IntPtr.Zero) {
+      return null;
+    }
+    int length = 0;
+    while (Marshal.ReadByte(text, length) != 0) {
+      ++length;
+    }
+    var bytes = new byte[length];
+    Marshal.Copy(text, bytes, 0, length);
+    return Encoding.UTF8.GetString(bytes);
+  }
+
+  public static UIntPtr Size(Array array) => (UIntPtr)array.Length;
+
+  [DllImport(Library)] public static extern IntPtr orrery_error();
+  [DllImport(Library)]
+  public static extern int orrery_struct_new([MarshalAs(Utf8)] string name, out IntPtr made);
+  [DllImport(Library)] public static extern void orrery_struct_free(IntPtr value);
+  [DllImport(Library)]
+  public static extern int orrery_struct_set(
+      Handle value, [MarshalAs(Utf8)] string field, ref Value to);
+  [DllImport(Library)]
+  public static extern int orrery_struct_set_text(
+      Handle value, [MarshalAs(Utf8)] string field, [MarshalAs(Utf8)] string to);
+  [DllImport(Library)]
+  public static extern int orrery_struct_set_data(Handle value, byte[] data, UIntPtr size);
+  [DllImport(Library)] public static extern IntPtr orrery_struct_name(IntPtr value);
+  [DllImport(Library)] public static extern IntPtr orrery_struct_field(IntPtr value, int index);
+  [DllImport(Library)]
+  public static extern int orrery_struct_get(
+      IntPtr value, [MarshalAs(Utf8)] string field, out Value got);
+  [DllImport(Library)] public static extern int orrery_options_new(out IntPtr made);
+  [DllImport(Library)] public static extern void orrery_options_free(IntPtr options);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_name(Handle options, [MarshalAs(Utf8)] string name);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_token(Handle options, [MarshalAs(Utf8)] string token);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_world(Handle options, [MarshalAs(Utf8)] string world);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_views(Handle options, View[] views, UIntPtr count);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_player(Handle options, Handle payload);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_resume(
+      Handle options, [MarshalAs(Utf8)] string token);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_service(
+      Handle options, [MarshalAs(Utf8)] string name);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_retry_ms(Handle options, uint milliseconds);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_max_memory(Handle options, UIntPtr bytes);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_notices(Handle options, Notices kinds);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_interpolation(Handle options, int on);
+  [DllImport(Library)]
+  public static extern int orrery_connect(
+      [MarshalAs(Utf8)] string address, Handle options, out IntPtr made);
+  [DllImport(Library)] public static extern void orrery_close(IntPtr client);
+  [DllImport(Library)] public static extern int orrery_poll(Handle client, uint timeoutMs);
+  [DllImport(Library)]
+  public static extern int orrery_set_views(Handle client, View[] views, UIntPtr count);
+  [DllImport(Library)] public static extern int orrery_connected(Handle client);
+  [DllImport(Library)] public static extern int orrery_in_step(Handle client);
+  [DllImport(Library)] public static extern ulong orrery_tick(Handle client);
+  [DllImport(Library)] public static extern double orrery_server_tick(Handle client);
+  [DllImport(Library)] public static extern int orrery_tick_rate(Handle client);
+  [DllImport(Library)] public static extern int orrery_ticks_per_snapshot(Handle client);
+  [DllImport(Library)] public static extern ulong orrery_desyncs(Handle client);
+  [DllImport(Library)]
+  public static extern int orrery_next_notice(Handle client, out Notice notice);
+  [DllImport(Library)] public static extern ulong orrery_self(Handle client);
+  [DllImport(Library)] public static extern IntPtr orrery_resume_token(Handle client);
+  [DllImport(Library)]
+  public static extern int orrery_send(Handle client, Handle command, out ulong sequence);
+  [DllImport(Library)] public static extern int orrery_flush(Handle client, uint timeoutMs);
+  [DllImport(Library)]
+  public static extern int orrery_send_input(Handle client, IntPtr[] inputs, UIntPtr count);
+  [DllImport(Library)] public static extern int orrery_leave(Handle client);
+  [DllImport(Library)]
+  public static extern int orrery_find_component(Handle client, [MarshalAs(Utf8)] string name);
+  [DllImport(Library)]
+  public static extern int orrery_find_field(
+      Handle client, int component, [MarshalAs(Utf8)] string name);
+  [DllImport(Library)]
+  public static extern IntPtr orrery_component_name(Handle client, int component);
+  [DllImport(Library)]
+  public static extern IntPtr orrery_field_name(Handle client, int component, int field);
+  [DllImport(Library)]
+  public static extern int orrery_entities(
+      Handle client, int component, [Out] ulong[] ids, UIntPtr capacity);
+  [DllImport(Library)]
+  public static extern int orrery_has(Handle client, ulong entity, int component);
+  [DllImport(Library)]
+  public static extern int orrery_elements(Handle client, ulong entity, int component);
+  [DllImport(Library)]
+  public static extern int orrery_get(
+      Handle client, ulong entity, int component, int field, int element, out Value got);
+  [DllImport(Library)]
+  public static extern int orrery_poses(
+      Handle client, double tick, [Out] Pose[] poses, UIntPtr capacity);
+}
+
+}

@@ -1,0 +1,77 @@
+// A command, an input, a join payload or an event, by its names.
+using System;
+using System.Collections.Generic;
+
+namespace Orrery {
+
+/// <summary>
+/// As in <c>new Struct("Steer") { ["x"] = 1 }</c>. A field that is left out has its default. One
+/// that is read is a bool, a long, a ulong (also an entity's id), a double, or a string (also an
+/// enum's name).
+/// </summary>
+public sealed class Struct : Dictionary<string, object> {
+  public Struct(string name = "") {
+    Name = name;
+  }
+
+  public string Name { get; }
+
+  /// <summary>Bytes for a command whose handler takes them.</summary>
+  public byte[] Data { get; set; } = new byte[0];
+
+  internal static Struct From(IntPtr native) {
+    var result = new Struct(Native.String(Native.orrery_struct_name(native)));
+    string field;
+    for (int i = 0; (field = Native.String(Native.orrery_struct_field(native, i))) != null; ++i) {
+      Native.Value value;
+      Native.Check(Native.orrery_struct_get(native, field, out value));
+      result[field] = value.Boxed();
+    }
+    return result;
+  }
+
+  internal Handle ToNative() {
+    IntPtr made;
+    Native.Check(Native.orrery_struct_new(Name, out made));
+    var native = new Handle(made, Native.orrery_struct_free);
+    try {
+      foreach (KeyValuePair<string, object> field in this) {
+        Set(native, field.Key, field.Value);
+      }
+      Native.Check(Native.orrery_struct_set_data(native, Data, Native.Size(Data)));
+      return native;
+    } catch {
+      native.Dispose();
+      throw;
+    }
+  }
+
+  static void Set(Handle native, string field, object value) {
+    var text = value as string;
+    if (text == null) {
+      Native.Value number = NumberOf(field, value);
+      Native.Check(Native.orrery_struct_set(native, field, ref number));
+    } else if (text.IndexOf('\0') < 0) {
+      Native.Check(Native.orrery_struct_set_text(native, field, text));
+    } else {
+      throw new ArgumentException($"{field} cannot hold a zero character");
+    }
+  }
+
+  static Native.Value NumberOf(string field, object value) {
+    TypeCode type = Convert.GetTypeCode(value);
+    if (type < TypeCode.Boolean || type > TypeCode.Decimal) {
+      throw new ArgumentException($"{field} must be a number, a bool or a string");
+    }
+    if (type >= TypeCode.Single) {
+      return new Native.Value { Kind = Native.Kind.Number, Number = Convert.ToDouble(value) };
+    }
+    if (type == TypeCode.UInt64) {
+      long bits = unchecked((long)Convert.ToUInt64(value));
+      return new Native.Value { Kind = Native.Kind.Unsigned, Integer = bits };
+    }
+    return new Native.Value { Kind = Native.Kind.Signed, Integer = Convert.ToInt64(value) };
+  }
+}
+
+}
