@@ -21,6 +21,8 @@ target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE asio)
 set_target_properties(orrery_protocol orrery_client PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+add_subdirectory(c)
+
 # The private headers, for the bots and the tests.
 add_library(orrery_client_internals INTERFACE)
 target_include_directories(orrery_client_internals INTERFACE library/src)
@@ -31,7 +33,9 @@ target_include_directories(orrery_client_program INTERFACE program)
 target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_client_program INTERFACE orrery::client CLI11::CLI11)
 
-add_library(orrery_viewer STATIC viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/terminal.cpp)
+add_library(orrery_viewer STATIC
+  viewer/guest.cpp viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/selection.cpp
+  viewer/terminal.cpp viewer/viewpoint.cpp)
 target_include_directories(orrery_viewer PUBLIC viewer PRIVATE ${CURSES_INCLUDE_DIRS})
 target_link_libraries(orrery_viewer PUBLIC orrery::client PRIVATE fmt::fmt ${CURSES_LIBRARIES})
 add_executable(orrery-viewer viewer/main.cpp)

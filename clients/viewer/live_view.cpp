@@ -1,11 +1,14 @@
 #include "live_view.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
-#include "map.hpp"
+#include "guest.hpp"
+#include "selection.hpp"
 #include "terminal.hpp"
+#include "viewpoint.hpp"
 
 namespace orrery::viewer {
 namespace {
@@ -16,8 +19,6 @@ using namespace std::chrono_literals;
 /// Bytes per second, over the last second or so.
 class Bandwidth {
  public:
-  explicit Bandwidth(std::uint64_t total) : total_(total) {}
-
   double update(std::uint64_t total) {
     const Clock::time_point now = Clock::now();
     if (now - since_ >= 1s) {
@@ -31,74 +32,170 @@ class Bandwidth {
 
  private:
   Clock::time_point since_ = Clock::now();
-  std::uint64_t total_;
+  std::uint64_t total_ = 0;
   double rate_ = 0;
 };
 
-std::string header(const client::Client& client, double bytes_per_second) {
-  const client::Statistics& statistics = client.statistics();
-  return fmt::format(
-      " {} | tick {} | {} entities | {:.1f} kB/s | rtt {:.1f} ms{}", client.server().scene,
-      client.replica().tick(), client.replica().size(), bytes_per_second / 1000,
-      std::chrono::duration<double, std::milli>(statistics.round_trip).count(),
-      statistics.desyncs != 0 ? fmt::format(" | {} desyncs", statistics.desyncs) : "");
-}
+class LiveView {
+ public:
+  explicit LiveView(Guest& guest) : guest_(&guest) { settle_into_role(); }
 
-std::string footer(const Camera& camera, GridSize grid) {
-  // Adding 0 turns the -0 that rounding can give into 0.
-  const auto tenths = [](double metres) { return (std::round(metres * 10) / 10) + 0.0; };
-  return fmt::format(" arrows pan  +/- zoom  f fit  q quit | x {:.1f} z {:.1f} | {:.1f} m wide",
-                     tenths(camera.x), tenths(camera.z), camera.metres_per_column * grid.columns);
-}
-
-void steer(Camera& camera, Key key, const client::Replica& replica, GridSize grid) {
-  constexpr double pan_columns = 8;
-  constexpr double pan_rows = pan_columns / Camera::row_height;
-  constexpr double zoom_step = 1.4;
-  // clang-format off
-  switch (key) {
-    case Key::left: camera.pan(-pan_columns, 0); break;
-    case Key::right: camera.pan(pan_columns, 0); break;
-    case Key::up: camera.pan(0, -pan_rows); break;
-    case Key::down: camera.pan(0, pan_rows); break;
-    case Key::zoom_in: camera.zoom(zoom_step); break;
-    case Key::zoom_out: camera.zoom(1 / zoom_step); break;
-    case Key::fit: camera = fit_everything(replica, grid); break;
-    default: break;
+  void run(const std::atomic<bool>& stop) {
+    Clock::time_point drawn_at;
+    bool stale = true;
+    while (!stop) {
+      while (const std::optional<Press> press = terminal_.next_press()) {
+        if (press->key == Key::quit) {
+          return;
+        }
+        obey(*press);
+        stale = true;
+      }
+      if (Clock::now() - drawn_at >= (stale ? 30ms : 500ms)) {
+        draw();
+        drawn_at = Clock::now();
+        stale = false;
+      }
+      stale = guest_->poll(15ms) || stale;
+    }
   }
-  // clang-format on
-}
+
+ private:
+  [[nodiscard]] const client::Replica& replica() const { return guest_->client().replica(); }
+
+  // Picking goes by the last picture, which is what the user saw.
+  void obey(Press press) {
+    constexpr double pan_columns = 8;
+    constexpr double pan_rows = pan_columns / Camera::row_height;
+    constexpr double zoom_step = 1.4;
+    const GridSize grid = picture_.grid;
+    const std::vector<Mark>& marks = picture_.marks;
+    // clang-format off
+    switch (press.key) {
+      case Key::left: viewpoint_.pan(-pan_columns, 0); break;
+      case Key::right: viewpoint_.pan(pan_columns, 0); break;
+      case Key::up: viewpoint_.pan(0, -pan_rows); break;
+      case Key::down: viewpoint_.pan(0, pan_rows); break;
+      case Key::zoom_in: viewpoint_.zoom(zoom_step); break;
+      case Key::zoom_out: viewpoint_.zoom(1 / zoom_step); break;
+      case Key::fit: viewpoint_.fit(); break;
+      case Key::follow: viewpoint_.follow(selected_ != 0 ? selected_ : guest_->client().entity()); break;
+      case Key::click: click(press.cell); break;
+      case Key::pick: select(nearest(marks, grid, {grid.columns / 2, grid.rows / 2})); break;
+      case Key::next: select(neighbour(replica(), marks, selected_, true)); break;
+      case Key::previous: select(neighbour(replica(), marks, selected_, false)); break;
+      case Key::deselect: select(0); break;
+      case Key::page_up: scroll_ -= grid.rows - 1; break;
+      case Key::page_down: scroll_ += grid.rows - 1; break;
+      case Key::play: change_role(); break;
+      case Key::steer_left: guest_->steer(-1, 0); break;
+      case Key::steer_right: guest_->steer(1, 0); break;
+      case Key::steer_up: guest_->steer(0, -1); break;
+      case Key::steer_down: guest_->steer(0, 1); break;
+      case Key::halt: guest_->steer(0, 0); break;
+      default: break;
+    }
+    // clang-format on
+  }
+
+  void click(GridCell cell) {
+    if (cell.column < picture_.grid.columns) {
+      select(nearest(picture_.marks, picture_.grid, cell));
+    }
+  }
+
+  void select(std::uint64_t id) {
+    selected_ = id;
+    scroll_ = 0;
+    viewpoint_.reveal(replica(), id, terminal_.map_size(id != 0));
+  }
+
+  void change_role() {
+    if (guest_->change_role()) {
+      bandwidth_ = {};
+      viewpoint_.forget_request();
+      viewpoint_.follow(0);
+      settle_into_role();
+    }
+  }
+
+  void settle_into_role() {
+    select(guest_->client().entity());
+    if (guest_->playing()) {
+      // Close enough to see the player move.
+      constexpr double widest = 0.5;
+      viewpoint_.zoom(std::max(1.0, viewpoint_.camera().metres_per_column / widest));
+      viewpoint_.follow(selected_);
+    }
+  }
+
+  void draw() {
+    const GridSize grid = terminal_.map_size(selected_ != 0);
+    viewpoint_.update(guest_->client(), grid);
+    picture_ = {header(), grid, draw_map(replica(), viewpoint_.camera(), grid, selected_),
+                panel(grid.rows), footer(grid)};
+    terminal_.show(picture_);
+  }
+
+  std::vector<std::string> panel(int rows) {
+    if (selected_ == 0) {
+      return {};
+    }
+    std::vector<std::string> lines = describe(replica(), selected_);
+    scroll_ =
+        std::clamp(scroll_, 0, std::max(0, static_cast<int>(lines.size()) - std::max(rows, 1)));
+    lines.erase(lines.begin(), lines.begin() + scroll_);
+    if (rows > 0 && std::ssize(lines) > rows) {
+      lines[static_cast<std::size_t>(rows) - 1] = "  (PgDn for more)";
+    }
+    return lines;
+  }
+
+  std::string header() {
+    const client::Client& client = guest_->client();
+    const client::Statistics& statistics = client.statistics();
+    const double rate = bandwidth_.update(statistics.bytes_received);
+    const std::string news = client.connected() ? guest_->news() : "connecting again";
+    const std::string link = fmt::format(
+        "{} entities | {:.1f} kB/s | rtt {:.1f} ms{}", replica().size(), rate / 1000,
+        std::chrono::duration<double, std::milli>(statistics.round_trip).count(),
+        statistics.desyncs != 0 ? fmt::format(" | {} desyncs", statistics.desyncs) : "");
+    return fmt::format(" {} | tick {} | {}", client.server().scene, replica().tick(),
+                       news.empty() ? link : news + " | " + link);
+  }
+
+  [[nodiscard]] std::string footer(GridSize grid) const {
+    const Camera& camera = viewpoint_.camera();
+    // Adding 0 turns the -0 that rounding can give into 0.
+    const auto tenths = [](double metres) { return (std::round(metres * 10) / 10) + 0.0; };
+    return fmt::format(" {}  q quit | x {:.1f} z {:.1f} | {:.0f} m wide", hints(), tenths(camera.x),
+                       tenths(camera.z), camera.metres_per_column * grid.columns);
+  }
+
+  [[nodiscard]] const char* hints() const {
+    if (guest_->playing()) {
+      return "wasd steer  space stop  c follow  p leave";
+    }
+    return selected_ != 0 ? "tab next  c follow  esc close  p play"
+                          : "arrows pan  +/- zoom  f fit  enter select  p play";
+  }
+
+  Guest* guest_;
+  Terminal terminal_;
+  Viewpoint viewpoint_;
+  Bandwidth bandwidth_;
+  Picture picture_;
+  std::uint64_t selected_ = 0;
+  int scroll_ = 0;
+};
 
 }  // namespace
 
-void show_live(client::Client& client, const std::atomic<bool>& stop) {
-  // The camera is fitted to the whole world, if that comes soon enough.
-  const Clock::time_point deadline = Clock::now() + 3s;
-  while (!stop && !client.in_step() && Clock::now() < deadline) {
-    client.poll(100ms);
-  }
-  const Terminal terminal;
-  Camera camera = first_view(client.replica(), terminal.map_size());
-  Bandwidth bandwidth(client.statistics().bytes_received);
-  Clock::time_point drawn_at;
-  bool stale = true;
-  while (!stop) {
-    while (const auto key = terminal.next_key()) {
-      if (key == Key::quit) {
-        return;
-      }
-      steer(camera, *key, client.replica(), terminal.map_size());
-      stale = true;
-    }
-    if (Clock::now() - drawn_at >= (stale ? 30ms : 500ms)) {
-      const GridSize grid = terminal.map_size();
-      terminal.show(header(client, bandwidth.update(client.statistics().bytes_received)),
-                    draw_map(client.replica(), camera, grid), footer(camera, grid));
-      drawn_at = Clock::now();
-      stale = false;
-    }
-    stale = client.poll(15ms) || stale;
-  }
+void show_live(const client::Address& address, const client::Options& options, bool play,
+               const std::atomic<bool>& stop) {
+  Guest guest(address, options, play);
+  LiveView(guest).run(stop);
+  guest.leave();
 }
 
 }  // namespace orrery::viewer

@@ -8,6 +8,7 @@
 namespace orrery::viewer {
 
 /// Returns when the user quits or `stop` is set. Throws if the connection ends.
-void show_live(client::Client& client, const std::atomic<bool>& stop);
+void show_live(const client::Address& address, const client::Options& options, bool play,
+               const std::atomic<bool>& stop);
 
 }  // namespace orrery::viewer

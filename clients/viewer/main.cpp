@@ -33,19 +33,21 @@ int main(int argc, char** argv) {
   Address address;
   Options options;
   std::string dump;
+  bool play = false;
   const auto declare = [&](CLI::App& app) {
     app.description("Shows a running simulation from above, in the terminal.");
     add_server_argument(app, address);
     add_encoding_option(app, options.encoding);
     add_file_option(app, "--dump", dump,
                     "Write the whole world at one tick as JSON Lines, and exit");
+    app.add_flag("--play", play, "Join as a player")->excludes("--dump");
   };
   return run_program("orrery-viewer", argc, argv, declare, [&] {
-    Client client(address, "orrery-viewer", options);
     if (!dump.empty()) {
+      Client client(address, "orrery-viewer", options);
       dump_world(client, dump);
     } else if (isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
-      orrery::viewer::show_live(client, catch_stop_signals());
+      orrery::viewer::show_live(address, options, play, catch_stop_signals());
     } else {
       throw std::invalid_argument("the live view needs a terminal; without one, use --dump FILE");
     }

@@ -78,7 +78,8 @@ void Camera::zoom(double factor) {
   metres_per_column = std::clamp(metres_per_column / factor, 1e-3, 1e9);
 }
 
-std::vector<Mark> draw_map(const client::Replica& replica, const Camera& camera, GridSize grid) {
+std::vector<Mark> draw_map(const client::Replica& replica, const Camera& camera, GridSize grid,
+                           std::uint64_t selected) {
   const auto columns = static_cast<std::size_t>(grid.columns);
   std::vector<Mark> marks(columns * static_cast<std::size_t>(grid.rows));
   const Stylist stylist(replica.schema());
@@ -89,13 +90,24 @@ std::vector<Mark> draw_map(const client::Replica& replica, const Camera& camera,
     if (column >= 0 && column < grid.columns && row >= 0 && row < grid.rows) {
       Mark& cell =
           marks[(static_cast<std::size_t>(row) * columns) + static_cast<std::size_t>(column)];
-      const Mark mark = stylist.mark(entity, camera);
-      if (cell.glyph == Glyph::none || mark.size > cell.size) {
+      Mark mark = stylist.mark(entity, camera);
+      mark.id = entity.id();
+      mark.selected = mark.id == selected;
+      if (cell.glyph == Glyph::none || mark.selected || (!cell.selected && mark.size > cell.size)) {
         cell = mark;
       }
     }
   });
   return marks;
+}
+
+void centre_on(const client::Replica& replica, std::uint64_t id, Camera& camera) {
+  const std::optional<EntityView> entity = replica.find(id);
+  const auto place = entity ? Hierarchy(replica).place(*entity) : std::nullopt;
+  if (place && std::isfinite((*place)[0]) && std::isfinite((*place)[2])) {
+    camera.x = (*place)[0];
+    camera.z = (*place)[2];
+  }
 }
 
 Camera fit_everything(const client::Replica& replica, GridSize grid) {

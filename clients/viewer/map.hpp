@@ -27,6 +27,11 @@ struct GridSize {
   int rows = 0;
 };
 
+struct GridCell {
+  int column = 0;
+  int row = 0;
+};
+
 enum class Glyph : std::uint8_t { none, speck, square, circle, triangle };
 
 struct Mark {
@@ -36,10 +41,16 @@ struct Mark {
   std::uint8_t blue = 0;
   /// In metres. Where entities share a cell, the largest shows.
   double size = 0;
+  std::uint64_t id = 0;
+  bool selected = false;
 };
 
-/// Row by row.
-std::vector<Mark> draw_map(const client::Replica& replica, const Camera& camera, GridSize grid);
+/// Row by row. The selected entity always wins its cell.
+std::vector<Mark> draw_map(const client::Replica& replica, const Camera& camera, GridSize grid,
+                           std::uint64_t selected = 0);
+
+/// Moves the camera to the entity, if that has a finite position.
+void centre_on(const client::Replica& replica, std::uint64_t id, Camera& camera);
 
 /// Shows every entity that has a finite position.
 Camera fit_everything(const client::Replica& replica, GridSize grid);

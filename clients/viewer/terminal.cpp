@@ -31,10 +31,66 @@ int palette_index(const Mark& mark) {
          (mark.blue >= half ? COLOR_BLUE : 0);
 }
 
+Key key_of(int code) {
+  constexpr int escape = 0x1b;
+  // clang-format off
+  switch (code) {
+    case KEY_LEFT: case 'h': return Key::left;
+    case KEY_RIGHT: case 'l': return Key::right;
+    case KEY_UP: case 'k': return Key::up;
+    case KEY_DOWN: case 'j': return Key::down;
+    case '+': case '=': return Key::zoom_in;
+    case '-': case '_': return Key::zoom_out;
+    case 'f': return Key::fit;
+    case 'c': return Key::follow;
+    case '\n': case KEY_ENTER: return Key::pick;
+    case '\t': return Key::next;
+    case KEY_BTAB: return Key::previous;
+    case escape: return Key::deselect;
+    case KEY_PPAGE: return Key::page_up;
+    case KEY_NPAGE: return Key::page_down;
+    case 'p': return Key::play;
+    case 'a': return Key::steer_left;
+    case 'd': return Key::steer_right;
+    case 'w': return Key::steer_up;
+    case 's': return Key::steer_down;
+    case ' ': return Key::halt;
+    case 'q': return Key::quit;
+    default: return Key::other;
+  }
+  // clang-format on
+}
+
+// The text may be the server's. It is written a character at a time, and stops short of the right
+// edge, so that it cannot wrap.
+void draw_text(WINDOW* window, int row, int column, const std::string& text) {
+  constexpr int widest_character = 2;
+  wmove(window, row, column);
+  for (const char byte : protocol::printable(text)) {
+    const bool starts_character = (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U;
+    if (getcury(window) != row || (starts_character && getcurx(window) + widest_character > COLS)) {
+      break;
+    }
+    waddch(window, static_cast<unsigned char>(byte));
+  }
+}
+
+void draw_panel(WINDOW* window, const Picture& picture, const char* border) {
+  for (int row = 0; row < picture.grid.rows; ++row) {
+    wattr_set(window, A_NORMAL, 0, nullptr);
+    mvwaddstr(window, 1 + row, picture.grid.columns, border);
+    if (row < std::ssize(picture.panel)) {
+      const std::string& line = picture.panel[static_cast<std::size_t>(row)];
+      wattr_set(window, line.starts_with(' ') ? A_NORMAL : A_BOLD, 0, nullptr);
+      draw_text(window, 1 + row, picture.grid.columns + 2, line);
+    }
+  }
+}
+
 void draw_bar(WINDOW* window, int row, const std::string& text) {
   wattr_set(window, A_REVERSE, 0, nullptr);
   mvwhline(window, row, 0, ' ' | A_REVERSE, COLS);
-  mvwaddnstr(window, row, 0, protocol::printable(text).c_str(), COLS);
+  draw_text(window, row, 0, text);
 }
 
 }  // namespace
@@ -57,6 +113,9 @@ Terminal::Terminal() : screen_(std::make_unique<Screen>()) {
   curs_set(0);
   keypad(window, true);
   nodelay(window, true);
+  set_escdelay(50);
+  mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED, nullptr);
+  mouseinterval(0);
   if (has_colors()) {
     start_color();
     use_default_colors();
@@ -72,44 +131,49 @@ Terminal::~Terminal() {
   delscreen(screen_->handle);
 }
 
-GridSize Terminal::map_size() const {
-  return {getmaxx(screen_->window), std::max(getmaxy(screen_->window) - 2, 0)};
+GridSize Terminal::map_size(bool with_panel) const {
+  constexpr int panel_columns = 36;
+  const int columns = getmaxx(screen_->window);
+  return {columns - (with_panel ? std::min(panel_columns, columns / 2) : 0),
+          std::max(getmaxy(screen_->window) - 2, 0)};
 }
 
-std::optional<Key> Terminal::next_key() const {
-  // clang-format off
-  switch (wgetch(screen_->window)) {
-    case ERR: return std::nullopt;
-    case KEY_LEFT: case 'h': return Key::left;
-    case KEY_RIGHT: case 'l': return Key::right;
-    case KEY_UP: case 'k': return Key::up;
-    case KEY_DOWN: case 'j': return Key::down;
-    case '+': case '=': return Key::zoom_in;
-    case '-': case '_': return Key::zoom_out;
-    case 'f': return Key::fit;
-    case 'q': return Key::quit;
-    default: return Key::other;
+std::optional<Press> Terminal::next_press() const {
+  constexpr int control_l = '\f';
+  const int code = wgetch(screen_->window);
+  if (code == ERR) {
+    return std::nullopt;
   }
-  // clang-format on
+  if (MEVENT mouse{};
+      code == KEY_MOUSE && getmouse(&mouse) == OK && (mouse.bstate & BUTTON1_RELEASED) != 0) {
+    return Press{Key::click, {mouse.x, mouse.y - 1}};
+  }
+  if (code == control_l) {
+    clearok(screen_->window, true);
+  }
+  return Press{key_of(code)};
 }
 
-void Terminal::show(const std::string& header, std::span<const Mark> marks,
-                    const std::string& footer) const {
+void Terminal::show(const Picture& picture) const {
   WINDOW* window = screen_->window;
   const auto& glyphs = unicode_ ? unicode_glyphs : ascii_glyphs;
-  const int columns = map_size().columns;
+  const int columns = picture.grid.columns;
   werase(window);
-  for (int cell = 0; const Mark& mark : marks) {
+  for (int cell = 0; const Mark& mark : picture.marks) {
     if (mark.glyph != Glyph::none) {
-      wattr_set(window, A_NORMAL, static_cast<short>(has_colors() ? palette_index(mark) + 1 : 0),
+      wattr_set(window, mark.selected ? A_REVERSE : A_NORMAL,
+                static_cast<short>(has_colors() && !mark.selected ? palette_index(mark) + 1 : 0),
                 nullptr);
       mvwaddstr(window, 1 + (cell / columns), cell % columns,
                 glyphs[static_cast<std::size_t>(mark.glyph)]);
     }
     ++cell;
   }
-  draw_bar(window, 0, header);
-  draw_bar(window, LINES - 1, footer);
+  if (!picture.panel.empty()) {
+    draw_panel(window, picture, unicode_ ? "│" : "|");
+  }
+  draw_bar(window, 0, picture.header);
+  draw_bar(window, LINES - 1, picture.footer);
   wrefresh(window);
 }
 

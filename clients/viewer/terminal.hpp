@@ -4,14 +4,36 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "map.hpp"
 
 namespace orrery::viewer {
 
-enum class Key : std::uint8_t { left, right, up, down, zoom_in, zoom_out, fit, quit, other };
+// clang-format off
+enum class Key : std::uint8_t {
+  left, right, up, down, zoom_in, zoom_out, fit, follow,
+  click, pick, next, previous, deselect, page_up, page_down,
+  play, steer_left, steer_right, steer_up, steer_down, halt,
+  quit, other,
+};
+// clang-format on
+
+struct Press {
+  Key key = Key::other;
+  /// For a click: where on the map.
+  GridCell cell{};
+};
+
+struct Picture {
+  std::string header;
+  GridSize grid;
+  std::vector<Mark> marks;
+  /// Lines that are shown to the right of the map.
+  std::vector<std::string> panel;
+  std::string footer;
+};
 
 /// It takes the terminal over, and gives it back when it is destroyed.
 class Terminal {
@@ -21,12 +43,11 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal();
 
-  /// The space between the header and the footer.
-  [[nodiscard]] GridSize map_size() const;
+  /// The space between the header and the footer, less a panel's if there is to be one.
+  [[nodiscard]] GridSize map_size(bool with_panel) const;
   /// It does not wait. A resize counts as a key.
-  [[nodiscard]] std::optional<Key> next_key() const;
-  void show(const std::string& header, std::span<const Mark> marks,
-            const std::string& footer) const;
+  [[nodiscard]] std::optional<Press> next_press() const;
+  void show(const Picture& picture) const;
 
  private:
   struct Screen;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "selection.hpp"
 #include "support/test_stream.hpp"
+#include "viewpoint.hpp"
 
 namespace orrery::test {
 namespace {
@@ -85,6 +87,45 @@ TEST_F(Map, AChildShowsInItsParentsFrameAndNotAtAllWithoutOne) {
   stream.set(0, 3, {1, 0});
   stream.set(0, 4, {2});
   EXPECT_EQ(picture({0, 0, 1}, {8, 1}), "__#_#_#_|");
+}
+
+TEST_F(Map, PickingTakesTheNearestAndTheSelectedEntityWinsItsCell) {
+  place(-2, -2, 0, 1);
+  place(1, 0, 1, 1);
+  place(1, 0, 2, 2);
+  const std::vector<Mark> marks = draw_map(shown(), {}, {4, 2});
+  EXPECT_EQ(nearest(marks, {4, 2}, {1, 0}), 1U);
+  EXPECT_EQ(nearest(marks, {4, 2}, {1, 1}), 3U);
+  EXPECT_EQ(nearest({}, {}, {}), 0U);
+  const Mark shared = draw_map(replica, {}, {4, 2}, 2).back();
+  EXPECT_TRUE(shared.id == 2 && shared.selected);
+}
+
+TEST_F(Map, SteppingGoesRoundWhatIsShownAndWhatHasNoPlace) {
+  place(0, 0, 0, 1);
+  place(50, 0, 0, 1);
+  place(1, 0, 0, 1);
+  stream.enter(4);
+  const std::vector<Mark> marks = draw_map(shown(), {}, {4, 2});
+  for (const auto& [from, to] : {std::pair(1U, 3U), {3U, 4U}, {4U, 1U}}) {
+    EXPECT_EQ(neighbour(replica, marks, from, true), to);
+    EXPECT_EQ(neighbour(replica, marks, to, false), from);
+  }
+  EXPECT_EQ(neighbour(replica, marks, 0, true), 1U);
+}
+
+TEST_F(Map, ASelectedEntityIsListedFieldByField) {
+  place(-2, 7, 2, 1);
+  EXPECT_THAT(describe(shown(), 1),
+              testing::ElementsAre("entity 1", "Position", "  x          -2", "  z          7",
+                                   "Appearance", "  shape      triangle", "  size       1",
+                                   "  colour.r   200"));
+  EXPECT_THAT(describe(replica, 2), testing::ElementsAre("entity 2", testing::HasSubstr("gone")));
+}
+
+TEST_F(Map, TheViewCoversTheScreenAndLittleMore) {
+  const View view = view_for({5, -7, 0.5}, {80, 20});
+  EXPECT_EQ(view, (View{.x = 5, .z = -7, .width = 40 + 8, .depth = 20 + 8}));
 }
 
 TEST_F(Map, AnEmptyWorldOrScreenIsNoProblem) {

@@ -115,7 +115,7 @@ TEST(CommandLine, ClientsSayWhenThereIsNoServerOrTheyAreMisused) {
   const std::string nobody = "127.0.0.1:" + std::to_string(reserved.port());
   const Scratch scratch;
   const std::string dump = scratch.path("dump");
-  expect_failure({"orrery-viewer", nobody}, 1,
+  expect_failure({"orrery-viewer", nobody, "--dump", "/dev/null"}, 1,
                  "cannot connect to " + nobody + ": no server is listening there");
   expect_failure({"orrery-bots", nobody, "--count", "2", "--duration", "50"}, 1,
                  "no server is listening there");

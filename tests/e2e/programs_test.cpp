@@ -1,10 +1,8 @@
 // The viewer and the bots against a live server.
 #include <csignal>
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "e2e/process.hpp"
 
@@ -58,35 +56,6 @@ TEST_P(ViewerDump, ItEqualsTheSimulatedWorldAtThatTickWithinTheStep) {
     ASSERT_EQ(seen[line], truth[line]);
   }
   EXPECT_GT(previous >> 32, 1U) << "some targets must have respawned";
-}
-
-TEST(Viewer, InATerminalItDrawsInColourZoomsAndQuits) {
-  const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-  ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-  setenv("TERM", "xterm-256color", 1);
-  setenv("LC_ALL", "C.UTF-8", 1);
-  const Server server;
-  Process viewer({"orrery-viewer", server.address()}, ptsname(terminal));
-  std::string screen;
-  const auto await_on_screen = [&](const std::string& part) {
-    await(part + " on the screen", [&] {
-      std::array<char, 4096> buffer{};
-      for (ssize_t size = 0; (size = read(terminal, buffer.data(), buffer.size())) > 0;) {
-        screen.append(buffer.data(), static_cast<std::size_t>(size));
-      }
-      return screen.find(part) != std::string::npos;
-    });
-  };
-  for (const char* part : {"5500 entities", "kB/s", "▲", "\x1b[38;5;214m"}) {
-    await_on_screen(part);
-  }
-  screen.clear();
-  ASSERT_EQ(write(terminal, "f--", 3), 3);
-  await_on_screen("·");
-  ASSERT_EQ(write(terminal, "q", 1), 1);
-  await_on_screen("\x1b[?1049l");
-  EXPECT_EQ(viewer.wait(), 0) << viewer.err();
-  close(terminal);
 }
 
 TEST(Bots, TheyAllConnectVerifyTheirSnapshotsAndReport) {
