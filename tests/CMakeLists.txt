@@ -35,12 +35,13 @@ orrery_tests(server
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(clients
   FILES address_test.cpp component_reader_test.cpp histogram_test.cpp interpolation_test.cpp
-        map_test.cpp session_test.cpp
-  LINK orrery_client_internals orrery_viewer orrery_bots)
+        golden_streams_test.cpp map_test.cpp session_test.cpp
+  LINK orrery_client_internals orrery_viewer orrery_bots nlohmann_json::nlohmann_json)
+target_compile_definitions(clients_tests PRIVATE ORRERY_GOLDEN_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 orrery_tests(e2e
   FILES command_line_test.cpp network_test.cpp process.cpp programs_test.cpp raw_socket.cpp
-        replication_test.cpp
-  LINK orrery::client nlohmann_json::nlohmann_json)
+        c_interface_test.cpp replication_test.cpp viewer_test.cpp
+  LINK orrery::c orrery::client nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
 add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots)
 
@@ -69,6 +70,8 @@ orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
   LINK orrery_server_internals orrery_simulations)
+
+add_subdirectory(languages)
 
 include(docs/snippets.cmake)
 orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)

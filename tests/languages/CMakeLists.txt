@@ -1,0 +1,40 @@
+# The C interface, and the clients in C# and Python. Their tests are driven from Python.
+add_executable(test-zoo-server ../golden/zoo.cpp)
+target_link_libraries(test-zoo-server PRIVATE orrery::server)
+target_compile_options(test-zoo-server PRIVATE -Og)
+
+# The system's own comes first, because that is the one that has its flatbuffers package.
+find_program(ORRERY_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+function(orrery_python_tests module)
+  foreach(class IN LISTS ARGN)
+    add_test(NAME ${class} COMMAND ${ORRERY_PYTHON} -B -W error -m unittest -v ${module}.${class}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${class} PROPERTIES TIMEOUT 180
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/clients/python;ORRERY_BUILD=${PROJECT_BINARY_DIR}")
+  endforeach()
+endfunction()
+
+orrery_python_tests(python_offline_test PythonGolden PythonBadBytes PythonReplica PythonLedger)
+orrery_python_tests(python_live_test PythonWatches PythonPlays PythonServes PythonTls PythonGuide)
+orrery_python_tests(native_test CLibrary)
+
+# It is compiled as C99, and linked as C++ to get a sanitizer's run-time library.
+enable_language(C)
+add_executable(orrery-c-example ${PROJECT_SOURCE_DIR}/clients/c/example.c)
+target_link_libraries(orrery-c-example PRIVATE orrery::c)
+set_target_properties(orrery-c-example PROPERTIES
+  C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX COMPILE_OPTIONS "-Wall;-Wextra;-Wpedantic")
+
+# Mono cannot load a library that was built for a sanitizer.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_program(ORRERY_MCS mcs REQUIRED)
+  file(GLOB binding CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/clients/csharp/*.cs)
+  set(mcs ${ORRERY_MCS} -debug -warn:4 -warnaserror -codepage:utf8)
+  add_custom_command(OUTPUT csharp_tests.exe Orrery.Client.dll
+    COMMAND ${mcs} -target:library -out:Orrery.Client.dll ${binding}
+    COMMAND ${mcs} -r:Orrery.Client.dll -out:csharp_tests.exe ${CMAKE_CURRENT_SOURCE_DIR}/CSharpTests.cs
+    DEPENDS ${binding} CSharpTests.cs VERBATIM)
+  add_custom_target(csharp ALL DEPENDS csharp_tests.exe)
+  orrery_python_tests(native_test CSharp)
+endif()
