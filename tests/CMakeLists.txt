@@ -53,9 +53,12 @@ orrery_tests(simulations
         spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(persistence
-  FILES determinism_check_test.cpp faults_test.cpp recovery_test.cpp saved_world_test.cpp
-        upgrade_test.cpp
-  LINK orrery_server_internals orrery_simulations)
+  FILES determinism_check_test.cpp faults_test.cpp fixtures_test.cpp kill_test.cpp programs_test.cpp
+        recovery_test.cpp saved_world_test.cpp upgrade_test.cpp ../e2e/process.cpp ../e2e/raw_socket.cpp
+  LINK orrery_server_internals orrery_simulations orrery::client nlohmann_json::nlohmann_json)
+target_compile_definitions(persistence_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>"
+  ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/persistence/fixtures")
+add_dependencies(persistence_tests orrery-server test-game-server)
 # A game that has one of everything that players and services can use, and a server of it.
 add_library(test_game STATIC players/game.cpp)
 target_link_libraries(test_game PUBLIC orrery::server)

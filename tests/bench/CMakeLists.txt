@@ -1,4 +1,4 @@
-add_executable(orrery-bench arrays.cpp churn.cpp comparison.cpp heroes.cpp iteration.cpp main.cpp rotation.cpp
+add_executable(orrery-bench arrays.cpp checkpoint.cpp churn.cpp comparison.cpp heroes.cpp iteration.cpp main.cpp rotation.cpp
   rotation_by_hand.cpp)
 target_include_directories(orrery-bench PRIVATE ..)
 target_link_libraries(orrery-bench PRIVATE orrery_server_internals orrery_simulations CLI11::CLI11 fmt::fmt)

@@ -11,8 +11,8 @@ int main(int argc, char** argv) try {
   bool quick = false;
   CLI::App app("Measures Orrery beside its peers, and checks that all computed the same.");
   app.add_option("benchmark", only, "Run only this one")
-      ->check(
-          CLI::IsMember({"iteration", "heroes", "rotation", "churn", "replication", "capacity"}));
+      ->check(CLI::IsMember(
+          {"iteration", "heroes", "rotation", "churn", "checkpoint", "replication", "capacity"}));
   app.add_flag("--quick", quick, "Tiny sizes: this checks the results, and its times mean nothing");
   CLI11_PARSE(app, argc, argv);
 
@@ -23,6 +23,7 @@ int main(int argc, char** argv) try {
                                   {"heroes", &heroes},
                                   {"rotation", &rotation},
                                   {"churn", &churn},
+                                  {"checkpoint", &checkpoint},
                                   {"replication", &replication},
                                   {"capacity", &capacity}}) {
     if (only.empty() || only == name) {

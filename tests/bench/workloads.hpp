@@ -3,6 +3,7 @@
 
 namespace orrery::bench {
 
+void checkpoint(bool quick);
 void churn(bool quick);
 void rotation(bool quick);
 void iteration(bool quick);

@@ -28,7 +28,8 @@ SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
   }
   replayer.require_end();
 
-  // What a killed server wrote may not have reached the disk yet, and the next segment relies on it.
+  // What a killed server wrote may not have reached the disk yet, and the next segment relies on
+  // it.
   if (const Segment* segment = replayer.segment()) {
     const std::string name = segment->header().start.journal();
     disk_->truncate(name, segment->end().bytes);
@@ -43,8 +44,9 @@ SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
     log.warn(fmt::format("kept the corrupt checkpoint as {}/{}", disk_->path(), kept));
   }
   disk_->sync();
-  log.info(fmt::format("resumed at tick {}, from the checkpoint of tick {} in {}", replayer.tick(),
-                       loaded, disk_->path()));
+  log.info(
+      fmt::format("resumed at tick {} with the hash {:016x}, from the checkpoint of tick {} in {}",
+                  replayer.tick(), replayer.simulation().world().hash(), loaded, disk_->path()));
   const SegmentEnd end = replayer.faithful() ? replayer.segment()->end() : SegmentEnd{};
   world_ = replayer.take_world();
   return end;

@@ -1,0 +1,134 @@
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+#include <gmock/gmock.h>
+
+#include "persistence/kept_server.hpp"
+
+namespace orrery::test {
+namespace {
+
+using std::chrono::milliseconds;
+using testing::HasSubstr;
+
+class DataDirectory : public testing::Test {
+ protected:
+  [[nodiscard]] Listening run_heroes(std::vector<std::string> flags = {}) const {
+    flags.insert(flags.begin(), {"orrery-server", "run", "heroes", "--data-dir", directory, "--set",
+                                 "heroes=10", "--set", "targets=100", "--tick-rate", "500"});
+    return Listening(std::move(flags));
+  }
+
+  void record_to(std::uint64_t tick, std::vector<std::string> flags = {}) const {
+    Listening server = run_heroes(std::move(flags));
+    server.await_tick(tick);
+    server.signal(SIGTERM);
+    ASSERT_EQ(server.wait(), 0) << server.err();
+  }
+
+  [[nodiscard]] static nlohmann::json simulated(std::uint64_t ticks, const std::string& dump) {
+    return report_from({"orrery-server", "simulate", "heroes", "--set", "heroes=10", "--set",
+                        "targets=100", "--tick-rate", "500", "--ticks", std::to_string(ticks),
+                        "--dump", dump});
+  }
+
+  static void expect_failure(std::vector<std::string> arguments, int code, const std::string& part) {
+    arguments.insert(arguments.begin(), "orrery-server");
+    Process process(arguments);
+    EXPECT_EQ(process.wait(), code);
+    EXPECT_THAT(process.err(), HasSubstr(part));
+  }
+
+  [[nodiscard]] std::filesystem::path newest(const std::string& extension) const {
+    std::filesystem::path found;
+    for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+      found = entry.path().extension() == extension ? std::max(found, entry.path()) : found;
+    }
+    return found;
+  }
+
+  Scratch scratch;
+  std::string directory = scratch.path("saves/world");
+};
+
+TEST_F(DataDirectory, AReplayGivesWhatSimulatingGivesAtAnyRetainedTick) {
+  record_to(60, {"--checkpoint-interval", "0.05", "--keep-checkpoints", "10000"});
+  for (const std::uint64_t tick : {0U, 13U, 59U}) {
+    const nlohmann::json report =
+        report_from({"orrery-server", "replay", directory, "--to-tick", std::to_string(tick),
+                     "--threads", "3", "--dump", scratch.path("replayed")});
+    EXPECT_EQ(report.at("hash"), simulated(tick, scratch.path("simulated")).at("hash"));
+    EXPECT_EQ(scratch.read("replayed"), scratch.read("simulated"));
+  }
+  const nlohmann::json last = report_from({"orrery-server", "replay", directory});
+  EXPECT_EQ(last.at("hash"), simulated(last.at("tick"), scratch.path("simulated")).at("hash"));
+  expect_failure({"replay", directory, "--to-tick", "999999999"}, 2, "retains ticks 0 to ");
+}
+
+TEST_F(DataDirectory, APlayerResumesAfterARestartInANewEpochAndItsSecretIsInNoFile) {
+  std::string token;
+  std::uint64_t entity = 0;
+  std::uint64_t epoch = 0;
+  {
+    const Listening server = run_heroes();
+    client::Client player(server.address(), "test", {.join = {{{"name", "Ada"}}}});
+    EXPECT_TRUE(player.server().durable);
+    player.send({"PlaceTarget", {{"x", 7000.5}}});
+    await("the command to be durable", [&] {
+      player.poll(milliseconds(5));
+      return player.durable_command() == 1;
+    });
+    token = player.resume_token();
+    entity = player.entity();
+    epoch = player.server().epoch;
+  }
+  EXPECT_THAT(scratch.read("saves/world/00000001-0.journal"), testing::Not(HasSubstr(token)));
+  Process list({"orrery-server", "replay", directory, "--list"});
+  EXPECT_EQ(list.wait(), 0);
+  EXPECT_THAT(list.out(), HasSubstr(R"("sequence": 1, "PlaceTarget": {"x": 7000.5, "z": 0}})"));
+
+  const Listening server({"orrery-server", "run", "--data-dir", directory});
+  const client::Client player(server.address(), "test", {.resume = token});
+  EXPECT_EQ(player.entity(), entity);
+  EXPECT_EQ(player.last_command(), 1U);
+  EXPECT_EQ(player.server().tick_rate, 500U);
+  EXPECT_NE(player.server().epoch, epoch);
+}
+
+TEST_F(DataDirectory, TheLogTellsOfATornTailAndOfACorruptCheckpoint) {
+  record_to(5);
+  std::ofstream(newest(".journal"), std::ios::app) << "torn";
+  std::filesystem::resize_file(newest(".checkpoint"), 100);
+  const Listening server = run_heroes();
+  server.await_err("listening");
+  EXPECT_THAT(server.err(), HasSubstr("cut a torn tail of 4 bytes"));
+  EXPECT_THAT(server.err(), HasSubstr(".checkpoint is corrupt, and is passed over"));
+  EXPECT_FALSE(newest(".corrupt").empty());
+}
+
+TEST_F(DataDirectory, OneThatIsHeldOrIsOfAnotherSceneIsRefused) {
+  const std::vector<std::string> again{"run", "--data-dir", directory, "--port", "0", "--http-port", "0"};
+  const auto with = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), again.begin(), again.end());
+    return flags;
+  };
+  {
+    const Listening server = run_heroes();
+    server.await_tick(1);
+    expect_failure(again, 1, "is held by another server");
+    EXPECT_EQ(report_from({"orrery-server", "replay", directory}).at("entities"), 110);
+  }
+  expect_failure(with({"swarm"}), 2, "is of the scene 'heroes', and not of 'swarm'");
+  expect_failure(with({"--seed", "2"}), 2, "--seed 2 conflicts");
+  expect_failure(with({"--tick-rate", "60"}), 2, "--tick-rate 60 conflicts");
+  expect_failure({"replay", scratch.path("saves")}, 1, "has no checkpoint");
+}
+
+TEST(Verify, ItReportsTheHashThatBothRunsReached) {
+  EXPECT_EQ(report_from({"orrery-server", "verify", "hello-cube", "--ticks", "9"}).at("hash"),
+            report_from({"orrery-server", "simulate", "hello-cube", "--ticks", "9"}).at("hash"));
+}
+
+}  // namespace
+}  // namespace orrery::test
