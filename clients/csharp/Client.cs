@@ -72,6 +72,8 @@ public sealed class Client : IDisposable {
   public ulong Desyncs => Native.orrery_desyncs(client);
   /// <summary>The player's entity or the service's, and 0 for a spectator.</summary>
   public ulong Entity => Native.orrery_self(client);
+  /// <summary>The highest sequence number in use, also by an earlier run of a service.</summary>
+  public ulong LastCommand => Native.orrery_last_command(client);
   /// <summary>A secret, which changes at each connection.</summary>
   public string ResumeToken => Native.String(Native.orrery_resume_token(client));
 

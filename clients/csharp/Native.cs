@@ -163,6 +163,7 @@ static class Native {
   [DllImport(Library)] public static extern IntPtr orrery_resume_token(Handle client);
   [DllImport(Library)]
   public static extern int orrery_send(Handle client, Handle command, out ulong sequence);
+  [DllImport(Library)] public static extern ulong orrery_last_command(Handle client);
   [DllImport(Library)] public static extern int orrery_flush(Handle client, uint timeoutMs);
   [DllImport(Library)]
   public static extern int orrery_send_input(Handle client, IntPtr[] inputs, UIntPtr count);

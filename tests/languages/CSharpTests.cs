@@ -140,7 +140,7 @@ static class CSharpTests {
     using (var feed = new Client(address, new Options { Service = "feed", Token = token })) {
       var report = new Struct("Report") { ["key"] = "bus 7", ["x"] = 2 };
       report.Data = new byte[300];
-      feed.Send(report);
+      Equal(feed.Send(report), feed.LastCommand);
       Until(feed, () => feed.Replica.Entities("Position").Any());
       ulong bus = feed.Replica.Entities("Position").Single();
       Equal(feed.Replica.Number(bus, feed.Replica.Find("Position", "z")), 300.0);

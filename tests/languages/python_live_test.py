@@ -9,6 +9,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from harness import PATIENCE, ROOT, Proxy, Server, game, json_lines, run, token
 from orrery import Client, Disconnected, OrreryError, Outcome, Player, Reason, Service, View
@@ -79,6 +80,13 @@ class PythonWatches(unittest.TestCase):
             server.stop()
             with self.assertRaises(Disconnected):
                 client.poll(PATIENCE)
+
+    def test_it_notices_a_link_that_has_gone_silent(self):
+        with game() as server, Proxy(server.port) as proxy, Client(proxy.address) as client:
+            proxy.deaf = True
+            with mock.patch("orrery.client._SILENCE_SECONDS", 0.3):
+                client.wait(lambda: not client.connected, PATIENCE)
+            client.wait(lambda: client.in_step, PATIENCE)
 
 
 class PythonPlays(unittest.TestCase):
@@ -157,10 +165,14 @@ class PythonServes(unittest.TestCase):
                 for number in range(2000):
                     feed.command("Report", {"key": f"bus {number % 50}", "x": number})
             with Client(server.address, **options) as feed:
-                large = [feed.command("Report", {"key": "map"}, bytes(1 << 20)) for _ in range(5)]
+                self.assertEqual(feed.last_command, 2000)
+                with self.assertRaisesRegex(ValueError, "above the last, 2000"):
+                    feed.command("Report", sequence=2000)
+                large = [feed.command("Report", {"key": "map"}, bytes(1 << 20), sequence=number)
+                         for number in (None, 3000, None, None, None)]
             with Client(server.address) as spectator:
                 spectator.wait(lambda: spectator.in_step and len(spectator.replica) > 50, PATIENCE)
-        self.assertEqual([each.answer.sequence for each in large], list(range(2001, 2006)))
+        self.assertEqual([each.answer.sequence for each in large], [2001, 3000, 3001, 3002, 3003])
         places = [each["Position"] for each in spectator.replica.having("Position")]
         self.assertCountEqual([(place["x"], place["z"]) for place in places],
                               [(0, 1 << 20), *((x, 0) for x in range(1950, 2000))])

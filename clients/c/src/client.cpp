@@ -68,8 +68,9 @@ int32_t orrery_connect(const char* address, const OrreryOptions* options,
                        OrreryClient** made) noexcept {
   return guarded([&] {
     required(made) = nullptr;
-    *made = new OrreryClient(client::Address::parse(text_of(address)),
-                             options != nullptr ? *options : OrreryOptions());
+    *made = std::make_unique<OrreryClient>(client::Address::parse(text_of(address)),
+                                           options != nullptr ? *options : OrreryOptions())
+                .release();
   });
 }
 
@@ -143,6 +144,10 @@ int32_t orrery_send(OrreryClient* client, const OrreryStruct* command,
       *sequence = number;
     }
   });
+}
+
+uint64_t orrery_last_command(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.last_command() : 0;
 }
 
 int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) noexcept {

@@ -28,7 +28,7 @@ std::vector<orrery::protocol::View> orrery::c::views_of(const OrreryView* views,
 int32_t orrery_options_new(OrreryOptions** made) noexcept {
   return guarded([&] {
     required(made) = nullptr;
-    *made = new OrreryOptions;
+    *made = std::make_unique<OrreryOptions>().release();
   });
 }
 

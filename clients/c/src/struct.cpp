@@ -53,7 +53,7 @@ OrreryValue orrery::c::value_of(const Scalar& scalar) { return std::visit(ValueM
 int32_t orrery_struct_new(const char* name, OrreryStruct** made) noexcept {
   return guarded([&] {
     required(made) = nullptr;
-    *made = new OrreryStruct{{.name = text_of(name)}};
+    *made = std::make_unique<OrreryStruct>(OrreryStruct{{.name = text_of(name)}}).release();
   });
 }
 

@@ -55,7 +55,7 @@ class Client:
         self._session = Session(name, views, token, world, join, max_memory)
         self._link: Link | None = None
         self._ended: Exception | None = None
-        self._heard_at = self._retry_at = 0.0
+        self._silence = self._listened_at = self._retry_at = 0.0
         self._lost_at: float | None = None
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._reconnect_for = 0.0
@@ -108,6 +108,11 @@ class Client:
         return self._session.resume
 
     @property
+    def last_command(self) -> int:
+        """The highest sequence number in use. A service that restarts goes on from here."""
+        return self._session.ledger.last_sequence
+
+    @property
     def desyncs(self) -> int:
         """How often a stream went wrong, and was fetched again."""
         return self._session.desyncs
@@ -119,16 +124,20 @@ class Client:
     def set_views(self, views: Sequence[View]) -> None:
         self._session.set_views(views, connected=self._link is not None)
 
-    def command(self, name: str, fields: Fields | None = None, data: bytes = b"") -> Command:
-        """Queues a command, to be applied once. Fields that are left out have their defaults."""
+    def command(self, name: str, fields: Fields | None = None, data: bytes = b"", *,
+                sequence: int | None = None) -> Command:
+        """Queues a command, to be applied once. Fields that are left out have their defaults.
+
+        A feed may give rising numbers of its own, such as offsets in its source.
+        """
         self._require_joined()
         command = Command(name, copy.deepcopy(fields or {}), bytes(data))
-        self._session.ledger.add(command, self.server)
+        self._session.ledger.add(command, self.server, sequence)
         return command
 
     def input(self, inputs: Mapping[str, Fields]) -> None:
         """Sends input structs by name for the coming tick. With no link they are dropped."""
-        self._require_joined()
+        self._require_player()
         output = self._session.connection.output
         if len(output) < _MAX_OUTPUT_FOR_INPUT:
             self._session.send_input(inputs, time.monotonic())
@@ -149,7 +158,7 @@ class Client:
 
     def leave(self, timeout: float = 30) -> None:
         """Flushes, and ends the player with no grace period."""
-        self._require_joined()
+        self._require_player()
         self.wait(lambda: self.connected and not self._session.ledger, timeout)
         self._session.connection.output += writing.leave()
         self._reconnect_for = 0
@@ -171,6 +180,11 @@ class Client:
             raise self._ended
         if self._session.join is None:
             raise OrreryError("a spectator only watches: pass join=Player() or join=Service(name)")
+
+    def _require_player(self) -> None:
+        self._require_joined()
+        if isinstance(self._session.join, Service):
+            raise OrreryError("only a player has input, and leaves")
 
     def _until(self, condition: Callable[[], object], seconds: float, *, must: bool = True,
                deliver: bool = True) -> None:
@@ -219,19 +233,23 @@ class Client:
                 return False
             session.greet()
             self._link = Link(*self._address, self._tls)
-            self._heard_at = now = time.monotonic()
+            self._silence, now = 0, time.monotonic()
         stepped = session.step(now)
         if session.ready and session.connection.applied:
             self._lost_at, self._retry_seconds = None, _FIRST_RETRY_SECONDS
         if not stepped:
             session.speak(now)
         self._link.write(session.connection.output)
-        if stepped:
-            return True
-        if data := self._link.read():
-            self._heard_at = now
-            session.receive(data)
-        elif now - self._heard_at > _SILENCE_SECONDS:
+        return stepped or self._listen(self._link, now)
+
+    def _listen(self, link: Link, now: float) -> bool:
+        # A pause of the caller's own is not held against the server.
+        self._silence += min(now - self._listened_at, 2 * _LONGEST_WAIT_SECONDS)
+        self._listened_at = now
+        if data := link.read():
+            self._silence = 0
+            self._session.receive(data)
+        elif self._silence > _SILENCE_SECONDS:
             raise Disconnected(f"the server has been silent for {_SILENCE_SECONDS:g} s")
         return bool(data)
 

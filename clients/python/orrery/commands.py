@@ -27,7 +27,7 @@ class Command:
 class _Entry:
     command: Command
     value: Value
-    sequence: int = 0
+    sequence: int
 
 
 @dataclass(frozen=True)
@@ -47,28 +47,33 @@ class Ledger:
     """A command goes from unsent to unanswered, and then, if it could be lost, to not durable."""
 
     def __init__(self, limits: Limits) -> None:
+        self.last_sequence = 0
         self._limits = limits
         self._unsent: deque[_Entry] = deque()
         self._unanswered: dict[int, _Entry] = {}
         self._not_durable: deque[tuple[int, _Entry]] = deque()
-        self._last_sequence = 0
         self._bytes = 0
 
     def __len__(self) -> int:
         return len(self._unsent) + len(self._unanswered) + len(self._not_durable)
 
-    def add(self, command: Command, server: Welcome) -> None:
+    def add(self, command: Command, server: Welcome, sequence: int | None = None) -> None:
+        if sequence is None:
+            sequence = self.last_sequence + 1
+        if not self.last_sequence < sequence < 2**63:
+            raise ValueError(f"a sequence number must be above the last, {self.last_sequence}")
         if len(command.data) > self._limits.data:
             raise ValueError(f"a command's data has at most {self._limits.data} bytes")
         value = self._encode(command, server)
         if len(self) >= MAX_KEPT or self._bytes + writing.size_of(value) > MAX_KEPT_BYTES:
             raise Busy(f"{len(self)} commands are waiting for the server: call flush")
         self._bytes += writing.size_of(value)
-        self._unsent.append(_Entry(command, value))
+        self._unsent.append(_Entry(command, value, sequence))
+        self.last_sequence = sequence
 
     def readmit(self, last_command: int, server: Welcome) -> list[Command]:
         """Queues again all that may be lost. Returns those that the new schema cannot take."""
-        self._last_sequence = max(self._last_sequence, last_command)
+        self.last_sequence = max(self.last_sequence, last_command)
         lost = [entry for _, entry in self._not_durable if entry.sequence > last_command]
         entries = [*lost, *self._unanswered.values(), *self._unsent]
         self._not_durable = deque((tick, entry) for tick, entry in self._not_durable
@@ -113,13 +118,10 @@ class Ledger:
         room = self._limits.frame - 128
         while self._unsent and len(self._unanswered) < self._limits.unanswered:
             entry = self._unsent[0]
-            sequence = entry.sequence or self._last_sequence + 1
             room -= writing.size_of(entry.value)
-            if batch and (room < 0 or sequence != batch[-1].sequence + 1):
+            if batch and (room < 0 or entry.sequence != batch[-1].sequence + 1):
                 break
-            entry.sequence = sequence
-            self._last_sequence = max(self._last_sequence, sequence)
-            self._unanswered[sequence] = entry
+            self._unanswered[entry.sequence] = entry
             batch.append(self._unsent.popleft())
         return batch
 

@@ -154,6 +154,8 @@ const char* orrery_resume_token(const OrreryClient* client) ORRERY_NOTHROW;
 /* It is applied once, whatever happens to the connection. `sequence` may be NULL. */
 int32_t orrery_send(OrreryClient* client, const OrreryStruct* command,
                     uint64_t* sequence) ORRERY_NOTHROW;
+/* The highest sequence number in use. A service that restarts goes on from here. */
+uint64_t orrery_last_command(const OrreryClient* client) ORRERY_NOTHROW;
 /* Polls until every command has its answer: 1, or 0 if the time runs out. */
 int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) ORRERY_NOTHROW;
 /* The player's input for the coming tick. Send at least ten a second, or the server lets go. */
