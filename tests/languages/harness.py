@@ -5,6 +5,7 @@ import json
 import os
 import re
 import select
+import signal
 import socket
 import ssl
 import subprocess
@@ -53,6 +54,7 @@ def kind_of(frame: bytes) -> int:
 
 class Server:
     def __init__(self, program: str, *flags: str, env: dict[str, str] | None = None) -> None:
+        self._expected_code = 0
         self._log = tempfile.NamedTemporaryFile()
         self.process = subprocess.Popen(
             [BUILD / "bin" / program, "run", "--port", "0", "--http-port", "0", *flags],
@@ -76,11 +78,16 @@ class Server:
     def log(self) -> str:
         return Path(self._log.name).read_text(errors="replace")
 
+    def crash(self) -> None:
+        self.process.kill()
+        self.process.wait(PATIENCE)
+        self._expected_code = -signal.SIGKILL
+
     def stop(self) -> None:
         """It must stop cleanly, which is also how a sanitizer's report is noticed."""
         self.process.terminate()
         try:
-            assert self.process.wait(PATIENCE) == 0, self.log()
+            assert self.process.wait(PATIENCE) == self._expected_code, self.log()
         finally:
             self.process.kill()
 

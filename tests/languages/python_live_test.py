@@ -188,6 +188,23 @@ class PythonServes(unittest.TestCase):
                     self.assertEqual(await_own(feed, "Tally"), {"count": 1, "digest": 5})
                     feed.flush(PATIENCE)
 
+    def test_a_crash_of_a_server_with_a_journal_loses_and_repeats_nothing(self):
+        amounts = range(100, 1100)
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        flags = "--data-dir", folder, "--service-rate", "1000"
+        with game(*flags) as first, Proxy(first.port) as proxy:
+            with Client(proxy.address, join=Service("feed"), token=token("service")) as feed:
+                sent = [feed.command("Add", {"amount": amount}) for amount in amounts]
+                feed.wait(lambda: sent[300].answer, PATIENCE)
+                first.crash()
+                with game(*flags) as second:
+                    proxy.port = second.port
+                    feed.wait(lambda: not feed.connected, PATIENCE)
+                    feed.wait(lambda: feed.connected, PATIENCE)
+                    feed.flush(PATIENCE)
+                    tally = await_own(feed, "Tally", lambda tally: tally["count"] >= len(amounts))
+        self.assertEqual(tally, {"count": len(amounts), "digest": digest_of(amounts)})
+
     def test_it_needs_a_token_for_its_role_and_its_world(self):
         with game() as server:
             for wrong in "", token("player"), token("service", "--world", "another"):
