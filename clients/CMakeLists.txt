@@ -41,8 +41,4 @@ target_link_libraries(orrery_viewer PUBLIC orrery::client PRIVATE fmt::fmt ${CUR
 add_executable(orrery-viewer viewer/main.cpp)
 target_link_libraries(orrery-viewer PRIVATE orrery_viewer orrery_client_program)
 
-add_library(orrery_bots STATIC bots/histogram.cpp bots/load_test.cpp bots/report.cpp bots/squad.cpp)
-target_include_directories(orrery_bots PUBLIC bots)
-target_link_libraries(orrery_bots PUBLIC orrery::client PRIVATE orrery_client_internals fmt::fmt nlohmann_json::nlohmann_json)
-add_executable(orrery-bots bots/main.cpp)
-target_link_libraries(orrery-bots PRIVATE orrery_bots orrery_client_program fmt::fmt)
+add_subdirectory(bots)

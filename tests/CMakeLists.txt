@@ -34,16 +34,19 @@ orrery_tests(server
         views_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(clients
-  FILES address_test.cpp component_reader_test.cpp histogram_test.cpp interpolation_test.cpp
+  FILES address_test.cpp component_reader_test.cpp interpolation_test.cpp
         golden_streams_test.cpp map_test.cpp session_test.cpp
-  LINK orrery_client_internals orrery_viewer orrery_bots nlohmann_json::nlohmann_json)
+  LINK orrery_client_internals orrery_viewer nlohmann_json::nlohmann_json)
 target_compile_definitions(clients_tests PRIVATE ORRERY_GOLDEN_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/golden")
+orrery_tests(bots
+  FILES dropped_ticks_test.cpp plan_test.cpp report_test.cpp sandbox_test.cpp
+  LINK orrery_bots nlohmann_json::nlohmann_json)
 orrery_tests(e2e
   FILES command_line_test.cpp network_test.cpp process.cpp programs_test.cpp raw_socket.cpp
-        c_interface_test.cpp replication_test.cpp viewer_test.cpp
+        bot_scripts_test.cpp c_interface_test.cpp replication_test.cpp viewer_test.cpp
   LINK orrery::c orrery::client nlohmann_json::nlohmann_json)
 target_compile_definitions(e2e_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
-add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots)
+add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots test-game-server)
 
 orrery_tests(scenes
   FILES authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp

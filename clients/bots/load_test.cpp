@@ -1,27 +1,27 @@
 #include "load_test.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
-#include <functional>
 #include <stdexcept>
 #include <thread>
 
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "await_server.hpp"
+#include "squad.hpp"
+
 namespace orrery::bots {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
-
 void reserve_descriptors(rlim_t needed) {
   rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed) {
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) {
     return;
   }
-  limit.rlim_cur = needed;
-  if (setrlimit(RLIMIT_NOFILE, &limit) != 0) {
+  limit.rlim_cur = limit.rlim_max;
+  if (limit.rlim_max < needed || setrlimit(RLIMIT_NOFILE, &limit) != 0) {
     throw std::runtime_error(
         fmt::format("this many bots need {} open files, and the limit is {}: raise it with ulimit "
                     "-n, or use several processes",
@@ -29,48 +29,109 @@ void reserve_descriptors(rlim_t needed) {
   }
 }
 
-void print_progress(const Report& now, const Report& before, unsigned count) {
-  const double interval = now.seconds - before.seconds;
-  fmt::print(stderr,
-             "{:4.0f} s | {}/{} connected | {:.0f} snapshots/s | {:.2f} MB/s | rtt p99 {:.1f} ms | "
-             "{} failed, {} disconnects, {} desyncs\n",
-             now.seconds, now.connected - now.disconnects, count,
-             static_cast<double>(now.snapshots - before.snapshots) / interval,
-             static_cast<double>(now.bytes - before.bytes) / interval / 1e6,
-             now.round_trip.percentile_ms(99), now.failed, now.disconnects, now.desyncs);
-}
+class LoadTest {
+ public:
+  LoadTest(const Orders& orders, std::span<const Assignment> plan) : count_(plan.size()) {
+    const std::size_t threads = std::min<std::size_t>(orders.threads, plan.size());
+    std::vector<std::vector<Assignment>> shares(threads);
+    for (const Assignment& assignment : plan) {
+      shares[assignment.bot % threads].push_back(assignment);
+      ++report_.scripts[orders.scripts[assignment.script].name];
+    }
+    const auto dropped_ticks = std::make_shared<DroppedTicks>();
+    for (const std::vector<Assignment>& share : shares) {
+      squads_.emplace_back(orders, share, dropped_ticks);
+    }
+    report_.server = orders.address.to_string();
+  }
+
+  Report run(double seconds, const std::atomic<bool>& stop) {
+    start_ = Clock::now();
+    report_.started = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    for (Squad& squad : squads_) {
+      squad.start(start_);
+    }
+    while (!stop && report_.seconds < seconds && at_work()) {
+      // It wakes on each tenth of a second, so what it collects belongs to one step of the timeline.
+      const double tenth = (std::floor(elapsed() * 10) + 1) / 10;
+      std::this_thread::sleep_for(Seconds(std::min(tenth, seconds) - elapsed()));
+      collect(elapsed());
+      print_progress();
+    }
+    std::ranges::for_each(squads_, &Squad::dismiss);
+    while (at_work()) {
+      std::this_thread::sleep_for(Seconds(0.1));
+    }
+    collect(report_.seconds);
+    report_.bottleneck = std::ranges::any_of(squads_, &Squad::overloaded);
+    return report_;
+  }
+
+ private:
+  [[nodiscard]] double elapsed() const { return Seconds(Clock::now() - start_).count(); }
+
+  bool at_work() { return std::ranges::count_if(squads_, &Squad::check) != 0; }
+
+  void collect(double now) {
+    Metrics fresh;
+    online_ = 0;
+    for (Squad& squad : squads_) {
+      const Tally::Notes notes = squad.tally().collect();
+      fresh.merge(notes.metrics);
+      online_ += squad.tally().online;
+      report_.scene = notes.scene.empty() ? report_.scene : notes.scene;
+      for (const Problem& problem : notes.problems) {
+        add_problem(report_.problems, problem);
+      }
+    }
+    report_.timeline.add(std::max(0.0, now - 0.05), fresh, online_ * (now - report_.seconds));
+    report_.totals.merge(fresh);
+    report_.seconds = now;
+    unprinted_.merge(fresh);
+  }
+
+  void print_progress() {
+    if (std::floor(report_.seconds) == std::floor(printed_at_)) {
+      return;
+    }
+    const double interval = report_.seconds - std::exchange(printed_at_, report_.seconds);
+    const Metrics recent = std::exchange(unprinted_, {});
+    std::string trouble;
+    for (const Metric& count : {metric::failed, metric::disconnects, metric::desyncs,
+                                metric::script_errors, metric::dropped_ticks}) {
+      if (const double total = report_.totals.count(count.name); total != 0) {
+        trouble += fmt::format(" | {:.0f} {}", total, count.name);
+      }
+    }
+    fmt::print(stderr,
+               "{:4.0f} s | {}/{} connected | {:.0f} snapshots/s | {:.2f} MB/s | rtt p99 {:.1f} "
+               "ms{}\n",
+               report_.seconds, online_, count_, recent.count(metric::snapshots.name) / interval,
+               recent.count(metric::bytes.name) / interval / 1e6,
+               recent.histogram(metric::round_trip.name).percentile(99), trouble);
+  }
+
+  std::size_t count_;
+  std::deque<Squad> squads_;
+  Clock::time_point start_;
+  Report report_;
+  int online_ = 0;
+  Metrics unprinted_;
+  double printed_at_ = 0;
+};
 
 }  // namespace
 
-Report run(const LoadTest& test, const std::atomic<bool>& stop) {
-  const unsigned threads = std::min(test.threads, test.count);
+Report run(const Orders& orders, std::span<const Assignment> plan, const std::atomic<bool>& stop) {
   // Each thread's event loop takes a few descriptors of its own.
-  reserve_descriptors(test.count + (4 * threads) + 16);
-  std::deque<Squad> squads;
-  for (unsigned index = 0; index < threads; ++index) {
-    squads.emplace_back(test.address, (test.count + index) / threads, test.orders);
+  reserve_descriptors(std::ranges::max(orders.stages, {}, &Stage::bots).bots +
+                      (4 * orders.threads) + 16);
+  await_server(orders, stop);
+  double seconds = 0;
+  for (const Stage& stage : orders.stages) {
+    seconds += stage.seconds;
   }
-
-  const Clock::time_point start = Clock::now();
-  const auto gather = [&](auto report_of) {
-    Report total;
-    for (Squad& squad : squads) {
-      total.merge(report_of(squad));
-    }
-    total.seconds = Seconds(Clock::now() - start).count();
-    return total;
-  };
-  Report now;
-  Report printed;
-  while (!stop && now.seconds < test.seconds && now.failed + now.disconnects < test.count) {
-    std::this_thread::sleep_for(Seconds(std::min(0.1, test.seconds - now.seconds)));
-    now = gather(std::mem_fn(&Squad::report));
-    if (static_cast<int>(now.seconds) > static_cast<int>(printed.seconds)) {
-      print_progress(now, printed, test.count);
-      printed = now;
-    }
-  }
-  return gather(std::mem_fn(&Squad::finish));
+  return LoadTest(orders, plan).run(seconds, stop);
 }
 
 }  // namespace orrery::bots

@@ -2,23 +2,14 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 
-#include <orrery/client/address.hpp>
-
-#include "report.hpp"
-#include "squad.hpp"
+#include "orders.hpp"
+#include "report/report.hpp"
 
 namespace orrery::bots {
 
-struct LoadTest {
-  client::Address address;
-  unsigned count = 0;
-  double seconds = 0;
-  unsigned threads = 1;
-  Orders orders{};
-};
-
 /// It ends early if `stop` is set, or if no bot is left.
-Report run(const LoadTest& test, const std::atomic<bool>& stop);
+Report run(const Orders& orders, std::span<const Assignment> plan, const std::atomic<bool>& stop);
 
 }  // namespace orrery::bots

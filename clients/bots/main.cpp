@@ -1,87 +1,73 @@
-#include <algorithm>
-#include <charconv>
-#include <fstream>
-#include <thread>
+// orrery-bots: a load test, or the merging of several tests' reports.
+#include <span>
 
-#include <fmt/core.h>
-
+#include "flags.hpp"
 #include "load_test.hpp"
+#include "outputs.hpp"
 #include "program.hpp"
+#include "report/formats.hpp"
 
+namespace orrery::bots {
 namespace {
 
-using orrery::bots::LoadTest;
-using orrery::bots::Report;
-
-// Plain decimal only: CLI11 on its own reads "010" as octal, and lets "nan" through a range.
-template <class Number>
-CLI::Validator between(Number low, Number high) {
-  const auto check = [=](std::string& text) {
-    Number value{};
-    const char* last = text.data() + text.size();
-    if (std::from_chars(text.c_str(), last, value).ptr != last || !(value >= low) || value > high) {
-      return fmt::format("expected a number from {} to {}, not '{}'", low, high, text);
-    }
-    text = fmt::format("{}", value);
-    return std::string();
+int load_test_main(int argc, char** argv) {
+  Flags flags;
+  Outputs outputs;
+  const auto declare = [&](CLI::App& app) {
+    app.description("Loads a server with many scripted clients, and reports what they saw.");
+    app.footer(
+        "orrery-bots merge REPORT... joins JSON reports into one.\n"
+        "Exit codes: 0 passed, 1 failed, 2 bad flag or script, 3 a threshold failed,\n"
+        "4 the bots themselves were the bottleneck.");
+    flags.declare(app);
+    outputs.declare(app);
   };
-  return {check, ""};
+  return client::run_program("orrery-bots", argc, argv, declare, [&] {
+    const Orders& orders = flags.orders();
+    const std::vector<Assignment> plan = flags.plan();
+    for (const std::string& threshold : outputs.thresholds()) {
+      flags.require_recorded(threshold);
+    }
+    outputs.open();
+    return outputs.publish(run(orders, plan, client::catch_stop_signals()));
+  });
 }
 
-int run_and_report(const LoadTest& test, const std::string& json_path) {
-  std::ofstream file;
-  const auto check_file = [&] {
-    if (file.fail()) {
-      throw std::system_error(errno, std::generic_category(), "cannot write " + json_path);
-    }
+Report load_report(const std::string& path) {
+  const std::string text = client::read_file(path, 64);
+  try {
+    return from_json(text);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(path + " is not a report: " + error.what());
+  }
+}
+
+int merge_main(int argc, char** argv) {
+  std::vector<std::string> paths;
+  Outputs outputs;
+  const auto declare = [&](CLI::App& app) {
+    app.description("Joins the JSON reports of several runs, and judges them as one.");
+    app.add_option("reports", paths, "Reports, or logs that have one as a line")
+        ->type_name("FILE")
+        ->take_all()
+        ->required();
+    outputs.declare(app);
   };
-  if (!json_path.empty()) {
-    file.open(json_path);
-    check_file();
-  }
-  const Report report = run(test, orrery::client::catch_stop_signals());
-  std::cout << report.to_json() << '\n' << std::flush;
-  if (file.is_open()) {
-    file << report.to_json() << '\n' << std::flush;
-    check_file();
-  }
-  if (!report.clean()) {
-    throw std::runtime_error(
-        fmt::format("{} failed, {} disconnects, {} with no snapshot, {} desyncs{}{}", report.failed,
-                    report.disconnects, report.starved, report.desyncs,
-                    report.problem.empty() ? "" : ": ", report.problem));
-  }
-  return 0;
+  return client::run_program("orrery-bots merge", argc, argv, declare, [&] {
+    Report total = load_report(paths.front());
+    for (const std::string& path : std::span(paths).subspan(1)) {
+      total.merge(load_report(path));
+    }
+    outputs.open();
+    return outputs.publish(total);
+  });
 }
 
 }  // namespace
+}  // namespace orrery::bots
 
 int main(int argc, char** argv) {
-  LoadTest test;
-  test.threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
-  std::string json_path;
-  const auto declare = [&](CLI::App& app) {
-    app.description("Loads a server with many clients, and prints a JSON report.");
-    orrery::client::add_server_argument(app, test.address);
-    app.add_option("--count", test.count, "How many bots")
-        ->type_name("N")
-        ->transform(between(1U, 100'000U))
-        ->required();
-    app.add_option("--duration", test.seconds, "How long to run")
-        ->type_name("SECONDS")
-        ->transform(between(0.1, 1e7))
-        ->required();
-    app.add_option("--view", test.orders.view,
-                   "The side of each bot's square view, placed at random; without it, everything")
-        ->type_name("METRES")
-        ->transform(between(0.0, 1e9));
-    orrery::client::add_encoding_option(app, test.orders.encoding);
-    app.add_option("--threads", test.threads, "Threads that the bots share")
-        ->type_name("N")
-        ->transform(between(1U, 256U))
-        ->capture_default_str();
-    orrery::client::add_file_option(app, "--json", json_path, "Also write the report to a file");
-  };
-  return orrery::client::run_program("orrery-bots", argc, argv, declare,
-                                     [&] { return run_and_report(test, json_path); });
+  return argc > 1 && std::string_view(argv[1]) == "merge"
+             ? orrery::bots::merge_main(argc - 1, argv + 1)
+             : orrery::bots::load_test_main(argc, argv);
 }

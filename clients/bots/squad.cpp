@@ -2,153 +2,130 @@
 
 #include <algorithm>
 #include <deque>
-#include <mutex>
-#include <numeric>
-#include <random>
-#include <thread>
+#include <exception>
+#include <map>
 
-#include "connection.hpp"
+#include "actor.hpp"
 
 namespace orrery::bots {
 
-using client::Clock;
-
 struct Squad::State {
-  class Bot {
-   public:
-    explicit Bot(State& squad)
-        : squad_(&squad),
-          connection_(squad.io, client::Session("orrery-bots", options(), events(), squad.reader),
-                      [this](const std::string& why) { on_end(why); }) {}
+  static constexpr std::chrono::milliseconds beat{10};
 
-    client::Connection& connection() { return connection_; }
-
-    /// A wait that is still going on counts too, or a server that has frozen would look healthy.
-    void finish(Clock::time_point now) {
-      record([&](Report& report) {
-        if (!last_snapshot_at_) {
-          report.starved += connection_.session().welcomed() ? 1U : 0U;
-        } else if (!ended_ && now - *last_snapshot_at_ > longest_interval_) {
-          report.snapshot_interval.add(now - *last_snapshot_at_);
-        }
-      });
+  void run() {
+    try {
+      follow_plan(Clock::now());
+      await_beat();
+      camp.io.run();
+    } catch (const std::exception&) {
+      failure = std::current_exception();
     }
+    overloaded = lag.percentile(75) > 100;
+    ended = true;
+  }
 
-   private:
-    /// Adds to the squad's report what has been counted since the last call, and then calls `more`.
-    template <class More>
-    void record(More more) {
-      const client::Statistics& now = connection_.session().statistics();
-      const std::scoped_lock lock(squad_->mutex);
-      Report& report = squad_->totals;
-      report.bytes += now.bytes_received - recorded_.bytes_received;
-      report.snapshots += now.snapshots - recorded_.snapshots;
-      report.desyncs += now.desyncs - recorded_.desyncs;
-      recorded_ = now;
-      more(report);
-    }
-
-    /// One with a view of its own waits for the welcome, which says where the world is.
-    [[nodiscard]] client::Options options() const {
-      client::Options options{.encoding = squad_->orders.encoding};
-      options.views.resize(squad_->orders.view ? 0 : 1);
-      return options;
-    }
-
-    void on_welcome() {
-      record([](Report& report) { ++report.connected; });
-      if (const std::optional<double> side = squad_->orders.view) {
-        const protocol::Extent& world = connection_.session().server().extent;
-        const auto somewhere = [&](double low, double high) {
-          const double play = std::fmax(0, high - low - *side);
-          const double offset = std::uniform_real_distribution(-0.5, 0.5)(squad_->random) * play;
-          return std::midpoint(low, high) + offset;
-        };
-        connection_.set_views({{somewhere(world.min_x, world.max_x),
-                                somewhere(world.min_z, world.max_z), *side, *side}});
+  void await_beat() {
+    timer.expires_after(beat);
+    timer.async_wait([this](std::error_code /*never cancelled*/) {
+      const Clock::time_point now = Clock::now();
+      if (!leave_by) {
+        note_lag(now - timer.expiry());
+        follow_plan(now);
       }
+      if (std::ranges::all_of(actors, &Actor::finished) || (leave_by && now > *leave_by)) {
+        camp.io.stop();
+      }
+      await_beat();
+    });
+  }
+
+  /// The beats that were missed count too, so that each sample stands for the same length of time.
+  void note_lag(Clock::duration late) {
+    camp.tally.write([&](Tally::Notes& notes) {
+      for (; late >= Clock::duration::zero(); late -= beat) {
+        const double milliseconds = 1e3 * Seconds(late).count();
+        lag.add(milliseconds);
+        notes.metrics.record(metric::bot_lag.name, milliseconds);
+      }
+    });
+  }
+
+  void follow_plan(Clock::time_point now) {
+    if (dismissed) {
+      std::ranges::for_each(actors, &Actor::stop);
+      camp.tally.close();
+      leave_by = now + std::chrono::seconds(1) +
+                 std::chrono::ceil<Clock::duration>(camp.orders.latency + camp.orders.jitter);
+      return;
     }
-
-    client::SessionEvents events() {
-      return {.welcomed = [this] { on_welcome(); },
-              .snapshot_applied = [this](Clock::time_point now) { on_snapshot(now); },
-              .round_trip_measured =
-                  [this](Clock::duration time) {
-                    record([time](Report& report) { report.round_trip.add(time); });
-                  }};
-    }
-
-    void on_snapshot(Clock::time_point now) {
-      record([&](Report& report) {
-        if (const auto previous = std::exchange(last_snapshot_at_, now)) {
-          report.snapshot_interval.add(now - *previous);
-          longest_interval_ = std::max(longest_interval_, now - *previous);
-        }
-      });
-    }
-
-    void on_end(const std::string& why) {
-      ended_ = true;
-      record([&](Report& report) {
-        ++(connection_.session().welcomed() ? report.disconnects : report.failed);
-        report.problem = why;
-      });
-    }
-
-    State* squad_;
-    client::Connection connection_;
-    client::Statistics recorded_;
-    std::optional<Clock::time_point> last_snapshot_at_;
-    Clock::duration longest_interval_{};
-    bool ended_ = false;
-  };
-
-  void stop() {
-    io.stop();
-    if (thread.joinable()) {
-      thread.join();
+    const double second = Seconds(now - camp.started).count();
+    for (; !cues.empty() && cues.begin()->first <= second; cues.erase(cues.begin())) {
+      cues.begin()->second();
     }
   }
 
-  Orders orders;
-  std::mt19937_64 random{std::random_device()()};
-  std::shared_ptr<protocol::BlockReader> reader = std::make_shared<protocol::BlockReader>();
-  asio::io_context io{1};
-  std::deque<Bot> bots;
-  /// Guards the totals, which the squad's thread writes and others read.
-  std::mutex mutex;
-  Report totals;
-  std::thread thread;
+  Camp camp;
+  std::deque<Actor> actors;
+  std::multimap<double, std::function<void()>> cues;
+  asio::steady_timer timer{camp.io};
+  std::optional<Clock::time_point> leave_by;
+  Histogram lag;
+
+  std::atomic<bool> dismissed = false;
+  std::atomic<bool> overloaded = false;
+  std::atomic<bool> ended = false;
+  /// Others may read it once it has ended.
+  std::exception_ptr failure;
 };
 
-Squad::Squad(const client::Address& address, std::size_t count, const Orders& orders)
-    : state_(std::make_unique<State>()) {
-  state_->orders = orders;
-  const auto endpoints = client::resolve(address);
-  for (std::size_t index = 0; index < count; ++index) {
-    state_->bots.emplace_back(*state_).connection().open(address, endpoints);
+Squad::Squad(const Orders& orders, std::span<const Assignment> plan,
+             std::shared_ptr<DroppedTicks> dropped_ticks)
+    : state_(std::make_shared<State>()) {
+  state_->camp.orders = orders;
+  state_->camp.endpoints = client::resolve(orders.address);
+  state_->camp.dropped_ticks = std::move(dropped_ticks);
+  for (const Assignment& assignment : plan) {
+    Actor& actor = state_->actors.emplace_back(state_->camp, assignment);
+    state_->cues.emplace(assignment.start, [&actor] { actor.start(); });
+    state_->cues.emplace(assignment.stop, [&actor] { actor.stop(); });
   }
-  state_->thread = std::thread([this] { state_->io.run(); });
 }
 
-Squad::~Squad() { state_->stop(); }
-
-Report Squad::report() const {
-  const std::scoped_lock lock(state_->mutex);
-  return state_->totals;
+Squad::~Squad() {
+  state_->camp.io.stop();
+  if (thread_.joinable()) {
+    thread_.join();
+  }
 }
 
-Report Squad::finish() {
-  state_->stop();
-  for (State::Bot& bot : state_->bots) {
-    bot.finish(Clock::now());
-  }
-  Report result = report();
-  result.failed = state_->bots.size() - result.connected;
-  if (result.failed != 0 && result.problem.empty()) {
-    result.problem = "the run ended before the server had welcomed them all";
-  }
-  return result;
+void Squad::start(Clock::time_point now) {
+  state_->camp.started = now;
+  thread_ = std::thread([state = state_] { state->run(); });
 }
+
+void Squad::dismiss() { state_->dismissed = true; }
+
+bool Squad::check() {
+  if (state_->ended && state_->failure) {
+    std::rethrow_exception(state_->failure);
+  }
+  Camp& camp = state_->camp;
+  const Assignment* running = camp.running;
+  const std::uint64_t turns = camp.turns;
+  const bool same_turn = std::exchange(turns_seen_, turns) == turns && running != nullptr;
+  checks_in_this_turn_ = same_turn ? checks_in_this_turn_ + 1 : 0;
+  // The budget of instructions cannot stop a script that is inside a function such as string.find.
+  if (same_turn && checks_in_this_turn_ >= 50 && thread_.joinable()) {
+    camp.tally.add(Problem{std::string(metric::script_errors.name),
+                           camp.orders.scripts[running->script].name,
+                           "the script ran for 5 s without waiting", running->bot});
+    thread_.detach();
+  }
+  return !state_->ended && thread_.joinable();
+}
+
+Tally& Squad::tally() { return state_->camp.tally; }
+
+bool Squad::overloaded() const { return state_->overloaded; }
 
 }  // namespace orrery::bots

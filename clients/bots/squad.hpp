@@ -1,42 +1,44 @@
-// A number of bots on one thread. Each is a full client: it decodes every block into a replica of
-// its own and checks every checksum.
+// A number of bots on one thread, which starts and stops each on time and watches its own lag.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
+#include <thread>
 
-#include <orrery/client/address.hpp>
-#include <orrery/protocol/block.hpp>
-
-#include "report.hpp"
+#include "dropped_ticks.hpp"
+#include "orders.hpp"
+#include "tally.hpp"
 
 namespace orrery::bots {
 
-struct Orders {
-  protocol::Encoding encoding = protocol::Encoding::packed;
-  /// The side of each bot's square view, which it places at random. None is the whole world.
-  std::optional<double> view;
-};
-
 class Squad {
  public:
-  /// The bots start to connect at once. Throws ConnectionError if the host is unknown.
-  Squad(const client::Address& address, std::size_t count, const Orders& orders);
+  /// Throws ConnectionError if the host is unknown.
+  Squad(const Orders& orders, std::span<const Assignment> plan,
+        std::shared_ptr<DroppedTicks> dropped_ticks);
   Squad(const Squad&) = delete;
   Squad& operator=(const Squad&) = delete;
   ~Squad();
 
-  /// Any thread: the figures so far.
-  [[nodiscard]] Report report() const;
+  void start(Clock::time_point now);
+  /// The tally closes, and the bots have a moment in which to leave.
+  void dismiss();
+  /// Call it ten times a second. Returns whether the thread is still at work, and rethrows what
+  /// ended it. A thread that a script has held for 5 s is given up, with a note in the tally.
+  bool check();
 
-  /// Stops the bots. Those that are still waiting for a welcome count as failed.
-  Report finish();
+  [[nodiscard]] Tally& tally();
+  /// For more than a quarter of the time it was over 100 ms late. Known once it has ended.
+  [[nodiscard]] bool overloaded() const;
 
  private:
   struct State;
 
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
+  std::thread thread_;
+  std::uint64_t turns_seen_ = 0;
+  int checks_in_this_turn_ = 0;
 };
 
 }  // namespace orrery::bots

@@ -1,15 +1,21 @@
 // What the client programs have in common as processes: flags, exit codes and stop signals.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <string>
+#include <system_error>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
 #include <orrery/client/address.hpp>
-#include <orrery/protocol/block.hpp>
+#include <orrery/client/options.hpp>
 #include <orrery/protocol/printable.hpp>
 
 namespace orrery::client {
@@ -23,20 +29,23 @@ inline const std::atomic<bool>& catch_stop_signals() {
   return stop;
 }
 
-inline void add_server_argument(CLI::App& app, Address& address) {
-  const auto read = [&address](const std::string& text) { address = Address::parse(text); };
-  app.add_option_function<std::string>("server", read, "The server's client port")
-      ->type_name("HOST:PORT")
-      ->required();
-}
-
-inline void add_encoding_option(CLI::App& app, protocol::Encoding& encoding) {
-  const auto choose = [&encoding](const std::string& name) {
-    encoding = name == "plain" ? protocol::Encoding::plain : protocol::Encoding::packed;
-  };
-  app.add_option_function<std::string>("--encoding", choose, "How the server encodes blocks")
-      ->check(CLI::IsMember({"plain", "packed"}))
-      ->default_str("packed");
+/// It may be a pipe. Throws std::invalid_argument if it cannot be read, or is too large.
+inline std::string read_file(const std::string& path, std::size_t most_mebibytes) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 65536> chunk{};
+  while (file.read(chunk.data(), chunk.size()).gcount() != 0) {
+    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+    if (text.size() > most_mebibytes << 20) {
+      throw std::invalid_argument(path + " is larger than " + std::to_string(most_mebibytes) +
+                                  " MiB");
+    }
+  }
+  if (!file.eof()) {
+    throw std::invalid_argument("cannot read " + path + ": " +
+                                std::generic_category().message(errno));
+  }
+  return text;
 }
 
 /// An empty name is usually an unset shell variable, and must not pass for the flag left out.
@@ -45,6 +54,57 @@ inline void add_file_option(CLI::App& app, const char* flag, std::string& path, 
       ->type_name("FILE")
       ->check(
           [](const std::string& text) -> std::string { return text.empty() ? "it is empty" : ""; });
+}
+
+/// Calls `take(text)` each time that the flag is given.
+template <class Take>
+CLI::Option* add_repeated_option(CLI::App& app, const char* flag, const char* shape,
+                                 const std::string& help, Take take) {
+  const auto take_each = [take](const std::vector<std::string>& texts) {
+    std::ranges::for_each(texts, take);
+  };
+  return app.add_option_function<std::vector<std::string>>(flag, take_each, help)
+      ->type_name(shape)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+/// The server's address, and the flags for how to connect to it. A token is never on the command
+/// line, where other users could read it.
+inline void add_connection_options(CLI::App& app, Address& address, Options& options) {
+  const auto read_address = [&address](const std::string& text) { address = Address::parse(text); };
+  app.add_option_function<std::string>("server", read_address, "The server's client port")
+      ->type_name("HOST:PORT")
+      ->required();
+
+  app.add_option("--world", options.world, "Which of the server's worlds; by default its first")
+      ->type_name("NAME")
+      ->check([](const std::string& name) -> std::string {
+        return name.size() > protocol::max_text_bytes ? "it is too long" : "";
+      });
+
+  const auto set_token = [&options](std::string text) {
+    options.token = std::move(text.erase(text.find_last_not_of(" \t\r\n") + 1));
+  };
+  if (const char* token = std::getenv("ORRERY_TOKEN")) {
+    set_token(token);
+  }
+  const auto read_token = [&options, set_token](const std::string& path) {
+    set_token(read_file(path, 64));
+    if (options.token.empty()) {
+      throw std::invalid_argument(path + " has no token in it");
+    }
+  };
+  app.add_option_function<std::string>("--token-file", read_token,
+                                       "Has the join token; by default that is $ORRERY_TOKEN")
+      ->type_name("FILE");
+
+  const auto choose = [&options](const std::string& name) {
+    options.encoding = name == "plain" ? protocol::Encoding::plain : protocol::Encoding::packed;
+  };
+  app.add_option_function<std::string>("--encoding", choose, "How the server encodes blocks")
+      ->check(CLI::IsMember({"plain", "packed"}))
+      ->default_str("packed");
 }
 
 /// `declare(app)` adds the flags, and `work()` returns the exit code. A bad flag, or any other

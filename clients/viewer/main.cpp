@@ -36,8 +36,7 @@ int main(int argc, char** argv) {
   bool play = false;
   const auto declare = [&](CLI::App& app) {
     app.description("Shows a running simulation from above, in the terminal.");
-    add_server_argument(app, address);
-    add_encoding_option(app, options.encoding);
+    add_connection_options(app, address, options);
     add_file_option(app, "--dump", dump,
                     "Write the whole world at one tick as JSON Lines, and exit");
     app.add_flag("--play", play, "Join as a player")->excludes("--dump");

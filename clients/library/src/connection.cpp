@@ -67,22 +67,49 @@ void Connection::set_views(std::vector<protocol::View> views) {
   write();
 }
 
-void Connection::read() {
-  socket_.async_read_some(
-      asio::buffer(input_), while_open([this](std::error_code error, std::size_t size) {
-        if (error) {
-          lose(error == asio::error::eof ? "the server closed the connection" : error.message());
-        } else {
-          take(size);
-        }
-      }));
+void Connection::suspend() {
+  close();
+  session_.restart();
 }
 
-void Connection::take(std::size_t size) {
+void Connection::resume() {
+  lost_at_ = Clock::now();
+  backoff_.reset();
+  connect();
+}
+
+void Connection::read() {
+  socket_.async_read_some(
+      asio::buffer(input_),
+      while_open([this](std::error_code error, std::size_t size) { arrive(error, size); }));
+}
+
+void Connection::arrive(std::error_code error, std::size_t size) {
+  const auto deliver = while_open([this, error](protocol::Bytes bytes) {
+    if (error) {
+      lose(error == asio::error::eof ? "the server closed the connection" : error.message());
+    } else {
+      take(bytes);
+    }
+  });
+  const auto read_on = while_open([this, error] {
+    if (!error) {
+      read();
+    }
+  });
+  if (link_ != nullptr) {
+    link_->receive(std::span(input_).first(size), deliver, read_on);
+  } else {
+    deliver(std::span(input_).first(size));
+    read_on();
+  }
+}
+
+void Connection::take(protocol::Bytes bytes) {
   const std::uint64_t attempt = attempt_;
   silence_ = {};
   try {
-    session_.receive(std::span(input_).first(size), Clock::now());
+    session_.receive(bytes, Clock::now());
   } catch (const protocol::ProtocolError& problem) {
     const bool foreign = !session_.welcomed() && (problem.reason() == protocol::Reason::malformed ||
                                                   problem.reason() == protocol::Reason::too_large);
@@ -101,22 +128,35 @@ void Connection::take(std::size_t size) {
     was_ready_ = true;
     lost_at_.reset();
   }
-  read();
   write();
 }
 
-// A failed write ends nothing: the read will say why the connection ended, perhaps in a goodbye.
 void Connection::write() {
-  if (!linked_ || !output_.empty()) {
+  if (!linked_) {
     return;
   }
-  output_ = session_.take_output();
+  if (link_ == nullptr) {
+    write_to_socket();
+  } else if (const std::vector<std::byte> output = session_.take_output(); !output.empty()) {
+    link_->send(output, while_open([this](protocol::Bytes bytes) {
+                  from_link_.insert(from_link_.end(), bytes.begin(), bytes.end());
+                  write_to_socket();
+                }));
+  }
+}
+
+// A failed write ends nothing: the read will say why the connection ended, perhaps in a goodbye.
+void Connection::write_to_socket() {
+  if (!output_.empty()) {
+    return;
+  }
+  output_ = link_ != nullptr ? std::exchange(from_link_, {}) : session_.take_output();
   if (!output_.empty()) {
     asio::async_write(socket_, asio::buffer(output_),
                       while_open([this](std::error_code error, std::size_t /*size*/) {
                         if (!error) {
                           output_.clear();
-                          write();
+                          write_to_socket();
                         }
                       }));
   }
@@ -142,6 +182,7 @@ void Connection::keep_alive() {
 void Connection::close() {
   ++attempt_;
   linked_ = false;
+  from_link_.clear();
   std::error_code ignored;
   socket_.close(ignored);
   timer_.cancel();

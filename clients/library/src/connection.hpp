@@ -13,6 +13,7 @@
 #include <orrery/client/address.hpp>
 
 #include "backoff.hpp"
+#include "link.hpp"
 #include "session.hpp"
 
 namespace orrery::client {
@@ -20,7 +21,7 @@ namespace orrery::client {
 /// Throws ConnectionError.
 std::vector<asio::ip::tcp::endpoint> resolve(const Address& address);
 
-/// Destroy it only while its io_context is not running, and do not run that again.
+/// Destroy it only when none of its handlers can run any more.
 class Connection {
  public:
   /// It gives up on a server that sends nothing for this long.
@@ -32,6 +33,8 @@ class Connection {
   /// end.
   Connection(asio::io_context& io, Session session, EndHandler on_end, EndHandler on_loss = {});
 
+  /// Call it before `open`. The link must outlive it.
+  void use_link(Link& link) { link_ = &link; }
   void open(const Address& address, const std::vector<asio::ip::tcp::endpoint>& endpoints);
 
   /// Throws ProtocolError if a view is not valid.
@@ -41,6 +44,10 @@ class Connection {
   void write();
   /// Cuts the link, as a failing network would.
   void drop() { lose("the link was cut"); }
+  /// Cuts the link, and does not connect again until `resume`.
+  void suspend();
+  void resume();
+  void hang_up() { end("the client hung up"); }
 
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] const Session& session() const { return session_; }
@@ -58,7 +65,9 @@ class Connection {
 
   void connect();
   void read();
-  void take(std::size_t size);
+  void arrive(std::error_code error, std::size_t size);
+  void take(protocol::Bytes bytes);
+  void write_to_socket();
   void keep_alive();
   void close();
   void lose(const std::string& why);
@@ -74,6 +83,9 @@ class Connection {
   std::array<std::byte, 32768> input_{};
   /// Empty unless a write is under way.
   std::vector<std::byte> output_;
+  Link* link_ = nullptr;
+  /// It has passed the link, and waits for the socket.
+  std::vector<std::byte> from_link_;
   std::chrono::seconds silence_{0};
   std::uint64_t attempt_ = 0;
   bool linked_ = false;

@@ -154,7 +154,7 @@ void Session::handle(const protocol::Pong& pong, Clock::time_point now) {
   pings_.erase(pings_.begin(), unanswered);
   clock_.add(sent_at, now, pong.clock);
   statistics_.round_trip = now - sent_at;
-  events_.round_trip_measured(statistics_.round_trip);
+  events_.clock_read(sent_at, now, pong.clock);
 }
 
 void Session::handle(const protocol::Admitted& admitted, Clock::time_point /*now*/) {

@@ -23,7 +23,9 @@ struct SessionEvents {
   std::function<void()> welcomed = [] {};
   std::function<void()> admitted = [] {};
   std::function<void(Clock::time_point)> snapshot_applied = [](Clock::time_point) {};
-  std::function<void(Clock::duration)> round_trip_measured = [](Clock::duration) {};
+  /// A ping has come back, with the server's clock.
+  std::function<void(Clock::time_point sent_at, Clock::time_point now, std::uint64_t clock)>
+      clock_read = [](Clock::time_point, Clock::time_point, std::uint64_t) {};
 };
 
 class Session {

@@ -1,0 +1,19 @@
+-- For bots' scripts: Lua 5.4, less what the sandbox leaves out, and the table `bot`.
+std = "lua54"
+max_line_length = 100
+not_globals = {
+  "collectgarbage", "coroutine", "debug", "dofile", "io", "load", "loadfile", "os", "package",
+  "require", "warn",
+}
+read_globals = {
+  bot = {
+    fields = {
+      "id", "view_size", params = {other_fields = true},
+      "connect", "disconnect", "resume", "leave", "throttle", "server",
+      "wait", "time", "tick", "snapshot",
+      "view", "in_step", "entity", "get", "entities", "nearest",
+      "input", "send", "flush", "command", "event",
+      "count", "record",
+    },
+  },
+}

@@ -1,0 +1,14 @@
+// Waits for a server that is still starting, and for its host name too.
+#pragma once
+
+#include <atomic>
+
+#include "orders.hpp"
+
+namespace orrery::bots {
+
+/// Returns once the server has sent anything, even a refusal, or at once if the orders have no
+/// patience. Throws std::runtime_error if that runs out, or if `stop` is set.
+void await_server(const Orders& orders, const std::atomic<bool>& stop);
+
+}  // namespace orrery::bots

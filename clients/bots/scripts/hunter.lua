@@ -1,0 +1,50 @@
+-- A player of `heroes`. It runs for the nearest target, and now and then places one of its own.
+local step = 0.1
+
+bot.connect{join = {name = "hunter " .. bot.id}, view = false}
+local me = bot.entity()
+bot.view{follow = me, size = bot.view_size or 32}
+
+local function steer_towards(here, there)
+  local dx, dz = there.x - here.x, there.z - here.z
+  -- What it sees is a moment old, so it slows down over the last metre.
+  local scale = math.max(1, math.sqrt(dx * dx + dz * dz))
+  bot.input("Steer", {x = dx / scale, z = dz / scale})
+end
+
+local function place_target_near(here)
+  local world = bot.server()
+  local answer = bot.command("PlaceTarget", {
+    x = math.max(world.min_x, math.min(world.max_x, here.x + 8 * math.random() - 4)),
+    z = math.max(world.min_z, math.min(world.max_z, here.z + 8 * math.random() - 4)),
+  })
+  assert(answer.entity or answer.reason, "the answer has neither a target nor a reason")
+  bot.count("targets_placed", answer.accepted and 1 or 0)
+end
+
+local target
+local hungry_since = bot.time()
+local place_at = bot.time() + 4 * math.random()
+bot.count("targets_taken", 0)
+
+while true do
+  bot.wait(step)
+  while bot.event("Took", 0) do
+    bot.count("targets_taken")
+    bot.record("seconds_per_target", bot.time() - hungry_since)
+    hungry_since = bot.time()
+  end
+
+  local here = bot.get(me, "Position")
+  if here then
+    if not bot.get(target, "Target") then
+      target = bot.nearest("Target", here.x, here.z)
+    end
+    steer_towards(here, bot.get(target, "Position") or here)
+    if bot.time() >= place_at then
+      place_target_near(here)
+      place_at = bot.time() + 2 + 4 * math.random()
+      target = nil
+    end
+  end
+end

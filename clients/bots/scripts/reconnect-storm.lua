@@ -1,0 +1,18 @@
+-- Every bot loses its link at the same moment, and they all come back together, again and again.
+-- It works with any simulation, and plays where it can. Parameters: every and away, in seconds.
+local every = tonumber(bot.params.every or 5)
+local away = tonumber(bot.params.away or 1)
+
+bot.connect{view = false}
+local join = bot.server().takes_players and {} or nil
+bot.leave()
+bot.connect{join = join}
+local me = bot.entity()
+
+while true do
+  bot.wait(every - bot.time() % every)
+  bot.disconnect()
+  bot.wait(away)
+  bot.resume()
+  assert(bot.entity() == me, "it came back as another player")
+end
