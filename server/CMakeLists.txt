@@ -4,6 +4,7 @@ find_package(tomlplusplus REQUIRED)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
 
 add_library(orrery_server STATIC
+  src/agones.cpp
   src/command_line.cpp
   src/host.cpp
   src/log.cpp
@@ -64,6 +65,7 @@ add_library(orrery_server STATIC
   src/server_main.cpp
   src/simulate.cpp
   src/simulation.cpp
+  src/test_world.cpp
   src/tick_times.cpp
   src/token_command.cpp
   src/world_dump.cpp)
@@ -101,4 +103,5 @@ add_library(orrery_server_internals INTERFACE)
 target_include_directories(orrery_server_internals INTERFACE src)
 target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery::protocol)
 
+include(cmake/embed_scenes.cmake)
 add_subdirectory(simulations)

@@ -72,6 +72,7 @@ orrery_tests(players
   FILES commands_test.cpp events_test.cpp input_test.cpp joining_test.cpp services_test.cpp
         tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
+add_subdirectory(product)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp

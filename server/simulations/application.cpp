@@ -1,5 +1,6 @@
 #include "application.hpp"
 
+#include "embedded_scenes.hpp"
 #include "hello_cube.hpp"
 #include "heroes.hpp"
 #include "rotation.hpp"
@@ -18,9 +19,7 @@ Application application() {
                       {"hello-cube", hello_cube::install},
                       {"swarm", swarm::install},
                       {"turning", turning::install}},
-          .scenes = {
-#include "scenes.inc"
-          }};
+          .scenes = embedded_scenes()};
 }
 
 }  // namespace orrery::simulations

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "agones.hpp"
 #include "host.hpp"
 #include "log.hpp"
 
@@ -24,6 +25,8 @@ void serve(Simulation& simulation, const Application& application, const ServeOp
                        simulation.pool().threads(), host.state().welcome.ticks_per_snapshot));
   log.info(fmt::format("listening for clients on {}, and for HTTP on http://{}", network.address(),
                        network.http_address()));
+  const auto agones =
+      Agones::from_environment([&] { return host.state().last_tick_at.load(); }, log);
 
   while (!stop) {
     std::this_thread::sleep_until(host.deadline());

@@ -35,7 +35,10 @@ SceneSource from_built_in(const std::string& name, const std::string& sought,
 SceneSource read_sub_scene(const std::string& name, const SceneSource& outer,
                            std::span<const BuiltInScene> built_in) {
   if (outer.path.empty()) {
-    return from_built_in(name, name, built_in);
+    // So that scene files still include each other once they are built in.
+    const bool is_file = name.ends_with(".toml");
+    return from_built_in(is_file ? std::filesystem::path(name).stem().string() : name, name,
+                         built_in);
   }
   const std::filesystem::path path = std::filesystem::path(outer.origin).parent_path() / name;
   // A pipe or a device could keep the reader waiting for ever.
@@ -71,7 +74,8 @@ SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
   SceneSource source =
       found != shelf.end()
           ? found->source
-          : shelf.emplace_back(ShelvedScene{key, name, read_sub_scene(name, outer, built_in)}).source;
+          : shelf.emplace_back(ShelvedScene{key, name, read_sub_scene(name, outer, built_in)})
+                .source;
   source.shelf = outer.shelf;
   return source;
 }

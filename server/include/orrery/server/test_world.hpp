@@ -1,0 +1,104 @@
+// An application's world for tests, with no network and no clock:
+//
+//   TestWorld game(application());
+//   const Entity ann = game.join(Name{"ann"});
+//   game.input(ann, Steer{.x = 1});
+//   game.tick(60);
+//   EXPECT_GT(game.world().get<Position>(ann).x, 0);
+//
+// What a test sends passes the same checks as what a client sends. A call that cannot be done
+// throws Error.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <orrery/ecs/world.hpp>
+#include <orrery/server/command.hpp>
+#include <orrery/server/server_main.hpp>
+
+namespace orrery {
+
+struct TestOptions {
+  /// A file, or a built-in scene. Empty means the default one.
+  std::string scene{};
+  /// Each is PARAM=VALUE.
+  std::vector<std::string> set{};
+  WorldSettings world{};
+  unsigned threads = 1;
+};
+
+class TestWorld {
+ public:
+  explicit TestWorld(const Application& application, const TestOptions& options = {});
+  TestWorld(const TestWorld&) = delete;
+  TestWorld& operator=(const TestWorld&) = delete;
+  ~TestWorld();
+
+  /// A new player, which is Joining in the next tick.
+  template <ValueComponent Payload>
+  Entity join(const Payload& payload, std::string_view account = {}) {
+    return join_with({erased(payload)}, account);
+  }
+  /// One whose token has claims.
+  template <ValueComponent Payload, ValueComponent Claims>
+  Entity join(const Payload& payload, std::string_view account, const Claims& claims) {
+    return join_with({erased(payload), erased(claims)}, account);
+  }
+  /// The player is Leaving in the next tick.
+  void leave(Entity player);
+  /// The entity of the service with this name, for `send`.
+  Entity service(std::string_view name);
+
+  /// Sets a player's inputs, which hold until the next call. Any left out return to their defaults.
+  template <ValueComponent... Inputs>
+  void input(Entity player, const Inputs&... inputs) {
+    set_inputs(player, {erased(inputs)...});
+  }
+
+  /// Runs the handler of a player's or a service's command, at once.
+  template <detail::Declared Command>
+  Answer send(Entity sender, const Command& command, std::span<const std::byte> data = {}) {
+    return send_erased(sender, erased(command), data);
+  }
+
+  void tick(unsigned count = 1);
+
+  /// Those that the ticks of the last `tick` call gave out, in order. Given a player or a service,
+  /// only those for it; every area counts as in a player's view.
+  template <detail::Declared Event>
+  [[nodiscard]] std::vector<Event> events(Entity recipient = {}) const {
+    std::vector<Event> found;
+    for (const auto& bytes : erased_events(detail::authored_type<Event>, recipient)) {
+      found.push_back(load<Event>(bytes.data()));
+    }
+    return found;
+  }
+
+  /// To read, and to arrange what a test needs.
+  [[nodiscard]] World& world();
+
+ private:
+  struct State;
+  using Erased = detail::ComponentValue;
+
+  template <class T>
+  static Erased erased(const T& value) {
+    return {&detail::authored_type<T>, &value};
+  }
+
+  Entity join_with(std::initializer_list<Erased> values, std::string_view account);
+  void set_inputs(Entity player, std::initializer_list<Erased> values);
+  Answer send_erased(Entity sender, Erased command, std::span<const std::byte> data);
+  [[nodiscard]] std::vector<std::vector<std::byte>> erased_events(const ComponentType& type,
+                                                                  Entity recipient) const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace orrery
