@@ -1,0 +1,54 @@
+// What a block says, whichever encoding it came in.
+import type { Budget } from './budget';
+import type { Component } from './schema';
+import type { Words } from './words';
+
+export const MAX_SLOTS = 2 ** 25;
+
+export interface ComponentChanges {
+  component: Component;
+  lost: Uint32Array;
+  slots: Uint32Array;
+  disabled: Uint32Array;
+  /** For a buffer: how many elements each of `slots` has. */
+  lengths: Uint32Array;
+  /** By field. One that is missing keeps its value. */
+  columns: (Words | undefined)[];
+  /** The columns hold residuals, and not the words themselves. */
+  packed: boolean;
+  /** By field, in a packed keyframe. */
+  trends: Words[];
+  /** What it took on the wire. It is 0 in the plain encoding. */
+  bytes: number;
+}
+
+export interface BlockContents {
+  left: Uint32Array;
+  destroyed: Uint32Array;
+  entered: Uint32Array;
+  ids: Words;
+  components: ComponentChanges[];
+}
+
+export interface Block {
+  stream: bigint;
+  part: number;
+  tick: number;
+  /** Nothing for a keyframe. */
+  baseline: number | undefined;
+  checksum: number;
+  read(schema: Component[], budget: Budget): BlockContents;
+}
+
+export function isTrending(component: Component): boolean {
+  return !component.buffer && component.fields.some((field) => field.step > 0);
+}
+
+/** How many values each column has. */
+export function countElements(
+  component: Component,
+  slots: Uint32Array,
+  lengths: Uint32Array,
+): number {
+  return component.buffer ? lengths.reduce((sum, length) => sum + length, 0) : slots.length;
+}

@@ -1,0 +1,130 @@
+// Makes the frames that a client sends, each with its length in front.
+import { Builder, type Offset } from 'flatbuffers';
+
+import { PREFIX_BYTES } from './frames';
+import type { View } from './schema';
+import type { WireValue } from './server_messages';
+import * as wire from './wire';
+
+export const VERSION = 1;
+const PACKED = 1n;
+const MAX_RESYNC_STREAMS = 1024;
+
+export interface Greeting {
+  /** For the server's log. */
+  name?: string;
+  encoding?: 'packed' | 'plain';
+  /** A credential, if the server asks for one. */
+  token?: string;
+  /** Leave it out for the server's first world. */
+  world?: string;
+}
+
+function frame(type: wire.ClientMessage, build: (builder: Builder) => Offset): Uint8Array {
+  const builder = new Builder(256);
+  builder.finish(wire.ClientFrame.createClientFrame(builder, type, build(builder)), 'ORRY');
+  const payload = builder.asUint8Array();
+  const bytes = new Uint8Array(PREFIX_BYTES + payload.length);
+  new DataView(bytes.buffer).setUint32(0, payload.length, true);
+  bytes.set(payload, PREFIX_BYTES);
+  return bytes;
+}
+
+function addViews(builder: Builder, views: View[]): Offset {
+  const offsets = views.map(({ x, z, width, depth, follow = 0n, tier = 0, components = [] }) => {
+    const names = wire.View.createComponentsVector(
+      builder,
+      components.map((name) => builder.createString(name)),
+    );
+    return wire.View.createView(builder, x, z, width, depth, follow, tier, names);
+  });
+  return wire.SetViews.createViewsVector(builder, offsets);
+}
+
+function addValue(builder: Builder, { type, words, data }: WireValue): Offset {
+  const wordsAt = wire.Value.createWordsVector(builder, words);
+  return wire.Value.createValue(
+    builder,
+    type,
+    wordsAt,
+    wire.Value.createDataVector(builder, data ?? []),
+  );
+}
+
+function addValues(builder: Builder, values: WireValue[]): Offset {
+  return wire.Commands.createValuesVector(
+    builder,
+    values.map((value) => addValue(builder, value)),
+  );
+}
+
+export function hello(greeting: Greeting, views: View[]): Uint8Array {
+  const { name = 'typescript', encoding, token = '', world = '' } = greeting;
+  return frame(wire.ClientMessage.Hello, (builder) => {
+    const [nameAt, tokenAt, worldAt] = [name, token, world].map((text) =>
+      builder.createString(text),
+    );
+    const capabilities = encoding === 'plain' ? 0n : PACKED;
+    const viewsAt = addViews(builder, views);
+    return wire.Hello.createHello(
+      builder,
+      VERSION,
+      VERSION,
+      nameAt,
+      capabilities,
+      viewsAt,
+      tokenAt,
+      worldAt,
+    );
+  });
+}
+
+export function ping(token: number, received: number): Uint8Array {
+  return frame(wire.ClientMessage.Ping, (builder) =>
+    wire.Ping.createPing(builder, BigInt(token), BigInt(received)),
+  );
+}
+
+export function resync(streams: bigint[]): Uint8Array {
+  const named = streams.length <= MAX_RESYNC_STREAMS ? streams : [];
+  return frame(wire.ClientMessage.Resync, (builder) =>
+    wire.Resync.createResync(builder, wire.Resync.createStreamsVector(builder, named)),
+  );
+}
+
+export function ack(tick: number): Uint8Array {
+  return frame(wire.ClientMessage.Ack, (builder) => wire.Ack.createAck(builder, BigInt(tick)));
+}
+
+export function setViews(serial: number, views: View[]): Uint8Array {
+  return frame(wire.ClientMessage.SetViews, (builder) =>
+    wire.SetViews.createSetViews(builder, serial, addViews(builder, views)),
+  );
+}
+
+export function join(payload: WireValue | undefined, resume: string): Uint8Array {
+  return frame(wire.ClientMessage.Join, (builder) =>
+    wire.Join.createJoin(
+      builder,
+      payload ? addValue(builder, payload) : 0,
+      builder.createString(resume),
+      0,
+    ),
+  );
+}
+
+export function commands(first: number, values: WireValue[]): Uint8Array {
+  return frame(wire.ClientMessage.Commands, (builder) =>
+    wire.Commands.createCommands(builder, BigInt(first), addValues(builder, values)),
+  );
+}
+
+export function input(tick: number, seen: number, values: WireValue[]): Uint8Array {
+  return frame(wire.ClientMessage.Input, (builder) =>
+    wire.Input.createInput(builder, BigInt(tick), BigInt(seen), addValues(builder, values)),
+  );
+}
+
+export function leave(): Uint8Array {
+  return frame(wire.ClientMessage.Leave, (builder) => wire.Leave.createLeave(builder));
+}

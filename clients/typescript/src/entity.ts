@@ -1,0 +1,95 @@
+// An entity as a client sees it. It is the same object for as long as the client has the entity.
+import { type Component, MAIN_PART } from './schema';
+import type { Stream } from './stream';
+import { ON } from './table';
+import { type Fields, setOwn, toFields, toNumber } from './values';
+
+export interface Place {
+  stream: Stream;
+  slot: number;
+}
+
+export class Entity {
+  /** The client has it. It is false once it has left or been destroyed. */
+  present = false;
+  destroyed = false;
+  /** @internal The streams that have it. Between snapshots, the newest come first. */
+  places: Place[] = [];
+  /** @internal The last snapshot that said anything of it. */
+  stamp = 0;
+
+  constructor(
+    readonly id: bigint,
+    /** A small number that no other present entity has, for indexing arrays of your own. */
+    readonly handle: number,
+    private readonly schema: Component[],
+  ) {}
+
+  has(component: Component | string | undefined): boolean {
+    return this.locate(this.resolve(component)) !== undefined;
+  }
+
+  /** False also if it lacks the component. */
+  enabled(component: Component | string): boolean {
+    const schema = this.resolve(component);
+    const place = this.locate(schema);
+    return !!schema && place?.stream.tables[schema.index]?.presence[place.slot] === ON;
+  }
+
+  /** The component's fields, or a buffer's elements. */
+  get(component: Component | string): Fields | Fields[] | undefined {
+    const schema = this.resolve(component);
+    const place = this.locate(schema);
+    const words = schema && place?.stream.tables[schema.index]?.row(place.slot);
+    if (!words) return undefined;
+    if (!schema.buffer) return toFields(schema.fields, words);
+    const width = schema.fields.length;
+    const length = width === 0 ? 0 : words.length / width;
+    return Array.from({ length }, (_, at) => toFields(schema.fields, words, at * width));
+  }
+
+  /** The quick way: writes a number for each field, and allocates nothing. */
+  read(component: Component | undefined, numbers: Float64Array): boolean {
+    const place = this.locate(component);
+    const columns = component && place?.stream.tables[component.index]?.columns;
+    if (!place || !columns) return false;
+    for (let field = 0; field < columns.length && field < numbers.length; field++) {
+      numbers[field] = toNumber(component.fields[field], columns[field], place.slot);
+    }
+    return true;
+  }
+
+  /** Its line of a dump. */
+  toObject(): Fields {
+    const line: Fields = { id: String(this.id) };
+    const held = this.schema.filter((component) => this.has(component));
+    for (const component of held) setOwn(line, component.name, this.get(component) ?? null);
+    const disabled = held.filter((component) => !this.enabled(component));
+    if (disabled.length > 0) line.disabled = disabled.map((component) => component.name);
+    return line;
+  }
+
+  /** @internal Lets the newest record of each part speak. */
+  settle(): void {
+    if (this.places.length > 1) {
+      this.places.sort(({ stream: a }, { stream: b }) => b.tick - a.tick || b.until - a.until);
+    }
+    this.present = !this.destroyed && this.placeIn(MAIN_PART) !== undefined;
+  }
+
+  private resolve(component: Component | string | undefined): Component | undefined {
+    return typeof component === 'string'
+      ? this.schema.find(({ name }) => name === component)
+      : component;
+  }
+
+  private placeIn(part: number): Place | undefined {
+    for (const place of this.places) if (place.stream.part === part) return place;
+    return undefined;
+  }
+
+  private locate(component: Component | undefined): Place | undefined {
+    const place = component && this.placeIn(component.part);
+    return component && place?.stream.tables[component.index]?.has(place.slot) ? place : undefined;
+  }
+}

@@ -1,0 +1,20 @@
+// The package's public surface. `tcp`, which only Node has, is in '@orrery/client/node'.
+export { Client, type ClientOptions, type ConnectionState } from './client';
+export type { Entity } from './entity';
+export { ProtocolError } from './error';
+export type { Player } from './player';
+export type { Replica } from './replica';
+export type { Changes } from './roster';
+export {
+  type Component,
+  type Extent,
+  type Field,
+  type Struct,
+  type View,
+  type Welcome,
+  WHOLE_WORLD,
+} from './schema';
+export type { Answer } from './server_messages';
+export { type GameEvent, Session, type SessionListener, type SessionOptions } from './session';
+export { type Link, type LinkListener, type Transport, webSocket } from './transport';
+export { type Fields, getPath, type Scalar, setPath, type Value } from './values';

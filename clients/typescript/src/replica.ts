@@ -1,0 +1,149 @@
+// A client's copy of the world: its streams, joined into one set of entities.
+//
+// The two halves of a crossing may arrive in different snapshots. So while any stream is behind,
+// a record that is removed lives on in a stand-in stream, which keeps the entity from vanishing.
+import type { Block, BlockContents } from './block';
+import type { Budget } from './budget';
+import { checksumOf } from './checksum';
+import type { Entity } from './entity';
+import { ProtocolError } from './error';
+import type { Snapshot } from './server_messages';
+import { type Changes, Roster } from './roster';
+import { type Component, PART_COUNT } from './schema';
+import { Stream } from './stream';
+import type { Fields } from './values';
+
+// A checksum reads the whole stream, and a mistake stays in it. So a large one is checked less often.
+const SLOTS_CHECKED_PER_DELTA = 64;
+const MAX_UNCHECKED = 64;
+
+export class Replica {
+  tick = 0;
+  /** All streams stand at `tick`. */
+  complete = false;
+  /** By component: the bytes received so far, in the packed encoding. */
+  readonly bytes: Float64Array;
+  private readonly roster: Roster;
+  private readonly streams = new Map<bigint, Stream>();
+  private standIns: Stream[] = [];
+  /** Streams that were found wrong. Their deltas are skipped. */
+  private readonly awaited = new Set<bigint>();
+  private horizon = 0;
+
+  /** @internal */
+  constructor(
+    readonly schema: Component[],
+    private readonly budget: Budget,
+  ) {
+    this.roster = new Roster(schema);
+    this.bytes = new Float64Array(schema.length);
+  }
+
+  get size(): number {
+    return this.roster.size;
+  }
+
+  component(name: string): Component | undefined {
+    return this.schema.find((component) => component.name === name);
+  }
+
+  find(id: bigint): Entity | undefined {
+    const entity = this.roster.entities.get(id);
+    return entity?.present ? entity : undefined;
+  }
+
+  *[Symbol.iterator](): Generator<Entity> {
+    for (const entity of this.roster.entities.values()) if (entity.present) yield entity;
+  }
+
+  /** The lines of a dump: the tick, and then each entity in the order of ids. */
+  dump(): Fields[] {
+    const entities = [...this].sort((a, b) => (a.id < b.id ? -1 : 1));
+    return [{ tick: this.tick }, ...entities.map((entity) => entity.toObject())];
+  }
+
+  /** @internal `failed` lists the blocks whose streams are gone until their next keyframe. */
+  apply(snapshot: Snapshot, blocks: Block[]): { changes: Changes; failed: Block[] } {
+    this.horizon = snapshot.tick - snapshot.lag;
+    const failed = blocks.filter((block) => {
+      if (this.applyBlock(block)) return false;
+      this.drop(block.stream, this.horizon);
+      this.awaited.add(block.stream);
+      this.budget.require(64 * this.awaited.size);
+      return true;
+    });
+    for (const id of snapshot.dropped) {
+      this.drop(id, snapshot.tick);
+      this.awaited.delete(id);
+    }
+    for (const stream of this.standIns) if (stream.until <= this.horizon) this.retire(stream);
+    this.standIns = this.standIns.filter((stream) => stream.until > this.horizon);
+    this.tick = snapshot.tick;
+    this.complete = snapshot.lag === 0 && this.awaited.size === 0;
+    return { changes: this.roster.settle(this.horizon), failed };
+  }
+
+  private applyBlock(block: Block): boolean {
+    if (block.part >= PART_COUNT) throw new ProtocolError('a block is of an unknown part');
+    const keyframe = block.baseline === undefined;
+    if (keyframe) {
+      this.drop(block.stream, block.tick);
+      this.awaited.delete(block.stream);
+      this.streams.set(block.stream, new Stream(block.part, block.tick, this.schema, this.budget));
+    }
+    const stream = this.streams.get(block.stream);
+    if (!stream || (!keyframe && stream.tick !== block.baseline))
+      return this.awaited.has(block.stream);
+
+    stream.tick = block.tick;
+    this.applyContents(stream, block.read(this.schema, this.budget));
+    const due = Math.min(MAX_UNCHECKED, stream.entities.length / SLOTS_CHECKED_PER_DELTA);
+    if (!keyframe && ++stream.unchecked < due) return true;
+    stream.unchecked = 0;
+    return checksumOf(stream) === block.checksum;
+  }
+
+  private applyContents(stream: Stream, contents: BlockContents): void {
+    if (stream.tick > this.horizon && contents.left.length > 0) this.standIn(stream, contents.left);
+    for (const slot of contents.destroyed) this.roster.bury(stream.entityAt(slot), stream.tick);
+    for (const slot of [...contents.left, ...contents.destroyed]) {
+      this.roster.leave(stream, slot);
+      stream.vacate(slot);
+    }
+    contents.entered.forEach((slot, index) => {
+      this.roster.enter(stream, slot, BigInt.asUintN(64, contents.ids.get(index)));
+    });
+    for (const changes of contents.components) {
+      for (const slot of changes.lost) this.roster.touch(stream.entityAt(slot));
+      for (const slot of changes.slots) this.roster.touch(stream.entityAt(slot));
+      stream.apply(changes);
+      this.bytes[changes.component.index] += changes.bytes;
+    }
+  }
+
+  private standIn(stream: Stream, slots: Uint32Array): void {
+    const copy = new Stream(stream.part, stream.tick, this.schema, this.budget);
+    copy.until = stream.tick;
+    slots.forEach((slot, index) => {
+      this.roster.enter(copy, index, stream.entityAt(slot).id);
+      copy.copy(index, stream, slot);
+    });
+    this.standIns.push(copy);
+  }
+
+  /** Its records count as having left at that tick. */
+  private drop(id: bigint, tick: number): void {
+    const stream = this.streams.get(id);
+    if (!stream) return;
+    this.streams.delete(id);
+    stream.until = tick;
+    this.standIns.push(stream);
+  }
+
+  private retire(stream: Stream): void {
+    stream.entities.forEach((entity, slot) => {
+      if (entity) this.roster.leave(stream, slot);
+    });
+    stream.release();
+  }
+}

@@ -1,0 +1,81 @@
+// What a server says of its world in the handshake. Find things in it by name.
+
+export const VALUE_KINDS = [
+  'bool',
+  'signed',
+  'unsigned',
+  'float32',
+  'float64',
+  'entity',
+  'text',
+] as const;
+export const USES = ['join', 'input', 'command', 'serviceCommand', 'event'] as const;
+/** Main, team and owner. */
+export const PART_COUNT = 3;
+export const MAIN_PART = 0;
+
+export interface Field {
+  name: string;
+  kind: (typeof VALUE_KINDS)[number];
+  step: number;
+  enumerators: Map<bigint, string>;
+}
+
+export interface Component {
+  /** Its position in the schema. */
+  index: number;
+  name: string;
+  fields: Field[];
+  buffer: boolean;
+  enableable: boolean;
+  singleton: boolean;
+  rotation: boolean;
+  part: number;
+}
+
+export interface Struct {
+  index: number;
+  name: string;
+  /** Nothing for a use that is newer than this client. */
+  use: (typeof USES)[number] | undefined;
+  fields: Field[];
+  defaults: bigint[];
+}
+
+/** Metres. */
+export interface Extent {
+  minX: number;
+  minZ: number;
+  maxX: number;
+  maxZ: number;
+}
+
+export interface Welcome {
+  version: number;
+  epoch: bigint;
+  application: string;
+  applicationVersion: string;
+  scene: string;
+  tickRate: number;
+  ticksPerSnapshot: number;
+  components: Component[];
+  structs: Struct[];
+  maxView: number;
+  extent: Extent;
+  durable: boolean;
+}
+
+/** A rectangle on the ground, in metres. */
+export interface View {
+  x: number;
+  z: number;
+  width: number;
+  depth: number;
+  follow?: bigint;
+  /** 0 to 3: changes come at every snapshot, or at every 2nd, 4th or 8th. */
+  tier?: number;
+  /** None means all. */
+  components?: string[];
+}
+
+export const WHOLE_WORLD: View = { x: 0, z: 0, width: Infinity, depth: Infinity };

@@ -1,0 +1,205 @@
+// Reads what a server sends.
+import { ByteBuffer } from 'flatbuffers';
+
+import type { Block } from './block';
+import { checkLimit, ProtocolError, type ReasonName } from './error';
+import { openPacked } from './packed';
+import { openPlain } from './plain';
+import { type Component, type Field, type Struct, USES, VALUE_KINDS, type Welcome } from './schema';
+import { listOf } from './vectors';
+import * as wire from './wire';
+
+const MAX_VALUES = 16_384;
+
+export interface Snapshot {
+  tick: number;
+  blocks: number;
+  lag: number;
+  echo: boolean;
+  viewsSerial: number;
+  dropped: bigint[];
+  inputTick: number;
+  inputLead: number;
+  durableTick: number;
+}
+
+export interface Admitted {
+  entity: bigint;
+  resume: string;
+  lastCommand: number;
+}
+
+export interface Answer {
+  sequence: number;
+  outcome: 'accepted' | 'rejected' | 'duplicate';
+  /** The first tick that shows its effect. */
+  tick: number;
+  /** What it made, or 0. */
+  entity: bigint;
+  reason: string;
+}
+
+/** A position in the list of structs, and a word for each field. */
+export interface WireValue {
+  type: number;
+  words: bigint[];
+  data?: Uint8Array;
+}
+
+export type ServerMessage =
+  | { kind: 'welcome'; welcome: Welcome }
+  | { kind: 'goodbye'; reason: ReasonName; detail: string }
+  | { kind: 'pong'; token: number }
+  | { kind: 'snapshot'; snapshot: Snapshot }
+  | { kind: 'block'; block: Block }
+  | { kind: 'admitted'; admitted: Admitted }
+  | { kind: 'answers'; answers: Answer[] }
+  | { kind: 'event'; tick: number; value: WireValue }
+  | { kind: 'unknown' };
+
+export function decode(payload: Uint8Array): ServerMessage {
+  const buffer = new ByteBuffer(payload);
+  if (payload.length < 8 || !wire.ServerFrame.bufferHasIdentifier(buffer)) {
+    throw new ProtocolError('this is not an Orrery server');
+  }
+  const frame = wire.ServerFrame.getRootAsServerFrame(buffer);
+  const as = <T>(table: T): T => {
+    if (frame.message(table) === null) throw new ProtocolError('a frame has no message');
+    return table;
+  };
+  switch (frame.messageType()) {
+    case wire.ServerMessage.Welcome:
+      return { kind: 'welcome', welcome: readWelcome(as(new wire.Welcome())) };
+    case wire.ServerMessage.Goodbye:
+      return readGoodbye(as(new wire.Goodbye()));
+    case wire.ServerMessage.Pong:
+      return readPong(as(new wire.Pong()));
+    case wire.ServerMessage.Snapshot:
+      return { kind: 'snapshot', snapshot: readSnapshot(as(new wire.Snapshot())) };
+    case wire.ServerMessage.Block:
+      return { kind: 'block', block: openPlain(as(new wire.Block())) };
+    case wire.ServerMessage.PackedBlock:
+      return {
+        kind: 'block',
+        block: openPacked(as(new wire.PackedBlock()).bytesArray() ?? new Uint8Array()),
+      };
+    case wire.ServerMessage.Admitted:
+      return readAdmitted(as(new wire.Admitted()));
+    case wire.ServerMessage.Answers:
+      return readAnswers(as(new wire.Answers()));
+    case wire.ServerMessage.Event:
+      return readEvent(as(new wire.Event()));
+    default:
+      return { kind: 'unknown' };
+  }
+}
+
+function readFields(
+  table: wire.ComponentSchema | wire.StructSchema,
+  tally: { items: number },
+): Field[] {
+  return listOf(table.fieldsLength(), 256, (index) => table.fields(index)).map((field) => {
+    const enumerators = listOf(field.enumeratorsLength(), 256, (index) => field.enumerators(index));
+    tally.items = checkLimit(tally.items + 1 + enumerators.length, 65_536, 'items in a schema');
+    return {
+      name: field.name() ?? '',
+      kind: VALUE_KINDS.at(field.kind()) ?? 'signed',
+      step: field.step(),
+      enumerators: new Map(enumerators.map((entry) => [entry.value(), entry.name() ?? ''])),
+    };
+  });
+}
+
+function readWelcome(table: wire.Welcome): Welcome {
+  const tally = { items: 0 };
+  const components = listOf(table.componentsLength(), 4096, (index) => table.components(index));
+  const structs = listOf(table.structsLength(), 1024, (index) => table.structs(index));
+  const extent = table.extent();
+  return {
+    version: table.version(),
+    epoch: table.epoch(),
+    application: table.application() ?? '',
+    applicationVersion: table.applicationVersion() ?? '',
+    scene: table.scene() ?? '',
+    tickRate: Math.max(1, table.tickRate()),
+    ticksPerSnapshot: Math.max(1, table.ticksPerSnapshot()),
+    components: components.map((entry, index): Component => ({
+      index,
+      name: entry.name() ?? '',
+      fields: readFields(entry, tally),
+      buffer: entry.buffer(),
+      enableable: entry.enableable(),
+      singleton: entry.singleton(),
+      rotation: entry.rotation(),
+      part: entry.part(),
+    })),
+    structs: structs.map((entry, index): Struct => {
+      const fields = readFields(entry, tally);
+      const defaults = fields.map(
+        (_, at) => (at < entry.defaultsLength() && entry.defaults(at)) || 0n,
+      );
+      return { index, name: entry.name() ?? '', use: USES.at(entry.use()), fields, defaults };
+    }),
+    maxView: table.maxView(),
+    extent: {
+      minX: extent?.minX() ?? 0,
+      minZ: extent?.minZ() ?? 0,
+      maxX: extent?.maxX() ?? 0,
+      maxZ: extent?.maxZ() ?? 0,
+    },
+    durable: table.durable(),
+  };
+}
+
+function readGoodbye(table: wire.Goodbye): ServerMessage {
+  const reason = (wire.Reason[table.reason()] as ReasonName | undefined) ?? 'Other';
+  return { kind: 'goodbye', reason, detail: table.detail() ?? '' };
+}
+
+function readPong(table: wire.Pong): ServerMessage {
+  return { kind: 'pong', token: Number(table.token()) };
+}
+
+function readSnapshot(table: wire.Snapshot): Snapshot {
+  return {
+    tick: Number(table.tick()),
+    blocks: table.blocks(),
+    lag: Number(table.lag()),
+    echo: table.echo(),
+    viewsSerial: table.viewsSerial(),
+    dropped: listOf(table.droppedLength(), (table.bb?.capacity() ?? 0) / 8, (at) =>
+      table.dropped(at),
+    ),
+    inputTick: Number(table.inputTick()),
+    inputLead: table.inputLead(),
+    durableTick: Number(table.durableTick()),
+  };
+}
+
+function readAdmitted(table: wire.Admitted): ServerMessage {
+  const lastCommand = Number(table.lastCommand());
+  return {
+    kind: 'admitted',
+    admitted: { entity: table.entity(), resume: table.resume() ?? '', lastCommand },
+  };
+}
+
+function readAnswers(table: wire.Answers): ServerMessage {
+  const answers = listOf(table.answersLength(), MAX_VALUES, (index) => table.answers(index)).map(
+    (answer): Answer => ({
+      sequence: Number(answer.sequence()),
+      outcome: (['accepted', 'rejected', 'duplicate'] as const).at(answer.outcome()) ?? 'rejected',
+      tick: Number(answer.tick()),
+      entity: answer.entity(),
+      reason: answer.reason() ?? '',
+    }),
+  );
+  return { kind: 'answers', answers };
+}
+
+function readEvent(table: wire.Event): ServerMessage {
+  const value = table.value();
+  if (!value) throw new ProtocolError('an event has no value');
+  const words = listOf(value.wordsLength(), 256, (index) => value.words(index));
+  return { kind: 'event', tick: Number(table.tick()), value: { type: value.type(), words } };
+}

@@ -1,0 +1,85 @@
+// One stream's slots: an id and some components in each.
+import type { ComponentChanges } from './block';
+import type { Budget } from './budget';
+import type { Entity } from './entity';
+import { ProtocolError } from './error';
+import type { Component } from './schema';
+import { Table } from './table';
+import { Words } from './words';
+
+/** About what an Entity and its place in the maps take. */
+const BYTES_PER_SLOT = 256;
+
+export class Stream {
+  ids = new Words(0);
+  /** By slot. */
+  readonly entities: (Entity | undefined)[] = [];
+  /** By component. */
+  readonly tables: (Table | undefined)[];
+  /** If it only stands in for records that were removed: the tick of that. */
+  until = Number.MAX_VALUE;
+  /** How many deltas have come since its checksum was compared. */
+  unchecked = 0;
+  private charged = 0;
+
+  constructor(
+    readonly part: number,
+    public tick: number,
+    schema: Component[],
+    private readonly budget: Budget,
+  ) {
+    this.charge(BYTES_PER_SLOT + 8 * schema.length);
+    this.tables = schema.map(() => undefined);
+  }
+
+  entityAt(slot: number): Entity {
+    const entity = this.entities[slot];
+    if (!entity) throw new ProtocolError(`a block names slot ${slot}, which is vacant`);
+    return entity;
+  }
+
+  fill(slot: number, entity: Entity): void {
+    if (this.entities[slot] || entity.id === 0n) {
+      throw new ProtocolError(`a block fills slot ${slot} twice, or with no id`);
+    }
+    if (slot >= this.ids.length) {
+      const length = Math.max(slot + 1, this.ids.length + (this.ids.length >> 1));
+      this.charge((length - this.ids.length) * BYTES_PER_SLOT);
+      this.ids = this.ids.grown(length);
+    }
+    while (this.entities.length < slot) this.entities.push(undefined);
+    this.entities[slot] = entity;
+    this.ids.set(slot, entity.id);
+  }
+
+  vacate(slot: number): void {
+    this.entities[slot] = undefined;
+    this.ids.setHalves(slot, 0, 0);
+    for (const table of this.tables) table?.erase(slot);
+  }
+
+  /** Gives the slot all the components of another stream's. */
+  copy(slot: number, from: Stream, at: number): void {
+    for (const table of from.tables) {
+      if (table?.has(at)) this.tableOf(table.component).copy(slot, table, at);
+    }
+  }
+
+  apply(changes: ComponentChanges): void {
+    this.tableOf(changes.component).apply(changes);
+  }
+
+  /** Gives its memory back to the budget. */
+  release(): void {
+    this.charge(-this.charged);
+  }
+
+  private tableOf(component: Component): Table {
+    return (this.tables[component.index] ??= new Table(component, (bytes) => this.charge(bytes)));
+  }
+
+  private charge(bytes: number): void {
+    this.budget.take(bytes);
+    this.charged += bytes;
+  }
+}

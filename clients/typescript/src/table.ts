@@ -1,0 +1,123 @@
+// One component of one stream: a column of words for each field, indexed by slot.
+import { type ComponentChanges, isTrending } from './block';
+import { accumulate, advance, completeRotations } from './prediction';
+import type { Component } from './schema';
+import { Words } from './words';
+
+export const ABSENT = 0;
+export const ON = 1;
+export const OFF = 2;
+
+export class Table {
+  presence = new Uint8Array(0);
+  /** A buffer has none. */
+  columns: Words[];
+  /** For a buffer: the words of each slot's elements in turn. */
+  readonly buffers = new Map<number, Words>();
+  private trends: Words[];
+
+  /** `charge` is told of memory before it is taken. */
+  constructor(
+    readonly component: Component,
+    private readonly charge: (bytes: number) => void,
+  ) {
+    this.columns = component.buffer ? [] : component.fields.map(() => new Words(0));
+    this.trends = isTrending(component) ? [...this.columns] : [];
+  }
+
+  has(slot: number): boolean {
+    return slot < this.presence.length && this.presence[slot] !== ABSENT;
+  }
+
+  /** All of a slot's words, side by side. */
+  row(slot: number): Words {
+    const elements = this.buffers.get(slot);
+    if (elements) return elements;
+    const row = new Words(this.columns.length);
+    this.columns.forEach((column, field) => row.copy(field, column, slot));
+    return row;
+  }
+
+  erase(slot: number): void {
+    if (!this.has(slot)) return;
+    this.presence[slot] = ABSENT;
+    if (this.component.buffer) {
+      this.charge(-8 * this.row(slot).length);
+      this.buffers.delete(slot);
+    }
+  }
+
+  copy(slot: number, from: Table, at: number): void {
+    this.reach(slot + 1);
+    if (this.component.buffer) this.putBuffer(slot, from.row(at));
+    this.columns.forEach((column, field) => column.copy(slot, from.columns[field], at));
+    this.presence[slot] = from.presence[at];
+  }
+
+  apply(changes: ComponentChanges): void {
+    for (const slot of changes.lost) this.erase(slot);
+    this.reach((changes.slots.at(-1) ?? -1) + 1);
+    if (this.component.buffer) this.setBuffers(changes);
+    else if (changes.packed) this.predict(changes);
+    else this.assign(changes);
+    for (const slot of changes.slots) this.presence[slot] = ON;
+    for (const slot of changes.disabled) if (this.has(slot)) this.presence[slot] = OFF;
+  }
+
+  private reach(end: number): void {
+    const size = this.presence.length;
+    if (end <= size) return;
+    const length = Math.max(end, size + (size >> 2));
+    this.charge((length - size) * (1 + 8 * (this.columns.length + this.trends.length)));
+    const presence = new Uint8Array(length);
+    presence.set(this.presence);
+    this.presence = presence;
+    this.columns = this.columns.map((column) => column.grown(length));
+    this.trends = this.trends.map((column) => column.grown(length));
+  }
+
+  private assign({ slots, columns }: ComponentChanges): void {
+    this.columns.forEach((words, field) => {
+      const given = columns[field];
+      slots.forEach((slot, index) => {
+        if (given) words.copy(slot, given, index);
+        else if (this.presence[slot] === ABSENT) words.setHalves(slot, 0, 0);
+      });
+    });
+  }
+
+  private predict({ slots, columns, trends }: ComponentChanges): void {
+    columns.forEach((residuals, field) => {
+      if (!residuals) return;
+      if (this.component.rotation && field === 3) {
+        completeRotations(this.columns, this.component.fields[0].step, slots, residuals);
+      } else {
+        advance(this.columns[field], this.trends.at(field), this.presence, slots, residuals);
+      }
+    });
+    trends.forEach((given, field) => {
+      slots.forEach((slot, index) => this.trends[field].copy(slot, given, index));
+    });
+  }
+
+  private setBuffers({ slots, lengths, columns, packed }: ComponentChanges): void {
+    for (const column of columns) if (packed && column) accumulate(column);
+    const width = columns.length;
+    let first = 0;
+    slots.forEach((slot, index) => {
+      const words = new Words(lengths[index] * width);
+      for (let at = 0; at < words.length; at++) {
+        const column = columns[at % width];
+        if (column) words.copy(at, column, first + Math.floor(at / width));
+      }
+      first += lengths[index];
+      this.putBuffer(slot, words);
+    });
+  }
+
+  private putBuffer(slot: number, words: Words): void {
+    this.erase(slot);
+    this.charge(8 * words.length);
+    this.buffers.set(slot, words);
+  }
+}
