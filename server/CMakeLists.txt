@@ -98,6 +98,26 @@ target_sources(orrery_server PRIVATE
   src/persistence/value_match.cpp)
 target_link_libraries(orrery_server PRIVATE xxhash zstd::libzstd_shared)
 
+orrery_find_library(wslay HEADER wslay/wslay.h LIBRARY wslay)
+target_sources(orrery_server PRIVATE
+  src/admin/admin.cpp
+  src/admin/changes.cpp
+  src/admin/edit.cpp
+  src/admin/json.cpp
+  src/admin/reports.cpp
+  src/admin/request.cpp
+  src/admin/routes.cpp
+  src/admin/search.cpp
+  src/admin/values.cpp
+  src/network/http_exchange.cpp
+  src/network/http_guard.cpp
+  src/network/http_page.cpp
+  src/network/http_response.cpp
+  src/network/websocket.cpp)
+target_link_libraries(orrery_server PRIVATE wslay)
+include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)
+orrery_embed_page(src/network/http_page.cpp)
+
 # The private headers, for the tests and the benchmarks.
 add_library(orrery_server_internals INTERFACE)
 target_include_directories(orrery_server_internals INTERFACE src)

@@ -103,3 +103,10 @@ orrery_misuse_test(SPANS_AND_VALUES "either spans or single entities")
 orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
 orrery_misuse_test(RANDOM_OVER_SPANS "takes RandomByEntity")
 orrery_misuse_test(MIXED_KINDS "Health mixes kinds")
+
+orrery_tests(admin
+  FILES admin_test.cpp
+  LINK orrery_server_internals orrery_client_internals nlohmann_json::nlohmann_json)
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  add_subdirectory(web)
+endif()

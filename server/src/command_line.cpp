@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "input_error.hpp"
+#include "network/http_flags.hpp"
 #include "scene/listing.hpp"
 #include "secret.hpp"
 
@@ -203,7 +204,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_number(run, "--port", network.port, "Port for clients; 0 takes a free one", 0);
   add_number(run, "--http-port", network.http_port, "Port for HTTP; 0 takes a free one", 0);
   add_number(run, "--snapshot-rate", line.serve.snapshot_rate, "Snapshots per second", 0.1, 1000);
-  add_number(run, "--max-clients", network.max_clients, "Connections on the client port", 1,
+  add_number(run, "--max-clients", network.max_clients, "Connections, over TCP and WebSocket", 1,
              1'000'000);
   ReplicationOptions& replication = line.serve.replication;
   add_number(run, "--max-view", replication.max_view, "The longest side of a client's view", 0, 1e9)
@@ -214,6 +215,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       ->type_name("METRES");
   add_play_flags(run, line.serve);
   add_save_flags(run, line);
+  HttpFlags http_flags;
+  http_flags.add_to(run, network.http);
   std::string secret_file;
   add_secret_file(run, secret_file);
   add_secret_file(add_token_command(app, line), secret_file);
@@ -256,6 +259,9 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   if (network.port != 0 && network.port == network.http_port) {
     throw InputError(
         fmt::format("--port and --http-port are both {}: they must differ", network.port));
+  }
+  if (line.command == Command::run) {
+    http_flags.read_tokens(network.http);
   }
   if (line.command == Command::run || line.command == Command::token) {
     Gate& gate = line.serve.gate;

@@ -1,6 +1,7 @@
 #include "host.hpp"
 
 #include <random>
+#include <utility>
 
 #include "log.hpp"
 #include "persistence/recorder.hpp"
@@ -64,6 +65,32 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
 }
 
 bool Host::tick() {
+  admin_.serve();
+  const bool news = std::exchange(owes_tick_, false) || !state_.paused ? advance() : stand_still();
+  return admin_.reply() || news;
+}
+
+bool Host::rest() {
+  admin_.serve();
+  const bool news = stand_still();
+  return admin_.reply() || news;
+}
+
+bool Host::stand_still() {
+  commit();
+  const bool publishes = turns_at_rest_++ % snapshot_interval_ == 0;
+  if (publishes) {
+    publisher_.publish(simulation_->world().time().tick);
+    deliver();
+  }
+  const TimePoint now = Clock::now();
+  clock_.advance(now);
+  note_time(now);
+  return publishes;
+}
+
+bool Host::advance() {
+  turns_at_rest_ = 0;
   const World& world = simulation_->world();
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
@@ -91,6 +118,7 @@ bool Host::tick() {
   state_.dropped_ticks += clock_.advance(now);
   note_time(now);
   reporter_.add_tick(started, now);
+  admin_.add_tick(now - started);
   return delivers;
 }
 

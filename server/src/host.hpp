@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "admin/admin.hpp"
 #include "play/courier.hpp"
 #include "reporter.hpp"
 #include "serve.hpp"
@@ -24,15 +25,27 @@ class Host {
 
   /// When the next tick is due.
   [[nodiscard]] TimePoint deadline() const { return clock_.deadline(); }
-  /// Runs it. Returns whether clients have something new.
+  /// Answers admin requests, and runs it unless the world is paused. Returns whether any
+  /// connection has something new.
   bool tick();
+  /// The same, but with no tick. New clients and views are still served, so the world must not have
+  /// changed since its last tick.
+  bool rest();
   /// Hands over whatever still waits for the next snapshot.
   void deliver();
   /// Saves the world, if it is kept, and delivers what waited for that.
   void close();
 
+  void set_paused(bool paused) { state_.paused = paused; }
+  /// The next call of `tick` runs one even if the world is paused.
+  void owe_tick() { owes_tick_ = true; }
+  /// The world is paused, but for one more tick.
+  [[nodiscard]] bool stepping() const { return owes_tick_ && state_.paused; }
+
  private:
   void commit();
+  bool advance();
+  bool stand_still();
   void note_time(TimePoint now);
 
   Simulation* simulation_;
@@ -45,7 +58,10 @@ class Host {
   Courier courier_;
   TickClock clock_;
   Reporter reporter_;
+  Admin admin_{*this};
   std::uint64_t delivered_at_ = 0;
+  std::uint64_t turns_at_rest_ = 0;
+  bool owes_tick_ = false;
 };
 
 }  // namespace orrery::server

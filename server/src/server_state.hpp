@@ -6,6 +6,7 @@
 
 #include <orrery/protocol/messages.hpp>
 
+#include "admin/desk.hpp"
 #include "clock.hpp"
 #include "play/lobby.hpp"
 #include "play/token.hpp"
@@ -14,16 +15,20 @@
 namespace orrery::server {
 
 class Recorder;
+class Timeline;
 
 struct ServerState {
-  // These three do not change once the I/O thread runs.
+  // These do not change once the I/O thread runs.
   /// What clients and tokens call the world.
   std::string name{};
   protocol::Welcome welcome{};
   Gate gate{};
+  /// Null unless a recording is being served.
+  Timeline* timeline = nullptr;
 
   Feed feed;
   Lobby lobby{};
+  Desk desk{};
 
   /// The I/O thread takes in what the tick thread has posted. No event gets ahead of its snapshot.
   void collect() {
@@ -43,6 +48,7 @@ struct ServerState {
   std::atomic<std::uint64_t> entities{0};
   std::atomic<std::uint64_t> players{0};
   std::atomic<std::uint64_t> dropped_ticks{0};
+  std::atomic<bool> paused{false};
   std::atomic<TimePoint> last_tick_at{TimePoint{}};
   /// When tick 0 would have been due. Dropping ticks makes it later.
   std::atomic<TimePoint> tick_zero_at{TimePoint{}};

@@ -4,6 +4,7 @@
 #include <orrery/server/keys.hpp>
 #include <orrery/server/teleport.hpp>
 
+#include "admin/edit.hpp"
 #include "play/door.hpp"
 #include "scene/bake.hpp"
 #include "scene/scene_file.hpp"
@@ -38,6 +39,9 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
 Simulation::~Simulation() = default;
 
 protocol::Answer Simulation::apply(const Entry& entry) {
+  if (entry.kind == Entry::Kind::edit) {
+    return apply_edit(entry, world_, *schedule_, on_entry);
+  }
   return door_->apply(entry, on_entry, entry_warnings_);
 }
 

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "network/http_exchange.hpp"
+#include "network/http_page.hpp"
+#include "network/session.hpp"
 #include "support/frames.hpp"
 
 namespace orrery::test {
@@ -9,24 +11,64 @@ namespace {
 using namespace server;
 using namespace std::chrono_literals;
 using testing::EndsWith;
+using testing::HasSubstr;
 using testing::StartsWith;
 
 class Http : public testing::Test {
  protected:
   // It arrives a byte at a time, which is the hardest way.
   std::string ask(std::string_view request) {
-    HttpExchange exchange(state, now);
+    const auto open = [this](TimePoint at) {
+      return has_room ? std::make_unique<Session>(state, at) : nullptr;
+    };
+    conversation = std::make_unique<HttpExchange>(state, options, open, now);
     for (std::size_t index = 0; index < request.size(); ++index) {
-      exchange.receive(bytes_of(request.substr(index, 1)), now);
+      conversation->receive(bytes_of(request.substr(index, 1)), now);
     }
-    const auto output = exchange.output(now);
-    return output.empty()
-               ? ""
-               : std::string(reinterpret_cast<const char*>(output[0].data()), output[0].size());
+    if (auto successor = conversation->successor()) {
+      conversation = std::move(successor);
+    }
+    return heard();
+  }
+
+  std::string ask(const std::string& line, const std::string& headers) {
+    return ask(line + " HTTP/1.1\r\n" + headers + "\r\n\r\n");
+  }
+
+  std::string heard() {
+    std::string text;
+    for (auto output = conversation->output(now); !output.empty();
+         output = conversation->output(now)) {
+      text.append(reinterpret_cast<const char*>(output[0].data()), output[0].size());
+      conversation->sent(output[0].size(), now);
+    }
+    return text;
+  }
+
+  std::string upgrade(const std::string& more = "") {
+    return ask("GET /ws",
+               "Host: localhost:7778\r\nConnection: Upgrade\r\nUpgrade: WebSocket\r\n"
+               "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==" +
+                   more);
+  }
+
+  /// Sends a short, masked WebSocket frame that starts with this byte, and returns what comes back.
+  std::string send_frame(char first, std::string_view payload) {
+    constexpr std::string_view mask = "mask";
+    std::string frame{first, static_cast<char>(0x80 | payload.size())};
+    frame += mask;
+    for (std::size_t index = 0; index < payload.size(); ++index) {
+      frame += static_cast<char>(payload[index] ^ mask[index % mask.size()]);
+    }
+    conversation->receive(bytes_of(frame), now);
+    return heard();
   }
 
   ServerState state;
+  HttpOptions options{"writer", "reader", {"Game.example"}, {"https://shop.example"}};
   TimePoint now;
+  bool has_room = true;
+  std::unique_ptr<Conversation> conversation;
 };
 
 TEST_F(Http, HealthFailsWhenTicksStop) {
@@ -42,24 +84,148 @@ TEST_F(Http, StatusIsJsonWhateverTheSceneIsCalled) {
   state.feed.join({});
   EXPECT_THAT(
       ask("GET /api/status HTTP/1.1\r\n\r\n"),
-      testing::HasSubstr(
+      HasSubstr(
           R"({"scene":"\"�","tick":7,"tick_rate":0,"dropped_ticks":0,"entities":8,"clients":1,)"));
   EXPECT_THAT(ask("HEAD /api/status HTTP/1.1\r\n\r\n"), EndsWith("\r\n\r\n"));
 }
 
 TEST_F(Http, OtherRequestsGetTheirErrors) {
   EXPECT_THAT(ask("GET /nothing HTTP/1.1\r\n\r\n"), StartsWith("HTTP/1.1 404"));
+  EXPECT_THAT(ask("GET /api/status?world=other HTTP/1.1\r\n\r\n"), StartsWith("HTTP/1.1 404"));
   EXPECT_THAT(ask("POST /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\nhi"),
               StartsWith("HTTP/1.1 405"));
   EXPECT_THAT(ask("\x01garbage"), StartsWith("HTTP/1.1 400"));
-  EXPECT_THAT(ask("GET /" + std::string(HttpRequest::max_bytes, 'a')), StartsWith("HTTP/1.1 431"));
+  EXPECT_THAT(ask("GET /" + std::string(HttpRequest::max_head_bytes, 'a')),
+              StartsWith("HTTP/1.1 431"));
+  EXPECT_THAT(ask("POST /api/entities", "Content-Length: 65537"), StartsWith("HTTP/1.1 413"));
+  EXPECT_THAT(ask("POST /api/entities HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n10001\r\n" +
+                  std::string(HttpRequest::max_body_bytes + 1, ' ')),
+              StartsWith("HTTP/1.1 413"));
 }
 
 TEST_F(Http, AnUnfinishedRequestGetsNoAnswerAndTimesOut) {
   EXPECT_EQ(ask("GET /healthz HTTP/1.1\r\n"), "");
-  HttpExchange exchange(state, now);
-  EXPECT_TRUE(exchange.check_deadlines(now + 4s));
-  EXPECT_FALSE(exchange.check_deadlines(now + 5s));
+  EXPECT_TRUE(conversation->check_deadlines(now + 4s));
+  EXPECT_FALSE(conversation->check_deadlines(now + 5s));
+}
+
+TEST_F(Http, TheRootIsThePageOrSaysWhyThereIsNone) {
+  EXPECT_THAT(ask("GET / HTTP/1.1\r\n\r\n"),
+              HasSubstr(page_files().empty() ? "without Node.js" : "default-src 'self'"));
+}
+
+TEST_F(Http, OnlyAddressesAndListedNamesPassAsHost) {
+  for (const std::string host :
+       {"localhost", "127.0.0.1:7778", "[::1]:80", "[::1]", "game.EXAMPLE:1"}) {
+    EXPECT_THAT(ask("GET /api/status", "Host: " + host), StartsWith("HTTP/1.1 200")) << host;
+  }
+  for (const std::string host : {"other.example", "127.0.0.1.example", "localhost.example:80", "",
+                                 "localhost\r\nHost: other.example"}) {
+    EXPECT_THAT(ask("GET /api/status", "Host: " + host), HasSubstr("--allow-host")) << host;
+  }
+}
+
+TEST_F(Http, AnotherSitesPageIsRefusedEvenWithTheToken) {
+  const std::string headers = "Authorization: Bearer writer\r\nHost: localhost:7778\r\nOrigin: ";
+  for (const std::string origin : {"http://localhost:1", "null", "https://shop.example"}) {
+    EXPECT_THAT(ask("POST /api/pause", headers + origin), StartsWith("HTTP/1.1 403")) << origin;
+  }
+  EXPECT_EQ(state.desk.take(), nullptr);
+  ask("POST /api/pause", headers + "http://localhost:7778");
+  EXPECT_NE(state.desk.take(), nullptr);
+}
+
+TEST_F(Http, TheAdminApiNeedsATokenAndTheSecondOnlyReads) {
+  for (const std::string header : {"Accept: */*", "Authorization: Bearer write",
+                                   "Authorization: Bearer ", "Authorization: writer"}) {
+    EXPECT_THAT(ask("GET /api/systems", header), StartsWith("HTTP/1.1 401")) << header;
+  }
+  EXPECT_THAT(ask("DELETE /api/entities/1", "Authorization: Bearer reader"),
+              StartsWith("HTTP/1.1 403"));
+  EXPECT_EQ(state.desk.take(), nullptr);
+  ask("GET /api/systems", "Authorization: bearer reader");
+  EXPECT_FALSE(state.desk.take()->request().may_write);
+}
+
+TEST_F(Http, AnAdminRequestIsAnsweredOnceTheTickThreadHasDoneIt) {
+  EXPECT_EQ(ask("PATCH /api/systems/a%20b?x=1+2%2&y HTTP/1.1\r\nAuthorization: Bearer writer\r\n"
+                "Content-Length: 2\r\n\r\n{}"),
+            "");
+  const auto task = state.desk.take();
+  EXPECT_EQ(task->request().path, "systems/a b");
+  EXPECT_EQ(task->request().parameters, (Parameters{{"x", "1 2%2"}, {"y", ""}}));
+  EXPECT_EQ(task->request().body, "{}");
+  EXPECT_TRUE(conversation->check_deadlines(now + 10s));
+  EXPECT_EQ(heard(), "");
+  task->finish({200, "[7]"});
+  EXPECT_THAT(heard(), EndsWith("[7]\n"));
+}
+
+TEST_F(Http, AnAdminRequestThatWaitsTooLongIsNeverCarriedOut) {
+  ask("POST /api/pause", "Authorization: Bearer writer");
+  conversation->check_deadlines(now + 5s);
+  EXPECT_THAT(heard(), StartsWith("HTTP/1.1 503"));
+  EXPECT_EQ(state.desk.take(), nullptr);
+}
+
+TEST_F(Http, TheQueueOfAdminRequestsIsBounded) {
+  for (std::size_t count = 0; count < Desk::max_waiting; ++count) {
+    ASSERT_EQ(ask("GET /api/ticks", "Authorization: Bearer reader"), "");
+  }
+  EXPECT_THAT(ask("GET /api/ticks", "Authorization: Bearer reader"), StartsWith("HTTP/1.1 503"));
+}
+
+TEST_F(Http, AWebSocketOpensForOurOwnPageOrAListedOneIfThereIsRoom) {
+  EXPECT_THAT(upgrade(), HasSubstr("Sec-WebSocket-Accept: s3pPLMBiTxaQ9kYGzzhZRbK+xOo=\r\n"));
+  EXPECT_THAT(upgrade("\r\nOrigin: https://shop.example"), StartsWith("HTTP/1.1 101"));
+  EXPECT_THAT(upgrade("\r\nOrigin: https://other.example"), StartsWith("HTTP/1.1 403"));
+  EXPECT_THAT(ask("GET /ws HTTP/1.1\r\n\r\n"), StartsWith("HTTP/1.1 426"));
+  has_room = false;
+  EXPECT_THAT(upgrade(), StartsWith("HTTP/1.1 503"));
+}
+
+TEST_F(Http, AWebSocketCarriesFramesHoweverItsMessagesCutThem) {
+  state.welcome.scene = "carried";
+  upgrade();
+  const protocol::Frame frame = protocol::encode(protocol::Hello{});
+  const std::string hello(reinterpret_cast<const char*>(frame.data()), frame.size());
+  EXPECT_EQ(send_frame('\x02', hello.substr(0, 3)), "");
+  EXPECT_EQ(send_frame('\x89', "hi"), "\x8a\x02hi");
+  EXPECT_EQ(send_frame('\x80', hello.substr(3, 97)), "");
+  EXPECT_THAT(send_frame('\x82', hello.substr(100)),
+              testing::AllOf(StartsWith("\x82"), HasSubstr("carried")));
+  EXPECT_EQ(state.feed.clients(), 1U);
+
+  EXPECT_THAT(send_frame('\x88', "\x03\xe8"), StartsWith("\x88"));
+  EXPECT_TRUE(conversation->ending());
+  EXPECT_EQ(conversation->complaint(), "");
+  EXPECT_EQ(state.feed.clients(), 0U);
+}
+
+TEST_F(Http, AWebSocketThatSendsTextOrNoMaskIsClosed) {
+  upgrade();
+  EXPECT_EQ(send_frame('\x81', "hello"), "\x88\x02\x03\xeb");
+  EXPECT_THAT(conversation->complaint(), HasSubstr("text"));
+  upgrade();
+  conversation->receive(bytes_of("\x82\x01x"), now);
+  EXPECT_EQ(heard(), "\x88\x02\x03\xea");
+  EXPECT_TRUE(conversation->ending());
+}
+
+TEST_F(Http, AWebSocketsGoodbyeComesBeforeItsClose) {
+  upgrade();
+  conversation->shut_down(now);
+  EXPECT_THAT(heard(), testing::AllOf(HasSubstr("shutting down"), EndsWith("\x88\x02\x03\xe8")));
+}
+
+TEST_F(Http, AWebSocketThatPingsAndNeverReadsIsNoLongerReadFrom) {
+  upgrade();
+  for (int count = 0; count < 100 && conversation->wants_input(); ++count) {
+    conversation->receive(bytes_of("\x89\x80mask"), now);
+  }
+  EXPECT_FALSE(conversation->wants_input());
+  heard();
+  EXPECT_TRUE(conversation->wants_input());
 }
 
 }  // namespace

@@ -59,6 +59,10 @@ void Connection::on_read(const std::error_code& error, std::size_t size) {
     close();
   } else {
     conversation_->receive(std::span(input_).first(size), Clock::now());
+    if (auto successor = conversation_->successor()) {
+      conversation_ = std::move(successor);
+      on_handover(shared_from_this());
+    }
   }
   flush();
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include <asio/ip/tcp.hpp>
@@ -17,6 +18,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(asio::ip::tcp::socket socket, std::unique_ptr<Conversation> conversation,
              std::atomic<std::uint64_t>& bytes_sent);
+
+  /// Called once a conversation has handed over to its successor. Set it if one may.
+  std::function<void(const std::shared_ptr<Connection>&)> on_handover;
 
   void start();
   /// Writes what the conversation has, as far as the socket takes it.

@@ -2,6 +2,7 @@
 // The network's Asio code is a thin shell around these.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 
@@ -38,6 +39,8 @@ class Conversation {
   [[nodiscard]] virtual bool ending() const = 0;
   /// What the peer did wrong, if it is worth a line in the log.
   [[nodiscard]] virtual std::string complaint() const { return {}; }
+  /// Asked after each `receive`: the conversation that takes the connection over, if there is one.
+  virtual std::unique_ptr<Conversation> successor() { return nullptr; }
 };
 
 }  // namespace orrery::server

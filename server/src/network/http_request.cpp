@@ -1,44 +1,114 @@
 #include "network/http_request.hpp"
 
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <ranges>
+
 #include <http_parser.h>
 
 namespace orrery::server {
+namespace {
 
+// What is not a whole escape stays as it is.
+std::string unescape(std::string_view text, bool plus_is_space) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view digits = text.substr(at + 1, 2);
+    std::uint8_t byte = 0;
+    if (text[at] == '%' &&
+        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() == 2) {
+      plain += static_cast<char>(byte);
+      at += 2;
+    } else {
+      plain += text[at] == '+' && plus_is_space ? ' ' : text[at];
+    }
+  }
+  return plain;
+}
+
+}  // namespace
+
+// A name or a value may come in pieces.
 struct HttpRequest::Parser {
+  static HttpRequest& owner(http_parser* parser) {
+    return *static_cast<HttpRequest*>(parser->data);
+  }
+
+  static int on_name(http_parser* parser, const char* text, std::size_t size) {
+    Parser& self = *owner(parser).parser_;
+    self.name = (self.value == nullptr ? self.name : "") + lower_case({text, size});
+    self.value = nullptr;
+    return 0;
+  }
+
+  static int on_value(http_parser* parser, const char* text, std::size_t size) {
+    Parser& self = *owner(parser).parser_;
+    if (self.value == nullptr) {
+      const auto [entry, is_new] = owner(parser).headers_.try_emplace(self.name);
+      self.value = &entry->second.append(is_new ? "" : ",");
+    }
+    self.value->append(text, size);
+    return 0;
+  }
+
+  static int on_head(http_parser* parser) {
+    owner(parser).in_body_ = true;
+    const bool announced = (parser->flags & F_CONTENTLENGTH) != 0;
+    return announced && parser->content_length > max_body_bytes ? end(parser, State::body_too_large)
+                                                                : 0;
+  }
+
+  static int on_body(http_parser* parser, const char* text, std::size_t size) {
+    return owner(parser).body_.append(text, size).size() > max_body_bytes
+               ? end(parser, State::body_too_large)
+               : 0;
+  }
+
+  static int end(http_parser* parser, State state) {
+    owner(parser).state_ = state;
+    http_parser_pause(parser, 1);
+    return 0;
+  }
+
   http_parser state{};
   http_parser_settings settings{};
+  std::string name;
+  std::string* value = nullptr;
 };
 
 HttpRequest::HttpRequest() : parser_(std::make_unique<Parser>()) {
   http_parser_init(&parser_->state, HTTP_REQUEST);
   parser_->state.data = this;
-  parser_->settings.on_url = [](http_parser* parser, const char* text, std::size_t size) {
-    static_cast<HttpRequest*>(parser->data)->target_.append(text, size);
+  http_parser_settings& settings = parser_->settings;
+  settings.on_url = [](http_parser* parser, const char* text, std::size_t size) {
+    Parser::owner(parser).target_.append(text, size);
     return 0;
   };
-  parser_->settings.on_headers_complete = [](http_parser* parser) {
-    static_cast<HttpRequest*>(parser->data)->state_ = State::complete;
-    http_parser_pause(parser, 1);
-    return 0;
+  settings.on_header_field = Parser::on_name;
+  settings.on_header_value = Parser::on_value;
+  settings.on_headers_complete = Parser::on_head;
+  settings.on_body = Parser::on_body;
+  settings.on_message_complete = [](http_parser* parser) {
+    return Parser::end(parser, State::complete);
   };
 }
 
 HttpRequest::~HttpRequest() = default;
 
 void HttpRequest::receive(std::string_view bytes) {
-  if (state_ != State::incomplete || bytes.empty()) {
-    return;
-  }
-  bytes = bytes.substr(0, max_bytes - received_);
-  received_ += bytes.size();
-  http_parser_execute(&parser_->state, &parser_->settings, bytes.data(), bytes.size());
-  if (state_ == State::complete) {
-    return;
-  }
-  if (parser_->state.http_errno != HPE_OK) {
-    state_ = State::malformed;
-  } else if (received_ == max_bytes) {
-    state_ = State::too_large;
+  while (state_ == State::incomplete && !bytes.empty()) {
+    // A body in chunks takes more bytes than it has.
+    const auto limit = [this] { return max_head_bytes + (in_body_ ? 2 * max_body_bytes : 0); };
+    const std::string_view part = bytes.substr(0, limit() - received_);
+    bytes.remove_prefix(part.size());
+    received_ += part.size();
+    http_parser_execute(&parser_->state, &parser_->settings, part.data(), part.size());
+    if (state_ == State::incomplete && parser_->state.http_errno != HPE_OK) {
+      state_ = State::malformed;
+    } else if (state_ == State::incomplete && received_ == limit()) {
+      state_ = in_body_ ? State::body_too_large : State::head_too_large;
+    }
   }
 }
 
@@ -46,8 +116,39 @@ std::string_view HttpRequest::method() const {
   return http_method_str(static_cast<http_method>(parser_->state.method));
 }
 
-std::string_view HttpRequest::path() const {
-  return std::string_view(target_).substr(0, target_.find('?'));
+std::string HttpRequest::path() const {
+  return unescape(std::string_view(target_).substr(0, target_.find('?')), false);
+}
+
+HttpRequest::Fields HttpRequest::query() const {
+  const std::size_t mark = target_.find('?');
+  Fields fields;
+  for (const auto part : std::views::split(
+           mark != std::string::npos ? std::string_view(target_).substr(mark + 1) : "", '&')) {
+    const std::string_view pair(part.begin(), part.end());
+    const std::string_view name = pair.substr(0, pair.find('='));
+    if (!name.empty()) {
+      fields[unescape(name, true)] =
+          unescape(pair.substr(std::min(pair.size(), name.size() + 1)), true);
+    }
+  }
+  return fields;
+}
+
+std::optional<std::string_view> HttpRequest::header(std::string_view name) const {
+  const auto found = headers_.find(name);
+  if (found == headers_.end()) {
+    return std::nullopt;
+  }
+  return std::string_view(found->second).substr(0, found->second.find_last_not_of(" \t") + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(text, lower.begin(), [](unsigned char letter) {
+    return static_cast<char>(std::tolower(letter));
+  });
+  return lower;
 }
 
 }  // namespace orrery::server

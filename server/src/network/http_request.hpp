@@ -1,8 +1,10 @@
-// Parses the head of one HTTP request from bytes. The parser library is behind this file alone.
+// Parses one HTTP request from bytes. The parser library is behind this file alone.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,30 +12,47 @@ namespace orrery::server {
 
 class HttpRequest {
  public:
-  static constexpr std::size_t max_bytes = std::size_t{16} << 10;
+  static constexpr std::size_t max_head_bytes = std::size_t{16} << 10;
+  static constexpr std::size_t max_body_bytes = std::size_t{64} << 10;
 
-  enum class State : std::uint8_t { incomplete, complete, malformed, too_large };
+  enum class State : std::uint8_t {
+    incomplete,
+    complete,
+    malformed,
+    head_too_large,
+    body_too_large
+  };
+  using Fields = std::map<std::string, std::string, std::less<>>;
 
   HttpRequest();
   HttpRequest(const HttpRequest&) = delete;
   HttpRequest& operator=(const HttpRequest&) = delete;
   ~HttpRequest();
 
-  /// Bytes after the head are ignored.
+  /// Bytes after the request are ignored.
   void receive(std::string_view bytes);
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] std::string_view method() const;
-  /// Without the query.
-  [[nodiscard]] std::string_view path() const;
+  /// Without the query. Here and in the query, escapes are decoded.
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] Fields query() const;
+  /// Takes a name in lower case. The values of a repeated header are joined by commas.
+  [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
+  [[nodiscard]] const std::string& body() const { return body_; }
 
  private:
   struct Parser;
 
   std::unique_ptr<Parser> parser_;
   State state_ = State::incomplete;
+  bool in_body_ = false;
   std::size_t received_ = 0;
   std::string target_;
+  Fields headers_;
+  std::string body_;
 };
+
+std::string lower_case(std::string_view text);
 
 }  // namespace orrery::server

@@ -1,66 +1,131 @@
 #include "network/http_routes.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "admin/json.hpp"
+#include "network/http_page.hpp"
+#include "network/websocket.hpp"
+#include "persistence/recorder.hpp"
+#include "persistence/timeline.hpp"
 
 namespace orrery::server {
 namespace {
 
 constexpr std::chrono::seconds unhealthy_after{5};
+constexpr std::string_view api_prefix = "/api/";
 
-struct Response {
-  std::string status;
-  std::string body;
-  std::string type = "text/plain; charset=utf-8";
-  std::string extra_headers{};
-};
-
-Response health(const ServerState& state, TimePoint now) {
+HttpResponse health(const ServerState& state, TimePoint now) {
   if (now - state.last_tick_at.load() > unhealthy_after) {
-    return {"503 Service Unavailable", "the world has stopped ticking\n"};
+    return {503, "the world has stopped ticking\n"};
   }
-  return {"200 OK", "ok\n"};
+  const std::string trouble = state.recorder != nullptr ? state.recorder->trouble() : "";
+  return trouble.empty() ? HttpResponse{200, "ok\n"} : HttpResponse{503, trouble + "\n"};
 }
 
-Response status(const ServerState& state) {
-  const nlohmann::ordered_json body{
-      {"scene", state.welcome.scene},          {"tick", state.tick.load()},
-      {"tick_rate", state.welcome.tick_rate},  {"dropped_ticks", state.dropped_ticks.load()},
-      {"entities", state.entities.load()},     {"clients", state.feed.clients()},
+HttpResponse status(const ServerState& state) {
+  const Timeline* timeline = state.timeline;
+  Json body{
+      {"scene", state.welcome.scene},
+      {"tick", state.tick.load()},
+      {"tick_rate", state.welcome.tick_rate},
+      {"dropped_ticks", state.dropped_ticks.load()},
+      {"entities", state.entities.load()},
+      {"clients", state.feed.clients()},
       {"bytes_sent", state.bytes_sent.load()},
+      {"paused", timeline != nullptr ? !timeline->playing() : state.paused.load()},
   };
-  return {"200 OK", body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n",
-          "application/json"};
+  if (timeline != nullptr) {
+    body["replay"] = {{"first_tick", timeline->first_tick()}, {"last_tick", timeline->last_tick()}};
+  }
+  return HttpResponse::from({200, to_text(body)});
 }
 
-Response route(const HttpRequest& request, const ServerState& state, TimePoint now) {
-  if (request.state() == HttpRequest::State::too_large) {
-    return {
-        "431 Request Header Fields Too Large",
-        "a request's head may have at most " + std::to_string(HttpRequest::max_bytes) + " bytes\n"};
+HttpResponse page(std::string_view path) {
+  const std::span<const PageFile> files = page_files();
+  const auto file = std::ranges::find(files, path == "/" ? "/index.html" : path, &PageFile::path);
+  if (file == files.end()) {
+    return {404, fmt::format("{}\n", path == "/" ? why_no_page : "there is no such page")};
   }
-  if (request.state() != HttpRequest::State::complete) {
-    return {"400 Bad Request", "this port speaks HTTP\n"};
+  return {
+      200, std::string(file->bytes.begin(), file->bytes.end()), file->type,
+      "Content-Security-Policy: default-src 'self'; base-uri 'none'; frame-ancestors 'none'\r\n"};
+}
+
+Routing upgrade(const HttpRequest& request) {
+  const auto key = request.header("sec-websocket-key");
+  if (lower_case(request.header("upgrade").value_or("")) != "websocket" || !key ||
+      request.header("sec-websocket-version") != "13") {
+    return HttpResponse{.status = 426,
+                        .body = "this route is for a WebSocket, of version 13\n",
+                        .extra_headers = "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"};
   }
-  const std::string_view path = request.path();
-  if (path != "/healthz" && path != "/api/status") {
-    return {"404 Not Found", "the routes are /healthz and /api/status\n"};
+  return Upgrade{websocket_handshake(*key)};
+}
+
+void check_complete(const HttpRequest& request) {
+  switch (request.state()) {
+    case HttpRequest::State::complete:
+      return;
+    case HttpRequest::State::head_too_large:
+      throw Refusal(431, fmt::format("a request's head may have at most {} bytes",
+                                     HttpRequest::max_head_bytes));
+    case HttpRequest::State::body_too_large:
+      throw Refusal(413, fmt::format("a request's body may have at most {} bytes",
+                                     HttpRequest::max_body_bytes));
+    default:
+      throw Refusal(400, "this port speaks HTTP");
   }
-  if (request.method() != "GET" && request.method() != "HEAD") {
-    return {.status = "405 Method Not Allowed",
-            .body = "use GET\n",
-            .extra_headers = "Allow: GET, HEAD\r\n"};
+}
+
+void check_world(const HttpRequest& request, const ServerState& state) {
+  const Parameters parameters = request.query();
+  if (const auto world = parameters.find("world");
+      world != parameters.end() && world->second != state.name) {
+    throw Refusal(404, "there is no world of that name");
   }
-  return path == "/healthz" ? health(state, now) : status(state);
+}
+
+Routing route_or_throw(const HttpRequest& request, const ServerState& state,
+                       const HttpOptions& options, TimePoint now) {
+  check_complete(request);
+  const std::string path = request.path();
+  // Probes reach a server by names that it cannot know.
+  if (path != "/healthz") {
+    check_host(request, options);
+    check_origin(request, path == "/ws" ? options.origins : std::vector<std::string>{});
+  }
+  const std::string method(request.method() == "HEAD" ? "GET" : request.method());
+  if (path.starts_with(api_prefix) && path != "/api/status") {
+    const bool may_write = check_token(request, options);
+    check_world(request, state);
+    return AdminRequest{method, path.substr(api_prefix.size()), request.query(), request.body(),
+                        may_write};
+  }
+  if (method != "GET") {
+    return HttpResponse{
+        .status = 405, .body = "use GET\n", .extra_headers = "Allow: GET, HEAD\r\n"};
+  }
+  if (path == "/ws") {
+    return upgrade(request);
+  }
+  if (path == "/api/status") {
+    check_world(request, state);
+    return status(state);
+  }
+  return path == "/healthz" ? health(state, now) : page(path);
 }
 
 }  // namespace
 
-std::string respond(const HttpRequest& request, const ServerState& state, TimePoint now) {
-  const Response response = route(request, state, now);
-  return "HTTP/1.1 " + response.status + "\r\nContent-Type: " + response.type +
-         "\r\nContent-Length: " + std::to_string(response.body.size()) +
-         "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n" +
-         response.extra_headers + "\r\n" + (request.method() == "HEAD" ? "" : response.body);
+Routing route(const HttpRequest& request, const ServerState& state, const HttpOptions& options,
+              TimePoint now) {
+  try {
+    return route_or_throw(request, state, options, now);
+  } catch (const Refusal& refusal) {
+    return HttpResponse::from(refusal.reply());
+  }
 }
 
 }  // namespace orrery::server

@@ -13,7 +13,9 @@
 #include "log.hpp"
 #include "network/connection.hpp"
 #include "network/http_exchange.hpp"
+#include "network/http_page.hpp"
 #include "network/session.hpp"
+#include "secret.hpp"
 
 namespace orrery::server {
 namespace {
@@ -63,6 +65,7 @@ class Network::Thread {
       : state_(&state),
         log_(&log),
         max_clients_(options.max_clients),
+        http_options_(options.http),
         clients_(io_, {parse_address(options.bind), options.port}, "--port",
                  options.max_clients + max_refusals_in_progress),
         http_(io_, {parse_address(options.bind), options.http_port}, "--http-port",
@@ -82,6 +85,7 @@ class Network::Thread {
   }
 
   void start() {
+    announce_viewer();
     state_->collect();
     sweep();
     thread_ = std::jthread([this] { io_.run(); });
@@ -92,14 +96,36 @@ class Network::Thread {
       asio::post(io_, [this] {
         wake_posted_ = false;
         state_->collect();
-        for (const auto& connection : clients_.connections) {
-          connection->flush();
+        for (const Listener* listener : {&clients_, &http_}) {
+          for (const auto& connection : listener->connections) {
+            connection->flush();
+          }
         }
       });
     }
   }
 
  private:
+  // This is the only time that a token is logged, and only one that was made up here.
+  void announce_viewer() {
+    tcp::endpoint endpoint = http_.acceptor.local_endpoint();
+    if (endpoint.address().is_unspecified()) {
+      endpoint.address(asio::ip::address_v4::loopback());
+    }
+    const bool generates = http_options_.admin_token.empty();
+    std::string& token = http_options_.admin_token;
+    token = generates ? random_hex(HttpOptions::min_token_bytes) : token;
+    if (!page_files().empty()) {
+      log_->info("web viewer: http://" + to_string(endpoint) +
+                 (generates ? "/#admin=" + token : "/"));
+      return;
+    }
+    log_->info(std::string(why_no_page));
+    if (generates) {
+      log_->info("the admin API's token: admin=" + token);
+    }
+  }
+
   // It stops at the limit or at an error, such as running out of descriptors. The sweep resumes it.
   void accept(Listener& listener) {
     if (listener.accepting || !listener.acceptor.is_open()) {
@@ -128,21 +154,33 @@ class Network::Thread {
 
   void admit(Listener& listener, tcp::socket socket) {
     const TimePoint now = Clock::now();
-    std::unique_ptr<Conversation> conversation;
-    if (&listener == &http_) {
-      conversation = std::make_unique<HttpExchange>(*state_, now);
-    } else {
-      auto session = std::make_unique<Session>(*state_, now);
-      if (full()) {
-        session->refuse(
-            protocol::Reason::server_full,
-            "the server is at its limit of " + std::to_string(max_clients_) + " clients", now);
-      }
-      conversation = std::move(session);
+    const auto connection = std::make_shared<Connection>(
+        std::move(socket), &listener == &http_ ? open_exchange(now) : open_session(now),
+        state_->bytes_sent);
+    // From its upgrade on, a WebSocket is a client like any other.
+    connection->on_handover = [this](const std::shared_ptr<Connection>& upgraded) {
+      std::erase(http_.connections, upgraded);
+      clients_.connections.push_back(upgraded);
+    };
+    listener.connections.push_back(connection);
+    connection->start();
+  }
+
+  std::unique_ptr<Conversation> open_exchange(TimePoint now) {
+    const auto open = [this](TimePoint upgraded_at) {
+      return clients_.connections.size() < clients_.limit ? open_session(upgraded_at) : nullptr;
+    };
+    return std::make_unique<HttpExchange>(*state_, http_options_, open, now);
+  }
+
+  std::unique_ptr<Conversation> open_session(TimePoint now) {
+    auto session = std::make_unique<Session>(*state_, now);
+    if (full()) {
+      session->refuse(protocol::Reason::server_full,
+                      "the server is at its limit of " + std::to_string(max_clients_) + " clients",
+                      now);
     }
-    listener.connections.push_back(std::make_shared<Connection>(
-        std::move(socket), std::move(conversation), state_->bytes_sent));
-    listener.connections.back()->start();
+    return session;
   }
 
   [[nodiscard]] bool full() const {
@@ -202,6 +240,7 @@ class Network::Thread {
   ServerState* state_;
   Log* log_;
   std::size_t max_clients_;
+  HttpOptions http_options_;
   asio::io_context io_;
   Listener clients_;
   Listener http_;

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "network/http_guard.hpp"
+
 namespace orrery::server {
 
 class Log;
@@ -16,6 +18,7 @@ struct NetworkOptions {
   std::uint16_t port = 7777;
   std::uint16_t http_port = 7778;
   std::size_t max_clients = 10'000;
+  HttpOptions http{};
 };
 
 class Network {

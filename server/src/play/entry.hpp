@@ -25,6 +25,8 @@ struct Entry {
     /// The service in `name` has connected.
     enlist,
     command,
+    /// An admin's. `text` is the JSON that admin/edit.hpp describes.
+    edit,
   };
 
   Kind kind = Kind::command;

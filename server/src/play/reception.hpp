@@ -31,6 +31,7 @@ class Reception {
   /// With a reason, nobody may join, players' commands are rejected, their input is dropped and
   /// services wait. An empty one ends that.
   void refuse_commands(std::string reason) { refusal_ = std::move(reason); }
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
   /// The connection of a player or a service, or 0.
   [[nodiscard]] ClientId client_of(Entity entity) const;

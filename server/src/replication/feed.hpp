@@ -33,6 +33,8 @@ struct Verdict {
 /// Where the world stands after a snapshot.
 struct Progress {
   std::uint64_t tick = 0;
+  /// It counts snapshots. A world that is paused has many of one tick.
+  std::uint64_t serial = 0;
   /// When each tier was last brought up to date.
   std::array<std::uint64_t, protocol::tier_count> tier_ticks{};
   protocol::Extent extent{};

@@ -42,8 +42,8 @@ void Follower::resubscribe(std::vector<std::uint64_t>& dropped) {
     if (next != old.end() && next->channel == channel.get()) {
       cursors_.push_back(*next++);
     } else {
-      cursors_.push_back(
-          {channel.get(), std::nullopt, tick_ ? horizon_ : feed_->progress().tick - 1, false});
+      const std::uint64_t before = std::max<std::uint64_t>(feed_->progress().tick, 1) - 1;
+      cursors_.push_back({channel.get(), std::nullopt, tick_ ? horizon_ : before, false});
     }
   }
   drop_below(UINT64_MAX);
@@ -88,6 +88,7 @@ protocol::Snapshot Follower::take(std::size_t budget, Parcel& parcel) {
   }
   turn_credit_ = short_of_budget ? turn_credit_ + static_cast<std::ptrdiff_t>(parcel.bytes / 4) : 0;
   tick_ = progress.tick;
+  serial_ = progress.serial;
   horizon_ = progress.tick - snapshot.lag;
   snapshot.blocks = static_cast<std::uint32_t>(parcel.blocks.size());
   return snapshot;

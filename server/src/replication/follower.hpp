@@ -27,7 +27,7 @@ class Follower {
   [[nodiscard]] ClientId id() const { return id_; }
   /// There is a snapshot that it has not had.
   [[nodiscard]] bool has_news() const {
-    return verdict_->subscription && tick_ != feed_->progress().tick;
+    return verdict_->subscription && serial_ != feed_->progress().serial;
   }
 
   /// Fills an empty parcel until it passes the budget, and returns their header, but for `echo`.
@@ -67,6 +67,7 @@ class Follower {
   std::vector<Channel*> awaited_;
   /// Of the last snapshot that it had.
   std::optional<std::uint64_t> tick_;
+  std::optional<std::uint64_t> serial_;
   std::uint64_t horizon_ = 0;
   bool resync_all_ = false;
 

@@ -34,6 +34,7 @@ void Publisher::publish(std::uint64_t tick) {
   const std::size_t due_tiers =
       std::min(static_cast<std::size_t>(std::countr_zero(snapshots_++)) + 1, protocol::tier_count);
   progress_.tick = tick;
+  progress_.serial = snapshots_;
   std::fill_n(progress_.tier_ticks.begin(), due_tiers, tick);
   const auto [low, high] = atlas_.extent();
   const double side = atlas_.grid().side();

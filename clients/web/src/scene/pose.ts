@@ -1,0 +1,101 @@
+// Reads where an entity is in the world and how it looks. The server sends only local transforms.
+import type { Component, Entity, Replica } from '@orrery/client';
+import { Quaternion, Vector3 } from 'three';
+
+export const SHAPES = ['cube', 'circle', 'triangle'] as const;
+export type Shape = (typeof SHAPES)[number];
+
+export class Pose {
+  readonly position = new Vector3();
+  readonly rotation = new Quaternion();
+  readonly scale = new Vector3();
+  /** False if neither it nor an ancestor has a Rotation. */
+  oriented = false;
+  shape: Shape = 'cube';
+  /** 0xRRGGBB. */
+  colour = 0;
+}
+
+const MAX_DEPTH = 256;
+const NO_APPEARANCE = { shape: 'circle', colour: 0x8b97ab, size: 0.4 } as const;
+
+export class PoseReader {
+  private readonly position?: Component;
+  private readonly rotation?: Component;
+  private readonly scale?: Component;
+  private readonly parent?: Component;
+  private readonly appearance?: Component;
+  private readonly teleport?: Component;
+  private readonly numbers = new Float64Array(5);
+  private readonly above = new Pose();
+
+  constructor(readonly replica: Replica) {
+    this.position = replica.component('Position');
+    this.rotation = replica.component('Rotation');
+    this.scale = replica.component('Scale');
+    this.parent = replica.component('Parent');
+    this.appearance = replica.component('Appearance');
+    this.teleport = replica.component('Teleport');
+  }
+
+  isChild(entity: Entity): boolean {
+    return entity.has(this.parent);
+  }
+
+  jumpedAfter(entity: Entity, tick: number): boolean {
+    return entity.read(this.teleport, this.numbers) && this.numbers[0] > tick;
+  }
+
+  /** False if it has no place, or an ancestor has not arrived. */
+  read(entity: Entity, pose: Pose): boolean {
+    const placed = this.readLocal(entity, pose);
+    const child = this.isChild(entity);
+    if (child ? !this.readAncestors(entity, pose) : !placed) return false;
+    const { numbers } = this;
+    if (entity.read(this.appearance, numbers)) {
+      pose.shape = SHAPES[numbers[0]] ?? 'cube';
+      pose.colour = (numbers[1] << 16) | (numbers[2] << 8) | numbers[3];
+      pose.scale.multiplyScalar(numbers[4]);
+    } else {
+      pose.shape = NO_APPEARANCE.shape;
+      pose.colour = NO_APPEARANCE.colour;
+      pose.scale.multiplyScalar(NO_APPEARANCE.size);
+    }
+    return Number.isFinite(pose.position.lengthSq() + pose.scale.lengthSq());
+  }
+
+  private readLocal(entity: Entity, pose: Pose): boolean {
+    const { numbers } = this;
+    pose.oriented = entity.read(this.rotation, numbers);
+    if (pose.oriented) pose.rotation.set(numbers[0], numbers[1], numbers[2], numbers[3]);
+    else pose.rotation.identity();
+    if (entity.read(this.scale, numbers)) pose.scale.set(numbers[0], numbers[1], numbers[2]);
+    else pose.scale.set(1, 1, 1);
+    const placed = entity.read(this.position, numbers);
+    if (placed) pose.position.set(numbers[0], numbers[1], numbers[2]);
+    else pose.position.set(0, 0, 0);
+    return placed;
+  }
+
+  private readAncestors(entity: Entity, pose: Pose): boolean {
+    const { above } = this;
+    for (let depth = 0; depth < MAX_DEPTH; depth++) {
+      if (!entity.read(this.parent, this.numbers)) return true;
+      const parent = this.replica.find(this.parentOf(entity));
+      if (!parent) return false;
+      this.readLocal(parent, above);
+      pose.position.multiply(above.scale).applyQuaternion(above.rotation).add(above.position);
+      pose.rotation.premultiply(above.rotation);
+      pose.scale.multiply(above.scale);
+      pose.oriented ||= above.oriented;
+      entity = parent;
+    }
+    return false;
+  }
+
+  /** The quick reading, which is in `numbers`, is exact for all but the largest ids. */
+  private parentOf(entity: Entity): bigint {
+    if (Number.isSafeInteger(this.numbers[0])) return BigInt(this.numbers[0]);
+    return BigInt((entity.get('Parent') as { entity: string }).entity);
+  }
+}

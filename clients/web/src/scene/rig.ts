@@ -1,0 +1,140 @@
+// The camera: how it is moved, and which part of the ground it sees.
+import type { View } from '@orrery/client';
+import {
+  Box2,
+  type Box3,
+  MOUSE,
+  PerspectiveCamera,
+  Plane,
+  type Ray,
+  Raycaster,
+  Spherical,
+  TOUCH,
+  Vector2,
+  Vector3,
+} from 'three';
+import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+
+const FIELD_OF_VIEW = 40;
+const TILT = 0.98;
+const HEADING = 0.5;
+/** Haze hides what is further away than this many times the distance to the focus. */
+const SIGHT = 4;
+/** A view's edges are whole multiples of this many metres, so that a small move changes nothing. */
+const VIEW_GRAIN = 8;
+
+export class Rig {
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  readonly controls: OrbitControls;
+  topDown = false;
+
+  constructor(canvas: HTMLCanvasElement) {
+    this.camera.position.setFromSphericalCoords(30, TILT, HEADING);
+    this.controls = new OrbitControls(this.camera, canvas);
+    Object.assign(this.controls, {
+      screenSpacePanning: false,
+      minDistance: 0.5,
+      maxDistance: 20_000,
+    });
+    this.setTopDown(false);
+  }
+
+  get range(): number {
+    return this.controls.getDistance();
+  }
+
+  setTopDown(topDown: boolean): void {
+    this.topDown = topDown;
+    const { controls } = this;
+    controls.maxPolarAngle = topDown ? 0 : 0.49 * Math.PI;
+    controls.enableRotate = !topDown;
+    controls.mouseButtons.LEFT = topDown ? MOUSE.PAN : MOUSE.ROTATE;
+    controls.touches.ONE = topDown ? TOUCH.PAN : TOUCH.ROTATE;
+    this.stand(new Spherical(this.range, topDown ? 0 : TILT, topDown ? 0 : HEADING));
+  }
+
+  /** Keeps its angle, and its distance unless one is given. */
+  lookAt(point: Vector3, range = this.range): void {
+    const { controls } = this;
+    const offset = new Spherical(range, controls.getPolarAngle(), controls.getAzimuthalAngle());
+    controls.target.copy(point);
+    this.stand(offset);
+  }
+
+  frame(bounds: Box3): void {
+    const size = bounds.getSize(new Vector3());
+    const across = Math.max(5, size.x, size.y, size.z) / Math.min(1, this.camera.aspect);
+    this.lookAt(bounds.getCenter(new Vector3()), 1.75 * across);
+  }
+
+  /** Call it before drawing. */
+  settle(): void {
+    this.camera.near = this.range / 100;
+    this.camera.far = this.range * 12;
+    this.camera.updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
+  }
+
+  /** Takes a place on the canvas, from -1 to 1 each way. */
+  ray(x: number, y: number): Ray {
+    this.settle();
+    const caster = new Raycaster();
+    caster.setFromCamera(new Vector2(x, y), this.camera);
+    return caster.ray;
+  }
+
+  /** Where a ray comes down to the height of the focus, or passes out of sight. */
+  landing(ray: Ray): Vector3 {
+    const level = new Plane(new Vector3(0, 1, 0), -this.controls.target.y);
+    return ray.at(
+      Math.min(ray.distanceToPlane(level) ?? Infinity, SIGHT * this.range),
+      new Vector3(),
+    );
+  }
+
+  /** Turns a direction on the screen, with y up, into one on the ground. */
+  toGround(x: number, y: number): { x: number; z: number } {
+    const turned = new Vector2(x, -y).rotateAround(
+      new Vector2(),
+      -this.controls.getAzimuthalAngle(),
+    );
+    return { x: turned.x, z: turned.y };
+  }
+
+  /** What it sees, cut down around the focus to the longest side that the server allows. */
+  view(maxSide: number): View {
+    const focus = new Vector2(this.controls.target.x, this.controls.target.z);
+    const seen = new Box2().expandByPoint(focus);
+    for (const [x, y] of [
+      [-1, -1],
+      [1, -1],
+      [-1, 1],
+      [0, 1],
+      [1, 1],
+    ]) {
+      const point = this.landing(this.ray(x, y));
+      seen.expandByPoint(new Vector2(point.x, point.z));
+    }
+    seen.min.divideScalar(VIEW_GRAIN).floor().multiplyScalar(VIEW_GRAIN);
+    seen.max.divideScalar(VIEW_GRAIN).ceil().multiplyScalar(VIEW_GRAIN);
+    seen.min.max(
+      focus
+        .clone()
+        .round()
+        .subScalar(maxSide / 2),
+    );
+    seen.max.min(seen.min.clone().addScalar(maxSide));
+    const centre = seen.getCenter(new Vector2());
+    return {
+      x: centre.x,
+      z: centre.y,
+      width: seen.max.x - seen.min.x,
+      depth: seen.max.y - seen.min.y,
+    };
+  }
+
+  private stand(offset: Spherical): void {
+    this.camera.position.setFromSpherical(offset.makeSafe()).add(this.controls.target);
+    this.controls.update();
+  }
+}

@@ -1,0 +1,88 @@
+#include "network/http_exchange.hpp"
+
+#include "network/websocket.hpp"
+
+namespace orrery::server {
+
+HttpExchange::HttpExchange(ServerState& state, const HttpOptions& options, Opener open,
+                           TimePoint now)
+    : state_(&state),
+      options_(&options),
+      open_(std::move(open)),
+      opened_at_(now),
+      deadline_(now + timeout) {}
+
+HttpExchange::~HttpExchange() {
+  if (task_) {
+    task_->withdraw();
+  }
+}
+
+void HttpExchange::receive(protocol::Bytes bytes, TimePoint now) {
+  if (ending_ || request_.state() != HttpRequest::State::incomplete) {
+    return;
+  }
+  request_.receive({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  if (request_.state() != HttpRequest::State::incomplete) {
+    std::visit([&](const auto& routing) { take(routing, now); },
+               route(request_, *state_, *options_, now));
+  }
+}
+
+void HttpExchange::take(const HttpResponse& response, TimePoint now) {
+  task_.reset();
+  response_ = response.bytes(request_.method() != "HEAD");
+  unsent_ = std::as_bytes(std::span(response_));
+  deadline_ = now + timeout;
+  ending_ = true;
+}
+
+void HttpExchange::take(const Upgrade& upgrade, TimePoint now) {
+  if (auto carried = open_(now)) {
+    successor_ = make_websocket(upgrade.handshake, std::move(carried));
+  } else {
+    unavailable("the server has too many clients", now);
+  }
+}
+
+void HttpExchange::take(const AdminRequest& request, TimePoint now) {
+  task_ = state_->desk.submit(request);
+  deadline_ = now + timeout;
+  if (!task_) {
+    unavailable("too many requests are waiting", now);
+  }
+}
+
+void HttpExchange::unavailable(const std::string& why, TimePoint now) {
+  take(HttpResponse::from(Refusal(503, why).reply()), now);
+}
+
+std::span<const protocol::Bytes> HttpExchange::output(TimePoint now) {
+  if (const AdminReply* reply = task_ ? task_->reply() : nullptr) {
+    take(HttpResponse::from(*reply), now);
+  }
+  return {&unsent_, unsent_.empty() ? 0U : 1U};
+}
+
+void HttpExchange::sent(std::size_t bytes, TimePoint now) {
+  unsent_ = unsent_.subspan(bytes);
+  deadline_ = now + timeout;
+}
+
+bool HttpExchange::check_deadlines(TimePoint now) {
+  if (task_ && now >= deadline_ && task_->withdraw()) {
+    unavailable("the world is too busy to answer, and nothing was done", now);
+  }
+  return (task_ || now < deadline_) && now - opened_at_ < longest;
+}
+
+void HttpExchange::shut_down(TimePoint now) {
+  output(now);
+  if (task_ && task_->withdraw()) {
+    unavailable("the server is shutting down, and nothing was done", now);
+  }
+  ending_ = true;
+  opened_at_ = now - longest;
+}
+
+}  // namespace orrery::server
