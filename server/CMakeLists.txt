@@ -93,6 +93,7 @@ target_sources(orrery_server PRIVATE
   src/persistence/recorder.cpp
   src/persistence/replay.cpp
   src/persistence/replayer.cpp
+  src/persistence/serve_recording.cpp
   src/persistence/setup.cpp
   src/persistence/upgrade.cpp
   src/persistence/value_match.cpp)

@@ -84,6 +84,8 @@ include(docs/snippets.cmake)
 orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)
 orrery_extract_snippets(scenes.md toml snippets/scene_guide.inc)
 orrery_extract_snippets(players.md cpp snippets/players_guide.inc)
+orrery_extract_snippets(persistence.md cpp snippets/migration_guide.inc)
+target_include_directories(persistence_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 orrery_tests(docs FILES guide_test.cpp players_guide_test.cpp LINK orrery_server_internals orrery_simulations)
 target_include_directories(docs_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 

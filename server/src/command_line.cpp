@@ -87,6 +87,28 @@ void add_secret_file(CLI::App& app, std::string& file) {
       ->check(refuse_empty);
 }
 
+void add_listening_flags(CLI::App& app, ServeOptions& options) {
+  NetworkOptions& network = options.network;
+  app.add_option("--bind", network.bind, "Address to listen on")
+      ->type_name("IP")
+      ->capture_default_str();
+  add_number(app, "--port", network.port, "Port for clients; 0 takes a free one", 0);
+  add_number(app, "--http-port", network.http_port, "Port for HTTP; 0 takes a free one", 0);
+  add_number(app, "--snapshot-rate", options.snapshot_rate, "Snapshots per second", 0.1, 1000);
+  add_number(app, "--max-clients", network.max_clients, "Connections, over TCP and WebSocket", 1,
+             1'000'000);
+  ReplicationOptions& replication = options.replication;
+  add_number(app, "--max-view", replication.max_view, "The longest side of a client's view", 0, 1e9)
+      ->type_name("METRES")
+      ->default_str("");
+  add_number(app, "--cell-size", replication.cell_size,
+             "The side of the cells that views are made of", 1, 1e6)
+      ->type_name("METRES");
+  add_role(app, "--anonymous", options.gate.anonymous,
+           "What a client with no token may be: by default a player, or none if there is a secret",
+           {"none", "spectator", "player"});
+}
+
 void add_play_flags(CLI::App& run, ServeOptions& options) {
   PlayOptions& play = options.play;
   add_number(run, "--max-players", play.max_players, "Players in a world, connected or not", 0,
@@ -98,9 +120,6 @@ void add_play_flags(CLI::App& run, ServeOptions& options) {
   run.add_option("--outbox", play.outbox, "Add the outbox's events to a file, as JSON Lines")
       ->type_name("FILE")
       ->check(refuse_empty);
-  add_role(run, "--anonymous", options.gate.anonymous,
-           "What a client with no token may be: by default a player, or none if there is a secret",
-           {"none", "spectator", "player"});
 }
 
 void add_upgrade_flags(CLI::App& app, OpenOptions& options) {
@@ -157,8 +176,11 @@ CLI::App& add_replay_command(CLI::App& app, CommandLine& line) {
   CLI::Option* dump = replay.add_option("--dump", options.dump, "Write the world as JSON Lines")
                           ->type_name("FILE")
                           ->check(refuse_empty);
+  CLI::Option* serve =
+      replay.add_flag("--serve", options.serve, "Play it to viewers, with the flags below")
+          ->excludes(dump);
   replay.add_flag("--list", options.list, "Print the journal as JSON Lines, and run nothing")
-      ->excludes(to, from, dump);
+      ->excludes(to, from, dump, serve);
   add_processor_flags(replay, line.open.simulation);
   add_upgrade_flags(replay, line.open);
   return replay;
@@ -198,27 +220,16 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
 
   CLI::App& run =
       add_command(app, line, Command::run, "run", "Run a scene and serve it to clients");
-  run.add_option("--bind", network.bind, "Address to listen on")
-      ->type_name("IP")
-      ->capture_default_str();
-  add_number(run, "--port", network.port, "Port for clients; 0 takes a free one", 0);
-  add_number(run, "--http-port", network.http_port, "Port for HTTP; 0 takes a free one", 0);
-  add_number(run, "--snapshot-rate", line.serve.snapshot_rate, "Snapshots per second", 0.1, 1000);
-  add_number(run, "--max-clients", network.max_clients, "Connections, over TCP and WebSocket", 1,
-             1'000'000);
-  ReplicationOptions& replication = line.serve.replication;
-  add_number(run, "--max-view", replication.max_view, "The longest side of a client's view", 0, 1e9)
-      ->type_name("METRES")
-      ->default_str("");
-  add_number(run, "--cell-size", replication.cell_size,
-             "The side of the cells that views are made of", 1, 1e6)
-      ->type_name("METRES");
   add_play_flags(run, line.serve);
   add_save_flags(run, line);
+  CLI::App& replay = add_replay_command(app, line);
   HttpFlags http_flags;
-  http_flags.add_to(run, network.http);
   std::string secret_file;
-  add_secret_file(run, secret_file);
+  for (CLI::App* listener : {&run, &replay}) {
+    add_listening_flags(*listener, line.serve);
+    http_flags.add_to(*listener, network.http);
+    add_secret_file(*listener, secret_file);
+  }
   add_secret_file(add_token_command(app, line), secret_file);
 
   CLI::App& simulate =
@@ -235,7 +246,6 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_number(add_command(app, line, Command::verify, "verify",
                          "Run a scene on different numbers of threads, and name what differs"),
              "--ticks", line.verify_ticks, "How many ticks to run", 0);
-  add_replay_command(app, line);
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
   app.footer([&] {
@@ -260,14 +270,17 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
     throw InputError(
         fmt::format("--port and --http-port are both {}: they must differ", network.port));
   }
-  if (line.command == Command::run) {
+  const bool listens = line.command == Command::run || line.replay.serve;
+  if (listens) {
     http_flags.read_tokens(network.http);
   }
-  if (line.command == Command::run || line.command == Command::token) {
+  if (listens || line.command == Command::token) {
     Gate& gate = line.serve.gate;
     gate.secret = read_secret(secret_file, "ORRERY_TOKEN_SECRET", min_token_secret_bytes);
     gate.anonymous =
-        gate.secret.empty() || run.count("--anonymous") != 0 ? gate.anonymous : Role::none;
+        gate.secret.empty() || run.count("--anonymous") + replay.count("--anonymous") != 0
+            ? gate.anonymous
+            : Role::none;
   }
   return line;
 }

@@ -76,6 +76,14 @@ bool Host::rest() {
   return admin_.reply() || news;
 }
 
+void Host::note_tick(bool with_events) {
+  state_.tick = simulation_->world().time().tick;
+  state_.entities = simulation_->world().size();
+  if (with_events) {
+    courier_.gather(state_.tick);
+  }
+}
+
 bool Host::stand_still() {
   commit();
   const bool publishes = turns_at_rest_++ % snapshot_interval_ == 0;

@@ -31,6 +31,8 @@ class Host {
   /// The same, but with no tick. New clients and views are still served, so the world must not have
   /// changed since its last tick.
   bool rest();
+  /// For a recording: takes note of a tick that the caller has run. `rest` then shows it.
+  void note_tick(bool with_events);
   /// Hands over whatever still waits for the next snapshot.
   void deliver();
   /// Saves the world, if it is kept, and delivers what waited for that.

@@ -8,6 +8,7 @@
 #include "input_error.hpp"
 #include "log.hpp"
 #include "persistence/durable_world.hpp"
+#include "persistence/serve_recording.hpp"
 #include "process.hpp"
 #include "scene/listing.hpp"
 
@@ -39,6 +40,9 @@ void run_replay(const CommandLine& line, const Application& application,
                 const std::atomic<bool>& stop) {
   if (line.replay.list) {
     list_journal(line.replay.directory, std::cout);
+  } else if (line.replay.serve) {
+    allow_many_connections();
+    serve_recording(application, line.open, line.replay, line.serve, stop);
   } else {
     print_result(replay(application, line.open, line.replay, stop));
   }

@@ -1,10 +1,12 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include <gmock/gmock.h>
 
 #include "persistence/kept_server.hpp"
+#include "support/throws.hpp"
 
 namespace orrery::test {
 namespace {
@@ -33,7 +35,8 @@ class DataDirectory : public testing::Test {
                         "--dump", dump});
   }
 
-  static void expect_failure(std::vector<std::string> arguments, int code, const std::string& part) {
+  static void expect_failure(std::vector<std::string> arguments, int code,
+                             const std::string& part) {
     arguments.insert(arguments.begin(), "orrery-server");
     Process process(arguments);
     EXPECT_EQ(process.wait(), code);
@@ -108,7 +111,8 @@ TEST_F(DataDirectory, TheLogTellsOfATornTailAndOfACorruptCheckpoint) {
 }
 
 TEST_F(DataDirectory, OneThatIsHeldOrIsOfAnotherSceneIsRefused) {
-  const std::vector<std::string> again{"run", "--data-dir", directory, "--port", "0", "--http-port", "0"};
+  const std::vector<std::string> again{"run", "--data-dir",  directory, "--port",
+                                       "0",   "--http-port", "0"};
   const auto with = [&](std::vector<std::string> flags) {
     flags.insert(flags.begin(), again.begin(), again.end());
     return flags;
@@ -123,6 +127,65 @@ TEST_F(DataDirectory, OneThatIsHeldOrIsOfAnotherSceneIsRefused) {
   expect_failure(with({"--seed", "2"}), 2, "--seed 2 conflicts");
   expect_failure(with({"--tick-rate", "60"}), 2, "--tick-rate 60 conflicts");
   expect_failure({"replay", scratch.path("saves")}, 1, "has no checkpoint");
+}
+
+TEST_F(DataDirectory, AViewerOfARecordingEndsUpAtTheTickThatIsSoughtForwardsOrBack) {
+  record_to(300, {"--checkpoint-interval", "0.2", "--keep-checkpoints", "10000"});
+  const std::string token(32, 't');
+  Listening server({"orrery-server", "replay", directory, "--serve", "--to-tick", "250",
+                    "--admin-token-file", scratch.write("token", token)});
+  const auto post = [&](const std::string& route, const std::string& body) {
+    return server.http("POST /api/" + route + " HTTP/1.1\r\nAuthorization: Bearer " + token +
+                       "\r\nContent-Type: application/json\r\nContent-Length: " +
+                       std::to_string(body.size()) + "\r\n\r\n" + body);
+  };
+  client::Client viewer(server.address(), "test", {.retry_for = std::chrono::minutes(1)});
+  const auto expect_shown = [&](std::uint64_t tick) {
+    await("the viewer to show the tick", [&] {
+      viewer.poll(milliseconds(5));
+      return viewer.connected() && viewer.in_step() && viewer.replica().tick() == tick;
+    });
+    static_cast<void>(simulated(tick, scratch.path("simulated")));
+    std::istringstream lines(scratch.read("simulated"));
+    lines.ignore(100, '\n');
+    std::size_t count = 0;
+    for (std::string line; std::getline(lines, line); ++count) {
+      const auto entity = nlohmann::json::parse(line);
+      const auto seen = viewer.replica().find(std::stoull(entity.at("id").get<std::string>()));
+      EXPECT_NEAR(seen ? seen->number("Position", "x").value_or(1e9) : 1e9,
+                  entity.at("Position").at("x").get<double>(), 0.001);
+    }
+    EXPECT_EQ(viewer.replica().size(), count);
+  };
+  expect_shown(250);
+  for (const std::uint64_t tick : {31U, 32U, 299U, 0U, 140U}) {
+    EXPECT_THAT(post("seek", R"({"tick": )" + std::to_string(tick) + "}"), HasSubstr("200 OK"));
+    expect_shown(tick);
+  }
+  EXPECT_THROWS(client::Client(server.address(), "test", {.join = protocol::Fields{}}),
+                "recording");
+
+  EXPECT_THAT(post("resume", "{}"), HasSubstr("200 OK"));
+  expect_shown(server.status().at("replay").at("last_tick"));
+  await("the pause at the end", [&] { return server.status().at("paused").get<bool>(); });
+  server.signal(SIGTERM);
+  EXPECT_EQ(server.wait(), 0) << server.err();
+}
+
+TEST_F(DataDirectory, AServerWhoseDirectoryFailsIsUnhealthyUntilItIsBack) {
+  const Listening server = run_heroes({"--checkpoint-interval", "0.02"});
+  server.await_tick(1);
+  const auto await_health = [&](const std::string& part) {
+    await(part, [&] {
+      return server.http("GET /healthz HTTP/1.1\r\n\r\n").find(part) != std::string::npos;
+    });
+  };
+  std::filesystem::rename(directory, scratch.path("away"));
+  await_health("No such file or directory");
+  server.await_tick(server.status().at("tick").get<std::uint64_t>() + 10);
+  std::filesystem::rename(scratch.path("away"), directory);
+  await_health("200 OK");
+  server.await_err("the disk is back");
 }
 
 TEST(Verify, ItReportsTheHashThatBothRunsReached) {

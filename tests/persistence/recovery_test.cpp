@@ -216,6 +216,8 @@ TEST_F(SceneOnDisk, AnEditedSubSceneIsTakenOnlyOnRequest) {
   EXPECT_THAT(refusal_of(files, options), HasSubstr("differs from the one that the world was"));
   options.open.replace_scene = true;
   EXPECT_EQ(amount_in_room(), 6);
+  static_cast<void>(scratch.write("hall.toml", R"(modules = ["bank"])"));
+  EXPECT_THAT(refusal_of(files, options), HasSubstr("cannot add, remove or reorder sub-scenes"));
 }
 
 TEST_F(SceneOnDisk, AChangedAssetIsTakenOnlyOnRequest) {

@@ -9,6 +9,10 @@
 namespace orrery::test {
 namespace {
 
+namespace guide {
+#include "migration_guide.inc"
+}  // namespace guide
+
 namespace first {
 enum class Kind : std::uint8_t { cat, dog, eel };
 ORRERY_ENUM(Kind, cat, dog, eel);
@@ -186,6 +190,13 @@ TEST_F(Upgrade, MigrationsChainAndReachWaitingCommandsAndWhatReactiveSystemsSaw)
   Query<const renamed::Life, With<Position>>(after).each(
       [&](const renamed::Life& life) { noticed.push_back(life.total); });
   EXPECT_EQ(noticed, std::vector{207});
+}
+
+TEST_F(Upgrade, TheMigrationInTheManualWorks) {
+  const Entity entity = before.create(first::Health{0.25F});
+  guide::install(module);
+  reopen<guide::Life>();
+  EXPECT_EQ(after.get<guide::Life>(entity).points, 25);
 }
 
 TEST_F(Upgrade, AMigrationThatWouldRunAtEveryStartIsRefused) {

@@ -1,6 +1,7 @@
 #include "network/network.hpp"
 
 #include <algorithm>
+#include <list>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -96,6 +97,9 @@ class Network::Thread {
       asio::post(io_, [this] {
         wake_posted_ = false;
         state_->collect();
+        for (const Predecessor& old : predecessors_) {
+          old.state->collect();
+        }
         for (const Listener* listener : {&clients_, &http_}) {
           for (const auto& connection : listener->connections) {
             connection->flush();
@@ -105,7 +109,38 @@ class Network::Thread {
     }
   }
 
+  void hand_over(ServerState& next, std::promise<void> released) {
+    asio::post(io_, [this, &next, released = std::move(released)]() mutable {
+      Predecessor old{std::exchange(state_, &next), {}, std::move(released)};
+      for (const Listener* listener : {&clients_, &http_}) {
+        old.users.insert(old.users.end(), listener->connections.begin(),
+                         listener->connections.end());
+      }
+      predecessors_.push_back(std::move(old));
+      state_->collect();
+      for (const auto& connection : clients_.connections) {
+        connection->shut_down(Clock::now());
+      }
+    });
+  }
+
  private:
+  struct Predecessor {
+    ServerState* state;
+    std::vector<std::weak_ptr<Connection>> users;
+    std::promise<void> released;
+  };
+
+  void release_predecessors() {
+    predecessors_.remove_if([](Predecessor& old) {
+      const bool unused = std::ranges::all_of(old.users, &std::weak_ptr<Connection>::expired);
+      if (unused) {
+        old.released.set_value();
+      }
+      return unused;
+    });
+  }
+
   // This is the only time that a token is logged, and only one that was made up here.
   void announce_viewer() {
     tcp::endpoint endpoint = http_.acceptor.local_endpoint();
@@ -209,6 +244,7 @@ class Network::Thread {
       accept(*listener);
       busy = busy || listener->acceptor.is_open() || !listener->connections.empty();
     }
+    release_predecessors();
     if (busy) {
       timer_.expires_after(sweep_interval);
       timer_.async_wait([this](std::error_code /*error*/) { sweep(); });
@@ -238,6 +274,7 @@ class Network::Thread {
   }
 
   ServerState* state_;
+  std::list<Predecessor> predecessors_;
   Log* log_;
   std::size_t max_clients_;
   HttpOptions http_options_;
@@ -262,5 +299,12 @@ Network::Network(const NetworkOptions& options, ServerState& state, Log& log)
 Network::~Network() = default;
 
 void Network::wake() { thread_->wake(); }
+
+std::future<void> Network::hand_over(ServerState& next) {
+  std::promise<void> released;
+  std::future<void> result = released.get_future();
+  thread_->hand_over(next, std::move(released));
+  return result;
+}
 
 }  // namespace orrery::server

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <string>
 
@@ -36,6 +37,10 @@ class Network {
 
   /// Any thread: tells the connections that the feed has a new snapshot. It does not block.
   void wake();
+
+  /// Any thread: sends the clients away, and gives new connections another state. Requests that are
+  /// under way stay with the old one, which must live until the result is ready.
+  std::future<void> hand_over(ServerState& next);
 
  private:
   class Thread;

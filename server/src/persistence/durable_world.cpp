@@ -12,7 +12,7 @@ DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& applic
     : disk_(std::move(disk)) {
   Recorder::Lineage lineage{logic_of(application), Catalogue(*disk_).last_serial};
   if (lineage.last_serial == 0) {
-    world_ = std::make_unique<Incarnation>(application, open);
+    world_ = std::make_shared<Incarnation>(application, open);
     log.info("starting a new world in " + disk_->path());
   } else {
     Replayer replayer(*disk_, application, open, log);
@@ -48,7 +48,7 @@ SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
       fmt::format("resumed at tick {} with the hash {:016x}, from the checkpoint of tick {} in {}",
                   replayer.tick(), replayer.simulation().world().hash(), loaded, disk_->path()));
   const SegmentEnd end = replayer.faithful() ? replayer.segment()->end() : SegmentEnd{};
-  world_ = replayer.take_world();
+  world_ = replayer.world();
   return end;
 }
 

@@ -118,10 +118,10 @@ void Recorder::start_checkpoint(bool afresh) {
                  .logic = lineage_.logic,
                  .structs = simulation.door().structs()},
                 file.get_future(), afresh);
-  job_ = std::async(std::launch::async,
-                    [this, checkpoint = world_->outline(), file = std::move(file)]() mutable {
-                      return encode(std::move(checkpoint), std::move(file));
-                    });
+  job_ =
+      background_.start([this, checkpoint = world_->outline(), file = std::move(file)]() mutable {
+        return encode(std::move(checkpoint), std::move(file));
+      });
   checkpoint_tick_ = hash_tick_ = tick();
   segment_bytes_ = 0;
   gap_ = stalled_ = false;
@@ -141,7 +141,7 @@ RecordedHash Recorder::encode(Checkpoint checkpoint, std::promise<std::string> f
 
 void Recorder::start_hash() {
   copy_.take(world_->simulation().world());
-  job_ = std::async(std::launch::async, [this] {
+  job_ = background_.start([this] {
     const detail::SavedWorld saved = copy_.save();
     return RecordedHash{saved.tick, detail::hash_of(saved)};
   });

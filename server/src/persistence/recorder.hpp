@@ -1,5 +1,6 @@
-// The tick thread's half of persistence. It collects entries, decides when a checkpoint or a hash is
-// due and copies the world for it, and judges the disk's health. Other threads do all that is slow.
+// The tick thread's half of persistence. It collects entries, decides when a checkpoint or a hash
+// is due and copies the world for it, and judges the disk's health. Other threads do all that is
+// slow.
 #pragma once
 
 #include <atomic>
@@ -9,6 +10,7 @@
 
 #include <orrery/ecs/detail/world_copy.hpp>
 
+#include "persistence/background.hpp"
 #include "persistence/disk_writer.hpp"
 #include "persistence/incarnation.hpp"
 #include "persistence/options.hpp"
@@ -89,6 +91,7 @@ class Recorder {
 
   /// The job has it while it runs.
   detail::WorldCopy copy_;
+  Background<RecordedHash> background_;
   std::future<RecordedHash> job_;
   DiskWriter writer_;
 };

@@ -41,9 +41,13 @@ void Replayer::load(std::uint64_t tick) {
 }
 
 bool Replayer::load_helps(std::uint64_t tick) const {
-  return tick < this->tick() || std::ranges::any_of(catalogue_.checkpoints, [&](SavePoint point) {
-           return point.tick > this->tick() && point.tick <= tick && !corrupt_.contains(point);
-         });
+  const std::uint64_t near = this->tick() + (5ULL * world_->setup().world.tick_rate);
+  return tick < this->tick() ||
+         std::ranges::any_of(
+             catalogue_.checkpoints,
+             [&](SavePoint point) {
+               return point.tick > near && point.tick <= tick && !corrupt_.contains(point);
+             });
 }
 
 bool Replayer::leap() {
@@ -76,7 +80,7 @@ bool Replayer::try_load(SavePoint point) {
   if (!checkpoint) {
     return false;
   }
-  world_ = std::make_unique<Incarnation>(*application_, *options_, std::move(*checkpoint), *log_);
+  world_ = std::make_shared<Incarnation>(*application_, *options_, std::move(*checkpoint), *log_);
   serial_ = point.serial;
   segment_.reset();
   diverged_ = false;
@@ -111,10 +115,9 @@ bool Replayer::enter_next() {
     return false;
   }
   if (follows != segment_->end()) {
-    throw std::runtime_error(
-        fmt::format("{} is damaged: it is sound up to byte {}, and was written up to byte {}",
-                    path_of(segment_->header().start.journal()), segment_->end().bytes,
-                    follows.bytes));
+    throw std::runtime_error(fmt::format(
+        "{} is damaged: it is sound up to byte {}, and was written up to byte {}",
+        path_of(segment_->header().start.journal()), segment_->end().bytes, follows.bytes));
   }
   enter(std::move(segment));
   return true;
@@ -192,10 +195,10 @@ void Replayer::check_hash() {
   if (hash == recorded->second) {
     return;
   }
-  const std::string problem =
-      fmt::format("the replay first differs from the recording at tick {}: its hash is {:016x}, "
-                  "and was {:016x}",
-                  tick(), hash, recorded->second);
+  const std::string problem = fmt::format(
+      "the replay first differs from the recording at tick {}: its hash is {:016x}, "
+      "and was {:016x}",
+      tick(), hash, recorded->second);
   if (!options_->force_replay) {
     throw std::runtime_error(problem +
                              ". The code has changed, or is not deterministic (try `verify`); "

@@ -31,7 +31,7 @@ class Replayer {
 
   /// Starts again from the newest sound checkpoint at or before the tick, with a new simulation.
   void load(std::uint64_t tick);
-  /// True if `load` would bring the world nearer to the tick than it is.
+  /// True if `load` is needed to get to the tick, or would save more than a few seconds of ticks.
   [[nodiscard]] bool load_helps(std::uint64_t tick) const;
 
   /// Applies the entries that follow this tick, and runs the next. It returns false, with only the
@@ -44,7 +44,7 @@ class Replayer {
 
   [[nodiscard]] Simulation& simulation() const { return world_->simulation(); }
   [[nodiscard]] std::uint64_t tick() const { return simulation().world().time().tick; }
-  std::unique_ptr<Incarnation> take_world() { return std::move(world_); }
+  [[nodiscard]] const std::shared_ptr<Incarnation>& world() const { return world_; }
 
   /// The one that it is in, or null.
   [[nodiscard]] const Segment* segment() const { return segment_.get(); }
@@ -70,7 +70,7 @@ class Replayer {
   Catalogue catalogue_;
   std::set<SavePoint> corrupt_;
 
-  std::unique_ptr<Incarnation> world_;
+  std::shared_ptr<Incarnation> world_;
   /// Of the segment, or with none, of the checkpoint.
   std::uint64_t serial_ = 0;
   std::unique_ptr<Segment> segment_;

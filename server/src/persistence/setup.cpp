@@ -104,6 +104,12 @@ bool reconcile(Setup& saved, const OpenOptions& options, Log& log) {
   if (!options.scene.empty()) {
     read_scenes(given, options);
   }
+  if (options.replace_scene && !std::ranges::equal(given.sub_scenes, saved.sub_scenes, {},
+                                                   &ShelvedScene::name, &ShelvedScene::name)) {
+    throw InputError(
+        "--replace-scene cannot add, remove or reorder sub-scenes, which the world knows by "
+        "number");
+  }
   const bool differs = !same_texts(given, saved) || given.overrides != saved.overrides;
   if (!differs || options.replace_scene) {
     saved = std::move(given);
