@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "orders.hpp"
+
 namespace orrery::bots {
 
 double DroppedTicks::add(const Reading& reading) {
-  using Seconds = std::chrono::duration<double>;
   // Two machines' clocks may part at this rate, the fastest at which NTP slews one.
   constexpr double drift = 500e-6;
   const double clock = static_cast<double>(reading.nanoseconds) / 1e9;

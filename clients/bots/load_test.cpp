@@ -6,8 +6,10 @@
 #include <stdexcept>
 #include <thread>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "await_server.hpp"
 #include "squad.hpp"
@@ -27,6 +29,8 @@ void reserve_descriptors(rlim_t needed) {
                     "-n, or use several processes",
                     needed, limit.rlim_max));
   }
+  // Once there are threads, Linux takes many milliseconds each time that it grows the table.
+  close(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, static_cast<int>(needed - 1)));
 }
 
 class LoadTest {
@@ -52,10 +56,11 @@ class LoadTest {
       squad.start(start_);
     }
     while (!stop && report_.seconds < seconds && at_work()) {
-      // It wakes on each tenth of a second, so what it collects belongs to one step of the timeline.
+      // It wakes on each tenth of a second, so what it collects belongs to one step of the
+      // timeline.
       const double tenth = (std::floor(elapsed() * 10) + 1) / 10;
       std::this_thread::sleep_for(Seconds(std::min(tenth, seconds) - elapsed()));
-      collect(elapsed());
+      collect(std::min(seconds, std::max(tenth, std::floor(elapsed() * 10) / 10)));
       print_progress();
     }
     std::ranges::for_each(squads_, &Squad::dismiss);

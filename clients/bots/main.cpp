@@ -10,27 +10,35 @@
 namespace orrery::bots {
 namespace {
 
+void describe(CLI::App& app) {
+  app.description("Loads a server with many scripted clients, and reports what they saw.");
+  app.footer(
+      "orrery-bots merge REPORT... joins JSON reports into one.\n"
+      "Exit codes: 0 passed, 1 failed, 2 bad flag or script, 3 a threshold failed,\n"
+      "4 the bots themselves were the bottleneck.");
+}
+
+int run_and_publish(Flags& flags, Outputs& outputs) {
+  const Orders& orders = flags.orders();
+  const std::vector<Assignment> plan = flags.plan();
+  for (const std::string& threshold : outputs.thresholds()) {
+    flags.require_recorded(threshold);
+  }
+  outputs.open();
+  return outputs.publish(run(orders, plan, client::catch_stop_signals()));
+}
+
 int load_test_main(int argc, char** argv) {
   Flags flags;
   Outputs outputs;
-  const auto declare = [&](CLI::App& app) {
-    app.description("Loads a server with many scripted clients, and reports what they saw.");
-    app.footer(
-        "orrery-bots merge REPORT... joins JSON reports into one.\n"
-        "Exit codes: 0 passed, 1 failed, 2 bad flag or script, 3 a threshold failed,\n"
-        "4 the bots themselves were the bottleneck.");
-    flags.declare(app);
-    outputs.declare(app);
-  };
-  return client::run_program("orrery-bots", argc, argv, declare, [&] {
-    const Orders& orders = flags.orders();
-    const std::vector<Assignment> plan = flags.plan();
-    for (const std::string& threshold : outputs.thresholds()) {
-      flags.require_recorded(threshold);
-    }
-    outputs.open();
-    return outputs.publish(run(orders, plan, client::catch_stop_signals()));
-  });
+  return client::run_program(
+      "orrery-bots", argc, argv,
+      [&](CLI::App& app) {
+        describe(app);
+        flags.declare(app);
+        outputs.declare(app);
+      },
+      [&] { return run_and_publish(flags, outputs); });
 }
 
 Report load_report(const std::string& path) {

@@ -141,7 +141,7 @@ TEST(Formats, TextFromServersAndScriptsStaysText) {
     EXPECT_THAT(text, HasSubstr(R"(bot 7: &#60;b x=&#34;&#38;&#34;&#62;\x1b\xff)"));
     EXPECT_THAT(text, Not(HasSubstr("<b ")));
   }
-  EXPECT_THAT(to_junit(report, verdict), HasSubstr(R"(tests="6" failures="1")"));
+  EXPECT_THAT(to_junit(report, verdict), HasSubstr(R"(tests="7" failures="1")"));
   EXPECT_THAT(to_table(report, verdict), Not(HasSubstr("\x1b")));
   EXPECT_EQ(from_json(to_json(report, verdict)).problems.at(0).bot, 7U);
 }

@@ -132,6 +132,7 @@ TEST_F(ScriptedBots, AMistakeGivesItsFileLineAndBotAndTheOthersGoOn) {
                 {"--count", "3"}, 1)["counts"]["done"],
             2);
   EXPECT_THAT(bots_->err(), HasSubstr("a.lua:2: bot 2: not me"));
+  EXPECT_EQ(run("-- It never connects.", {}, 1)["connected"], 0);
   expect_error("\nbot.tick()", ":2: bot 1: the bot is not connected");
   expect_error("bot.connect{jion = {}}", ":1: bot 1: there is no option 'jion'");
   expect_error("\nbot.connect{join = {age = 1}}", ":2: bot 1: Badge has no field named 'age'");
@@ -194,7 +195,7 @@ TEST_F(ScriptedBots, BotsThatCannotKeepUpSaySoWithTheirOwnExitCode) {
       while bot.time() < since + 0.004 do end
       bot.wait(0)
     end)",
-                          {"--count", "100", "--threads", "1", "--threshold", "connected>0"}, 4);
+                          {"--count", "100", "--threads", "1", "--threshold", "connected>9"}, 4);
   EXPECT_EQ(report["bottleneck"], true);
 }
 

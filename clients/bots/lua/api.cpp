@@ -210,11 +210,21 @@ int api_nearest(lua_State* lua, Actor& actor) {
   const double z = luaL_checknumber(lua, 3);
   const auto x_field = protocol::find_field(replica.schema(), "Position", "x");
   const auto z_field = protocol::find_field(replica.schema(), "Position", "z");
+  if (!x_field || !z_field) {
+    throw std::invalid_argument("the server replicates no Position");
+  }
+  const std::vector<protocol::FieldSchema>& fields = replica.schema()[x_field->component].fields;
+  const std::uint64_t own = session.participant().entity();
   std::pair<double, std::uint64_t> best{HUGE_VAL, 0};
-  replica.each([&](client::EntityView entity) {
-    if (entity.enabled(component) && entity.id() != session.participant().entity()) {
-      const double dx = entity.number(x_field).value_or(HUGE_VAL) - x;
-      const double dz = entity.number(z_field).value_or(HUGE_VAL) - z;
+  replica.each([&, x_at = *x_field, z_at = *z_field](client::EntityView entity) {
+    const std::span<const protocol::Word> words = entity.words(x_at.component);
+    if (words.empty()) {
+      return;
+    }
+    const double dx = protocol::to_number(words[x_at.field], fields[x_at.field]) - x;
+    // Most are ruled out by x alone.
+    if (dx * dx <= best.first && entity.enabled(component) && entity.id() != own) {
+      const double dz = protocol::to_number(words[z_at.field], fields[z_at.field]) - z;
       best = std::min(best, {(dx * dx) + (dz * dz), entity.id()});
     }
   });

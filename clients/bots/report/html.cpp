@@ -124,13 +124,13 @@ std::string plots(const Report& report) {
   std::string cards =
       plot_card(report, "Bots connected", "", {rate_series(report, "bots", Timeline::bot_seconds)});
   cards += plot_card(report, "Received", "bytes/s", {rate(metric::bytes)});
-  cards += plot_card(report, "Messages", "per second",
+  cards += plot_card(report, "Messages", "/s",
                      {rate(metric::snapshots), rate(metric::inputs), rate(metric::commands)});
   for (const Metric& time : metric::times) {
     cards += time_card(report, time);
   }
-  cards += plot_card(report, "Trouble", "per second",
-                     {rate(metric::dropped_ticks), rate(metric::disconnects)});
+  cards +=
+      plot_card(report, "Trouble", "/s", {rate(metric::dropped_ticks), rate(metric::disconnects)});
   return R"(<h2>Over time</h2><section class="plots">)" + cards + "</section>";
 }
 

@@ -51,6 +51,7 @@ Verdict::Verdict(const Report& report)
       checks.push_back(check_none(report, count));
     }
   }
+  checks.push_back(check_threshold(report, "connected>0", Result::failed));
   for (const std::string& text : report.thresholds) {
     checks.push_back(check_threshold(report, text, Result::threshold_failed));
   }

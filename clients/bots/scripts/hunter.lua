@@ -3,7 +3,7 @@ local step = 0.1
 
 bot.connect{join = {name = "hunter " .. bot.id}, view = false}
 local me = bot.entity()
-bot.view{follow = me, size = bot.view_size or 32}
+bot.view{follow = me, size = bot.view_size or 8}
 
 local function steer_towards(here, there)
   local dx, dz = there.x - here.x, there.z - here.z
