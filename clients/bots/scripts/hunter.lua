@@ -22,18 +22,25 @@ local function place_target_near(here)
   bot.count("targets_placed", answer.accepted and 1 or 0)
 end
 
+local tick_rate, fed_at = bot.server().tick_rate, bot.tick()
+
+local function count_targets_taken()
+  while true do
+    local took, _, tick = bot.event("Took", 0)
+    if not took then break end
+    bot.count("targets_taken")
+    bot.record("seconds_per_target", math.max(0, tick - fed_at) / tick_rate)
+    fed_at = tick
+  end
+end
+
 local target
-local hungry_since = bot.time()
 local place_at = bot.time() + 4 * math.random()
 bot.count("targets_taken", 0)
 
 while true do
   bot.wait(step)
-  while bot.event("Took", 0) do
-    bot.count("targets_taken")
-    bot.record("seconds_per_target", bot.time() - hungry_since)
-    hungry_since = bot.time()
-  end
+  count_targets_taken()
 
   local here = bot.get(me, "Position")
   if here then
