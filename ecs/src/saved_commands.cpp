@@ -127,6 +127,7 @@ class CommandRestorer {
   void record(const SavedCommand& command) const {
     std::deque<std::vector<std::byte>> memory;
     std::vector<ComponentValue> values;
+    values.reserve(command.components.size());
     for (const SavedValues& saved : command.components) {
       values.push_back(unpacked(command.kind, saved, memory.emplace_back()));
     }

@@ -84,7 +84,7 @@ void compare(WatchedRun& first, WatchedRun& second) {
     const Sighting& other = second.sightings().at(step);
     if (own.when != other.when) {
       const bool own_is_extra = first.sightings().size() > second.sightings().size();
-      throw differ(own_is_extra ? own.when : other.when, "whether there were any");
+      throw differ(own_is_extra ? own.when : other.when, "the number of commands");
     }
     std::vector<std::string_view> names;
     for (const auto& [name, hash] : own.hashes) {

@@ -47,7 +47,7 @@ TEST(DeterminismCheck, ItNamesTheFirstTickSystemAndComponentThatDiffer) {
   EXPECT_THROWS(check_with<spawn_carelessly>(),
                 "at tick 2, after the commands of system 'culprit', in Velocity");
   EXPECT_THROWS(check_with<spawn_in_one_run_only>(),
-                "at tick 4, after the commands of system 'culprit', in whether there were any");
+                "at tick 4, after the commands of system 'culprit', in the number of commands");
 }
 
 TEST(DeterminismCheck, AShippedScenePasses) {

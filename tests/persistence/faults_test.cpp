@@ -1,3 +1,4 @@
+#include "host.hpp"
 #include "persistence/kept_bank.hpp"
 #include "support/throws.hpp"
 
@@ -124,6 +125,45 @@ TEST(Faults, AStalledDiskHoldsUpNoTickAndWhatOverflowedIsSavedByACheckpoint) {
   bank.run_to(42);
   EXPECT_THAT(bank.recorder().trouble(), IsEmpty());
   expect_recovery(disk.after_power_cut(Random(2)), 42);
+}
+
+TEST(Faults, AShortStallIsFollowedByACheckpoint) {
+  MemoryDisk disk;
+  KeptBank bank(disk.open());
+  const server::TimePoint now = server::Clock::now();
+  for (const server::TimePoint time : {now, now + std::chrono::hours(2)}) {
+    bank::play_tick(bank.simulation());
+    bank.recorder().commit(time);
+  }
+  EXPECT_EQ(bank.recorder().trouble(), "the disk has stalled");
+  EXPECT_THAT(bank.recorder().refusal(), IsEmpty());
+  bank.recorder().flush();
+  bank.run_to(3);
+  EXPECT_EQ(server::Catalogue(*disk.open()).checkpoints.back().tick, 3U);
+}
+
+TEST(Faults, AHostRefusesCommandsWhileItsRecorderDoes) {
+  MemoryDisk disk;
+  BankOptions options;
+  options.save.queue_bytes = 10;
+  KeptBank bank(disk.open(), options);
+  server::Log log;
+  server::Host host(bank.simulation(), options.application, {}, log, &bank.recorder());
+  const auto tick_twice = [&] {
+    for (int count = 0; count < 2; ++count) {
+      host.tick();
+      bank.recorder().flush();
+    }
+  };
+  disk.fail(disk.calls());
+  bank::play_tick(bank.simulation());
+  tick_twice();
+  EXPECT_THAT(host.reception().refusal(), HasSubstr("cannot save"));
+  EXPECT_EQ(host.state().durable_tick, 0U);
+  disk.fail(MemoryDisk::never);
+  tick_twice();
+  EXPECT_THAT(host.reception().refusal(), IsEmpty());
+  EXPECT_GT(host.state().durable_tick, 0U);
 }
 
 TEST(Faults, AStopThatCannotSaveSaysSo) {

@@ -253,6 +253,12 @@ void install(Module& module) {
 
 }  // namespace second
 
+TEST_F(SceneOnDisk, OneThatNamesWhatIsGoneSaysHowToReplaceIt) {
+  options.application = bank::application("2", second::install);
+  EXPECT_THAT(refusal_of(files, options),
+              testing::AllOf(HasSubstr("Receipt"), HasSubstr("--replace-scene takes another")));
+}
+
 TEST(OtherLogic, ItReplaysAJournalOnlyOnRequestAndACleanStopLeavesNone) {
   BankOptions options{.application = bank::application("2")};
   EXPECT_EQ(resumed_tick(bank_stopped_at(8), options), 8U);

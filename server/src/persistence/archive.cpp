@@ -3,7 +3,7 @@
 namespace orrery::server {
 
 // In tiles, so that both sides stay in the cache.
-void Archive::transpose(const char* from, char* to, std::size_t rows, std::size_t columns) {
+void Archive::transpose(std::string_view from, char* to, std::size_t rows, std::size_t columns) {
   constexpr std::size_t tile = 256;
   for (std::size_t top = 0; top < rows && columns != 0; top += tile) {
     for (std::size_t column = 0; column < columns; ++column) {

@@ -52,12 +52,12 @@ class Archive {
     expect(count == 0 ? size == 0 : size % count == 0 && size % unit == 0);
     if (out_ != nullptr) {
       out_->resize(out_->size() + size);
-      transpose(reinterpret_cast<const char*>(values.data()), out_->data() + out_->size() - size,
-                count, count != 0 ? size / count : 0);
+      transpose({reinterpret_cast<const char*>(values.data()), size},
+                out_->data() + out_->size() - size, count, count != 0 ? size / count : 0);
     } else {
       const std::string_view bytes = take(size);
       values.resize(size / unit);
-      transpose(bytes.data(), reinterpret_cast<char*>(values.data()), count != 0 ? size / count : 0,
+      transpose(bytes, reinterpret_cast<char*>(values.data()), count != 0 ? size / count : 0,
                 count);
     }
   }
@@ -80,7 +80,7 @@ class Archive {
     }
   }
 
-  static void transpose(const char* from, char* to, std::size_t rows, std::size_t columns);
+  static void transpose(std::string_view from, char* to, std::size_t rows, std::size_t columns);
   std::string_view take(std::size_t size);
   void number(std::uint64_t& value);
   void one(std::string& text);

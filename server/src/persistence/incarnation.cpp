@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "input_error.hpp"
 #include "log.hpp"
 #include "persistence/upgrade.hpp"
 #include "play/door.hpp"
@@ -46,10 +47,18 @@ Incarnation::Incarnation(const Application& application, const OpenOptions& opti
     change_ = "the scene has been replaced";
   }
   SimulationOptions restoring = options.simulation;
+  bool in_scene = !options.replace_scene;
   restoring.restore = [&](World& world, Module& module) {
+    const bool outside = std::exchange(in_scene, false);
     restore(world, module, checkpoint, options, log);
+    in_scene = outside;
   };
-  build(application, std::move(restoring));
+  try {
+    build(application, std::move(restoring));
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) +
+                     (in_scene ? " (this is the saved scene; --replace-scene takes another)" : ""));
+  }
   if (reconcile_assets(*setup_, *simulation_, options.replace_scene)) {
     change_ = "an asset has been replaced";
   }

@@ -76,7 +76,9 @@ void Recorder::judge(const DiskWriter::Status& status, TimePoint now) {
   if (trouble.empty() && (late || full)) {
     trouble = late ? "the disk has stalled" : "the disk cannot keep up with the journal";
   }
-  stalled_ |= late;
+  // If writing a checkpoint is what took so long, another would only do the same.
+  stalled_ |= late && !late_ && !status.saving;
+  late_ = late;
   // Players read this, so it names no file.
   refusal_ = full ? "the server cannot save the world at the moment" : "";
   durable_tick_ = status.durable_tick;

@@ -80,6 +80,7 @@ class Recorder {
   std::uint64_t segment_bytes_ = 0;
   /// The disk has stalled since the last checkpoint.
   bool stalled_ = false;
+  bool late_ = false;
   TimePoint retry_at_;
   unsigned retries_ = 0;
   std::string refusal_;
