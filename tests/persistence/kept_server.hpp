@@ -14,7 +14,8 @@ namespace orrery::test {
 /// Unlike Server, it may be killed, and may be any program and command that listens.
 class Listening : public Process {
  public:
-  explicit Listening(std::vector<std::string> arguments) : Process(on_free_ports(arguments)) {}
+  explicit Listening(std::vector<std::string> arguments)
+      : Process(on_free_ports(std::move(arguments))) {}
 
   [[nodiscard]] std::uint64_t number_after(const std::string& words) const {
     await_err(words);

@@ -32,7 +32,7 @@ ORRERY_COMPONENT(Loan, cleanup);
 }  // namespace first
 
 namespace grown {
-enum class Kind : std::int32_t { eel = -4, bee, cat };
+enum class Kind : std::int16_t { eel = -400, bee, cat };
 ORRERY_ENUM(Kind, eel, bee, cat);
 struct Pet {
   Kind kind = Kind::bee;

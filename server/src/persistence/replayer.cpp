@@ -96,7 +96,7 @@ void Replayer::enter(std::unique_ptr<Segment> segment) {
     throw std::runtime_error(path_of(header.start.journal()) + " is of another world");
   }
   serial_ = header.start.serial;
-  values_.emplace(header.structs, simulation().door().structs());
+  values_ = {header.structs, simulation().door().structs()};
   next_entry_ = segment->next_entry();
   segment_ = std::move(segment);
   if (other_logic().empty()) {
@@ -176,7 +176,7 @@ void Replayer::apply_entries() {
   for (; next_entry_ && next_entry_->tick <= tick(); next_entry_ = segment_->next_entry()) {
     require_same_logic();
     Losses losses(options_->drops);
-    values_.value().convert(next_entry_->entry, losses);
+    values_.convert(next_entry_->entry, losses);
     for (const std::string& line : losses.settle()) {
       if (warnings_.insert(line).second) {
         log_->warn(line);

@@ -74,7 +74,7 @@ class Replayer {
   /// Of the segment, or with none, of the checkpoint.
   std::uint64_t serial_ = 0;
   std::unique_ptr<Segment> segment_;
-  std::optional<ValueMatch> values_;
+  ValueMatch values_{{}, {}};
   std::optional<TimedEntry> next_entry_;
   bool diverged_ = false;
   /// Each is logged once.
