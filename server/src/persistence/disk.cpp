@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "persistence/catalogue.hpp"
+
 namespace orrery::server {
 namespace {
 
@@ -29,7 +31,12 @@ class PosixFile final : public File {
   // Saves hold what players sent, so they are private.
   PosixFile(fs::path path, int flags)
       : path_(std::move(path)),
-        descriptor_(checked(::open(path_.c_str(), flags | O_CLOEXEC, 0600), "open", path_)) {}
+        descriptor_(checked(::open(path_.c_str(), flags | O_CLOEXEC, 0600), "open", path_)) {
+    // A segment stays open when it is renamed, so later messages use the name that it will have.
+    if (path_.extension() == unfinished_suffix) {
+      path_.replace_extension();
+    }
+  }
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
   ~PosixFile() override { ::close(descriptor_); }
