@@ -12,6 +12,7 @@ import {
   type GameEvent,
   type Link,
   type Transport,
+  WHOLE_WORLD,
 } from '@orrery/client';
 import { tcp } from '@orrery/client/node';
 
@@ -62,6 +63,17 @@ for (const [encoding, tier, ...scene] of [
       });
     }));
 }
+
+test('in a paused world it is not in step until all of a new view has come', () =>
+  withServer(['orrery-server', 'run', 'swarm'], async (server) => {
+    await server.ask('POST', 'step');
+    await withClient(reach(server), { views: [] }, async (client) => {
+      await until('the first snapshot', () => client.session?.inStep);
+      client.setViews([WHOLE_WORLD]);
+      await until('the whole world', () => client.session?.inStep);
+      assert.equal(client.replica?.size, 100_000);
+    });
+  }));
 
 test('a player steers, commands, hears events and leaves', () =>
   withServer(GAME, async (server) => {

@@ -11,7 +11,7 @@ namespace orrery::server {
 void Admin::serve() {
   const TimePoint started = Clock::now();
   do {
-    std::shared_ptr<AdminTask> task = host_->state().desk.take();
+    const std::shared_ptr<AdminTask> task = host_->state().desk.take();
     if (!task) {
       return;
     }

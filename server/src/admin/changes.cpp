@@ -119,8 +119,7 @@ void EntityChanges::plan_removal(const ComponentType& type) {
 }
 
 void EntityChanges::plan_switches(const Json& given) {
-  if (!given.is_object() ||
-      !std::all_of(given.begin(), given.end(), std::mem_fn(&Json::is_boolean))) {
+  if (!given.is_object() || !std::ranges::all_of(given, &Json::is_boolean)) {
     throw Error(R"("enabled" takes an object with true or false for each component)");
   }
   for (const auto& [name, on] : given.items()) {

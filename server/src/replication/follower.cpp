@@ -83,6 +83,9 @@ protocol::Snapshot Follower::take(std::size_t budget, Parcel& parcel) {
     }
     if (!cursor.behind()) {
       cursor.current_at = standing_of(*cursor.channel);
+    } else if (cursor.current_at == progress.tick && progress.tick != 0) {
+      // A paused world repeats its tick, and the client must still learn that something is missing.
+      --cursor.current_at;
     }
     snapshot.lag = std::max(snapshot.lag, progress.tick - cursor.current_at);
   }
