@@ -5,6 +5,7 @@ import { test } from 'node:test';
 
 import {
   type Changes,
+  type Fields,
   ProtocolError,
   Session,
   type SessionListener,
@@ -48,12 +49,18 @@ for (const encoding of ['plain', 'packed']) {
   });
 
   test(`the changes of the ${encoding} stream add up to its state at every snapshot`, () => {
-    const known = new Map<bigint, unknown>();
+    const known = new Map<bigint, Fields>();
     const gone: Changes['left'] = [];
     play(bytes, {
       applied(replica, { entered, changed, left }) {
         for (const { id } of left) assert.ok(known.delete(id));
         for (const { id } of entered) assert.ok(!known.has(id));
+        for (const entity of changed) {
+          for (const { name, index } of replica.schema) {
+            const before = known.get(entity.id)?.[name];
+            if (!(entity.changes & (1 << index))) assert.deepEqual(entity.get(name), before);
+          }
+        }
         for (const entity of [...entered, ...changed]) known.set(entity.id, entity.toObject());
         assert.deepEqual(
           known,

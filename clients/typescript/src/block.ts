@@ -1,6 +1,6 @@
 // What a block says, whichever encoding it came in.
-import type { Budget } from './budget';
 import type { Component } from './schema';
+import type { Scratch } from './scratch';
 import type { Words } from './words';
 
 export const MAX_SLOTS = 2 ** 25;
@@ -37,7 +37,7 @@ export interface Block {
   /** Nothing for a keyframe. */
   baseline: number | undefined;
   checksum: number;
-  read(schema: Component[], budget: Budget): BlockContents;
+  read(schema: Component[], scratch: Scratch): BlockContents;
 }
 
 export function isTrending(component: Component): boolean {

@@ -9,6 +9,8 @@ export interface Place {
   slot: number;
 }
 
+export const EVERYTHING = ~0;
+
 export class Entity {
   /** The client has it. It is false once it has left or been destroyed. */
   present = false;
@@ -17,6 +19,15 @@ export class Entity {
   places: Place[] = [];
   /** @internal The last snapshot that said anything of it. */
   stamp = 0;
+  /**
+   * What may have changed in the last snapshot that listed it: the bit `1 << component.index` for
+   * each component. Components 32 apart share a bit.
+   */
+  changes = 0;
+  /** The main record that speaks for it. Keeping it here saves two cache misses for each read. */
+  private main?: Stream;
+  private slot = 0;
+  private contested = false;
 
   constructor(
     readonly id: bigint,
@@ -50,12 +61,14 @@ export class Entity {
 
   /** The quick way: writes a number for each field, and allocates nothing. */
   read(component: Component | undefined, numbers: Float64Array): boolean {
-    const place = this.locate(component);
-    const columns = component && place?.stream.tables[component.index]?.columns;
-    if (!place || !columns) return false;
-    for (let field = 0; field < columns.length && field < numbers.length; field++) {
-      numbers[field] = toNumber(component.fields[field], columns[field], place.slot);
-    }
+    if (!component) return false;
+    const other = component.part === MAIN_PART ? undefined : this.placeIn(component.part);
+    const table = (other?.stream ?? this.main)?.tables[component.index];
+    const slot = other?.slot ?? this.slot;
+    if (!table?.has(slot)) return false;
+    const count = Math.min(table.columns.length, numbers.length);
+    for (let field = 0; field < count; field++)
+      numbers[field] = toNumber(component.fields[field], table.columns[field], slot);
     return true;
   }
 
@@ -71,10 +84,16 @@ export class Entity {
 
   /** @internal Lets the newest record of each part speak. */
   settle(): void {
+    if (this.changes !== EVERYTHING && !this.contested) return;
+    this.changes = EVERYTHING;
     if (this.places.length > 1) {
       this.places.sort(({ stream: a }, { stream: b }) => b.tick - a.tick || b.until - a.until);
     }
-    this.present = !this.destroyed && this.placeIn(MAIN_PART) !== undefined;
+    const place = this.placeIn(MAIN_PART);
+    this.main = place?.stream;
+    this.slot = place?.slot ?? 0;
+    this.present = !this.destroyed && place !== undefined;
+    this.contested = this.places.length > 1;
   }
 
   private resolve(component: Component | string | undefined): Component | undefined {
@@ -84,7 +103,9 @@ export class Entity {
   }
 
   private placeIn(part: number): Place | undefined {
-    for (const place of this.places) if (place.stream.part === part) return place;
+    const { places } = this;
+    for (let at = 0; at < places.length; at++)
+      if (places[at].stream.part === part) return places[at];
     return undefined;
   }
 

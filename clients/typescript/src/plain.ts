@@ -7,12 +7,12 @@ import {
   countElements,
   MAX_SLOTS,
 } from './block';
-import type { Budget } from './budget';
 import { checkLimit, ProtocolError } from './error';
 import type { Component } from './schema';
+import type { Scratch } from './scratch';
 import { NO_SLOTS } from './unpacker';
 import { listOf } from './vectors';
-import { Words } from './words';
+import type { Words } from './words';
 
 export function openPlain(table: wire.Block): Block {
   return {
@@ -21,7 +21,7 @@ export function openPlain(table: wire.Block): Block {
     tick: Number(table.tick()),
     baseline: table.keyframe() ? undefined : Number(table.baseline()),
     checksum: table.checksum(),
-    read: (schema, budget) => readContents(table, schema, budget),
+    read: (schema, scratch) => readContents(table, schema, scratch),
   };
 }
 
@@ -33,16 +33,16 @@ function checkedSlots(slots: Uint32Array | null): Uint32Array {
   return slots ?? NO_SLOTS;
 }
 
-function readContents(table: wire.Block, schema: Component[], budget: Budget): BlockContents {
+function readContents(table: wire.Block, schema: Component[], scratch: Scratch): BlockContents {
   const entered = checkedSlots(table.enteredArray());
   if (table.idsLength() !== entered.length) {
     throw new ProtocolError('a block does not have one id for each slot that it fills');
   }
-  const ids = new Words(entered.length);
+  const ids = scratch.words(entered.length);
   entered.forEach((_, index) => ids.set(index, table.ids(index) ?? 0n));
   const components = listOf(table.componentsLength(), 4096, (index) => table.components(index))
     .filter((changes) => changes.component() < schema.length)
-    .map((changes) => readComponent(changes, schema[changes.component()], budget));
+    .map((changes) => readComponent(changes, schema[changes.component()], scratch));
   const left = checkedSlots(table.leftArray());
   return { left, destroyed: checkedSlots(table.destroyedArray()), entered, ids, components };
 }
@@ -50,7 +50,7 @@ function readContents(table: wire.Block, schema: Component[], budget: Budget): B
 function readComponent(
   table: wire.ComponentChanges,
   component: Component,
-  budget: Budget,
+  scratch: Scratch,
 ): ComponentChanges {
   const slots = checkedSlots(table.slotsArray());
   const lengths = table.lengthsArray() ?? NO_SLOTS;
@@ -58,10 +58,10 @@ function readComponent(
     throw new ProtocolError('a block does not have one length for each of its buffers');
   }
   const count = countElements(component, slots, lengths);
-  budget.require(8 * count * component.fields.length);
   const columns = component.fields.map((): Words | undefined => undefined);
   for (const column of listOf(table.columnsLength(), 256, (index) => table.columns(index))) {
-    if (column.field() < columns.length) columns[column.field()] = readColumn(column, count);
+    if (column.field() < columns.length)
+      columns[column.field()] = readColumn(column, scratch.words(count));
   }
   const lost = checkedSlots(table.lostArray());
   const disabled = checkedSlots(table.disabledArray());
@@ -78,8 +78,8 @@ function readComponent(
   };
 }
 
-function readColumn(column: wire.Column, count: number): Words {
-  const words = new Words(count);
+function readColumn(column: wire.Column, words: Words): Words {
+  const count = words.length;
   const integers = column.i8Array() ?? column.i16Array() ?? column.i32Array();
   const floats = column.f32Array();
   if (integers?.length === count) {
@@ -90,7 +90,7 @@ function readColumn(column: wire.Column, count: number): Words {
   } else if (column.i64Length() === count) {
     for (let index = 0; index < count; index++) words.set(index, column.i64(index) ?? 0n);
   } else if (column.f64Length() === count) {
-    const doubles = new Float64Array(words.halves.buffer);
+    const doubles = new Float64Array(words.halves.buffer, words.halves.byteOffset, count);
     for (let index = 0; index < count; index++) doubles[index] = column.f64(index) ?? 0;
   } else {
     throw new ProtocolError('a column does not have one value for each of its slots');

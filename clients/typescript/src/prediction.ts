@@ -45,7 +45,8 @@ export function completeRotations(
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index];
     const low = residuals.halves[2 * index];
-    const square = unit * unit - x.number(slot) ** 2 - y.number(slot) ** 2 - z.number(slot) ** 2;
+    const square =
+      unit * unit - squared(x.number(slot)) - squared(y.number(slot)) - squared(z.number(slot));
     const size = Math.floor(Math.sqrt(Math.max(0, square))) + (low >> 1);
     if (unit <= 2 ** 25 && residuals.halves[2 * index + 1] === low >> 31 && size >= 0) {
       const sign = -(low & 1);
@@ -56,6 +57,8 @@ export function completeRotations(
     }
   }
 }
+
+const squared = (value: number): number => value * value;
 
 function exactW(others: bigint[], unit: bigint, residual: bigint): bigint {
   const square = others.reduce((rest, word) => rest - word * word, unit * unit);

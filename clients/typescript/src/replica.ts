@@ -10,6 +10,7 @@ import { ProtocolError } from './error';
 import type { Snapshot } from './server_messages';
 import { type Changes, Roster } from './roster';
 import { type Component, PART_COUNT } from './schema';
+import { Scratch } from './scratch';
 import { Stream } from './stream';
 import type { Fields } from './values';
 
@@ -28,6 +29,7 @@ export class Replica {
   private standIns: Stream[] = [];
   /** Streams that were found wrong. Their deltas are skipped. */
   private readonly awaited = new Set<bigint>();
+  private readonly scratch: Scratch;
   private horizon = 0;
 
   /** @internal */
@@ -36,6 +38,7 @@ export class Replica {
     private readonly budget: Budget,
   ) {
     this.roster = new Roster(schema);
+    this.scratch = new Scratch(budget);
     this.bytes = new Float64Array(schema.length);
   }
 
@@ -86,6 +89,7 @@ export class Replica {
   private applyBlock(block: Block): boolean {
     if (block.part >= PART_COUNT) throw new ProtocolError('a block is of an unknown part');
     const keyframe = block.baseline === undefined;
+    const replaced = keyframe ? this.streams.get(block.stream) : undefined;
     if (keyframe) {
       this.drop(block.stream, block.tick);
       this.awaited.delete(block.stream);
@@ -96,14 +100,15 @@ export class Replica {
       return this.awaited.has(block.stream);
 
     stream.tick = block.tick;
-    this.applyContents(stream, block.read(this.schema, this.budget));
+    this.scratch.rewind();
+    this.applyContents(stream, block.read(this.schema, this.scratch), replaced);
     const due = Math.min(MAX_UNCHECKED, stream.entities.length / SLOTS_CHECKED_PER_DELTA);
     if (!keyframe && ++stream.unchecked < due) return true;
     stream.unchecked = 0;
     return checksumOf(stream) === block.checksum;
   }
 
-  private applyContents(stream: Stream, contents: BlockContents): void {
+  private applyContents(stream: Stream, contents: BlockContents, replaced?: Stream): void {
     if (stream.tick > this.horizon && contents.left.length > 0) this.standIn(stream, contents.left);
     for (const slot of contents.destroyed) this.roster.bury(stream.entityAt(slot), stream.tick);
     for (const slot of [...contents.left, ...contents.destroyed]) {
@@ -111,11 +116,17 @@ export class Replica {
       stream.vacate(slot);
     }
     contents.entered.forEach((slot, index) => {
-      this.roster.enter(stream, slot, BigInt.asUintN(64, contents.ids.get(index)));
+      // A client that fell behind has most of a keyframe's entities already. If it looked them all
+      // up again, being slow would make it slower still.
+      if (replaced?.entities[slot] && replaced.ids.equals(slot, contents.ids, index))
+        this.roster.transfer(replaced, stream, slot);
+      else this.roster.enter(stream, slot, contents.ids, index);
     });
     for (const changes of contents.components) {
       for (const slot of changes.lost) this.roster.touch(stream.entityAt(slot));
-      for (const slot of changes.slots) this.roster.touch(stream.entityAt(slot));
+      const { slots } = changes;
+      const bit = 1 << changes.component.index;
+      for (let at = 0; at < slots.length; at++) this.roster.touch(stream.entityAt(slots[at]), bit);
       stream.apply(changes);
       this.bytes[changes.component.index] += changes.bytes;
     }
@@ -125,7 +136,7 @@ export class Replica {
     const copy = new Stream(stream.part, stream.tick, this.schema, this.budget);
     copy.until = stream.tick;
     slots.forEach((slot, index) => {
-      this.roster.enter(copy, index, stream.entityAt(slot).id);
+      this.roster.enter(copy, index, stream.ids, slot);
       copy.copy(index, stream, slot);
     });
     this.standIns.push(copy);

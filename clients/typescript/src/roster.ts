@@ -1,7 +1,8 @@
 // Knows which streams have each entity, and what became of each in one snapshot.
-import { Entity } from './entity';
+import { Entity, EVERYTHING } from './entity';
 import type { Component } from './schema';
 import type { Stream } from './stream';
+import type { Words } from './words';
 
 /** Crossing into another cell is only a change. For one that left, see `Entity.destroyed`. */
 export interface Changes {
@@ -21,14 +22,26 @@ export class Roster {
 
   constructor(private readonly schema: Component[]) {}
 
-  enter(stream: Stream, slot: number, id: bigint): void {
+  /** Its id is the word at `at`. */
+  enter(stream: Stream, slot: number, ids: Words, at: number): void {
+    const id = BigInt.asUintN(64, ids.get(at));
     let entity = this.entities.get(id);
     if (!entity) {
       entity = new Entity(id, this.spareHandles.pop() ?? this.entities.size, this.schema);
       this.entities.set(id, entity);
     }
-    stream.fill(slot, entity);
-    entity.places = [...entity.places, { stream, slot }];
+    stream.fill(slot, entity, ids, at);
+    entity.places = entity.places.concat({ stream, slot });
+    this.touch(entity);
+  }
+
+  /** Quicker than leaving and entering, for an entity that has the same slot in both. */
+  transfer(from: Stream, to: Stream, slot: number): void {
+    const entity = from.entityAt(slot);
+    for (const place of entity.places)
+      if (place.stream === from && place.slot === slot) place.stream = to;
+    to.fill(slot, entity, from.ids, slot);
+    from.entities[slot] = undefined;
     this.touch(entity);
   }
 
@@ -43,10 +56,13 @@ export class Roster {
     this.graves.set(entity, tick);
   }
 
-  touch(entity: Entity): void {
-    if (entity.stamp === this.stamp) return;
-    entity.stamp = this.stamp;
-    this.touched.push(entity);
+  touch(entity: Entity, changes = EVERYTHING): void {
+    if (entity.stamp !== this.stamp) {
+      entity.stamp = this.stamp;
+      entity.changes = 0;
+      this.touched.push(entity);
+    }
+    entity.changes |= changes;
   }
 
   /** Ends a snapshot. */
@@ -62,7 +78,7 @@ export class Roster {
       entity.settle();
       if (entity.present) (was ? changes.changed : changes.entered).push(entity);
       else if (was) changes.left.push(entity);
-      if (entity.places.length === 0 && !this.graves.has(entity)) {
+      if (!entity.present && entity.places.length === 0 && !this.graves.has(entity)) {
         this.entities.delete(entity.id);
         this.spareHandles.push(entity.handle);
       }

@@ -38,8 +38,9 @@ export class Stream {
     return entity;
   }
 
-  fill(slot: number, entity: Entity): void {
-    if (this.entities[slot] || entity.id === 0n) {
+  /** The entity's id is the word at `at`. */
+  fill(slot: number, entity: Entity, ids: Words, at: number): void {
+    if (this.entities[slot] || ids.number(at) === 0) {
       throw new ProtocolError(`a block fills slot ${slot} twice, or with no id`);
     }
     if (slot >= this.ids.length) {
@@ -49,7 +50,7 @@ export class Stream {
     }
     while (this.entities.length < slot) this.entities.push(undefined);
     this.entities[slot] = entity;
-    this.ids.set(slot, entity.id);
+    this.ids.copy(slot, ids, at);
   }
 
   vacate(slot: number): void {

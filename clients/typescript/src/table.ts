@@ -49,7 +49,10 @@ export class Table {
 
   copy(slot: number, from: Table, at: number): void {
     this.reach(slot + 1);
-    if (this.component.buffer) this.putBuffer(slot, from.row(at));
+    if (this.component.buffer) {
+      this.charge(8 * from.row(at).length);
+      this.buffers.set(slot, from.row(at));
+    }
     this.columns.forEach((column, field) => column.copy(slot, from.columns[field], at));
     this.presence[slot] = from.presence[at];
   }
@@ -60,7 +63,7 @@ export class Table {
     if (this.component.buffer) this.setBuffers(changes);
     else if (changes.packed) this.predict(changes);
     else this.assign(changes);
-    for (const slot of changes.slots) this.presence[slot] = ON;
+    for (let at = 0; at < changes.slots.length; at++) this.presence[changes.slots[at]] = ON;
     for (const slot of changes.disabled) if (this.has(slot)) this.presence[slot] = OFF;
   }
 
@@ -105,19 +108,15 @@ export class Table {
     const width = columns.length;
     let first = 0;
     slots.forEach((slot, index) => {
+      this.charge(8 * lengths[index] * width);
       const words = new Words(lengths[index] * width);
       for (let at = 0; at < words.length; at++) {
         const column = columns[at % width];
         if (column) words.copy(at, column, first + Math.floor(at / width));
       }
       first += lengths[index];
-      this.putBuffer(slot, words);
+      this.erase(slot);
+      this.buffers.set(slot, words);
     });
-  }
-
-  private putBuffer(slot: number, words: Words): void {
-    this.erase(slot);
-    this.charge(8 * words.length);
-    this.buffers.set(slot, words);
   }
 }

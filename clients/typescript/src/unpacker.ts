@@ -1,7 +1,7 @@
 // Reads the pieces of the packed encoding: varints, runs and lists of slots.
 import { MAX_SLOTS } from './block';
-import type { Budget } from './budget';
 import { checkLimit, ProtocolError } from './error';
+import type { Scratch } from './scratch';
 import { Words } from './words';
 
 export const NO_SLOTS = new Uint32Array(0);
@@ -15,7 +15,10 @@ export class Unpacker {
 
   number(): number {
     this.varint();
-    return this.last.halves[1] < 0 ? Infinity : this.last.number(0);
+    const [low, high] = [this.last.halves[0], this.last.halves[1]];
+    // A small number is returned as it is, so that the loops which it steers stay in integers.
+    if (high === 0 && low >= 0) return low;
+    return high < 0 ? Infinity : this.last.number(0);
   }
 
   bigint(): bigint {
@@ -27,14 +30,13 @@ export class Unpacker {
     return new DataView(this.bytes.buffer).getUint32(this.bytes.byteOffset + this.take(4), true);
   }
 
-  run(count: number, budget: Budget): Words {
-    budget.require(8 * count);
-    const numbers = new Words(count);
+  run(count: number, scratch: Scratch): Words {
+    const numbers = scratch.words(count);
     const header = count === 0 ? 0 : this.number();
     if (header === 0) return numbers;
 
     const width = checkLimit(header - 1, 32, 'bits per number');
-    const start = this.take(Math.ceil((count * width) / 8));
+    const start = this.take(Math.ceil((count * width) / 8) | 0);
     (width <= 24 ? unpackNarrow : unpackWide)(this.bytes, start, width, numbers.halves);
     const escape = (2 ** width - 1) | 0;
     for (let index = 0; index < count; index++) {
@@ -45,8 +47,8 @@ export class Unpacker {
     return numbers;
   }
 
-  signedRun(count: number, budget: Budget): Words {
-    const numbers = this.run(count, budget);
+  signedRun(count: number, scratch: Scratch): Words {
+    const numbers = this.run(count, scratch);
     const halves = numbers.halves;
     for (let at = 0; at < halves.length; at += 2) {
       const sign = -(halves[at] & 1);
@@ -57,22 +59,23 @@ export class Unpacker {
   }
 
   /** A run in which no number may be above `limit`. */
-  counts(count: number, limit: number, budget: Budget): Uint32Array {
+  counts(count: number, limit: number, scratch: Scratch): Uint32Array {
     if (count === 0) return NO_SLOTS;
-    const numbers = this.run(count, budget);
-    return new Uint32Array(count).map((_, at) => checkLimit(numbers.number(at), limit, 'items'));
+    const numbers = this.run(count, scratch);
+    const counts = scratch.slots(count);
+    for (let at = 0; at < count; at++) counts[at] = checkLimit(numbers.number(at), limit, 'items');
+    return counts;
   }
 
-  slots(budget: Budget): Uint32Array {
+  slots(scratch: Scratch): Uint32Array {
     const ranges = checkLimit(this.number(), MAX_SLOTS, 'slots');
     if (ranges === 0) return NO_SLOTS;
-    const gaps = this.counts(ranges, MAX_SLOTS, budget);
-    const extras = this.counts(ranges, MAX_SLOTS, budget);
+    const gaps = this.counts(ranges, MAX_SLOTS, scratch);
+    const extras = this.counts(ranges, MAX_SLOTS, scratch);
     const count = extras.reduce((sum, extra) => sum + extra + 1, 0);
     const end = gaps.reduce((sum, gap) => sum + gap, count);
     checkLimit(end, MAX_SLOTS, 'slots');
-    budget.require(4 * count);
-    const slots = new Uint32Array(count);
+    const slots = scratch.slots(count);
     for (let range = 0, next = 0, index = 0; range < ranges; range++) {
       next += gaps[range];
       for (let left = extras[range]; left >= 0; left--) slots[index++] = next++;

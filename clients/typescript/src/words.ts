@@ -1,12 +1,11 @@
 // Signed 64-bit words. They are kept as halves, because arithmetic on BigInt allocates.
 
 export class Words {
-  /** The low half of each word, then its high half. */
-  readonly halves: Int32Array;
-
-  constructor(readonly length: number) {
-    this.halves = new Int32Array(2 * length);
-  }
+  constructor(
+    readonly length: number,
+    /** The low half of each word, then its high half. */
+    readonly halves: Int32Array = new Int32Array(2 * length),
+  ) {}
 
   get(index: number): bigint {
     return (BigInt(this.halves[2 * index + 1]) << 32n) | BigInt(this.halves[2 * index] >>> 0);
@@ -29,6 +28,13 @@ export class Words {
 
   copy(index: number, from: Words, at: number): void {
     this.setHalves(index, from.halves[2 * at], from.halves[2 * at + 1]);
+  }
+
+  equals(index: number, other: Words, at: number): boolean {
+    return (
+      this.halves[2 * index] === other.halves[2 * at] &&
+      this.halves[2 * index + 1] === other.halves[2 * at + 1]
+    );
   }
 
   /** Wraps. */

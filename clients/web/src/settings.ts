@@ -14,7 +14,8 @@ export function remember(name: (typeof SECRETS)[number], secret: string): void {
 }
 
 export function takeSettings(): Settings {
-  const fragment = new URLSearchParams(location.hash.slice(1));
+  // A token may have a plus sign, which must not turn into a space.
+  const fragment = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B'));
   const [admin, token] = SECRETS.map((name) => {
     const given = fragment.get(name);
     if (given !== null) remember(name, given);

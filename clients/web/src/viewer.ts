@@ -15,9 +15,10 @@ import { Traffic, TRAFFIC_INTERVAL_MS } from './traffic';
 
 const VIEW_INTERVAL_MS = 200;
 const NOTICE_MS = 6000;
+const SURVEY_PATIENCE_MS = 10_000;
 const CLICK_PIXELS = 4;
 /** With this many entities in view it asks for every 2nd snapshot, and then for every 4th. */
-const TIER_THRESHOLDS = [60_000, 300_000];
+const TIER_THRESHOLDS = [40_000, 150_000];
 
 export class Viewer {
   readonly client: Client;
@@ -32,8 +33,10 @@ export class Viewer {
   /** The scene that the camera was set up for. It stays where it is across a restart. */
   private scene?: string;
   private survey?: 'ground' | 'frame';
+  private surveyBy = 0;
   private viewSent = '';
   private tier = 0;
+  private tierChosenAt = 0;
   private noticeTimer?: ReturnType<typeof setTimeout>;
   private stopSteering?: () => void;
 
@@ -87,6 +90,7 @@ export class Viewer {
     this.follow(undefined);
     if (this.client.welcome) this.stage.frameExtent(this.client.welcome.extent);
     this.survey = 'frame';
+    this.surveyBy = performance.now() + SURVEY_PATIENCE_MS;
     this.sendView();
   }
 
@@ -140,19 +144,25 @@ export class Viewer {
   private show(replica: Replica, changes: Changes): void {
     const { ticksPerSnapshot = 1, tickRate = 1 } = this.client.welcome ?? {};
     this.stage.show(replica, changes, ticksPerSnapshot << this.tier, tickRate);
-    if (this.survey && this.client.session?.inStep && this.stage.crowd.size > 0) {
+    // A slow page may never have all of a large world at one tick.
+    const ready = this.client.session?.inStep === true || performance.now() > this.surveyBy;
+    if (this.survey && ready && this.stage.crowd.size > 0) {
       this.stage.survey(this.survey === 'frame');
       this.survey = undefined;
     }
   }
 
+  /** A change fetches everything again, so it leaves a fifth of slack, and waits out a pause. */
+  private chooseTier({ size, tick }: Replica): void {
+    const passed = TIER_THRESHOLDS.filter((count, at) => size > count * (at < this.tier ? 0.8 : 1));
+    if (tick !== this.tierChosenAt) this.tier = passed.length;
+    this.tierChosenAt = tick;
+  }
+
   private sendView(): void {
     const { welcome, replica, player } = this.client;
     if (!welcome || !replica) return;
-    // A fifth of slack keeps it from going back and forth at a threshold.
-    this.tier = TIER_THRESHOLDS.filter(
-      (count, at) => replica.size > count * (at < this.tier ? 0.8 : 1),
-    ).length;
+    this.chooseTier(replica);
     const views = [{ ...this.stage.rig.view(welcome.maxView), tier: this.tier }];
     // The camera can only go to what the page has, so the server is asked to keep these in view.
     const followed = [...new Set([this.selected, this.stage.following, player?.entity])].filter(

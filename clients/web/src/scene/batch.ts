@@ -1,22 +1,18 @@
-// The instances of one shape, side by side in one buffer.
+// The instances of one shape, side by side in one texture.
 import type { Entity } from '@orrery/client';
-import {
-  DynamicDrawUsage,
-  Float32BufferAttribute,
-  Group,
-  InstancedBufferGeometry,
-  InstancedInterleavedBuffer,
-  InterleavedBufferAttribute,
-  Mesh,
-  type Vector3,
-} from 'three';
+import { DataTexture, FloatType, Group, Mesh, RGBAFormat, type Vector3 } from 'three';
 
 import type { Pose, Shape } from './pose';
-import { DESIGNS, GLOW, materialOf } from './shapes';
+import { DESIGNS, GLOW, materialOf, ROW, rowOf } from './shapes';
 
-/** Four floats each. `start.w` is when a glide began, `end.w` its length, and `look.w` a colour. */
-const ATTRIBUTES = ['start', 'end', 'startTurn', 'endTurn', 'look'];
-const [START, END, START_TURN, END_TURN, LOOK, STRIDE] = [0, 4, 8, 12, 16, 20];
+// An instance is five texels. The fourth float of START is when a glide began, that of END is its
+// length, and that of LOOK, after the scale, is a colour.
+const START = 0;
+const END = 4;
+const START_TURN = 8;
+const END_TURN = 12;
+const LOOK = 16;
+const STRIDE = 20;
 /** Past this, glows would cost more than the shapes, and only run together. */
 const MAX_GLOWS = 30_000;
 
@@ -24,27 +20,25 @@ export class Batch {
   readonly object = new Group();
   readonly entities: Entity[] = [];
   private data = new Float32Array(0);
-  private buffer?: InstancedInterleavedBuffer;
+  private readonly uniforms = { instances: { value: new DataTexture() }, count: { value: 0 } };
   private readonly meshes;
   private dirty = false;
 
   constructor(shape: Shape) {
     this.meshes = [DESIGNS[shape], GLOW].map((design) => {
-      const geometry = new InstancedBufferGeometry().setIndex(design.triangles);
-      geometry.setAttribute('position', new Float32BufferAttribute(design.vertices, 3));
-      const mesh = new Mesh(geometry, materialOf(design));
+      const mesh = new Mesh(rowOf(design), materialOf(design, this.uniforms));
       mesh.frustumCulled = false;
       mesh.renderOrder = design === GLOW ? -1 : 0;
       return mesh;
     });
     this.object.add(...this.meshes);
-    this.grow(256);
+    this.grow();
   }
 
   /** Returns its index. */
   add(entity: Entity, pose: Pose): number {
     const index = this.entities.push(entity) - 1;
-    if (index * STRIDE === this.data.length) this.grow(2 * index);
+    if (index * STRIDE === this.data.length) this.grow();
     this.jump(index, pose);
     return index;
   }
@@ -61,29 +55,24 @@ export class Batch {
 
   jump(index: number, pose: Pose): void {
     const at = index * STRIDE;
-    this.aim(at, pose, 0, 1e-3);
+    this.setOff(at, 0, 1e-3);
+    this.aim(at, pose);
     this.data.copyWithin(at + START, at + END, at + END + 3);
     this.data.copyWithin(at + START_TURN, at + END_TURN, at + END_TURN + 4);
   }
 
-  /** It sets off from wherever it is being drawn, so a late snapshot never makes it jerk. */
   glide(index: number, pose: Pose, now: number, seconds: number): void {
-    const { data } = this;
+    this.setOff(index * STRIDE, now, seconds);
+    this.aim(index * STRIDE, pose);
+    this.takeShorterWay(index * STRIDE);
+  }
+
+  /** The same, for one whose rotation alone has changed. */
+  turn(index: number, rotation: Float64Array, now: number, seconds: number): void {
     const at = index * STRIDE;
-    const progress = this.progress(at, now);
-    let length = 0;
-    for (let axis = at; axis < at + 4; axis++) {
-      data[START + axis] += (data[END + axis] - data[START + axis]) * progress;
-      data[START_TURN + axis] += (data[END_TURN + axis] - data[START_TURN + axis]) * progress;
-      length += data[START_TURN + axis] ** 2;
-    }
-    this.aim(at, pose, now, seconds);
-    let agreement = 0;
-    for (let axis = at; axis < at + 4; axis++)
-      agreement += data[START_TURN + axis] * data[END_TURN + axis];
-    // Of the two ways round, it takes the shorter.
-    const factor = (agreement < 0 ? -1 : 1) / (Math.sqrt(length) || 1);
-    for (let axis = at; axis < at + 4; axis++) data[START_TURN + axis] *= factor;
+    this.setOff(at, now, seconds);
+    for (let axis = 0; axis < 4; axis++) this.data[at + END_TURN + axis] = rotation[axis];
+    this.takeShorterWay(at);
   }
 
   /** Where it is heading. */
@@ -114,13 +103,12 @@ export class Batch {
 
   /** Call it before drawing. */
   upload(): void {
-    if (!this.dirty || !this.buffer) return;
+    if (!this.dirty) return;
     this.dirty = false;
     const count = this.entities.length;
-    this.buffer.clearUpdateRanges();
-    this.buffer.addUpdateRange(0, count * STRIDE);
-    this.buffer.needsUpdate = true;
-    for (const mesh of this.meshes) mesh.geometry.instanceCount = count;
+    this.uniforms.count.value = count;
+    this.uniforms.instances.value.needsUpdate = true;
+    for (const mesh of this.meshes) mesh.geometry.instanceCount = Math.ceil(count / ROW);
     this.meshes[0].visible = count > 0;
     this.meshes[1].visible = count > 0 && count <= MAX_GLOWS;
   }
@@ -134,29 +122,46 @@ export class Batch {
     return Math.min(1, Math.max(0, (now - this.data[at + START + 3]) / this.data[at + END + 3]));
   }
 
-  private aim(at: number, pose: Pose, now: number, seconds: number): void {
+  /** It sets off from wherever it is being drawn, so a late snapshot never makes it jerk. */
+  private setOff(at: number, now: number, seconds: number): void {
     const { data } = this;
-    pose.position.toArray(data, at + END);
-    pose.rotation.toArray(data, at + END_TURN);
-    pose.scale.toArray(data, at + LOOK);
+    const progress = this.progress(at, now);
+    for (let axis = at; axis < at + 4; axis++) {
+      data[START + axis] += (data[END + axis] - data[START + axis]) * progress;
+      data[START_TURN + axis] += (data[END_TURN + axis] - data[START_TURN + axis]) * progress;
+    }
     data[at + START + 3] = now;
     data[at + END + 3] = seconds;
-    data[at + LOOK + 3] = pose.colour;
     this.dirty = true;
   }
 
-  private grow(capacity: number): void {
-    const data = new Float32Array(capacity * STRIDE);
+  private aim(at: number, pose: Pose): void {
+    pose.position.toArray(this.data, at + END);
+    pose.rotation.toArray(this.data, at + END_TURN);
+    pose.scale.toArray(this.data, at + LOOK);
+    this.data[at + LOOK + 3] = pose.colour;
+  }
+
+  private takeShorterWay(at: number): void {
+    const { data } = this;
+    let length = 0;
+    let agreement = 0;
+    for (let axis = at; axis < at + 4; axis++) {
+      length += data[START_TURN + axis] * data[START_TURN + axis];
+      agreement += data[START_TURN + axis] * data[END_TURN + axis];
+    }
+    const factor = (agreement < 0 ? -1 : 1) / (Math.sqrt(length) || 1);
+    for (let axis = at; axis < at + 4; axis++) data[START_TURN + axis] *= factor;
+  }
+
+  private grow(): void {
+    const rows = Math.ceil((1.25 * this.entities.length + 1) / ROW);
+    const data = new Float32Array(rows * ROW * STRIDE);
     data.set(this.data);
     this.data = data;
-    const buffer = new InstancedInterleavedBuffer(data, STRIDE).setUsage(DynamicDrawUsage);
-    for (const { geometry } of this.meshes) {
-      geometry.dispose();
-      ATTRIBUTES.forEach((name, index) =>
-        geometry.setAttribute(name, new InterleavedBufferAttribute(buffer, 4, 4 * index)),
-      );
-    }
-    this.buffer = buffer;
+    const { instances } = this.uniforms;
+    instances.value.dispose();
+    instances.value = new DataTexture(data, (ROW * STRIDE) / 4, rows, RGBAFormat, FloatType);
     this.dirty = true;
   }
 }

@@ -129,6 +129,10 @@ export class Crowd {
 
   private place(entity: Entity, reader: PoseReader, { now, seconds, ticks }: Glide): void {
     const { pose } = this;
+    const turn =
+      this.children.size > 0 && this.children.has(entity) ? undefined : reader.turnOnly(entity);
+    if (turn)
+      return this.batchOf[entity.handle]?.turn(this.indexOf[entity.handle], turn, now, seconds);
     if (!reader.read(entity, pose)) return this.remove(entity);
     const batch = this.batches[pose.shape];
     if (this.batchOf[entity.handle] !== batch) {
@@ -143,7 +147,7 @@ export class Crowd {
         pose.rotation.setFromAxisAngle(UP, Math.atan2(-back.x, -back.z));
       else batch.keepTurn(index, pose);
     }
-    const jumped = back.lengthSq() > (MAX_METRES_PER_TICK * ticks) ** 2;
+    const jumped = back.length() > MAX_METRES_PER_TICK * ticks;
     if (jumped || reader.jumpedAfter(entity, reader.replica.tick - ticks)) batch.jump(index, pose);
     else batch.glide(index, pose, now, seconds);
   }

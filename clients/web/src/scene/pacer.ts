@@ -2,11 +2,13 @@
 // between them, so that the rest of the page still answers.
 
 const SLOW_FRAME_MS = 50;
+const LONGEST_REST_MS = 500;
 
 export class Pacer {
   /** How many have been drawn. */
   frames = 0;
-  private wanted = false;
+  /** Something has changed since the last. */
+  wanted = false;
   private busy = false;
   private slow = true;
 
@@ -43,7 +45,7 @@ export class Pacer {
     }
     gl.deleteSync(fence);
     if (!drawing) this.slow = took > SLOW_FRAME_MS;
-    if (this.slow) setTimeout(() => this.next(), took);
+    if (this.slow) setTimeout(() => this.next(), Math.min(took, LONGEST_REST_MS));
     else this.next();
   }
 

@@ -39,7 +39,16 @@ export class PoseReader {
   }
 
   isChild(entity: Entity): boolean {
-    return entity.has(this.parent);
+    return entity.read(this.parent, this.numbers);
+  }
+
+  /** Its new Rotation, if nothing else about it has changed. It is valid until the next call. */
+  turnOnly(entity: Entity): Float64Array | undefined {
+    const only =
+      this.rotation &&
+      this.replica.schema.length <= 32 &&
+      entity.changes === 1 << this.rotation.index;
+    return only && entity.read(this.rotation, this.numbers) ? this.numbers : undefined;
   }
 
   jumpedAfter(entity: Entity, tick: number): boolean {
@@ -49,8 +58,7 @@ export class PoseReader {
   /** False if it has no place, or an ancestor has not arrived. */
   read(entity: Entity, pose: Pose): boolean {
     const placed = this.readLocal(entity, pose);
-    const child = this.isChild(entity);
-    if (child ? !this.readAncestors(entity, pose) : !placed) return false;
+    if (this.isChild(entity) ? !this.readAncestors(entity, pose) : !placed) return false;
     const { numbers } = this;
     if (entity.read(this.appearance, numbers)) {
       pose.shape = SHAPES[numbers[0]] ?? 'cube';

@@ -1,6 +1,14 @@
 // The geometry and the shaders of the instanced shapes. The GPU moves each instance from its last
 // pose to its next, so the page does no work per entity between snapshots.
-import { AdditiveBlending, DoubleSide, ShaderMaterial, Vector3 } from 'three';
+import {
+  AdditiveBlending,
+  DoubleSide,
+  Float32BufferAttribute,
+  InstancedBufferGeometry,
+  type IUniform,
+  ShaderMaterial,
+  Vector3,
+} from 'three';
 
 import type { Shape } from './pose';
 
@@ -15,6 +23,12 @@ export const uniforms = {
   focus: { value: new Vector3() },
   ground: { value: 0 },
 };
+
+/**
+ * Instances lie in a texture, this many to a row, and the GPU is given a row at a time. A GPU is
+ * poor at instances of only a few vertices, and a software one is far worse.
+ */
+export const ROW = 256;
 
 export const BACKDROP = 0x0a0e17;
 
@@ -31,12 +45,14 @@ export const SHADING = /* glsl */ `
     vec3 sky = mix(vec3(0.10, 0.10, 0.16), vec3(0.30, 0.34, 0.44), 0.5 + 0.5 * normal.y);
     float gloss = pow(max(dot(normal, normalize(sun + eye)), 0.0), 48.0);
     float rim = pow(1.0 - max(dot(normal, eye), 0.0), 3.0);
-    vec3 lit = colour * colour * (sky + vec3(1.05, 0.98, 0.88) * direct + 0.35 * rim) + 0.12 * gloss;
+    vec3 lit = colour * colour * (sky + vec3(0.92, 0.86, 0.76) * direct + 0.35 * rim) + 0.12 * gloss;
     return mix(sqrt(lit), backdrop, haze(point));
   }`;
 
 const INSTANCE = /* glsl */ `
-  attribute vec4 start, end, startTurn, endTurn, look;
+  attribute float column;
+  uniform highp sampler2D instances;
+  uniform int count;
   uniform float now, pixel, ground;
   varying vec3 colour, point, local;
   vec3 centre, size;
@@ -44,10 +60,13 @@ const INSTANCE = /* glsl */ `
 
   vec3 rotate(vec4 by, vec3 v) { return v + 2.0 * cross(by.xyz, cross(by.xyz, v) + by.w * v); }
 
+  vec4 texel(int at) { return texelFetch(instances, ivec2(5 * int(column) + at, gl_InstanceID), 0); }
+
   void place() {
+    vec4 start = texel(0), end = texel(1), look = texel(4);
     float progress = clamp((now - start.w) / end.w, 0.0, 1.0);
     centre = mix(start.xyz, end.xyz, progress);
-    turn = normalize(mix(startTurn, endTurn, progress));
+    turn = normalize(mix(texel(2), texel(3), progress));
     // However far away it is, it covers a pixel or two.
     size = max(abs(look.xyz), 1.6 * pixel * distance(centre, cameraPosition));
     int rgb = int(look.w);
@@ -56,7 +75,8 @@ const INSTANCE = /* glsl */ `
 
   void emit(vec3 at) {
     point = at;
-    gl_Position = projectionMatrix * viewMatrix * vec4(at, 1.0);
+    bool used = gl_InstanceID * ${ROW} + int(column) < count;
+    gl_Position = used ? projectionMatrix * (viewMatrix * vec4(at, 1.0)) : vec4(2.0, 2.0, 2.0, 1.0);
   }`;
 
 const FRAGMENT = `${SHADING} varying vec3 colour, point, local;`;
@@ -122,7 +142,7 @@ const BALL: Design = {
       if (cover < 0.25) discard;
       vec3 bulge = cross(right, up) * sqrt(max(0.0, 1.0 - reach * reach));
       vec3 surface = point + radius * bulge;
-      vec4 clip = projectionMatrix * viewMatrix * vec4(surface, 1.0);
+      vec4 clip = projectionMatrix * (viewMatrix * vec4(surface, 1.0));
       gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
       gl_FragColor = vec4(shade(colour, normalize(local.x * right + local.y * up + bulge), surface), cover);
     }`,
@@ -163,9 +183,35 @@ export const GLOW: Design = {
 
 export const DESIGNS: Record<Shape, Design> = { cube: CUBE, circle: BALL, triangle: DART };
 
-export function materialOf(design: Design): ShaderMaterial {
+export function rowOf({ vertices, triangles }: Design): InstancedBufferGeometry {
+  const columns = [...Array(ROW).keys()];
+  const size = vertices.length / 3;
+  return new InstancedBufferGeometry()
+    .setIndex(columns.flatMap((column) => triangles.map((corner) => column * size + corner)))
+    .setAttribute(
+      'position',
+      new Float32BufferAttribute(
+        columns.flatMap(() => vertices),
+        3,
+      ),
+    )
+    .setAttribute(
+      'column',
+      new Float32BufferAttribute(
+        columns.flatMap((column) => Array<number>(size).fill(column)),
+        1,
+      ),
+    );
+}
+
+export function materialOf(design: Design, own: Record<string, IUniform>): ShaderMaterial {
   const { vertexShader, fragmentShader } = design;
-  const material = new ShaderMaterial({ uniforms, vertexShader, fragmentShader, side: DoubleSide });
+  const material = new ShaderMaterial({
+    uniforms: { ...uniforms, ...own },
+    vertexShader,
+    fragmentShader,
+    side: DoubleSide,
+  });
   material.alphaToCoverage = design === BALL;
   if (design === GLOW) material.setValues({ blending: AdditiveBlending, depthWrite: false });
   return material;

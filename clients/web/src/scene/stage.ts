@@ -22,11 +22,10 @@ export class Stage {
   readonly pacer: Pacer;
   /** The entity that the camera keeps to. */
   following?: bigint;
-  /** Elements that are kept over entities. Each gets its entity's radius in pixels as `--radius`. */
-  readonly markers = new Map<HTMLElement, bigint>();
 
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
+  private readonly markers = new Map<HTMLElement, bigint>();
   private movingUntil = 0;
   private lastTick = 0;
 
@@ -85,6 +84,16 @@ export class Stage {
     return radius !== undefined;
   }
 
+  /**
+   * Keeps the element over the entity, with its radius in pixels as `--radius`, until the function
+   * that it returns is called.
+   */
+  mark(element: HTMLElement, id: bigint): () => void {
+    this.markers.set(element, id);
+    this.pin(element, id, seconds());
+    return () => this.markers.delete(element);
+  }
+
   pick(event: MouseEvent): Entity | undefined {
     return this.crowd.pick(this.rayThrough(event), uniforms.pixel.value, seconds());
   }
@@ -130,12 +139,13 @@ export class Stage {
     uniforms.focus.value.copy(this.rig.controls.target);
     this.crowd.upload();
     this.renderer.render(this.scene, this.rig.camera);
-    for (const [element, id] of this.markers)
-      this.pin(element, this.crowd.locate(id, now, point), point);
+    for (const [element, id] of this.markers) this.pin(element, id, now);
     return now < this.movingUntil;
   }
 
-  private pin(element: HTMLElement, radius: number | undefined, point: Vector3): void {
+  private pin(element: HTMLElement, id: bigint, now: number): void {
+    const point = new Vector3();
+    const radius = this.crowd.locate(id, now, point);
     const distance = point.distanceTo(this.rig.camera.position);
     const { x, y, z } = point.project(this.rig.camera);
     element.hidden = radius === undefined || Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1;

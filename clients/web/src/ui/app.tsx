@@ -16,6 +16,8 @@ import { Timeline } from './timeline';
 import { TopBar } from './top_bar';
 
 const REDRAW_MS = 250;
+const STATUS_MS = 400;
+const ACCESS_MS = 10_000;
 
 function useCounter(): [number, () => void] {
   const [value, dispatch] = useReducer<number, void>((last) => last + 1, 0);
@@ -42,11 +44,11 @@ export function App({ viewer, api }: { viewer: Viewer; api: Api }): JSX.Element 
   const [revision, revise] = useCounter();
   const [inspecting, setInspecting] = useState(api.token !== '' && innerWidth > 900);
   const { client, selected } = viewer;
-  const status = usePoll('status', revision, 400, () => api.get<Status>('status')).value;
+  const status = usePoll('status', revision, STATUS_MS, () => api.get<Status>('status')).value;
   const access = usePoll(
     api.token,
     Number(client.state === 'connected'),
-    30_000,
+    ACCESS_MS,
     api.token ? () => api.get<Schema>('schema') : undefined,
   );
   const page: Page = {
@@ -81,7 +83,9 @@ export function App({ viewer, api }: { viewer: Viewer; api: Api }): JSX.Element 
             {viewer.notice}
           </p>
         )}
-        {client.state !== 'connected' && viewer.trouble && <p class="notice">{viewer.trouble}</p>}
+        {client.state !== 'connected' && !status?.replay && viewer.trouble && (
+          <p class="notice">{viewer.trouble}</p>
+        )}
       </div>
       <footer>
         <CameraBar />

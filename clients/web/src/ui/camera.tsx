@@ -1,7 +1,7 @@
 // The camera's buttons, and the rings that mark entities in the 3D view.
 import { Grid2x2, Maximize, Rotate3d } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import { usePage } from './hooks';
 import { Tool } from './widgets';
@@ -41,15 +41,9 @@ export function Marker({
 }): JSX.Element {
   const { stage } = usePage().viewer;
   const ref = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const element = ref.current;
-    if (!element) return undefined;
-    stage.markers.set(element, id);
-    stage.pacer.request();
-    return () => stage.markers.delete(element);
-  }, [stage, id]);
+  useLayoutEffect(() => (ref.current ? stage.mark(ref.current, id) : undefined), [stage, id]);
   return (
-    <div ref={ref} class={`marker ${kind}`} hidden>
+    <div ref={ref} class={`marker ${kind}`}>
       <span>{label}</span>
     </div>
   );

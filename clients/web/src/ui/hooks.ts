@@ -26,6 +26,8 @@ export function usePage(): Page {
   return page;
 }
 
+const HIDDEN_MS = 250;
+
 export interface Polled<T> {
   value?: T;
   error?: ApiError;
@@ -46,23 +48,24 @@ export function usePoll<T>(
     if (!ask) return undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let stopped = false;
+    const fail = (error: ApiError): void => {
+      // While the server is away or busy, the last answer stays up.
+      const passing = error.status === 0 || error.status === 503;
+      setState((last) => ({
+        key,
+        error,
+        value: passing && last.key === key ? last.value : undefined,
+      }));
+    };
     const poll = async (): Promise<void> => {
-      const answer = document.hidden
-        ? undefined
-        : await ask().then(
-            (value) => ({ value }),
-            (error: ApiError) => ({ error }),
-          );
-      if (stopped) return;
-      // While the server is away, the last answer stays up.
-      if (answer)
-        setState((last) => ({
-          ...('error' in answer && answer.error.status === 0 && last.key === key && last),
-          error: undefined,
-          ...answer,
-          key,
-        }));
-      timer = setTimeout(() => void poll(), everyMs);
+      const { hidden } = document;
+      if (!hidden) {
+        await ask().then(
+          (value) => stopped || setState({ key, value }),
+          (error: ApiError) => stopped || fail(error),
+        );
+      }
+      if (!stopped) timer = setTimeout(() => void poll(), hidden ? HIDDEN_MS : everyMs);
     };
     void poll();
     return () => {

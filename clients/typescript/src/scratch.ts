@@ -1,0 +1,34 @@
+// Memory for the columns of the block that is being read. Each block uses it again, because fresh
+// memory costs more than decoding into it does.
+import type { Budget } from './budget';
+import { Words } from './words';
+
+const MAX_KEPT_HALVES = 4 << 20;
+
+export class Scratch {
+  private halves = new Int32Array(0);
+  private used = 0;
+
+  constructor(private readonly budget: Budget) {}
+
+  /** They are all 0, and last until `rewind`. */
+  words(count: number): Words {
+    const first = this.used;
+    this.used += 2 * count;
+    this.budget.require(4 * this.used);
+    if (this.used > this.halves.length) return new Words(count);
+    return new Words(count, this.halves.subarray(first, this.used).fill(0));
+  }
+
+  slots(count: number): Uint32Array {
+    const { halves } = this.words(Math.ceil(count / 2));
+    return new Uint32Array(halves.buffer, halves.byteOffset, count);
+  }
+
+  rewind(): void {
+    if (this.used > this.halves.length && this.halves.length < MAX_KEPT_HALVES) {
+      this.halves = new Int32Array(Math.min(MAX_KEPT_HALVES, 2 * this.used));
+    }
+    this.used = 0;
+  }
+}
