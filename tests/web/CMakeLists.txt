@@ -3,7 +3,7 @@ if(NOT ORRERY_HAS_PAGE)
   return()
 endif()
 
-set(names golden live)
+set(names golden live scenes viewer)
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
 list(TRANSFORM bundles PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
@@ -22,3 +22,5 @@ foreach(name bundle IN ZIP_LISTS names bundles)
   set_tests_properties(Web.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     "ORRERY_BIN=$<TARGET_FILE_DIR:orrery-server>;ORRERY_GOLDEN=${PROJECT_SOURCE_DIR}/tests/golden")
 endforeach()
+# Drawing in software takes every core.
+set_tests_properties(Web.scenes Web.viewer PROPERTIES RUN_SERIAL ON)

@@ -8,7 +8,8 @@ import type { Fields } from '@orrery/client';
 
 export const ADMIN_TOKEN = 'the-token-that-writes';
 export const READ_TOKEN = 'the-token-that-reads';
-const PATIENCE_MS = 60_000;
+/** On a busy machine, drawing 200,000 cubes in software takes a good part of this. */
+export const PATIENCE_MS = 120_000;
 
 /** Waits for the condition to give something that is true, and returns that. */
 export async function until<T>(
