@@ -6,7 +6,7 @@ COPY dev ./
 COPY docker/packages.txt docker/
 RUN ./dev install build package node
 COPY . .
-RUN CCACHE_DISABLE=1 ORRERY_WEB=ON ./dev package && strip build/release/bin/*
+RUN ORRERY_WEB=ON ./dev package && strip build/release/bin/*
 
 FROM ${BASE}
 COPY docker/packages.txt /tmp/setup/docker/

@@ -117,6 +117,9 @@ target_sources(orrery_server PRIVATE
   src/network/websocket.cpp)
 target_link_libraries(orrery_server PRIVATE wslay)
 include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/web_packages.cmake)
+endif()
 orrery_embed_page(src/network/http_page.cpp)
 
 # The private headers, for the tests and the benchmarks.
