@@ -30,6 +30,7 @@ find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 
 # For a library that ships no CMake package. Leave out LIBRARY if it is header-only.
 function(orrery_find_library target)

@@ -35,6 +35,7 @@ add_library(orrery_ecs STATIC
   src/system_needs.cpp
   src/system_order.cpp
   src/system_step.cpp
+  src/trace.cpp
   src/transform_update.cpp
   src/world.cpp
   src/world_copy.cpp

@@ -28,9 +28,10 @@ add_library(orrery_protocol STATIC
   src/stream_state.cpp
   src/struct.cpp
   src/tables.cpp
+  src/tls.cpp
   src/view.cpp
   src/word.cpp)
 add_library(orrery::protocol ALIAS orrery_protocol)
 target_include_directories(orrery_protocol PUBLIC include)
 target_compile_features(orrery_protocol PUBLIC cxx_std_20)
-target_link_libraries(orrery_protocol PRIVATE orrery_wire nlohmann_json::nlohmann_json)
+target_link_libraries(orrery_protocol PRIVATE orrery_wire nlohmann_json::nlohmann_json OpenSSL::SSL)

@@ -1,19 +1,59 @@
-find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
 
 add_library(orrery_server STATIC
+  src/admin/admin.cpp
+  src/admin/changes.cpp
+  src/admin/edit.cpp
+  src/admin/json.cpp
+  src/admin/reports.cpp
+  src/admin/request.cpp
+  src/admin/routes.cpp
+  src/admin/search.cpp
+  src/admin/tracing.cpp
+  src/admin/values.cpp
   src/agones.cpp
-  src/command_line.cpp
+  src/command_line/command_line.cpp
+  src/command_line/serving_flags.cpp
+  src/command_line/settings.cpp
+  src/command_line/token_command.cpp
+  src/cpu_quota.cpp
+  src/determinism_check.cpp
   src/host.cpp
   src/log.cpp
   src/network/connection.cpp
+  src/network/http_exchange.cpp
+  src/network/http_guard.cpp
+  src/network/http_page.cpp
   src/network/http_request.cpp
+  src/network/http_response.cpp
   src/network/http_routes.cpp
+  src/network/http_status.cpp
+  src/network/metrics.cpp
   src/network/network.cpp
   src/network/send_window.cpp
   src/network/session.cpp
+  src/network/tls_conversation.cpp
+  src/network/websocket.cpp
+  src/persistence/archive.cpp
+  src/persistence/blocks.cpp
+  src/persistence/catalogue.cpp
+  src/persistence/checkpoint_file.cpp
+  src/persistence/disk.cpp
+  src/persistence/disk_writer.cpp
+  src/persistence/durable_world.cpp
+  src/persistence/field_match.cpp
+  src/persistence/incarnation.cpp
+  src/persistence/journal_file.cpp
+  src/persistence/losses.cpp
+  src/persistence/recorder.cpp
+  src/persistence/replay.cpp
+  src/persistence/replayer.cpp
+  src/persistence/serve_recording.cpp
+  src/persistence/setup.cpp
+  src/persistence/upgrade.cpp
+  src/persistence/value_match.cpp
   src/play/admission.cpp
   src/play/asset.cpp
   src/play/courier.cpp
@@ -67,8 +107,10 @@ add_library(orrery_server STATIC
   src/simulation.cpp
   src/test_world.cpp
   src/tick_times.cpp
-  src/token_command.cpp
-  src/world_dump.cpp)
+  src/world_dump.cpp
+  src/worlds/supervisor.cpp
+  src/worlds/world_request.cpp
+  src/worlds/world_thread.cpp)
 add_library(orrery::server ALIAS orrery_server)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
@@ -77,44 +119,9 @@ target_link_libraries(orrery_server
           OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus)
 
 find_package(zstd REQUIRED)
-target_sources(orrery_server PRIVATE
-  src/determinism_check.cpp
-  src/persistence/archive.cpp
-  src/persistence/blocks.cpp
-  src/persistence/catalogue.cpp
-  src/persistence/checkpoint_file.cpp
-  src/persistence/disk.cpp
-  src/persistence/disk_writer.cpp
-  src/persistence/durable_world.cpp
-  src/persistence/field_match.cpp
-  src/persistence/incarnation.cpp
-  src/persistence/journal_file.cpp
-  src/persistence/losses.cpp
-  src/persistence/recorder.cpp
-  src/persistence/replay.cpp
-  src/persistence/replayer.cpp
-  src/persistence/serve_recording.cpp
-  src/persistence/setup.cpp
-  src/persistence/upgrade.cpp
-  src/persistence/value_match.cpp)
 target_link_libraries(orrery_server PRIVATE xxhash zstd::libzstd_shared)
 
 orrery_find_library(wslay HEADER wslay/wslay.h LIBRARY wslay)
-target_sources(orrery_server PRIVATE
-  src/admin/admin.cpp
-  src/admin/changes.cpp
-  src/admin/edit.cpp
-  src/admin/json.cpp
-  src/admin/reports.cpp
-  src/admin/request.cpp
-  src/admin/routes.cpp
-  src/admin/search.cpp
-  src/admin/values.cpp
-  src/network/http_exchange.cpp
-  src/network/http_guard.cpp
-  src/network/http_page.cpp
-  src/network/http_response.cpp
-  src/network/websocket.cpp)
 target_link_libraries(orrery_server PRIVATE wslay)
 include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)

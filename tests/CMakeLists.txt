@@ -41,12 +41,17 @@ target_compile_definitions(clients_tests PRIVATE ORRERY_GOLDEN_STREAMS="${CMAKE_
 orrery_tests(bots
   FILES dropped_ticks_test.cpp plan_test.cpp report_test.cpp sandbox_test.cpp
   LINK orrery_bots nlohmann_json::nlohmann_json)
+# Runs the real programs.
+add_library(test_processes STATIC e2e/process.cpp e2e/raw_socket.cpp)
+target_include_directories(test_processes PRIVATE .)
+target_compile_options(test_processes PRIVATE -Og)
+target_compile_definitions(test_processes PUBLIC ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
+target_link_libraries(test_processes PUBLIC orrery::protocol nlohmann_json::nlohmann_json GTest::gmock)
+add_dependencies(test_processes orrery-server orrery-viewer orrery-bots test-game-server)
 orrery_tests(e2e
-  FILES command_line_test.cpp network_test.cpp process.cpp programs_test.cpp raw_socket.cpp
+  FILES command_line_test.cpp network_test.cpp programs_test.cpp
         bot_scripts_test.cpp c_interface_test.cpp replication_test.cpp viewer_test.cpp
-  LINK orrery::c orrery::client nlohmann_json::nlohmann_json)
-target_compile_definitions(e2e_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
-add_dependencies(e2e_tests orrery-server orrery-viewer orrery-bots test-game-server)
+  LINK test_processes orrery::c orrery::client)
 
 orrery_tests(scenes
   FILES authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
@@ -57,11 +62,10 @@ orrery_tests(simulations
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(persistence
   FILES determinism_check_test.cpp faults_test.cpp fixtures_test.cpp kill_test.cpp programs_test.cpp
-        recovery_test.cpp saved_world_test.cpp upgrade_test.cpp ../e2e/process.cpp ../e2e/raw_socket.cpp
-  LINK orrery_server_internals orrery_simulations orrery::client nlohmann_json::nlohmann_json)
-target_compile_definitions(persistence_tests PRIVATE ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>"
+        recovery_test.cpp saved_world_test.cpp upgrade_test.cpp
+  LINK test_processes orrery_server_internals orrery_simulations orrery::client nlohmann_json::nlohmann_json)
+target_compile_definitions(persistence_tests PRIVATE
   ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/persistence/fixtures")
-add_dependencies(persistence_tests orrery-server test-game-server)
 # A game that has one of everything that players and services can use, and a server of it.
 add_library(test_game STATIC players/game.cpp)
 target_link_libraries(test_game PUBLIC orrery::server)
@@ -72,6 +76,9 @@ orrery_tests(players
   FILES commands_test.cpp events_test.cpp input_test.cpp joining_test.cpp services_test.cpp
         tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
+orrery_tests(operations
+  FILES limits_test.cpp security_test.cpp settings_test.cpp watching_test.cpp worlds_test.cpp
+  LINK test_processes orrery::client orrery_server_internals)
 add_subdirectory(product)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 orrery_tests(allocation

@@ -16,7 +16,8 @@ constexpr std::chrono::milliseconds between_tries{200};
 /// Why the server did not answer, or nothing if it did.
 template <class GiveUp>
 std::optional<std::string> knock(const Orders& orders, const GiveUp& give_up) {
-  const client::Options options{.token = orders.tokens.empty() ? "" : orders.tokens.front(),
+  const client::Options options{.tls = orders.tls,
+                                .token = orders.tokens.empty() ? "" : orders.tokens.front(),
                                 .world = orders.world,
                                 .views = {}};
   std::string problem = "no answer from " + orders.address.to_string();
@@ -28,7 +29,7 @@ std::optional<std::string> knock(const Orders& orders, const GiveUp& give_up) {
   } catch (const client::ConnectionError& error) {
     return error.what();
   }
-  const auto answered = [&] { return connection.session().statistics().bytes_received != 0; };
+  const auto answered = [&] { return connection.session().welcomed() || connection.refused(); };
   do {
     io.run_for(between_tries);
   } while (!answered() && !io.stopped() && !give_up());

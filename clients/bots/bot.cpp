@@ -45,8 +45,7 @@ void Bot::connect(const Role& role) {
   // This checks the name's length.
   protocol::encode(protocol::Join{.service = role.service});
   auto connection = std::make_unique<client::Connection>(
-      camp_->io,
-      client::Session("orrery-bots", options_for(role), session_events(), camp_->reader),
+      camp_->io, client::Session("orrery-bots", options_for(role), session_events(), camp_->reader),
       [this](const std::string& why) { on_end(why); },
       [this](const std::string& why) { on_loss(why); });
   link_.clear();
@@ -66,6 +65,7 @@ client::Options Bot::options_for(const Role& role) {
   const Orders& orders = camp_->orders;
   client::Options options{
       .encoding = orders.encoding,
+      .tls = orders.tls,
       .token = role.token.value_or(
           orders.tokens.empty() ? "" : orders.tokens[(id_ - 1) % orders.tokens.size()]),
       .world = role.world.value_or(orders.world),
@@ -239,7 +239,8 @@ void Bot::note_traffic() {
   camp_->tally.write([&](Tally::Notes& notes) {
     notes.metrics.add(metric::bytes.name,
                       static_cast<double>(now.bytes_received - noted_.bytes_received));
-    notes.metrics.add(metric::snapshots.name, static_cast<double>(now.snapshots - noted_.snapshots));
+    notes.metrics.add(metric::snapshots.name,
+                      static_cast<double>(now.snapshots - noted_.snapshots));
   });
   for (; noted_.desyncs < now.desyncs; ++noted_.desyncs) {
     note_problem(metric::desyncs, "its replica differed from the server's");
@@ -345,7 +346,8 @@ void Bot::on_loss(const std::string& why) {
 void Bot::on_end(const std::string& why) {
   note_traffic();
   if (phase_ != Phase::leaving && !loss_counted_) {
-    note_problem(phase_ == Phase::joining && !admitted_ ? metric::failed : metric::disconnects, why);
+    note_problem(phase_ == Phase::joining && !admitted_ ? metric::failed : metric::disconnects,
+                 why);
   }
   loss_counted_ = false;
   enter(phase_ == Phase::leaving ? Phase::offline : Phase::lost);

@@ -54,8 +54,8 @@ Script find_script(const std::string& name) {
     return *shipped;
   }
   if (!std::filesystem::exists(name, ignored)) {
-    throw std::invalid_argument(fmt::format(
-        "there is no script '{}': give a file, or one of {}", name, shipped_script_names()));
+    throw std::invalid_argument(fmt::format("there is no script '{}': give a file, or one of {}",
+                                            name, shipped_script_names()));
   }
   return {name, client::read_file(name, 1)};
 }
@@ -110,9 +110,9 @@ void Flags::declare_behaviour(CLI::App& app) {
         }
         orders_.parameters[name] = text.substr(name.size() + 1);
       });
-  add_number(app, "--seed", "N", "For each bot's random numbers", 0U, ~0U,
-             [this](unsigned seed) { orders_.seed = seed; })
-      ->default_str(std::to_string(orders_.seed));
+  add_number(app, "--seed", "N", "For each bot's random numbers", 0U, ~0U, [this](unsigned seed) {
+    orders_.seed = seed;
+  })->default_str(std::to_string(orders_.seed));
   add_number(app, "--view", "METRES",
              "The side of each bot's square view, placed at random; without it, everything", 0.0,
              1e9, [this](double side) { orders_.view = side; });
@@ -143,6 +143,7 @@ const Orders& Flags::orders() {
     weights_ = {1};
   }
   orders_.encoding = connection_.encoding;
+  orders_.tls = connection_.tls;
   orders_.world = connection_.world;
   orders_.tokens = tokens_in(connection_.token);
   return orders_;
@@ -164,8 +165,8 @@ void Flags::require_recorded(const std::string& threshold) const {
       names.append(" ").append(built_in.name);
     }
   }
-  throw std::invalid_argument(fmt::format(
-      "no script has the metric '{}' in quotes, and it is not one of:{}", name, names));
+  throw std::invalid_argument(
+      fmt::format("no script has the metric '{}' in quotes, and it is not one of:{}", name, names));
 }
 
 }  // namespace orrery::bots

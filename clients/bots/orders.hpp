@@ -10,6 +10,7 @@
 
 #include <orrery/client/address.hpp>
 #include <orrery/protocol/block.hpp>
+#include <orrery/protocol/tls.hpp>
 
 #include "lua/script.hpp"
 #include "plan.hpp"
@@ -22,6 +23,7 @@ using Seconds = std::chrono::duration<double>;
 struct Orders {
   client::Address address;
   protocol::Encoding encoding = protocol::Encoding::packed;
+  std::optional<protocol::TlsContext> tls;
   std::string world;
   /// The bots take them in turn.
   std::vector<std::string> tokens;

@@ -126,6 +126,8 @@ static class Native {
   [DllImport(Library)]
   public static extern int orrery_options_set_world(Handle options, [MarshalAs(Utf8)] string world);
   [DllImport(Library)]
+  public static extern int orrery_options_set_tls(Handle options, [MarshalAs(Utf8)] string file);
+  [DllImport(Library)]
   public static extern int orrery_options_set_views(Handle options, View[] views, UIntPtr count);
   [DllImport(Library)]
   public static extern int orrery_options_set_player(Handle options, Handle payload);

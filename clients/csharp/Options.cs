@@ -28,6 +28,10 @@ public sealed class View {
 public sealed class Options {
   /// <summary>For the server's log.</summary>
   public string Name { get; set; } = "orrery-csharp";
+  /// <summary>Uses TLS, and checks the server's certificate and name.</summary>
+  public bool Tls { get; set; }
+  /// <summary>A PEM file of the only authorities to trust. It implies <see cref="Tls"/>.</summary>
+  public string CaFile { get; set; }
   public string Token { get; set; }
   /// <summary>By default the server's first.</summary>
   public string World { get; set; }
@@ -58,6 +62,9 @@ public sealed class Options {
     Native.Check(Native.orrery_options_set_resume(native, Resume));
     Native.Check(Native.orrery_options_set_service(native, Service));
     Native.Check(Native.orrery_options_set_interpolation(native, Interpolation ? 1 : 0));
+    if (Tls || CaFile != null) {
+      Native.Check(Native.orrery_options_set_tls(native, CaFile));
+    }
     if (RetryFor.HasValue) {
       Native.Check(Native.orrery_options_set_retry_ms(native, Client.Milliseconds(RetryFor.Value)));
     }

@@ -99,6 +99,16 @@ inline void add_connection_options(CLI::App& app, Address& address, Options& opt
                                        "Has the join token; by default that is $ORRERY_TOKEN")
       ->type_name("FILE");
 
+  const auto trust = [&options](const std::string& file) {
+    options.tls = protocol::TlsContext::for_client(file);
+  };
+  app.add_flag_callback(
+      "--tls", [&options, trust] { options.tls ? void() : trust(""); },
+      "Use TLS, and check the server's certificate");
+  app.add_option_function<std::string>("--tls-ca", trust,
+                                       "The same, trusting only these authorities")
+      ->type_name("FILE");
+
   const auto choose = [&options](const std::string& name) {
     options.encoding = name == "plain" ? protocol::Encoding::plain : protocol::Encoding::packed;
   };

@@ -11,6 +11,7 @@
 
 #include <sched.h>
 
+#include <orrery/ecs/detail/trace.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/job_pool.hpp>
 
@@ -32,6 +33,8 @@ struct JobPool::Batch {
   std::size_t count;
   const void* job;
   Invoke invoke;
+  /// The submitter's.
+  detail::Trace::Activity activity = detail::Trace::current();
   std::atomic<std::size_t> next{0};
   /// Workers inside the batch. It changes under the crew's mutex.
   std::atomic<unsigned> helpers{0};
@@ -104,7 +107,10 @@ class JobPool::Crew {
       Batch& batch = *listed_.front();
       ++batch.helpers;
       lock.unlock();
-      batch.work(lane);
+      {
+        const detail::Trace::Scope span(batch.activity);
+        batch.work(lane);
+      }
       lock.lock();
       unlist(batch);
       // After this the submitter may return, and the batch is gone.

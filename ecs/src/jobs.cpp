@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include <orrery/ecs/detail/trace.hpp>
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/jobs.hpp>
 
@@ -179,6 +180,7 @@ class Jobs::Graph {
     Piece piece{work.first, work.end, {},
                 &temp,      origin,   {&temp, {.origin = origin, .lane = lane, .of_job = true}}};
     const detail::JobScope scope(true);
+    const detail::Trace::Scope span(node.name);
     temp.rewind();
     try {
       if (node.query == nullptr) {

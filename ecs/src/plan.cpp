@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <orrery/ecs/detail/trace.hpp>
+
 namespace orrery::detail {
 namespace {
 
@@ -100,11 +102,10 @@ void Plan::run(const Stage& stage) {
   safety.set_running(!stage.front()->takes_world());
   workspace_->pool.parallel_for(
       whole_.size() + pieces_.size(), [this](std::size_t index, unsigned lane) {
-        if (index < whole_.size()) {
-          whole_[index]->run({nullptr, 0, 1}, lane);
-        } else {
-          owners_[index - whole_.size()]->run(pieces_[index - whole_.size()], lane);
-        }
+        const bool whole = index < whole_.size();
+        Step& step = *(whole ? whole_[index] : owners_[index - whole_.size()]);
+        const Trace::Scope span(step.name());
+        step.run(whole ? Rows{nullptr, 0, 1} : pieces_[index - whole_.size()], lane);
       });
   safety.set_running(false);
   safety.release(this);

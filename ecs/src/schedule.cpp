@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include <orrery/ecs/detail/trace.hpp>
 #include <orrery/ecs/schedule.hpp>
 
 #include "plan.hpp"
@@ -19,7 +20,10 @@ struct Schedule::State {
   std::uint64_t skipped_commands = 0;
   bool ticking = false;
 
-  void update_transforms() { transforms.run(workspace.memory.transforms_version); }
+  void update_transforms() {
+    const detail::Trace::Scope span("transforms");
+    transforms.run(workspace.memory.transforms_version);
+  }
 
   // Commands from an earlier tick go first, so that it does not matter which schedule recorded
   // them.
@@ -31,6 +35,7 @@ struct Schedule::State {
           continue;
         }
         try {
+          const detail::Trace::Scope span("playback");
           skipped_commands += commands.buffer.play(workspace.world);
         } catch (...) {
           detail::rethrow_named("system", commands.system);

@@ -48,7 +48,12 @@ bool SystemStep::due() const {
 }
 
 SystemReport SystemStep::report() const {
-  return {name(), definition().group, enabled(), runs_, Clock::duration(time_.load())};
+  return {name(),
+          definition().group,
+          enabled(),
+          runs_,
+          Clock::duration(time_.load()),
+          Clock::duration(earlier_time_ + time_.load())};
 }
 
 void SystemStep::create() {
@@ -120,7 +125,7 @@ void SystemStep::prepare(std::vector<Rows>& pieces) {
   }
   ran_ = true;
   ++runs_;
-  time_ = 0;
+  earlier_time_ += time_.exchange(0);
   add_time(started);
 }
 

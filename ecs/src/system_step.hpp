@@ -73,6 +73,7 @@ class SystemStep final : public Step {
   Random random_{0};
   std::uint64_t runs_ = 0;
   std::atomic<Clock::rep> time_{0};
+  Clock::rep earlier_time_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -14,6 +14,14 @@ constexpr std::size_t keyframe_entities_per_second = 640'000;
 /// Answers and events go with snapshots, or this often if those are rarer.
 constexpr unsigned least_deliveries_per_second = 10;
 
+using detail::Trace;
+
+template <class Work>
+void traced(std::string_view name, const Work& work) {
+  const Trace::Scope span(name);
+  work();
+}
+
 std::uint64_t fresh_epoch() {
   std::random_device device;
   return std::uniform_int_distribution<std::uint64_t>(1)(device);
@@ -29,7 +37,6 @@ ReplicationOptions paced(ReplicationOptions options, unsigned tick_rate, unsigne
 Host::Host(Simulation& simulation, const Application& application, const ServeOptions& options,
            Log& log, Recorder* recorder)
     : simulation_(&simulation),
-      log_(&log),
       recorder_(recorder),
       snapshot_interval_(
           ticks_per_snapshot(simulation.world().settings().tick_rate, options.snapshot_rate)),
@@ -43,6 +50,7 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
   const World& world = simulation.world();
   state_.name = simulation.name();
   state_.gate = options.gate;
+  state_.paused = options.paused;
   state_.welcome = {.epoch = fresh_epoch(),
                     .application = std::string(application.name),
                     .application_version = std::string(application.version),
@@ -53,7 +61,6 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
                     .max_view = options.replication.max_view,
                     .structs = simulation.door().structs()};
   state_.welcome.durable = recorder != nullptr;
-  state_.recorder = recorder;
   commit();
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state_.welcome);
@@ -102,22 +109,23 @@ bool Host::advance() {
   const World& world = simulation_->world();
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
-  reception_.before_tick();
-  simulation_->tick();
+  const Trace::Scope whole(Trace::Activity{admin_.trace(), "tick"});
+  traced("commands and input", [this] { reception_.before_tick(); });
+  traced("systems", [this] { simulation_->tick(); });
   const std::uint64_t tick = world.time().tick;
   courier_.gather(tick);
-  reception_.after_tick();
-  commit();
+  reception_.after_tick(settled_tick());
+  traced("journal", [this] { commit(); });
   reporter_.add_warnings(simulation_->warnings());
 
   const bool publishes = tick % snapshot_interval_ == 0;
   const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
                                          world.settings().tick_rate;
   if (publishes) {
-    publisher_.publish(tick);
+    traced("snapshot", [&] { publisher_.publish(tick); });
   }
   if (delivers) {
-    deliver();
+    traced("events and answers", [this] { deliver(); });
   }
   const TimePoint now = Clock::now();
   state_.tick = tick;
@@ -126,14 +134,17 @@ bool Host::advance() {
   state_.dropped_ticks += clock_.advance(now);
   note_time(now);
   reporter_.add_tick(started, now);
-  admin_.add_tick(now - started);
+  measure(now - started);
   return delivers;
+}
+
+std::uint64_t Host::settled_tick() const {
+  return state_.welcome.durable ? state_.durable_tick.load() : simulation_->world().time().tick;
 }
 
 void Host::deliver() {
   delivered_at_ = simulation_->world().time().tick;
-  std::vector<Delivery> deliveries =
-      courier_.dispatch(state_.welcome.durable ? state_.durable_tick.load() : delivered_at_);
+  std::vector<Delivery> deliveries = courier_.dispatch(settled_tick());
   reception_.take_deliveries(deliveries);
   if (!deliveries.empty()) {
     state_.lobby.post(std::move(deliveries));
@@ -153,7 +164,26 @@ void Host::commit() {
     recorder_->commit(Clock::now());
     state_.durable_tick = recorder_->durable_tick();
     reception_.refuse_commands(recorder_->refusal());
+    state_.meters.update([this](Readings& readings) {
+      readings.journal_lag_seconds = std::chrono::duration<double>(recorder_->lag()).count();
+      readings.trouble = recorder_->trouble();
+    });
   }
+}
+
+void Host::measure(Clock::duration tick_time) {
+  admin_.add_tick(tick_time);
+  const World& world = simulation_->world();
+  state_.meters.update([&](Readings& readings) {
+    readings.add_tick(tick_time);
+    if (readings.systems.empty() || world.time().tick % world.settings().tick_rate == 0) {
+      readings.systems.clear();
+      for (const SystemReport& system : simulation_->schedule().systems()) {
+        readings.systems.push_back(
+            {system.name, system.runs, std::chrono::duration<double>(system.all_runs).count()});
+      }
+    }
+  });
 }
 
 void Host::note_time(TimePoint now) {

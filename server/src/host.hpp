@@ -13,6 +13,8 @@
 
 namespace orrery::server {
 
+class Recorder;
+
 /// Only the tick thread uses it. The simulation, the log and the recorder, if any, must outlive it.
 class Host {
  public:
@@ -20,6 +22,8 @@ class Host {
        Log& log, Recorder* recorder = nullptr);
 
   [[nodiscard]] ServerState& state() { return state_; }
+  /// Connections keep it for as long as they need it.
+  [[nodiscard]] const std::shared_ptr<ServerState>& shared_state() const { return shared_state_; }
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] Reception& reception() { return reception_; }
 
@@ -45,16 +49,19 @@ class Host {
   [[nodiscard]] bool stepping() const { return owes_tick_ && state_.paused; }
 
  private:
+  /// No crash can undo it. With no journal, a crash undoes everything, so that is the last tick.
+  [[nodiscard]] std::uint64_t settled_tick() const;
   void commit();
   bool advance();
   bool stand_still();
+  void measure(Clock::duration tick_time);
   void note_time(TimePoint now);
 
   Simulation* simulation_;
-  Log* log_;
   Recorder* recorder_;
   unsigned snapshot_interval_;
-  ServerState state_;
+  std::shared_ptr<ServerState> shared_state_ = std::make_shared<ServerState>();
+  ServerState& state_ = *shared_state_;
   Publisher publisher_;
   Reception reception_;
   Courier courier_;

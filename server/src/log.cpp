@@ -9,6 +9,7 @@
 #include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
+#include <orrery/protocol/json.hpp>
 #include <orrery/protocol/printable.hpp>
 
 namespace orrery::server {
@@ -54,21 +55,44 @@ class StderrSink final : public spdlog::sinks::base_sink<spdlog::details::null_m
 struct Log::Backend {
   static constexpr std::size_t queued_lines = 1024;
 
+  explicit Backend(LogFormat format) : json(format == LogFormat::json) {
+    logger->set_pattern(json ? R"({"time": "%Y-%m-%dT%H:%M:%S.%eZ", "level": "%l", %v})"
+                             : "%Y-%m-%dT%H:%M:%S.%eZ %l %v",
+                        spdlog::pattern_time_type::utc);
+  }
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  ~Backend() { sink->hurry(); }
+
   std::shared_ptr<StderrSink> sink = std::make_shared<StderrSink>();
   std::shared_ptr<spdlog::details::thread_pool> writer =
       std::make_shared<spdlog::details::thread_pool>(queued_lines, 1);
   std::shared_ptr<spdlog::logger> logger = std::make_shared<spdlog::async_logger>(
       "orrery", sink, writer, spdlog::async_overflow_policy::overrun_oldest);
+  bool json;
 };
 
-Log::Log() : backend_(std::make_unique<Backend>()) {
-  backend_->logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+Log::Log(LogFormat format) : backend_(std::make_shared<Backend>(format)) {}
+
+Log::Log(const Log& log, std::string world) : backend_(log.backend_), world_(std::move(world)) {}
+
+Log::~Log() = default;
+
+std::string Log::message(std::string_view text) const {
+  if (!backend_->json) {
+    return protocol::printable(world_.empty() ? std::string(text)
+                                              : world_ + ": " + std::string(text));
+  }
+  const auto member = [](const std::string& name, std::string_view value) {
+    return protocol::json_string(name) + ": " + protocol::json_string(protocol::printable(value));
+  };
+  return (world_.empty() ? "" : member("world", world_) + ", ") + member("message", text);
 }
 
-Log::~Log() { backend_->sink->hurry(); }
+void Log::info(std::string_view text) { backend_->logger->info(message(text)); }
 
-void Log::info(std::string_view text) { backend_->logger->info(protocol::printable(text)); }
+void Log::warn(std::string_view text) { backend_->logger->warn(message(text)); }
 
-void Log::warn(std::string_view text) { backend_->logger->warn(protocol::printable(text)); }
+void Log::error(std::string_view text) { backend_->logger->error(message(text)); }
 
 }  // namespace orrery::server

@@ -1,42 +1,49 @@
 #include "serve.hpp"
 
-#include <cmath>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "agones.hpp"
-#include "host.hpp"
-#include "log.hpp"
+#include "worlds/supervisor.hpp"
 
 namespace orrery::server {
+namespace {
 
-unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
-  return std::max(1U, static_cast<unsigned>(std::lround(tick_rate / snapshot_rate)));
+TimePoint latest_tick(const Directory& directory) {
+  TimePoint latest;
+  for (const Listing& world : directory.all()) {
+    latest = world.state ? std::max(latest, world.state->last_tick_at.load()) : latest;
+  }
+  return latest;
 }
 
-void serve(Simulation& simulation, const Application& application, const ServeOptions& options,
-           const std::atomic<bool>& stop, Log& log, Recorder* recorder) {
-  const World& world = simulation.world();
-  Host host(simulation, application, options, log, recorder);
-  Network network(options.network, host.state(), log);
-  log.info(fmt::format("scene {}: {} entities at {} Hz on {} threads, a snapshot every {} ticks",
-                       simulation.name(), world.size(), world.settings().tick_rate,
-                       simulation.pool().threads(), host.state().welcome.ticks_per_snapshot));
-  log.info(fmt::format("listening for clients on {}, and for HTTP on http://{}", network.address(),
-                       network.http_address()));
-  const auto agones =
-      Agones::from_environment([&] { return host.state().last_tick_at.load(); }, log);
+}  // namespace
 
-  while (!stop) {
-    std::this_thread::sleep_until(host.deadline());
-    if (host.tick()) {
-      network.wake();
+void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
+           Log& log) {
+  JobPool pool(options.open.simulation.threads);
+  options.open.simulation.pool = &pool;
+  Directory directory;
+  directory.ready = false;
+  directory.put({});
+  Network network(options.serve.network, directory, log);
+  Supervisor supervisor(std::move(options), {&application, &directory, &network, &log});
+
+  const TimePoint slow_at = Clock::now() + std::chrono::seconds(1);
+  for (bool told = false; !stop && !directory.ready; supervisor.look()) {
+    if (Clock::now() > slow_at && !std::exchange(told, true)) {
+      log.info("still loading; " + network.http_url() + "/readyz says when that is done");
     }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  host.close();
-  network.wake();
-  log.info(fmt::format("stopping at tick {}", world.time().tick));
+  std::unique_ptr<Agones> agones;
+  if (directory.ready) {
+    network.announce();
+    agones = Agones::from_environment([&directory] { return latest_tick(directory); }, log);
+  }
+  for (; !stop; supervisor.look()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  supervisor.stop();
 }
 
 }  // namespace orrery::server

@@ -1,11 +1,15 @@
-// The `run` command: the fixed-rate tick loop, with clients. The calling thread is the tick thread.
+// The `run` command: worlds that tick at a fixed rate, and the network that serves them.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include <orrery/server/server_main.hpp>
 
 #include "network/network.hpp"
+#include "persistence/options.hpp"
+#include "persistence/setup.hpp"
 #include "play/options.hpp"
 #include "play/token.hpp"
 #include "replication/options.hpp"
@@ -13,21 +17,30 @@
 
 namespace orrery::server {
 
-class Recorder;
-
 struct ServeOptions {
   NetworkOptions network;
   ReplicationOptions replication;
   PlayOptions play;
   Gate gate;
   double snapshot_rate = 20;
+  bool paused = false;
+};
+
+struct RunOptions {
+  OpenOptions open;
+  SaveOptions save;
+  ServeOptions serve;
+  std::size_t max_worlds = 64;
 };
 
 /// The whole number nearest to tick rate / snapshot rate, and at least 1.
-unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate);
+inline unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
+  return std::max(1U, static_cast<unsigned>(std::lround(tick_rate / snapshot_rate)));
+}
 
-/// Returns when `stop` is set.
-void serve(Simulation& simulation, const Application& application, const ServeOptions& options,
-           const std::atomic<bool>& stop, Log& log, Recorder* recorder = nullptr);
+/// Returns when `stop` is set. If the first world cannot be loaded, or the last one fails, it
+/// throws what that world threw.
+void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
+           Log& log);
 
 }  // namespace orrery::server

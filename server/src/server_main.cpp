@@ -3,11 +3,10 @@
 #include <orrery/protocol/printable.hpp>
 #include <orrery/server/server_main.hpp>
 
-#include "command_line.hpp"
+#include "command_line/command_line.hpp"
 #include "determinism_check.hpp"
 #include "input_error.hpp"
 #include "log.hpp"
-#include "persistence/durable_world.hpp"
 #include "persistence/serve_recording.hpp"
 #include "process.hpp"
 #include "scene/listing.hpp"
@@ -23,16 +22,14 @@ void print_result(const std::string& line) {
   }
 }
 
-void run(const CommandLine& line, const Application& application, const std::atomic<bool>& stop) {
+void listen(const CommandLine& line, const Application& application,
+            const std::atomic<bool>& stop) {
   allow_many_connections();
-  Log log;
-  if (line.save.directory.empty()) {
-    Simulation simulation(find_scene(line.open.scene, application.scenes), application.modules,
-                          line.open.simulation);
-    serve(simulation, application, line.serve, stop, log);
+  Log log(line.log_format);
+  if (line.replay.serve) {
+    serve_recording(application, line.open, line.replay, line.serve, stop, log);
   } else {
-    DurableWorld world(hold_directory(line.save.directory), application, line.open, line.save, log);
-    serve(world.simulation(), application, line.serve, stop, log, &world.recorder());
+    serve(application, line, stop, log);
   }
 }
 
@@ -40,9 +37,6 @@ void run_replay(const CommandLine& line, const Application& application,
                 const std::atomic<bool>& stop) {
   if (line.replay.list) {
     list_journal(line.replay.directory, std::cout);
-  } else if (line.replay.serve) {
-    allow_many_connections();
-    serve_recording(application, line.open, line.replay, line.serve, stop);
   } else {
     print_result(replay(application, line.open, line.replay, stop));
   }
@@ -73,8 +67,8 @@ void execute(const CommandLine& line, const Application& application) {
     return;
   }
   const std::atomic<bool>& stop = catch_stop_signals();
-  if (line.command == CommandLine::Command::run) {
-    run(line, application, stop);
+  if (line.command == CommandLine::Command::run || line.replay.serve) {
+    listen(line, application, stop);
   } else if (line.command == CommandLine::Command::replay) {
     run_replay(line, application, stop);
   } else {
@@ -85,12 +79,18 @@ void execute(const CommandLine& line, const Application& application) {
 }  // namespace
 
 int server_main(int argc, const char* const* argv, const Application& application) {
+  LogFormat format = LogFormat::text;
   const auto fail = [&](std::string_view message, int code) {
-    std::cerr << application.name << ": " << protocol::printable(message) << '\n';
+    if (format == LogFormat::json) {
+      Log(format).error(message);
+    } else {
+      std::cerr << application.name << ": " << protocol::printable(message) << '\n';
+    }
     return code;
   };
   try {
     if (const auto line = parse_command_line(argc, argv, application)) {
+      format = line->log_format;
       execute(*line, application);
     }
     return 0;

@@ -1,4 +1,4 @@
-// What the tick thread and the I/O thread share.
+// What a world's tick thread and the I/O thread share.
 #pragma once
 
 #include <atomic>
@@ -8,13 +8,13 @@
 
 #include "admin/desk.hpp"
 #include "clock.hpp"
+#include "meters.hpp"
 #include "play/lobby.hpp"
 #include "play/token.hpp"
 #include "replication/feed.hpp"
 
 namespace orrery::server {
 
-class Recorder;
 class Timeline;
 
 struct ServerState {
@@ -38,8 +38,9 @@ struct ServerState {
 
   /// Any thread, if `welcome.durable` is set: everything up to this tick will outlast a crash.
   std::atomic<std::uint64_t> durable_tick{0};
-  /// Null unless the world is kept on disk. Other threads may ask for its lag and its trouble.
-  const Recorder* recorder = nullptr;
+  Meters meters{};
+  /// A call of Network::wake has yet to take effect.
+  std::atomic<bool> wake_posted{false};
 
   // Written by the tick thread.
   std::atomic<std::uint64_t> tick{0};
@@ -49,12 +50,15 @@ struct ServerState {
   std::atomic<std::uint64_t> players{0};
   std::atomic<std::uint64_t> dropped_ticks{0};
   std::atomic<bool> paused{false};
+  /// Nothing more will be posted.
+  std::atomic<bool> closed{false};
   std::atomic<TimePoint> last_tick_at{TimePoint{}};
   /// When tick 0 would have been due. Dropping ticks makes it later.
   std::atomic<TimePoint> tick_zero_at{TimePoint{}};
 
   // Written by the I/O thread.
   std::atomic<std::uint64_t> bytes_sent{0};
+  std::atomic<std::uint64_t> resyncs{0};
 };
 
 }  // namespace orrery::server

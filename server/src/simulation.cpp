@@ -14,7 +14,10 @@ namespace orrery::server {
 
 Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> modules,
                        const SimulationOptions& options)
-    : name_(source.name), world_(options.world), pool_(options.threads) {
+    : name_(source.name),
+      world_(options.world),
+      own_pool_(options.pool != nullptr ? nullptr : std::make_unique<JobPool>(options.threads)),
+      pool_(options.pool != nullptr ? options.pool : own_pool_.get()) {
   const SceneFile file(source, options.overrides, options.built_in_scenes);
   Module module;
   module.use(install_scene_basics);
@@ -25,7 +28,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   if (options.restore) {
     options.restore(world_, module);
   }
-  schedule_ = std::make_unique<Schedule>(world_, pool_, module, options.simd);
+  schedule_ = std::make_unique<Schedule>(world_, *pool_, module, options.simd);
   door_ = std::make_unique<Door>(world_, module);
   detail::Registry& registry = world_.storage().registry();
   registry.seal();

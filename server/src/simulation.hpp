@@ -32,6 +32,8 @@ struct SimulationOptions {
   std::span<const BuiltInScene> built_in_scenes{};
   /// If it is set, it fills the world in place of the scene, before the systems are set up.
   std::function<void(World&, Module&)> restore{};
+  /// If it is set, it is used in place of threads of its own, and must outlive the simulation.
+  JobPool* pool = nullptr;
 };
 
 class Simulation {
@@ -55,7 +57,7 @@ class Simulation {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] World& world() { return world_; }
-  [[nodiscard]] JobPool& pool() { return pool_; }
+  [[nodiscard]] JobPool& pool() { return *pool_; }
   [[nodiscard]] Schedule& schedule() { return *schedule_; }
   [[nodiscard]] Door& door() { return *door_; }
   [[nodiscard]] std::span<const AssetFile> assets() const { return assets_; }
@@ -63,7 +65,8 @@ class Simulation {
  private:
   std::string name_;
   World world_;
-  JobPool pool_;
+  std::unique_ptr<JobPool> own_pool_;
+  JobPool* pool_;
   std::unique_ptr<Schedule> schedule_;
   std::unique_ptr<SceneLoader> scenes_;
   std::unique_ptr<Door> door_;

@@ -62,14 +62,14 @@ std::unique_ptr<Simulation> make_pets() {
 class AdminApi : public testing::Test {
  protected:
   AdminReply send(const std::string& method, const std::string& path, const std::string& body = "",
-                  Parameters parameters = {}) {
+                  QueryParameters parameters = {}) {
     const auto task = host.state().desk.submit({method, path, std::move(parameters), body, true});
     replaying ? host.rest() : host.tick();
     return task->reply() != nullptr ? *task->reply() : AdminReply{0};
   }
 
   Json ask(const std::string& method, const std::string& path, const std::string& body = "",
-           Parameters parameters = {}) {
+           QueryParameters parameters = {}) {
     const AdminReply reply = send(method, path, body, std::move(parameters));
     EXPECT_EQ(reply.status, 200) << reply.body;
     return Json::parse(reply.body);
@@ -80,7 +80,9 @@ class AdminApi : public testing::Test {
     return "entities/" + ask("POST", "entities", body).at("id").get<std::string>();
   }
 
-  Json search(Parameters parameters) { return ask("GET", "entities", "", std::move(parameters)); }
+  Json search(QueryParameters parameters) {
+    return ask("GET", "entities", "", std::move(parameters));
+  }
 
   std::unique_ptr<Simulation> simulation = make_pets();
   World& world = simulation->world();

@@ -1,18 +1,17 @@
-add_executable(orrery-bench arrays.cpp checkpoint.cpp churn.cpp comparison.cpp heroes.cpp iteration.cpp main.cpp rotation.cpp
-  rotation_by_hand.cpp)
-target_include_directories(orrery-bench PRIVATE ..)
-target_link_libraries(orrery-bench PRIVATE orrery_server_internals orrery_simulations CLI11::CLI11 fmt::fmt)
-
 # Replication runs beside a peer in Node, and capacity runs the programs as the e2e tests do.
 find_package(GTest REQUIRED)
-target_sources(orrery-bench PRIVATE
-  capacity.cpp colyseus.cpp one_more_client.cpp own_replicator.cpp replication.cpp
-  ../e2e/process.cpp ../e2e/raw_socket.cpp)
+add_executable(orrery-bench
+  arrays.cpp capacity.cpp checkpoint.cpp churn.cpp colyseus.cpp comparison.cpp heroes.cpp
+  iteration.cpp main.cpp one_more_client.cpp own_replicator.cpp replication.cpp rotation.cpp
+  rotation_by_hand.cpp ../e2e/process.cpp ../e2e/raw_socket.cpp)
 target_include_directories(orrery-bench PRIVATE ..)
-target_link_libraries(orrery-bench PRIVATE orrery_client_internals nlohmann_json::nlohmann_json GTest::gtest)
-set_source_files_properties(colyseus.cpp PROPERTIES COMPILE_DEFINITIONS
-  "ORRERY_COLYSEUS=\"${CMAKE_CURRENT_SOURCE_DIR}/colyseus.cjs\";ORRERY_NODE_MODULES=\"${PROJECT_SOURCE_DIR}/build/npm/node_modules\"")
-set_source_files_properties(../e2e/process.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_compile_definitions(orrery-bench PRIVATE
+  ORRERY_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  ORRERY_COLYSEUS="${CMAKE_CURRENT_SOURCE_DIR}/colyseus.cjs"
+  ORRERY_NODE_MODULES="${PROJECT_SOURCE_DIR}/build/npm/node_modules")
+target_link_libraries(orrery-bench PRIVATE
+  orrery_client_internals orrery_server_internals orrery_simulations
+  CLI11::CLI11 fmt::fmt GTest::gtest nlohmann_json::nlohmann_json)
 add_dependencies(orrery-bench orrery-server orrery-bots)
 
 find_package(EnTT CONFIG QUIET HINTS ${ORRERY_PEERS})

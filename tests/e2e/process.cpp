@@ -15,8 +15,8 @@
 namespace orrery::test {
 namespace {
 
-std::vector<std::string> run_arguments(std::vector<std::string> flags) {
-  flags.insert(flags.begin(), {"orrery-server", "run", "--port", "0", "--http-port", "0"});
+std::vector<std::string> run_arguments(const std::string& program, std::vector<std::string> flags) {
+  flags.insert(flags.begin(), {program, "run", "--port", "0", "--http-port", "0"});
   return flags;
 }
 
@@ -81,14 +81,17 @@ void Process::await_err(const std::string& part) const {
   await("'" + part + "' on stderr", [&] { return err().find(part) != std::string::npos; });
 }
 
-Server::Server(std::vector<std::string> flags) : Process(run_arguments(std::move(flags))) {
+Server::Server(std::vector<std::string> flags, const std::string& program)
+    : Process(run_arguments(program, std::move(flags))) {
   await_err("for HTTP on");
   const std::string log = err();
+  const std::string address = "127.0.0.1:";
   const auto port_after = [&](const std::string& words) {
-    return static_cast<std::uint16_t>(std::stoi(log.substr(log.find(words) + words.size())));
+    return static_cast<std::uint16_t>(
+        std::stoi(log.substr(log.find(address, log.find(words)) + address.size())));
   };
-  port_ = port_after("clients on 127.0.0.1:");
-  http_port_ = port_after("HTTP on http://127.0.0.1:");
+  port_ = port_after("clients on");
+  http_port_ = port_after("HTTP on");
 }
 
 Server::~Server() {

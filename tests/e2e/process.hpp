@@ -30,6 +30,7 @@ class Process {
   /// The exit code, or 128 plus the signal that ended it.
   int wait();
   void signal(int number) const;
+  [[nodiscard]] pid_t id() const { return id_; }
 
   [[nodiscard]] std::string out() const { return scratch_.read("out"); }
   [[nodiscard]] std::string err() const { return scratch_.read("err"); }
@@ -44,7 +45,8 @@ class Process {
 /// `orrery-server run` on free ports of the loopback address.
 class Server : public Process {
  public:
-  explicit Server(std::vector<std::string> flags = {});
+  explicit Server(std::vector<std::string> flags = {},
+                  const std::string& program = "orrery-server");
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   /// Fails the test unless it stops cleanly, which is also how a sanitizer's report is noticed.

@@ -18,7 +18,7 @@ static class CSharpTests {
       Play(arguments[1]);
       Refusals(arguments[1]);
     } else {
-      Serve(arguments[1], arguments[2]);
+      Serve(arguments[1], arguments[2], arguments[3]);
     }
     Console.WriteLine("passed");
   }
@@ -134,10 +134,13 @@ static class CSharpTests {
     Throws<ObjectDisposedException>("", () => client.Poll());
   }
 
-  static void Serve(string address, string token) {
+  static void Serve(string address, string token, string caFile) {
     Throws<DisconnectedException>(
-        "token", () => new Client(address, new Options { Service = "feed" }));
-    using (var feed = new Client(address, new Options { Service = "feed", Token = token })) {
+        "certificate", () => new Client(address, new Options { Tls = true }));
+    Throws<DisconnectedException>(
+        "token", () => new Client(address, new Options { Service = "feed", CaFile = caFile }));
+    var options = new Options { Service = "feed", Token = token, CaFile = caFile };
+    using (var feed = new Client(address, options)) {
       var report = new Struct("Report") { ["key"] = "bus 7", ["x"] = 2 };
       report.Data = new byte[300];
       Equal(feed.Send(report), feed.LastCommand);

@@ -7,7 +7,6 @@ import re
 import select
 import signal
 import socket
-import ssl
 import subprocess
 import tempfile
 import threading
@@ -97,6 +96,19 @@ def game(*flags: str) -> Server:
     return Server("test-game-server", "game", "--anonymous", "player", *flags, env=WITH_SECRET)
 
 
+@contextlib.contextmanager
+def secure_game(name: str = "IP:127.0.0.1"):
+    """Gives the game behind TLS, and the file of its certificate, which is signed by itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        cert, key = f"{folder}/cert", f"{folder}/key"
+        subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+             "-nodes", "-subj", "/CN=test", "-addext", f"subjectAltName={name}",
+             "-keyout", key, "-out", cert], check=True, capture_output=True)
+        with game("--tls-cert", cert, "--tls-key", key) as server:
+            yield server, cert
+
+
 class Listener:
     """Serves one connection after another, on a thread of its own."""
 
@@ -124,12 +136,11 @@ class Listener:
 
 
 class Proxy(Listener):
-    """Stands before a server's `port`. It can end TLS, lose what the server says, and hang up."""
+    """Stands before a server's `port`. It can lose what the server says, and hang up."""
 
-    def __init__(self, port: int, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, port: int) -> None:
         self.port = port
         self.deaf = False
-        self._tls = tls
         self._cut = threading.Event()
         super().__init__(self._relay)
 
@@ -139,7 +150,6 @@ class Proxy(Listener):
     def _relay(self, near: socket.socket) -> None:
         self._cut.clear()
         self.deaf = False
-        near = self._tls.wrap_socket(near, server_side=True) if self._tls else near
         with near, socket.create_connection(("127.0.0.1", self.port), PATIENCE) as far:
             while not self._cut.is_set():
                 for source in select.select([near, far], [], [], 0.02)[0]:

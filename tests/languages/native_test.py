@@ -5,7 +5,8 @@ import re
 import subprocess
 import unittest
 
-from harness import BUILD, GOLDEN, PATIENCE, ROOT, Replay, Server, game, json_lines, run, token
+from harness import (
+    BUILD, GOLDEN, PATIENCE, ROOT, Replay, Server, game, json_lines, run, secure_game, token)
 
 
 class CLibrary(unittest.TestCase):
@@ -55,6 +56,7 @@ class CSharp(unittest.TestCase):
         with game() as server:
             self.assertEqual(self.mono("play", server.address), "passed\n")
 
-    def test_it_is_a_service(self):
-        with game() as server:
-            self.assertEqual(self.mono("serve", server.address, token("service")), "passed\n")
+    def test_it_is_a_service_over_tls(self):
+        with secure_game() as (server, ca_file):
+            said = self.mono("serve", server.address, token("service"), ca_file)
+        self.assertEqual(said, "passed\n")

@@ -3,15 +3,13 @@
 import io
 import logging
 import re
-import ssl
 import subprocess
 import sys
 import tempfile
 import unittest
-from pathlib import Path
 from unittest import mock
 
-from harness import PATIENCE, ROOT, Proxy, Server, game, json_lines, run, token
+from harness import PATIENCE, ROOT, Proxy, Server, game, json_lines, run, secure_game, token
 from orrery import Client, Disconnected, OrreryError, Outcome, Player, Reason, Service, View
 
 logging.getLogger("orrery").addHandler(logging.NullHandler())
@@ -217,36 +215,21 @@ class PythonServes(unittest.TestCase):
 
 
 class PythonTls(unittest.TestCase):
-    def certificate(self, name: str) -> tuple[str, ssl.SSLContext]:
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-             "-nodes", "-subj", "/CN=test", "-addext", f"subjectAltName={name}",
-             "-keyout", folder / "key", "-out", folder / "cert"], check=True, capture_output=True)
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(folder / "cert", folder / "key")
-        return str(folder / "cert"), context
-
     def test_it_talks_through_a_certificate_that_it_trusts(self):
-        ca_file, context = self.certificate("IP:127.0.0.1")
-        with game() as server, Proxy(server.port, context) as proxy:
-            with Client(proxy.address, ca_file=ca_file, join=Service("feed"),
+        with secure_game() as (server, ca_file):
+            with Client(server.address, ca_file=ca_file, join=Service("feed"),
                         token=token("service")) as feed:
                 report = feed.command("Report", {"key": "map"}, bytes(1 << 20))
         self.assertEqual(report.answer.outcome, Outcome.ACCEPTED)
 
     def test_it_refuses_an_unknown_authority_another_name_and_no_tls(self):
-        _, context = self.certificate("IP:127.0.0.1")
-        ca_file, misnamed = self.certificate("DNS:other.invalid")
-        with game() as server:
-            with Proxy(server.port, context) as proxy:
-                with self.assertRaisesRegex(Disconnected, "self.signed"):
-                    Client(proxy.address, tls=True)
-            with Proxy(server.port, misnamed) as proxy:
-                with self.assertRaisesRegex(Disconnected, "mismatch"):
-                    Client(proxy.address, ca_file=ca_file)
-            with self.assertRaisesRegex(Disconnected, "cannot connect"):
+        with secure_game("DNS:other.invalid") as (server, ca_file):
+            with self.assertRaisesRegex(Disconnected, "self.signed"):
                 Client(server.address, tls=True)
+            with self.assertRaisesRegex(Disconnected, "mismatch"):
+                Client(server.address, ca_file=ca_file)
+        with game() as server, self.assertRaisesRegex(Disconnected, "cannot connect"):
+            Client(server.address, tls=True)
 
 
 class PythonGuide(unittest.TestCase):

@@ -55,6 +55,28 @@ class DataDirectory : public testing::Test {
   std::string directory = scratch.path("saves/world");
 };
 
+TEST_F(DataDirectory, ARewindStartsANewDirectoryAtAnyTick) {
+  record_to(60);
+  const std::string rewound = scratch.path("rewound");
+  report_from({"orrery-server", "replay", directory, "--to-tick", "13", "--save", rewound});
+  const nlohmann::json report = report_from({"orrery-server", "replay", rewound});
+  EXPECT_EQ(report.at("tick"), 13);
+  EXPECT_EQ(report.at("hash"), simulated(13, scratch.path("dump")).at("hash"));
+  expect_failure({"replay", directory, "--save", rewound}, 2, "it has a world already");
+}
+
+TEST_F(DataDirectory, AServerStaysWithItsDirectoryWhenThatIsMoved) {
+  Listening server = run_heroes();
+  const std::string moved = scratch.path("moved");
+  std::filesystem::rename(directory, moved);
+  std::filesystem::create_directory(directory);
+  server.await_tick(60);
+  server.signal(SIGTERM);
+  ASSERT_EQ(server.wait(), 0) << server.err();
+  EXPECT_TRUE(std::filesystem::is_empty(directory));
+  EXPECT_GE(report_from({"orrery-server", "replay", moved}).at("tick"), 60);
+}
+
 TEST_F(DataDirectory, AReplayGivesWhatSimulatingGivesAtAnyRetainedTick) {
   record_to(60, {"--checkpoint-interval", "0.05", "--keep-checkpoints", "10000"});
   for (const std::uint64_t tick : {0U, 13U, 59U}) {

@@ -159,6 +159,24 @@ TEST(Recovery, OnlyTheNewestCheckpointsAndTheirJournalsAreKept) {
                                    "00000004-18.checkpoint", "00000004-18.journal", "notes.txt"));
 }
 
+TEST(Recovery, AServerThatFailsAtEachStartNeitherErasesItsPastNorFillsTheDisk) {
+  MemoryDisk disk(bank_killed_at(14));
+  BankOptions options;
+  options.save.kept_checkpoints = 4;
+  for (int start = 0; start < 10; ++start) {
+    EXPECT_EQ(resumed_tick(disk, options), 14U);
+  }
+  const std::vector<server::SavePoint> kept = server::Catalogue(*disk.open()).checkpoints;
+  EXPECT_EQ(kept.front().tick, 0U);
+  EXPECT_EQ(kept.size(), 6U);
+}
+
+TEST(Recovery, AnotherWorldsCheckpointIsNotTakenForTheNewest) {
+  Files files = bank_killed_at(8);
+  files["00000003-12.checkpoint"] = bank_killed_at(14).at("00000003-12.checkpoint");
+  EXPECT_THAT(refusal_of(files), HasSubstr("are of different worlds"));
+}
+
 TEST(Recovery, OptionsThatConflictWithTheSavedWorldAreRefused) {
   BankOptions first;
   first.open.simulation = {.world = {.seed = 7, .tick_rate = 30}, .overrides = {"count=9"}};

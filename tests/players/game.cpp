@@ -1,5 +1,7 @@
 #include "game.hpp"
 
+#include <stdexcept>
+
 #include <orrery/server/events.hpp>
 #include <orrery/server/keys.hpp>
 
@@ -11,6 +13,9 @@ using namespace orrery;
 void arrive(Entity player, const Badge& badge, Seat& seat, With<Joining>, Commands commands) {
   seat.teams = Teams{1} << badge.team;
   commands.add<Position>(player);
+  if (badge.name == "saboteur") {
+    throw Error("sabotage");
+  }
   if (badge.name == "villain") {
     commands.add(player, Kick{"no villains"});
   }
@@ -23,6 +28,9 @@ void push(Position& position, const Push& input) { position.x += input.x; }
 Answer add(const Add& command, Sender sender, World& world) {
   if (command.amount == 13) {
     return Answer::reject("unlucky");
+  }
+  if (command.amount == 666) {
+    throw std::out_of_range("beastly");
   }
   const Tally tally = world.has<Tally>(sender) ? world.get<Tally>(sender) : Tally{};
   world.add(sender, Tally{tally.count + 1, digest_after(tally.digest, command.amount)});

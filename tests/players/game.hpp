@@ -10,7 +10,7 @@ namespace game {
 using orrery::Entity;
 using orrery::FixedString;
 
-/// The join payload. One named "villain" is refused.
+/// The join payload. One named "villain" is refused, and a "saboteur" makes a system throw.
 struct Badge {
   FixedString<12> name = "nobody";
   std::uint8_t team = 0;
@@ -44,7 +44,7 @@ struct Add {
 };
 ORRERY_STRUCT(Add, field(amount));
 
-enum class Size : std::uint8_t { small, large = 5 };
+enum class Size : std::uint8_t { small = 0, large = 5 };
 ORRERY_ENUM(Size, small, large);
 
 /// Makes a unit that the player owns, and that only its team sees.

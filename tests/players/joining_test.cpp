@@ -140,6 +140,17 @@ TEST_F(Joins, TheTokenIsNoPartOfTheWorld) {
   EXPECT_EQ(twin.world().hash(), world.hash());
 }
 
+TEST_F(Joins, WhileCommandsAreRefusedNoPlayerIsAddedOrLostAndOneMayComeBack) {
+  Peer& ann = connect();
+  host.reception().refuse_commands("the disk is full");
+  ann.cut();
+  EXPECT_THAT(connect(as_player("bob")).goodbye, ended_with(Reason::other, "the disk is full"));
+  step(90);
+  link(ann);
+  step();
+  EXPECT_EQ(ask(ann, {"Add"}).reason, "the disk is full");
+}
+
 class FullWorld : public PlayFixture {
  protected:
   FullWorld()

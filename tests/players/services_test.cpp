@@ -58,6 +58,33 @@ TEST_F(Services, WhatAFeedSentBeforeItClosedIsStillApplied) {
   EXPECT_EQ(world.get<game::Tally>(feed.entity()).count, 5000U);
 }
 
+TEST_F(Services, AFeedIsNotToldOfCommandsThatACrashCouldStillUndo) {
+  host.state().welcome.durable = true;
+  Peer& feed = connect(as_service());
+  const std::uint64_t tick = ask(feed, {"Add"}).tick;
+  feed.cut();
+  host.state().durable_tick = tick - 1;
+  Peer& again = connect(as_service());
+  EXPECT_FALSE(again.client.ready());
+  host.state().durable_tick = tick;
+  step();
+  EXPECT_EQ(again->last_command(), 1U);
+}
+
+TEST_F(Services, AFeedThatIsHeldUpHearsThatTheServerIsStillThere) {
+  Peer& feed = connect(as_service());
+  for (int count = 0; count < 5; ++count) {
+    feed->send({"Report", {}, std::vector<std::byte>(protocol::max_service_data)});
+  }
+  exchange(feed);
+  Transcript heard;
+  for (int second = 0; second < 3; ++second) {
+    now += std::chrono::seconds(1);
+    heard.receive(drain(*feed.server));
+  }
+  EXPECT_EQ(heard.all<protocol::Answers>().size(), 3U);
+}
+
 class SlowService : public PlayFixture {
  protected:
   SlowService()

@@ -1,14 +1,11 @@
 # What a user's own project and its deployment rest on. .ci/tutorial builds the tutorial as a user would.
 set(tutorial ${PROJECT_SOURCE_DIR}/docs/tutorial)
 add_executable(product_tests
-  agones_test.cpp embedded_scenes_test.cpp test_world_test.cpp tutorial_page_test.cpp
-  ../e2e/process.cpp ../e2e/raw_socket.cpp)
+  agones_test.cpp embedded_scenes_test.cpp test_world_test.cpp tutorial_page_test.cpp)
 orrery_embed_scenes(product_tests "odd scene.v2.toml" outer.toml)
 target_include_directories(product_tests PRIVATE ..)
-target_compile_definitions(product_tests PRIVATE
-  ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>" ORRERY_SOURCE="${PROJECT_SOURCE_DIR}")
-target_link_libraries(product_tests PRIVATE orrery_server_internals test_game nlohmann_json::nlohmann_json)
-add_dependencies(product_tests orrery-server)
+target_compile_definitions(product_tests PRIVATE ORRERY_SOURCE="${PROJECT_SOURCE_DIR}")
+target_link_libraries(product_tests PRIVATE orrery_server_internals test_game test_processes)
 
 add_executable(tutorial_tests ${tutorial}/shooter.cpp ${tutorial}/shooter_test.cpp)
 orrery_embed_scenes(tutorial_tests ${tutorial}/arena.toml)

@@ -21,7 +21,7 @@ class Http : public testing::Test {
     const auto open = [this](TimePoint at) {
       return has_room ? std::make_unique<Session>(state, at) : nullptr;
     };
-    conversation = std::make_unique<HttpExchange>(state, options, open, now);
+    conversation = std::make_unique<HttpExchange>(worlds, options, Limits{}, open, now);
     for (std::size_t index = 0; index < request.size(); ++index) {
       conversation->receive(bytes_of(request.substr(index, 1)), now);
     }
@@ -65,6 +65,7 @@ class Http : public testing::Test {
   }
 
   ServerState state;
+  Directory worlds{state};
   HttpOptions options{"writer", "reader", {"Game.example"}, {"https://shop.example"}};
   TimePoint now;
   bool has_room = true;
@@ -99,7 +100,7 @@ TEST_F(Http, OtherRequestsGetTheirErrors) {
               StartsWith("HTTP/1.1 431"));
   EXPECT_THAT(ask("POST /api/entities", "Content-Length: 65537"), StartsWith("HTTP/1.1 413"));
   EXPECT_THAT(ask("POST /api/entities HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n10001\r\n" +
-                  std::string(HttpRequest::max_body_bytes + 1, ' ')),
+                  std::string(Limits().http_body_bytes + 1, ' ')),
               StartsWith("HTTP/1.1 413"));
 }
 

@@ -91,7 +91,8 @@ TEST_F(ServerSession, AFrameThatTricklesInIsTruncated) {
 }
 
 TEST_F(ServerSession, ASilentStrangerTimesOutAndThenHasAMomentToHearIt) {
-  EXPECT_TRUE(session.check_deadlines(now += Session::read_timeout));
+  EXPECT_TRUE(
+      session.check_deadlines(now += server::duration_of(server::Limits().handshake_seconds)));
   EXPECT_EQ(hear().farewell(), Reason::timed_out);
   EXPECT_FALSE(session.check_deadlines(now + Session::linger));
 }

@@ -46,6 +46,13 @@ int32_t orrery_options_set_world(OrreryOptions* options, const char* world) noex
   return guarded([&] { required(options).client.world = text_of(world); });
 }
 
+int32_t orrery_options_set_tls(OrreryOptions* options, const char* authorities_file) noexcept {
+  return guarded([&] {
+    required(options).client.tls =
+        orrery::protocol::TlsContext::for_client(text_of(authorities_file));
+  });
+}
+
 int32_t orrery_options_set_views(OrreryOptions* options, const OrreryView* views,
                                  size_t count) noexcept {
   return guarded([&] { required(options).client.views = views_of(views, count); });

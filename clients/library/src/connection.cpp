@@ -38,7 +38,7 @@ Connection::Connection(asio::io_context& io, Session session, EndHandler on_end,
       timer_(io) {}
 
 void Connection::open(const Address& address, const std::vector<tcp::endpoint>& endpoints) {
-  server_ = address.to_string();
+  address_ = address;
   endpoints_ = endpoints;
   connect();
 }
@@ -56,6 +56,9 @@ void Connection::connect() {
                         socket_.set_option(tcp::no_delay(true), error);
                         linked_ = true;
                         output_.clear();
+                        if (const auto& context = session_.options().tls) {
+                          tls_.emplace(*context, address_.host);
+                        }
                         read();
                         write();
                       }));
@@ -87,7 +90,9 @@ void Connection::read() {
 void Connection::arrive(std::error_code error, std::size_t size) {
   const auto deliver = while_open([this, error](protocol::Bytes bytes) {
     if (error) {
-      lose(error == asio::error::eof ? "the server closed the connection" : error.message());
+      const bool wordless = !tls_ && session_.statistics().bytes_received == 0;
+      lose((error == asio::error::eof ? "the server closed the connection" : error.message()) +
+           (wordless ? " (does it use TLS?)" : ""));
     } else {
       take(bytes);
     }
@@ -109,6 +114,11 @@ void Connection::take(protocol::Bytes bytes) {
   const std::uint64_t attempt = attempt_;
   silence_ = {};
   try {
+    if (tls_) {
+      decrypted_.clear();
+      tls_->decrypt(bytes, decrypted_);
+      bytes = decrypted_;
+    }
     session_.receive(bytes, Clock::now());
   } catch (const protocol::ProtocolError& problem) {
     const bool foreign = !session_.welcomed() && (problem.reason() == protocol::Reason::malformed ||
@@ -117,8 +127,10 @@ void Connection::take(protocol::Bytes bytes) {
     if (may_pass(problem.reason())) {
       lose(problem.what());
     } else {
-      end(foreign ? "it does not speak Orrery's protocol (is that the HTTP port?)"
-                  : problem.what());
+      refused_ = true;
+      end(foreign
+              ? "it does not speak Orrery's protocol (is that the HTTP port, or does it use TLS?)"
+              : problem.what());
     }
   }
   if (attempt != attempt_) {
@@ -131,13 +143,25 @@ void Connection::take(protocol::Bytes bytes) {
   write();
 }
 
+std::vector<std::byte> Connection::take_output() {
+  if (!tls_) {
+    return session_.take_output();
+  }
+  if (tls_->established() && !tls_->peer_closed()) {
+    tls_->encrypt(session_.take_output());
+  }
+  std::vector<std::byte> output;
+  tls_->take(output);
+  return output;
+}
+
 void Connection::write() {
   if (!linked_) {
     return;
   }
   if (link_ == nullptr) {
     write_to_socket();
-  } else if (const std::vector<std::byte> output = session_.take_output(); !output.empty()) {
+  } else if (const std::vector<std::byte> output = take_output(); !output.empty()) {
     link_->send(output, while_open([this](protocol::Bytes bytes) {
                   from_link_.insert(from_link_.end(), bytes.begin(), bytes.end());
                   write_to_socket();
@@ -150,7 +174,7 @@ void Connection::write_to_socket() {
   if (!output_.empty()) {
     return;
   }
-  output_ = link_ != nullptr ? std::exchange(from_link_, {}) : session_.take_output();
+  output_ = link_ != nullptr ? std::exchange(from_link_, {}) : take_output();
   if (!output_.empty()) {
     asio::async_write(socket_, asio::buffer(output_),
                       while_open([this](std::error_code error, std::size_t /*size*/) {
@@ -215,7 +239,8 @@ void Connection::end(const std::string& why) {
   }
   close();
   session_.restart();
-  on_end_((was_ready_ ? "disconnected from " : "cannot connect to ") + server_ + ": " + why);
+  on_end_((was_ready_ ? "disconnected from " : "cannot connect to ") + address_.to_string() + ": " +
+          why);
 }
 
 }  // namespace orrery::client

@@ -49,6 +49,9 @@ class Connection {
   void resume();
   void hang_up() { end("the client hung up"); }
 
+  /// It has ended in a way that trying again would not change.
+  [[nodiscard]] bool refused() const { return refused_; }
+
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] const Session& session() const { return session_; }
 
@@ -67,6 +70,7 @@ class Connection {
   void read();
   void arrive(std::error_code error, std::size_t size);
   void take(protocol::Bytes bytes);
+  std::vector<std::byte> take_output();
   void write_to_socket();
   void keep_alive();
   void close();
@@ -76,13 +80,15 @@ class Connection {
   Session session_;
   EndHandler on_end_;
   EndHandler on_loss_;
-  std::string server_;
+  Address address_;
   std::vector<asio::ip::tcp::endpoint> endpoints_;
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   std::array<std::byte, 32768> input_{};
   /// Empty unless a write is under way.
   std::vector<std::byte> output_;
+  std::optional<protocol::TlsStream> tls_;
+  std::vector<std::byte> decrypted_;
   Link* link_ = nullptr;
   /// It has passed the link, and waits for the socket.
   std::vector<std::byte> from_link_;
@@ -91,6 +97,7 @@ class Connection {
   bool linked_ = false;
   bool was_ready_ = false;
   bool ended_ = false;
+  bool refused_ = false;
   /// Set from a loss until the session is ready again.
   std::optional<Clock::time_point> lost_at_;
   Backoff backoff_;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <orrery/client/interpolation.hpp>
 
@@ -62,6 +63,10 @@ void Interpolation::record(const Replica& replica) {
   const PoseReader reader(replica.schema());
   const auto teleport_field = protocol::find_field(replica.schema(), "Teleport", "tick");
   const std::uint64_t now = replica.tick();
+  // The server has restarted, or a recording has gone back.
+  if (now < std::exchange(latest_tick_, now)) {
+    tracks_.clear();
+  }
   replica.each([&](EntityView entity) {
     const std::optional<Pose> pose = reader.read(entity);
     if (!pose) {

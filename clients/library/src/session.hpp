@@ -53,6 +53,7 @@ class Session {
   /// How long to go on trying for one.
   [[nodiscard]] std::chrono::milliseconds retry_for() const;
 
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Participant& participant() { return participant_; }
   [[nodiscard]] const Participant& participant() const { return participant_; }
   /// On this connection it has been welcomed, and admitted if it joins.

@@ -1,15 +1,25 @@
 // What only Node can do: connect to the server's client port.
-import { connect } from 'node:net';
+import { type Socket, connect } from 'node:net';
+import { connect as connectTls } from 'node:tls';
 
 import type { Transport } from './transport';
 
-export function tcp(host: string, port: number): Transport {
+function over(name: string, open: (onOpen: () => void) => Socket): Transport {
   return (listener) => {
-    let why = `${host}:${port} closed the connection`;
-    const socket = connect({ host, port, noDelay: true }, () => listener.opened());
+    let why = `${name} closed the connection`;
+    const socket = open(() => listener.opened()).setNoDelay();
     socket.on('data', (bytes) => listener.received(bytes));
     socket.on('error', (error) => (why = error.message));
     socket.on('close', () => listener.closed(why));
     return { send: (bytes) => socket.write(bytes), close: () => socket.destroy() };
   };
+}
+
+export function tcp(host: string, port: number): Transport {
+  return over(`${host}:${port}`, (onOpen) => connect({ host, port }, onOpen));
+}
+
+/** It checks the certificate and the host's name. `ca` is the PEM text of the only authorities. */
+export function tls(host: string, port: number, ca?: string): Transport {
+  return over(`${host}:${port}`, (onOpen) => connectTls({ host, port, ca }, onOpen));
 }

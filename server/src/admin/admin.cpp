@@ -15,12 +15,20 @@ void Admin::serve() {
     if (!task) {
       return;
     }
-    answered_.emplace_back(task, answer(task->request(), *host_, *this));
+    if (task->request().path != "trace") {
+      answered_.emplace_back(task, answer(task->request(), *host_, *this));
+      continue;
+    }
+    try {
+      tracing_.start(task, host_->state().welcome.tick_rate);
+    } catch (const Refusal& refusal) {
+      answered_.emplace_back(task, refusal.reply());
+    }
   } while (!host_->stepping() && Clock::now() - started < time_per_turn);
 }
 
 bool Admin::reply() {
-  const bool any = !answered_.empty();
+  const bool any = tracing_.end_turn() || !answered_.empty();
   for (auto& [task, reply] : answered_) {
     task->finish(std::move(reply));
   }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "admin/desk.hpp"
+#include "admin/tracing.hpp"
 #include "clock.hpp"
 
 namespace orrery::server {
@@ -27,12 +27,15 @@ class Admin {
   /// After the tick, so that whoever hears of a change finds it made. Returns false if it had none.
   bool reply();
 
+  /// Null unless the coming tick is to be traced.
+  [[nodiscard]] detail::Trace* trace() { return tracing_.trace(); }
   void add_tick(Clock::duration took);
   /// In milliseconds, oldest first.
   [[nodiscard]] std::vector<double> tick_times() const;
 
  private:
   Host* host_;
+  Tracing tracing_;
   std::vector<std::pair<std::shared_ptr<AdminTask>, AdminReply>> answered_;
   std::array<double, ticks_kept> tick_times_{};
   std::size_t ticks_ = 0;

@@ -29,7 +29,12 @@ Entity living(const World& world, const Json& id) {
 
 Deed plan_copy(World& world, Entity original) {
   const std::size_t size = world.storage().group_size(original);
-  if (size == 0 || world.has<Player>(original) || world.has<Service>(original)) {
+  const auto is_guest = [&world](Entity entity) {
+    return world.has<Player>(entity) || world.has<Service>(entity);
+  };
+  if (size == 0 || is_guest(original) ||
+      (world.has<Linked>(original) &&
+       std::ranges::any_of(world.read_buffer<Linked>(original), is_guest, &Linked::entity))) {
     throw Error("a player, a service or a destroyed entity cannot be copied");
   }
   world.storage().entities().require_room(size);

@@ -83,7 +83,7 @@ Json describe_archetype(const detail::Registry& registry, const detail::Archetyp
 
 }  // namespace
 
-Page::Page(const Parameters& parameters) {
+Page::Page(const QueryParameters& parameters) {
   if (const auto found = parameters.find("from"); found != parameters.end()) {
     from = whole_number(found->second, "from", 0, World::max_entities);
   }
@@ -129,7 +129,7 @@ Json report_systems(const Schedule& schedule) {
   return {{"systems", systems}};
 }
 
-Json report_archetypes(const World& world, const Parameters& parameters) {
+Json report_archetypes(const World& world, const QueryParameters& parameters) {
   const Page page(parameters);
   const auto all = world.storage().archetypes();
   const std::size_t end = std::min(all.size(), page.from + max_archetypes_visited);

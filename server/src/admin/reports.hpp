@@ -18,7 +18,7 @@ namespace orrery::server {
 struct Page {
   static constexpr std::size_t max_limit = 500;
 
-  explicit Page(const Parameters& parameters);
+  explicit Page(const QueryParameters& parameters);
 
   std::size_t from = 0;
   std::size_t limit = 100;
@@ -26,10 +26,10 @@ struct Page {
 
 Json report_components(const World& world);
 Json report_systems(const Schedule& schedule);
-Json report_archetypes(const World& world, const Parameters& parameters);
+Json report_archetypes(const World& world, const QueryParameters& parameters);
 /// It must be alive.
 Json report_entity(const World& world, Entity entity);
 /// In search.cpp.
-Json search_entities(const World& world, const Parameters& parameters);
+Json search_entities(const World& world, const QueryParameters& parameters);
 
 }  // namespace orrery::server

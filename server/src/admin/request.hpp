@@ -10,13 +10,13 @@
 
 namespace orrery::server {
 
-using Parameters = std::map<std::string, std::string, std::less<>>;
+using QueryParameters = std::map<std::string, std::string, std::less<>>;
 
 struct AdminRequest {
   std::string method;
   /// What follows "/api/".
   std::string path;
-  Parameters parameters{};
+  QueryParameters parameters{};
   std::string body{};
   bool may_write = false;
 };

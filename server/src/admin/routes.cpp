@@ -158,7 +158,7 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
   return path.substr(star, path.size() - pattern.size() + 1);
 }
 
-void check_parameters(const Route& route, const Parameters& parameters) {
+void check_parameters(const Route& route, const QueryParameters& parameters) {
   const std::span known(route.parameters.begin(), std::ranges::find(route.parameters, ""));
   for (const auto& [name, value] : parameters) {
     if (name != "world" && std::ranges::find(known, name) == known.end()) {

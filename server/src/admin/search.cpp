@@ -26,7 +26,7 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
 
 class Search {
  public:
-  Search(const detail::Registry& registry, const Parameters& parameters)
+  Search(const detail::Registry& registry, const QueryParameters& parameters)
       : registry_(&registry),
         with_(components_in(parameters, "with")),
         without_(components_in(parameters, "without")) {
@@ -64,7 +64,7 @@ class Search {
  private:
   using Texts = std::vector<std::pair<detail::ComponentId, const Leaf*>>;
 
-  [[nodiscard]] std::vector<detail::ComponentId> components_in(const Parameters& parameters,
+  [[nodiscard]] std::vector<detail::ComponentId> components_in(const QueryParameters& parameters,
                                                                const std::string& key) const {
     std::vector<detail::ComponentId> components;
     const auto found = parameters.find(key);
@@ -121,7 +121,7 @@ std::size_t count_matches(const World& world, const Search& search) {
 
 }  // namespace
 
-Json search_entities(const World& world, const Parameters& parameters) {
+Json search_entities(const World& world, const QueryParameters& parameters) {
   Search search(world.storage().registry(), parameters);
   const detail::EntityTable& table = world.storage().entities();
   const Page page(parameters);

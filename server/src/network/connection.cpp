@@ -16,13 +16,11 @@ constexpr int writes_per_turn = 16;
 
 }  // namespace
 
-Connection::Connection(asio::ip::tcp::socket socket, std::unique_ptr<Conversation> conversation,
-                       std::atomic<std::uint64_t>& bytes_sent)
-    : socket_(std::move(socket)),
-      conversation_(std::move(conversation)),
-      bytes_sent_(&bytes_sent) {}
+Connection::Connection(asio::ip::tcp::socket socket, std::shared_ptr<void> hold)
+    : socket_(std::move(socket)), hold_(std::move(hold)) {}
 
-void Connection::start() {
+void Connection::start(std::unique_ptr<Conversation> conversation) {
+  conversation_ = std::move(conversation);
   std::error_code error;
   peer_ = socket_.remote_endpoint(error);
   socket_.set_option(asio::ip::tcp::no_delay(true), error);
@@ -93,7 +91,6 @@ void Connection::flush() {
       close();
       return;
     }
-    bytes_sent_->fetch_add(size, std::memory_order_relaxed);
     conversation_->sent(size, now);
   }
   await_writable();
@@ -138,6 +135,7 @@ void Connection::close() {
     complaint_ = to_string(peer_) + ": " + complaint;
   }
   conversation_.reset();
+  hold_.reset();
   std::error_code ignored;
   socket_.close(ignored);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <functional>
 #include <memory>
 
@@ -16,13 +15,13 @@ namespace orrery::server {
 /// Only the I/O thread uses it. Its pending operations keep it alive.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(asio::ip::tcp::socket socket, std::unique_ptr<Conversation> conversation,
-             std::atomic<std::uint64_t>& bytes_sent);
+  /// It keeps `hold` for as long as it is open.
+  Connection(asio::ip::tcp::socket socket, std::shared_ptr<void> hold);
 
   /// Called once a conversation has handed over to its successor. Set it if one may.
   std::function<void(const std::shared_ptr<Connection>&)> on_handover;
 
-  void start();
+  void start(std::unique_ptr<Conversation> conversation);
   /// Writes what the conversation has, as far as the socket takes it.
   void flush();
   void check_deadlines(TimePoint now);
@@ -43,7 +42,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::ip::tcp::socket socket_;
   asio::ip::tcp::endpoint peer_;
   std::unique_ptr<Conversation> conversation_;
-  std::atomic<std::uint64_t>* bytes_sent_;
+  std::shared_ptr<void> hold_;
   std::array<std::byte, 4096> input_{};
   std::string complaint_;
   bool reading_ = false;

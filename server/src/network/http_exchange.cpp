@@ -4,13 +4,15 @@
 
 namespace orrery::server {
 
-HttpExchange::HttpExchange(ServerState& state, const HttpOptions& options, Opener open,
-                           TimePoint now)
-    : state_(&state),
+HttpExchange::HttpExchange(Directory& worlds, const HttpOptions& options, const Limits& limits,
+                           Opener open, TimePoint now)
+    : worlds_(&worlds),
       options_(&options),
       open_(std::move(open)),
-      opened_at_(now),
-      deadline_(now + timeout) {}
+      timeout_(duration_of(limits.http_seconds)),
+      over_at_(now + (longest * timeout_)),
+      deadline_(now + timeout_),
+      request_(limits.http_body_bytes) {}
 
 HttpExchange::~HttpExchange() {
   if (task_) {
@@ -25,7 +27,7 @@ void HttpExchange::receive(protocol::Bytes bytes, TimePoint now) {
   request_.receive({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   if (request_.state() != HttpRequest::State::incomplete) {
     std::visit([&](const auto& routing) { take(routing, now); },
-               route(request_, *state_, *options_, now));
+               route(request_, *worlds_, *options_, now));
   }
 }
 
@@ -33,7 +35,7 @@ void HttpExchange::take(const HttpResponse& response, TimePoint now) {
   task_.reset();
   response_ = response.bytes(request_.method() != "HEAD");
   unsent_ = std::as_bytes(std::span(response_));
-  deadline_ = now + timeout;
+  deadline_ = now + timeout_;
   ending_ = true;
 }
 
@@ -45,9 +47,10 @@ void HttpExchange::take(const Upgrade& upgrade, TimePoint now) {
   }
 }
 
-void HttpExchange::take(const AdminRequest& request, TimePoint now) {
-  task_ = state_->desk.submit(request);
-  deadline_ = now + timeout;
+void HttpExchange::take(const Errand& errand, TimePoint now) {
+  world_ = errand.world;
+  task_ = (world_ ? world_->desk : worlds_->desk).submit(errand.request);
+  deadline_ = now + timeout_;
   if (!task_) {
     unavailable("too many requests are waiting", now);
   }
@@ -66,14 +69,16 @@ std::span<const protocol::Bytes> HttpExchange::output(TimePoint now) {
 
 void HttpExchange::sent(std::size_t bytes, TimePoint now) {
   unsent_ = unsent_.subspan(bytes);
-  deadline_ = now + timeout;
+  deadline_ = now + timeout_;
 }
 
 bool HttpExchange::check_deadlines(TimePoint now) {
-  if (task_ && now >= deadline_ && task_->withdraw()) {
+  if (task_ && now >= deadline_ && world_ && world_->closed && task_->reply() == nullptr) {
+    unavailable("the world has stopped", now);
+  } else if (task_ && now >= deadline_ && task_->withdraw()) {
     unavailable("the world is too busy to answer, and nothing was done", now);
   }
-  return (task_ || now < deadline_) && now - opened_at_ < longest;
+  return (task_ || now < deadline_) && now < over_at_;
 }
 
 void HttpExchange::shut_down(TimePoint now) {
@@ -82,7 +87,7 @@ void HttpExchange::shut_down(TimePoint now) {
     unavailable("the server is shutting down, and nothing was done", now);
   }
   ending_ = true;
-  opened_at_ = now - longest;
+  over_at_ = now;
 }
 
 }  // namespace orrery::server

@@ -6,22 +6,21 @@
 
 #include "network/conversation.hpp"
 #include "network/http_routes.hpp"
+#include "network/limits.hpp"
 
 namespace orrery::server {
 
-/// The state and the options must outlive it.
+/// The worlds and the options must outlive it.
 class HttpExchange final : public Conversation {
  public:
-  /// For the request to arrive, for the tick thread to take it up, and for each part of the
-  /// response.
-  static constexpr std::chrono::seconds timeout{5};
-  /// For the whole exchange.
-  static constexpr std::chrono::seconds longest{60};
+  /// For the whole exchange, in time-outs.
+  static constexpr int longest = 12;
 
   /// Starts the conversation that a WebSocket is to carry. It gives null if there is no room.
   using Opener = std::function<std::unique_ptr<Conversation>(TimePoint)>;
 
-  HttpExchange(ServerState& state, const HttpOptions& options, Opener open, TimePoint now);
+  HttpExchange(Directory& worlds, const HttpOptions& options, const Limits& limits, Opener open,
+               TimePoint now);
   ~HttpExchange() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
@@ -38,17 +37,19 @@ class HttpExchange final : public Conversation {
  private:
   void take(const HttpResponse& response, TimePoint now);
   void take(const Upgrade& upgrade, TimePoint now);
-  void take(const AdminRequest& request, TimePoint now);
+  void take(const Errand& errand, TimePoint now);
   void unavailable(const std::string& why, TimePoint now);
 
-  ServerState* state_;
+  Directory* worlds_;
   const HttpOptions* options_;
   Opener open_;
-  TimePoint opened_at_;
+  Clock::duration timeout_;
+  TimePoint over_at_;
   TimePoint deadline_;
   HttpRequest request_;
   /// While the tick thread has the request.
   std::shared_ptr<AdminTask> task_;
+  std::shared_ptr<ServerState> world_;
   std::unique_ptr<Conversation> successor_;
   std::string response_;
   protocol::Bytes unsent_;

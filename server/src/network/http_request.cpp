@@ -55,12 +55,13 @@ struct HttpRequest::Parser {
   static int on_head(http_parser* parser) {
     owner(parser).in_body_ = true;
     const bool announced = (parser->flags & F_CONTENTLENGTH) != 0;
-    return announced && parser->content_length > max_body_bytes ? end(parser, State::body_too_large)
-                                                                : 0;
+    return announced && parser->content_length > owner(parser).max_body_bytes_
+               ? end(parser, State::body_too_large)
+               : 0;
   }
 
   static int on_body(http_parser* parser, const char* text, std::size_t size) {
-    return owner(parser).body_.append(text, size).size() > max_body_bytes
+    return owner(parser).body_.append(text, size).size() > owner(parser).max_body_bytes_
                ? end(parser, State::body_too_large)
                : 0;
   }
@@ -77,7 +78,8 @@ struct HttpRequest::Parser {
   std::string* value = nullptr;
 };
 
-HttpRequest::HttpRequest() : parser_(std::make_unique<Parser>()) {
+HttpRequest::HttpRequest(std::size_t max_body_bytes)
+    : max_body_bytes_(max_body_bytes), parser_(std::make_unique<Parser>()) {
   http_parser_init(&parser_->state, HTTP_REQUEST);
   parser_->state.data = this;
   http_parser_settings& settings = parser_->settings;
@@ -99,7 +101,7 @@ HttpRequest::~HttpRequest() = default;
 void HttpRequest::receive(std::string_view bytes) {
   while (state_ == State::incomplete && !bytes.empty()) {
     // A body in chunks takes more bytes than it has.
-    const auto limit = [this] { return max_head_bytes + (in_body_ ? 2 * max_body_bytes : 0); };
+    const auto limit = [this] { return max_head_bytes + (in_body_ ? 2 * max_body_bytes_ : 0); };
     const std::string_view part = bytes.substr(0, limit() - received_);
     bytes.remove_prefix(part.size());
     received_ += part.size();

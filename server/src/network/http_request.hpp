@@ -13,7 +13,6 @@ namespace orrery::server {
 class HttpRequest {
  public:
   static constexpr std::size_t max_head_bytes = std::size_t{16} << 10;
-  static constexpr std::size_t max_body_bytes = std::size_t{64} << 10;
 
   enum class State : std::uint8_t {
     incomplete,
@@ -24,7 +23,7 @@ class HttpRequest {
   };
   using Fields = std::map<std::string, std::string, std::less<>>;
 
-  HttpRequest();
+  explicit HttpRequest(std::size_t max_body_bytes);
   HttpRequest(const HttpRequest&) = delete;
   HttpRequest& operator=(const HttpRequest&) = delete;
   ~HttpRequest();
@@ -40,10 +39,12 @@ class HttpRequest {
   /// Takes a name in lower case. The values of a repeated header are joined by commas.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
   [[nodiscard]] const std::string& body() const { return body_; }
+  [[nodiscard]] std::size_t max_body_bytes() const { return max_body_bytes_; }
 
  private:
   struct Parser;
 
+  std::size_t max_body_bytes_;
   std::unique_ptr<Parser> parser_;
   State state_ = State::incomplete;
   bool in_body_ = false;

@@ -9,6 +9,7 @@ std::string_view phrase_of(int status) {
   // clang-format off
   switch (status) {
     case 200: return "OK";
+    case 201: return "Created";
     case 400: return "Bad Request";
     case 401: return "Unauthorized";
     case 403: return "Forbidden";

@@ -4,43 +4,15 @@
 
 #include <fmt/core.h>
 
-#include "admin/json.hpp"
 #include "network/http_page.hpp"
+#include "network/http_status.hpp"
+#include "network/metrics.hpp"
 #include "network/websocket.hpp"
-#include "persistence/recorder.hpp"
-#include "persistence/timeline.hpp"
 
 namespace orrery::server {
 namespace {
 
-constexpr std::chrono::seconds unhealthy_after{5};
 constexpr std::string_view api_prefix = "/api/";
-
-HttpResponse health(const ServerState& state, TimePoint now) {
-  if (now - state.last_tick_at.load() > unhealthy_after) {
-    return {503, "the world has stopped ticking\n"};
-  }
-  const std::string trouble = state.recorder != nullptr ? state.recorder->trouble() : "";
-  return trouble.empty() ? HttpResponse{200, "ok\n"} : HttpResponse{503, trouble + "\n"};
-}
-
-HttpResponse status(const ServerState& state) {
-  const Timeline* timeline = state.timeline;
-  Json body{
-      {"scene", state.welcome.scene},
-      {"tick", state.tick.load()},
-      {"tick_rate", state.welcome.tick_rate},
-      {"dropped_ticks", state.dropped_ticks.load()},
-      {"entities", state.entities.load()},
-      {"clients", state.feed.clients()},
-      {"bytes_sent", state.bytes_sent.load()},
-      {"paused", timeline != nullptr ? !timeline->playing() : state.paused.load()},
-  };
-  if (timeline != nullptr) {
-    body["replay"] = {{"first_tick", timeline->first_tick()}, {"last_tick", timeline->last_tick()}};
-  }
-  return HttpResponse::from({200, to_text(body)});
-}
 
 HttpResponse page(std::string_view path) {
   const std::span<const PageFile> files = page_files();
@@ -72,36 +44,66 @@ void check_complete(const HttpRequest& request) {
       throw Refusal(431, fmt::format("a request's head may have at most {} bytes",
                                      HttpRequest::max_head_bytes));
     case HttpRequest::State::body_too_large:
-      throw Refusal(413, fmt::format("a request's body may have at most {} bytes",
-                                     HttpRequest::max_body_bytes));
+      throw Refusal(
+          413, fmt::format("a request's body may have at most {} bytes", request.max_body_bytes()));
     default:
       throw Refusal(400, "this port speaks HTTP");
   }
 }
 
-void check_world(const HttpRequest& request, const ServerState& state) {
-  const Parameters parameters = request.query();
-  if (const auto world = parameters.find("world");
-      world != parameters.end() && world->second != state.name) {
-    throw Refusal(404, "there is no world of that name");
+std::string world_in(const HttpRequest& request) { return request.query()["world"]; }
+
+Routing route_admin(const HttpRequest& request, const std::string& method, const Directory& worlds,
+                    const HttpOptions& options) {
+  const bool may_write = check_token(request, options);
+  AdminRequest admin{method, request.path().substr(api_prefix.size()), request.query(),
+                     request.body(), may_write};
+  const bool about_all = admin.path == "worlds";
+  if (!about_all && !admin.path.starts_with("worlds/")) {
+    return Errand{std::move(admin), running(worlds.find(world_in(request)))};
   }
+  if (about_all && method == "GET") {
+    return list_worlds(worlds.all());
+  }
+  if (method != (about_all ? "POST" : "DELETE")) {
+    throw Refusal(405, about_all ? "use GET or POST" : "use DELETE");
+  }
+  if (const auto first = worlds.find("");
+      first && first->state && first->state->timeline != nullptr) {
+    throw Refusal(409, "a server of a recording has no other worlds");
+  }
+  return Errand{std::move(admin), nullptr};
 }
 
-Routing route_or_throw(const HttpRequest& request, const ServerState& state,
+HttpResponse probe(const HttpRequest& request, const Directory& worlds, TimePoint now) {
+  std::vector<Listing> chosen = worlds.all();
+  const std::string name = world_in(request);
+  if (!name.empty()) {
+    chosen = {{name, Listing::Stage::running, running(worlds.find(name))}};
+  }
+  if (request.path() == "/metrics") {
+    return {200, metrics_text(chosen), "text/plain; version=0.0.4; charset=utf-8"};
+  }
+  if (request.path() == "/healthz") {
+    return health_of(chosen, now);
+  }
+  return worlds.ready || !name.empty() ? HttpResponse{200, "ready\n"}
+                                       : HttpResponse{503, "the server is loading or stopping\n"};
+}
+
+Routing route_or_throw(const HttpRequest& request, const Directory& worlds,
                        const HttpOptions& options, TimePoint now) {
   check_complete(request);
   const std::string path = request.path();
   // Probes reach a server by names that it cannot know.
-  if (path != "/healthz") {
+  const bool is_probe = path == "/healthz" || path == "/readyz" || path == "/metrics";
+  if (!is_probe) {
     check_host(request, options);
     check_origin(request, path == "/ws" ? options.origins : std::vector<std::string>{});
   }
   const std::string method(request.method() == "HEAD" ? "GET" : request.method());
   if (path.starts_with(api_prefix) && path != "/api/status") {
-    const bool may_write = check_token(request, options);
-    check_world(request, state);
-    return AdminRequest{method, path.substr(api_prefix.size()), request.query(), request.body(),
-                        may_write};
+    return route_admin(request, method, worlds, options);
   }
   if (method != "GET") {
     return HttpResponse{
@@ -111,18 +113,17 @@ Routing route_or_throw(const HttpRequest& request, const ServerState& state,
     return upgrade(request);
   }
   if (path == "/api/status") {
-    check_world(request, state);
-    return status(state);
+    return status_of(*running(worlds.find(world_in(request))));
   }
-  return path == "/healthz" ? health(state, now) : page(path);
+  return is_probe ? probe(request, worlds, now) : page(path);
 }
 
 }  // namespace
 
-Routing route(const HttpRequest& request, const ServerState& state, const HttpOptions& options,
+Routing route(const HttpRequest& request, const Directory& worlds, const HttpOptions& options,
               TimePoint now) {
   try {
-    return route_or_throw(request, state, options, now);
+    return route_or_throw(request, worlds, options, now);
   } catch (const Refusal& refusal) {
     return HttpResponse::from(refusal.reply());
   }

@@ -1,4 +1,4 @@
-// What the HTTP port does with a request. It reads only atomics, so none can hold up the tick.
+// What the HTTP port does with a request. None can hold up a tick.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "network/http_guard.hpp"
 #include "network/http_response.hpp"
-#include "server_state.hpp"
+#include "worlds/directory.hpp"
 
 namespace orrery::server {
 
@@ -15,11 +15,17 @@ struct Upgrade {
   std::string handshake;
 };
 
-/// An admin request has been let in, and is for the tick thread to answer.
-using Routing = std::variant<HttpResponse, Upgrade, AdminRequest>;
+/// An admin request that has been let in.
+struct Errand {
+  AdminRequest request;
+  /// Whose tick thread is to answer. With none, it is about the worlds themselves.
+  std::shared_ptr<ServerState> world;
+};
+
+using Routing = std::variant<HttpResponse, Upgrade, Errand>;
 
 /// Takes a request that is no longer incomplete.
-Routing route(const HttpRequest& request, const ServerState& state, const HttpOptions& options,
+Routing route(const HttpRequest& request, const Directory& worlds, const HttpOptions& options,
               TimePoint now);
 
 }  // namespace orrery::server

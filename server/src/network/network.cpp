@@ -1,7 +1,7 @@
 #include "network/network.hpp"
 
 #include <algorithm>
-#include <list>
+#include <map>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -10,12 +10,13 @@
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 
-#include "input_error.hpp"
 #include "log.hpp"
-#include "network/connection.hpp"
+#include "network/address_tally.hpp"
 #include "network/http_exchange.hpp"
 #include "network/http_page.hpp"
+#include "network/listener.hpp"
 #include "network/session.hpp"
+#include "network/tls_conversation.hpp"
 #include "secret.hpp"
 
 namespace orrery::server {
@@ -27,50 +28,45 @@ constexpr std::chrono::milliseconds sweep_interval{100};
 constexpr std::size_t max_http_connections = 256;
 // Clients past the limit are told so. Past this many more, they wait in the kernel's backlog.
 constexpr std::size_t max_refusals_in_progress = 256;
+constexpr int accepts_per_turn = 64;
 constexpr int max_warnings_per_second = 10;
 
-asio::ip::address parse_address(const std::string& text) {
-  std::error_code error;
-  auto address = asio::ip::make_address(text == "localhost" ? "127.0.0.1" : text, error);
-  if (error) {
-    throw InputError("--bind " + text + ": expected an IP address, such as 127.0.0.1 or 0.0.0.0");
+// A client tries again after `other`, and gives up after `no_world`.
+std::shared_ptr<ServerState> world_named(const Directory& worlds, const std::string& name) {
+  using protocol::Reason;
+  const std::optional<Listing> listing = worlds.find(name);
+  if (!listing) {
+    throw protocol::ProtocolError("there is no world named '" + name + "'",
+                                  worlds.ready ? Reason::no_world : Reason::other);
   }
-  return address;
+  if (!listing->state) {
+    const bool for_good = listing->stage == Listing::Stage::failed && worlds.all().size() > 1;
+    throw protocol::ProtocolError(listing->why_not_running(),
+                                  for_good ? Reason::no_world : Reason::other);
+  }
+  return listing->state;
 }
-
-struct Listener {
-  Listener(asio::io_context& io, const tcp::endpoint& endpoint, const std::string& flag,
-           std::size_t most)
-      : acceptor(io), limit(most) {
-    try {
-      acceptor = tcp::acceptor(io, endpoint);
-    } catch (const std::system_error& error) {
-      const bool in_use = error.code() == asio::error::address_in_use;
-      throw std::runtime_error(
-          "cannot listen on " + to_string(endpoint) + ": " +
-          (in_use ? "the port is in use; choose another with " + flag : error.code().message()));
-    }
-  }
-
-  tcp::acceptor acceptor;
-  std::size_t limit;
-  bool accepting = false;
-  std::vector<std::shared_ptr<Connection>> connections;
-};
 
 }  // namespace
 
 class Network::Thread {
  public:
-  Thread(const NetworkOptions& options, ServerState& state, Log& log)
-      : state_(&state),
+  Thread(NetworkOptions options, Directory& worlds, Log& log)
+      : options_(std::move(options)),
+        worlds_(&worlds),
         log_(&log),
-        max_clients_(options.max_clients),
-        http_options_(options.http),
-        clients_(io_, {parse_address(options.bind), options.port}, "--port",
-                 options.max_clients + max_refusals_in_progress),
-        http_(io_, {parse_address(options.bind), options.http_port}, "--http-port",
-              max_http_connections) {}
+        clients_(io_, options_.bind, options_.port, "--port",
+                 options_.limits.clients + max_refusals_in_progress),
+        http_(io_, options_.bind, options_.http_port, "--http-port", max_http_connections),
+        client_endpoint_(clients_.acceptor.local_endpoint()),
+        http_endpoint_(http_.acceptor.local_endpoint()),
+        made_up_token_(options_.http.admin_token.empty()) {
+    if (made_up_token_) {
+      options_.http.admin_token = random_hex(HttpOptions::min_token_bytes);
+    }
+    sweep();
+    thread_ = std::jthread([this] { io_.run(); });
+  }
 
   Thread(const Thread&) = delete;
   Thread& operator=(const Thread&) = delete;
@@ -78,87 +74,49 @@ class Network::Thread {
     asio::post(io_, [this] { stop(); });
   }
 
-  [[nodiscard]] std::string address() const {
-    return to_string(clients_.acceptor.local_endpoint());
-  }
-  [[nodiscard]] std::string http_address() const {
-    return to_string(http_.acceptor.local_endpoint());
+  [[nodiscard]] std::string url_of(const tcp::endpoint& endpoint) const {
+    return (options_.tls ? "https://" : "http://") + to_string(endpoint);
   }
 
-  void start() {
-    announce_viewer();
-    state_->collect();
-    sweep();
-    thread_ = std::jthread([this] { io_.run(); });
-  }
-
-  void wake() {
-    if (!wake_posted_.exchange(true)) {
-      asio::post(io_, [this] {
-        wake_posted_ = false;
-        state_->collect();
-        for (const Predecessor& old : predecessors_) {
-          old.state->collect();
-        }
-        for (const Listener* listener : {&clients_, &http_}) {
-          for (const auto& connection : listener->connections) {
-            connection->flush();
-          }
-        }
-      });
-    }
-  }
-
-  void hand_over(ServerState& next, std::promise<void> released) {
-    asio::post(io_, [this, &next, released = std::move(released)]() mutable {
-      Predecessor old{std::exchange(state_, &next), {}, std::move(released)};
-      for (const Listener* listener : {&clients_, &http_}) {
-        old.users.insert(old.users.end(), listener->connections.begin(),
-                         listener->connections.end());
-      }
-      predecessors_.push_back(std::move(old));
-      state_->collect();
-      for (const auto& connection : clients_.connections) {
-        connection->shut_down(Clock::now());
-      }
-    });
-  }
-
- private:
-  struct Predecessor {
-    ServerState* state;
-    std::vector<std::weak_ptr<Connection>> users;
-    std::promise<void> released;
-  };
-
-  void release_predecessors() {
-    predecessors_.remove_if([](Predecessor& old) {
-      const bool unused = std::ranges::all_of(old.users, &std::weak_ptr<Connection>::expired);
-      if (unused) {
-        old.released.set_value();
-      }
-      return unused;
-    });
+  [[nodiscard]] std::string http_url() const {
+    const bool anywhere = http_endpoint_.address().is_unspecified();
+    return url_of(anywhere ? tcp::endpoint(asio::ip::address_v4::loopback(), http_endpoint_.port())
+                           : http_endpoint_);
   }
 
   // This is the only time that a token is logged, and only one that was made up here.
-  void announce_viewer() {
-    tcp::endpoint endpoint = http_.acceptor.local_endpoint();
-    if (endpoint.address().is_unspecified()) {
-      endpoint.address(asio::ip::address_v4::loopback());
-    }
-    const bool generates = http_options_.admin_token.empty();
-    std::string& token = http_options_.admin_token;
-    token = generates ? random_hex(HttpOptions::min_token_bytes) : token;
+  void announce() const {
+    const std::string token = "admin=" + options_.http.admin_token;
     if (!page_files().empty()) {
-      log_->info("web viewer: http://" + to_string(endpoint) +
-                 (generates ? "/#admin=" + token : "/"));
-      return;
+      log_->info("web viewer: " + http_url() + (made_up_token_ ? "/#" + token : "/"));
+    } else {
+      log_->info(why_no_page);
+      if (made_up_token_) {
+        log_->info("the admin API's token: " + token);
+      }
     }
-    log_->info(std::string(why_no_page));
-    if (generates) {
-      log_->info("the admin API's token: admin=" + token);
+    log_->info("listening for clients on " + to_string(client_endpoint_) + ", and for HTTP on " +
+               url_of(http_endpoint_));
+  }
+
+  void wake(const std::shared_ptr<ServerState>& world) {
+    if (!world || !world->wake_posted.exchange(true)) {
+      asio::post(io_, [this, world] { flush(world.get()); });
     }
+  }
+
+ private:
+  using Connections = std::vector<std::shared_ptr<Connection>>;
+
+  void flush(ServerState* world) {
+    if (world != nullptr) {
+      world->wake_posted = false;
+      world->collect();
+    }
+    if (const auto audience = audiences_.find(world); audience != audiences_.end()) {
+      std::ranges::for_each(audience->second, &Connection::flush);
+    }
+    std::ranges::for_each(http_.connections, &Connection::flush);
   }
 
   // It stops at the limit or at an error, such as running out of descriptors. The sweep resumes it.
@@ -182,46 +140,75 @@ class Network::Thread {
         warn("cannot accept a connection: " + error.message());
         return;
       }
-      admit(listener, std::move(socket));
+      // A pass of the loop is long when it is busy, so one for each newcomer would not do.
+      for (int taken = 1; !error; ++taken) {
+        admit(listener, std::move(socket));
+        if (taken == accepts_per_turn || listener.connections.size() >= listener.limit) {
+          break;
+        }
+        socket = listener.acceptor.accept(error);
+      }
       accept(listener);
     });
   }
 
   void admit(Listener& listener, tcp::socket socket) {
-    const TimePoint now = Clock::now();
-    const auto connection = std::make_shared<Connection>(
-        std::move(socket), &listener == &http_ ? open_exchange(now) : open_session(now),
-        state_->bytes_sent);
+    std::error_code gone;
+    std::shared_ptr<void> hold =
+        addresses_.admit(socket.remote_endpoint(gone).address(), options_.limits.per_address);
+    const bool crowded = hold == nullptr;
+    if (gone || (crowded && &listener == &http_)) {
+      return;
+    }
+    const auto connection = std::make_shared<Connection>(std::move(socket), std::move(hold));
     // From its upgrade on, a WebSocket is a client like any other.
     connection->on_handover = [this](const std::shared_ptr<Connection>& upgraded) {
       std::erase(http_.connections, upgraded);
       clients_.connections.push_back(upgraded);
     };
+    auto conversation =
+        &listener == &http_ ? open_exchange(connection) : open_session(connection, crowded);
+    if (options_.tls) {
+      conversation = std::make_unique<TlsConversation>(protocol::TlsStream(*options_.tls),
+                                                       std::move(conversation));
+    }
     listener.connections.push_back(connection);
-    connection->start();
+    connection->start(std::move(conversation));
   }
 
-  std::unique_ptr<Conversation> open_exchange(TimePoint now) {
-    const auto open = [this](TimePoint upgraded_at) {
-      return clients_.connections.size() < clients_.limit ? open_session(upgraded_at) : nullptr;
+  std::unique_ptr<Conversation> open_exchange(const std::weak_ptr<Connection>& connection) {
+    const auto open = [this, connection](TimePoint /*now*/) {
+      return clients_.connections.size() < clients_.limit ? open_session(connection, false)
+                                                          : nullptr;
     };
-    return std::make_unique<HttpExchange>(*state_, http_options_, open, now);
+    return std::make_unique<HttpExchange>(*worlds_, options_.http, options_.limits, open,
+                                          Clock::now());
   }
 
-  std::unique_ptr<Conversation> open_session(TimePoint now) {
-    auto session = std::make_unique<Session>(*state_, now);
-    if (full()) {
+  std::unique_ptr<Conversation> open_session(const std::weak_ptr<Connection>& connection,
+                                             bool crowded) {
+    const auto enter = [this, connection](const std::string& name) {
+      std::shared_ptr<ServerState> world = world_named(*worlds_, name);
+      audiences_[world.get()].push_back(connection.lock());
+      return world;
+    };
+    auto session = std::make_unique<Session>(enter, options_.limits, Clock::now());
+    if (crowded || full()) {
       session->refuse(protocol::Reason::server_full,
-                      "the server is at its limit of " + std::to_string(max_clients_) + " clients",
-                      now);
+                      "the server is at its limit of " +
+                          (crowded ? std::to_string(options_.limits.per_address) +
+                                         " connections from one address"
+                                   : std::to_string(options_.limits.clients) + " clients"),
+                      Clock::now());
     }
     return session;
   }
 
   [[nodiscard]] bool full() const {
     const auto& all = clients_.connections;
-    return all.size() >= max_clients_ &&
-           std::cmp_greater_equal(std::ranges::count_if(all, &Connection::active), max_clients_);
+    return all.size() >= options_.limits.clients &&
+           std::cmp_greater_equal(std::ranges::count_if(all, &Connection::active),
+                                  options_.limits.clients);
   }
 
   void reap(Listener& listener) {
@@ -244,7 +231,11 @@ class Network::Thread {
       accept(*listener);
       busy = busy || listener->acceptor.is_open() || !listener->connections.empty();
     }
-    release_predecessors();
+    for (auto& [world, audience] : audiences_) {
+      std::erase_if(audience, [](const auto& connection) { return connection->closed(); });
+    }
+    std::erase_if(audiences_, [](const auto& entry) { return entry.second.empty(); });
+    addresses_.forget_idle();
     if (busy) {
       timer_.expires_after(sweep_interval);
       timer_.async_wait([this](std::error_code /*error*/) { sweep(); });
@@ -273,38 +264,34 @@ class Network::Thread {
     }
   }
 
-  ServerState* state_;
-  std::list<Predecessor> predecessors_;
+  NetworkOptions options_;
+  Directory* worlds_;
   Log* log_;
-  std::size_t max_clients_;
-  HttpOptions http_options_;
   asio::io_context io_;
   Listener clients_;
   Listener http_;
+  tcp::endpoint client_endpoint_;
+  tcp::endpoint http_endpoint_;
+  bool made_up_token_;
+  /// The connections of each world. A session keeps its world's state alive.
+  std::map<const ServerState*, Connections> audiences_;
+  AddressTally addresses_;
   asio::steady_timer timer_{io_};
-  std::atomic<bool> wake_posted_{false};
   TimePoint warnings_since_;
   int warnings_ = 0;
   /// Last, so that it is joined before anything that it uses is destroyed.
   std::jthread thread_;
 };
 
-Network::Network(const NetworkOptions& options, ServerState& state, Log& log)
-    : thread_(std::make_unique<Thread>(options, state, log)),
-      address_(thread_->address()),
-      http_address_(thread_->http_address()) {
-  thread_->start();
-}
+Network::Network(const NetworkOptions& options, Directory& worlds, Log& log)
+    : thread_(std::make_unique<Thread>(options, worlds, log)) {}
 
 Network::~Network() = default;
 
-void Network::wake() { thread_->wake(); }
+void Network::announce() const { thread_->announce(); }
 
-std::future<void> Network::hand_over(ServerState& next) {
-  std::promise<void> released;
-  std::future<void> result = released.get_future();
-  thread_->hand_over(next, std::move(released));
-  return result;
-}
+std::string Network::http_url() const { return thread_->http_url(); }
+
+void Network::wake(const std::shared_ptr<ServerState>& world) { thread_->wake(world); }
 
 }  // namespace orrery::server

@@ -4,12 +4,17 @@
 #include <cstdint>
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include <orrery/protocol/tls.hpp>
+
 #include "network/http_guard.hpp"
+#include "network/limits.hpp"
 
 namespace orrery::server {
 
+class Directory;
 class Log;
 struct ServerState;
 
@@ -18,25 +23,28 @@ struct NetworkOptions {
   /// For either port, 0 takes any free one.
   std::uint16_t port = 7777;
   std::uint16_t http_port = 7778;
-  std::size_t max_clients = 10'000;
+  Limits limits{};
   HttpOptions http{};
+  /// For both ports.
+  std::optional<protocol::TlsContext> tls{};
 };
 
 class Network {
  public:
   /// Throws InputError for a bad address, and std::runtime_error if a port cannot be had.
-  Network(const NetworkOptions& options, ServerState& state, Log& log);
+  Network(const NetworkOptions& options, Directory& worlds, Log& log);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   /// Says goodbye to the clients, and gives them a moment to hear it.
   ~Network();
 
-  /// As HOST:PORT.
-  [[nodiscard]] const std::string& address() const { return address_; }
-  [[nodiscard]] const std::string& http_address() const { return http_address_; }
+  /// Logs where it listens, and the admin token if it has made one up.
+  void announce() const;
+  [[nodiscard]] std::string http_url() const;
 
-  /// Any thread: tells the connections that the feed has a new snapshot. It does not block.
-  void wake();
+  /// Any thread: tells a world's connections, and those that wait for an answer over HTTP, that
+  /// there is something new. The world may be null. It does not block.
+  void wake(const std::shared_ptr<ServerState>& world);
 
   /// Any thread: sends the clients away, and gives new connections another state. Requests that are
   /// under way stay with the old one, which must live until the result is ready.
@@ -46,8 +54,6 @@ class Network {
   class Thread;
 
   std::unique_ptr<Thread> thread_;
-  std::string address_;
-  std::string http_address_;
 };
 
 }  // namespace orrery::server

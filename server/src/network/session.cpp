@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace orrery::server {
 
 using protocol::ProtocolError;
@@ -10,13 +12,27 @@ using protocol::Reason;
 
 namespace {
 
-std::string in_words(std::chrono::seconds time) { return std::to_string(time.count()) + " s"; }
+std::string in_words(std::chrono::duration<double> time) {
+  return fmt::format("{} s", time.count());
+}
 
 }  // namespace
 
-Session::Session(ServerState& state, TimePoint now) : state_(&state), opened_at_(now) {}
+Session::Session(Finder find, const Limits& limits, TimePoint now)
+    : find_(std::move(find)), limits_(limits), opened_at_(now) {}
 
-Session::~Session() { state_->feed.release(parcel_.bytes); }
+Session::Session(ServerState& state, TimePoint now, const Limits& limits)
+    : Session(
+          [&state](const std::string& /*name*/) {
+            return std::shared_ptr<ServerState>(std::shared_ptr<void>(), &state);
+          },
+          limits, now) {}
+
+Session::~Session() {
+  if (state_) {
+    state_->feed.release(parcel_.bytes);
+  }
+}
 
 void Session::receive(protocol::Bytes bytes, TimePoint now) {
   try {
@@ -55,12 +71,25 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
       bytes_read_ = read;
       last_progress_at_ = now;
     }
-  } else if (const auto* views = std::get_if<protocol::SetViews>(&message)) {
-    follower_->set_views(views->serial, lenses_of(views->views, state_->welcome.schema));
+  } else if (auto* views = std::get_if<protocol::SetViews>(&message)) {
+    next_views_ = std::move(*views);
+    change_views(now);
   } else if (const auto* resync = std::get_if<protocol::Resync>(&message)) {
+    ++state_->resyncs;
     follower_->resync(resync->streams);
   } else if (visit_) {
     play(std::move(message), *visit_);
+  }
+}
+
+void Session::change_views(TimePoint now) {
+  if (follower_ && next_views_ && now >= next_views_at_) {
+    follower_->set_views(next_views_->serial,
+                         lenses_of(next_views_->views, state_->welcome.schema));
+    next_views_.reset();
+    // A client that has been quiet may change them twice in a row.
+    const Clock::duration interval = duration_of(1 / limits_.view_rate);
+    next_views_at_ = std::max(next_views_at_ + interval, now);
   }
 }
 
@@ -88,11 +117,8 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
                             range(protocol::oldest_version, protocol::newest_version),
                         Reason::wrong_version);
   }
-  const std::string& world = hello.world.empty() ? state_->name : hello.world;
-  Pass pass = state_->gate.check(hello.token, world, std::chrono::system_clock::now());
-  if (world != state_->name) {
-    throw ProtocolError("there is no world named '" + world + "'", Reason::no_world);
-  }
+  state_ = find_(hello.world);
+  Pass pass = state_->gate.check(hello.token, state_->name, std::chrono::system_clock::now());
   protocol::Welcome welcome = state_->welcome;
   welcome.version = *version;
   welcome.capabilities = hello.capabilities & protocol::capability::all;
@@ -124,6 +150,15 @@ void Session::refill(TimePoint now) {
   unsent_.clear();
   first_unsent_ = 0;
   own_frames_.clear();
+  if (!state_) {
+    return;
+  }
+  // Read first, so that all that the world posted before it is taken in.
+  const bool world_closed = state_->closed;
+  if (world_closed) {
+    state_->collect();
+  }
+  change_views(now);
   state_->feed.release(parcel_.bytes);
   parcel_.clear();
   mail_.clear();
@@ -134,12 +169,20 @@ void Session::refill(TimePoint now) {
     const std::chrono::nanoseconds clock = now - state_->tick_zero_at.load();
     queue(protocol::encode(protocol::Pong{*token, static_cast<std::uint64_t>(clock.count())}));
   }
+  // Its pings are not being read, so it would take the silence for a dead link.
+  if (visit_ && visit_->backed_up() && now >= next_heartbeat_at_) {
+    next_heartbeat_at_ = now + std::chrono::seconds(1);
+    queue(protocol::encode(protocol::Answers{}));
+  }
   queue_snapshot(now);
   if (visit_) {
     queue_mail(visit_->mail(), now);
   }
   if (visit_ && visit_->is_service()) {
     reader_.set_limit(protocol::max_service_payload);
+  }
+  if (world_closed && unsent_.empty()) {
+    close({Reason::shutting_down, "the server is shutting down this world"}, now);
   }
 }
 
@@ -192,6 +235,9 @@ void Session::sent(std::size_t bytes, TimePoint now) {
   if (visit_ && visit_->busy()) {
     last_progress_at_ = now;
   }
+  if (state_) {
+    state_->bytes_sent.fetch_add(bytes, std::memory_order_relaxed);
+  }
   while (bytes != 0) {
     protocol::Bytes& frame = unsent_[first_unsent_];
     const std::size_t part = std::min(bytes, frame.size());
@@ -211,6 +257,7 @@ bool Session::check_deadlines(TimePoint now) {
     frame_started_at_ = now;
     last_progress_at_ = first_unsent_ == unsent_.size() ? now : last_progress_at_;
   }
+  const Clock::duration read_timeout = duration_of(limits_.handshake_seconds);
   if (!follower_ && now - opened_at_ >= read_timeout) {
     refuse(reader_.inside_frame() ? Reason::truncated : Reason::timed_out,
            "no complete Hello came within " + in_words(read_timeout), now);

@@ -4,6 +4,8 @@
 // the link has room, so a client holds at most one, made of blocks that all clients share.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +14,7 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "network/conversation.hpp"
+#include "network/limits.hpp"
 #include "network/send_window.hpp"
 #include "play/visit.hpp"
 #include "replication/follower.hpp"
@@ -19,17 +22,19 @@
 
 namespace orrery::server {
 
-/// The state must outlive it.
 class Session final : public Conversation {
  public:
-  /// For the handshake, and for any one frame from its first byte to its last.
-  static constexpr std::chrono::seconds read_timeout{5};
   /// How long a client may give no sign of reading, while something is on its way to it.
   static constexpr std::chrono::seconds write_timeout{10};
   /// How long a goodbye may take to be delivered.
   static constexpr std::chrono::seconds linger{1};
 
-  Session(ServerState& state, TimePoint now);
+  /// Gives the world that a client asks for by name, or throws ProtocolError.
+  using Finder = std::function<std::shared_ptr<ServerState>(const std::string&)>;
+
+  Session(Finder find, const Limits& limits, TimePoint now);
+  /// For the one world, which must outlive it.
+  Session(ServerState& state, TimePoint now, const Limits& limits = {});
   ~Session() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
@@ -53,14 +58,18 @@ class Session final : public Conversation {
   void play(protocol::ClientMessage message, Visit& visit);
   void greet(const protocol::Hello& hello, TimePoint now);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
+  void change_views(TimePoint now);
   void refill(TimePoint now);
   void queue_snapshot(TimePoint now);
   void queue_mail(Mail& mail, TimePoint now);
   void queue(protocol::Frame frame);
   [[nodiscard]] bool awaits_client() const;
 
-  ServerState* state_;
-  protocol::FrameReader reader_{protocol::max_client_payload};
+  Finder find_;
+  Limits limits_;
+  /// From the handshake on.
+  std::shared_ptr<ServerState> state_;
+  protocol::FrameReader reader_{limits_.frame_bytes};
   /// What the client called itself.
   std::string client_;
   std::string complaint_;
@@ -68,6 +77,9 @@ class Session final : public Conversation {
   std::optional<Follower> follower_;
   std::optional<Visit> visit_;
   SendWindow window_;
+  /// The latest that came too soon after another, and when that stops being so.
+  std::optional<protocol::SetViews> next_views_;
+  TimePoint next_views_at_;
 
   /// Only the newest ping is answered, so a flood of them takes no memory.
   std::optional<std::uint64_t> ping_;
@@ -86,6 +98,7 @@ class Session final : public Conversation {
   TimePoint opened_at_;
   TimePoint frame_started_at_;
   TimePoint last_progress_at_;
+  TimePoint next_heartbeat_at_;
   std::optional<TimePoint> closed_at_;
 };
 

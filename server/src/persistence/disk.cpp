@@ -1,9 +1,12 @@
 #include "persistence/disk.hpp"
 
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
+#include <span>
 #include <system_error>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -31,7 +34,11 @@ class PosixFile final : public File {
   // Saves hold what players sent, so they are private.
   PosixFile(fs::path path, int flags)
       : path_(std::move(path)),
-        descriptor_(checked(::open(path_.c_str(), flags | O_CLOEXEC, 0600), "open", path_)) {
+        descriptor_(checked(::open(path_.c_str(), flags | O_CLOEXEC, 0600), "open", path_)) {}
+  PosixFile(const PosixFile& folder, const std::string& name, int flags)
+      : path_(folder.path_ / name),
+        descriptor_(checked(::openat(folder.descriptor_, name.c_str(), flags | O_CLOEXEC, 0600),
+                            "open", path_)) {
     // A segment stays open when it is renamed, so later messages use the name that it will have.
     if (path_.extension() == unfinished_suffix) {
       path_.replace_extension();
@@ -71,6 +78,7 @@ class PosixFile final : public File {
   int descriptor_;
 };
 
+// Everything goes by the descriptor that holds the lock, so it stays with a folder that is moved.
 class PosixDisk final : public Disk {
  public:
   explicit PosixDisk(const std::string& path) : path_(path), directory_(path, O_DIRECTORY) {}
@@ -88,32 +96,39 @@ class PosixDisk final : public Disk {
 
   std::vector<std::string> list() override {
     std::vector<std::string> names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-      names.push_back(entry.path().filename().string());
+    dirent** entries = nullptr;
+    const int count = checked(::scandirat(directory_.descriptor(), ".", &entries, nullptr, nullptr),
+                              "list", path_);
+    for (dirent* entry : std::span(entries, static_cast<std::size_t>(count))) {
+      names.emplace_back(entry->d_name);
+      std::free(entry);
     }
+    std::free(static_cast<void*>(entries));
+    std::erase_if(names, [](const std::string& name) { return name == "." || name == ".."; });
     return names;
   }
 
   std::string read(const std::string& name) override {
-    return PosixFile(path_ / name, O_RDONLY | O_NONBLOCK).read_all();
+    return PosixFile(directory_, name, O_RDONLY | O_NONBLOCK).read_all();
   }
 
   std::unique_ptr<File> create(const std::string& name) override {
-    return std::make_unique<PosixFile>(path_ / name, O_WRONLY | O_CREAT | O_TRUNC);
+    return std::make_unique<PosixFile>(directory_, name, O_WRONLY | O_CREAT | O_TRUNC);
   }
 
   void truncate(const std::string& name, std::uint64_t size) override {
-    PosixFile file(path_ / name, O_WRONLY);
+    PosixFile file(directory_, name, O_WRONLY);
     checked(::ftruncate(file.descriptor(), static_cast<off_t>(size)), "cut", path_ / name);
     file.sync();
   }
 
   void rename(const std::string& from, const std::string& to) override {
-    checked(::rename((path_ / from).c_str(), (path_ / to).c_str()), "rename", path_ / from);
+    checked(::renameat(directory_.descriptor(), from.c_str(), directory_.descriptor(), to.c_str()),
+            "rename", path_ / from);
   }
 
   void remove(const std::string& name) override {
-    checked(::unlink((path_ / name).c_str()), "remove", path_ / name);
+    checked(::unlinkat(directory_.descriptor(), name.c_str(), 0), "remove", path_ / name);
   }
 
   void sync() override { directory_.sync(); }

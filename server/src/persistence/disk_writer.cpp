@@ -184,13 +184,27 @@ void DiskWriter::prune() {
   for (const std::string& name : catalogue.unfinished) {
     disk_->remove(name);
   }
-  if (catalogue.checkpoints.size() < kept_checkpoints_) {
+  // Checkpoints of one tick count as one, or a server that fails at each start would erase its
+  // past.
+  const std::vector<SavePoint>& all = catalogue.checkpoints;
+  std::size_t first = all.size();
+  for (std::size_t ticks = 0; first > 0; --first) {
+    ticks += first == all.size() || all[first].tick != all[first - 1].tick ? 1U : 0U;
+    if (ticks > kept_checkpoints_) {
+      break;
+    }
+  }
+  if (first == all.size()) {
     return;
   }
-  const SavePoint oldest = catalogue.checkpoints[catalogue.checkpoints.size() - kept_checkpoints_];
-  for (const SavePoint point : catalogue.checkpoints) {
-    if (point < oldest) {
-      disk_->remove(point.checkpoint());
+  // So that a start that forgets a higher limit does not empty an archive at once.
+  constexpr std::size_t most_at_once = 3;
+  const SavePoint oldest = all[std::min(first, most_at_once)];
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const bool repeats =
+        index > 0 && index + 2 < all.size() && all[index - 1].tick == all[index + 2].tick;
+    if (all[index] < oldest || repeats) {
+      disk_->remove(all[index].checkpoint());
     }
   }
   for (const SavePoint point : catalogue.journals) {

@@ -6,6 +6,18 @@
 #include "persistence/replayer.hpp"
 
 namespace orrery::server {
+namespace {
+
+// Damage to a segment that is not needed does not stop a start.
+std::optional<std::uint64_t> identity_in(Disk& disk, SavePoint point) {
+  try {
+    return Segment(disk, point).header().identity;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
 
 DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& application,
                            const OpenOptions& open, const SaveOptions& save, Log& log)
@@ -24,6 +36,18 @@ DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& applic
 SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
   replayer.load(Replayer::latest);
   const std::uint64_t loaded = replayer.tick();
+  const std::vector<SavePoint>& journals = replayer.catalogue().journals;
+  if (!journals.empty() &&
+      identity_in(*disk_, journals.front()).value_or(replayer.world()->setup().identity) !=
+          replayer.world()->setup().identity) {
+    throw std::runtime_error(fmt::format(
+        "{}/{} and the checkpoint of tick {} are of different worlds: move one world's files away",
+        disk_->path(), journals.front().journal(), loaded));
+  }
+  if (!journals.empty() && replayer.segment() == nullptr) {
+    log.warn(fmt::format(
+        "the checkpoint of tick {} has no journal: if it had one, what followed is lost", loaded));
+  }
   while (replayer.step()) {
   }
   replayer.require_end();

@@ -8,6 +8,7 @@
 
 #include "input_error.hpp"
 #include "log.hpp"
+#include "persistence/recorder.hpp"
 #include "persistence/replayer.hpp"
 #include "simulate.hpp"
 #include "tick_times.hpp"
@@ -97,6 +98,13 @@ std::string replay(const Application& application, const OpenOptions& open,
   World& world = replayer.simulation().world();
   if (!options.dump.empty()) {
     WorldDump(world, options.dump).write();
+  }
+  if (!options.save.empty()) {
+    const std::unique_ptr<Disk> target = hold_directory(options.save);
+    if (Catalogue(*target).last_serial != 0) {
+      throw InputError("--save " + options.save + ": it has a world already");
+    }
+    const Recorder first_checkpoint(*target, *replayer.world(), {logic_of(application)}, {}, log);
   }
   return report_of(world, times);
 }

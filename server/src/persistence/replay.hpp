@@ -19,6 +19,8 @@ struct ReplayOptions {
   std::optional<std::uint64_t> to_tick{};
   /// Empty for no dump.
   std::string dump{};
+  /// A new data directory, to start at the tick. Empty for none.
+  std::string save{};
   bool list = false;
   bool serve = false;
 };

@@ -11,6 +11,7 @@
 #include "log.hpp"
 #include "persistence/replayer.hpp"
 #include "persistence/timeline.hpp"
+#include "worlds/directory.hpp"
 
 namespace orrery::server {
 namespace {
@@ -46,8 +47,6 @@ struct Showing {
 
   std::shared_ptr<Incarnation> world;
   Host host;
-  /// Valid once another has taken its place, and ready once no connection uses it.
-  std::future<void> released;
 };
 
 class Projector {
@@ -68,11 +67,11 @@ class Projector {
       step();
     }
     timeline_.set_playing(playing);
-    network_.emplace(options_->network, show_world().host.state(), *log_);
+    show_world();
+    network_ = std::make_unique<Network>(options_->network, directory_, *log_);
     log_->info(fmt::format("a recording of ticks {} to {}, now at {}", timeline_.first_tick(),
                            timeline_.last_tick(), replayer_->tick()));
-    log_->info(fmt::format("listening for clients on {}, and for HTTP on http://{}",
-                           network_->address(), network_->http_address()));
+    network_->announce();
   }
 
   void turn() {
@@ -88,8 +87,10 @@ class Projector {
       }
     }
     if (!is_shown() && replayer_->tick() >= target_ && showings_.size() < max_showings) {
-      Showing& old = showings_.back();
-      old.released = network_->hand_over(show_world().host.state());
+      const std::shared_ptr<ServerState> old = showings_.back().host.shared_state();
+      show_world();
+      old->closed = true;
+      network_->wake(old);
     }
     attend();
   }
@@ -97,16 +98,28 @@ class Projector {
  private:
   [[nodiscard]] bool is_shown() const { return showings_.back().world == replayer_->world(); }
 
-  Showing& show_world() {
-    return showings_.emplace_back(replayer_->world(), *application_, *options_, timeline_, *log_);
+  void show_world() {
+    const std::shared_ptr<ServerState>& state =
+        showings_.emplace_back(replayer_->world(), *application_, *options_, timeline_, *log_)
+            .host.shared_state();
+    state->collect();
+    // A scene that was replaced part of the way through may have another name.
+    state->name = showings_.front().host.state().name;
+    directory_.put({state->name, Listing::Stage::running, state});
   }
 
   /// Returns true while a seek is under way.
   bool choose_target() {
     if (const std::optional<std::uint64_t> tick = timeline_.take_seek()) {
-      target_ = *tick;
-      if (replayer_->load_helps(target_)) {
-        replayer_->load(target_);
+      try {
+        if (replayer_->load_helps(*tick)) {
+          replayer_->load(*tick);
+        }
+        target_ = *tick;
+      } catch (const std::system_error& error) {
+        // A server that is still running may have pruned it.
+        log_->warn(fmt::format("cannot go to tick {}: {}", *tick, error.what()));
+        target_ = replayer_->tick();
       }
     }
     if (replayer_->tick() < target_) {
@@ -130,13 +143,11 @@ class Projector {
   }
 
   void attend() {
-    std::erase_if(showings_, [](const Showing& own) {
-      return own.released.valid() &&
-             own.released.wait_for(Clock::duration{}) == std::future_status::ready;
-    });
+    std::erase_if(showings_,
+                  [](const Showing& own) { return own.host.shared_state().use_count() == 1; });
     for (Showing& showing : showings_) {
       if (showing.host.deadline() <= Clock::now() && showing.attend()) {
-        network_->wake();
+        network_->wake(showing.host.shared_state());
       }
     }
   }
@@ -149,15 +160,15 @@ class Projector {
   std::uint64_t target_;
   /// The last is the one that new connections get.
   std::list<Showing> showings_;
-  std::optional<Network> network_;
+  Directory directory_;
+  std::unique_ptr<Network> network_;
 };
 
 }  // namespace
 
 void serve_recording(const Application& application, const OpenOptions& open,
                      const ReplayOptions& replay, const ServeOptions& options,
-                     const std::atomic<bool>& stop) {
-  Log log;
+                     const std::atomic<bool>& stop, Log& log) {
   const std::unique_ptr<Disk> disk = look_at_directory(replay.directory);
   Replayer replayer(*disk, application, open, log);
   load_start(replayer, replay, 0);

@@ -12,6 +12,6 @@ namespace orrery::server {
 /// Returns when `stop` is set.
 void serve_recording(const Application& application, const OpenOptions& open,
                      const ReplayOptions& replay, const ServeOptions& options,
-                     const std::atomic<bool>& stop);
+                     const std::atomic<bool>& stop, Log& log);
 
 }  // namespace orrery::server

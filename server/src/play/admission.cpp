@@ -44,9 +44,6 @@ std::optional<protocol::Value> claims_value(protocol::Fields claims,
 }  // namespace
 
 void Reception::admit(Arrival& arrival) {
-  if (!refusal_.empty()) {
-    throw ProtocolError(refusal_, Reason::other);
-  }
   const bool service = !arrival.join.service.empty();
   std::string token = service ? "" : random_hex(secret_bytes);
   Entity entity;
@@ -83,6 +80,9 @@ Entity Reception::join(Arrival& arrival, const std::string& hash) {
       known != by_account_.end() && stays(known->second)) {
     return entity_of(
         simulation_->apply({.kind = Entry::Kind::resume, .who = known->second, .text = hash}));
+  }
+  if (!refusal_.empty()) {
+    throw ProtocolError(refusal_, Reason::other);
   }
   if (players() >= options_.max_players) {
     throw ProtocolError(

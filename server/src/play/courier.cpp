@@ -1,5 +1,8 @@
 #include "play/courier.hpp"
 
+#include <utility>
+
+#include "log.hpp"
 #include "play/door.hpp"
 
 namespace orrery::server {
@@ -11,6 +14,7 @@ Courier::Courier(const Door& door, const Reception& reception, const Publisher& 
     : door_(&door),
       reception_(&reception),
       publisher_(&publisher),
+      log_(&log),
       file_(outbox.empty() ? nullptr : std::make_unique<OutboxFile>(outbox, log)) {
   for (const protocol::StructSchema& schema : door.structs()) {
     shapes_.emplace_back(schema.fields);
@@ -37,6 +41,14 @@ void Courier::gather(std::uint64_t tick) {
 
 void Courier::add_result(std::uint64_t tick, const protocol::Value& value,
                          const protocol::Frame& frame) {
+  const bool full = held_bytes_ > OutboxFile::max_waiting_bytes;
+  if (!std::exchange(dropping_, full) && full) {
+    log_->warn("too many outbox events are waiting, so further ones are being dropped");
+  }
+  if (full) {
+    return;
+  }
+  held_bytes_ += frame.size();
   if (results_.empty() || results_.back().tick != tick) {
     results_.push_back({tick});
   }
@@ -76,6 +88,7 @@ std::vector<Delivery> Courier::dispatch(std::uint64_t durable_tick) {
 
   for (; !results_.empty() && results_.front().tick <= durable_tick; results_.pop_front()) {
     const auto frames = std::make_shared<const protocol::Frame>(std::move(results_.front().frames));
+    held_bytes_ -= frames->size();
     for (const ClientId service : reception_->services()) {
       deliveries.push_back({service, frames});
     }

@@ -46,11 +46,14 @@ class Courier {
   const Door* door_;
   const Reception* reception_;
   const Publisher* publisher_;
+  Log* log_;
   std::unique_ptr<OutboxFile> file_;
   /// By struct.
   std::vector<protocol::JsonShape> shapes_;
   std::vector<Batch> batches_;
   std::deque<Results> results_;
+  std::size_t held_bytes_ = 0;
+  bool dropping_ = false;
 };
 
 }  // namespace orrery::server

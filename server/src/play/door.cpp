@@ -242,9 +242,10 @@ Answer Door::run_handler(const Entry& entry, std::vector<std::string>& warnings)
   const Kind& kind = kinds_[value.type];
   Answer answer;
   try {
-    answer =
-        kind.intake->handle({world_, entry.who, entry.sequence, kind.value.data(), value.data});
-  } catch (const Error& error) {
+    answer = kind.intake->handle({world_, entry.who, ++handled_, kind.value.data(), value.data});
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
     // The message may name what the sender is not allowed to know.
     answer = Answer::reject("the server could not carry it out");
     warnings.push_back("the handler of " + kind.codec.schema().name + " threw: " + error.what());
@@ -258,6 +259,7 @@ Answer Door::run_handler(const Entry& entry, std::vector<std::string>& warnings)
 }
 
 void Door::settle() {
+  handled_ = 0;
   gather_events();
   if (!leaving_.empty()) {
     world_->destroy(leaving_);

@@ -78,6 +78,8 @@ class Door {
   Query<With<Player, Kick>, Including<Disabled>> kicked_;
   Query<With<Service>, Including<Disabled>> services_;
   Tickets tickets_;
+  /// Commands since the last tick.
+  std::uint64_t handled_ = 0;
   std::vector<Happening> events_;
 };
 

@@ -19,7 +19,7 @@ struct Guest {
   // While it is connected.
   ClientId client = 0;
   std::shared_ptr<Inbox> inbox{};
-  /// It is sent once the tick has shown that the player is not refused.
+  /// It is sent once the tick has shown that the player is not refused, and nothing is in doubt.
   std::optional<protocol::Admitted> admission{};
   /// How many commands it may send before it has to wait.
   double allowance = 0;
@@ -28,6 +28,11 @@ struct Guest {
   /// The highest sequence number that has been dealt with, and the latest answers.
   std::uint64_t last_command = 0;
   std::deque<protocol::Answer> answers{};
+
+  /// A crash could still undo what it would be told of its last command.
+  [[nodiscard]] bool in_doubt(std::uint64_t durable_tick) const {
+    return !answers.empty() && answers.back().tick > durable_tick;
+  }
 
   /// The tick at which its input was last set, unless that has since been let go.
   std::optional<std::uint64_t> input_set_at{};

@@ -50,7 +50,8 @@ void Reception::before_tick() {
       serve(entity, guest);
     }
     if (!guest.inbox && !guest.service && stays(entity)) {
-      if (tick() - guest.away_since >= ticks_in(options_.grace_seconds)) {
+      guest.away_since = refusal_.empty() ? guest.away_since : tick();
+      if (refusal_.empty() && tick() - guest.away_since >= ticks_in(options_.grace_seconds)) {
         simulation_->apply({.kind = Entry::Kind::leave, .who = entity});
       } else if (simulation_->world().get<Player>(entity).connected) {
         simulation_->apply({.kind = Entry::Kind::disconnect, .who = entity});
@@ -151,10 +152,10 @@ void Reception::serve_input(Entity player, Guest& guest) {
   }
 }
 
-void Reception::after_tick() {
+void Reception::after_tick(std::uint64_t durable_tick) {
   for (auto next = guests_.begin(); next != guests_.end();) {
     auto& [entity, guest] = *next;
-    if (review(entity, guest)) {
+    if (review(entity, guest, durable_tick)) {
       ++next;
       continue;
     }
@@ -167,7 +168,7 @@ void Reception::after_tick() {
   }
 }
 
-bool Reception::review(Entity entity, Guest& guest) {
+bool Reception::review(Entity entity, Guest& guest, std::uint64_t durable_tick) {
   const World& world = simulation_->world();
   const Reason reason = std::exchange(guest.is_new, false) ? Reason::refused : Reason::kicked;
   if (guest.service ? !world.has<Service>(entity) : !stays(entity)) {
@@ -176,7 +177,9 @@ bool Reception::review(Entity entity, Guest& guest) {
                                              : "the world has removed it"}});
     return false;
   }
-  if (const auto admission = std::exchange(guest.admission, std::nullopt)) {
+  if (const auto admission = guest.in_doubt(durable_tick)
+                                 ? std::nullopt
+                                 : std::exchange(guest.admission, std::nullopt)) {
     publisher_->seat(guest.client, entity);
     deliveries_.push_back({guest.client,
                            std::make_shared<const protocol::Frame>(protocol::encode(*admission)),

@@ -24,12 +24,12 @@ class Reception {
   Reception(Simulation& simulation, Lobby& lobby, Publisher& publisher, PlayOptions options);
 
   void before_tick();
-  void after_tick();
+  void after_tick(std::uint64_t durable_tick);
   /// Puts admissions and answers before what is there, and goodbyes after it.
   void take_deliveries(std::vector<Delivery>& deliveries);
 
-  /// With a reason, nobody may join, players' commands are rejected, their input is dropped and
-  /// services wait. An empty one ends that.
+  /// With a reason, no new player may join, no grace period runs out, players' commands are
+  /// rejected, their input is dropped and services wait. An empty one ends that.
   void refuse_commands(std::string reason) { refusal_ = std::move(reason); }
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
@@ -53,7 +53,7 @@ class Reception {
   protocol::Answer answer(Entity entity, Guest& guest, Inbox::Command command);
   void serve_input(Entity player, Guest& guest);
   /// Returns whether it stays.
-  bool review(Entity entity, Guest& guest);
+  bool review(Entity entity, Guest& guest, std::uint64_t durable_tick);
   void send_answers(Guest& guest);
   /// Ends its connection's part, with a goodbye if there is one.
   void release(Guest& guest, std::optional<protocol::Goodbye> goodbye);

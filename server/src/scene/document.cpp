@@ -47,10 +47,15 @@ std::vector<TableEntry> in_file_order(const toml::table& table) {
   return entries;
 }
 
-Document::Document(const SceneSource& source) : origin_(source.origin) {
-  screen_text(source);
+std::string place_in(const std::string& origin, const toml::source_region& where) {
+  return origin + ":" + std::to_string(std::max(where.begin.line, 1U)) + ":" +
+         std::to_string(std::max(where.begin.column, 1U));
+}
+
+toml::table parse_toml(const std::string& origin, const std::string& text) {
+  screen_text({"", origin, text});
   try {
-    root_ = toml::parse(source.text);
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     std::string problem(error.description());
     const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
@@ -60,9 +65,12 @@ Document::Document(const SceneSource& source) : origin_(source.origin) {
                problem.find("saw '\\u") != std::string::npos) {
       problem += " (a name with letters beyond ASCII goes in quotes)";
     }
-    fail(error.source(), problem);
+    fail_at(place_in(origin, error.source()), problem);
   }
 }
+
+Document::Document(const SceneSource& source)
+    : origin_(source.origin), root_(parse_toml(source.origin, source.text)) {}
 
 // In the file's order, because a default may be a formula of the parameters above it.
 template <class Choose>
@@ -149,8 +157,7 @@ std::vector<std::pair<std::string, std::string>> Document::defaults() const {
 }
 
 std::string Document::place(const toml::source_region& where) const {
-  return origin_ + ":" + std::to_string(std::max(where.begin.line, 1U)) + ":" +
-         std::to_string(std::max(where.begin.column, 1U));
+  return place_in(origin_, where);
 }
 
 void Document::fail(const toml::source_region& where, const std::string& problem) const {

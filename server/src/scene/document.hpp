@@ -17,6 +17,12 @@ namespace orrery::server {
 
 using TableEntry = std::pair<const toml::key*, const toml::node*>;
 
+/// "file:line:column".
+std::string place_in(const std::string& origin, const toml::source_region& where);
+
+/// Throws InputError, with the place.
+toml::table parse_toml(const std::string& origin, const std::string& text);
+
 /// The parser keeps a table in the order of its keys.
 std::vector<TableEntry> in_file_order(const toml::table& table);
 

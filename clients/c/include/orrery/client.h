@@ -87,6 +87,9 @@ void orrery_options_free(OrreryOptions* options) ORRERY_NOTHROW;
 int32_t orrery_options_set_name(OrreryOptions* options, const char* name) ORRERY_NOTHROW;
 int32_t orrery_options_set_token(OrreryOptions* options, const char* token) ORRERY_NOTHROW;
 int32_t orrery_options_set_world(OrreryOptions* options, const char* world) ORRERY_NOTHROW;
+/* Uses TLS, and checks the certificate against a PEM file of authorities, or NULL for the system's.
+ */
+int32_t orrery_options_set_tls(OrreryOptions* options, const char* authorities_file) ORRERY_NOTHROW;
 int32_t orrery_options_set_views(OrreryOptions* options, const OrreryView* views,
                                  size_t count) ORRERY_NOTHROW;
 /* Joins as a player. The payload's name does not matter, and NULL gives its defaults. */

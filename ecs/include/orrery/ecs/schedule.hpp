@@ -27,6 +27,8 @@ struct SystemReport {
   std::uint64_t runs = 0;
   /// The time that its last run took, summed over the threads.
   std::chrono::nanoseconds last_run{};
+  /// The same for all its runs.
+  std::chrono::nanoseconds all_runs{};
 };
 
 /// It must not outlive its world or its pool. None of its calls may be made from inside a tick.

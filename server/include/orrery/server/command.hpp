@@ -11,7 +11,7 @@
 //
 // Handlers run between ticks, one at a time. By then each number is finite and in its field's
 // range, and each entity that a player names is its own, unless the field says `any_entity`.
-// A handler should reject before it changes anything. One that throws Error has rejected.
+// A handler should reject before it changes anything. One that throws has rejected.
 #pragma once
 
 #include <optional>
@@ -66,7 +66,7 @@ struct Argument<Data> {
 template <>
 struct Argument<Random> {
   static Random from(const Call& call) {
-    return Random(call.world->settings().seed).fork(~call.sender.id()).fork(call.sequence);
+    return Random(call.world->settings().seed).fork(~call.world->time().tick).fork(call.turn);
   }
 };
 

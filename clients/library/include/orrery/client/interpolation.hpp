@@ -68,6 +68,7 @@ class Interpolation {
 
   InterpolationSettings settings_;
   std::unordered_map<std::uint64_t, Track> tracks_;
+  std::uint64_t latest_tick_ = 0;
 };
 
 }  // namespace orrery::client

@@ -11,12 +11,16 @@
 
 #include <orrery/client/replica.hpp>
 #include <orrery/protocol/struct.hpp>
+#include <orrery/protocol/tls.hpp>
 #include <orrery/protocol/view.hpp>
 
 namespace orrery::client {
 
 struct Options {
   protocol::Encoding encoding = protocol::Encoding::packed;
+  /// It connects over TLS, and checks the server's certificate and name:
+  /// `protocol::TlsContext::for_client("")`, or with a file of the authorities to trust.
+  std::optional<protocol::TlsContext> tls{};
   /// Its join token, if the server wants one.
   std::string token{};
   /// Empty for the server's first.

@@ -17,7 +17,8 @@ namespace orrery::detail {
 struct Call {
   World* world;
   Entity sender;
-  std::uint64_t sequence;
+  /// Its place among those before this tick, which the sender cannot choose as it can its number.
+  std::uint64_t turn;
   const std::byte* value;
   std::span<const std::byte> data;
 };

@@ -1,4 +1,4 @@
-#include "token_command.hpp"
+#include "command_line/token_command.hpp"
 
 #include <charconv>
 #include <cmath>

@@ -1,0 +1,34 @@
+// Counts the connections from each address. Whoever has one IPv6 address has its whole /64.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include <asio/ip/address.hpp>
+
+namespace orrery::server {
+
+class AddressTally {
+ public:
+  /// The connection counts for as long as this is held. It is null if the address is at the limit.
+  std::shared_ptr<void> admit(const asio::ip::address& address, std::size_t limit) {
+    const auto six =
+        address.is_v4() ? make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6();
+    auto key = six.to_bytes();
+    std::fill(key.begin() + (six.is_v4_mapped() ? 16 : 8), key.end(), 0);
+    std::shared_ptr<void>& own = holds_[key];
+    own = own ? own : std::make_shared<char>();
+    return std::cmp_less_equal(own.use_count(), limit) ? own : nullptr;
+  }
+
+  void forget_idle() {
+    std::erase_if(holds_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  }
+
+ private:
+  std::map<asio::ip::address_v6::bytes_type, std::shared_ptr<void>> holds_;
+};
+
+}  // namespace orrery::server

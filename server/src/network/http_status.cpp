@@ -1,0 +1,95 @@
+#include "network/http_status.hpp"
+
+#include <orrery/protocol/printable.hpp>
+
+#include "admin/json.hpp"
+#include "persistence/timeline.hpp"
+
+namespace orrery::server {
+namespace {
+
+constexpr std::chrono::seconds unhealthy_after{5};
+
+// Anyone may ask, so it leaves out the path that comes before the cause.
+std::string trouble_of(const ServerState* state, TimePoint now) {
+  if (state == nullptr) {
+    return "";
+  }
+  if (now - state->last_tick_at.load() > unhealthy_after) {
+    return "the world has stopped ticking";
+  }
+  const std::string trouble = state->meters.read().trouble;
+  const std::size_t colon = trouble.rfind(": ");
+  return trouble.empty() ? ""
+                         : "the world is not being saved: " +
+                               trouble.substr(colon == std::string::npos ? 0 : colon + 2);
+}
+
+Json figures_of(const ServerState& state) {
+  const Timeline* timeline = state.timeline;
+  Json body{
+      {"world", state.name},
+      {"scene", state.welcome.scene},
+      {"tick", state.tick.load()},
+      {"tick_rate", state.welcome.tick_rate},
+      {"dropped_ticks", state.dropped_ticks.load()},
+      {"entities", state.entities.load()},
+      {"clients", state.feed.clients()},
+      {"players", state.players.load()},
+      {"bytes_sent", state.bytes_sent.load()},
+      {"paused", timeline != nullptr ? !timeline->playing() : state.paused.load()},
+  };
+  if (state.welcome.durable) {
+    body["durable_tick"] = state.durable_tick.load();
+  }
+  if (timeline != nullptr) {
+    body["replay"] = {{"first_tick", timeline->first_tick()}, {"last_tick", timeline->last_tick()}};
+  }
+  return body;
+}
+
+}  // namespace
+
+HttpResponse health_of(std::span<const Listing> worlds, TimePoint now) {
+  for (const Listing& world : worlds) {
+    const bool failed = &world == worlds.data() && world.stage == Listing::Stage::failed;
+    const std::string trouble =
+        failed ? world.why_not_running() : trouble_of(world.state.get(), now);
+    if (!trouble.empty()) {
+      return {503, protocol::printable(worlds.size() > 1 ? world.name + ": " + trouble : trouble) +
+                       "\n"};
+    }
+  }
+  return {200, "ok\n"};
+}
+
+HttpResponse status_of(const ServerState& state) {
+  return HttpResponse::from({200, to_text(figures_of(state))});
+}
+
+HttpResponse list_worlds(std::span<const Listing> worlds) {
+  Json list = Json::array();
+  for (const Listing& world : worlds) {
+    Json entry{{"name", world.name}, {"state", world.stage_name()}};
+    if (world.state) {
+      entry.update(figures_of(*world.state));
+      entry.erase("world");
+    } else if (world.stage == Listing::Stage::failed) {
+      entry["error"] = world.problem;
+    }
+    list.push_back(std::move(entry));
+  }
+  return HttpResponse::from({200, to_text({{"worlds", std::move(list)}})});
+}
+
+std::shared_ptr<ServerState> running(const std::optional<Listing>& listing) {
+  if (!listing) {
+    throw Refusal(404, "there is no world of that name");
+  }
+  if (!listing->state) {
+    throw Refusal(503, listing->why_not_running());
+  }
+  return listing->state;
+}
+
+}  // namespace orrery::server

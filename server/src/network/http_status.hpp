@@ -1,0 +1,20 @@
+// The routes that say how the server and its worlds are. None waits for a tick.
+#pragma once
+
+#include <span>
+
+#include "network/http_response.hpp"
+#include "worlds/directory.hpp"
+
+namespace orrery::server {
+
+/// Whether the server should be left to run. Of worlds that have failed only the first counts,
+/// because any other can be removed and added again.
+HttpResponse health_of(std::span<const Listing> worlds, TimePoint now);
+HttpResponse status_of(const ServerState& state);
+HttpResponse list_worlds(std::span<const Listing> worlds);
+
+/// Throws Refusal unless it is running.
+std::shared_ptr<ServerState> running(const std::optional<Listing>& listing);
+
+}  // namespace orrery::server

@@ -1,0 +1,92 @@
+// Each limit that an operator can set, just within it and just past it.
+#include <deque>
+
+#include <sys/resource.h>
+
+#include "site.hpp"
+#include "support/frames.hpp"
+
+namespace orrery::test {
+namespace {
+
+using protocol::Reason;
+
+std::optional<Reason> farewell_on(const RawSocket& socket) {
+  Transcript transcript;
+  transcript.receive(bytes_of(socket.read_to_end()));
+  return transcript.farewell();
+}
+
+bool admits_one(const Site& site) {
+  return message_of([&] { static_cast<void>(site.connect()); }) == "(nothing was thrown)";
+}
+
+TEST(Limit, OnConnectionsFromOneAddress) {
+  const Site site({"--max-per-address", "2"});
+  {
+    const Client first = site.connect();
+    const Client second = site.connect();
+    EXPECT_THROWS(static_cast<void>(site.connect()), "limit of 2 connections from one address");
+    EXPECT_EQ(RawSocket::connect(site.http_port()).read_to_end(), "");
+  }
+  await("room", [&] { return admits_one(site); });
+}
+
+TEST(Limit, OnTheTimeForAHandshakeAndForARequest) {
+  const Site site({"--handshake-timeout", "0.2", "--http-timeout", "0.2"});
+  const RawSocket silent = RawSocket::connect(site.port());
+  const RawSocket slow = RawSocket::connect(site.http_port());
+  slow.send("GET /healthz HTT");
+  EXPECT_THAT(silent.read_to_end(), HasSubstr("no complete Hello came within 0.2 s"));
+  EXPECT_EQ(slow.read_to_end(), "");
+}
+
+TEST(Limit, OnTheSizeOfAFrame) {
+  const protocol::Frame hello = encode(protocol::Hello{.token = std::string(2000, 'x')});
+  for (const auto& [spare, reason] :
+       {std::pair(4U, Reason::unauthorised), std::pair(5U, Reason::too_large)}) {
+    const Site site({"--max-frame", std::to_string(hello.size() - spare)});
+    const RawSocket socket = RawSocket::connect(site.port());
+    socket.send(hello);
+    EXPECT_EQ(farewell_on(socket), reason);
+  }
+}
+
+TEST(Limit, OnTheSizeOfARequest) {
+  const Site site({"--max-request", "1024"});
+  EXPECT_EQ(site.ask("POST /api/entities", "{}" + std::string(1022, ' ')).status, 200);
+  EXPECT_EQ(site.ask("POST /api/entities", "{}" + std::string(1023, ' ')).status, 413);
+}
+
+TEST(Limit, OnCommandsPerSecond) {
+  const Site site({"--command-rate", "6", "--tick-rate", "60"});
+  std::vector<std::uint64_t> ticks;
+  client::Options options = player_in();
+  options.on_answer = [&](const protocol::Answer& answer) { ticks.push_back(answer.tick); };
+  Client client = site.connect(options);
+  for (int count = 0; count < 12; ++count) {
+    client.send({"Add"});
+  }
+  EXPECT_EQ(tally_of(client), 12);
+  EXPECT_NEAR(static_cast<double>(ticks.at(11) - ticks.at(8)), 30, 1);
+}
+
+TEST(Limit, RunningOutOfDescriptorsDoesNotStopTheServerAcceptingLater) {
+  const Site site;
+  const rlimit few{40, 40};
+  ASSERT_EQ(prlimit(site.id(), RLIMIT_NOFILE, &few, nullptr), 0);
+  Client early = site.connect(player_in());
+  {
+    std::deque<RawSocket> crowd;
+    for (int count = 0; count < 60; ++count) {
+      crowd.push_back(RawSocket::connect(site.port()));
+    }
+    site.await_err("cannot accept a connection: Too many open files");
+    early.send({"Add"});
+    EXPECT_EQ(tally_of(early), 1);
+  }
+  await("room", [&] { return admits_one(site); });
+}
+
+}  // namespace
+}  // namespace orrery::test
