@@ -71,6 +71,18 @@ TEST(Limit, OnCommandsPerSecond) {
   EXPECT_NEAR(static_cast<double>(ticks.at(11) - ticks.at(8)), 30, 1);
 }
 
+TEST(Limit, OnChangesOfViewPerSecond) {
+  const Site site({"--view-rate", "4"});
+  Client client = site.connect();
+  const auto started = std::chrono::steady_clock::now();
+  for (int round = 0; round < 5; ++round) {
+    client.set_views({{.x = 1, .width = 9, .depth = 9}});
+    client.set_views({{.x = 2, .width = 9, .depth = 9}});
+    await("the latest view", [&] { return client.poll(10ms) && client.in_step(); });
+  }
+  EXPECT_GE(std::chrono::steady_clock::now() - started, 1s);
+}
+
 TEST(Limit, RunningOutOfDescriptorsDoesNotStopTheServerAcceptingLater) {
   const Site site;
   const rlimit few{40, 40};

@@ -154,7 +154,7 @@ TEST_F(Http, AnAdminRequestIsAnsweredOnceTheTickThreadHasDoneIt) {
             "");
   const auto task = state.desk.take();
   EXPECT_EQ(task->request().path, "systems/a b");
-  EXPECT_EQ(task->request().parameters, (Parameters{{"x", "1 2%2"}, {"y", ""}}));
+  EXPECT_EQ(task->request().parameters, (QueryParameters{{"x", "1 2%2"}, {"y", ""}}));
   EXPECT_EQ(task->request().body, "{}");
   EXPECT_TRUE(conversation->check_deadlines(now + 10s));
   EXPECT_EQ(heard(), "");
