@@ -20,9 +20,7 @@ class Actor {
   void start() { take_turn(); }
   /// Ends the script, and the bot leaves.
   void stop();
-  [[nodiscard]] bool finished() const {
-    return !sandbox_ && bot_.phase() != Bot::Phase::leaving;
-  }
+  [[nodiscard]] bool finished() const { return !sandbox_ && bot_.phase() != Bot::Phase::leaving; }
 
   // For the script's functions.
   [[nodiscard]] Bot& bot() { return bot_; }

@@ -37,7 +37,8 @@ std::vector<Assignment> make_plan(std::span<const Stage> stages,
       running.pop_back();
     }
     if (plan.size() > max_bots) {
-      throw std::invalid_argument("the stages start more than " + std::to_string(max_bots) + " bots");
+      throw std::invalid_argument("the stages start more than " + std::to_string(max_bots) +
+                                  " bots");
     }
     begins += stage.seconds;
   }

@@ -53,8 +53,8 @@ void PoorLink::send(protocol::Bytes bytes, Deliver deliver) {
 
 void PoorLink::receive(protocol::Bytes bytes, Deliver deliver, Step read_on) {
   if (rate_ && !bytes.empty()) {
-    const auto slice = static_cast<std::size_t>(
-        std::clamp(*rate_ / 20, 1.0, static_cast<double>(bytes.size())));
+    const auto slice =
+        static_cast<std::size_t>(std::clamp(*rate_ / 20, 1.0, static_cast<double>(bytes.size())));
     pause_.push(Seconds(static_cast<double>(slice) / *rate_), [=, this] {
       pass_in(bytes.first(slice), deliver);
       if (slice < bytes.size()) {

@@ -59,7 +59,7 @@ Position random_place(Random random, float side) {
 }
 
 // A player is its own hero, and starts somewhere on the targets' square.
-void arrive(Entity player, With<Player, Joining>, Query<const Respawn, With<Prefab>> fields,
+void arrive(Entity player, With<Player, Joining>, const Query<const Respawn, With<Prefab>>& fields,
             Random random, Commands commands) {
   float side = Respawn().side;
   fields.each([&](const Respawn& respawn) { side = std::max(side, respawn.side); });

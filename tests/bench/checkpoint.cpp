@@ -81,21 +81,21 @@ void checkpoint(bool quick) {
            .scale = 1e3,
            .warm_up_runs = 2,
            .turns = quick ? 1 : 15,
-           .contenders = {{.name = "memcpy",
-                           .run = plain_copy,
-                           .result = [&] { return copy == rows ? world.hash() : 0; },
-                           .meter = [&] { return copying; }},
-                          {.name = "Orrery",
-                           .run = save,
-                           .result = restored_hash,
-                           .target = 2,
-                           .meter = [&] { return paused; }}}});
+           .contenders = {
+               {.name = "memcpy",
+                .run = plain_copy,
+                .result = [&] { return copy == rows ? world.hash() : 0; },
+                .meter = [&] { return copying; }},
+               {.name = "Orrery", .run = save, .result = restored_hash, .target = 2, .meter = [&] {
+                  return paused;
+                }}}});
   const auto size = std::filesystem::file_size(
       directory + '/' + server::Catalogue(*disk).checkpoints.back().checkpoint());
-  fmt::print("  {:.1f} MB in memory, {:.1f} MB on disk; written and hashed in {:.0f} ms on other "
-             "threads, restored and checked in {:.0f} ms\n",
-             static_cast<double>(rows.size()) / 1e6, static_cast<double>(size) / 1e6, behind * 1e3,
-             restoring * 1e3);
+  fmt::print(
+      "  {:.1f} MB in memory, {:.1f} MB on disk; written and hashed in {:.0f} ms on other "
+      "threads, restored and checked in {:.0f} ms\n",
+      static_cast<double>(rows.size()) / 1e6, static_cast<double>(size) / 1e6, behind * 1e3,
+      restoring * 1e3);
 }
 
 }  // namespace orrery::bench

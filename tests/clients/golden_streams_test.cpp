@@ -42,7 +42,8 @@ json line_of(std::uint64_t tick, const protocol::Struct& event) {
   json fields;
   for (const auto& [name, scalar] : event.fields) {
     const std::optional<std::uint64_t> id = event.id(name);
-    fields[name] = id ? json(std::to_string(*id)) : std::visit([](const auto& value) { return json(value); }, scalar);
+    fields[name] = id ? json(std::to_string(*id))
+                      : std::visit([](const auto& value) { return json(value); }, scalar);
   }
   return {{"event", event.name}, {"tick", tick}, {"fields", fields}};
 }
@@ -53,9 +54,11 @@ INSTANTIATE_TEST_SUITE_P(Encodings, GoldenStream, testing::Values("plain", "pack
 TEST_P(GoldenStream, ItDecodesToTheRecordedStateAnswersAndEvents) {
   std::vector<json> heard;
   client::Session session(
-      "test", {.join = protocol::Fields(),
-               .on_answer = [&](const protocol::Answer& answer) { heard.push_back(line_of(answer)); },
-               .on_event = [&](std::uint64_t tick, const protocol::Struct& event) { heard.push_back(line_of(tick, event)); }});
+      "test",
+      {.join = protocol::Fields(),
+       .on_answer = [&](const protocol::Answer& answer) { heard.push_back(line_of(answer)); },
+       .on_event = [&](std::uint64_t tick,
+                       const protocol::Struct& event) { heard.push_back(line_of(tick, event)); }});
   const std::string stream = golden_file("zoo." + GetParam() + ".bin");
   protocol::Bytes rest = bytes_of(stream);
   for (; !rest.empty() && !session.ready(); rest = rest.subspan(1)) {

@@ -25,7 +25,8 @@ class CInterface : public testing::Test {
 
   void watch(const Server& server) {
     ASSERT_EQ(orrery_connect(server.address().c_str(), options, &client), 0) << orrery_error();
-    await("the whole view", [&] { return orrery_poll(client, 50) < 0 || orrery_in_step(client) == 1; });
+    await("the whole view",
+          [&] { return orrery_poll(client, 50) < 0 || orrery_in_step(client) == 1; });
   }
 
   OrreryOptions* options = nullptr;
@@ -46,7 +47,9 @@ TEST_F(CInterface, ItCountsAllEntitiesAndWritesOnlyAsManyAsFit) {
   EXPECT_GE(orrery_poses(client, static_cast<double>(orrery_tick(client)), poses.data(), 1), 20);
   const std::int32_t position = orrery_find_component(client, "Position");
   OrreryValue z{};
-  EXPECT_EQ(orrery_get(client, poses[0].entity, position, orrery_find_field(client, position, "z"), 0, &z), 1);
+  EXPECT_EQ(orrery_get(client, poses[0].entity, position, orrery_find_field(client, position, "z"),
+                       0, &z),
+            1);
   EXPECT_EQ(z.number, poses[0].position[2]);
   EXPECT_EQ(poses[1].entity, 0U);
 }
@@ -81,7 +84,8 @@ TEST_F(CInterface, MisuseIsAnErrorCodeWithAMessage) {
 
   const Server server({"--set", "heroes=1", "--set", "targets=1"});
   watch(server);
-  for (const OrreryView view : {OrreryView{0, 0, 1, 1, 0, nullptr, 256}, OrreryView{NAN, 0, 1, 1, 0, "", 0}}) {
+  for (const OrreryView view :
+       {OrreryView{0, 0, 1, 1, 0, nullptr, 256}, OrreryView{NAN, 0, 1, 1, 0, "", 0}}) {
     EXPECT_EQ(orrery_set_views(client, &view, 1), ORRERY_INVALID_ARGUMENT);
   }
   EXPECT_EQ(orrery_poses(client, 0, nullptr, 0), ORRERY_INVALID_ARGUMENT);

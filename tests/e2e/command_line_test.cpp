@@ -126,7 +126,7 @@ TEST(CommandLine, ClientsSayWhenThereIsNoServerOrTheyAreMisused) {
   expect_failure({"orrery-viewer", server.address()}, 2, "needs a terminal");
   expect_failure(
       {"orrery-viewer", "127.0.0.1:" + std::to_string(server.http_port()), "--dump", dump}, 1,
-      "is that the HTTP port?");
+      "is that the HTTP port");
 }
 
 }  // namespace

@@ -28,10 +28,10 @@ TEST(Settings, AFlagComesBeforeAVariableAndThatBeforeTheFile) {
 
 TEST(Settings, WhatIsPrintedRunsTheSameServerAndPathsAreRelativeToTheFile) {
   const Scratch scratch;
-  const std::string scene =
+  static_cast<void>(
       scratch.write("my scene.toml",
                     "modules = []\n[parameters]\na = 1\nb = 1\n[[spawners]]\nprefab = 'p'\ncount = "
-                    "'= a + b'\ncircle = {radius = 1}\n[prefabs.p]");
+                    "'= a + b'\ncircle = {radius = 1}\n[prefabs.p]"));
   const Variable file("ORRERY_CONFIG",
                       scratch.write("first.toml",
                                     "\xef\xbb\xbfscene = 'my scene.toml'\r\ndata-dir = "

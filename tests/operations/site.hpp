@@ -81,7 +81,10 @@ inline client::Options player_in(std::string world = "", std::string name = "ann
 
 /// Throws what ends the connection.
 inline void poll_to_the_end(Client& client) {
-  await("the connection to end", [&] { return client.poll(10ms) && false; });
+  await("the connection to end", [&] {
+    client.poll(10ms);
+    return false;
+  });
 }
 
 /// How many of its Add commands the world has applied, once it has had its answers.

@@ -21,7 +21,7 @@ TEST(Watching, MetricsFollowTheWorld) {
   const Scratch scratch;
   const Site site({"--data-dir", scratch.path("data")});
   const std::string world = R"({world="game"})";
-  Client client = site.connect(player_in());
+  const Client client = site.connect(player_in());
   const RawSocket lost = RawSocket::connect(site.port());
   lost.send(encode(protocol::Hello{}));
   lost.send(encode(protocol::Resync{}));

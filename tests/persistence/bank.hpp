@@ -74,9 +74,10 @@ inline void play_tick(server::Simulation& simulation, std::size_t data_bytes = 3
   } else {
     const Entity who = simulation.door().tickets().begin()->first;
     const protocol::Struct lean{"Lean", {{"x", static_cast<double>(tick) / 4}}};
-    const protocol::Struct order{"Pay",
-                                 {{"amount", -static_cast<std::int64_t>(tick)}, {"note", "for lunch"}},
-                                 std::vector<std::byte>(data_bytes)};
+    const protocol::Struct order{
+        "Pay",
+        {{"amount", -static_cast<std::int64_t>(tick)}, {"note", "for lunch"}},
+        std::vector<std::byte>(data_bytes)};
     simulation.apply({Kind::input, who, tick + 1, tick, {}, {}, value(lean, Use::input)});
     simulation.apply({Kind::command, who, tick, 0, {}, {}, value(order, Use::command)});
   }

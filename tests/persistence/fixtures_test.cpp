@@ -1,5 +1,5 @@
-// Each folder in fixtures/ was written by the first program that had its format. Every later program
-// must open them all, so they are never recorded again. For a new format, add a folder:
+// Each folder in fixtures/ was written by the first program that had its format. Every later
+// program must open them all, so they are never recorded again. For a new format, add a folder:
 //
 //   persistence_tests --gtest_also_run_disabled_tests --gtest_filter=*RecordTodaysFormat
 #include <filesystem>
@@ -28,7 +28,8 @@ MemoryDisk::Files read_fixture(std::uint64_t format) {
 }
 
 TEST(Fixtures, DISABLED_RecordTodaysFormat) {
-  const std::string scene = std::string(bank::scene) + R"(scenes.vault = { file = "vault", load = false })";
+  const std::string scene =
+      std::string(bank::scene) + R"(scenes.vault = { file = "vault", load = false })";
   BankOptions options;
   options.application.scenes = {{"bank", scene},
                                 {"vault", "entities.bar = { Receipt = { amount = 1000 } }"}};

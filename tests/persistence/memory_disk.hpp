@@ -87,7 +87,8 @@ class MemoryDisk {
   void call(const std::string& kind, const Action& action, const OnFailure& on_failure = +[] {}) {
     std::unique_lock lock(mutex_);
     released_.wait(lock, [this] { return !stalled_; });
-    if (const std::size_t number = calls_++; number >= first_failure_ && number < end_of_failures_) {
+    if (const std::size_t number = calls_++;
+        number >= first_failure_ && number < end_of_failures_) {
       failed_.insert(kind);
       on_failure();
       throw std::system_error(ENOSPC, std::generic_category(), "cannot " + kind);

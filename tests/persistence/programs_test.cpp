@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include "persistence/kept_server.hpp"
 #include "support/throws.hpp"
@@ -67,6 +68,7 @@ TEST_F(DataDirectory, ARewindStartsANewDirectoryAtAnyTick) {
 
 TEST_F(DataDirectory, AServerStaysWithItsDirectoryWhenThatIsMoved) {
   Listening server = run_heroes();
+  server.await_tick(1);
   const std::string moved = scratch.path("moved");
   std::filesystem::rename(directory, moved);
   std::filesystem::create_directory(directory);
@@ -194,7 +196,7 @@ TEST_F(DataDirectory, AViewerOfARecordingEndsUpAtTheTickThatIsSoughtForwardsOrBa
   EXPECT_EQ(server.wait(), 0) << server.err();
 }
 
-TEST_F(DataDirectory, AServerWhoseDirectoryFailsIsUnhealthyUntilItIsBack) {
+TEST_F(DataDirectory, AServerWhoseDiskFailsIsUnhealthyUntilItIsBack) {
   const Listening server = run_heroes({"--checkpoint-interval", "0.02"});
   server.await_tick(1);
   const auto await_health = [&](const std::string& part) {
@@ -202,10 +204,13 @@ TEST_F(DataDirectory, AServerWhoseDirectoryFailsIsUnhealthyUntilItIsBack) {
       return server.http("GET /healthz HTTP/1.1\r\n\r\n").find(part) != std::string::npos;
     });
   };
-  std::filesystem::rename(directory, scratch.path("away"));
-  await_health("No such file or directory");
+  rlimit usual{};
+  ASSERT_EQ(prlimit(server.id(), RLIMIT_FSIZE, nullptr, &usual), 0);
+  const rlimit no_room{0, usual.rlim_max};
+  ASSERT_EQ(prlimit(server.id(), RLIMIT_FSIZE, &no_room, nullptr), 0);
+  await_health("the world is not being saved: File too large");
   server.await_tick(server.status().at("tick").get<std::uint64_t>() + 10);
-  std::filesystem::rename(scratch.path("away"), directory);
+  ASSERT_EQ(prlimit(server.id(), RLIMIT_FSIZE, &usual, nullptr), 0);
   await_health("200 OK");
   server.await_err("the disk is back");
 }

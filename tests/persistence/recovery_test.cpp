@@ -164,7 +164,7 @@ TEST(Recovery, AServerThatFailsAtEachStartNeitherErasesItsPastNorFillsTheDisk) {
   BankOptions options;
   options.save.kept_checkpoints = 4;
   for (int start = 0; start < 10; ++start) {
-    EXPECT_EQ(resumed_tick(disk, options), 14U);
+    EXPECT_EQ(KeptBank(disk.open(), options).tick(), 14U);
   }
   const std::vector<server::SavePoint> kept = server::Catalogue(*disk.open()).checkpoints;
   EXPECT_EQ(kept.front().tick, 0U);

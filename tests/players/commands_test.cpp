@@ -65,7 +65,8 @@ TEST_F(PlayerCommands, OneThatIsNotValidIsRejectedWithItsReasonAndChangesNothing
       {value_of({"Order", {{"unit", others + 77}}}),
        "Order.unit names an entity that is not yours"},
       {value_of({"Add", {{"amount", 13}}}), "unlucky"},
-      {value_of({"Add", {{"amount", 666}}}), "the server could not carry it out"},
+      {value_of({"Add", {{"amount", std::uint64_t{UINT32_MAX}}}}),
+       "the server could not carry it out"},
       {value_of({"Order"}), "the server could not carry it out"},
   };
   const std::uint64_t before = world.hash();

@@ -29,8 +29,8 @@ Answer add(const Add& command, Sender sender, World& world) {
   if (command.amount == 13) {
     return Answer::reject("unlucky");
   }
-  if (command.amount == 666) {
-    throw std::out_of_range("beastly");
+  if (command.amount == UINT32_MAX) {
+    throw std::out_of_range("too much");
   }
   const Tally tally = world.has<Tally>(sender) ? world.get<Tally>(sender) : Tally{};
   world.add(sender, Tally{tally.count + 1, digest_after(tally.digest, command.amount)});

@@ -20,7 +20,7 @@ TEST_F(Services, AFeedFindsEntitiesByKeyAndSendsDataOfAnyLength) {
   ASSERT_EQ(feed.answers.size(), 3U);
   EXPECT_EQ(feed.answers[0].entity, feed.answers[2].entity);
   EXPECT_NE(feed.answers[0].entity, feed.answers[1].entity);
-  const Position& bus = world.get<Position>(Keys(world).find("bus 7"));
+  const auto& bus = world.get<Position>(Keys(world).find("bus 7"));
   EXPECT_EQ(bus.x, 3);
   EXPECT_EQ(bus.z, protocol::max_service_data);
   EXPECT_THROWS(feed->send({"Report", {}, std::vector<std::byte>(protocol::max_service_data + 1)}),

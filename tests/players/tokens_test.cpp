@@ -84,7 +84,7 @@ TEST_F(Tokens, APlayersTokenGivesNothingOfWhatSpectatorsSee) {
 
 TEST_F(Tokens, AnAccountHasOnePlayerWhichNoOtherAccountCanResume) {
   const std::string token = token_for({.subject = "ann"});
-  Peer& first = show(token);
+  const Peer& first = show(token);
   Peer& second = show(token);
   EXPECT_EQ(second.entity(), first.entity());
   EXPECT_THAT(first.goodbye, ended_with(Reason::replaced));

@@ -64,7 +64,7 @@ class Http : public testing::Test {
     return heard();
   }
 
-  ServerState state;
+  ServerState state{.name = "main", .feed = Feed()};
   Directory worlds{state};
   HttpOptions options{"writer", "reader", {"Game.example"}, {"https://shop.example"}};
   TimePoint now;
@@ -86,7 +86,7 @@ TEST_F(Http, StatusIsJsonWhateverTheSceneIsCalled) {
   EXPECT_THAT(
       ask("GET /api/status HTTP/1.1\r\n\r\n"),
       HasSubstr(
-          R"({"scene":"\"�","tick":7,"tick_rate":0,"dropped_ticks":0,"entities":8,"clients":1,)"));
+          R"({"world":"main","scene":"\"�","tick":7,"tick_rate":0,"dropped_ticks":0,"entities":8,"clients":1,)"));
   EXPECT_THAT(ask("HEAD /api/status HTTP/1.1\r\n\r\n"), EndsWith("\r\n\r\n"));
 }
 

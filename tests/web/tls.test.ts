@@ -18,7 +18,9 @@ async function withTls(body: (server: Server, ca: string) => Promise<void>): Pro
   const [cert, key] = [`${folder}/cert`, `${folder}/key`];
   const flags = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test';
   const name = ['-addext', 'subjectAltName=IP:127.0.0.1'];
-  execFileSync('openssl', [...flags.split(' '), ...name, '-out', cert, '-keyout', key], { stdio: 'ignore' });
+  execFileSync('openssl', [...flags.split(' '), ...name, '-out', cert, '-keyout', key], {
+    stdio: 'ignore',
+  });
   await withServer(['test-game-server', 'run', '--tls-cert', cert, '--tls-key', key], (server) =>
     body(server, readFileSync(cert, 'utf8')),
   ).finally(() => rmSync(folder, { recursive: true }));
@@ -32,15 +34,29 @@ test('it plays through a certificate that it trusts, and refuses one that it doe
     assert.equal(answer.outcome, 'accepted');
 
     const why = await new Promise<string>((closed, fail) =>
-      tls('127.0.0.1', server.port)({ opened: () => fail(new Error('it opened')), received: () => {}, closed }),
+      tls(
+        '127.0.0.1',
+        server.port,
+      )({ opened: () => fail(new Error('it opened')), received: () => {}, closed }),
     );
     assert.match(why, /self.signed/);
   }));
 
 test('a WebSocket goes on inside the TLS of its request', () =>
   withTls(async (server, ca) => {
-    const headers = { Connection: 'Upgrade', Upgrade: 'websocket', 'Sec-WebSocket-Version': '13', 'Sec-WebSocket-Key': 'dGhlIHNhbXBsZSBub25jZQ==' };
-    const asked = request({ host: '127.0.0.1', port: server.httpPort, path: '/ws', ca, headers }).end();
+    const headers = {
+      Connection: 'Upgrade',
+      Upgrade: 'websocket',
+      'Sec-WebSocket-Version': '13',
+      'Sec-WebSocket-Key': 'dGhlIHNhbXBsZSBub25jZQ==',
+    };
+    const asked = request({
+      host: '127.0.0.1',
+      port: server.httpPort,
+      path: '/ws',
+      ca,
+      headers,
+    }).end();
     const [, socket] = (await once(asked, 'upgrade')) as [unknown, Socket];
     // A ping with the payload "hi" and a mask of zeros, and its pong.
     socket.write(Buffer.from([0x89, 0x82, 0, 0, 0, 0, 0x68, 0x69]));

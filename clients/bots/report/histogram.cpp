@@ -6,7 +6,8 @@
 namespace orrery::bots {
 
 double Histogram::value_of(int bucket) {
-  return bucket == lowest_bucket ? 0 : std::exp2(static_cast<double>(bucket) / buckets_per_doubling);
+  return bucket == lowest_bucket ? 0
+                                 : std::exp2(static_cast<double>(bucket) / buckets_per_doubling);
 }
 
 void Histogram::add(double value) {

@@ -43,8 +43,8 @@ inline constexpr Metric snapshot_interval{"snapshot_interval_ms", "Snapshot inte
 inline constexpr Metric command_to_effect{"command_ms", "Command to effect"};
 inline constexpr Metric input_to_effect{"input_ms", "Input to effect"};
 inline constexpr Metric bot_lag{"bot_lag_ms", "The bots' own lag"};
-inline constexpr std::array times{join,   resume, round_trip, snapshot_interval, command_to_effect,
-                                  input_to_effect, bot_lag};
+inline constexpr std::array times{
+    join, resume, round_trip, snapshot_interval, command_to_effect, input_to_effect, bot_lag};
 
 bool is_count(std::string_view name);
 bool is_time(std::string_view name);

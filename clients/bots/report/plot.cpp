@@ -77,13 +77,14 @@ std::string curve(const Series& series, std::size_t index, const Axes& axes) {
   std::string dots;
   for (const auto& [second, value] : series.points) {
     path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', axes.x(second), axes.y(value));
-    dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3"><title>{:g} s: {} {}</title></circle>)",
-                        axes.x(second), axes.y(value), second, figure(value), escaped(series.label));
+    dots += fmt::format(
+        R"(<circle cx="{:.1f}" cy="{:.1f}" r="3"><title>{:g} s: {} {}</title></circle>)",
+        axes.x(second), axes.y(value), second, figure(value), escaped(series.label));
   }
-  const std::string area =
-      index != 0 ? ""
-                 : fmt::format(R"(<path class="area" d="{}V{}H{:.1f}Z"/>)", path, Axes::bottom,
-                               axes.x(series.points.front().second));
+  const std::string area = index != 0
+                               ? ""
+                               : fmt::format(R"(<path class="area" d="{}V{}H{:.1f}Z"/>)", path,
+                                             Axes::bottom, axes.x(series.points.front().second));
   return fmt::format(R"(<g class="series{}">{}<path class="line" d="{}h0"/>{}</g>)", index, area,
                      path, dots);
 }

@@ -13,10 +13,10 @@ std::string percentile_lines(const Metrics& totals) {
   constexpr std::string_view columns = "  {:<22}{:>12}{:>9}{:>9}{:>9}{:>9}{:>9}\n";
   std::string text = fmt::format(columns, "", "count", "avg", "p50", "p90", "p99", "max");
   for (const auto& [name, values] : totals.histograms) {
-    text += fmt::format(columns, name, figure(static_cast<double>(values.count)),
-                        figure(values.mean()), figure(values.percentile(50)),
-                        figure(values.percentile(90)), figure(values.percentile(99)),
-                        figure(values.max));
+    text +=
+        fmt::format(columns, name, figure(static_cast<double>(values.count)), figure(values.mean()),
+                    figure(values.percentile(50)), figure(values.percentile(90)),
+                    figure(values.percentile(99)), figure(values.max));
   }
   return text;
 }

@@ -1,6 +1,6 @@
 // The one thread that writes to a data directory. It syncs the journal in groups, puts checkpoints
-// in place and prunes old ones. After a failure it trusts nothing that it has written since the last
-// sync, and drops all that it is given until it is asked to start afresh.
+// in place and prunes old ones. After a failure it trusts nothing that it has written since the
+// last sync, and drops all that it is given until it is asked to start afresh.
 #pragma once
 
 #include <condition_variable>

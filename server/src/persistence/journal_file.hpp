@@ -1,5 +1,6 @@
 // A segment of the journal: a header, and then one block for each group that was synced. It says
-// what came from outside after its checkpoint, how far the world has ticked, and some of its hashes.
+// what came from outside after its checkpoint, how far the world has ticked, and some of its
+// hashes.
 #pragma once
 
 #include <cstdint>
