@@ -29,6 +29,7 @@ void dump_world(Client& client, const std::string& path) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): run_program catches what the lambdas throw.
 int main(int argc, char** argv) {
   Address address;
   Options options;

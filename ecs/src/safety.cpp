@@ -6,7 +6,7 @@
 namespace orrery::detail {
 namespace {
 
-std::string describe(const Safety::Hold& hold) {
+std::string name_holder(const Safety::Hold& hold) {
   return std::string(hold.kind) + " '" + std::string(hold.name) + "'";
 }
 
@@ -27,13 +27,13 @@ void Safety::check_holds(std::span<const Access> accesses) const {
   };
   for (const Hold& hold : holds_) {
     if (const Access* own = find_conflict(accesses, hold.accesses)) {
-      throw Error("a race: " + use(*own) + " while " + describe(hold) + " may " +
+      throw Error("a race: " + use(*own) + " while " + name_holder(hold) + " may " +
                   (own->writes ? "use" : "write") + " it: " + advice(hold));
     }
   }
   const auto written = std::ranges::find_if(accesses, &Access::writes);
   if (running_ && written != accesses.end()) {
-    throw Error("a race: " + use(*written) + " directly while " + describe(holds_.front()) +
+    throw Error("a race: " + use(*written) + " directly while " + name_holder(holds_.front()) +
                 " was running: record a command instead");
   }
 }
@@ -50,7 +50,7 @@ void Safety::refuse_structure(const ComponentType* type) const {
   const Hold& hold = holds_.front();
   const auto used = std::ranges::find_if(hold.accesses,
                                          [](const Access& access) { return !access.name.empty(); });
-  throw Error(change + " was made under " + describe(hold) +
+  throw Error(change + " was made under " + name_holder(hold) +
               (used != hold.accesses.end() ? ", which uses " + std::string(used->name) : "") +
               ": " + advice(hold));
 }

@@ -19,9 +19,9 @@ Reception::Reception(Simulation& simulation, Lobby& lobby, Publisher& publisher,
       options_(std::move(options)) {
   Query<Entity, const Player, Including<Disabled>>(simulation.world())
       .each([this](Entity entity, const Player& player) {
-        Guest& guest = guests_[entity] = {.account = std::string(player.account.view()),
-                                          .last_command = player.last_command,
-                                          .away_since = tick()};
+        const Guest& guest = guests_[entity] = {.account = std::string(player.account.view()),
+                                                .last_command = player.last_command,
+                                                .away_since = tick()};
         if (!guest.account.empty()) {
           by_account_[guest.account] = entity;
         }
