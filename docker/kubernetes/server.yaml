@@ -31,7 +31,6 @@ spec:
         prometheus.io/scrape: "true"
         prometheus.io/port: "7778"
     spec:
-      # Or a Service named orrery could set ORRERY_PORT, which is a setting.
       enableServiceLinks: false
       automountServiceAccountToken: false
       # Time for the last checkpoint.

@@ -54,7 +54,9 @@ export class Server {
     child.stderr.on('data', (text) => (this.log += String(text)));
     const found = await until('the server to listen', () => {
       assert.equal(child.exitCode, null, this.log);
-      return /clients on 127.0.0.1:(\d+), and for HTTP on https?:..127.0.0.1:(\d+)\s/.exec(this.log);
+      return /clients on 127.0.0.1:(\d+), and for HTTP on https?:..127.0.0.1:(\d+)\s/.exec(
+        this.log,
+      );
     });
     [this.port, this.httpPort] = [Number(found[1]), Number(found[2])];
     return this;
