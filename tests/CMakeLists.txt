@@ -1,9 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One program per folder, kept out of bin/.
+# One program per folder, kept out of bin/. The tests that ALONE matches run with no other beside them.
 function(orrery_tests folder)
-  cmake_parse_arguments(arg "" "" "FILES;LINK" ${ARGN})
+  cmake_parse_arguments(arg "" "ALONE" "FILES;LINK" ${ARGN})
   list(TRANSFORM arg_FILES PREPEND ${folder}/)
   add_executable(${folder}_tests ${arg_FILES})
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -11,7 +11,12 @@ function(orrery_tests folder)
   target_link_libraries(${folder}_tests PRIVATE ${arg_LINK} GTest::gmock_main)
   # Optimising the tests' own code would take far longer than it saves.
   target_compile_options(${folder}_tests PRIVATE -Og)
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "*-${arg_ALONE}"
+    PROPERTIES TIMEOUT 300)
+  if(arg_ALONE)
+    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "${arg_ALONE}"
+      PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
+  endif()
 endfunction()
 
 orrery_tests(ecs
@@ -51,6 +56,7 @@ add_dependencies(test_processes orrery-server orrery-viewer orrery-bots test-gam
 orrery_tests(e2e
   FILES command_line_test.cpp network_test.cpp programs_test.cpp
         bot_scripts_test.cpp c_interface_test.cpp replication_test.cpp viewer_test.cpp
+  ALONE "SlowLink.*:Bots.*:ScriptedBots.*"
   LINK test_processes orrery::c orrery::client)
 
 orrery_tests(scenes

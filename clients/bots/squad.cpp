@@ -20,7 +20,8 @@ struct Squad::State {
     } catch (const std::exception&) {
       failure = std::current_exception();
     }
-    overloaded = lag.percentile(75) > 100;
+    // One hiccup may be a quarter of a short run.
+    overloaded = lag.percentile(75) > most_lag_ms && time_late >= std::chrono::seconds(2);
     ended = true;
   }
 
@@ -45,6 +46,7 @@ struct Squad::State {
       for (; late >= Clock::duration::zero(); late -= beat) {
         const double milliseconds = 1e3 * Seconds(late).count();
         lag.add(milliseconds);
+        time_late += milliseconds > most_lag_ms ? beat : Clock::duration::zero();
         notes.metrics.record(metric::bot_lag.name, milliseconds);
       }
     });
@@ -69,7 +71,9 @@ struct Squad::State {
   std::multimap<double, std::function<void()>> cues;
   asio::steady_timer timer{camp.io};
   std::optional<Clock::time_point> leave_by;
+  static constexpr double most_lag_ms = 100;
   Histogram lag;
+  Clock::duration time_late{};
 
   std::atomic<bool> dismissed = false;
   std::atomic<bool> overloaded = false;

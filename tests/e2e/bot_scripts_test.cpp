@@ -190,7 +190,7 @@ TEST_F(ScriptedBots, BotsThatCannotKeepUpSaySoWithTheirOwnExitCode) {
   serve_game();
   // One bot after another takes a few milliseconds, with no break for the thread.
   const json report = run(R"(
-    while bot.time() < 3 do
+    while bot.time() < 5 do
       local since = bot.time()
       while bot.time() < since + 0.004 do end
       bot.wait(0)
