@@ -33,11 +33,9 @@ class Crowd {
         member.near_end.set_option(tcp::no_delay(true));
         continue;
       }
-      member.connection = std::make_shared<server::Connection>(
-          acceptor.accept(),
-          std::make_unique<server::Session>(swarm_.state(), server::Clock::now()),
-          swarm_.state().bytes_sent);
-      member.connection->start();
+      member.connection = std::make_shared<server::Connection>(acceptor.accept(), nullptr);
+      member.connection->start(
+          std::make_unique<server::Session>(swarm_.state(), server::Clock::now()));
     }
   }
 
