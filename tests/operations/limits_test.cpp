@@ -84,6 +84,9 @@ TEST(Limit, OnChangesOfViewPerSecond) {
 }
 
 TEST(Limit, RunningOutOfDescriptorsDoesNotStopTheServerAcceptingLater) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "UBSan opens a pipe to check a virtual call, and reports a fault if it cannot";
+#endif
   const Site site;
   const rlimit few{40, 40};
   ASSERT_EQ(prlimit(site.id(), RLIMIT_NOFILE, &few, nullptr), 0);
