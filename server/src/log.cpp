@@ -62,7 +62,11 @@ struct Log::Backend {
   }
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
-  ~Backend() { sink->hurry(); }
+  ~Backend() {
+    sink->hurry();
+    // The writer ends first, so that it is never the one that frees the logger.
+    writer.reset();
+  }
 
   std::shared_ptr<StderrSink> sink = std::make_shared<StderrSink>();
   std::shared_ptr<spdlog::details::thread_pool> writer =
