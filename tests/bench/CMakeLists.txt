@@ -1,9 +1,14 @@
 # Replication runs beside a peer in Node, and capacity runs the programs as the e2e tests do.
 find_package(GTest REQUIRED)
 add_executable(orrery-bench
-  arrays.cpp capacity.cpp checkpoint.cpp churn.cpp colyseus.cpp comparison.cpp heroes.cpp
-  iteration.cpp main.cpp one_more_client.cpp own_replicator.cpp replication.cpp rotation.cpp
-  rotation_by_hand.cpp ../e2e/process.cpp ../e2e/raw_socket.cpp)
+  comparison.cpp main.cpp report.cpp
+  # The ECS
+  arrays.cpp iteration.cpp
+  # Simulations
+  churn.cpp heroes.cpp rotation.cpp rotation_by_hand.cpp
+  # The server
+  capacity.cpp checkpoint.cpp colyseus.cpp one_more_client.cpp own_replicator.cpp replication.cpp
+  ../e2e/process.cpp ../e2e/raw_socket.cpp)
 target_include_directories(orrery-bench PRIVATE ..)
 target_compile_definitions(orrery-bench PRIVATE
   ORRERY_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

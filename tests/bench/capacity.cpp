@@ -73,7 +73,8 @@ int most_bots(int entities) {
 
 }  // namespace
 
-void capacity(bool quick) {
+void capacity(Report& report) {
+  const bool quick = report.quick();
   fmt::print(
       "\ncapacity: heroes at 60 Hz, and bots with 32 m views on the same processors\n"
       "   entities   bots  seconds     Hz  dropped  disconnects  desyncs  interval ms\n");

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "application.hpp"
-#include "comparison.hpp"
 #include "log.hpp"
 #include "persistence/durable_world.hpp"
 #include "persistence/replayer.hpp"
@@ -37,7 +36,8 @@ std::size_t bytes_in_rows(const World& world) {
 
 }  // namespace
 
-void checkpoint(bool quick) {
+void checkpoint(Report& report) {
+  const bool quick = report.quick();
   const Application application = simulations::application();
   const server::OpenOptions open{
       .simulation = {.overrides = {quick ? "heroes=100" : "heroes=100000",
@@ -75,27 +75,28 @@ void checkpoint(bool quick) {
     restoring = seconds_of([&] { replayer.load(server::Replayer::latest); });
     return replayer.simulation().world().hash();
   };
-  measure({.title = fmt::format("checkpoint: the tick's pause, for heroes with {} entities",
-                                world.size()),
-           .unit = "ms",
-           .scale = 1e3,
-           .warm_up_runs = 2,
-           .turns = quick ? 1 : 15,
-           .contenders = {
-               {.name = "memcpy",
-                .run = plain_copy,
-                .result = [&] { return copy == rows ? world.hash() : 0; },
-                .meter = [&] { return copying; }},
-               {.name = "Orrery", .run = save, .result = restored_hash, .target = 2, .meter = [&] {
-                  return paused;
-                }}}});
+  report.measure({.title = fmt::format("checkpoint: the tick's pause, for heroes with {} entities",
+                                       world.size()),
+                  .unit = "ms",
+                  .scale = 1e3,
+                  .warm_up_runs = 2,
+                  .turns = quick ? 1 : 15,
+                  .contenders = {{.name = "memcpy",
+                                  .run = plain_copy,
+                                  .result = [&] { return copy == rows ? world.hash() : 0; },
+                                  .meter = [&] { return copying; }},
+                                 {.name = "Orrery",
+                                  .run = save,
+                                  .result = restored_hash,
+                                  .meter = [&] { return paused; }}},
+                  .targets = {{"Orrery", costs_at_most, 2, "memcpy"}}});
   const auto size = std::filesystem::file_size(
       directory + '/' + server::Catalogue(*disk).checkpoints.back().checkpoint());
-  fmt::print(
-      "  {:.1f} MB in memory, {:.1f} MB on disk; written and hashed in {:.0f} ms on other "
-      "threads, restored and checked in {:.0f} ms\n",
-      static_cast<double>(rows.size()) / 1e6, static_cast<double>(size) / 1e6, behind * 1e3,
-      restoring * 1e3);
+  report.add(
+      Figure{"checkpoint: ids and components", "MB", static_cast<double>(rows.size()) / 1e6});
+  report.add(Figure{"checkpoint: the file", "MB", static_cast<double>(size) / 1e6});
+  report.add(Figure{"checkpoint: hashing and writing, on other threads", "ms", behind * 1e3});
+  report.add(Figure{"checkpoint: restoring and checking", "ms", restoring * 1e3});
 }
 
 }  // namespace orrery::bench

@@ -1,29 +1,29 @@
 // Whether a world slows down with age: spawn-and-remove after an hour, beside itself when young.
 #include <fmt/core.h>
 
-#include "comparison.hpp"
 #include "support/shipped.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {
 
-void churn(bool quick) {
+void churn(Report& report) {
+  const bool quick = report.quick();
   Comparison comparison{.title = "spawn-and-remove: the tick's cost by the world's age",
-                        .unit = "µs per tick",
+                        .unit = "us per tick",
                         .scale = 1e6,
                         .turns = quick ? 1 : 21,
                         .runs_per_turn = 30,
-                        .contenders = {}};
+                        .targets = {{"after 60 minutes", costs_at_most, 1.2, "after 2 minutes"}}};
   for (const int minutes : {2, 60}) {
     const std::shared_ptr simulation = test::load_shipped(
         "spawn-and-remove", {.overrides = {quick ? "count_y=1" : "count_y=100"}});
     test::run_ticks(*simulation, minutes * 60 * 60);
     // Their states differ, but each place must still have its cube or be waiting for one.
-    comparison.contenders.push_back(
-        {fmt::format("after {} minutes", minutes), [simulation] { simulation->tick(); },
-         [simulation] { return simulation->world().size(); }, minutes == 60 ? 1.2 : 0});
+    comparison.contenders.push_back({fmt::format("after {} minutes", minutes),
+                                     [simulation] { simulation->tick(); },
+                                     [simulation] { return simulation->world().size(); }});
   }
-  measure(comparison);
+  report.measure(comparison);
 }
 
 }  // namespace orrery::bench

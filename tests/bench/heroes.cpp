@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 
 #include "application.hpp"
-#include "comparison.hpp"
 #include "simulation.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {
 
-void heroes(bool quick) {
+void heroes(Report& report) {
+  const bool quick = report.quick();
   const int count = quick ? 500 : 50'000;
   const Application application = simulations::application();
   // By tick 120 the heroes no longer set out and arrive in step.
@@ -34,7 +34,7 @@ void heroes(bool quick) {
            [simulation] { return simulation->world().hash(); }});
     }
   }
-  measure(comparison);
+  report.measure(comparison);
 }
 
 }  // namespace orrery::bench

@@ -52,32 +52,35 @@ Contender ours(Motion motion) {
     });
     return sum;
   };
-  return {"Orrery", [state] { state->schedule.tick(); }, result, motion.kinds == 1 ? 1.15 : 1.2};
+  return {"Orrery", [state] { state->schedule.tick(); }, result};
 }
 
 std::vector<Contender> contenders(Motion motion) {
 #ifdef ORRERY_HAS_ENTT
   return {plain_arrays(motion), ours(motion), entt_group(motion), entt_pages(motion)};
 #else
-  return {plain_arrays(motion), ours(motion), {"EnTT", {}, {}}};
+  return {plain_arrays(motion), ours(motion), {"EnTT"}};
 #endif
 }
 
 }  // namespace
 
-void iteration(bool quick) {
+void iteration(Report& report) {
+  const bool quick = report.quick();
   for (const std::size_t kinds : {1U, 64U}) {
     for (const std::size_t full_size : {100'000U, 1'000'000U}) {
       const std::size_t entities = quick ? full_size / 100 : full_size;
-      measure({.title = fmt::format(
-                   "position += velocity * dt: {} entities in {} archetype{}, one thread", entities,
-                   kinds, kinds == 1 ? "" : "s"),
-               .unit = "ns per entity",
-               .scale = 1e9 / static_cast<double>(entities),
-               .warm_up_runs = 5,
-               .turns = quick ? 1 : 41,
-               .runs_per_turn = static_cast<int>(20'000'000 / full_size),
-               .contenders = contenders({entities, kinds})});
+      report.measure(
+          {.title =
+               fmt::format("position += velocity * dt: {} entities in {} archetype{}, one thread",
+                           entities, kinds, kinds == 1 ? "" : "s"),
+           .unit = "ns per entity",
+           .scale = 1e9 / static_cast<double>(entities),
+           .warm_up_runs = 5,
+           .turns = quick ? 1 : 41,
+           .runs_per_turn = static_cast<int>(20'000'000 / full_size),
+           .contenders = contenders({entities, kinds}),
+           .targets = {{"Orrery", costs_at_most, kinds == 1 ? 1.15 : 1.2, "plain arrays"}}});
     }
   }
 }

@@ -1,36 +1,62 @@
-#include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fstream>
 
-#include <orrery/ecs/job_pool.hpp>
-#include <orrery/ecs/simd.hpp>
+#include <CLI/CLI.hpp>
 
 #include "workloads.hpp"
 
-int main(int argc, char** argv) try {
-  std::string only;
+namespace orrery::bench {
+namespace {
+
+struct Workload {
+  std::string name;
+  void (*run)(Report&);
+};
+
+std::vector<Workload> workloads() {
+  return {
+      {"iteration", iteration},
+
+      {"heroes", heroes},         {"rotation", rotation},       {"churn", churn},
+
+      {"checkpoint", checkpoint}, {"replication", replication}, {"capacity", capacity},
+  };
+}
+
+int run_benchmarks(int argc, char** argv) {
+  std::vector<std::string> names;
+  std::ranges::transform(workloads(), std::back_inserter(names), &Workload::name);
+  std::vector<std::string> only;
+  std::string json_path;
   bool quick = false;
   CLI::App app("Measures Orrery beside its peers, and checks that all computed the same.");
-  app.add_option("benchmark", only, "Run only this one")
-      ->check(CLI::IsMember(
-          {"iteration", "heroes", "rotation", "churn", "checkpoint", "replication", "capacity"}));
+  app.add_option("benchmark", only, "Run only these")->check(CLI::IsMember(names));
+  app.add_option("--json", json_path, "Write the findings to this file too")->type_name("FILE");
   app.add_flag("--quick", quick, "Tiny sizes: this checks the results, and its times mean nothing");
   CLI11_PARSE(app, argc, argv);
 
-  fmt::print("{} processors, vector code: {}. Times and ratios are medians.\n",
-             orrery::JobPool::available_threads(), orrery::instruction_set(orrery::Simd::best));
-  using namespace orrery::bench;
-  for (const auto& [name, run] : {std::pair("iteration", &iteration),
-                                  {"heroes", &heroes},
-                                  {"rotation", &rotation},
-                                  {"churn", &churn},
-                                  {"checkpoint", &checkpoint},
-                                  {"replication", &replication},
-                                  {"capacity", &capacity}}) {
-    if (only.empty() || only == name) {
-      run(quick);
+  // A path that cannot be written is refused before the run, and a run that fails keeps the old
+  // file.
+  if (!json_path.empty() && !std::ofstream(json_path, std::ios::app)) {
+    throw std::runtime_error("cannot write " + json_path);
+  }
+  Report report(quick);
+  for (const Workload& workload : workloads()) {
+    if (only.empty() || std::ranges::count(only, workload.name) != 0) {
+      workload.run(report);
     }
   }
+  report.print_targets();
+  if (!json_path.empty() && !(std::ofstream(json_path) << report.json() << std::endl)) {
+    throw std::runtime_error("cannot write " + json_path);
+  }
   return 0;
+}
+
+}  // namespace
+}  // namespace orrery::bench
+
+int main(int argc, char** argv) try {
+  return orrery::bench::run_benchmarks(argc, argv);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "orrery-bench: %s\n", error.what());
   return 1;

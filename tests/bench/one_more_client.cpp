@@ -6,7 +6,6 @@
 #include <asio/write.hpp>
 #include <fmt/core.h>
 
-#include "comparison.hpp"
 #include "network/connection.hpp"
 #include "own_replicator.hpp"
 #include "workloads.hpp"
@@ -101,23 +100,25 @@ class Crowd {
 
 }  // namespace
 
-void one_more_client(bool quick) {
+void one_more_client(Report& report) {
+  const bool quick = report.quick();
   const std::size_t clients = quick ? 4 : 200;
-  const auto serving = [&](const char* name, bool bare, double target) {
+  const auto serving = [&](const char* name, bool bare) {
     const auto crowd = std::make_shared<Crowd>(clients, bare);
     return Contender{.name = name,
                      .run = [crowd] { crowd->serve(); },
                      .result = [crowd] { return crowd->result(); },
-                     .target = target,
                      .meter = [crowd] { return crowd->cpu_seconds; }};
   };
-  measure({fmt::format("replication: one more client, of {} with the same 32 m view", clients),
-           "CPU us",
-           1e6 / static_cast<double>(clients),
-           5,
-           quick ? 1 : 9,
-           quick ? 1 : 10,
-           {serving("a bare write", true, 0), serving("Orrery", false, 2)}});
+  report.measure(
+      {fmt::format("replication: one more client, of {} with the same 32 m view", clients),
+       "CPU us",
+       1e6 / static_cast<double>(clients),
+       5,
+       quick ? 1 : 9,
+       quick ? 1 : 10,
+       {serving("a bare write", true), serving("Orrery", false)},
+       {{"Orrery", costs_at_most, 2, "a bare write"}}});
 }
 
 }  // namespace orrery::bench

@@ -5,7 +5,6 @@
 
 #include <orrery/ecs/query.hpp>
 
-#include "comparison.hpp"
 #include "rotation_by_hand.hpp"
 #include "support/shipped.hpp"
 #include "turning.hpp"
@@ -32,12 +31,12 @@ std::uint64_t digest_of(const RotationByHand& arrays) {
   return sum;
 }
 
-void compare_rotation(int count, bool quick) {
+void compare_rotation(int count, Report& report) {
   Comparison comparison{.title = fmt::format("rotation: {} cubes", count),
                         .unit = "ms per tick",
                         .scale = 1e3,
                         .warm_up_runs = 5,
-                        .turns = quick ? 1 : 21,
+                        .turns = report.quick() ? 1 : 21,
                         .runs_per_turn = 5,
                         .contenders = {}};
   for (const unsigned threads : {1U, 2U}) {
@@ -61,15 +60,16 @@ void compare_rotation(int count, bool quick) {
     comparison.contenders.push_back({threads == 1 ? "Orrery, 1 thread" : "Orrery, 2 threads",
                                      [simulation] { simulation->tick(); }, digest});
   }
-  measure(comparison);
+  report.measure(comparison);
 }
 
 }  // namespace
 
-void rotation(bool quick) {
-  compare_rotation(quick ? 2000 : 200'000, quick);
+void rotation(Report& report) {
+  const bool quick = report.quick();
+  compare_rotation(quick ? 2000 : 200'000, report);
   if (!quick) {
-    compare_rotation(2'000'000, quick);
+    compare_rotation(2'000'000, report);
   }
 }
 

@@ -1,15 +1,19 @@
-// The benchmarks. A quick run is too small to say anything of speed, and only checks the results.
+// The benchmarks. Each is one word of `./dev bench`.
 #pragma once
+
+#include "report.hpp"
 
 namespace orrery::bench {
 
-void checkpoint(bool quick);
-void churn(bool quick);
-void rotation(bool quick);
-void iteration(bool quick);
-void heroes(bool quick);
-void replication(bool quick);
-void one_more_client(bool quick);
-void capacity(bool quick);
+void iteration(Report& report);
+
+void heroes(Report& report);
+void rotation(Report& report);
+void churn(Report& report);
+
+void checkpoint(Report& report);
+void replication(Report& report);
+void one_more_client(Report& report);
+void capacity(Report& report);
 
 }  // namespace orrery::bench
