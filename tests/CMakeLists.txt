@@ -87,6 +87,7 @@ orrery_tests(operations
   LINK test_processes orrery::client orrery_server_internals)
 add_subdirectory(product)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
+set_target_properties(same_name_tests PROPERTIES UNITY_BUILD OFF)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
   LINK orrery_server_internals orrery_simulations)

@@ -1,0 +1,36 @@
+# Compiles the files of one target and folder a dozen at a time, as one translation unit. Most of a
+# file's time goes on library headers, so a whole build is several times quicker, and the compiler
+# can inline across the files. Their private names must therefore differ.
+function(orrery_unify directory)
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    orrery_unify(${child})
+  endforeach()
+
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(apart TARGET ${target} PROPERTY UNITY_BUILD SET)
+    get_target_property(type ${target} TYPE)
+    if(apart OR NOT type MATCHES "STATIC_LIBRARY|SHARED_LIBRARY|EXECUTABLE")
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # The units name their files by absolute paths, which would keep checkouts from sharing a cache.
+    target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+    # g++ takes an included source for a header, and warns of its private types.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory} NORMALIZE)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME folder)
+      string(MAKE_C_IDENTIFIER ${target}_${folder} group)
+      list(LENGTH files_of_${group} count)
+      list(APPEND files_of_${group} ${source})
+      math(EXPR unit "${count} / 12")
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target}
+        PROPERTIES UNITY_GROUP ${folder}_${unit})
+    endforeach()
+  endforeach()
+endfunction()
