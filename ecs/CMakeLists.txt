@@ -4,6 +4,7 @@ add_library(orrery_ecs STATIC
   src/arena.cpp
   src/change_log.cpp
   src/change_tracker.cpp
+  src/chunk_pool.cpp
   src/commands.cpp
   src/component_type.cpp
   src/entity_table.cpp
@@ -15,6 +16,7 @@ add_library(orrery_ecs STATIC
   src/module.cpp
   src/noise.cpp
   src/observer.cpp
+  src/pages.cpp
   src/plan.cpp
   src/point_tree.cpp
   src/point_tree_search.cpp
@@ -30,6 +32,7 @@ add_library(orrery_ecs STATIC
   src/spatial_index.cpp
   src/state_hash.cpp
   src/storage.cpp
+  src/storage_batches.cpp
   src/storage_groups.cpp
   src/storage_hierarchy.cpp
   src/system_needs.cpp

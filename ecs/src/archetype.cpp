@@ -1,30 +1,21 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <orrery/ecs/detail/archetype.hpp>
+
+#include "archetype_rows.hpp"
+#include "chunk_pool.hpp"
+#include "copy_value.hpp"
 
 namespace orrery::detail {
 namespace {
 
 constexpr std::size_t smallest_chunk = std::size_t{1} << 10;
-constexpr std::size_t largest_chunk = std::size_t{256} << 10;
 constexpr std::size_t cache_line = 64;
 
 std::size_t round_up(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
-}
-
-// A copy of a size that is known at compile time is a move or two instead of a call.
-void copy_value(std::byte* to, const std::byte* from, std::size_t size) {
-  // clang-format off
-  switch (size) {
-    case 4: std::memcpy(to, from, 4); break;
-    case 8: std::memcpy(to, from, 8); break;
-    case 12: std::memcpy(to, from, 12); break;
-    case 16: std::memcpy(to, from, 16); break;
-    default: std::memcpy(to, from, size);
-  }
-  // clang-format on
 }
 
 template <class Visitor>
@@ -73,9 +64,17 @@ void copy_row(Location from, Location to) {
     if (columns[target].type->enableable) {
       to.chunk->set_on(target, to.row, from.chunk->is_on(source, from.row));
     }
-    const Versions& carried = from.chunk->versions(source, from.row);
-    Versions& versions = to.chunk->versions(target, to.row);
-    versions = {std::max(versions.job, carried.job), std::max(versions.any, carried.any)};
+    carry(from.chunk->versions(source, from.row), to.chunk->versions(target, to.row));
+  }
+}
+
+void copy_switches(Location from, Location to) {
+  const std::span<const Column> columns = to.chunk->archetype->columns();
+  for (std::size_t target = 0; target < columns.size(); ++target) {
+    const std::uint16_t source = from.chunk->archetype->column_of(columns[target].component);
+    if (source != no_column && columns[target].type->enableable) {
+      to.chunk->set_on(target, to.row, from.chunk->is_on(source, from.row));
+    }
   }
 }
 
@@ -83,8 +82,9 @@ void unshare_buffers(Location where) {
   each_buffer(where, [](ComponentId /*component*/, RawBuffer buffer) { buffer.unshare(); });
 }
 
-Archetype::Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry)
-    : index_(index), columns_(std::move(columns)), chunk_bytes_(smallest_chunk) {
+Archetype::Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry,
+                     ChunkPool& pool)
+    : index_(index), pool_(&pool), columns_(std::move(columns)), chunk_bytes_(smallest_chunk) {
   column_of_.resize(columns_.empty() ? 0 : columns_.back().component + 1U, no_column);
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     const ComponentType& type = *columns_[column].type;
@@ -106,42 +106,70 @@ Archetype::~Archetype() {
   }
 }
 
-Location Archetype::push(Entity entity, std::uint64_t version) {
-  if (chunks_in_use_ == 0 || chunks().back()->count == chunks().back()->capacity) {
-    make_room();
-  }
-  Chunk& chunk = *chunks().back();
-  const Location where{&chunk, chunk.count++};
-  chunk.entities[where.row] = entity;
-  ++size_;
-  for (std::size_t column = 0; column < columns_.size(); ++column) {
-    chunk.versions(column, where.row).any = version;
-    if (traits_.enableables) {
-      chunk.set_on(column, where.row, true);
-    }
+void Archetype::start_row(Location where) const {
+  for (std::size_t column = 0; traits_.enableables && column < columns_.size(); ++column) {
+    where.chunk->set_on(column, where.row, true);
   }
   each_buffer(where, [](ComponentId /*component*/, RawBuffer buffer) { buffer.construct(); });
-  return where;
 }
 
-Entity Archetype::erase(Location where, std::uint64_t version) {
-  Chunk& last = *chunks().back();
-  const std::uint32_t last_row = --last.count;
-  --size_;
-  Entity moved;
-  if (where.chunk != &last || where.row != last_row) {
-    moved = last.entities[last_row];
-    where.chunk->entities[where.row] = moved;
-    copy_row({&last, last_row}, where);
+Rows Archetype::extend(std::size_t most, std::uint64_t version) {
+  if (last_ == nullptr || last_->count == last_->capacity) {
+    make_room();
   }
-  // A chunk's value may sum up its rows, so losing one must pass the change filter.
-  for (std::size_t column = 0; traits_.chunk_values && column < columns_.size(); ++column) {
-    last.versions(column, 0).any = where.chunk->versions(column, 0).any = version;
+  const std::uint32_t begin = last_->count;
+  last_->count += static_cast<std::uint32_t>(std::min<std::size_t>(most, last_->capacity - begin));
+  size_ += last_->count - begin;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    for (std::uint32_t row = begin - (begin % block_rows); row < last_->count; row += block_rows) {
+      last_->versions(column, row).any = version;
+    }
+    for (std::uint32_t row = begin; columns_[column].type->enableable && row < last_->count;
+         ++row) {
+      last_->set_on(column, row, true);
+    }
   }
-  if (last.count == 0) {
-    chunks_.resize(chunks_in_use_--);
+  return {last_, begin, last_->count};
+}
+
+void Archetype::drop_vacant_end() {
+  while (last_ != nullptr && !last_->entities[last_->count - 1]) {
+    std::uint32_t count = last_->count - 1;
+    while (count != 0 && !last_->entities[count - 1]) {
+      --count;
+    }
+    size_ -= std::exchange(last_->count, count) - count;
+    if (count == 0) {
+      retire_last_chunk();
+    }
   }
-  return moved;
+}
+
+// Copies as many of another archetype's rows as fit into one chunk.
+Rows Archetype::take_rows(const Rows& source, std::uint64_t version) {
+  const Rows run = extend(source.end - source.begin, version);
+  const std::uint32_t count = run.end - run.begin;
+  Chunk& from = *source.chunk;
+  std::copy_n(from.entities + source.begin, count, last_->entities + run.begin);
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    const std::uint16_t origin = from.archetype->column_of(columns_[column].component);
+    if (origin == no_column) {
+      continue;
+    }
+    const std::size_t stride = columns_[column].stride;
+    std::copy_n(from.arrays[origin] + (stride * source.begin), stride * count,
+                last_->arrays[column] + (stride * run.begin));
+    // Each step ends where a block does, on either side.
+    for (std::uint32_t done = 0; done < count;
+         done += block_rows -
+                 std::max((source.begin + done) % block_rows, (run.begin + done) % block_rows)) {
+      carry(from.versions(origin, source.begin + done), last_->versions(column, run.begin + done));
+    }
+    for (std::uint32_t done = 0; columns_[column].type->enableable && done < count; ++done) {
+      last_->set_on(column, run.begin + done, from.is_on(origin, source.begin + done));
+    }
+  }
+  return run;
 }
 
 void Archetype::destruct_buffers(Location where, const Archetype* heir) const {
@@ -160,6 +188,7 @@ void Archetype::copy_rows_of(const Archetype& original) {
   for (const auto& source : original.chunks()) {
     Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
     chunk.archetype = this;
+    chunk.index = static_cast<std::uint32_t>(chunks_in_use_);
     lay_out(chunk);
     chunk.block_versions = source->block_versions;
     chunk.off_words = source->off_words;
@@ -169,6 +198,7 @@ void Archetype::copy_rows_of(const Archetype& original) {
                   chunk.arrays[column]);
     }
     ++chunks_in_use_;
+    last_ = &chunk;
     for (; chunk.count < source->count; ++chunk.count, ++size_) {
       unshare_buffers({&chunk, chunk.count});
     }
@@ -186,17 +216,24 @@ void Archetype::make_room() {
   if (chunks_in_use_ == chunks_.size()) {
     auto chunk = std::make_unique<Chunk>();
     chunk->archetype = this;
+    chunk->index = static_cast<std::uint32_t>(chunks_in_use_);
     lay_out(*chunk);
     chunks_.push_back(std::move(chunk));
   }
   // A spare chunk must not differ from a new one, because a copy of the world has no spares.
-  Chunk& chunk = *chunks_[chunks_in_use_++];
+  last_ = chunks_[chunks_in_use_++].get();
+  Chunk& chunk = *last_;
   std::ranges::fill(chunk.block_versions, Versions{});
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     if (const ComponentType& type = *columns_[column].type; type.per_chunk) {
       std::memcpy(chunk.arrays[column], type.default_value, type.size);
     }
   }
+}
+
+void Archetype::retire_last_chunk() {
+  chunks_.resize(chunks_in_use_--);
+  last_ = chunks_in_use_ != 0 ? chunks().back().get() : nullptr;
 }
 
 // Gives the chunk memory of the current size class, and keeps the rows that it has.
@@ -217,13 +254,14 @@ void Archetype::lay_out(Chunk& chunk) const {
     total += round_up(extent(column, capacity), alignment);
   }
 
-  AlignedBytes memory = allocate_aligned(total, alignment);
+  ChunkMemory memory = pool_->take(total, alignment);
   const std::size_t blocks = round_up(capacity, block_rows) / block_rows;
   chunk.block_versions.resize(blocks * columns_.size());
   if (traits_.enableables) {
     chunk.off_words.resize(blocks * (block_rows / word_rows) * columns_.size());
   }
   chunk.arrays.resize(columns_.size());
+  chunk.by_component.resize(column_of_.size());
   auto* entities = reinterpret_cast<Entity*>(memory.get());
   std::copy_n(chunk.entities, chunk.count, entities);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
@@ -235,6 +273,7 @@ void Archetype::lay_out(Chunk& chunk) const {
     // Nothing writes through a constant: its stride is 0, and cursors over it are const.
     chunk.arrays[index] =
         column.constant == nullptr ? array : const_cast<std::byte*>(column.constant);
+    chunk.by_component[column.component] = chunk.arrays[index];
     offset += round_up(extent(column, capacity), alignment);
   }
   chunk.entities = entities;

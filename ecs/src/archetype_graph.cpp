@@ -2,11 +2,12 @@
 #include <cstring>
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
 #include <orrery/ecs/detail/archetype_graph.hpp>
 #include <orrery/ecs/detail/entity_table.hpp>
 #include <orrery/ecs/error.hpp>
+
+#include "chunk_pool.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -30,12 +31,19 @@ bool is_copied_to_instances(const Column& column) {
          column.component != built_in::child;
 }
 
+void start_key(std::string& key, ComponentId component) {
+  key.assign(reinterpret_cast<const char*>(&component), sizeof component);
+}
+
 }  // namespace
 
 struct ArchetypeGraph::Index {
+  ChunkPool pool;
   std::map<std::span<const Column>, Archetype*, ColumnsLess> by_columns;
   /// By the component's id, followed by the packed value.
   std::unordered_map<std::string, AlignedBytes> shared_values;
+  /// By the address of a shared value.
+  std::unordered_map<const std::byte*, std::vector<Archetype*>> sharers;
   std::vector<Column> columns;
   std::string key;
 };
@@ -61,7 +69,21 @@ ArchetypeGraph::~ArchetypeGraph() = default;
 
 std::size_t ArchetypeGraph::shared_values() const { return index_->shared_values.size(); }
 
-Archetype& ArchetypeGraph::with(Archetype& base, ComponentId component, const void* value) {
+std::span<Archetype* const> ArchetypeGraph::sharing(ComponentId component,
+                                                    std::string_view packed) const {
+  std::string key;
+  start_key(key, component);
+  const auto value = index_->shared_values.find(key += packed);
+  if (value == index_->shared_values.end()) {
+    return {};
+  }
+  const auto sharers = index_->sharers.find(value->second.get());
+  return sharers != index_->sharers.end() ? sharers->second : std::span<Archetype* const>{};
+}
+
+ChunkPool& ArchetypeGraph::pool() const { return index_->pool; }
+
+Archetype& ArchetypeGraph::find_with(Archetype& base, ComponentId component, const void* value) {
   if (registry_->types()[component]->shared) {
     const Column column = make_column(component, value);
     return derive(base, component, &column);
@@ -69,23 +91,15 @@ Archetype& ArchetypeGraph::with(Archetype& base, ComponentId component, const vo
   if (base.has(component)) {
     return base;
   }
-  Archetype*& next = neighbour(base, component);
-  if (next == nullptr) {
-    const Column column = make_column(component, nullptr);
-    next = &derive(base, component, &column);
-  }
-  return *next;
+  const Column column = make_column(component, nullptr);
+  return *(neighbours(base, component).with = &derive(base, component, &column));
 }
 
-Archetype& ArchetypeGraph::without(Archetype& base, ComponentId component) {
+Archetype& ArchetypeGraph::find_without(Archetype& base, ComponentId component) {
   if (!base.has(component)) {
     return base;
   }
-  Archetype*& next = neighbour(base, component);
-  if (next == nullptr) {
-    next = &derive(base, component, nullptr);
-  }
-  return *next;
+  return *(neighbours(base, component).without = &derive(base, component, nullptr));
 }
 
 Archetype& ArchetypeGraph::for_instance(Archetype& base) {
@@ -102,26 +116,32 @@ void ArchetypeGraph::sweep() {
   const auto unused = static_cast<std::size_t>(std::ranges::count_if(archetypes_, is_unused));
   if (unused > std::max(unused_allowance, archetypes_.size() - unused)) {
     index_->by_columns.clear();
+    index_->sharers.clear();
     std::erase_if(archetypes_, is_unused);
-    std::unordered_set<const std::byte*> used;
     for (const auto& archetype : archetypes_) {
       archetype->index_ = index_->by_columns.size();
       archetype->neighbours_.clear();
       archetype->instance_ = nullptr;
-      index_->by_columns.emplace(archetype->columns(), archetype.get());
-      for (const Column& column : archetype->columns()) {
-        used.insert(column.constant);
-      }
+      enlist(*archetype);
     }
     std::erase_if(index_->shared_values,
-                  [&](const auto& entry) { return !used.contains(entry.second.get()); });
+                  [&](const auto& entry) { return !index_->sharers.contains(entry.second.get()); });
     ++revision_;
     ++epoch_;
   }
   next_sweep_ = 2 * std::max(unused_allowance, archetypes_.size());
 }
 
-Archetype*& ArchetypeGraph::neighbour(Archetype& base, ComponentId component) {
+void ArchetypeGraph::enlist(Archetype& archetype) {
+  index_->by_columns.emplace(archetype.columns(), &archetype);
+  for (const Column& column : archetype.columns()) {
+    if (column.type->shared) {
+      index_->sharers[column.constant].push_back(&archetype);
+    }
+  }
+}
+
+Archetype::Neighbours& ArchetypeGraph::neighbours(Archetype& base, ComponentId component) {
   if (component >= base.neighbours_.size()) {
     base.neighbours_.resize(component + 1U);
   }
@@ -145,7 +165,7 @@ Column ArchetypeGraph::make_column(ComponentId component, const void* value) {
                   " only by a command of the buffer that created it");
     }
   }
-  index_->key.assign(reinterpret_cast<const char*>(&component), sizeof component);
+  start_key(index_->key, component);
   registry_->pack(component, static_cast<const std::byte*>(value), index_->key);
   AlignedBytes& stored = index_->shared_values[index_->key];
   if (!stored) {
@@ -173,8 +193,8 @@ Archetype& ArchetypeGraph::find_or_make(const std::vector<Column>& columns) {
     return *found->second;
   }
   Archetype& made = *archetypes_.emplace_back(
-      std::make_unique<Archetype>(archetypes_.size(), columns, *registry_));
-  index_->by_columns.emplace(made.columns(), &made);
+      std::make_unique<Archetype>(archetypes_.size(), columns, *registry_, index_->pool));
+  enlist(made);
   ++revision_;
   return made;
 }

@@ -17,6 +17,14 @@ std::optional<std::span<const Change>> ChangeLog::Reader::take() {
   return std::span<const Change>(log_->entries_).subspan(*first);
 }
 
+void ChangeLog::record(std::span<const Entity> entities, ChangeKind kind, ComponentId component) {
+  if (!readers_.empty()) {
+    for (const Entity entity : entities) {
+      record({entity, kind, component});
+    }
+  }
+}
+
 void ChangeLog::make_room() {
   std::size_t read_by_all = entries_.size();
   for (Reader* reader : readers_) {

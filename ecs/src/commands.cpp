@@ -11,6 +11,7 @@
 #include <orrery/ecs/world.hpp>
 
 #include "command_record.hpp"
+#include "read_ahead.hpp"
 
 namespace orrery {
 namespace {
@@ -89,8 +90,10 @@ CommandBuffer::CommandBuffer(unsigned lanes)
 std::size_t CommandBuffer::play(World& world) {
   std::size_t skipped = 0;
   try {
-    for (const auto& record : records_.sorted()) {
-      skipped += apply(world.storage(), records_.bytes(record)) ? 0U : 1U;
+    const auto records = records_.sorted();
+    for (std::size_t index = 0; index < records.size(); ++index) {
+      fetch_ahead(world.storage().entities(), records.subspan(index));
+      skipped += apply(world.storage(), records_.bytes(records[index])) ? 0U : 1U;
     }
   } catch (...) {
     clear();
@@ -98,6 +101,26 @@ std::size_t CommandBuffer::play(World& world) {
   }
   clear();
   return skipped;
+}
+
+// A command is up to three cache misses in a row: its own bytes, its entity's record, and the row.
+void CommandBuffer::fetch_ahead(const detail::EntityTable& entities,
+                                std::span<const detail::KeyedRecords::Record> coming) {
+  using detail::read_ahead;
+  const auto subject = [&](std::size_t turns) {
+    return load<Entity>(records_.bytes(coming[turns]) + offsetof(Commands::Header, entity));
+  };
+  if (coming.size() > 3 * read_ahead) {
+    const std::byte* bytes = records_.bytes(coming[3 * read_ahead]);
+    detail::prefetch(bytes);
+    detail::prefetch(bytes + sizeof(Commands::Header));
+  }
+  if (coming.size() > 2 * read_ahead) {
+    entities.prefetch(subject(2 * read_ahead));
+  }
+  if (coming.size() > read_ahead) {
+    prefetch_row(entities.locate(subject(read_ahead)));
+  }
 }
 
 void CommandBuffer::clear() {
@@ -194,7 +217,7 @@ bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& hea
     }
     made = allowed ? storage.create(values_) : Entity{};
   } else {
-    storage.instantiate(resolve(header.entity), {&made, 1});
+    made = storage.instantiate(resolve(header.entity));
   }
   created_[header.temporary.generation() & lane_mask].entities[header.temporary.index()] = made;
   return static_cast<bool>(made);

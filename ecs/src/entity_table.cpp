@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <orrery/ecs/detail/entity_table.hpp>
 #include <orrery/ecs/error.hpp>
 
@@ -10,26 +12,45 @@ void EntityTable::require_room(std::size_t count) const {
   }
 }
 
-Entity EntityTable::allocate() {
-  require_room(1);
-  auto index = static_cast<std::uint32_t>(records_.size());
-  if (free_.empty()) {
-    records_.emplace_back();
-  } else {
-    index = free_.back();
-    free_.pop_back();
+Entity EntityTable::allocate_new() {
+  if (living_ == max_entities) {
+    require_room(1);
   }
+  records_.emplace_back();
   ++living_;
-  return {index, records_[index].generation};
+  return at(static_cast<std::uint32_t>(records_.size() - 1));
 }
 
-void EntityTable::release(Entity entity) {
-  Record& record = records_[entity.index()];
-  record.chunk = nullptr;
-  --living_;
-  // An index that has used up its generations is retired, so that no id ever comes back.
-  if (++record.generation < temporary_generation) {
-    free_.push_back(entity.index());
+void EntityTable::allocate(const Rows& rows) {
+  Chunk* chunk = rows.chunk;
+  Entity* entities = chunk->entities;
+  const std::uint32_t end = rows.end;
+  const std::size_t reused = std::min<std::size_t>(end - rows.begin, free_.size());
+  std::uint32_t row = rows.begin;
+  for (auto next = free_.rbegin(); row < rows.begin + reused; ++row, ++next) {
+    place(entities[row] = at(*next), {chunk, row});
+  }
+  free_.resize(free_.size() - reused);
+  auto index = static_cast<std::uint32_t>(records_.size());
+  records_.resize(records_.size() + (end - row));
+  for (; row < end; ++row, ++index) {
+    place(entities[row] = at(index), {chunk, row});
+  }
+  living_ += end - rows.begin;
+}
+
+void EntityTable::reserve(std::size_t count) {
+  const std::size_t needed = records_.size() + count - std::min(count, free_.size());
+  if (needed > records_.capacity()) {
+    records_.reserve(std::max(needed, 2 * records_.size()));
+  }
+}
+
+void EntityTable::place(const Rows& rows) {
+  Location where{rows.chunk, rows.begin};
+  for (const Entity entity : rows.entities()) {
+    place(entity, where);
+    ++where.row;
   }
 }
 

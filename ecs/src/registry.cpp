@@ -20,6 +20,11 @@ void pack_float(const std::byte* bytes, std::string& out) {
   out.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
+bool is_plain(const ComponentType& type, ComponentId id) {
+  return !type.shared && !type.singleton && !type.cleanup && !type.per_chunk && !type.buffer &&
+         id != built_in::destroyed && id != built_in::parent && id != built_in::local_to_world;
+}
+
 }  // namespace
 
 Registry::Registry() : slots_(1) {
@@ -59,14 +64,15 @@ ComponentId Registry::add(const ComponentType& type) {
   std::size_t first_unslotted = types_.size() - 1;
   if (slots_.size() < 4 * types_.size()) {
     slots_.assign(4 * slots_.size(), {});
+    slot_mask_ = slots_.size() - 1;
     first_unslotted = 0;
   }
-  for (std::size_t id = first_unslotted; id < types_.size(); ++id) {
+  for (auto id = static_cast<ComponentId>(first_unslotted); id < types_.size(); ++id) {
     std::size_t probe = types_[id]->name_hash;
-    while (slots_[probe % slots_.size()].type != nullptr) {
+    while (slots_[probe & slot_mask_].type != nullptr) {
       ++probe;
     }
-    slots_[probe % slots_.size()] = {types_[id], static_cast<ComponentId>(id)};
+    slots_[probe & slot_mask_] = {types_[id], id, is_plain(*types_[id], id) ? id : no_component};
   }
   return static_cast<ComponentId>(types_.size() - 1);
 }

@@ -33,9 +33,22 @@ void Selection::catch_up() {
     verdicts_.clear();
     matching_.clear();
   }
-  for (const auto& archetype : graph.all().subspan(verdicts_.size())) {
-    if (verdicts_.emplace_back(judge(*archetype)) != Verdict::no_rows) {
-      matching_.push_back(archetype.get());
+  const std::size_t known = verdicts_.size();
+  verdicts_.resize(graph.all().size(), Verdict::no_rows);
+  const auto consider = [&](Archetype& archetype) {
+    if (archetype.index() >= known &&
+        (verdicts_[archetype.index()] = judge(archetype)) != Verdict::no_rows) {
+      matching_.push_back(&archetype);
+    }
+  };
+  if (filter_.shared.empty()) {
+    for (const auto& archetype : graph.all().subspan(known)) {
+      consider(*archetype);
+    }
+  } else {
+    const Filter::SharedValue& value = filter_.shared.back();
+    for (Archetype* archetype : graph.sharing(value.component, value.packed)) {
+      consider(*archetype);
     }
   }
   std::atomic_ref(revision_).store(graph.revision(), std::memory_order_release);

@@ -6,6 +6,11 @@
 #include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/transform.hpp>
 
+#include "archetype_rows.hpp"
+#include "chunk_pool.hpp"
+#include "copy_value.hpp"
+#include "read_ahead.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -17,6 +22,11 @@ bool is_never_set(const ComponentType& type) {
 
 Entity parent_in(ComponentValue value) {
   return load<Entity>(static_cast<const std::byte*>(value.bytes));
+}
+
+inline void write_plain(Location where, ComponentId component, const ComponentValue& value) {
+  const std::size_t size = value.type->size;
+  copy_value(where.chunk->by_component[component] + (size * where.row), value.bytes, size);
 }
 
 }  // namespace
@@ -51,9 +61,7 @@ Storage::Storage(const Storage& original)
       child_places_(original.child_places_) {
   for (const auto& archetype : graph_.all()) {
     for (const auto& chunk : archetype->chunks()) {
-      for (std::uint32_t row = 0; row < chunk->count; ++row) {
-        entities_.place(chunk->entities[row], {chunk.get(), row});
-      }
+      entities_.place({chunk.get(), 0, chunk->count});
     }
   }
 }
@@ -64,13 +72,30 @@ Entity Storage::create(std::span<const ComponentValue> values) {
   begin_structural_change(nullptr);
   Archetype* archetype = graph_.all().front().get();
   for (const ComponentValue& value : values) {
+    const ComponentId plain = registry_.find_plain(*value.type);
+    if (plain == no_component) [[unlikely]] {
+      return create_special(values);
+    }
+    archetype = &graph_.with(*archetype, plain, nullptr);
+  }
+  const Location where = spawn(*archetype);
+  for (const ComponentValue& value : values) {
+    write_plain(where, registry_.find(*value.type), value);
+  }
+  return where.chunk->entities[where.row];
+}
+
+// For components that are not all plain and registered.
+Entity Storage::create_special(std::span<const ComponentValue> values) {
+  Archetype* archetype = graph_.all().front().get();
+  for (const ComponentValue& value : values) {
     if (const Outcome outcome = check_add({}, value); outcome != Outcome::done) {
       refuse(outcome, {}, value.type);
     }
     archetype = &graph_.with(*archetype, registry_.id_of(*value.type), value.bytes);
   }
-  const Entity entity = spawn(*archetype);
-  const Location where = entities_.locate(entity);
+  const Location where = spawn(*archetype);
+  const Entity entity = where.chunk->entities[where.row];
   for (const ComponentValue& value : values) {
     write(entity, where, value);
   }
@@ -86,7 +111,9 @@ Outcome Storage::destroy(Entity entity) {
     return Outcome::not_alive;
   }
   begin_structural_change(nullptr);
-  if (where.has(built_in::linked)) {
+  if (leaves_no_trace(*where.chunk->archetype)) {
+    release(entity, where);
+  } else if (where.has(built_in::linked)) {
     destroy_group(entity);
   } else {
     destroy_alone(entity);
@@ -105,11 +132,30 @@ Outcome Storage::check_add(Entity entity, ComponentValue value) const {
   return is_never_set(*value.type) ? Outcome::maintained : Outcome::done;
 }
 
-Outcome Storage::add(Entity entity, ComponentValue value) {
+Outcome Storage::add(Entity entity, const ComponentValue& value) {
   const Location where = entities_.locate(entity);
   if (where.chunk == nullptr) {
     return Outcome::not_alive;
   }
+  const ComponentId plain = registry_.find_plain(*value.type);
+  if (plain == no_component) {
+    return add_special(entity, where, value);
+  }
+  if (where.has(plain)) {
+    safety_.check(*value.type, true);
+    write_plain(where, plain, value);
+    touch(entity, plain);
+  } else {
+    begin_structural_change(value.type);
+    Archetype& target = graph_.with(*where.chunk->archetype, plain, nullptr);
+    write_plain(move(entity, where, target), plain, value);
+    changes_.record({entity, ChangeKind::added, plain});
+  }
+  return Outcome::done;
+}
+
+// For a component that is not plain, or not registered yet.
+Outcome Storage::add_special(Entity entity, Location where, const ComponentValue& value) {
   if (const Outcome outcome = check_add(entity, value); outcome != Outcome::done) {
     return outcome;
   }
@@ -127,7 +173,7 @@ Outcome Storage::add(Entity entity, ComponentValue value) {
   return Outcome::done;
 }
 
-Outcome Storage::set(Entity entity, ComponentValue value) {
+Outcome Storage::set(Entity entity, const ComponentValue& value) {
   const Location where = entities_.locate(entity);
   if (where.chunk != nullptr && !where.has(registry_.find(*value.type))) {
     return Outcome::lacks_component;
@@ -159,6 +205,20 @@ Outcome Storage::check_remove(Entity entity, const ComponentType& type) const {
 }
 
 Outcome Storage::remove(Entity entity, const ComponentType& type) {
+  const Location where = entities_.locate(entity);
+  const ComponentId plain = registry_.find_plain(type);
+  if (where.chunk == nullptr || plain == no_component) {
+    return remove_special(entity, type);
+  }
+  if (where.has(plain)) {
+    begin_structural_change(&type);
+    move(entity, where, graph_.without(*where.chunk->archetype, plain));
+    changes_.record({entity, ChangeKind::removed, plain});
+  }
+  return Outcome::done;
+}
+
+Outcome Storage::remove_special(Entity entity, const ComponentType& type) {
   const Outcome outcome = check_remove(entity, type);
   const ComponentId component = registry_.find(type);
   if (outcome != Outcome::done || !entities_.locate(entity).has(component)) {
@@ -210,19 +270,15 @@ Entity Storage::holder(ComponentId singleton) const {
 void Storage::tidy() {
   begin_structural_change(nullptr);
   graph_.sweep();
+  graph_.pool().trim();
 }
 
-void Storage::begin_structural_change(const ComponentType* type) {
-  safety_.check_structure(type);
-  ++structure_version_;
-  graph_.sweep_if_grown();
-}
-
-Entity Storage::spawn(Archetype& archetype) {
+Location Storage::spawn(Archetype& archetype) {
   const Entity entity = entities_.allocate();
-  entities_.place(entity, archetype.push(entity, next_version()));
+  const Location where = archetype.push(entity, next_version());
+  entities_.place(entity, where);
   changes_.record({entity, ChangeKind::created});
-  return entity;
+  return where;
 }
 
 // Adds or overwrites a component, with no checks and no regard for the hierarchy.
@@ -261,22 +317,25 @@ void Storage::write(Entity entity, Location where, ComponentValue value) {
   }
 }
 
-Location Storage::move(Entity entity, Location from, Archetype& target) {
-  if (from.chunk->archetype == &target) {
+inline Location Storage::move(Entity entity, Location from, Archetype& target) {
+  Archetype& source = *from.chunk->archetype;
+  if (&source == &target) {
     return from;
   }
-  const Location to = target.push(entity, next_version());
-  copy_row(from, to);
-  vacate(from, &target);
+  if (source.traits().buffers) {
+    source.destruct_buffers(from, &target);
+  }
+  const auto [to, filler] = source.move(from, target, next_version());
+  place_filler(filler, from);
   entities_.place(entity, to);
   return to;
 }
 
-void Storage::vacate(Location where, const Archetype* heir) {
-  Archetype& archetype = *where.chunk->archetype;
-  archetype.destruct_buffers(where, heir);
-  if (const Entity moved = archetype.erase(where, next_version())) {
-    entities_.place(moved, where);
+// Holes are filled from the end, so it is known whose records the next removals will write.
+inline void Storage::place_filler(Entity filler, Location where) {
+  if (filler) {
+    entities_.place(filler, where);
+    entities_.prefetch(where.chunk->archetype->before_last(read_ahead));
   }
 }
 
@@ -292,7 +351,7 @@ void Storage::destroy_alone(Entity entity) {
   const Location where = entities_.locate(entity);
   Archetype* remains = where.chunk->archetype;
   if (!remains->traits().cleanups) {
-    release(entity);
+    release(entity, where);
     return;
   }
   for (const Column& column : where.chunk->archetype->columns()) {
@@ -307,8 +366,12 @@ void Storage::destroy_alone(Entity entity) {
   move(entity, where, graph_.with(*remains, built_in::destroyed, nullptr));
 }
 
-void Storage::release(Entity entity) {
-  vacate(entities_.locate(entity), nullptr);
+inline void Storage::release(Entity entity, Location where) {
+  Archetype& archetype = *where.chunk->archetype;
+  if (archetype.traits().buffers) {
+    archetype.destruct_buffers(where, nullptr);
+  }
+  place_filler(archetype.erase(where, next_version()), where);
   entities_.release(entity);
   changes_.record({entity, ChangeKind::destroyed});
 }

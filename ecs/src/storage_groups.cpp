@@ -15,6 +15,13 @@ std::size_t Storage::group_size(Entity original) {
     if (where.chunk == nullptr || where.has(built_in::destroyed)) {
       return;
     }
+    // The original needs no place written down, which spares a lone entity a cache miss.
+    if (group_.empty()) {
+      group_.push_back(entity);
+    }
+    if (entity == group_.front()) {
+      return;
+    }
     if (entity.index() >= group_places_.size()) {
       group_places_.resize(entities_.indices());
     }
@@ -45,33 +52,31 @@ void Storage::destroy_group(Entity root) {
   }
 }
 
-Outcome Storage::instantiate(Entity original, std::span<Entity> copies) {
+Entity Storage::instantiate(Entity original) {
   safety_.check_structure(nullptr);
   if (group_size(original) == 0) {
-    return Outcome::not_alive;
+    return {};
   }
-  entities_.require_room(group_.size() * copies.size());
+  entities_.require_room(group_.size());
   begin_structural_change(nullptr);
-  for (Entity& copy : copies) {
-    copy_group();
-    copy = group_copies_.front();
-  }
-  return Outcome::done;
+  return copy_group();
 }
 
-void Storage::copy_group() {
+// Returns the copy of the first member.
+Entity Storage::copy_group() {
   group_copies_.clear();
   bool references = false;
   for (const Entity member : group_) {
     const Location source = entities_.locate(member);
     Archetype& archetype = graph_.for_instance(*source.chunk->archetype);
-    const Location target = entities_.locate(group_copies_.emplace_back(spawn(archetype)));
+    const Location target = spawn(archetype);
+    group_copies_.push_back(target.chunk->entities[target.row]);
     copy_row(source, target);
     unshare_buffers(target);
     references |= archetype.traits().references;
   }
   if (!references) {
-    return;
+    return group_copies_.front();
   }
   for (const Entity copy : group_copies_) {
     remap_references(copy);
@@ -81,10 +86,14 @@ void Storage::copy_group() {
       list_child(copy);
     }
   }
+  return group_copies_.front();
 }
 
 // An entity outside the group stands for itself.
 Entity Storage::copy_in_group(Entity original) const {
+  if (original == group_.front()) {
+    return group_copies_.front();
+  }
   const std::size_t place =
       original.index() < group_places_.size() ? group_places_[original.index()] : group_.size();
   return place < group_.size() && group_[place] == original ? group_copies_[place] : original;

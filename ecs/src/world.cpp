@@ -1,14 +1,38 @@
 #include <algorithm>
+#include <optional>
 
+#include <orrery/ecs/detail/query_core.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/ecs/world.hpp>
 
+#include "read_ahead.hpp"
 #include "schedule_memory.hpp"
 
 namespace orrery {
+namespace {
 
 using detail::Outcome;
+
+// The archetypes that have entities and match, unless the query goes by single rows in any of them.
+std::optional<std::vector<detail::Archetype*>> whole_archetypes(detail::QueryCore* query,
+                                                                const detail::Storage& storage) {
+  if (query == nullptr || &query->storage() != &storage) {
+    return std::nullopt;
+  }
+  std::vector<detail::Archetype*> whole;
+  for (detail::Archetype* archetype : query->selection().refresh()) {
+    if (archetype->size() != 0) {
+      if (!query->selection().matches_all_of(*archetype)) {
+        return std::nullopt;
+      }
+      whole.push_back(archetype);
+    }
+  }
+  return whole;
+}
+
+}  // namespace
 
 World::World(WorldSettings settings)
     : settings_(settings), memory_(std::make_unique<detail::ScheduleMemory>()) {
@@ -38,42 +62,27 @@ World World::clone() const {
   return {*this};
 }
 
-std::vector<Entity> World::create_all(std::size_t count,
-                                      std::span<const detail::ComponentValue> values) {
-  storage_.entities().require_room(count);
-  for (const detail::ComponentValue& value : values) {
-    if (value.type->singleton && count > 1) {
-      detail::refuse(Outcome::second_singleton, {}, value.type);
-    }
-  }
-  std::vector<Entity> entities(count);
-  std::ranges::generate(entities, [&] { return storage_.create(values); });
-  return entities;
-}
-
 Entity World::instantiate(Entity original) {
-  Entity copy;
-  require(storage_.instantiate(original, {&copy, 1}), original, nullptr);
+  const Entity copy = storage_.instantiate(original);
+  require(copy ? Outcome::done : Outcome::not_alive, original, nullptr);
   return copy;
-}
-
-std::vector<Entity> World::instantiate(Entity original, std::size_t count) {
-  storage_.safety().check_structure(nullptr);
-  storage_.entities().require_room(count);
-  storage_.entities().require_room(count * storage_.group_size(original));
-  std::vector<Entity> copies(count);
-  require(storage_.instantiate(original, copies), original, nullptr);
-  return copies;
 }
 
 // An entity may be gone by its turn, because it is listed twice or is in another's group.
 void World::destroy(Batch entities) {
-  for (const Entity entity : living(entities)) {
-    storage_.destroy(entity);
-  }
+  storage_.destroy_many(living(entities));
 }
 
 void World::add_to_all(Batch entities, detail::ComponentValue value, bool must_have) {
+  const detail::ComponentId plain = storage_.registry().find_plain(*value.type);
+  if (const auto whole = whole_archetypes(entities.query_, storage_);
+      whole && !must_have && plain != detail::no_component &&
+      std::ranges::none_of(*whole, [&](const auto* archetype) { return archetype->has(plain); })) {
+    for (detail::Archetype* archetype : *whole) {
+      storage_.add_to_all(*archetype, value);
+    }
+    return;
+  }
   const std::vector<Entity> all = living(entities);
   for (const Entity entity : all) {
     if (must_have && storage_.find(entity, *value.type) == nullptr) {
@@ -84,19 +93,25 @@ void World::add_to_all(Batch entities, detail::ComponentValue value, bool must_h
     }
     require(storage_.check_add(entity, value), entity, value.type);
   }
-  for (const Entity entity : all) {
-    storage_.add(entity, value);
-  }
+  each_fetched(storage_.entities(), all, [&](Entity entity) { storage_.add(entity, value); });
 }
 
 void World::remove_from_all(Batch entities, const ComponentType& type) {
+  const detail::ComponentId plain = storage_.registry().find_plain(type);
+  if (const auto whole = whole_archetypes(entities.query_, storage_);
+      whole && plain != detail::no_component) {
+    for (detail::Archetype* archetype : *whole) {
+      if (archetype->has(plain)) {
+        storage_.remove_from_all(*archetype, type);
+      }
+    }
+    return;
+  }
   const std::vector<Entity> all = entities.entities();
   for (const Entity entity : all) {
     require(storage_.check_remove(entity, type), entity, &type);
   }
-  for (const Entity entity : all) {
-    storage_.remove(entity, type);
-  }
+  each_fetched(storage_.entities(), all, [&](Entity entity) { storage_.remove(entity, type); });
 }
 
 std::vector<Entity> World::living(Batch entities) const {
@@ -105,6 +120,10 @@ std::vector<Entity> World::living(Batch entities) const {
     require(alive(entity) ? Outcome::done : Outcome::not_alive, entity, nullptr);
   }
   return all;
+}
+
+void World::refuse_missing(Entity entity, const ComponentType& type) const {
+  detail::refuse(alive(entity) ? Outcome::lacks_component : Outcome::not_alive, entity, &type);
 }
 
 std::byte* World::writable_slot_of(Entity entity, const ComponentType& type) {

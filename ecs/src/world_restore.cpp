@@ -6,6 +6,7 @@
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/transform.hpp>
 
+#include "archetype_rows.hpp"
 #include "saved_commands.hpp"
 #include "saved_rows.hpp"
 #include "world_image.hpp"

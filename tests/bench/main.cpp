@@ -15,6 +15,12 @@ struct Workload {
 std::vector<Workload> workloads() {
   return {
       {"iteration", iteration},
+      {"create", creation},
+      {"destroy", destruction},
+      {"add-remove", add_and_remove},
+      {"get", get_by_id},
+      {"memory", storage_size},
+      {"compile", compile_time},
 
       {"heroes", heroes},         {"rotation", rotation},       {"churn", churn},
 

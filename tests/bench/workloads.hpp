@@ -6,6 +6,12 @@
 namespace orrery::bench {
 
 void iteration(Report& report);
+void creation(Report& report);
+void destruction(Report& report);
+void add_and_remove(Report& report);
+void get_by_id(Report& report);
+void storage_size(Report& report);
+void compile_time(Report& report);
 
 void heroes(Report& report);
 void rotation(Report& report);

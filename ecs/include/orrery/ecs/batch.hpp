@@ -8,6 +8,8 @@
 
 namespace orrery {
 
+class World;
+
 namespace detail {
 class QueryCore;
 }
@@ -23,6 +25,8 @@ class Batch {
   [[nodiscard]] std::vector<Entity> entities() const;
 
  private:
+  friend World;
+
   std::span<const Entity> list_;
   detail::QueryCore* query_ = nullptr;
 };

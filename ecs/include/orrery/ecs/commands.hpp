@@ -147,6 +147,8 @@ class CommandBuffer {
     std::vector<Entity> entities;
   };
 
+  void fetch_ahead(const detail::EntityTable& entities,
+                   std::span<const detail::KeyedRecords::Record> coming);
   bool apply(detail::Storage& storage, std::byte* record);
   bool create(detail::Storage& storage, const Commands::Header& header, std::byte* values);
   void resolve_all(detail::Storage& storage, const ComponentType& type, std::byte* values,

@@ -67,10 +67,10 @@ class Query {
     requires(std::is_same_v<std::remove_cvref_t<Terms>, T> || ...)
   [[nodiscard]] std::vector<T> values() const {
     core_->safety().check(component_type<T>, false);
-    std::vector<T> result;
-    for (const Entity entity : entities()) {
-      result.push_back(load<T>(core_->storage().find(entity, component_type<T>)));
-    }
+    const std::vector<Entity> matches = entities();
+    std::vector<T> result(matches.size());
+    core_->storage().gather(matches, component_type<T>,
+                            reinterpret_cast<std::byte*>(result.data()));
     return result;
   }
 

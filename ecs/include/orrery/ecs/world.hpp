@@ -55,13 +55,15 @@ class World {
   std::vector<Entity> create_many(std::size_t count, Ts... components) {
     const std::array<detail::ComponentValue, sizeof...(Ts)> values{
         detail::ComponentValue{&component_type<Ts>, &components}...};
-    return create_all(count, values);
+    return storage_.create_many(count, values);
   }
 
   /// Copies the original and its Linked group. References to members become references to their
   /// copies. Prefab, cleanup components, singletons and children outside the group are left out.
   Entity instantiate(Entity original);
-  std::vector<Entity> instantiate(Entity original, std::size_t count);
+  std::vector<Entity> instantiate(Entity original, std::size_t count) {
+    return storage_.instantiate_many(original, count);
+  }
 
   /// Takes the Linked group too. An entity with cleanup components loses all else and gains
   /// Destroyed, and it is alive until the last of them is removed.
@@ -116,15 +118,21 @@ class World {
   /// Valid until the next structural change.
   template <ValueComponent T>
   [[nodiscard]] const T& get(Entity entity) const {
-    return *reinterpret_cast<const T*>(slot_of(entity, component_type<T>));
+    const T* value = find<T>(entity);
+    if (value == nullptr) {
+      refuse_missing(entity, component_type<T>);
+    }
+    return *value;
   }
 
   template <ValueComponent T>
   [[nodiscard]] std::vector<T> get(Batch entities) const {
-    std::vector<T> values;
-    for (const Entity entity : entities.entities()) {
-      values.push_back(get<T>(entity));
-    }
+    storage_.safety().check(component_type<T>, false);
+    const std::vector<Entity> matches =
+        entities.query_ != nullptr ? entities.entities() : std::vector<Entity>();
+    const std::span<const Entity> list = entities.query_ != nullptr ? matches : entities.list_;
+    std::vector<T> values(list.size());
+    storage_.gather(list, component_type<T>, reinterpret_cast<std::byte*>(values.data()));
     return values;
   }
 
@@ -133,7 +141,7 @@ class World {
   template <ValueComponent T>
   [[nodiscard]] const T* find(Entity entity) const {
     storage_.safety().check(component_type<T>, false);
-    return reinterpret_cast<const T*>(storage_.find(entity, component_type<T>));
+    return storage_.find<T>(entity, component_type<T>);
   }
 
   template <Component T>
@@ -211,14 +219,13 @@ class World {
     storage_.safety().check(type, false);
     std::byte* slot = storage_.find(entity, type);
     if (slot == nullptr) {
-      detail::refuse(alive(entity) ? detail::Outcome::lacks_component : detail::Outcome::not_alive,
-                     entity, &type);
+      refuse_missing(entity, type);
     }
     return slot;
   }
 
+  [[noreturn]] void refuse_missing(Entity entity, const ComponentType& type) const;
   std::byte* writable_slot_of(Entity entity, const ComponentType& type);
-  std::vector<Entity> create_all(std::size_t count, std::span<const detail::ComponentValue> values);
   [[nodiscard]] std::vector<Entity> living(Batch entities) const;
   void add_to_all(Batch entities, detail::ComponentValue value, bool must_have);
   void remove_from_all(Batch entities, const ComponentType& type);

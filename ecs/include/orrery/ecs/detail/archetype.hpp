@@ -43,19 +43,37 @@ struct Versions {
 };
 
 class Archetype;
+class ChunkPool;
+
+struct ChunkRelease {
+  /// Null if the memory is from the heap.
+  ChunkPool* pool;
+  std::align_val_t alignment;
+  void operator()(std::byte* bytes) const;
+};
+
+using ChunkMemory = std::unique_ptr<std::byte, ChunkRelease>;
 
 struct Chunk {
   Archetype* archetype = nullptr;
+  /// Its position among the archetype's chunks.
+  std::uint32_t index = 0;
   std::uint32_t count = 0;
   std::uint32_t capacity = 0;
   Entity* entities = nullptr;
+  /// The arrays by component, so that finding a value by id need not go through the archetype.
+  std::vector<std::byte*> by_component;
   /// One per column of the archetype.
   std::vector<std::byte*> arrays;
   std::vector<Versions> block_versions;
   /// Empty unless a column is enableable. A set bit means switched off.
   std::vector<std::uint64_t> off_words;
-  AlignedBytes memory;
+  ChunkMemory memory;
 
+  /// Null if the rows lack the component.
+  [[nodiscard]] std::byte* array_of(ComponentId component) const {
+    return component < by_component.size() ? by_component[component] : nullptr;
+  }
   Versions& versions(std::size_t column, std::uint32_t row) {
     return block_versions[(row / block_rows * arrays.size()) + column];
   }
@@ -79,6 +97,9 @@ struct Rows {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 
+  [[nodiscard]] std::span<Entity> entities() const {
+    return {chunk->entities + begin, chunk->entities + end};
+  }
   /// Does nothing if they lack the component.
   void mark_written(ComponentId component, std::uint64_t version) const;
 };
@@ -108,8 +129,15 @@ class Archetype {
     bool chunk_values = false;
   };
 
+  /// Where a row went, and the entity that took its old place, if any.
+  struct Moved {
+    Location to;
+    Entity filler;
+  };
+
   /// `columns` is sorted by component.
-  Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry);
+  Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry,
+            ChunkPool& pool);
   Archetype(const Archetype&) = delete;
   Archetype& operator=(const Archetype&) = delete;
   ~Archetype();
@@ -132,9 +160,35 @@ class Archetype {
   /// Adds a row whose buffers are empty, whose other components are uninitialised, and whose
   /// enableable ones are on. It may move the first chunk's arrays.
   Location push(Entity entity, std::uint64_t version);
+  /// Adds 1 to `most` such rows, all in one chunk. Their entities and buffers are uninitialised
+  /// too.
+  Rows extend(std::size_t most, std::uint64_t version);
   /// Removes a row, and returns the entity that was moved into its place, if any. The row's
   /// buffers must have been moved away or destructed.
   Entity erase(Location where, std::uint64_t version);
+  /// Takes a row to another archetype, with the components that both have.
+  Moved move(Location from, Archetype& target, std::uint64_t version);
+  /// Drops the last rows for as long as their entity is null. Not for one with chunk values.
+  void drop_vacant_end();
+  /// Takes every row to an archetype that has the same buffers, and calls `arrived` with each run.
+  template <class Visitor>
+  void move_all(Archetype& target, std::uint64_t version, const Visitor& arrived) {
+    while (last_ != nullptr) {
+      for (Rows rest{last_, 0, last_->count}; rest.begin < rest.end;) {
+        const Rows run = target.take_rows(rest, version);
+        rest.begin += run.end - run.begin;
+        arrived(run);
+      }
+      size_ -= last_->count;
+      last_->count = 0;
+      retire_last_chunk();
+    }
+  }
+  /// The entity that is so many rows before the last, if that is in the same chunk.
+  [[nodiscard]] Entity before_last(std::uint32_t rows) const {
+    return last_ != nullptr && last_->count > rows ? last_->entities[last_->count - 1 - rows]
+                                                   : Entity{};
+  }
   /// Frees the row's buffers, but for those that `heir` has a column for.
   void destruct_buffers(Location where, const Archetype* heir) const;
   /// Fills an empty archetype with the rows of one that has the same columns, chunk for chunk.
@@ -145,22 +199,33 @@ class Archetype {
 
   friend class ArchetypeGraph;
 
+  void start_row(Location where) const;
+  Entity finish_erasing(Location where, std::uint64_t version);
+  Rows take_rows(const Rows& source, std::uint64_t version);
   void make_room();
+  void retire_last_chunk();
   void lay_out(Chunk& chunk) const;
 
   std::size_t index_;
+  ChunkPool* pool_;
   std::vector<Column> columns_;
   std::vector<std::uint16_t> column_of_;
   Traits traits_;
   /// One empty chunk is kept, so that a size hovering at a chunk's edge allocates nothing.
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::size_t chunks_in_use_ = 0;
+  /// The last of those in use, or null.
+  Chunk* last_ = nullptr;
   std::size_t chunk_bytes_;
   std::size_t size_ = 0;
 
   // The graph's cached edges.
-  /// By component: the archetype that differs from this one by having or lacking it.
-  std::vector<Archetype*> neighbours_;
+  struct Neighbours {
+    Archetype* with = nullptr;
+    Archetype* without = nullptr;
+  };
+  /// By component. Where a shared value leads is not kept.
+  std::vector<Neighbours> neighbours_;
   Archetype* instance_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <orrery/ecs/detail/archetype.hpp>
@@ -29,10 +30,20 @@ class ArchetypeGraph {
   /// It changes when archetypes are freed, which renumbers the rest.
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] std::size_t shared_values() const;
+  /// Those that have a shared value, given as `Registry::pack` does, in order of creation.
+  [[nodiscard]] std::span<Archetype* const> sharing(ComponentId component,
+                                                    std::string_view packed) const;
+  [[nodiscard]] ChunkPool& pool() const;
 
   /// `value` is read only for a shared component.
-  Archetype& with(Archetype& base, ComponentId component, const void* value);
-  Archetype& without(Archetype& base, ComponentId component);
+  Archetype& with(Archetype& base, ComponentId component, const void* value) {
+    Archetype* known = component < base.neighbours_.size() ? base.neighbours_[component].with : nullptr;
+    return known != nullptr ? *known : find_with(base, component, value);
+  }
+  Archetype& without(Archetype& base, ComponentId component) {
+    Archetype* known = component < base.neighbours_.size() ? base.neighbours_[component].without : nullptr;
+    return known != nullptr ? *known : find_without(base, component);
+  }
   /// Where a copy of one of its entities belongs.
   Archetype& for_instance(Archetype& base);
 
@@ -50,7 +61,10 @@ class ArchetypeGraph {
 
   struct Index;
 
-  static Archetype*& neighbour(Archetype& base, ComponentId component);
+  Archetype& find_with(Archetype& base, ComponentId component, const void* value);
+  Archetype& find_without(Archetype& base, ComponentId component);
+  void enlist(Archetype& archetype);
+  static Archetype::Neighbours& neighbours(Archetype& base, ComponentId component);
   Column make_column(ComponentId component, const void* value);
   Archetype& derive(const Archetype& base, ComponentId component, const Column* replacement);
   Archetype& find_or_make(const std::vector<Column>& columns);

@@ -56,6 +56,7 @@ class ChangeLog {
     }
     entries_.push_back(change);
   }
+  void record(std::span<const Entity> entities, ChangeKind kind, ComponentId component);
 
  private:
   void make_room();

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include <orrery/ecs/detail/archetype.hpp>
+#include <orrery/ecs/detail/pages.hpp>
+#include <orrery/ecs/detail/prefetch.hpp>
 #include <orrery/ecs/entity.hpp>
 
 namespace orrery::detail {
@@ -23,14 +25,37 @@ class EntityTable {
   void require_room(std::size_t count) const;
 
   /// The entity counts as alive once it is placed.
-  Entity allocate();
-  void release(Entity entity);
+  Entity allocate() {
+    if (free_.empty()) {
+      return allocate_new();
+    }
+    const std::uint32_t index = free_.back();
+    free_.pop_back();
+    ++living_;
+    return at(index);
+  }
+  /// Gives each row a new entity, placed there. They get the ids that they would get one by one.
+  void allocate(const Rows& rows);
+  /// Makes room for this many more entities at once.
+  void reserve(std::size_t count);
+
+  void release(Entity entity) {
+    Record& record = records_[entity.index()];
+    record.chunk = nullptr;
+    --living_;
+    // An index that has used up its generations is retired, so that no id ever comes back.
+    if (++record.generation < temporary_generation) {
+      free_.push_back(entity.index());
+    }
+  }
 
   void place(Entity entity, Location where) {
     Record& record = records_[entity.index()];
     record.chunk = where.chunk;
     record.row = where.row;
   }
+  /// Places each of the entities that the rows name.
+  void place(const Rows& rows);
 
   /// The chunk is null unless the entity is alive.
   [[nodiscard]] Location locate(Entity entity) const {
@@ -49,7 +74,7 @@ class EntityTable {
   /// Starts to fetch what `locate` will read.
   void prefetch(Entity entity) const {
     if (entity.index() < records_.size()) {
-      __builtin_prefetch(&records_[entity.index()]);
+      detail::prefetch(&records_[entity.index()]);
     }
   }
 
@@ -64,7 +89,9 @@ class EntityTable {
     std::uint32_t generation = 1;
   };
 
-  std::vector<Record> records_;
+  Entity allocate_new();
+
+  std::vector<Record, HugePageAllocator<Record>> records_;
   std::vector<std::uint32_t> free_;
   std::size_t living_ = 0;
 };

@@ -50,11 +50,15 @@ class KeyedRecords {
 
   struct alignas(64) Lane {
     std::vector<Record> records;
+    /// Only the first `used` mean anything, so that appending need not clear its room.
     std::vector<std::byte> bytes;
+    std::size_t used = 0;
   };
 
   std::vector<Lane> lanes_;
   std::vector<Record> merged_;
+  /// Scratch memory for sorting.
+  std::vector<Record> spare_;
 };
 
 }  // namespace orrery::detail

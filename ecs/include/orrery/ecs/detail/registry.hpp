@@ -35,13 +35,11 @@ class Registry {
   Registry();
 
   /// `no_component` if the type is not registered.
-  [[nodiscard]] ComponentId find(const ComponentType& type) const {
-    for (std::size_t probe = type.name_hash;; ++probe) {
-      const Slot& slot = slots_[probe & (slots_.size() - 1)];
-      if (slot.type == &type || slot.type == nullptr) {
-        return slot.id;
-      }
-    }
+  [[nodiscard]] ComponentId find(const ComponentType& type) const { return slot_of(type).id; }
+  /// The same, but only for a plain component: a tag or a value in each row, which any entity may
+  /// gain or lose with no further consequence.
+  [[nodiscard]] ComponentId find_plain(const ComponentType& type) const {
+    return slot_of(type).plain_id;
   }
 
   /// Registers the type if it is new.
@@ -69,16 +67,26 @@ class Registry {
   struct Slot {
     const ComponentType* type = nullptr;
     ComponentId id = no_component;
+    ComponentId plain_id = no_component;
   };
   struct Entry {
     std::vector<Leaf> leaves;
     std::vector<std::size_t> references;
   };
 
+  [[nodiscard]] const Slot& slot_of(const ComponentType& type) const {
+    for (std::size_t probe = type.name_hash;; ++probe) {
+      const Slot& slot = slots_[probe & slot_mask_];
+      if (slot.type == &type || slot.type == nullptr) [[likely]] {
+        return slot;
+      }
+    }
+  }
   ComponentId add(const ComponentType& type);
 
   /// An open-addressed table by name hash, never more than a quarter full.
   std::vector<Slot> slots_;
+  std::size_t slot_mask_ = 0;
   std::vector<const ComponentType*> types_;
   std::vector<Entry> entries_;
   bool sealed_ = false;

@@ -31,6 +31,9 @@ class Selection {
   [[nodiscard]] bool matches(const Archetype& archetype) const {
     return verdicts_[archetype.index()] != Verdict::no_rows;
   }
+  [[nodiscard]] bool matches_all_of(const Archetype& archetype) const {
+    return verdicts_[archetype.index()] == Verdict::all_rows;
+  }
   [[nodiscard]] bool matches(Location where) const {
     const Verdict verdict = verdicts_[where.chunk->archetype->index()];
     return verdict == Verdict::all_rows ||
@@ -103,7 +106,7 @@ struct ColumnCursor {
   static constexpr bool one_value = type.shared || type.per_chunk || type.size == 0;
 
   ColumnCursor(const Chunk& chunk, ComponentId component)
-      : array(reinterpret_cast<T*>(chunk.arrays[chunk.archetype->column_of(component)])) {}
+      : array(reinterpret_cast<T*>(chunk.by_component[component])) {}
 
   T& operator()(std::size_t row) const { return array[one_value ? 0 : row]; }
 

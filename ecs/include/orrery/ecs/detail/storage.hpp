@@ -48,15 +48,27 @@ class Storage {
 
   /// Throws Error if a value could not be added.
   Entity create(std::span<const ComponentValue> values);
-  /// Copies the original and its linked group once for each place in `copies`.
-  Outcome instantiate(Entity original, std::span<Entity> copies);
+  /// Copies the original and its linked group. It gives no entity if the original is not alive.
+  Entity instantiate(Entity original);
   Outcome destroy(Entity entity);
-  Outcome add(Entity entity, ComponentValue value);
-  Outcome set(Entity entity, ComponentValue value);
+  Outcome add(Entity entity, const ComponentValue& value);
+  Outcome set(Entity entity, const ComponentValue& value);
   /// Adds the buffer first if the entity lacks it.
   Outcome append(Entity entity, ComponentValue elements);
   Outcome remove(Entity entity, const ComponentType& type);
   Outcome set_enabled(Entity entity, const ComponentType& type, bool enabled);
+
+  // In storage_batches.cpp. These throw Error where the others give an outcome.
+  std::vector<Entity> create_many(std::size_t count, std::span<const ComponentValue> values);
+  std::vector<Entity> instantiate_many(Entity original, std::size_t count);
+  /// Skips those that are not alive by their turn. The list must not lie in the world.
+  void destroy_many(std::span<const Entity> entities);
+  /// The component must be plain, and the archetype must have entities and lack it.
+  void add_to_all(Archetype& archetype, const ComponentValue& value);
+  /// The component must be plain, and the archetype must have entities and have it.
+  void remove_from_all(Archetype& archetype, const ComponentType& type);
+  /// Copies each entity's value of the component into `values`.
+  void gather(std::span<const Entity> entities, const ComponentType& type, std::byte* values) const;
 
   /// What `add` would give, and with no entity, what `create` would.
   [[nodiscard]] Outcome check_add(Entity entity, ComponentValue value) const;
@@ -68,6 +80,16 @@ class Storage {
   [[nodiscard]] std::byte* find(Entity entity, const ComponentType& type) const {
     const Location where = entities_.locate(entity);
     return where.chunk != nullptr ? where.find(registry_.find(type)) : nullptr;
+  }
+  /// The same for a component that is not a buffer, whose place the compiler can work out.
+  template <class T>
+  [[nodiscard]] const T* find(Entity entity, const ComponentType& type) const {
+    const ComponentId component = registry_.find(type);
+    const Location where = entities_.locate(entity);
+    const auto* array = reinterpret_cast<const T*>(
+        where.chunk != nullptr ? where.chunk->array_of(component) : nullptr);
+    const bool one_value = type.shared || type.per_chunk || type.size == 0;
+    return array != nullptr && !one_value ? array + where.row : array;
   }
   /// Records that a component, which the entity has, was written in place.
   void touch(Entity entity, ComponentId component);
@@ -94,22 +116,40 @@ class Storage {
 
   /// It changes with every structural change and every tick. Buffer handles go by it.
   [[nodiscard]] const std::uint64_t& structure_version() const { return structure_version_; }
-  /// Ends the life of buffer handles, and frees unused shared values if there are enough of them.
+  /// Ends the life of buffer handles, and frees unused shared values and chunks if there are many.
   void tidy();
 
  private:
   friend struct WorldImage;
 
-  void begin_structural_change(const ComponentType* type);
-  Entity spawn(Archetype& archetype);
+  /// A row whose entity has been destroyed. Its chunk may have been freed since.
+  struct Hole {
+    Archetype* archetype;
+    std::uint32_t chunk;
+    std::uint32_t row;
+  };
+
+  void begin_structural_change(const ComponentType* type) {
+    safety_.check_structure(type);
+    ++structure_version_;
+    graph_.sweep_if_grown();
+  }
+  Location spawn(Archetype& archetype);
+  Entity create_special(std::span<const ComponentValue> values);
+  Outcome add_special(Entity entity, Location where, const ComponentValue& value);
+  Outcome remove_special(Entity entity, const ComponentType& type);
   void put(Entity entity, ComponentValue value);
   void drop(Entity entity, ComponentId component);
   void write(Entity entity, Location where, ComponentValue value);
   Location move(Entity entity, Location from, Archetype& target);
-  void vacate(Location where, const Archetype* heir);
+  void place_filler(Entity filler, Location where);
   ComponentValue copy_of(ComponentValue elements);
   void destroy_alone(Entity entity);
-  void release(Entity entity);
+  void release(Entity entity, Location where);
+
+  // In storage_batches.cpp.
+  void repeat(Location model, std::size_t count, std::vector<Entity>& made);
+  void fill_holes(std::span<const Hole> holes);
 
   // In storage_hierarchy.cpp.
   [[nodiscard]] Entity parent_of(Entity entity) const;
@@ -123,7 +163,7 @@ class Storage {
   // In storage_groups.cpp.
   void destroy_group(Entity root);
   [[nodiscard]] Entity copy_in_group(Entity original) const;
-  void copy_group();
+  Entity copy_group();
   void remap_references(Entity copy);
 
   Registry registry_;

@@ -1,0 +1,37 @@
+#include <cstdint>
+
+#include <sys/mman.h>
+
+#include <orrery/ecs/detail/pages.hpp>
+
+namespace orrery::detail {
+namespace {
+
+std::size_t in_huge_pages(std::size_t size) {
+  return (size + huge_page - 1) / huge_page * huge_page;
+}
+
+}  // namespace
+
+// A huge page starts at a multiple of its size, so this maps one more and cuts off both ends.
+std::byte* map_pages(std::size_t size, bool huge) {
+  const std::size_t kept = in_huge_pages(size);
+  void* mapped =
+      mmap(nullptr, kept + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t before = in_huge_pages(address) - address;
+  std::byte* pages = static_cast<std::byte*>(mapped) + before;
+  if (before != 0) {
+    munmap(mapped, before);
+  }
+  munmap(pages + kept, huge_page - before);
+  madvise(pages, kept, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  return pages;
+}
+
+void unmap_pages(std::byte* pages, std::size_t size) { munmap(pages, in_huge_pages(size)); }
+
+}  // namespace orrery::detail
