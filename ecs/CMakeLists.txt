@@ -2,6 +2,7 @@ add_library(orrery_ecs STATIC
   src/archetype.cpp
   src/archetype_graph.cpp
   src/arena.cpp
+  src/cell_grid.cpp
   src/change_log.cpp
   src/change_tracker.cpp
   src/chunk_pool.cpp
@@ -14,6 +15,7 @@ add_library(orrery_ecs STATIC
   src/keyed_records.cpp
   src/lookup_prefetcher.cpp
   src/module.cpp
+  src/nearby.cpp
   src/noise.cpp
   src/observer.cpp
   src/pages.cpp
@@ -51,3 +53,8 @@ target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)
 # These travel to every user of the target. A fused multiply-add rounds differently from one
 # processor to the next, and a square root that may set errno cannot be vectorised.
 target_compile_options(orrery_ecs PUBLIC -ffp-contract=off -fno-math-errno)
+
+# The private headers, for the tests and the benchmarks.
+add_library(orrery_ecs_internals INTERFACE)
+target_include_directories(orrery_ecs_internals INTERFACE src)
+target_link_libraries(orrery_ecs_internals INTERFACE orrery::ecs)

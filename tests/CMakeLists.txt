@@ -25,7 +25,7 @@ orrery_tests(ecs
         jobs_test.cpp math_test.cpp model_test.cpp playback_test.cpp point_tree_test.cpp
         query_terms_test.cpp query_test.cpp random_test.cpp schedule_test.cpp state_hash_test.cpp
         system_groups_test.cpp system_parameters_test.cpp transform_test.cpp world_test.cpp
-  LINK orrery::ecs)
+  LINK orrery_ecs_internals)
 # This one compares vectorised systems with their baseline twins, so they must be vectorised.
 set_source_files_properties(ecs/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 orrery_tests(protocol

@@ -1,5 +1,8 @@
 // A batch lives on its submitter's stack and is listed while it may have unclaimed indices.
 // Threads claim indices from an atomic counter; the mutex is only for joining and leaving a batch.
+//
+// Passing a cache line between cores costs more than a tiny batch does. So a worker looks only now
+// and then, and joins a batch only if that was already there at its last look.
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -18,12 +21,20 @@
 namespace orrery {
 namespace {
 
+using PoolClock = std::chrono::steady_clock;
+
 // Waking a sleeping thread takes tens of microseconds, and a tick's stages follow one another more
 // closely than that, so a thread watches for a moment before it sleeps.
+constexpr std::chrono::microseconds watch_time(50);
+constexpr std::chrono::microseconds between_looks(2);
+
 template <class Condition>
-void spin_briefly(const Condition& done) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
-  while (!done() && std::chrono::steady_clock::now() < deadline) {
+void spin(PoolClock::duration longest, const Condition& done) {
+  if (done()) {
+    return;
+  }
+  const PoolClock::time_point deadline = PoolClock::now() + longest;
+  while (!done() && PoolClock::now() < deadline) {
   }
 }
 
@@ -79,7 +90,9 @@ class JobPool::Crew {
     {
       const std::scoped_lock lock(mutex_);
       listed_.push_back(&batch);
-      any_listed_ = true;
+      if (listed_.size() == 1) {
+        post_news();
+      }
     }
     work_listed_.notify_all();
     batch.work(0);
@@ -88,7 +101,7 @@ class JobPool::Crew {
       unlist(batch);
     }
     const auto alone = [&] { return batch.helpers == 0; };
-    spin_briefly(alone);
+    spin(watch_time, alone);
     if (!alone()) {
       std::unique_lock lock(mutex_);
       helper_left_.wait(lock, alone);
@@ -98,11 +111,17 @@ class JobPool::Crew {
  private:
   void serve(unsigned lane) {
     while (true) {
-      spin_briefly([this] { return any_listed_.load(); });
+      const bool idle = !watch();
       std::unique_lock lock(mutex_);
-      work_listed_.wait(lock, [this] { return stopping_ || !listed_.empty(); });
+      // Any news wakes it, so that it watches again, and spares later batches the cost of waking it.
+      if (const std::uint64_t seen = news_; idle && listed_.empty()) {
+        work_listed_.wait(lock, [&] { return stopping_ || news_ != seen; });
+      }
       if (stopping_) {
         return;
+      }
+      if (listed_.empty()) {
+        continue;
       }
       Batch& batch = *listed_.front();
       ++batch.helpers;
@@ -119,17 +138,39 @@ class JobPool::Crew {
     }
   }
 
+  /// True as soon as a batch lasts from one look to the next, and false if nothing happens.
+  [[nodiscard]] bool watch() const {
+    std::uint64_t seen = news_.load(std::memory_order_relaxed);
+    PoolClock::time_point last_news = PoolClock::now();
+    while (PoolClock::now() - last_news < watch_time) {
+      spin(between_looks, [] { return false; });
+      if (const std::uint64_t news = news_.load(std::memory_order_relaxed); news != seen) {
+        seen = news;
+        last_news = PoolClock::now();
+      } else if (news % 2 != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   void unlist(Batch& batch) {
-    std::erase(listed_, &batch);
-    any_listed_ = !listed_.empty();
+    if (std::erase(listed_, &batch) != 0 && listed_.empty()) {
+      post_news();
+    }
+  }
+
+  void post_news() {
+    news_.store(news_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
   std::mutex mutex_;
   std::condition_variable work_listed_;
   std::condition_variable helper_left_;
   std::vector<Batch*> listed_;
-  std::atomic<bool> any_listed_{false};
   bool stopping_ = false;
+  /// Counts the times that the list became empty or stopped being so: it is odd while there is work.
+  alignas(64) std::atomic<std::uint64_t> news_{0};
   /// Last, so that the threads are joined before anything that they use is destroyed.
   std::vector<std::jthread> workers_;
 };

@@ -3,15 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 
-#include <orrery/ecs/detail/point_tree.hpp>
+#include <orrery/ecs/entity.hpp>
+#include <orrery/ecs/math.hpp>
 
-namespace orrery::detail {
-namespace tree {
-
-using Point = PointTree::Point;
+namespace orrery::detail::tree {
 
 inline constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
@@ -25,20 +24,50 @@ inline bool finite(const Vec3& v) {
   return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
 }
 
+// By value, these compile to one instruction each. Those of <algorithm> often become branches.
+inline float lesser(float a, float b) { return a < b ? a : b; }
+inline float greater(float a, float b) { return a > b ? a : b; }
+
+/// A point without padding.
+struct Slot {
+  Vec3 position;
+  std::array<std::uint32_t, 2> id{};
+
+  static Slot of(const Vec3& position, Entity entity) {
+    return {position, std::bit_cast<decltype(id)>(entity)};
+  }
+  [[nodiscard]] Entity entity() const { return std::bit_cast<Entity>(id); }
+};
+
+struct alignas(64) Bucket : std::array<Slot, bucket_capacity> {};
+
+/// Where an entity is in the tree. All bits are set if it is not there.
+class Seat {
+ public:
+  Seat() = default;
+  Seat(std::uint32_t leaf, std::uint32_t slot) : bits_((leaf * bucket_capacity) + slot) {}
+
+  [[nodiscard]] bool taken() const { return bits_ != none; }
+  [[nodiscard]] std::uint32_t leaf() const { return bits_ / bucket_capacity; }
+  [[nodiscard]] std::uint32_t slot() const { return bits_ % bucket_capacity; }
+
+ private:
+  std::uint32_t bits_ = none;
+};
+
 struct Box {
   Vec3 low{infinity, infinity, infinity};
   Vec3 high{-infinity, -infinity, -infinity};
 
   void cover(const Box& other) {
-    for (const auto axis : axes) {
-      low.*axis = std::min(low.*axis, other.low.*axis);
-      high.*axis = std::max(high.*axis, other.high.*axis);
-    }
+    low = {lesser(low.x, other.low.x), lesser(low.y, other.low.y), lesser(low.z, other.low.z)};
+    high = {greater(high.x, other.high.x), greater(high.y, other.high.y),
+            greater(high.z, other.high.z)};
   }
 
   [[nodiscard]] Vec3 closest_to(const Vec3& v) const {
-    return {std::min(std::max(v.x, low.x), high.x), std::min(std::max(v.y, low.y), high.y),
-            std::min(std::max(v.z, low.z), high.z)};
+    return {lesser(greater(v.x, low.x), high.x), lesser(greater(v.y, low.y), high.y),
+            lesser(greater(v.z, low.z), high.z)};
   }
 };
 
@@ -47,33 +76,36 @@ struct Split {
   float coordinate = 0;
   std::uint32_t axis = 0;
 
-  [[nodiscard]] bool is_left(const Point& point) const {
+  [[nodiscard]] bool is_left(const Slot& point) const {
     const float own = point.position.*axes[axis];
-    return own == coordinate ? point.entity < entity : own < coordinate;
+    if (own == coordinate) [[unlikely]] {
+      return point.entity() < entity;
+    }
+    return own < coordinate;
   }
 };
 
-}  // namespace tree
-
-struct alignas(64) PointTree::Node {
-  tree::Box box;
-  Entity least = tree::highest_id;
-  tree::Split split;
+struct alignas(64) Node {
+  Box box;
+  Entity least = highest_id;
+  Split split;
+  /// It is not kept above the cells.
   std::uint32_t count = 0;
-  std::uint32_t parent = tree::none;
+  /// It is kept only below the cells.
+  std::uint32_t parent = none;
   /// The first of two children. A leaf has none, and a bucket instead.
-  std::uint32_t children = tree::none;
-  std::uint32_t bucket = tree::none;
+  std::uint32_t children = none;
+  std::uint32_t bucket = none;
 
-  void cover(const Point& point) {
-    box.cover({point.position, point.position});
-    least = std::min(least, point.entity);
+  [[nodiscard]] bool empty() const { return least == highest_id; }
+  [[nodiscard]] bool covers(const Slot& point) const {
+    return least <= point.entity() && box.closest_to(point.position) == point.position;
   }
+  void cover(const Box& other, Entity entity) {
+    box.cover(other);
+    least = entity.id() < least.id() ? entity : least;
+  }
+  void cover(const Slot& point) { cover({point.position, point.position}, point.entity()); }
 };
 
-struct PointTree::Bucket {
-  std::array<Vec3, tree::bucket_capacity> positions;
-  std::array<Entity, tree::bucket_capacity> entities;
-};
-
-}  // namespace orrery::detail
+}  // namespace orrery::detail::tree

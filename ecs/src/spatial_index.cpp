@@ -5,6 +5,8 @@
 namespace orrery::detail {
 namespace {
 
+constexpr std::size_t updates_per_batch = 256;
+
 Vec3 world_position(Location where) {
   if (where.has(built_in::parent)) {
     return ColumnCursor<const LocalToWorld>(*where.chunk, built_in::local_to_world)(where.row)
@@ -20,6 +22,7 @@ SpatialIndex::SpatialIndex(Storage& storage, const Filter& filter)
       tracker_(storage, filter),
       written_(tracker_.selection().filter().inspected(storage.registry())),
       relevant_(Registry::max_components) {
+  updates_.reserve(updates_per_batch);
   written_.insert(written_.end(), {built_in::position, built_in::local_to_world});
   const Filter& settled = tracker_.selection().filter();
   std::vector<Filter::Ids> lists = settled.any;
@@ -48,9 +51,11 @@ void SpatialIndex::refresh() {
     return;
   }
   const EntityTable& entities = tracker_.selection().storage().entities();
+  Entity last;
   for (const Change& change : *changes) {
-    if (change.component == no_component || relevant_[change.component] != 0) {
-      update(change.entity, entities.locate(change.entity));
+    if (change.entity != last && (change.component == no_component || relevant_[change.component] != 0)) {
+      last = change.entity;
+      update(last, entities.locate(last));
     }
   }
   for (const ComponentId component : written_) {
@@ -63,14 +68,23 @@ void SpatialIndex::refresh() {
       }
     }
   }
+  flush();
 }
 
 void SpatialIndex::update(Entity entity, Location where) {
   if (where.chunk != nullptr && tracker_.selection().matches(where)) {
-    tree_.put(entity, world_position(where));
+    updates_.push_back({{world_position(where), entity}, true});
   } else {
-    tree_.erase(entity);
+    updates_.push_back({{{}, entity}, false});
   }
+  if (updates_.size() == updates_per_batch) {
+    flush();
+  }
+}
+
+void SpatialIndex::flush() {
+  tree_.apply(updates_);
+  updates_.clear();
 }
 
 void SpatialIndex::rebuild() {
@@ -82,7 +96,7 @@ void SpatialIndex::rebuild() {
       }
     });
   }
-  tree_.assign(std::move(points));
+  tree_.assign(points);
 }
 
 }  // namespace orrery::detail

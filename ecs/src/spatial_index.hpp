@@ -4,7 +4,8 @@
 #include <vector>
 
 #include <orrery/ecs/detail/change_tracker.hpp>
-#include <orrery/ecs/detail/point_tree.hpp>
+
+#include "point_tree.hpp"
 
 namespace orrery::detail {
 
@@ -23,6 +24,7 @@ class SpatialIndex {
  private:
   void rebuild();
   void update(Entity entity, Location where);
+  void flush();
 
   Filter filter_;
   ChangeTracker tracker_;
@@ -30,6 +32,7 @@ class SpatialIndex {
   Filter::Ids written_;
   /// By component: whether a change to it can affect the index.
   std::vector<std::uint8_t> relevant_;
+  std::vector<PointTree::Update> updates_;
   PointTree tree_;
 };
 

@@ -16,6 +16,11 @@ void compile_time(Report& report);
 void heroes(Report& report);
 void rotation(Report& report);
 void churn(Report& report);
+void turning_system(Report& report);
+void threads(Report& report);
+void nearest(Report& report);
+void ladder(Report& report);
+void growth(Report& report);
 
 void checkpoint(Report& report);
 void replication(Report& report);

@@ -1,3 +1,5 @@
+#include "point_tree.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -6,7 +8,6 @@
 
 #include <gtest/gtest.h>
 
-#include <orrery/ecs/detail/point_tree.hpp>
 #include <orrery/ecs/random.hpp>
 
 namespace orrery::test {
@@ -152,7 +153,7 @@ TEST(PointTree, ANewGenerationDisplacesTheOldAndOutlivesItsErasure) {
 
 TEST(PointTree, WhatIsNotFiniteIsNeitherFoundNorNear) {
   PointTree tree;
-  tree.assign({{{INFINITY, 0, 0}, Entity(0, 1)}, {{}, Entity(1, 1)}});
+  tree.assign(std::vector<PointTree::Point>{{{INFINITY, 0, 0}, Entity(0, 1)}, {{}, Entity(1, 1)}});
   EXPECT_EQ(tree.size(), 1U);
   EXPECT_EQ(tree.nearest({0, NAN, 0}), Entity{});
   tree.put(Entity(1, 1), {0, 0, NAN});
