@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <orrery/protocol/block_reader.hpp>
 
@@ -31,15 +32,6 @@ void require_filled(const StreamState& state, const ComponentTable& table,
 }
 
 void apply_turnover(const Turnover& turnover, StreamState& state, BlockObserver& observer) {
-  for (const Slots* slots : {&turnover.left, &turnover.destroyed, &turnover.entered}) {
-    for (const Slot slot : std::span(*slots).first(std::min<std::size_t>(slots->size(), 8))) {
-      state.prefetch(slot);
-    }
-  }
-  for (const std::uint64_t id :
-       std::span(turnover.ids).first(std::min<std::size_t>(turnover.ids.size(), 8))) {
-    observer.expect(id);
-  }
   for (const bool destroyed : {false, true}) {
     const Slots& slots = destroyed ? turnover.destroyed : turnover.left;
     if (slots.empty()) {
@@ -64,33 +56,51 @@ void apply_turnover(const Turnover& turnover, StreamState& state, BlockObserver&
   observer.entered(turnover.entered);
 }
 
-}  // namespace
-
-struct BlockReader::Work {
+/// All that one block says. It keeps its memory for the next.
+struct Unpacked {
+  /// Takes from `share` what it holds afterwards.
   template <class Decoder>
-  void apply(Decoder decoder, StreamState& state, BlockObserver& observer) {
+  void read(Decoder decoder, MemoryBudget::Share& share) {
+    packed = std::is_same_v<Decoder, PackedDecoder>;
     decoder.read(turnover);
-    apply_turnover(turnover, state, observer);
-    for (std::size_t least = 0; decoder.next(changes); least = changes.component + 1) {
-      if (changes.component < least) {
+    for (count = 0;; ++count) {
+      components.resize(std::max(components.size(), count + 1));
+      ComponentChanges& changes = components[count];
+      const std::size_t before = bytes_in(changes);
+      if (!decoder.next(changes)) {
+        break;
+      }
+      if (count != 0 && changes.component <= components[count - 1].component) {
         throw ProtocolError("a block's components are not in ascending order");
       }
-      ComponentTable& table = state.table(changes.component);
-      for (const Slots* slots : {&changes.lost, &changes.slots}) {
-        require_filled(state, table, *slots);
-        observer.changing(*slots);
-      }
-      for (const Slot slot : changes.lost) {
-        table.erase(slot);
-      }
-      predictor.start(state.schema()[changes.component]);
-      table.reach(changes.slots.empty() ? 0 : changes.slots.back() + std::size_t{1});
-      with_width(table.width(), [&](auto width) {
-        set_values<width(), std::is_same_v<Decoder, PackedDecoder>>(table);
-      });
+      share.take(bytes_in(changes) - before);
+      held += bytes_in(changes) - before;
     }
   }
 
+  static std::size_t bytes_in(const ComponentChanges& changes) {
+    return bytes_held(changes.lost, changes.slots, changes.disabled, changes.lengths, changes.words,
+                      changes.differing, changes.trends);
+  }
+
+  /// Too large to be kept, or to have others beside it.
+  [[nodiscard]] bool is_large() const {
+    constexpr std::size_t most = std::size_t{256} << 10;
+    return held + bytes_held(turnover.left, turnover.destroyed, turnover.entered, turnover.ids) >
+           most;
+  }
+
+  Turnover turnover;
+  /// Only the first `count` mean anything.
+  std::vector<ComponentChanges> components;
+  std::size_t count = 0;
+  /// By the components.
+  std::size_t held = 0;
+  bool packed = false;
+};
+
+/// Writes one component's values into its table.
+struct Setter {
   template <std::size_t Width, bool Packed>
   void set_values(ComponentTable& table) {
     const bool usual = !table.is_buffer() && !(Packed && predictor.special()) &&
@@ -132,8 +142,16 @@ struct BlockReader::Work {
     }
   }
 
-  Turnover turnover;
-  ComponentChanges changes;
+  ComponentChanges& changes;
+  Predictor& predictor;
+};
+
+}  // namespace
+
+struct BlockReader::Work {
+  std::array<Unpacked, max_unpacked> blocks;
+  /// Where the last `unpack` stopped. Only that block can be large.
+  std::size_t last = 0;
   Predictor predictor;
   Unpacker unpacker;
 };
@@ -142,12 +160,72 @@ BlockReader::BlockReader() : work_(std::make_unique<Work>()) {}
 BlockReader::BlockReader(BlockReader&&) noexcept = default;
 BlockReader::~BlockReader() = default;
 
-void BlockReader::apply(const Block& block, StreamState& state, const MemoryBudget& budget,
-                        BlockObserver& observer) {
-  if (block.plain != nullptr) {
-    work_->apply(PlainDecoder(block, state.schema(), budget), state, observer);
-  } else {
-    work_->apply(PackedDecoder(block, state, budget, work_->unpacker), state, observer);
+std::size_t BlockReader::unpack(std::span<const Block> blocks, const Schema& schema,
+                                MemoryBudget& budget) {
+  if (work_->blocks[work_->last].is_large()) {
+    work_->blocks[work_->last] = {};
+  }
+  MemoryBudget::Share share(&budget);
+  std::size_t count = 0;
+  for (const Block& block : blocks.first(std::min(blocks.size(), max_unpacked))) {
+    work_->last = count;
+    Unpacked& unpacked = work_->blocks[count++];
+    if (block.plain != nullptr) {
+      unpacked.read(PlainDecoder(block, schema, budget), share);
+    } else {
+      unpacked.read(PackedDecoder(block, schema, budget, work_->unpacker), share);
+    }
+    if (unpacked.is_large()) {
+      break;
+    }
+  }
+  return count;
+}
+
+BlockReader::Comings BlockReader::comings(std::size_t block) const {
+  const Turnover& turnover = work_->blocks[block].turnover;
+  return {turnover.left, turnover.destroyed, turnover.ids};
+}
+
+void BlockReader::prefetch(std::size_t block, const StreamState& state) const {
+  // Past this many, the slots are close enough for the processor to follow by itself.
+  const auto first_few = [](const Slots& slots) {
+    return std::span(slots).first(std::min<std::size_t>(slots.size(), 128));
+  };
+  const Unpacked& unpacked = work_->blocks[block];
+  const Turnover& turnover = unpacked.turnover;
+  for (const Slots* slots : {&turnover.left, &turnover.destroyed, &turnover.entered}) {
+    for (const Slot slot : first_few(*slots)) {
+      state.prefetch(slot);
+    }
+  }
+  for (const ComponentChanges& changes : std::span(unpacked.components).first(unpacked.count)) {
+    const ComponentTable& table = state.table(changes.component);
+    for (const Slot slot : first_few(changes.slots)) {
+      table.prefetch(slot);
+    }
+  }
+}
+
+void BlockReader::apply(std::size_t block, StreamState& state, BlockObserver& observer) {
+  Unpacked& unpacked = work_->blocks[block];
+  apply_turnover(unpacked.turnover, state, observer);
+  for (ComponentChanges& changes : std::span(unpacked.components).first(unpacked.count)) {
+    ComponentTable& table = state.edit(changes.component);
+    for (const Slots* slots : {&changes.lost, &changes.slots}) {
+      require_filled(state, table, *slots);
+      observer.changing(*slots);
+    }
+    for (const Slot slot : changes.lost) {
+      table.erase(slot);
+    }
+    work_->predictor.start(state.schema()[changes.component]);
+    table.reach(changes.slots.empty() ? 0 : changes.slots.back() + std::size_t{1});
+    Setter setter{changes, work_->predictor};
+    with_width(table.width(), [&](auto width) {
+      unpacked.packed ? setter.set_values<width(), true>(table)
+                      : setter.set_values<width(), false>(table);
+    });
   }
 }
 

@@ -166,7 +166,7 @@ void BlockWriter::set(std::size_t component, std::span<const Slot> slots,
     return;
   }
   Work::Pending& pending = work_->pending(component);
-  ComponentTable& table = work_->state->table(component);
+  ComponentTable& table = work_->state->edit(component);
   table.reach(slots.back() + std::size_t{1});
   const std::size_t each = table.is_buffer() ? words.size() / slots.size() : table.width();
   const bool usual =
@@ -185,10 +185,9 @@ void BlockWriter::set(std::size_t component, std::span<const Slot> slots,
 }
 
 void BlockWriter::erase(std::size_t component, Slot slot) {
-  ComponentTable& table = work_->state->table(component);
-  if (table.presence(slot) != Presence::absent) {
+  if (work_->state->table(component).presence(slot) != Presence::absent) {
     work_->pending(component).changes.lost.push_back(slot);
-    table.erase(slot);
+    work_->state->edit(component).erase(slot);
   }
 }
 

@@ -43,6 +43,11 @@ struct ComponentChanges {
   }
 };
 
+template <class... Vectors>
+std::size_t bytes_held(const Vectors&... vectors) {
+  return ((vectors.capacity() * sizeof(typename Vectors::value_type)) + ...);
+}
+
 /// Keeps their memory.
 template <class... Vectors>
 void clear_all(Vectors&... vectors) {

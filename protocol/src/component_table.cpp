@@ -3,19 +3,17 @@
 #include <orrery/protocol/component_table.hpp>
 
 namespace orrery::protocol {
-namespace {
 
-std::size_t stride_of(const ComponentSchema& component) {
-  const bool trending = std::ranges::any_of(
-      component.fields, [](const FieldSchema& field) { return field.step > 0; });
-  return component.buffer ? 0 : component.fields.size() * (trending ? 2 : 1);
+bool has_trends(const ComponentSchema& component) {
+  return !component.buffer &&
+         std::ranges::any_of(component.fields, [](const auto& field) { return field.step > 0; });
 }
-
-}  // namespace
 
 ComponentTable::ComponentTable(const Schema& schema, std::size_t component, MemoryBudget* budget)
     : width_(schema[component].fields.size()),
-      stride_(stride_of(schema[component])),
+      stride_(schema[component].buffer
+                  ? 0
+                  : width_ * (protocol::has_trends(schema[component]) ? 2 : 1)),
       column_(static_cast<std::uint32_t>(component + 1)),
       is_buffer_(schema[component].buffer),
       memory_(budget) {}

@@ -51,7 +51,7 @@ class PlainDecoder {
 /// Used as PlainDecoder is.
 class PackedDecoder {
  public:
-  PackedDecoder(const Block& block, const StreamState& state, const MemoryBudget& budget,
+  PackedDecoder(const Block& block, const Schema& schema, const MemoryBudget& budget,
                 Unpacker& unpacker);
 
   void read(Turnover& turnover);
@@ -60,7 +60,7 @@ class PackedDecoder {
  private:
   void read_columns(std::vector<Word>& words, std::size_t elements, std::size_t width);
 
-  const StreamState* state_;
+  const Schema* schema_;
   const MemoryBudget* budget_;
   Unpacker* unpacker_;
   bool keyframe_;

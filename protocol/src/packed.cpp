@@ -78,9 +78,9 @@ Block open_block(const wire::PackedBlock& table) {
   return block;
 }
 
-PackedDecoder::PackedDecoder(const Block& block, const StreamState& state,
-                             const MemoryBudget& budget, Unpacker& unpacker)
-    : state_(&state), budget_(&budget), unpacker_(&unpacker), keyframe_(!block.header.baseline) {
+PackedDecoder::PackedDecoder(const Block& block, const Schema& schema, const MemoryBudget& budget,
+                             Unpacker& unpacker)
+    : schema_(&schema), budget_(&budget), unpacker_(&unpacker), keyframe_(!block.header.baseline) {
   unpacker.start(block.packed);
 }
 
@@ -107,19 +107,13 @@ bool PackedDecoder::next(ComponentChanges& changes) {
   }
   --remaining_;
   changes.component = unpacker_->varint();
-  if (changes.component >= state_->schema().size()) {
+  if (changes.component >= schema_->size()) {
     throw ProtocolError("a packed block names a component that the schema lacks");
   }
-  const ComponentSchema& schema = state_->schema()[changes.component];
-  const ComponentTable& table = state_->table(changes.component);
+  const ComponentSchema& schema = (*schema_)[changes.component];
   unpacker_->slots(changes.lost, *budget_);
   unpacker_->slots(changes.slots, *budget_);
   clear_all(changes.disabled, changes.lengths, changes.trends);
-  // The rows arrive from memory while the columns are being unpacked.
-  for (const Slot slot :
-       std::span(changes.slots).first(std::min<std::size_t>(changes.slots.size(), 64))) {
-    table.prefetch(slot);
-  }
   if (schema.enableable) {
     unpacker_->slots(changes.disabled, *budget_);
   }
@@ -127,9 +121,9 @@ bool PackedDecoder::next(ComponentChanges& changes) {
     check_limit(length, UINT32_MAX, "elements of a buffer");
     changes.lengths.push_back(static_cast<std::uint32_t>(length));
   }
-  read_columns(changes.words, changes.elements(schema), table.width());
-  if (keyframe_ && table.has_trends()) {
-    read_columns(changes.trends, changes.slots.size(), table.width());
+  read_columns(changes.words, changes.elements(schema), schema.fields.size());
+  if (keyframe_ && has_trends(schema)) {
+    read_columns(changes.trends, changes.slots.size(), schema.fields.size());
   }
   return true;
 }

@@ -15,9 +15,9 @@ StreamState::StreamState(const Schema& schema, MemoryBudget* budget)
 
 std::uint32_t StreamState::checksum(const ComponentSet& components) const {
   std::uint64_t sum = ids_checksum_;
-  for (std::size_t component = 0; component < tables_.size(); ++component) {
+  each_in_use([&](std::size_t component) {
     sum += includes(components, component) ? tables_[component].checksum() : 0;
-  }
+  });
   return static_cast<std::uint32_t>(sum >> 32);
 }
 
@@ -38,9 +38,7 @@ void StreamState::enter(Slot slot, std::uint64_t id) {
 }
 
 void StreamState::remove(Slot slot) {
-  for (ComponentTable& table : tables_) {
-    table.erase(slot);
-  }
+  each_in_use([&](std::size_t component) { tables_[component].erase(slot); });
   ids_checksum_ -= checksum::weight(slot, 0) * ids_[slot];
   ids_[slot] = 0;
   --size_;

@@ -68,7 +68,7 @@ install(FILES ${PROJECT_BINARY_DIR}/package/orrery-config.cmake
         DESTINATION ${package_folder})
 install(FILES protocol/orrery.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN build EXCLUDE)
 
 include(${CMAKE_CURRENT_LIST_DIR}/cpack.cmake)

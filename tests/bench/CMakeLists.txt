@@ -7,7 +7,8 @@ add_executable(orrery-bench
   # Simulations
   churn.cpp heroes.cpp rotation.cpp rotation_by_hand.cpp
   # The server
-  capacity.cpp checkpoint.cpp colyseus.cpp one_more_client.cpp own_replicator.cpp replication.cpp
+  capacity.cpp checkpoint.cpp colyseus.cpp idle.cpp jitter.cpp live_run.cpp one_more_client.cpp
+  own_replicator.cpp replication.cpp scaling.cpp
   ../e2e/process.cpp ../e2e/raw_socket.cpp)
 target_include_directories(orrery-bench PRIVATE ..)
 target_compile_definitions(orrery-bench PRIVATE

@@ -1,12 +1,10 @@
 // How many bots with 32 m views the real programs hold on this machine, for a minute, with no
 // dropped tick, disconnect or desync, and with nearly every snapshot delivered.
-#include <csignal>
 #include <thread>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "e2e/process.hpp"
+#include "live_run.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {
@@ -14,83 +12,66 @@ namespace {
 
 using std::chrono::seconds;
 
-bool holds(int entities, int bots, seconds duration) {
-  const test::Server server({"heroes", "--set", fmt::format("heroes={}", entities / 10), "--set",
-                             fmt::format("targets={}", entities / 10 * 9)});
-  test::Process crowd({"orrery-bots", server.address(), "--count", std::to_string(bots), "--view",
-                       "32", "--duration", "1000"});
-  crowd.await_err(fmt::format("{0}/{0} connected", bots));
-  // By then the keyframes are out, and the heroes no longer set out and arrive in step.
-  const std::uint64_t settled_at =
-      server.status("tick") +
-      std::min<std::uint64_t>(300, 5 * static_cast<std::uint64_t>(duration.count()));
-  test::await("the bots to settle", [&] { return server.status("tick") >= settled_at; });
-
-  const std::uint64_t first_tick = server.status("tick");
-  const std::uint64_t dropped_before = server.status("dropped_ticks");
-  const auto started = std::chrono::steady_clock::now();
-  std::uint64_t dropped = 0;
-  std::chrono::duration<double> elapsed{};
-  while (elapsed < duration && (dropped == 0 || elapsed < seconds(3))) {
+/// A run ends early once it has dropped a tick.
+bool holds(int entities, int bots, seconds duration, Series& runs) {
+  // After 300 ticks the keyframes are out, and the heroes no longer set out and arrive in step.
+  LiveRun run(LiveRun::heroes_of(entities), bots, duration > seconds(1) ? 300 : 5);
+  const Totals before = run.totals();
+  Totals spent;
+  while (spent.seconds < static_cast<double>(duration.count()) &&
+         (spent.dropped_ticks == 0 || spent.seconds < 3)) {
     std::this_thread::sleep_for(seconds(1));
-    dropped = server.status("dropped_ticks") - dropped_before;
-    elapsed = std::chrono::steady_clock::now() - started;
+    spent = run.totals().since(before);
   }
-  const double rate = static_cast<double>(server.status("tick") - first_tick) / elapsed.count();
-  crowd.signal(SIGTERM);
-  const bool clean = crowd.wait() == 0;
-  const nlohmann::json report = nlohmann::json::parse(crowd.out());
-  const double interval = report["snapshot_interval_ms"]["p50"];
-  const bool held = clean && dropped == 0 && interval < 55;
-  fmt::print("  {:>9}{:>7}{:>9.0f}{:>7.1f}{:>9}{:>13}{:>9}{:>8.0f} /{:>4.0f}   {}\n", entities,
-             bots, elapsed.count(), rate, dropped, report["disconnects"].get<int>(),
-             report["desyncs"].get<int>(), interval,
-             report["snapshot_interval_ms"]["p99"].get<double>(), held ? "holds" : "FAILS");
-  std::fflush(stdout);
-  if (report["desyncs"] != 0) {
-    throw std::runtime_error("a bot's replica differed from the server's");
-  }
+  const CrowdReport crowd = run.dismiss_crowd();
+  const bool held = crowd.content && spent.dropped_ticks == 0 && crowd.interval_p50_ms < 55;
+  runs.rows.push_back({static_cast<double>(entities), static_cast<double>(bots), spent.seconds,
+                       spent.ticks / spent.seconds, spent.dropped_ticks, crowd.disconnects,
+                       crowd.interval_p50_ms, crowd.interval_p99_ms, held ? 1.0 : 0.0});
   return held;
 }
 
-// From 1000 it doubles while they hold, or halves until they do.
-int most_bots(int entities) {
-  constexpr seconds minute{60};
-  int bots = 1000;
-  if (holds(entities, bots, minute)) {
-    while (bots < 8000 && holds(entities, 2 * bots, minute)) {
-      bots *= 2;
-    }
-    return bots;
+// From 1000 it doubles or halves until it has a count that holds and one that does not, and then
+// tries the one between them.
+int most_bots(int entities, Series& runs) {
+  constexpr int least = 125;
+  constexpr int most = 8000;
+  int held = 0;
+  int failed = 0;
+  const auto attempt = [&](int bots) {
+    (holds(entities, bots, seconds(60), runs) ? held : failed) = bots;
+  };
+  attempt(1000);
+  while (failed == 0 && held < most) {
+    attempt(2 * held);
   }
-  while ((bots /= 2) > 100) {
-    if (holds(entities, bots, minute)) {
-      return bots;
-    }
+  while (held == 0 && failed > least) {
+    attempt(failed / 2);
   }
-  return 0;
+  if (held != 0 && failed != 0) {
+    attempt((held + failed) / 2);
+  }
+  return held;
 }
 
 }  // namespace
 
 void capacity(Report& report) {
-  const bool quick = report.quick();
-  fmt::print(
-      "\ncapacity: heroes at 60 Hz, and bots with 32 m views on the same processors\n"
-      "   entities   bots  seconds     Hz  dropped  disconnects  desyncs  interval ms\n");
-  if (quick) {
-    holds(10'000, 10, seconds(1));
-    return;
-  }
-  for (const int entities : {1'000'000, 500'000, 250'000}) {
-    const int bots = most_bots(entities);
-    fmt::print("  {} entities hold {} bots, at least 1000: {}\n", entities,
-               bots != 0 ? std::to_string(bots) : "fewer than 125",
-               bots >= 1000 ? "met" : "MISSED");
-    if (bots >= 1000) {
-      return;
+  Series runs{"capacity: heroes at 60 Hz, and bots with 32 m views on the same processors",
+              {"entities", "  bots", "seconds", "tick rate", "dropped ticks", "disconnects",
+               "interval p50 ms", "interval p99 ms", "holds"}};
+  if (report.quick()) {
+    holds(10'000, 10, seconds(1), runs);
+  } else {
+    constexpr double target = 1000;
+    double bots = most_bots(1'000'000, runs);
+    report.add(Figure{"capacity: bots on 1000000 entities", "bots", bots, -1, target});
+    for (int entities = 500'000; bots < target && entities > 200'000; entities /= 2) {
+      bots = most_bots(entities, runs);
+      report.add(Figure{fmt::format("capacity: bots on {} entities", entities), "bots", bots});
     }
   }
+  report.add(runs);
 }
 
 }  // namespace orrery::bench

@@ -24,7 +24,8 @@ std::vector<Workload> workloads() {
 
       {"heroes", heroes},         {"rotation", rotation},       {"churn", churn},
 
-      {"checkpoint", checkpoint}, {"replication", replication}, {"capacity", capacity},
+      {"checkpoint", checkpoint}, {"replication", replication}, {"idle", idle},
+      {"jitter", jitter},         {"scaling", scaling},         {"capacity", capacity},
   };
 }
 

@@ -25,6 +25,9 @@ void growth(Report& report);
 void checkpoint(Report& report);
 void replication(Report& report);
 void one_more_client(Report& report);
+void idle(Report& report);
+void jitter(Report& report);
+void scaling(Report& report);
 void capacity(Report& report);
 
 }  // namespace orrery::bench

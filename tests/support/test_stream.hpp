@@ -62,10 +62,17 @@ class TestStream {
 
 /// Returns whether the checksum was right.
 inline bool apply_block(const protocol::Block& block, protocol::StreamState& state,
-                        const protocol::MemoryBudget& budget = protocol::MemoryBudget()) {
+                        protocol::MemoryBudget& budget) {
   protocol::BlockObserver nobody;
-  protocol::BlockReader().apply(block, state, budget, nobody);
+  protocol::BlockReader reader;
+  reader.unpack({&block, 1}, state.schema(), budget);
+  reader.apply(0, state, nobody);
   return block.checksum == state.checksum();
+}
+
+inline bool apply_block(const protocol::Block& block, protocol::StreamState& state) {
+  protocol::MemoryBudget unlimited;
+  return apply_block(block, state, unlimited);
 }
 
 inline bool apply_frame(const protocol::Frame& frame, protocol::StreamState& state) {

@@ -8,8 +8,6 @@ namespace orrery::client::detail {
 using protocol::Slot;
 using Kind = Stream::Kind;
 
-constexpr std::size_t prefetch_batch = 16;
-
 Records::Records(const protocol::Schema& schema, protocol::MemoryBudget& budget, Witness witness)
     : schema_(&schema), budget_(&budget), witness_(std::move(witness)) {}
 
@@ -21,20 +19,22 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
     if (const auto found = streams_.find(id); found != streams_.end()) {
       retire(*found->second, tick);
       streams_.erase(found);
+      recent_ = {};
     }
   };
   std::vector<std::uint64_t> failed;
-  for (std::size_t index = 0; const protocol::Block& block : blocks) {
-    if (index++ % prefetch_batch == 0) {
-      prefetch(blocks.subspan(index - 1));
+  while (!blocks.empty()) {
+    const std::size_t count = prepare(blocks, reader);
+    for (std::size_t place = 0; const protocol::Block& block : blocks.first(count)) {
+      if (!apply_block(block, place++, reader)) {
+        // What is wrong is not worth a stand-in.
+        drop(block.header.stream, horizon_);
+        budget_->require(awaited_.size() * sizeof(Stream));
+        awaited_.insert(block.header.stream);
+        failed.push_back(block.header.stream);
+      }
     }
-    if (!apply_block(block, reader)) {
-      // What is wrong is not worth a stand-in.
-      drop(block.header.stream, horizon_);
-      budget_->require(awaited_.size() * sizeof(Stream));
-      awaited_.insert(block.header.stream);
-      failed.push_back(block.header.stream);
-    }
+    blocks = blocks.subspan(count);
   }
   for (const std::uint64_t id : snapshot.dropped) {
     drop(id, snapshot.tick);
@@ -50,40 +50,58 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
   return failed;
 }
 
-// The way to a stream's rows is a chain of cache misses. Walking several side by side hides most.
-void Records::prefetch(std::span<const protocol::Block> blocks) const {
-  std::array<const Stream*, prefetch_batch> found{};
-  std::size_t count = 0;
-  for (const protocol::Block& block : blocks.first(std::min(blocks.size(), found.size()))) {
-    if (const auto entry = streams_.find(block.header.stream); entry != streams_.end()) {
-      found[count++] = entry->second.get();
-      protocol::prefetch_lines(std::as_bytes(std::span(entry->second.get(), 1)), 2);
-    }
+Stream* Records::stream_for(const protocol::Block& block, std::size_t place) {
+  auto& [id, stream] = recent_[place];
+  if (stream == nullptr || id != block.header.stream) {
+    const auto found = streams_.find(id = block.header.stream);
+    stream = found != streams_.end() ? found->second.get() : nullptr;
   }
-  for (const Stream* stream : std::span(found).first(count)) {
-    stream->state.prefetch_tables();
-  }
-  for (const Stream* stream : std::span(found).first(count)) {
-    stream->state.prefetch_presence();
-  }
+  return stream;
 }
 
-bool Records::apply_block(const protocol::Block& block, protocol::BlockReader& reader) {
+// The way to a stream's rows is a chain of cache misses. Walking several side by side hides most.
+std::size_t Records::prepare(std::span<const protocol::Block> blocks,
+                             protocol::BlockReader& reader) {
+  std::size_t count = std::min(blocks.size(), recent_.size());
+  const auto each_stream = [&](auto visit) {
+    for (std::size_t place = 0; place < count; ++place) {
+      if (const Stream* stream = stream_for(blocks[place], place)) {
+        visit(*stream, place);
+      }
+    }
+  };
+  each_stream([](const Stream& stream, std::size_t) { protocol::prefetch_object(stream); });
+  each_stream([](const Stream& stream, std::size_t) { stream.state.prefetch_tables(); });
+  count = reader.unpack(blocks, *schema_, *budget_);
+  each_stream(
+      [&](const Stream& stream, std::size_t place) { reader.prefetch(place, stream.state); });
+  each_stream([&](const Stream& stream, std::size_t place) {
+    const auto [left, destroyed, entering] = reader.comings(place);
+    const Roster& roster = roster_of(stream);
+    std::ranges::for_each(entering, [&](std::uint64_t id) { roster.prefetch(id); });
+    for (const std::span<const Slot> slots : {left, destroyed}) {
+      std::ranges::for_each(slots, [&](Slot slot) { roster.prefetch(stream.state.id(slot)); });
+    }
+  });
+  return count;
+}
+
+bool Records::apply_block(const protocol::Block& block, std::size_t place,
+                          protocol::BlockReader& reader) {
   const protocol::BlockHeader& header = block.header;
   if (header.baseline) {
-    const auto found = streams_.find(header.stream);
-    if (found == streams_.end() || found->second->tick != header.baseline) {
+    current_ = stream_for(block, place);
+    if (current_ == nullptr || current_->tick != header.baseline) {
       return awaited_.contains(header.stream);
     }
-    current_ = found->second.get();
     current_->tick = header.tick;
-    reader.apply(block, current_->state, *budget_, *this);
+    reader.apply(place, current_->state, *this);
     return current_->state.checksum() == block.checksum;
   }
 
   protocol::StreamState state(*schema_, budget_);
   protocol::BlockObserver nobody;
-  reader.apply(block, state, *budget_, nobody);
+  reader.apply(place, state, nobody);
   if (state.checksum() != block.checksum) {
     return false;
   }
@@ -169,9 +187,6 @@ void Records::note(std::uint64_t id, bool destroyed) const {
 
 void Records::removing(std::span<const Slot> slots, bool destroyed) {
   for (const Slot slot : slots) {
-    roster_of(*current_).prefetch(current_->state.id(slot));
-  }
-  for (const Slot slot : slots) {
     remove({current_, slot}, current_->tick, destroyed);
   }
 }
@@ -227,7 +242,7 @@ void copy_components(Record from, protocol::StreamState& to, Slot slot) {
   for (std::size_t component = 0; component < to.schema().size(); ++component) {
     const protocol::ComponentTable& table = from.stream->state.table(component);
     if (table.presence(from.slot) != protocol::Presence::absent) {
-      to.table(component).set(slot, table.words(from.slot), table.presence(from.slot));
+      to.edit(component).set(slot, table.words(from.slot), table.presence(from.slot));
     }
   }
 }

@@ -42,8 +42,12 @@ class Records final : private protocol::BlockObserver {
   [[nodiscard]] std::size_t size() const;
 
  private:
-  void prefetch(std::span<const protocol::Block> blocks) const;
-  bool apply_block(const protocol::Block& block, protocol::BlockReader& reader);
+  /// Unpacks the first few, and returns how many.
+  std::size_t prepare(std::span<const protocol::Block> blocks, protocol::BlockReader& reader);
+  /// `place` is its position among those.
+  bool apply_block(const protocol::Block& block, std::size_t place, protocol::BlockReader& reader);
+  /// Null if there is no such stream.
+  Stream* stream_for(const protocol::Block& block, std::size_t place);
   void replace(Stream& stream, protocol::StreamState state, std::uint64_t tick);
   /// Removes its records, as having left at that tick.
   void retire(const Stream& stream, std::uint64_t tick);
@@ -53,7 +57,6 @@ class Records final : private protocol::BlockObserver {
     return rosters_[static_cast<std::size_t>(stream.part)];
   }
 
-  void expect(std::uint64_t id) override { roster_of(*current_).prefetch(id); }
   void removing(std::span<const protocol::Slot> slots, bool destroyed) override;
   void entered(std::span<const protocol::Slot> slots) override;
   void changing(std::span<const protocol::Slot> slots) override;
@@ -62,6 +65,8 @@ class Records final : private protocol::BlockObserver {
   protocol::MemoryBudget* budget_;
   Witness witness_;
   std::unordered_map<std::uint64_t, std::unique_ptr<Stream>> streams_;
+  /// Ids and streams, by place. One snapshot's blocks mostly come in the order of the last one's.
+  std::array<std::pair<std::uint64_t, Stream*>, protocol::BlockReader::max_unpacked> recent_{};
   std::map<std::tuple<std::uint64_t, protocol::Part, Stream::Kind>, Stream> stand_ins_;
   std::array<Roster, protocol::part_count> rosters_;
   std::uint64_t horizon_ = 0;

@@ -44,7 +44,7 @@ class Roster {
     }
   }
 
-  void prefetch(std::uint64_t id) const { __builtin_prefetch(&entries_[home_of(id)]); }
+  void prefetch(std::uint64_t id) const { protocol::prefetch_line(&entries_[home_of(id)]); }
 
   // After these, which record speaks is undecided until `elect`.
   void add(std::uint64_t id, Record record);

@@ -140,7 +140,7 @@ void Capture::sync_listed() {
       placements_->prefetch(listed_[index + (2 * lead)]);
       if (const auto where = storage_->entities().locate(listed_[index + lead]);
           where.chunk != nullptr) {
-        __builtin_prefetch(where.find(built_in::position));
+        protocol::prefetch_line(where.find(built_in::position));
       }
     }
     placements_->sync(listed_[index]);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <orrery/protocol/frame.hpp>
+#include <orrery/protocol/prefetch.hpp>
 
 namespace orrery::server {
 
@@ -31,7 +32,7 @@ struct Parcel {
   std::size_t bytes = 0;
 
   void add(const EncodedBlock& block) {
-    __builtin_prefetch(block.bytes.data());
+    protocol::prefetch_line(block.bytes.data());
     blocks.push_back(block.bytes);
     owners.push_back(block.frame);
     bytes += block.bytes.size();

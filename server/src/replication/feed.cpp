@@ -30,8 +30,7 @@ void Feed::collect() {
     progress_ = publication.progress;
     for (std::size_t ahead = 8; Post & post : publication.posts) {
       if (ahead < publication.posts.size()) {
-        protocol::prefetch_lines(
-            std::as_bytes(std::span(publication.posts[ahead++].channel.get(), 1)), 4);
+        protocol::prefetch_object(*publication.posts[ahead++].channel);
       }
       post.channel->add(std::move(post.block));
     }

@@ -69,7 +69,7 @@ protocol::Snapshot Follower::take(std::size_t budget, Parcel& parcel) {
   std::size_t awaited = 0;
   constexpr std::size_t most_prefetched = 32;
   for (const Cursor& cursor : cursors_ | std::views::take(most_prefetched)) {
-    protocol::prefetch_lines(std::as_bytes(std::span(cursor.channel, 1)), 2);
+    protocol::prefetch_lines(std::span(cursor.channel, 1), 2);
   }
   serve_in_turn(parcel);
   bool short_of_budget = false;

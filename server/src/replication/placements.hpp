@@ -34,7 +34,7 @@ class Placements {
 
   void prefetch(Entity entity) const {
     if (entity.index() < homes_.size()) {
-      __builtin_prefetch(&homes_[entity.index()]);
+      protocol::prefetch_line(&homes_[entity.index()]);
     }
   }
 

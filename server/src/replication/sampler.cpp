@@ -14,9 +14,9 @@ Sampler::Sampler(const World& world, const ComponentCodec& codec)
 
 void Sampler::sample_members(const Region& region, const protocol::StreamState& state,
                              std::span<const Slot> slots) {
-  for (const Slot slot : slots.first(std::min<std::size_t>(slots.size(), 16))) {
-    state.prefetch(slot);
-    __builtin_prefetch(&region.members()[slot]);
+  for (const Slot slot : slots.first(std::min(slots.size(), batch_size))) {
+    storage_->entities().prefetch(std::bit_cast<Entity>(state.id(slot)));
+    storage_->entities().prefetch(region.members()[slot]);
   }
   for (const Slot slot : slots) {
     const std::uint64_t old = state.id(slot);
@@ -92,7 +92,7 @@ void Sampler::sample_from_world(Entity entity, std::size_t component, Slot slot)
   const ComponentType& type = *storage_->registry().types()[id];
   const bool enabled = !type.enableable || where.enabled(id);
   if (enabled && !type.buffer) {
-    __builtin_prefetch(value);
+    protocol::prefetch_line(value);
     gather(slot, value);
     return;
   }

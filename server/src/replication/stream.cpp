@@ -50,6 +50,22 @@ void Stream::mark(std::span<const Touch> touches) {
   }
 }
 
+void Stream::prefetch_slots(std::span<const Touch> touches) const {
+  for (const Marks& marks : marks_) {
+    protocol::prefetch_lines(std::span(marks.bits), 2);
+  }
+  protocol::prefetch_line(editions_.front().channel.get());
+  // Past this many, the sampler has time to fetch them as it goes.
+  for (const Touch& touch : touches.first(std::min<std::size_t>(touches.size(), 32))) {
+    if (touch.component == Touch::everything) {
+      state_.prefetch(touch.slot);
+      protocol::prefetch_line(&region_->members()[touch.slot]);
+    } else {
+      state_.table(touch.component).prefetch(touch.slot);
+    }
+  }
+}
+
 void Stream::refresh(const Touches& touches, Sampler& sampler) {
   auto& [restless, slots] = sampler.scratch();
   const Marks& everything = marks_of(Touch::everything);
@@ -79,7 +95,6 @@ void Stream::refresh(const Touches& touches, Sampler& sampler) {
 void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampler& sampler,
                      std::vector<Post>& posts) {
   if (is_open()) {
-    state_.prefetch_presence();
     touches.each(*region_, [this](auto some) { mark(some); });
   } else {
     if (std::ranges::none_of(editions_, &Edition::keyframe_wanted)) {

@@ -38,11 +38,13 @@ class Stream {
   [[nodiscard]] bool is_open() const { return tick_.has_value(); }
   [[nodiscard]] std::list<Edition>& editions() { return editions_; }
 
-  void prefetch() const {
+  // Two steps, some time apart, that fetch what `publish` will read.
+  void prefetch_tables() const {
     state_.prefetch_tables();
-    __builtin_prefetch(marks_.data());
-    __builtin_prefetch(&editions_.front());
+    protocol::prefetch_lines(std::span(marks_), 3);
+    protocol::prefetch_object(editions_.front());
   }
+  void prefetch_slots(std::span<const Touch> touches) const;
 
   /// Call it for every snapshot, with that snapshot's touches. It catches up with the world if it
   /// is `due`, and encodes the keyframes that are wanted.

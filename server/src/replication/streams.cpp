@@ -96,21 +96,29 @@ void Streams::remove_unwatched() {
 // A region's work is a chain of cache misses, so each link is fetched some regions ahead. Following
 // the links reads them, so it must stop at `end`, where another thread's regions start.
 void Streams::prefetch(std::size_t index, std::size_t end) const {
-  const auto fetch = [](const auto* object) {
-    protocol::prefetch_lines(std::as_bytes(std::span(object, object != nullptr ? 1 : 0)), 4);
-  };
-  if (index + 2 < end) {
-    fetch(watched_[index + 2].region);
-    fetch(watched_[index + 2].tiers.front().get());
-  }
-  if (index + 1 < end) {
-    const Watched& next = watched_[index + 1];
-    touches_->each(*next.region,
-                   [](auto some) { protocol::prefetch_lines(std::as_bytes(some), 128); });
-    if (next.tiers.front()) {
-      next.tiers.front()->prefetch();
+  const auto each_stream = [&](std::size_t ahead, auto visit) {
+    if (index + ahead < end) {
+      for (const std::unique_ptr<Stream>& stream : watched_[index + ahead].tiers) {
+        if (stream) {
+          visit(*stream, *watched_[index + ahead].region);
+        }
+      }
     }
-  }
+  };
+  each_stream(4, [](const Stream& stream, const Region& region) {
+    protocol::prefetch_object(stream);
+    protocol::prefetch_object(region);
+  });
+  each_stream(3, [&](const Stream& stream, const Region& region) {
+    stream.prefetch_tables();
+    touches_->prefetch(region);
+  });
+  each_stream(2, [&](const Stream& /*stream*/, const Region& region) {
+    touches_->each(region, [](auto some) { protocol::prefetch_lines(some, 16); });
+  });
+  each_stream(1, [&](const Stream& stream, const Region& region) {
+    touches_->each(region, [&](auto some) { stream.prefetch_slots(some); });
+  });
 }
 
 std::vector<Post> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {

@@ -46,7 +46,7 @@ class Touches {
       std::memcpy(touch.value.data(), value, Size);
     }
     // The processor cannot follow this many lists by itself.
-    __builtin_prefetch(&touch + std::min<std::size_t>(6, list.capacity() - list.size()), 1);
+    protocol::prefetch_line(&touch + std::min<std::size_t>(6, list.capacity() - list.size()));
   }
 
   /// Makes room for regions with indices below `end`.
@@ -56,7 +56,13 @@ class Touches {
     }
   }
 
-  // Any number of threads may call these two for different regions.
+  // Any number of threads may call these for different regions.
+
+  void prefetch(const Region& region) const {
+    for (const auto& lists : lanes_) {
+      protocol::prefetch_line(&lists[region.index()]);
+    }
+  }
 
   /// Calls `visit(span)` with all the notes for a region.
   template <class Visit>

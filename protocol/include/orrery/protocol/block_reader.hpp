@@ -1,5 +1,8 @@
 // The client's side of a stream: it applies blocks of either encoding. One serves any number of
 // streams in turn, so that its memory stays in the cache.
+//
+// A block touches a few rows of a state that has left the cache since the last snapshot. So several
+// are unpacked first, and what they all need is fetched at once, before any is applied.
 #pragma once
 
 #include <memory>
@@ -18,8 +21,6 @@ class BlockObserver {
   BlockObserver& operator=(const BlockObserver&) = delete;
   virtual ~BlockObserver() = default;
 
-  /// A hint that this id is about to enter.
-  virtual void expect(std::uint64_t /*id*/) {}
   /// Before they are vacated.
   virtual void removing(std::span<const Slot> /*slots*/, bool /*destroyed*/) {}
   /// After they have their ids, and before they have components.
@@ -30,14 +31,29 @@ class BlockObserver {
 
 class BlockReader {
  public:
+  static constexpr std::size_t max_unpacked = 16;
+
+  /// Whom an unpacked block takes out of its stream, and whom it brings in.
+  struct Comings {
+    std::span<const Slot> left;
+    std::span<const Slot> destroyed;
+    std::span<const std::uint64_t> entering;
+  };
+
   BlockReader();
   BlockReader(BlockReader&&) noexcept;
   ~BlockReader();
 
-  /// Throws ProtocolError, with the state partly changed, if the block does not fit the state, or
-  /// if unpacking it would take more memory than the budget has free.
-  void apply(const Block& block, StreamState& state, const MemoryBudget& budget,
-             BlockObserver& observer);
+  /// Unpacks the first block, and the next few if they are small, and returns how many. Throws
+  /// ProtocolError if one is malformed, or would take more memory than the budget has free.
+  std::size_t unpack(std::span<const Block> blocks, const Schema& schema, MemoryBudget& budget);
+
+  // These take a position among the blocks that were last unpacked.
+
+  [[nodiscard]] Comings comings(std::size_t block) const;
+  void prefetch(std::size_t block, const StreamState& state) const;
+  /// Once for each. Throws ProtocolError, with the state partly changed, if it does not fit.
+  void apply(std::size_t block, StreamState& state, BlockObserver& observer);
 
  private:
   struct Work;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <orrery/protocol/memory_budget.hpp>
+#include <orrery/protocol/prefetch.hpp>
 #include <orrery/protocol/schema.hpp>
 #include <orrery/protocol/word.hpp>
 
@@ -31,22 +32,16 @@ constexpr std::uint64_t weight(Slot slot, std::uint64_t column) {
 
 }  // namespace checksum
 
-/// Starts to fetch the first few cache lines.
-inline void prefetch_lines(std::span<const std::byte> bytes, std::size_t most) {
-  constexpr std::size_t line = 64;
-  for (std::size_t offset = 0; offset < bytes.size() && offset < most * line; offset += line) {
-    __builtin_prefetch(&bytes[offset]);
-  }
-}
+/// Whether each word has a trend: how far it moved at the slot's last change.
+bool has_trends(const ComponentSchema& component);
 
-class ComponentTable {
+class alignas(64) ComponentTable {
  public:
   ComponentTable(const Schema& schema, std::size_t component, MemoryBudget* budget);
 
   /// The number of fields.
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] bool is_buffer() const { return is_buffer_; }
-  /// Whether each word has a trend: how far it moved at the slot's last change.
   [[nodiscard]] bool has_trends() const { return stride_ > width_; }
   [[nodiscard]] std::uint64_t checksum() const { return checksum_; }
 
@@ -65,17 +60,14 @@ class ComponentTable {
             has_trends() ? width_ : 0};
   }
 
-  /// Starts to fetch what a block will read before it knows its slots.
-  void prefetch() const { prefetch_lines(std::as_bytes(std::span(presence_)), 8); }
-
   void prefetch(Slot slot) const {
     if (slot >= presence_.size()) {
       return;
     }
-    __builtin_prefetch(&presence_[slot]);
+    prefetch_line(&presence_[slot]);
     if (stride_ != 0) {
-      __builtin_prefetch(&rows_[slot * stride_]);
-      __builtin_prefetch(&rows_[(slot * stride_) + stride_ - 1]);
+      prefetch_line(&rows_[slot * stride_]);
+      prefetch_line(&rows_[(slot * stride_) + stride_ - 1]);
     }
   }
 

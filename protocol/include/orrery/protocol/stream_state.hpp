@@ -2,6 +2,7 @@
 // components. An entity keeps its slot while it is in the stream, so blocks name slots, not ids.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -38,27 +39,25 @@ class StreamState {
     return tables_[component];
   }
   /// Only a slot that is filled may be given a component.
-  [[nodiscard]] ComponentTable& table(std::size_t component) { return tables_[component]; }
+  [[nodiscard]] ComponentTable& edit(std::size_t component) {
+    in_use_ |= std::uint64_t{1} << (component % 64);
+    return tables_[component];
+  }
 
   /// As it is for a client that gets only these components.
   [[nodiscard]] std::uint32_t checksum(const ComponentSet& components = {}) const;
 
-  // Two steps, some time apart, that fetch what any block will read.
-  void prefetch_tables() const { prefetch_lines(std::as_bytes(std::span(tables_)), 32); }
-  void prefetch_presence() const {
-    for (const ComponentTable& table : tables_) {
-      table.prefetch();
-    }
+  /// Starts to fetch what leads to the slots.
+  void prefetch_tables() const {
+    each_in_use([this](std::size_t component) { prefetch_object(tables_[component]); });
   }
 
-  /// Starts to fetch what `remove` will read.
+  /// Starts to fetch all that the slot has.
   void prefetch(Slot slot) const {
     if (slot < ids_.size()) {
-      __builtin_prefetch(&ids_[slot]);
+      prefetch_line(&ids_[slot]);
     }
-    for (const ComponentTable& table : tables_) {
-      table.prefetch(slot);
-    }
+    each_in_use([&](std::size_t component) { tables_[component].prefetch(slot); });
   }
 
   /// Makes room for the slots below `end`.
@@ -69,9 +68,22 @@ class StreamState {
   void remove(Slot slot);
 
  private:
+  /// Visits the components that some slot has had, and perhaps a few more.
+  template <class Visit>
+  void each_in_use(Visit visit) const {
+    for (std::uint64_t bits = in_use_; bits != 0; bits &= bits - 1) {
+      for (auto component = static_cast<std::size_t>(std::countr_zero(bits));
+           component < tables_.size(); component += 64) {
+        visit(component);
+      }
+    }
+  }
+
   const Schema* schema_;
   std::vector<std::uint64_t> ids_;
   std::vector<ComponentTable> tables_;
+  /// A bit for each component that has been edited, which it shares with every 64th.
+  std::uint64_t in_use_ = 0;
   std::size_t size_ = 0;
   std::uint64_t ids_checksum_ = 0;
   MemoryBudget::Share memory_;
