@@ -18,7 +18,7 @@ const TYPES = {
 const source = (name) => fileURLToPath(new URL(`src/${name}`, import.meta.url));
 
 const { outputFiles } = await build({
-  entryPoints: [source('main.tsx')],
+  entryPoints: { main: source('main.tsx'), worker: source('worker/main.ts') },
   bundle: true,
   minify: true,
   format: 'esm',

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterator
 
 from harness import Server
-from orrery import View, writing
-from orrery.messages import Value
-from orrery.reading import FrameReader
-from orrery.schema import Use
-from orrery.tables import Scalar, Table
+from orrery import View
+from orrery._internal import writing
+from orrery._internal.messages import Value, find_struct
+from orrery._internal.reading import FrameReader
+from orrery._internal.schema import Use
+from orrery._internal.tables import Scalar, Table
 
 SNAPSHOT = 4
 HOME = View(0, 0, 60, 20)
@@ -25,7 +26,7 @@ def script(welcome_frame: bytes) -> dict[int, bytes]:
     """What to send after the snapshot of each tick."""
     reader = FrameReader()
     reader.add(welcome_frame)
-    adopt = reader.next().struct("Adopt", Use.COMMAND)
+    adopt = find_struct(reader.next(), "Adopt", Use.COMMAND)
     names = ["emu", "lion", "yak"]
     values = [Value(adopt.position, adopt.words_for({"name": name})) for name in names]
     return {

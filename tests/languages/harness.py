@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from orrery.tables import Table
+from orrery._internal.tables import Table
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ORRERY_BUILD", ROOT / "build/release"))

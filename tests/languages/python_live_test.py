@@ -82,7 +82,7 @@ class PythonWatches(unittest.TestCase):
     def test_it_notices_a_link_that_has_gone_silent(self):
         with game() as server, Proxy(server.port) as proxy, Client(proxy.address) as client:
             proxy.deaf = True
-            with mock.patch("orrery.client._SILENCE_SECONDS", 0.3):
+            with mock.patch("orrery._internal.client._SILENCE_SECONDS", 0.3):
                 client.wait(lambda: not client.connected, PATIENCE)
             client.wait(lambda: client.in_step, PATIENCE)
 

@@ -3,17 +3,19 @@
 import dataclasses
 import io
 import random
+import tracemalloc
 import unittest
 
 import orrery
 from harness import GOLDEN, ROOT, Replay, json_lines, split_frames
-from orrery import commands, messages, writing
-from orrery.messages import Answer, Block, ComponentChanges, Outcome, Snapshot
-from orrery.reading import FrameReader
-from orrery.schema import Component, Field, Kind, Layout
-from orrery.session import Session
-from orrery.stream import Budget, Stream
-from orrery.tables import Table
+from orrery._internal import commands, messages, writing
+from orrery._internal.messages import Answer, Block, ComponentChanges, Outcome, Snapshot
+from orrery._internal.reading import FrameReader
+from orrery._internal.replica import FedReplica
+from orrery._internal.schema import Component, Field, Kind, Layout
+from orrery._internal.session import Session
+from orrery._internal.stream import Budget, Stream
+from orrery._internal.tables import Scalar, Table
 
 STREAM = (GOLDEN / "zoo.plain.bin").read_bytes()
 
@@ -77,7 +79,7 @@ class PythonGolden(unittest.TestCase):
                  "snapshot": Snapshot, "plain_keyframe": Block, "plain_delta": Block}
         read = {name: decode(bytes.fromhex(frames[name])) for name in kinds}
         self.assertEqual({name: type(message) for name, message in read.items()}, kinds)
-        replica = orrery.Replica(read["welcome"].components, 1 << 20)
+        replica = FedReplica(read["welcome"].components, 1 << 20)
         _, desyncs = replica.apply(snapshot(1), [read["plain_keyframe"], read["plain_delta"]])
         self.assertEqual(desyncs, [])
         self.assertTrue(replica)
@@ -100,6 +102,54 @@ class PythonBadBytes(unittest.TestCase):
                 refused += 1
         self.assertGreater(refused, 100)
 
+    def test_cut_frames_and_huge_numbers_give_its_own_errors_in_bounded_memory(self):
+        frames = split_frames(STREAM)[:12]
+        dice = random.Random(2)
+        refused = 0
+        tracemalloc.start()
+        self.addCleanup(tracemalloc.stop)
+        for _ in range(150):
+            victim = dice.randrange(len(frames))
+            payload = bytearray(frames[victim][4:])
+            at = 4 * dice.randrange(len(payload) // 4)
+            if huge := dice.choice([0, 2**25 - 1, 2**31 - 1, 2**32 - 1]):
+                payload[at:at + 4] = huge.to_bytes(4, "little")
+            else:
+                del payload[at:]
+            damaged = len(payload).to_bytes(4, "little") + payload
+            try:
+                session_after(b"".join([*frames[:victim], damaged, *frames[victim + 1:]]))
+            except orrery.ProtocolError:
+                refused += 1
+        self.assertGreater(refused, 50)
+        self.assertLess(tracemalloc.get_traced_memory()[1], 8 << 20)
+
+    def test_a_frame_that_could_not_fit_in_memory_is_not_waited_for(self):
+        with self.assertRaisesRegex(orrery.ProtocolError, "the limit is 131072"):
+            session_after((1 << 20).to_bytes(4, "little") + b"....ORRY")
+
+    def test_a_number_that_could_not_be_sent_back_is_refused(self):
+        admitted = writing._frame(7, (None, None, Scalar("Q", 2**64 - 1)))
+        with self.assertRaisesRegex(orrery.ProtocolError, "too large"):
+            session_after(split_frames(STREAM)[0] + admitted)
+
+    def test_one_id_cannot_fill_a_stream(self):
+        block = Block(1, 0, 1, True, 0, [], [], range(2000), [7] * 2000, [], 0)
+        with self.assertRaisesRegex(orrery.ProtocolError, "entity 7 has more than"):
+            FedReplica([COUNT], 1 << 30).apply(snapshot(1), [block])
+
+    def test_removals_count_towards_memory_until_they_are_settled(self):
+        def churn(removal: str, settling: bool) -> None:
+            replica = FedReplica([COUNT], 1 << 16)
+            for tick in range(1, 500):
+                blocks = [holding(1, tick, 0, tick), removing(1, tick, tick, **{removal: [0]})]
+                replica.apply(snapshot(tick, 0 if settling else tick), blocks)
+
+        for removal in "left", "destroyed":
+            churn(removal, settling=True)
+            with self.assertRaisesRegex(orrery.ProtocolError, "max_memory"):
+                churn(removal, settling=False)
+
     def test_a_long_frame_or_another_protocol_is_refused_at_once(self):
         with self.assertRaisesRegex(orrery.ProtocolError, "the limit is"):
             decode(b"\xff\xff\xff\x7f....ORRY")
@@ -115,7 +165,7 @@ class PythonBadBytes(unittest.TestCase):
         huge = Block(1, 0, 1, True, 0, [], [], [0], [7],
                      [ComponentChanges(0, [], [0], [], [2**32 - 1], [])], 0)
         with self.assertRaisesRegex(orrery.ProtocolError, "max_memory"):
-            orrery.Replica([buffer], 1 << 20).apply(snapshot(1), [huge])
+            FedReplica([buffer], 1 << 20).apply(snapshot(1), [huge])
 
     def test_a_wrong_checksum_asks_for_the_stream_again(self):
         frames = split_frames(STREAM)[:7]
@@ -138,10 +188,10 @@ def snapshot(tick: int, lag: int = 0) -> Snapshot:
     return Snapshot(tick, 0, lag, False, 0, [], 0)
 
 
-def holding(stream: int, tick: int, value: int) -> Block:
-    """A keyframe with entity 7."""
+def holding(stream: int, tick: int, value: int, entity: int = 7) -> Block:
+    """A keyframe with one entity."""
     changes = ComponentChanges(0, [], [0], [], [], [(0, [value])])
-    block = Block(stream, 0, tick, True, 0, [], [], [0], [7], [changes], 0)
+    block = Block(stream, 0, tick, True, 0, [], [], [0], [entity], [changes], 0)
     state = Stream(0, Budget(1 << 20))
     state.fill(block)
     state.change(COUNT, changes)
@@ -154,7 +204,7 @@ def removing(stream: int, baseline: int, tick: int, *, left=(), destroyed=()) ->
 
 class PythonReplica(unittest.TestCase):
     def setUp(self):
-        self.replica = orrery.Replica([COUNT], 1 << 20)
+        self.replica = FedReplica([COUNT], 1 << 20)
         self.apply(snapshot(1), holding(1, 1, 10))
 
     def apply(self, header: Snapshot, *blocks: Block) -> orrery.Changes:

@@ -3,7 +3,7 @@ if(NOT ORRERY_HAS_PAGE)
   return()
 endif()
 
-set(names golden live scenes tls viewer)
+set(names golden live nonsense scenes service tls viewer)
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
 list(TRANSFORM bundles PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)

@@ -48,7 +48,7 @@ export async function withPage(
 export async function drawn(page: Page, count: number): Promise<void> {
   await until(`${count} entities in the page`, () =>
     page.evaluate(
-      (least) => window.orrery.stage.crowd.size >= least && window.orrery.client.session?.inStep,
+      (least) => window.orrery.stage.crowd.size >= least && window.orrery.inStep,
       count,
     ),
   );
@@ -59,6 +59,16 @@ export async function drawn(page: Page, count: number): Promise<void> {
       frames,
     ),
   );
+}
+
+/** Clicks where a point of the world is drawn. */
+export async function clickAt(page: Page, place: number[]): Promise<void> {
+  const { x, y } = await page.evaluate((at) => {
+    const { camera } = window.orrery.stage.rig;
+    const point = camera.position.clone().fromArray(at).project(camera);
+    return { x: ((1 + point.x) * innerWidth) / 2, y: ((1 - point.y) * innerHeight) / 2 };
+  }, place);
+  await page.mouse.click(x, y);
 }
 
 /** The share of the canvas that is clearly redder, greener or bluer than the backdrop. */

@@ -3,15 +3,13 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 
+import { type Changes, type Fields, ProtocolError } from '@orrery/client';
+
 import {
-  type Changes,
-  type Fields,
-  ProtocolError,
   Session,
   type SessionListener,
   type SessionOptions,
-} from '@orrery/client';
-
+} from '../../clients/typescript/src/session';
 import { assertSame, readLines } from './dumps';
 
 const golden = (name: string): string => `${process.env.ORRERY_GOLDEN}/${name}`;

@@ -57,9 +57,9 @@ for (const [encoding, tier, ...scene] of [
       await withClient(reach(server), { encoding, views }, async (client) => {
         await until('a second of play', () => (client.replica?.tick ?? 0) > 60);
         const { tick } = await server.ask('POST', 'pause');
-        await until('the last tick', () => client.replica?.tick === tick && client.session?.inStep);
+        await until('the last tick', () => client.replica?.tick === tick && client.inStep);
         assertSame(client.replica?.dump(), dumpByViewer(server));
-        assert.equal(client.session?.desyncs, 0);
+        assert.equal(client.statistics.desyncs, 0);
       });
     }));
 }
@@ -68,9 +68,9 @@ test('in a paused world it is not in step until all of a new view has come', () 
   withServer(['orrery-server', 'run', 'swarm'], async (server) => {
     await server.ask('POST', 'step');
     await withClient(reach(server), { views: [] }, async (client) => {
-      await until('the first snapshot', () => client.session?.inStep);
+      await until('the first snapshot', () => client.inStep);
       client.setViews([WHOLE_WORLD]);
-      await until('the whole world', () => client.session?.inStep);
+      await until('the whole world', () => client.inStep);
       assert.equal(client.replica?.size, 100_000);
     });
   }));
@@ -106,7 +106,7 @@ test('a player steers, commands, hears events and leaves', () =>
         () =>
           !client.player &&
           client.state === 'connected' &&
-          client.session?.inStep &&
+          client.inStep &&
           !client.replica?.find(player.entity),
       );
     });

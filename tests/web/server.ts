@@ -70,6 +70,13 @@ export class Server {
     assert.equal(child.exitCode, 0, this.log);
   }
 
+  /** Ends it with no chance to save anything. */
+  async crash(): Promise<void> {
+    const child = this.process;
+    this.process = undefined;
+    if (child?.kill('SIGKILL')) await once(child, 'exit');
+  }
+
   async ask<T = Fields>(method: string, path: string, body?: object): Promise<T> {
     const headers = { Authorization: `Bearer ${ADMIN_TOKEN}` };
     const response = await fetch(`${this.url}api/${path}`, {

@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import type { Fields } from '@orrery/client';
 import type { Page } from 'playwright-core';
 
-import { drawn, launch, withPage } from './browser';
+import { clickAt, drawn, launch, withPage } from './browser';
 import { ADMIN_TOKEN, READ_TOKEN, type Server, until, withServer } from './server';
 
 const CUBE = ['hello-cube', '--set', 'degrees_per_second=0'];
@@ -43,14 +43,7 @@ async function enter(page: Page, label: string, text: string): Promise<void> {
 }
 
 /** The large cube of `hello-cube` is at the origin. */
-async function clickOrigin(page: Page): Promise<void> {
-  const { x, y } = await page.evaluate(() => {
-    const { camera } = window.orrery.stage.rig;
-    const point = camera.position.clone().set(0, 0, 0).project(camera);
-    return { x: ((1 + point.x) * innerWidth) / 2, y: ((1 - point.y) * innerHeight) / 2 };
-  });
-  await page.mouse.click(x, y);
-}
+const clickOrigin = (page: Page): Promise<void> => clickAt(page, [0, 0, 0]);
 
 viewerTest(
   'an entity is picked and edited, and a bad edit is explained',
@@ -68,11 +61,7 @@ viewerTest(
       async () => (await entityOf(server, cube)).Position?.z === -2.5,
     );
     await until('the page to have it', () =>
-      page.evaluate(
-        (id) =>
-          (window.orrery.client.replica?.find(BigInt(id))?.get('Position') as Fields).z === -2.5,
-        cube,
-      ),
+      page.evaluate(() => (window.orrery.report.selected?.Position as Fields).z === -2.5),
     );
     await enter(page, 'Appearance.size', '-1');
     await page.getByRole('alert').getByText('Appearance.size must be at least 0').waitFor();
@@ -132,7 +121,7 @@ viewerTest(
     const tick = await server.tick();
     await press(page, 'Step');
     await until('the step to show', () =>
-      page.evaluate((next) => window.orrery.client.replica?.tick === next, tick + 1),
+      page.evaluate((next) => window.orrery.report.tick === next, tick + 1),
     );
     assert.equal(await server.tick(), tick + 1);
     await press(page, 'Resume');
@@ -183,8 +172,7 @@ viewerTest(
   ['heroes', '--set', 'heroes=0', '--set', 'targets=500', '--set', 'side=300'],
   '',
   async (page) => {
-    const size = (): Promise<number> =>
-      page.evaluate(() => window.orrery.client.replica?.size ?? 0);
+    const size = (): Promise<number> => page.evaluate(() => window.orrery.report.size);
     await drawn(page, 500);
     await press(page, 'Top-down');
     await page.mouse.move(550, 320);
@@ -200,8 +188,7 @@ viewerTest(
   HEROES,
   `admin=${ADMIN_TOKEN}`,
   async (page, server) => {
-    const epoch = (): Promise<string> =>
-      page.evaluate(() => String(window.orrery.client.welcome?.epoch));
+    const epoch = (): Promise<string> => page.evaluate(() => String(window.orrery.welcome?.epoch));
     await press(page, 'Play');
     await page.getByText('You', { exact: true }).waitFor();
     const before = await epoch();
@@ -228,7 +215,7 @@ viewerTest(
       ?.newPage({ viewport: { width: 320, height: 240 } });
     await second?.goto(server.url);
     await second?.getByText('at its limit of 1 clients').waitFor();
-    await page.evaluate(() => window.orrery.client.close());
+    await page.evaluate(() => window.orrery.worker.terminate());
     await second?.getByRole('status').getByText('Live').waitFor();
   },
 );
@@ -239,10 +226,7 @@ test('a recording is scrubbed back and forth, and played', async () => {
   let made = 0;
   const scrub = async (page: Page, server: Server): Promise<void> => {
     const shows = (tick: number): Promise<boolean> =>
-      page.evaluate(
-        (at) => window.orrery.client.replica?.tick === at && !!window.orrery.client.session?.inStep,
-        tick,
-      );
+      page.evaluate((at) => window.orrery.report.tick === at && window.orrery.inStep, tick);
     const size = (): Promise<number> => page.evaluate(() => window.orrery.stage.crowd.size);
     await page.getByRole('tab', { name: 'Entities' }).waitFor();
     for (const [tick, entities] of [

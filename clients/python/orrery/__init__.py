@@ -1,11 +1,11 @@
 """Watch, play in or feed an Orrery world. Start from `Client`."""
 
-from .client import Client
-from .commands import Command
-from .errors import Busy, Disconnected, OrreryError, ProtocolError, Reason
-from .messages import Answer, Outcome, Player, Service, View, Welcome
-from .replica import Changes, Entity, Replica
-from .session import Event
+from ._internal.client import Client
+from ._internal.commands import Command
+from ._internal.errors import Busy, Disconnected, OrreryError, ProtocolError, Reason
+from ._internal.messages import Answer, Outcome, Player, Service, View, Welcome
+from ._internal.replica import Changes, Entity, Replica
+from ._internal.session import Event
 
 __all__ = [
     "Answer", "Busy", "Changes", "Client", "Command", "Disconnected", "Entity", "Event",

@@ -44,11 +44,17 @@ export function isTrending(component: Component): boolean {
   return !component.buffer && component.fields.some((field) => field.step > 0);
 }
 
+export function sumOf(counts: Uint32Array): number {
+  let sum = 0;
+  for (let at = 0; at < counts.length; at++) sum += counts[at];
+  return sum;
+}
+
 /** How many values each column has. */
 export function countElements(
   component: Component,
   slots: Uint32Array,
   lengths: Uint32Array,
 ): number {
-  return component.buffer ? lengths.reduce((sum, length) => sum + length, 0) : slots.length;
+  return component.buffer ? sumOf(lengths) : slots.length;
 }

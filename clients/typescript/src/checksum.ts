@@ -58,7 +58,7 @@ function addTable(sum: Register, table: Table): void {
 
 export function checksumOf(stream: Stream): number {
   const sum = new Register();
-  for (let slot = 0; slot < stream.entities.length; slot++) {
+  for (let slot = 0; slot < stream.handles.length; slot++) {
     term.set(0, 0).addWord(stream.ids, slot);
     addTerm(sum, slot, 0);
   }

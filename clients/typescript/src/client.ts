@@ -4,6 +4,7 @@ import { Player } from './player';
 import type { Replica } from './replica';
 import type { Changes } from './roster';
 import type { View, Welcome } from './schema';
+import { Service } from './service';
 import { type GameEvent, Session, type SessionListener, type SessionOptions } from './session';
 import type { Link, Transport } from './transport';
 import type { Fields } from './values';
@@ -19,7 +20,15 @@ export interface ClientOptions extends SessionOptions {
   onEvent?(event: GameEvent): void;
 }
 
-const ENDS_PLAYER: ReasonName[] = ['Unauthorised', 'Refused', 'Kicked', 'Replaced', 'Expired'];
+export interface Statistics {
+  bytesReceived: number;
+  /** Streams that were found wrong, and fetched again. */
+  desyncs: number;
+  /** In milliseconds, once a ping is answered. */
+  roundTrip?: number;
+}
+
+const ENDS_MEMBER: ReasonName[] = ['Unauthorised', 'Refused', 'Kicked', 'Replaced', 'Expired'];
 const ENDS_CLIENT: ReasonName[] = [
   'Unauthorised',
   'NoWorld',
@@ -27,6 +36,7 @@ const ENDS_CLIENT: ReasonName[] = [
   'Malformed',
   'TooLarge',
 ];
+const MAX_SERVICE_NAME = 64;
 const PING_MS = 1000;
 const MAX_SILENT_PINGS = 10;
 const FIRST_WAIT_MS = 100;
@@ -34,10 +44,10 @@ const LONGEST_WAIT_MS = 3000;
 
 export class Client {
   state: ConnectionState = 'connecting';
-  /** Of the present connection, or of the last. */
-  session?: Session;
-  player?: Player;
 
+  /** Of the present connection, or of the last. */
+  private session?: Session;
+  private member?: Player | Service;
   private link?: Link;
   private views?: View[];
   private readonly pinger = setInterval(() => this.ping(), PING_MS);
@@ -48,7 +58,7 @@ export class Client {
 
   constructor(
     private readonly transport: Transport,
-    private readonly options: ClientOptions = {},
+    private options: ClientOptions = {},
   ) {
     this.views = options.views;
     this.connect();
@@ -62,25 +72,64 @@ export class Client {
     return this.session?.replica;
   }
 
+  get player(): Player | undefined {
+    return this.member instanceof Player ? this.member : undefined;
+  }
+
+  /** The replica has all of the latest views, at one tick. */
+  get inStep(): boolean {
+    return this.session?.inStep === true;
+  }
+
+  /** Of the present connection, or of the last. */
+  get statistics(): Statistics {
+    const { bytesReceived = 0, desyncs = 0, roundTrip } = this.session ?? {};
+    return { bytesReceived, desyncs, roundTrip };
+  }
+
+  /** Replaces a token that is about to expire, for the connections to come. */
+  setToken(token: string): void {
+    this.options = { ...this.options, token };
+  }
+
   setViews(views: View[]): void {
     this.views = views;
     if (this.link) this.session?.setViews(views);
   }
 
   /** Asks for a player, with these fields of the world's join payload. */
-  async join(payload: Fields = {}): Promise<Player> {
-    if (this.player || this.state === 'closed')
-      throw new Error('this client is closed, or has a player');
-    return new Promise((resolve, reject) => {
-      const settled = (error?: Error): void => (error ? reject(error) : resolve(player));
-      const player = new Player(payload, () => this.nextTick(), settled);
-      this.player = player;
-      if (this.state === 'connected') this.askToJoin();
+  join(payload: Fields = {}): Promise<Player> {
+    return this.become((settled) => new Player(payload, () => this.nextTick(), settled));
+  }
+
+  /**
+   * Asks to be the service of this name, which needs a token. Unless it was given views, it then
+   * sees only what has no position. If the server ends the service, the client closes.
+   */
+  joinAsService(name: string): Promise<Service> {
+    return this.become((settled) => {
+      const { length } = new TextEncoder().encode(name);
+      if (length === 0 || length > MAX_SERVICE_NAME)
+        throw new RangeError(`a service's name has 1 to ${MAX_SERVICE_NAME} bytes`);
+      if (!this.views) this.setViews([]);
+      return new Service(name, settled);
     });
   }
 
   close(): void {
     this.end(new ProtocolError('the client was closed', 'Other'));
+  }
+
+  private async become<T extends Player | Service>(
+    create: (settled: (error?: Error) => void) => T,
+  ): Promise<T> {
+    if (this.member || this.state === 'closed')
+      throw new Error('this client is closed, or has joined already');
+    return new Promise((resolve, reject) => {
+      const member: T = create((error) => (error ? reject(error) : resolve(member)));
+      this.member = member;
+      if (this.state === 'connected') this.askToJoin();
+    });
   }
 
   private connect(): void {
@@ -112,11 +161,11 @@ export class Client {
       applied: (replica, changes, snapshot) => {
         this.wait = FIRST_WAIT_MS;
         this.snapshotAt = performance.now();
-        this.player?.note(snapshot);
+        this.member?.note(snapshot);
         this.options.onSnapshot?.(replica, changes);
       },
-      admitted: (admitted) => this.player?.admit(admitted, send),
-      answered: (answer) => this.player?.answer(answer),
+      admitted: (admitted) => this.member?.admit(admitted, send),
+      answered: (answer) => this.member?.answer(answer),
       heard: (event) => this.options.onEvent?.(event),
     };
   }
@@ -133,9 +182,9 @@ export class Client {
 
   private askToJoin(): void {
     try {
-      if (this.player && this.welcome) this.link?.send(this.player.askToJoin(this.welcome));
+      if (this.member && this.welcome) this.link?.send(this.member.askToJoin(this.welcome));
     } catch (error) {
-      this.endPlayer(error as Error);
+      this.endMember(error as Error);
     }
   }
 
@@ -156,12 +205,12 @@ export class Client {
   }
 
   private lose(error: ProtocolError): void {
-    if (this.player && (this.player.leaving || ENDS_PLAYER.includes(error.reason)))
-      this.endPlayer(error);
-    else if (ENDS_CLIENT.includes(error.reason)) return this.end(error);
+    const dismissed = this.member && ENDS_MEMBER.includes(error.reason);
+    if (this.player && (this.player.leaving || dismissed)) this.endMember(error);
+    else if (dismissed || ENDS_CLIENT.includes(error.reason)) return this.end(error);
 
     this.hangUp();
-    this.player?.disconnect();
+    this.member?.disconnect();
     // The waits are random, so that the clients of a server that restarts do not all come at once.
     this.retry = setTimeout(() => this.connect(), this.wait * (0.5 + Math.random() / 2));
     this.wait = Math.min(2 * this.wait, LONGEST_WAIT_MS);
@@ -172,13 +221,13 @@ export class Client {
     this.hangUp();
     clearInterval(this.pinger);
     clearTimeout(this.retry);
-    this.endPlayer(error);
+    this.endMember(error);
     this.enter('closed', error);
   }
 
-  private endPlayer(error: Error): void {
-    this.player?.end(error);
-    this.player = undefined;
+  private endMember(error: Error): void {
+    this.member?.end(error);
+    this.member = undefined;
   }
 
   private hangUp(): void {

@@ -102,13 +102,14 @@ export function setViews(serial: number, views: View[]): Uint8Array {
   );
 }
 
-export function join(payload: WireValue | undefined, resume: string): Uint8Array {
+export function join(as: { payload?: WireValue; resume?: string; service?: string }): Uint8Array {
+  const { payload, resume = '', service = '' } = as;
   return frame(wire.ClientMessage.Join, (builder) =>
     wire.Join.createJoin(
       builder,
       payload ? addValue(builder, payload) : 0,
       builder.createString(resume),
-      0,
+      builder.createString(service),
     ),
   );
 }

@@ -1,8 +1,9 @@
 // An entity as a client sees it. It is the same object for as long as the client has the entity.
+import type { Directory } from './directory';
 import { type Component, MAIN_PART } from './schema';
 import type { Stream } from './stream';
 import { ON } from './table';
-import { type Fields, setOwn, toFields, toNumber } from './values';
+import { type Fields, setOwn, toFields } from './values';
 
 export interface Place {
   stream: Stream;
@@ -17,24 +18,23 @@ export class Entity {
   destroyed = false;
   /** @internal The streams that have it. Between snapshots, the newest come first. */
   places: Place[] = [];
-  /** @internal The last snapshot that said anything of it. */
-  stamp = 0;
-  /**
-   * What may have changed in the last snapshot that listed it: the bit `1 << component.index` for
-   * each component. Components 32 apart share a bit.
-   */
-  changes = 0;
-  /** The main record that speaks for it. Keeping it here saves two cache misses for each read. */
-  private main?: Stream;
-  private slot = 0;
-  private contested = false;
 
+  /** @internal */
   constructor(
     readonly id: bigint,
     /** A small number that no other present entity has, for indexing arrays of your own. */
     readonly handle: number,
     private readonly schema: Component[],
+    private readonly directory: Directory,
   ) {}
+
+  /**
+   * What may have changed in the last snapshot that listed it: the bit `1 << component.index` for
+   * each component. Components 32 apart share a bit.
+   */
+  get changes(): number {
+    return this.present ? this.directory.changes[this.handle] : EVERYTHING;
+  }
 
   has(component: Component | string | undefined): boolean {
     return this.locate(this.resolve(component)) !== undefined;
@@ -62,14 +62,10 @@ export class Entity {
   /** The quick way: writes a number for each field, and allocates nothing. */
   read(component: Component | undefined, numbers: Float64Array): boolean {
     if (!component) return false;
-    const other = component.part === MAIN_PART ? undefined : this.placeIn(component.part);
-    const table = (other?.stream ?? this.main)?.tables[component.index];
-    const slot = other?.slot ?? this.slot;
-    if (!table?.has(slot)) return false;
-    const count = Math.min(table.columns.length, numbers.length);
-    for (let field = 0; field < count; field++)
-      numbers[field] = toNumber(component.fields[field], table.columns[field], slot);
-    return true;
+    if (this.present && component.part === MAIN_PART)
+      return this.directory.read(this.handle, component, numbers);
+    const place = this.placeIn(component.part);
+    return !!place?.stream.tables[component.index]?.read(place.slot, numbers);
   }
 
   /** Its line of a dump. */
@@ -84,16 +80,16 @@ export class Entity {
 
   /** @internal Lets the newest record of each part speak. */
   settle(): void {
-    if (this.changes !== EVERYTHING && !this.contested) return;
-    this.changes = EVERYTHING;
     if (this.places.length > 1) {
       this.places.sort(({ stream: a }, { stream: b }) => b.tick - a.tick || b.until - a.until);
     }
     const place = this.placeIn(MAIN_PART);
-    this.main = place?.stream;
-    this.slot = place?.slot ?? 0;
     this.present = !this.destroyed && place !== undefined;
-    this.contested = this.places.length > 1;
+    const { directory, handle } = this;
+    directory.changes[handle] = EVERYTHING;
+    directory.steady[handle] = this.present && this.places.length === 1;
+    directory.streams[handle] = place?.stream;
+    directory.slots[handle] = place?.slot ?? 0;
   }
 
   private resolve(component: Component | string | undefined): Component | undefined {

@@ -1,4 +1,5 @@
 // Cuts a stream of bytes into frames, however it was split on the way.
+import type { Budget } from './budget';
 import { checkLimit } from './error';
 
 export const PREFIX_BYTES = 4;
@@ -8,6 +9,8 @@ export class FrameReader {
   private readonly prefix = new Uint8Array(PREFIX_BYTES);
   private target = this.prefix;
   private filled = 0;
+
+  constructor(private readonly budget: Budget) {}
 
   /** Yields each payload that these bytes complete, in memory of its own. */
   *read(bytes: Uint8Array): Generator<Uint8Array> {
@@ -27,6 +30,7 @@ export class FrameReader {
 
   private payloadLength(): number {
     const length = new DataView(this.prefix.buffer).getUint32(0, true);
-    return checkLimit(length, MAX_PAYLOAD, 'bytes in a frame');
+    this.budget.require(checkLimit(length, MAX_PAYLOAD, 'bytes in a frame'));
+    return length;
   }
 }

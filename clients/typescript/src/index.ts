@@ -1,5 +1,5 @@
 // The package's public surface. `tcp`, which only Node has, is in '@orrery/client/node'.
-export { Client, type ClientOptions, type ConnectionState } from './client';
+export { Client, type ClientOptions, type ConnectionState, type Statistics } from './client';
 export type { Entity } from './entity';
 export { ProtocolError } from './error';
 export type { Player } from './player';
@@ -15,6 +15,7 @@ export {
   WHOLE_WORLD,
 } from './schema';
 export type { Answer } from './server_messages';
-export { type GameEvent, Session, type SessionListener, type SessionOptions } from './session';
+export type { Service } from './service';
+export type { GameEvent } from './session';
 export { type Link, type LinkListener, type Transport, webSocket } from './transport';
 export { type Fields, getPath, type Scalar, setPath, type Value } from './values';

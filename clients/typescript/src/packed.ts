@@ -39,10 +39,13 @@ function readContents(
   const entered = input.slots(scratch);
   const ids = readIds(input, entered.length, scratch);
   const components: ComponentChanges[] = [];
+  const named = new Set<Component>();
   for (let count = input.number(); count > 0; count--) {
     const component = schema.at(input.number());
     if (!component)
       throw new ProtocolError('a packed block names a component that the schema lacks');
+    if (named.has(component)) throw new ProtocolError('a packed block names a component twice');
+    named.add(component);
     components.push(readComponent(input, keyframe, component, scratch));
   }
   return { left, destroyed, entered, ids, components };

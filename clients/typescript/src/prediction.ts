@@ -1,5 +1,5 @@
 // Turns the residuals of the `packed` encoding back into words, one field at a time.
-import type { Words } from './words';
+import { carryOf, type Words } from './words';
 
 /**
  * A slot that has the component carries on as it went: its trend takes the residual, and its word
@@ -20,12 +20,31 @@ export function advance(
       trends?.setHalves(slot, 0, 0);
       lastNew = slot;
     } else if (trends) {
-      trends.add(slot, residuals, index);
-      words.add(slot, trends, slot);
+      follow(words.halves, trends.halves, 2 * slot, residuals.halves, 2 * index);
     } else {
       words.add(slot, residuals, index);
     }
   }
+}
+
+/** Two additions in one, which keeps the new trend in registers. */
+function follow(
+  words: Int32Array,
+  trends: Int32Array,
+  at: number,
+  residuals: Int32Array,
+  from: number,
+): void {
+  const residual = residuals[from];
+  const trend = trends[at];
+  const low = (trend + residual) | 0;
+  const high = (trends[at + 1] + residuals[from + 1] + carryOf(trend, residual, low)) | 0;
+  trends[at] = low;
+  trends[at + 1] = high;
+  const word = words[at];
+  const sum = (word + low) | 0;
+  words[at] = sum;
+  words[at + 1] = (words[at + 1] + high + carryOf(word, low, sum)) | 0;
 }
 
 /** Each element of a buffer is the one before plus its residual. It works in place. */
@@ -41,15 +60,16 @@ export function completeRotations(
   residuals: Words,
 ): void {
   const unit = Math.round(1 / step);
+  const small = unit <= 2 ** 25;
   const [x, y, z, w] = columns;
+  const [xs, ys, zs] = [x.halves, y.halves, z.halves];
   for (let index = 0; index < slots.length; index++) {
     const slot = slots[index];
     const low = residuals.halves[2 * index];
-    const square =
-      unit * unit - squared(x.number(slot)) - squared(y.number(slot)) - squared(z.number(slot));
-    const size = Math.floor(Math.sqrt(Math.max(0, square))) + (low >> 1);
-    if (unit <= 2 ** 25 && residuals.halves[2 * index + 1] === low >> 31 && size >= 0) {
-      const sign = -(low & 1);
+    const square = unit * unit - squared(xs, slot) - squared(ys, slot) - squared(zs, slot);
+    const size = (square > 0 ? Math.sqrt(square) | 0 : 0) + (low >> 1);
+    if (small && residuals.halves[2 * index + 1] === low >> 31 && size >= 0) {
+      const sign = (low << 31) >> 31;
       w.setHalves(slot, size ^ sign, sign);
     } else {
       const others = [x.get(slot), y.get(slot), z.get(slot)];
@@ -58,7 +78,12 @@ export function completeRotations(
   }
 }
 
-const squared = (value: number): number => value * value;
+/** A word that needs both its halves counts as larger than any small unit. */
+function squared(halves: Int32Array, slot: number): number {
+  const low = halves[2 * slot];
+  const value = halves[2 * slot + 1] === low >> 31 ? low : 2 ** 31;
+  return value * value;
+}
 
 function exactW(others: bigint[], unit: bigint, residual: bigint): bigint {
   const square = others.reduce((rest, word) => rest - word * word, unit * unit);

@@ -9,7 +9,7 @@ import type { Entity } from './entity';
 import { ProtocolError } from './error';
 import type { Snapshot } from './server_messages';
 import { type Changes, Roster } from './roster';
-import { type Component, PART_COUNT } from './schema';
+import { type Component, MAIN_PART, PART_COUNT } from './schema';
 import { Scratch } from './scratch';
 import { Stream } from './stream';
 import type { Fields } from './values';
@@ -20,9 +20,9 @@ const MAX_UNCHECKED = 64;
 
 export class Replica {
   tick = 0;
-  /** All streams stand at `tick`. */
+  /** @internal All streams stand at `tick`. */
   complete = false;
-  /** By component: the bytes received so far, in the packed encoding. */
+  /** @internal By component: the bytes received so far, in the packed encoding. */
   readonly bytes: Float64Array;
   private readonly roster: Roster;
   private readonly streams = new Map<bigint, Stream>();
@@ -37,7 +37,7 @@ export class Replica {
     readonly schema: Component[],
     private readonly budget: Budget,
   ) {
-    this.roster = new Roster(schema);
+    this.roster = new Roster(schema, budget);
     this.scratch = new Scratch(budget);
     this.bytes = new Float64Array(schema.length);
   }
@@ -53,6 +53,20 @@ export class Replica {
   find(id: bigint): Entity | undefined {
     const entity = this.roster.entities.get(id);
     return entity?.present ? entity : undefined;
+  }
+
+  /** @internal `Entity.read` for a present entity's handle. It is quicker when there are very many. */
+  read(handle: number, component: Component | undefined, numbers: Float64Array): boolean {
+    if (!component) return false;
+    const { directory } = this.roster;
+    return component.part === MAIN_PART
+      ? directory.read(handle, component, numbers)
+      : directory.at(handle).read(component, numbers);
+  }
+
+  /** @internal Likewise, `Entity.changes`. */
+  changesOf(handle: number): number {
+    return this.roster.directory.changes[handle];
   }
 
   *[Symbol.iterator](): Generator<Entity> {
@@ -102,7 +116,7 @@ export class Replica {
     stream.tick = block.tick;
     this.scratch.rewind();
     this.applyContents(stream, block.read(this.schema, this.scratch), replaced);
-    const due = Math.min(MAX_UNCHECKED, stream.entities.length / SLOTS_CHECKED_PER_DELTA);
+    const due = Math.min(MAX_UNCHECKED, stream.handles.length / SLOTS_CHECKED_PER_DELTA);
     if (!keyframe && ++stream.unchecked < due) return true;
     stream.unchecked = 0;
     return checksumOf(stream) === block.checksum;
@@ -110,23 +124,24 @@ export class Replica {
 
   private applyContents(stream: Stream, contents: BlockContents, replaced?: Stream): void {
     if (stream.tick > this.horizon && contents.left.length > 0) this.standIn(stream, contents.left);
-    for (const slot of contents.destroyed) this.roster.bury(stream.entityAt(slot), stream.tick);
-    for (const slot of [...contents.left, ...contents.destroyed]) {
-      this.roster.leave(stream, slot);
-      stream.vacate(slot);
+    for (const slot of contents.destroyed)
+      this.roster.bury(this.roster.at(stream, slot), stream.tick);
+    for (const slots of [contents.left, contents.destroyed]) {
+      for (const slot of slots) {
+        this.roster.leave(stream, slot);
+        stream.vacate(slot);
+      }
     }
     contents.entered.forEach((slot, index) => {
       // A client that fell behind has most of a keyframe's entities already. If it looked them all
       // up again, being slow would make it slower still.
-      if (replaced?.entities[slot] && replaced.ids.equals(slot, contents.ids, index))
+      if (replaced?.has(slot) && replaced.ids.equals(slot, contents.ids, index))
         this.roster.transfer(replaced, stream, slot);
       else this.roster.enter(stream, slot, contents.ids, index);
     });
     for (const changes of contents.components) {
-      for (const slot of changes.lost) this.roster.touch(stream.entityAt(slot));
-      const { slots } = changes;
-      const bit = 1 << changes.component.index;
-      for (let at = 0; at < slots.length; at++) this.roster.touch(stream.entityAt(slots[at]), bit);
+      this.roster.touchSlots(stream, changes.lost);
+      this.roster.touchSlots(stream, changes.slots, 1 << changes.component.index);
       stream.apply(changes);
       this.bytes[changes.component.index] += changes.bytes;
     }
@@ -152,9 +167,8 @@ export class Replica {
   }
 
   private retire(stream: Stream): void {
-    stream.entities.forEach((entity, slot) => {
-      if (entity) this.roster.leave(stream, slot);
-    });
+    for (let slot = 0; slot < stream.handles.length; slot++)
+      if (stream.has(slot)) this.roster.leave(stream, slot);
     stream.release();
   }
 }

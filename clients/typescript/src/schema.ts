@@ -15,6 +15,7 @@ export const PART_COUNT = 3;
 export const MAIN_PART = 0;
 
 export interface Field {
+  /** A path, such as `points[1].x`, for `getPath` and `setPath`. */
   name: string;
   kind: (typeof VALUE_KINDS)[number];
   step: number;
@@ -29,16 +30,20 @@ export interface Component {
   buffer: boolean;
   enableable: boolean;
   singleton: boolean;
+  /** @internal */
   rotation: boolean;
+  /** @internal */
   part: number;
 }
 
 export interface Struct {
+  /** @internal */
   index: number;
   name: string;
   /** Nothing for a use that is newer than this client. */
   use: (typeof USES)[number] | undefined;
   fields: Field[];
+  /** @internal */
   defaults: bigint[];
 }
 

@@ -11,13 +11,13 @@ export class Scratch {
 
   constructor(private readonly budget: Budget) {}
 
-  /** They are all 0, and last until `rewind`. */
+  /** They last until `rewind`, and may hold anything. */
   words(count: number): Words {
     const first = this.used;
     this.used += 2 * count;
     this.budget.require(4 * this.used);
     if (this.used > this.halves.length) return new Words(count);
-    return new Words(count, this.halves.subarray(first, this.used).fill(0));
+    return new Words(count, this.halves.subarray(first, this.used));
   }
 
   slots(count: number): Uint32Array {

@@ -1,13 +1,13 @@
 // Reads what a server sends.
-import { ByteBuffer } from 'flatbuffers';
-
 import type { Block } from './block';
 import { checkLimit, ProtocolError, type ReasonName } from './error';
 import { openPacked } from './packed';
 import { openPlain } from './plain';
 import { type Component, type Field, type Struct, USES, VALUE_KINDS, type Welcome } from './schema';
-import { listOf } from './vectors';
+import { toFields } from './values';
+import { CheckedBuffer, listOf } from './vectors';
 import * as wire from './wire';
+import { Words } from './words';
 
 const MAX_VALUES = 16_384;
 
@@ -58,7 +58,7 @@ export type ServerMessage =
   | { kind: 'unknown' };
 
 export function decode(payload: Uint8Array): ServerMessage {
-  const buffer = new ByteBuffer(payload);
+  const buffer = new CheckedBuffer(payload);
   if (payload.length < 8 || !wire.ServerFrame.bufferHasIdentifier(buffer)) {
     throw new ProtocolError('this is not an Orrery server');
   }
@@ -98,16 +98,23 @@ function readFields(
   table: wire.ComponentSchema | wire.StructSchema,
   tally: { items: number },
 ): Field[] {
-  return listOf(table.fieldsLength(), 256, (index) => table.fields(index)).map((field) => {
-    const enumerators = listOf(field.enumeratorsLength(), 256, (index) => field.enumerators(index));
-    tally.items = checkLimit(tally.items + 1 + enumerators.length, 65_536, 'items in a schema');
-    return {
-      name: field.name() ?? '',
-      kind: VALUE_KINDS.at(field.kind()) ?? 'signed',
-      step: field.step(),
-      enumerators: new Map(enumerators.map((entry) => [entry.value(), entry.name() ?? ''])),
-    };
-  });
+  const fields = listOf(table.fieldsLength(), 256, (index) => table.fields(index)).map(
+    (field): Field => {
+      const enumerators = listOf(field.enumeratorsLength(), 256, (index) =>
+        field.enumerators(index),
+      );
+      tally.items = checkLimit(tally.items + 1 + enumerators.length, 65_536, 'items in a schema');
+      return {
+        name: field.name() ?? '',
+        kind: VALUE_KINDS.at(field.kind()) ?? 'signed',
+        step: field.step(),
+        enumerators: new Map(enumerators.map((entry) => [entry.value(), entry.name() ?? ''])),
+      };
+    },
+  );
+  // Names that make no object, such as `a[0]` beside `a.length`, must fail now and not at first use.
+  toFields(fields, new Words(fields.length));
+  return fields;
 }
 
 function readWelcome(table: wire.Welcome): Welcome {
@@ -135,9 +142,8 @@ function readWelcome(table: wire.Welcome): Welcome {
     })),
     structs: structs.map((entry, index): Struct => {
       const fields = readFields(entry, tally);
-      const defaults = fields.map(
-        (_, at) => (at < entry.defaultsLength() && entry.defaults(at)) || 0n,
-      );
+      const given = entry.defaultsLength();
+      const defaults = fields.map((_, at) => (at < given && entry.defaults(at)) || 0n);
       return { index, name: entry.name() ?? '', use: USES.at(entry.use()), fields, defaults };
     }),
     maxView: table.maxView(),

@@ -49,7 +49,7 @@ export class Session {
   /** In milliseconds, once a ping is answered. */
   roundTrip?: number;
 
-  private readonly reader = new FrameReader();
+  private readonly reader: FrameReader;
   private readonly budget: Budget;
   private pending?: { snapshot: Snapshot; blocks: Block[]; bytes: number };
   private failedKeyframes = 0;
@@ -61,6 +61,7 @@ export class Session {
     private readonly listener: SessionListener,
   ) {
     this.budget = new Budget(options.maxMemory ?? 2 ** 31);
+    this.reader = new FrameReader(this.budget);
     listener.send(frames.hello(options, options.views ?? [WHOLE_WORLD]));
   }
 

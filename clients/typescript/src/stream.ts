@@ -1,19 +1,21 @@
 // One stream's slots: an id and some components in each.
 import type { ComponentChanges } from './block';
 import type { Budget } from './budget';
-import type { Entity } from './entity';
 import { ProtocolError } from './error';
 import type { Component } from './schema';
 import { Table } from './table';
 import { Words } from './words';
 
-/** About what an Entity and its place in the maps take. */
-const BYTES_PER_SLOT = 256;
+/** About what a stream takes by itself, and for an id and an entity's record of it. */
+const BYTES_PER_STREAM = 512;
+const BYTES_PER_SLOT = 96;
+
+export const VACANT = -1;
 
 export class Stream {
   ids = new Words(0);
   /** By slot. */
-  readonly entities: (Entity | undefined)[] = [];
+  readonly handles: number[] = [];
   /** By component. */
   readonly tables: (Table | undefined)[];
   /** If it only stands in for records that were removed: the tick of that. */
@@ -28,19 +30,22 @@ export class Stream {
     schema: Component[],
     private readonly budget: Budget,
   ) {
-    this.charge(BYTES_PER_SLOT + 8 * schema.length);
+    this.charge(BYTES_PER_STREAM + 8 * schema.length);
     this.tables = schema.map(() => undefined);
   }
 
-  entityAt(slot: number): Entity {
-    const entity = this.entities[slot];
-    if (!entity) throw new ProtocolError(`a block names slot ${slot}, which is vacant`);
-    return entity;
+  has(slot: number): boolean {
+    return slot < this.handles.length && this.handles[slot] !== VACANT;
+  }
+
+  handleAt(slot: number): number {
+    if (!this.has(slot)) throw new ProtocolError(`a block names slot ${slot}, which is vacant`);
+    return this.handles[slot];
   }
 
   /** The entity's id is the word at `at`. */
-  fill(slot: number, entity: Entity, ids: Words, at: number): void {
-    if (this.entities[slot] || ids.number(at) === 0) {
+  fill(slot: number, handle: number, ids: Words, at: number): void {
+    if (this.has(slot) || ids.number(at) === 0) {
       throw new ProtocolError(`a block fills slot ${slot} twice, or with no id`);
     }
     if (slot >= this.ids.length) {
@@ -48,13 +53,13 @@ export class Stream {
       this.charge((length - this.ids.length) * BYTES_PER_SLOT);
       this.ids = this.ids.grown(length);
     }
-    while (this.entities.length < slot) this.entities.push(undefined);
-    this.entities[slot] = entity;
+    while (this.handles.length < slot) this.handles.push(VACANT);
+    this.handles[slot] = handle;
     this.ids.copy(slot, ids, at);
   }
 
   vacate(slot: number): void {
-    this.entities[slot] = undefined;
+    this.handles[slot] = VACANT;
     this.ids.setHalves(slot, 0, 0);
     for (const table of this.tables) table?.erase(slot);
   }

@@ -2,11 +2,15 @@
 import { type ComponentChanges, isTrending } from './block';
 import { accumulate, advance, completeRotations } from './prediction';
 import type { Component } from './schema';
+import { toNumber } from './values';
 import { Words } from './words';
 
 export const ABSENT = 0;
 export const ON = 1;
 export const OFF = 2;
+
+/** About what an empty column takes, or an empty buffer. */
+const BYTES_PER_WORDS = 256;
 
 export class Table {
   presence = new Uint8Array(0);
@@ -15,18 +19,37 @@ export class Table {
   /** For a buffer: the words of each slot's elements in turn. */
   readonly buffers = new Map<number, Words>();
   private trends: Words[];
+  /** By field: how many steps make 1, or 0 if it has no step. */
+  private readonly perUnit: Float64Array;
 
   /** `charge` is told of memory before it is taken. */
   constructor(
     readonly component: Component,
     private readonly charge: (bytes: number) => void,
   ) {
+    charge(2 * BYTES_PER_WORDS * (1 + component.fields.length));
     this.columns = component.buffer ? [] : component.fields.map(() => new Words(0));
     this.trends = isTrending(component) ? [...this.columns] : [];
+    this.perUnit = Float64Array.from(component.fields, ({ step }) => (step > 0 ? 1 / step : 0));
   }
 
   has(slot: number): boolean {
     return slot < this.presence.length && this.presence[slot] !== ABSENT;
+  }
+
+  /** Writes a number for each field, if the slot has the component. */
+  read(slot: number, numbers: Float64Array): boolean {
+    if (!this.has(slot)) return false;
+    const { columns, perUnit } = this;
+    const count = Math.min(columns.length, numbers.length);
+    for (let field = 0; field < count; field++) {
+      const { halves } = columns[field];
+      const low = halves[2 * slot];
+      if (perUnit[field] > 0 && halves[2 * slot + 1] === low >> 31)
+        numbers[field] = low / perUnit[field];
+      else numbers[field] = toNumber(this.component.fields[field], columns[field], slot);
+    }
+    return true;
   }
 
   /** All of a slot's words, side by side. */
@@ -42,7 +65,7 @@ export class Table {
     if (!this.has(slot)) return;
     this.presence[slot] = ABSENT;
     if (this.component.buffer) {
-      this.charge(-8 * this.row(slot).length);
+      this.charge(-BYTES_PER_WORDS - 8 * this.row(slot).length);
       this.buffers.delete(slot);
     }
   }
@@ -50,7 +73,7 @@ export class Table {
   copy(slot: number, from: Table, at: number): void {
     this.reach(slot + 1);
     if (this.component.buffer) {
-      this.charge(8 * from.row(at).length);
+      this.charge(BYTES_PER_WORDS + 8 * from.row(at).length);
       this.buffers.set(slot, from.row(at));
     }
     this.columns.forEach((column, field) => column.copy(slot, from.columns[field], at));
@@ -108,7 +131,7 @@ export class Table {
     const width = columns.length;
     let first = 0;
     slots.forEach((slot, index) => {
-      this.charge(8 * lengths[index] * width);
+      this.charge(BYTES_PER_WORDS + 8 * lengths[index] * width);
       const words = new Words(lengths[index] * width);
       for (let at = 0; at < words.length; at++) {
         const column = columns[at % width];

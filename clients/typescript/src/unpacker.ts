@@ -1,10 +1,13 @@
 // Reads the pieces of the packed encoding: varints, runs and lists of slots.
-import { MAX_SLOTS } from './block';
+import { MAX_SLOTS, sumOf } from './block';
 import { checkLimit, ProtocolError } from './error';
 import type { Scratch } from './scratch';
 import { Words } from './words';
 
 export const NO_SLOTS = new Uint32Array(0);
+
+/** Up to this width, a number's leftover bits and 16 new ones fit in a positive integer. */
+const MAX_NARROW = 16;
 
 export class Unpacker {
   position = 0;
@@ -31,31 +34,11 @@ export class Unpacker {
   }
 
   run(count: number, scratch: Scratch): Words {
-    const numbers = scratch.words(count);
-    const header = count === 0 ? 0 : this.number();
-    if (header === 0) return numbers;
-
-    const width = checkLimit(header - 1, 32, 'bits per number');
-    const start = this.take(Math.ceil((count * width) / 8) | 0);
-    (width <= 24 ? unpackNarrow : unpackWide)(this.bytes, start, width, numbers.halves);
-    const escape = (2 ** width - 1) | 0;
-    for (let index = 0; index < count; index++) {
-      if (numbers.halves[2 * index] !== escape) continue;
-      this.varint();
-      numbers.add(index, this.last, 0);
-    }
-    return numbers;
+    return this.unpack(scratch.words(count), 0);
   }
 
   signedRun(count: number, scratch: Scratch): Words {
-    const numbers = this.run(count, scratch);
-    const halves = numbers.halves;
-    for (let at = 0; at < halves.length; at += 2) {
-      const sign = -(halves[at] & 1);
-      halves[at] = ((halves[at] >>> 1) | (halves[at + 1] << 31)) ^ sign;
-      halves[at + 1] = (halves[at + 1] >>> 1) ^ sign;
-    }
-    return numbers;
+    return this.unpack(scratch.words(count), 1);
   }
 
   /** A run in which no number may be above `limit`. */
@@ -72,15 +55,87 @@ export class Unpacker {
     if (ranges === 0) return NO_SLOTS;
     const gaps = this.counts(ranges, MAX_SLOTS, scratch);
     const extras = this.counts(ranges, MAX_SLOTS, scratch);
-    const count = extras.reduce((sum, extra) => sum + extra + 1, 0);
-    const end = gaps.reduce((sum, gap) => sum + gap, count);
-    checkLimit(end, MAX_SLOTS, 'slots');
+    const count = ranges + sumOf(extras);
+    checkLimit(count + sumOf(gaps), MAX_SLOTS, 'slots');
     const slots = scratch.slots(count);
     for (let range = 0, next = 0, index = 0; range < ranges; range++) {
       next += gaps[range];
       for (let left = extras[range]; left >= 0; left--) slots[index++] = next++;
     }
     return slots;
+  }
+
+  /** `signed` is 1 or 0: how many of a number's low bits are its sign. */
+  private unpack(numbers: Words, signed: number): Words {
+    const header = numbers.length === 0 ? 0 : this.number();
+    if (header === 0) {
+      numbers.halves.fill(0);
+      return numbers;
+    }
+    const width = checkLimit(header - 1, 32, 'bits per number');
+    const start = this.take(Math.ceil((numbers.length * width) / 8)) | 0;
+    if (width <= MAX_NARROW) this.unpackNarrow(numbers, start, width | 0, signed);
+    else this.unpackWide(numbers, start, width, signed);
+    return numbers;
+  }
+
+  /** Nearly all of a large snapshot comes this way, so it does everything in one pass. */
+  private unpackNarrow(numbers: Words, next: number, width: number, signed: number): void {
+    const { bytes } = this;
+    const { halves } = numbers;
+    const escape = (1 << width) - 1;
+    for (let at = 0, pending = 0, filled = 0; at < halves.length; at += 2) {
+      if (filled < width) {
+        // Bits from past the end of the run are never used.
+        const end = bytes.length - 1;
+        pending |= (bytes[next] | (bytes[next < end ? next + 1 : end] << 8)) << filled;
+        next += 2;
+        filled += 16;
+      }
+      const bits = pending & escape;
+      pending >>= width;
+      filled -= width;
+      if (bits === escape) {
+        this.finish(numbers, at >> 1, bits, true, signed);
+      } else {
+        const sign = -(bits & signed) | 0;
+        halves[at] = (bits >> signed) ^ sign;
+        halves[at + 1] = sign;
+      }
+    }
+  }
+
+  /** Up to 39 bits are pending here, which is more than the bitwise operators take. */
+  private unpackWide(numbers: Words, next: number, width: number, signed: number): void {
+    const range = 2 ** width;
+    for (let index = 0, pending = 0, filled = 0; index < numbers.length; index++) {
+      for (; filled < width; filled += 8) pending += this.bytes[next++] * ((1 << filled) >>> 0);
+      const rest = Math.floor(pending / range);
+      const bits = pending - rest * range;
+      this.finish(numbers, index, bits | 0, bits === range - 1, signed);
+      pending = rest;
+      filled -= width;
+    }
+  }
+
+  /** Adds the varint of one that escaped, and moves the sign to where it belongs. */
+  private finish(
+    numbers: Words,
+    index: number,
+    bits: number,
+    escaped: boolean,
+    signed: number,
+  ): void {
+    numbers.setHalves(index, bits, 0);
+    if (escaped) {
+      this.varint();
+      numbers.add(index, this.last, 0);
+    }
+    if (!signed) return;
+    const low = numbers.halves[2 * index];
+    const high = numbers.halves[2 * index + 1];
+    const sign = -(low & 1) | 0;
+    numbers.setHalves(index, ((low >>> 1) | (high << 31)) ^ sign, (high >>> 1) ^ sign);
   }
 
   /** Returns where the bytes begin. */
@@ -104,26 +159,5 @@ export class Unpacker {
       }
     }
     throw new ProtocolError('a packed block has a varint of more than ten bytes');
-  }
-}
-
-function unpackNarrow(bytes: Uint8Array, next: number, width: number, halves: Int32Array): void {
-  const mask = (1 << width) - 1;
-  for (let at = 0, pending = 0, filled = 0; at < halves.length; at += 2) {
-    for (; filled < width; filled += 8) pending |= bytes[next++] << filled;
-    halves[at] = pending & mask;
-    pending >>>= width;
-    filled -= width;
-  }
-}
-
-/** Up to 39 bits are pending here, which is more than the bitwise operators take. */
-function unpackWide(bytes: Uint8Array, next: number, width: number, halves: Int32Array): void {
-  const range = 2 ** width;
-  for (let at = 0, pending = 0, filled = 0; at < halves.length; at += 2) {
-    for (; filled < width; filled += 8) pending += bytes[next++] * 2 ** filled;
-    halves[at] = pending % range;
-    pending = Math.floor(pending / range);
-    filled -= width;
   }
 }

@@ -1,5 +1,10 @@
 // Signed 64-bit words. They are kept as halves, because arithmetic on BigInt allocates.
 
+/** 1 if adding two halves, to give `sum`, went past 2^32. */
+export function carryOf(a: number, b: number, sum: number): number {
+  return ((a & b) | ((a | b) & ~sum)) >>> 31;
+}
+
 export class Words {
   constructor(
     readonly length: number,
@@ -39,9 +44,13 @@ export class Words {
 
   /** Wraps. */
   add(index: number, from: Words, at: number): void {
-    const low = (this.halves[2 * index] >>> 0) + (from.halves[2 * at] >>> 0);
-    this.halves[2 * index] = low;
-    this.halves[2 * index + 1] += from.halves[2 * at + 1] + (low > 0xffffffff ? 1 : 0);
+    const { halves } = this;
+    const old = halves[2 * index];
+    const more = from.halves[2 * at];
+    const low = (old + more) | 0;
+    halves[2 * index] = low;
+    halves[2 * index + 1] =
+      (halves[2 * index + 1] + from.halves[2 * at + 1] + carryOf(old, more, low)) | 0;
   }
 
   grown(length: number): Words {

@@ -1,5 +1,5 @@
 // Turns the keyboard into a player's input. It works with any world whose input has an x and a z.
-import type { Player, Struct, Welcome } from '@orrery/client';
+import type { Fields, Struct, Welcome } from '@orrery/client';
 
 import type { Rig } from './scene/rig';
 
@@ -28,7 +28,11 @@ export function isTyping({ target }: KeyboardEvent): boolean {
 }
 
 /** Sends input until the function that it returns is called. */
-export function steer(player: Player, welcome: Welcome, rig: Rig): () => void {
+export function steer(
+  welcome: Welcome,
+  rig: Rig,
+  send: (inputs: Record<string, Fields>) => void,
+): () => void {
   const struct = groundStruct(welcome, 'input');
   const held = new Set<string>();
   const listening = new AbortController();
@@ -49,7 +53,7 @@ export function steer(player: Player, welcome: Welcome, rig: Rig): () => void {
       [...held].reduce((sum, key) => sum + (DIRECTIONS[key]?.[axis] ?? 0), 0),
     );
     const length = Math.hypot(x, y) || 1;
-    if (struct) player.input({ [struct.name]: rig.toGround(x / length, y / length) });
+    if (struct) send({ [struct.name]: rig.toGround(x / length, y / length) });
   }, 1000 / welcome.tickRate);
   return () => {
     listening.abort();

@@ -1,13 +1,8 @@
-// The page's state: it joins the client to the 3D view. The panels read it, and call it to act.
-import {
-  type Changes,
-  Client,
-  type Fields,
-  type Replica,
-  webSocket,
-  type Welcome,
-} from '@orrery/client';
+// The page's state: it joins the worker to the 3D view. The panels read it, and call it to act.
+import type { Fields, Welcome } from '@orrery/client';
 
+import { buffersOf } from './instances';
+import { type Greeting, type News, NO_REPORT, type Order } from './messages';
 import type { Stage } from './scene/stage';
 import type { Settings } from './settings';
 import { groundStruct, steer } from './steering';
@@ -21,20 +16,20 @@ const CLICK_PIXELS = 4;
 const TIER_THRESHOLDS = [40_000, 150_000];
 
 export class Viewer {
-  readonly client: Client;
+  readonly worker = new Worker('worker.js', { type: 'module' });
+  /** Of the present connection, or of the last. */
+  welcome?: Welcome;
+  report = NO_REPORT;
   readonly traffic = new Traffic();
-  /** Why the last connection ended. */
-  trouble = '';
   notice = '';
   selected?: bigint;
   /** Called when the panels should be drawn again. */
   onChange = (): void => {};
 
-  /** The scene that the camera was set up for. It stays where it is across a restart. */
-  private scene?: string;
   private survey?: 'ground' | 'frame';
   private surveyBy = 0;
   private viewSent = '';
+  private viewSerial = 0;
   private tier = 0;
   private tierChosenAt = 0;
   private noticeTimer?: ReturnType<typeof setTimeout>;
@@ -45,18 +40,15 @@ export class Viewer {
     canvas: HTMLCanvasElement,
     { token, world }: Settings,
   ) {
-    this.client = new Client(webSocket(location.href), {
-      name: 'web viewer',
-      token,
-      world,
-      views: [],
-      onState: (_, error) => this.noteState(error),
-      onWelcome: (welcome) => this.welcome(welcome),
-      onSnapshot: (replica, changes) => this.show(replica, changes),
-    });
+    const { timeOrigin } = performance;
+    const greeting: Greeting = { address: location.href, token, world, timeOrigin };
+    this.worker.postMessage(greeting);
+    this.worker.onmessage = ({ data }: MessageEvent<News>) => this.hear(data);
+    this.worker.onerror = ({ message }) =>
+      this.notify(`The viewer has failed: ${message || 'its worker did not load'}`);
     setInterval(() => this.sendView(), VIEW_INTERVAL_MS);
     setInterval(
-      () => this.traffic.sample(this.client.session, performance.now()),
+      () => this.traffic.sample(this.welcome, this.report, performance.now()),
       TRAFFIC_INTERVAL_MS,
     );
     stage.rig.controls.addEventListener('start', () => (this.survey &&= 'ground'));
@@ -69,8 +61,14 @@ export class Viewer {
     });
   }
 
+  /** It has all that the camera sees, at one tick. */
+  get inStep(): boolean {
+    return this.report.inStepWith === this.viewSerial;
+  }
+
   select(id: bigint | undefined): void {
     this.selected = id;
+    this.order({ kind: 'select', id });
     this.onChange();
   }
 
@@ -88,27 +86,18 @@ export class Viewer {
 
   frameAll(): void {
     this.follow(undefined);
-    if (this.client.welcome) this.stage.frameExtent(this.client.welcome.extent);
+    if (this.welcome) this.stage.frameExtent(this.welcome.extent);
     this.survey = 'frame';
     this.surveyBy = performance.now() + SURVEY_PATIENCE_MS;
     this.sendView();
   }
 
-  async join(payload: Fields): Promise<void> {
-    try {
-      const player = await this.client.join(payload);
-      if (this.client.welcome)
-        this.stopSteering = steer(player, this.client.welcome, this.stage.rig);
-      this.stage.rig.lookAt(this.stage.rig.controls.target, Math.min(this.stage.rig.range, 24));
-      this.follow(player.entity);
-    } catch (error) {
-      this.notify(`Could not join: ${(error as Error).message}`);
-    }
+  join(payload: Fields): void {
+    this.order({ kind: 'join', payload });
   }
 
   leave(): void {
-    this.endPlay();
-    this.client.player?.leave();
+    this.order({ kind: 'leave' });
   }
 
   notify(notice: string): void {
@@ -118,73 +107,79 @@ export class Viewer {
     this.onChange();
   }
 
-  private endPlay(): void {
-    this.stopSteering?.();
-    this.stopSteering = undefined;
-    this.follow(undefined);
+  private order(order: Order, transfer: ArrayBuffer[] = []): void {
+    this.worker.postMessage(order, transfer);
   }
 
-  private noteState(error?: Error): void {
-    this.trouble = error?.message ?? '';
-    if (this.stopSteering && !this.client.player) {
-      this.endPlay();
-      this.notify(`You are no longer playing: ${this.trouble}`);
-    }
-    this.onChange();
-  }
+  private hear(news: News): void {
+    if (news.kind === 'notice') return this.notify(news.text);
+    const spare = this.stage.show(news.picture, news.movingUntil);
+    this.order({ kind: 'next', spare }, buffersOf(spare));
 
-  private welcome(welcome: Welcome): void {
-    document.title = `${welcome.scene} · Orrery`;
-    if (this.scene === welcome.scene) return;
-    this.scene = welcome.scene;
-    this.select(undefined);
-    this.frameAll();
-  }
+    const last = this.report;
+    const { state, player, selected } = (this.report = news.report);
+    if (news.welcome) this.greet(news.welcome);
+    if ((player?.id ?? 0n) !== (last.player?.id ?? 0n)) this.play(player?.id);
+    if (state !== last.state || selected?.id !== last.selected?.id) this.onChange();
 
-  private show(replica: Replica, changes: Changes): void {
-    const { ticksPerSnapshot = 1, tickRate = 1 } = this.client.welcome ?? {};
-    this.stage.show(replica, changes, ticksPerSnapshot << this.tier, tickRate);
     // A slow page may never have all of a large world at one tick.
-    const ready = this.client.session?.inStep === true || performance.now() > this.surveyBy;
-    if (this.survey && ready && this.stage.crowd.size > 0) {
+    const ready = this.inStep || performance.now() > this.surveyBy;
+    if (this.survey && ready && this.report.size > 0 && this.stage.crowd.size > 0) {
       this.stage.survey(this.survey === 'frame');
       this.survey = undefined;
     }
   }
 
+  /** The camera stays where it is across a restart of the same scene. */
+  private greet(welcome: Welcome): void {
+    const known = this.welcome?.scene === welcome.scene;
+    this.welcome = welcome;
+    if (known) return;
+    document.title = `${welcome.scene} · Orrery`;
+    this.select(undefined);
+    this.frameAll();
+  }
+
+  /** With no id, it stops. */
+  private play(id: bigint | undefined): void {
+    const { rig } = this.stage;
+    this.stopSteering?.();
+    this.stopSteering = undefined;
+    if (!id || !this.welcome) return this.follow(undefined);
+    this.stopSteering = steer(this.welcome, rig, (inputs) => this.order({ kind: 'input', inputs }));
+    rig.lookAt(rig.controls.target, Math.min(rig.range, 24));
+    this.follow(id);
+  }
+
   /** A change fetches everything again, so it leaves a fifth of slack, and waits out a pause. */
-  private chooseTier({ size, tick }: Replica): void {
+  private chooseTier(): void {
+    const { size, tick } = this.report;
     const passed = TIER_THRESHOLDS.filter((count, at) => size > count * (at < this.tier ? 0.8 : 1));
     if (tick !== this.tierChosenAt) this.tier = passed.length;
     this.tierChosenAt = tick;
   }
 
   private sendView(): void {
-    const { welcome, replica, player } = this.client;
-    if (!welcome || !replica) return;
-    this.chooseTier(replica);
+    const { welcome, report } = this;
+    if (!welcome) return;
+    this.chooseTier();
     const views = [{ ...this.stage.rig.view(welcome.maxView), tier: this.tier }];
     // The camera can only go to what the page has, so the server is asked to keep these in view.
-    const followed = [...new Set([this.selected, this.stage.following, player?.entity])].filter(
+    const followed = [...new Set([this.selected, this.stage.following, report.player?.id])].filter(
       (id) => !!id,
     );
     const key = JSON.stringify([views, followed.map(String)]);
     if (key === this.viewSent) return;
     this.viewSent = key;
-    this.client.setViews([
-      ...views,
-      ...followed.map((follow) => ({ ...views[0], width: 1, depth: 1, follow })),
-    ]);
+    views.push(...followed.map((follow) => ({ ...views[0], width: 1, depth: 1, follow })));
+    this.order({ kind: 'look', serial: ++this.viewSerial, views });
   }
 
   private click(event: MouseEvent): void {
-    const { player, welcome } = this.client;
-    const command = groundStruct(welcome, 'command');
-    if (!event.shiftKey || !player || !command) return this.select(this.stage.pick(event)?.id);
+    const command = groundStruct(this.welcome, 'command');
+    if (!event.shiftKey || !this.report.player || !command)
+      return this.select(this.stage.pick(event));
     const { x, z } = this.stage.groundAt(event);
-    player.command(command.name, { x, z }).then(
-      (answer) => answer.outcome === 'rejected' && this.notify(`${command.name}: ${answer.reason}`),
-      (error: Error) => this.notify(`${command.name}: ${error.message}`),
-    );
+    this.order({ kind: 'command', name: command.name, fields: { x, z } });
   }
 }

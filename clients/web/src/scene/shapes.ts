@@ -10,7 +10,7 @@ import {
   Vector3,
 } from 'three';
 
-import type { Shape } from './pose';
+import { ROW, type Shape } from '../instances';
 
 /** Shared by every material. */
 export const uniforms = {
@@ -23,12 +23,6 @@ export const uniforms = {
   focus: { value: new Vector3() },
   ground: { value: 0 },
 };
-
-/**
- * Instances lie in a texture, this many to a row, and the GPU is given a row at a time. A GPU is
- * poor at instances of only a few vertices, and a software one is far worse.
- */
-export const ROW = 256;
 
 export const BACKDROP = 0x0a0e17;
 

@@ -1,16 +1,14 @@
 // The 3D view: it draws the crowd, follows an entity, and puts labels on a few.
-import type { Changes, Entity, Extent, Replica } from '@orrery/client';
+import type { Extent } from '@orrery/client';
 import { Box3, Color, type Ray, Scene, Vector3, WebGLRenderer } from 'three';
 
+import type { Picture } from '../instances';
 import { Crowd } from './crowd';
 import { createGround } from './ground';
 import { Pacer } from './pacer';
 import { Rig } from './rig';
 import { BACKDROP, uniforms } from './shapes';
 
-/** A glide outlasts the wait for the next snapshot, so that one a little late leaves no pause. */
-const GLIDE_SNAPSHOTS = 1.5;
-const MAX_GLIDE_SECONDS = 0.6;
 /** At first it asks for no more than this many metres, however large the world. */
 const MAX_FIRST_SIDE = 400;
 
@@ -27,7 +25,6 @@ export class Stage {
   private readonly scene = new Scene();
   private readonly markers = new Map<HTMLElement, bigint>();
   private movingUntil = 0;
-  private lastTick = 0;
 
   /** Throws if the browser has no WebGL 2. */
   constructor(private readonly canvas: HTMLCanvasElement) {
@@ -42,19 +39,11 @@ export class Stage {
     this.fit();
   }
 
-  /** `leastTicks` is how often the view's changes come when the link keeps up. */
-  show(replica: Replica, changes: Changes, leastTicks: number, tickRate: number): void {
-    const ticks = Math.max(leastTicks, replica.tick - this.lastTick);
-    this.lastTick = replica.tick;
-    const glide = {
-      now: seconds(),
-      seconds: Math.min(MAX_GLIDE_SECONDS, (GLIDE_SNAPSHOTS * ticks) / tickRate),
-      ticks,
-    };
-    this.crowd.update(replica, changes, glide);
-    if (changes.entered.length + changes.changed.length + changes.left.length === 0) return;
-    this.movingUntil = glide.now + glide.seconds;
-    this.pacer.request();
+  /** Returns what the picture replaces. */
+  show(picture: Picture, movingUntil: number): Picture {
+    this.movingUntil = movingUntil;
+    if (Object.keys(picture).length > 0) this.pacer.request();
+    return this.crowd.show(picture);
   }
 
   frameExtent({ minX, minZ, maxX, maxZ }: Extent): void {
@@ -94,7 +83,7 @@ export class Stage {
     return () => this.markers.delete(element);
   }
 
-  pick(event: MouseEvent): Entity | undefined {
+  pick(event: MouseEvent): bigint | undefined {
     return this.crowd.pick(this.rayThrough(event), uniforms.pixel.value, seconds());
   }
 
@@ -137,7 +126,6 @@ export class Stage {
     uniforms.now.value = now;
     uniforms.range.value = this.rig.range;
     uniforms.focus.value.copy(this.rig.controls.target);
-    this.crowd.upload();
     this.renderer.render(this.scene, this.rig.camera);
     for (const [element, id] of this.markers) this.pin(element, id, now);
     return now < this.movingUntil;

@@ -43,11 +43,11 @@ export function App({ viewer, api }: { viewer: Viewer; api: Api }): JSX.Element 
   useViewer(viewer);
   const [revision, revise] = useCounter();
   const [inspecting, setInspecting] = useState(api.token !== '' && innerWidth > 900);
-  const { client, selected } = viewer;
+  const { report, selected } = viewer;
   const status = usePoll('status', revision, STATUS_MS, () => api.get<Status>('status')).value;
   const access = usePoll(
     api.token,
-    Number(client.state === 'connected'),
+    Number(report.state === 'connected'),
     ACCESS_MS,
     api.token ? () => api.get<Schema>('schema') : undefined,
   );
@@ -68,7 +68,7 @@ export function App({ viewer, api }: { viewer: Viewer; api: Api }): JSX.Element 
     remember('admin', (api.token = token));
     revise();
   };
-  const own = client.player?.entity;
+  const own = report.player?.id;
   return (
     <PageContext.Provider value={page}>
       {!!own && <Marker id={own} kind="own" label="You" />}
@@ -83,8 +83,8 @@ export function App({ viewer, api }: { viewer: Viewer; api: Api }): JSX.Element 
             {viewer.notice}
           </p>
         )}
-        {client.state !== 'connected' && !status?.replay && viewer.trouble && (
-          <p class="notice">{viewer.trouble}</p>
+        {report.state !== 'connected' && !status?.replay && report.trouble && (
+          <p class="notice">{report.trouble}</p>
         )}
       </div>
       <footer>

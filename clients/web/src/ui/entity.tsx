@@ -1,6 +1,6 @@
 // The selected entity. With an admin token it shows all that the server has, and without one, what
 // was replicated.
-import type { Fields, Replica } from '@orrery/client';
+import type { Fields, Welcome } from '@orrery/client';
 import { Copy, Crosshair, Trash2, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 
@@ -12,8 +12,8 @@ import { Tool } from './widgets';
 
 const REFRESH_MS = 200;
 
-function replicatedSchema(replica: Replica | undefined): ComponentInfo[] {
-  return (replica?.schema ?? []).map(({ name, fields, enableable }) => ({
+function replicatedSchema(welcome: Welcome | undefined): ComponentInfo[] {
+  return (welcome?.components ?? []).map(({ name, fields, enableable }) => ({
     name,
     fields,
     traits: enableable ? ['enableable'] : [],
@@ -49,11 +49,11 @@ function AddComponent({
 
 export function EntityPanel({ id }: { id: bigint }): JSX.Element {
   const { viewer, schema, status, writable, change } = usePage();
-  const { replica } = viewer.client;
+  const { selected } = viewer.report;
   const path = `entities/${id}`;
   const polled = useRoute<Fields>(path, REFRESH_MS);
-  const entity = schema ? polled.value : replica?.find(id)?.toObject();
-  const components = schema?.components ?? replicatedSchema(replica);
+  const entity = schema ? polled.value : selected?.id === String(id) ? selected : undefined;
+  const components = schema?.components ?? replicatedSchema(viewer.welcome);
   const has = ({ name }: ComponentInfo): boolean => !!entity && Object.hasOwn(entity, name);
   const disabled = (entity?.disabled ?? []) as string[];
   const lengths = (entity?.lengths ?? {}) as Record<string, number | undefined>;

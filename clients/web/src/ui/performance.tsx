@@ -64,7 +64,7 @@ function Bandwidth(): JSX.Element {
       colour: colourOf(index),
       value: perSecond(values.at(-1) ?? 0),
     }));
-  const roundTrip = viewer.client.session?.roundTrip;
+  const { roundTrip } = viewer.report;
   return (
     <section class="block" aria-label="Bandwidth">
       <h3>Bandwidth to this page, by component</h3>

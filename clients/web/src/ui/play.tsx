@@ -1,5 +1,5 @@
 // Joining as a player, and what a player is told: its keys, and the components that only it gets.
-import { type Fields, type Player, setPath, type Struct } from '@orrery/client';
+import { type Fields, setPath, type Struct } from '@orrery/client';
 import { Gamepad2, LogOut } from 'lucide-preact';
 import type { JSX } from 'preact';
 
@@ -22,7 +22,7 @@ function JoinForm({ payload }: { payload: Struct }): JSX.Element {
     for (const [name, value] of new FormData(event.currentTarget)) {
       if (typeof value === 'string' && value) setPath(fields, name, value);
     }
-    void viewer.join(fields);
+    viewer.join(fields);
   };
   return (
     <form class="card bar" onSubmit={submit}>
@@ -38,7 +38,7 @@ function JoinForm({ payload }: { payload: Struct }): JSX.Element {
       ))}
       <button
         class="primary"
-        disabled={viewer.client.state !== 'connected' || !!viewer.client.player}
+        disabled={viewer.report.state !== 'connected' || !!viewer.report.player}
       >
         <Gamepad2 size={15} /> Play
       </button>
@@ -46,14 +46,13 @@ function JoinForm({ payload }: { payload: Struct }): JSX.Element {
   );
 }
 
-function Playing({ player }: { player: Player }): JSX.Element {
+function Playing({ entity }: { entity?: Fields }): JSX.Element {
   const { viewer } = usePage();
-  const { welcome, replica } = viewer.client;
-  const entity = replica?.find(player.entity);
+  const { welcome } = viewer;
   const command = groundStruct(welcome, 'command');
-  const figures = (replica?.schema ?? [])
+  const figures = (welcome?.components ?? [])
     .filter(({ part, buffer }) => part === OWNER_PART && !buffer)
-    .flatMap((component) => leavesOf(entity?.get(component) ?? {}));
+    .flatMap(({ name }) => leavesOf(entity && Object.hasOwn(entity, name) ? entity[name] : {}));
   return (
     <div class="card bar playing">
       {figures.slice(0, MAX_FIGURES).map(([name, value], index) => (
@@ -75,8 +74,8 @@ function Playing({ player }: { player: Player }): JSX.Element {
 }
 
 export function PlayPanel(): JSX.Element | null {
-  const { player, welcome } = usePage().viewer.client;
+  const { report, welcome } = usePage().viewer;
   const payload = welcome?.structs.find(({ use }) => use === 'join');
-  if (player?.entity) return <Playing player={player} />;
+  if (report.player?.id) return <Playing entity={report.player.entity} />;
   return payload ? <JoinForm payload={payload} /> : null;
 }

@@ -43,19 +43,19 @@ export function TopBar({
   setInspecting: (on: boolean) => void;
 }): JSX.Element {
   const { viewer, status } = usePage();
-  const { state, welcome, replica } = viewer.client;
+  const { state, tick } = viewer.report;
   const special = state === 'connected' && (status?.paused ? 'Paused' : status?.replay && 'Replay');
   return (
     <header class="top">
       <img src="icon.svg" alt="" />
       <h1>
-        Orrery <span>{welcome?.scene}</span>
+        Orrery <span>{viewer.welcome?.scene}</span>
       </h1>
       <span class={`state ${special ? 'held' : state}`} role="status">
         {special || STATES[state]}
       </span>
       <div class="figures">
-        <Figure label="tick" value={count(replica?.tick ?? 0)} />
+        <Figure label="tick" value={count(tick)} />
         <Figure label="entities" value={status ? count(status.entities) : '–'} />
         <Figure label="in view" value={count(viewer.stage.crowd.size)} />
         <Figure label="received" value={`${bytes(viewer.traffic.total)}/s`} />

@@ -6,12 +6,17 @@ it: until then a record that left still counts, and no record of a destroyed ent
 
 from collections.abc import Iterator
 
+from .errors import ProtocolError
 from .schema import Part
-from .stream import Record
+from .stream import Budget, Record
+
+# Far more than moves can leave behind. Each record costs time in proportion to the others.
+_MAX_RECORDS = 1024
 
 
 class Roster:
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
         self._records: dict[int, list[Record]] = {}
         self._left_at: dict[Record, int] = {}
         self._destroyed_at: dict[int, int] = {}
@@ -36,13 +41,18 @@ class Roster:
 
     def enter(self, record: Record) -> None:
         self.touch(record.id)
-        self._records.setdefault(record.id, []).append(record)
+        records = self._records.setdefault(record.id, [])
+        if len(records) == _MAX_RECORDS:
+            raise ProtocolError(f"entity {record.id} has more than {_MAX_RECORDS} records")
+        records.append(record)
 
     def leave(self, record: Record, tick: int) -> None:
+        self._charge(record, 1)
         self._left_at[record] = tick
 
     def destroy(self, record: Record, tick: int) -> None:
         self.forget(record)
+        self._budget.charge(record.id not in self._destroyed_at)
         self._destroyed_at[record.id] = tick
 
     def forget(self, record: Record) -> None:
@@ -56,11 +66,18 @@ class Roster:
         """Returns the entities that were known to be destroyed."""
         for record in [record for record, tick in self._left_at.items() if tick <= horizon]:
             self.forget(record)
+            self._charge(record, -1)
             del self._left_at[record]
         destroyed = set(self._destroyed_at)
         self._destroyed_at = {entity: tick for entity, tick in self._destroyed_at.items()
                               if tick > horizon}
+        self._budget.charge(len(self._destroyed_at) - len(destroyed))
         return destroyed
+
+    def _charge(self, record: Record, sign: int) -> None:
+        """Its stream no longer pays for a record that has left."""
+        words = sum(len(held.words) for held in record.components.values())
+        self._budget.charge(sign * (1 + len(record.components)), sign * words)
 
     def _age(self, record: Record) -> tuple[int, bool]:
         left_at = self._left_at.get(record)

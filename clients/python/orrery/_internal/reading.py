@@ -17,7 +17,8 @@ _Enum = TypeVar("_Enum", bound=enum.IntEnum)
 class FrameReader:
     """Takes bytes in pieces of any size."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int = MAX_FRAME) -> None:
+        self._limit = min(limit, MAX_FRAME)
         self._bytes = bytearray()
 
     def add(self, data: bytes) -> None:
@@ -29,8 +30,8 @@ class FrameReader:
             if self._bytes[8:12] != IDENTIFIER:
                 raise ProtocolError("this is not an Orrery server, or it expects TLS")
             size = int.from_bytes(self._bytes[:4], "little")
-            if size > MAX_FRAME:
-                raise ProtocolError(f"a frame has {size} bytes, and the limit is {MAX_FRAME}")
+            if size > self._limit:
+                raise ProtocolError(f"a frame has {size} bytes, and the limit is {self._limit}")
             if len(self._bytes) < 4 + size:
                 break
             frame = bytes(self._bytes[4:4 + size])
@@ -54,6 +55,14 @@ def _known(number: int, otherwise: _Enum) -> _Enum:
         return type(otherwise)(number)
     except ValueError:
         return otherwise
+
+
+def _counter(table: Table, field: int) -> int:
+    """A number that the client adds to and sends back."""
+    number = table.integer(field, "Q")
+    if number >= 2**63:
+        raise ProtocolError(f"{number} is too large for a tick or a command's number")
+    return number
 
 
 def _name(table: Table) -> str:
@@ -106,7 +115,7 @@ def _pong(table: Table) -> messages.Pong:
 
 def _snapshot(table: Table) -> messages.Snapshot:
     return messages.Snapshot(
-        tick=table.integer(0, "Q"), blocks=table.integer(1, "I"), lag=table.integer(2, "Q"),
+        tick=_counter(table, 0), blocks=table.integer(1, "I"), lag=table.integer(2, "Q"),
         echo=table.flag(3), views_serial=table.integer(4, "I"), dropped=table.integers(5, "Q"),
         durable_tick=table.integer(8, "Q"))
 
@@ -139,7 +148,7 @@ def _packed_block(table: Table) -> messages.Block:
 
 def _admitted(table: Table) -> messages.Admitted:
     return messages.Admitted(entity=table.integer(0, "Q"), resume=table.text(1),
-                             last_command=table.integer(2, "Q"))
+                             last_command=_counter(table, 2))
 
 
 def _answer(table: Table) -> messages.Answer:

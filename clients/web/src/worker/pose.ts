@@ -1,9 +1,9 @@
 // Reads where an entity is in the world and how it looks. The server sends only local transforms.
 import type { Component, Entity, Replica } from '@orrery/client';
-import { Quaternion, Vector3 } from 'three';
+import { Quaternion } from 'three/src/math/Quaternion.js';
+import { Vector3 } from 'three/src/math/Vector3.js';
 
-export const SHAPES = ['cube', 'circle', 'triangle'] as const;
-export type Shape = (typeof SHAPES)[number];
+import { type Shape, SHAPES } from '../instances';
 
 export class Pose {
   readonly position = new Vector3();
@@ -38,29 +38,31 @@ export class PoseReader {
     this.teleport = replica.component('Teleport');
   }
 
-  isChild(entity: Entity): boolean {
-    return entity.read(this.parent, this.numbers);
+  isChild(handle: number): boolean {
+    return this.replica.read(handle, this.parent, this.numbers);
   }
 
   /** Its new Rotation, if nothing else about it has changed. It is valid until the next call. */
-  turnOnly(entity: Entity): Float64Array | undefined {
+  turnOnly(handle: number): Float64Array | undefined {
     const only =
       this.rotation &&
       this.replica.schema.length <= 32 &&
-      entity.changes === 1 << this.rotation.index;
-    return only && entity.read(this.rotation, this.numbers) ? this.numbers : undefined;
+      this.replica.changesOf(handle) === 1 << this.rotation.index;
+    return only && this.replica.read(handle, this.rotation, this.numbers)
+      ? this.numbers
+      : undefined;
   }
 
-  jumpedAfter(entity: Entity, tick: number): boolean {
-    return entity.read(this.teleport, this.numbers) && this.numbers[0] > tick;
+  jumpedAfter(handle: number, tick: number): boolean {
+    return this.replica.read(handle, this.teleport, this.numbers) && this.numbers[0] > tick;
   }
 
   /** False if it has no place, or an ancestor has not arrived. */
-  read(entity: Entity, pose: Pose): boolean {
-    const placed = this.readLocal(entity, pose);
-    if (this.isChild(entity) ? !this.readAncestors(entity, pose) : !placed) return false;
+  read(entity: Entity, handle: number, pose: Pose): boolean {
+    const placed = this.readLocal(handle, pose);
+    if (this.isChild(handle) ? !this.readAncestors(entity, pose) : !placed) return false;
     const { numbers } = this;
-    if (entity.read(this.appearance, numbers)) {
+    if (this.replica.read(handle, this.appearance, numbers)) {
       pose.shape = SHAPES[numbers[0]] ?? 'cube';
       pose.colour = (numbers[1] << 16) | (numbers[2] << 8) | numbers[3];
       pose.scale.multiplyScalar(numbers[4]);
@@ -72,14 +74,15 @@ export class PoseReader {
     return Number.isFinite(pose.position.lengthSq() + pose.scale.lengthSq());
   }
 
-  private readLocal(entity: Entity, pose: Pose): boolean {
+  private readLocal(handle: number, pose: Pose): boolean {
     const { numbers } = this;
-    pose.oriented = entity.read(this.rotation, numbers);
+    pose.oriented = this.replica.read(handle, this.rotation, numbers);
     if (pose.oriented) pose.rotation.set(numbers[0], numbers[1], numbers[2], numbers[3]);
     else pose.rotation.identity();
-    if (entity.read(this.scale, numbers)) pose.scale.set(numbers[0], numbers[1], numbers[2]);
+    if (this.replica.read(handle, this.scale, numbers))
+      pose.scale.set(numbers[0], numbers[1], numbers[2]);
     else pose.scale.set(1, 1, 1);
-    const placed = entity.read(this.position, numbers);
+    const placed = this.replica.read(handle, this.position, numbers);
     if (placed) pose.position.set(numbers[0], numbers[1], numbers[2]);
     else pose.position.set(0, 0, 0);
     return placed;
@@ -91,7 +94,7 @@ export class PoseReader {
       if (!entity.read(this.parent, this.numbers)) return true;
       const parent = this.replica.find(this.parentOf(entity));
       if (!parent) return false;
-      this.readLocal(parent, above);
+      this.readLocal(parent.handle, above);
       pose.position.multiply(above.scale).applyQuaternion(above.rotation).add(above.position);
       pose.rotation.premultiply(above.rotation);
       pose.scale.multiply(above.scale);

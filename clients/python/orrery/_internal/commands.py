@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from . import writing
 from .errors import Busy
-from .messages import Answer, Outcome, Value, Welcome
+from .messages import Answer, Outcome, Value, Welcome, find_struct
 from .schema import Fields, Use
 
 MAX_KEPT = 65536
@@ -126,7 +126,7 @@ class Ledger:
         return batch
 
     def _encode(self, command: Command, server: Welcome) -> Value:
-        struct = server.struct(command.name, self._limits.use)
+        struct = find_struct(server, command.name, self._limits.use)
         return Value(struct.position, struct.words_for(command.fields), command.data)
 
     def _release(self, entry: _Entry) -> None:

@@ -56,7 +56,10 @@ class Value:
 
 @dataclass(frozen=True)
 class Welcome:
-    """What the server says about itself. `extent` is min x, min z, max x, max z."""
+    """What the server says about itself. `extent` is min x, min z, max x, max z.
+
+    Of each entry in `components` and `structs`, only `name` is public.
+    """
 
     version: int
     epoch: int
@@ -71,12 +74,13 @@ class Welcome:
     structs: Sequence[Struct]
     durable: bool
 
-    def struct(self, name: str, use: Use) -> Struct:
-        for candidate in self.structs:
-            if candidate.name == name and candidate.use == use:
-                return candidate
-        names = [candidate.name for candidate in self.structs if candidate.use == use]
-        raise ValueError(f"there is no {use.name.lower().replace('_', ' ')} {name!r} among {names}")
+
+def find_struct(server: Welcome, name: str, use: Use) -> Struct:
+    for candidate in server.structs:
+        if candidate.name == name and candidate.use == use:
+            return candidate
+    names = [candidate.name for candidate in server.structs if candidate.use == use]
+    raise ValueError(f"there is no {use.name.lower().replace('_', ' ')} {name!r} among {names}")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ IDENTIFIER = b"ORRY"
 OUT_OF_BOUNDS = (struct.error, TypeError, IndexError)
 
 _MAX_STRING = 4096
+# More than the protocol's limits allow in any one message.
+_MAX_TABLES = 1 << 17
 
 
 class _Frame:
@@ -26,11 +28,17 @@ class _Frame:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._allowance = 4 * len(data)
+        self._tables = 0
 
     def claim(self, start: int, size: int) -> None:
         self._allowance -= size
         if start + size > len(self.data) or self._allowance < 0:
             raise ProtocolError("a frame holds less than it says")
+
+    def count_tables(self, count: int) -> None:
+        self._tables += count
+        if self._tables > _MAX_TABLES:
+            raise ProtocolError(f"a frame has more than {_MAX_TABLES} tables")
 
 
 class Table:
@@ -85,6 +93,7 @@ class Table:
         start, count = self._vector(field, 4)
         if count > limit:
             raise ProtocolError(f"a list has {count} entries, and the limit is {limit}")
+        self._frame.count_tables(count)
         return [self._follow(start + 4 * index) for index in range(count)]
 
     def _offset(self, field: int) -> int:

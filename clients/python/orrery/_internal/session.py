@@ -8,7 +8,7 @@ from . import commands, messages, writing
 from .errors import Disconnected, ProtocolError
 from .messages import Answer, Player, Service, Value, View, Welcome
 from .reading import FrameReader
-from .replica import Changes, Replica
+from .replica import Changes, FedReplica
 from .schema import Fields, Use
 
 _PING_SECONDS = 1.0
@@ -31,8 +31,8 @@ News = Changes | Event | commands.Command | Answer
 class Connection:
     """What is forgotten when a connection is lost."""
 
-    def __init__(self) -> None:
-        self.frames = FrameReader()
+    def __init__(self, max_frame: int) -> None:
+        self.frames = FrameReader(max_frame)
         self.output = bytearray()
         self.received = 0
         self.welcomed = False
@@ -48,12 +48,14 @@ class Connection:
 
 class Session:
     server: Welcome
-    replica: Replica
+    replica: FedReplica
 
     def __init__(self, name: str, views: Sequence[View], token: str, world: str,
                  join: Player | Service | None, max_memory: int) -> None:
         self.token = token
-        self.connection = Connection()
+        # A byte on the wire takes at least eight once it is read.
+        self._max_bytes = max_memory // 8
+        self.connection = Connection(self._max_bytes)
         self.ledger = commands.Ledger(
             commands.SERVICE if isinstance(join, Service) else commands.PLAYER)
         self.news: deque[News] = deque()
@@ -80,7 +82,7 @@ class Session:
 
     def restart(self) -> None:
         """Gets ready for a new connection."""
-        self.connection = Connection()
+        self.connection = Connection(self._max_bytes)
 
     def greet(self) -> None:
         self.connection.output += writing.hello(self._name, self._views, self.token, self._world)
@@ -130,7 +132,7 @@ class Session:
             self.connection.output += frame
 
     def send_input(self, inputs: Mapping[str, Fields], now: float) -> None:
-        structs = [self.server.struct(name, Use.INPUT) for name in inputs]
+        structs = [messages.find_struct(self.server, name, Use.INPUT) for name in inputs]
         values = [Value(each.position, each.words_for(inputs[each.name])) for each in structs]
         connection = self.connection
         if connection.admitted and connection.applied:
@@ -145,7 +147,7 @@ class Session:
         if self._has_replica and self.replica:
             self.news.append(Changes(left=list(self.replica)))
         self.server = server
-        self.replica = Replica(server.components, self._max_memory)
+        self.replica = FedReplica(server.components, self._max_memory)
         self._has_replica = self.connection.welcomed = True
         self.connection.output += writing.ack(0)
         if self.join:
@@ -168,7 +170,7 @@ class Session:
             connection.bytes_before_blocks = connection.received
         elif connection.arriving is None:
             raise ProtocolError("a block came outside a snapshot")
-        elif connection.received - connection.bytes_before_blocks > self._max_memory // 8:
+        elif connection.received - connection.bytes_before_blocks > self._max_bytes:
             raise ProtocolError(f"a snapshot needs more than max_memory, {self._max_memory} bytes")
         else:
             connection.blocks.append(message)

@@ -62,13 +62,10 @@ class Entity(Mapping[str, Any]):
 class Replica(Mapping[int, Entity]):
     """Entities by id. It changes only during a poll, a whole snapshot at a time."""
 
-    def __init__(self, components: Sequence[Component], max_memory: int) -> None:
+    def __init__(self, components: Sequence[Component], roster: Roster) -> None:
         self.tick = 0
         self._components = components
-        self._budget = Budget(max_memory)
-        self._streams: dict[int, Stream] = {}
-        self._roster = Roster()
-        self._broken: set[int] = set()
+        self._roster = roster
 
     def __getitem__(self, entity: int) -> Entity:
         if entity not in self._roster:
@@ -97,19 +94,30 @@ class Replica(Mapping[int, Entity]):
         for entity in sorted(self):
             print(self[entity].to_json(), file=file)
 
+
+class FedReplica(Replica):
+    """The session's side of a replica, through which the streams come in."""
+
+    def __init__(self, components: Sequence[Component], max_memory: int) -> None:
+        self._budget = Budget(max_memory)
+        self._streams: dict[int, Stream] = {}
+        self._broken: set[int] = set()
+        super().__init__(components, Roster(self._budget))
+
     @property
     def whole(self) -> bool:
         """No stream is waiting to be fetched again."""
         return not self._broken
 
     def apply(self, snapshot: Snapshot, blocks: Sequence[Block]) -> tuple[Changes, list[int]]:
-        """For the session. Also returns the streams that went wrong, and need a keyframe."""
+        """Also returns the streams that went wrong, and need a keyframe."""
         desyncs = []
         for block in blocks:
             if block.keyframe:
                 self._restart(block)
             if block.stream not in self._broken and not self._apply(block):
                 self._discard(block.stream)
+                self._budget.charge(1)
                 self._broken.add(block.stream)
                 desyncs.append(block.stream)
         for stream in snapshot.dropped:
@@ -122,7 +130,9 @@ class Replica(Mapping[int, Entity]):
         self._streams[keyframe.stream] = Stream(keyframe.part, self._budget)
 
     def _close(self, stream: int, tick: int) -> None:
-        self._broken.discard(stream)
+        if stream in self._broken:
+            self._broken.remove(stream)
+            self._budget.charge(-1)
         if stream in self._streams:
             for record in self._streams.pop(stream).close():
                 self._roster.leave(record, tick)

@@ -1,0 +1,1 @@
+"""The implementation. Only what `orrery` itself exports is public."""

@@ -1,0 +1,45 @@
+// How the instances of one shape lie in memory. The worker writes them, and the page draws them.
+
+export const SHAPES = ['cube', 'circle', 'triangle'] as const;
+export type Shape = (typeof SHAPES)[number];
+
+// An instance is five texels. The fourth float of START is when a glide began, that of END is its
+// length, and that of LOOK, after the scale, is a colour.
+export const START = 0;
+export const END = 4;
+export const START_TURN = 8;
+export const END_TURN = 12;
+export const LOOK = 16;
+export const STRIDE = 20;
+
+/**
+ * Instances lie in a texture, this many to a row, and the GPU is given a row at a time. A GPU is
+ * poor at instances of only a few vertices, and a software one is far worse.
+ */
+export const ROW = 256;
+
+export interface Instances {
+  count: number;
+  /** Whole rows. */
+  data: Float32Array<ArrayBuffer>;
+  ids: BigUint64Array<ArrayBuffer>;
+}
+
+/** It has only the shapes that have changed. */
+export type Picture = Partial<Record<Shape, Instances>>;
+
+export function emptyInstances(rows: number): Instances {
+  const room = rows * ROW;
+  return { count: 0, data: new Float32Array(room * STRIDE), ids: new BigUint64Array(room) };
+}
+
+/** What to list when posting it, so that it changes hands and is not copied. */
+export function buffersOf(picture: Picture): ArrayBuffer[] {
+  return Object.values(picture).flatMap(({ data, ids }) => [data.buffer, ids.buffer]);
+}
+
+/** How far along its glide the instance at that offset is, from 0 to 1. */
+export function progressOf(data: Float32Array, at: number, now: number): number {
+  const progress = (now - data[at + START + 3]) / data[at + END + 3];
+  return progress < 0 ? 0 : progress > 1 ? 1 : progress;
+}

@@ -1,0 +1,60 @@
+// What the page and its worker say to each other. The worker has the connection and the replica,
+// so that neither a large snapshot nor a slow frame holds up the other side.
+import type { ConnectionState, Fields, View, Welcome } from '@orrery/client';
+
+import type { Picture } from './instances';
+
+export interface Greeting {
+  address: string;
+  token: string;
+  world: string;
+  /** The page's `performance.timeOrigin`. Glides are timed by the page's clock. */
+  timeOrigin: number;
+}
+
+/** The page sends a `Greeting`, and then these. */
+export type Order =
+  /** It has taken the last report, and has no more use for `spare`. */
+  | { kind: 'next'; spare: Picture }
+  | { kind: 'look'; serial: number; views: View[] }
+  | { kind: 'select'; id?: bigint }
+  | { kind: 'join'; payload: Fields }
+  | { kind: 'input'; inputs: Record<string, Fields> }
+  | { kind: 'command'; name: string; fields: Fields }
+  | { kind: 'leave' };
+
+/** How things stand. It replaces the one before. */
+export interface Report {
+  state: ConnectionState;
+  /** Why the last connection ended. */
+  trouble: string;
+  tick: number;
+  /** How many entities the replica has. */
+  size: number;
+  /** The serial of the last `look`, if the replica has all of that at one tick. */
+  inStepWith?: number;
+  desyncs: number;
+  roundTrip?: number;
+  bytesReceived: number;
+  /** By component. */
+  bytes: number[];
+  /** The selected entity's line of a dump. */
+  selected?: Fields;
+  /** Its id is 0 until it is admitted. */
+  player?: { id: bigint; entity?: Fields };
+}
+
+export type News =
+  /** Only one is on its way at a time, so a page that is held up never has a backlog. */
+  | { kind: 'report'; report: Report; welcome?: Welcome; picture: Picture; movingUntil: number }
+  | { kind: 'notice'; text: string };
+
+export const NO_REPORT: Report = {
+  state: 'connecting',
+  trouble: '',
+  tick: 0,
+  size: 0,
+  desyncs: 0,
+  bytesReceived: 0,
+  bytes: [],
+};

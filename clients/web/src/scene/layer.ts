@@ -1,0 +1,67 @@
+// Draws the instances of one shape, from one texture.
+import { DataTexture, FloatType, Group, Mesh, RGBAFormat, type Vector3 } from 'three';
+
+import {
+  emptyInstances,
+  END,
+  type Instances,
+  LOOK,
+  progressOf,
+  ROW,
+  type Shape,
+  START,
+  STRIDE,
+} from '../instances';
+import { DESIGNS, GLOW, materialOf, rowOf } from './shapes';
+
+/** Past this, glows would cost more than the shapes, and only run together. */
+const MAX_GLOWS = 30_000;
+
+export class Layer {
+  readonly object = new Group();
+  instances = emptyInstances(0);
+  private readonly uniforms = { instances: { value: new DataTexture() }, count: { value: 0 } };
+  private readonly meshes;
+
+  constructor(shape: Shape) {
+    this.meshes = [DESIGNS[shape], GLOW].map((design) => {
+      const mesh = new Mesh(rowOf(design), materialOf(design, this.uniforms));
+      mesh.frustumCulled = false;
+      mesh.visible = false;
+      mesh.renderOrder = design === GLOW ? -1 : 0;
+      return mesh;
+    });
+    this.object.add(...this.meshes);
+  }
+
+  /** Returns those that it had. Nothing goes to the GPU until a frame is drawn. */
+  replace(next: Instances): Instances {
+    const last = this.instances;
+    const { count, data, ids } = (this.instances = next);
+    const texture = this.uniforms.instances;
+    if (ids.length !== last.ids.length) {
+      const [width, height] = [(ROW * STRIDE) / 4, ids.length / ROW];
+      texture.value.dispose();
+      texture.value = new DataTexture(data, width, height, RGBAFormat, FloatType);
+    }
+    texture.value.image.data = data;
+    texture.value.needsUpdate = true;
+    this.uniforms.count.value = count;
+    for (const mesh of this.meshes) mesh.geometry.instanceCount = Math.ceil(count / ROW);
+    this.meshes[0].visible = count > 0;
+    this.meshes[1].visible = count > 0 && count <= MAX_GLOWS;
+    return last;
+  }
+
+  /** Writes where it is drawn, and returns its radius. */
+  locate(index: number, now: number, position: Vector3): number {
+    const { data } = this.instances;
+    const at = index * STRIDE;
+    const progress = progressOf(data, at, now);
+    position.x = data[at + START] * (1 - progress) + data[at + END] * progress;
+    position.y = data[at + START + 1] * (1 - progress) + data[at + END + 1] * progress;
+    position.z = data[at + START + 2] * (1 - progress) + data[at + END + 2] * progress;
+    const look = at + LOOK;
+    return Math.max(Math.abs(data[look]), Math.abs(data[look + 1]), Math.abs(data[look + 2])) / 2;
+  }
+}

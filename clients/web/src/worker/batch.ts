@@ -1,0 +1,141 @@
+// The instances of one shape, side by side, each on its way from one pose to the next.
+import type { Entity } from '@orrery/client';
+import type { Vector3 } from 'three';
+
+import {
+  emptyInstances,
+  END,
+  END_TURN,
+  type Instances,
+  LOOK,
+  progressOf,
+  ROW,
+  START,
+  START_TURN,
+  STRIDE,
+} from '../instances';
+import type { Pose } from './pose';
+
+const mix = (from: number, to: number, progress: number): number => from + (to - from) * progress;
+
+export class Batch {
+  /** It has changed since the last copy. */
+  dirty = false;
+  private readonly entities: Entity[] = [];
+  private data = new Float32Array(0);
+  private ids = new BigUint64Array(0);
+  private readonly rotation = new Float64Array(4);
+
+  /** Returns its index. */
+  add(entity: Entity, pose: Pose): number {
+    const index = this.entities.push(entity) - 1;
+    if (index === this.ids.length) this.grow();
+    this.ids[index] = entity.id;
+    this.jump(index, pose);
+    return index;
+  }
+
+  /** Returns the entity that now has this index, if any. */
+  remove(index: number): Entity | undefined {
+    const last = this.entities.pop();
+    this.dirty = true;
+    if (!last || index === this.entities.length) return undefined;
+    const from = this.entities.length * STRIDE;
+    this.data.copyWithin(index * STRIDE, from, from + STRIDE);
+    this.ids[index] = last.id;
+    return (this.entities[index] = last);
+  }
+
+  jump(index: number, pose: Pose): void {
+    const at = index * STRIDE;
+    this.aim(at, pose);
+    pose.position.toArray(this.data, at + START);
+    pose.rotation.toArray(this.data, at + START_TURN);
+    pose.rotation.toArray(this.data, at + END_TURN);
+    this.time(at, 0, 1e-3);
+  }
+
+  glide(index: number, pose: Pose, now: number, seconds: number): void {
+    const { rotation } = this;
+    rotation[0] = pose.rotation.x;
+    rotation[1] = pose.rotation.y;
+    rotation[2] = pose.rotation.z;
+    rotation[3] = pose.rotation.w;
+    this.turn(index, rotation, now, seconds);
+    this.aim(index * STRIDE, pose);
+  }
+
+  /** It sets off from wherever it is being drawn, so a late snapshot never makes it jerk. */
+  turn(index: number, to: Float64Array, now: number, seconds: number): void {
+    const { data } = this;
+    const at = index * STRIDE;
+    const progress = progressOf(data, at, now);
+    data[at + START] = mix(data[at + START], data[at + END], progress);
+    data[at + START + 1] = mix(data[at + START + 1], data[at + END + 1], progress);
+    data[at + START + 2] = mix(data[at + START + 2], data[at + END + 2], progress);
+
+    const from = at + START_TURN;
+    const end = at + END_TURN;
+    const x = mix(data[from], data[end], progress);
+    const y = mix(data[from + 1], data[end + 1], progress);
+    const z = mix(data[from + 2], data[end + 2], progress);
+    const w = mix(data[from + 3], data[end + 3], progress);
+    // A quaternion's negative is the same rotation, and one of the two has the shorter way to go.
+    const sign = 1 - 2 * Number(x * to[0] + y * to[1] + z * to[2] + w * to[3] < 0);
+    const factor = sign / Math.sqrt(x * x + y * y + z * z + w * w + 1e-30);
+    data[from] = x * factor;
+    data[from + 1] = y * factor;
+    data[from + 2] = z * factor;
+    data[from + 3] = w * factor;
+    data[end] = to[0];
+    data[end + 1] = to[1];
+    data[end + 2] = to[2];
+    data[end + 3] = to[3];
+    this.time(at, now, seconds);
+  }
+
+  /** Where it is heading. */
+  goal(index: number, position: Vector3): Vector3 {
+    return position.fromArray(this.data, index * STRIDE + END);
+  }
+
+  keepTurn(index: number, pose: Pose): void {
+    pose.rotation.fromArray(this.data, index * STRIDE + END_TURN);
+  }
+
+  /** It uses `spare` if that is the right size, because fresh memory costs more than the copy. */
+  copy(spare?: Instances): Instances {
+    const { data, ids } =
+      spare?.ids.length === this.ids.length ? spare : emptyInstances(this.ids.length / ROW);
+    const count = this.entities.length;
+    data.set(this.data.subarray(0, count * STRIDE));
+    ids.set(this.ids.subarray(0, count));
+    this.dirty = false;
+    return { count, data, ids };
+  }
+
+  clear(): void {
+    this.dirty ||= this.entities.length > 0;
+    this.entities.length = 0;
+  }
+
+  private time(at: number, now: number, seconds: number): void {
+    this.data[at + START + 3] = now;
+    this.data[at + END + 3] = seconds;
+    this.dirty = true;
+  }
+
+  private aim(at: number, pose: Pose): void {
+    pose.position.toArray(this.data, at + END);
+    pose.scale.toArray(this.data, at + LOOK);
+    this.data[at + LOOK + 3] = pose.colour;
+  }
+
+  private grow(): void {
+    const { data, ids } = emptyInstances(Math.ceil((1.25 * this.entities.length) / ROW));
+    data.set(this.data);
+    ids.set(this.ids);
+    this.data = data;
+    this.ids = ids;
+  }
+}

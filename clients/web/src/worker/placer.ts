@@ -1,0 +1,121 @@
+// Keeps one instance for each entity that has a place. Its work follows what changed.
+import type { Changes, Entity, Replica } from '@orrery/client';
+import { Vector3 } from 'three/src/math/Vector3.js';
+
+import { type Picture, type Shape, SHAPES } from '../instances';
+import { Batch } from './batch';
+import { Pose, PoseReader } from './pose';
+
+/** How the changes of one snapshot are to be shown. Times are in seconds. */
+export interface Glide {
+  now: number;
+  seconds: number;
+  /** How many ticks it covers. */
+  ticks: number;
+}
+
+/** Anything faster has jumped. */
+const MAX_METRES_PER_TICK = 2;
+const UP = new Vector3(0, 1, 0);
+
+export class Placer {
+  private readonly batches: Record<Shape, Batch> = {
+    cube: new Batch(),
+    circle: new Batch(),
+    triangle: new Batch(),
+  };
+  /** Both by an entity's handle. */
+  private batchOf: (Batch | undefined)[] = [];
+  private indexOf: number[] = [];
+  /** These move whenever an ancestor does. */
+  private readonly children = new Map<number, Entity>();
+  private reader?: PoseReader;
+  private readonly pose = new Pose();
+  private readonly point = new Vector3();
+
+  /** Returns false if nothing has changed. */
+  update(replica: Replica, changes: Changes, glide: Glide): boolean {
+    const reader = this.reader?.replica === replica ? this.reader : this.start(replica);
+    const { entered, changed, left, handles } = changes;
+    if (entered.length + changed.length + left.length === 0) return false;
+    for (const { handle } of left) {
+      this.children.delete(handle);
+      this.remove(handle);
+    }
+    for (const entity of entered) this.note(entity, entity.handle, reader, glide);
+    for (let at = 0; at < changed.length; at++) this.note(changed[at], handles[at], reader, glide);
+    for (const [handle, child] of this.children) {
+      this.place(child, handle, reader, glide);
+      if (!reader.isChild(handle)) this.children.delete(handle);
+    }
+    return true;
+  }
+
+  /** A copy of each batch that has changed. It takes the memory out of `spare`. */
+  takePicture(spare: Picture): Picture {
+    const picture: Picture = {};
+    for (const shape of SHAPES.filter((each) => this.batches[each].dirty)) {
+      picture[shape] = this.batches[shape].copy(spare[shape]);
+      delete spare[shape];
+    }
+    return picture;
+  }
+
+  private start(replica: Replica): PoseReader {
+    for (const shape of SHAPES) this.batches[shape].clear();
+    this.batchOf = [];
+    this.indexOf = [];
+    this.children.clear();
+    return (this.reader = new PoseReader(replica));
+  }
+
+  /** The handle comes beside the entity, because looking into an entity costs a cache miss. */
+  private note(entity: Entity, handle: number, reader: PoseReader, glide: Glide): void {
+    if (this.children.size > 0 && this.children.has(handle)) return;
+    const turn = reader.turnOnly(handle);
+    if (turn) this.batchOf[handle]?.turn(this.indexOf[handle], turn, glide.now, glide.seconds);
+    else if (reader.isChild(handle)) this.children.set(handle, entity);
+    else this.place(entity, handle, reader, glide);
+  }
+
+  private place(entity: Entity, handle: number, reader: PoseReader, glide: Glide): void {
+    const { pose } = this;
+    const { now, seconds, ticks } = glide;
+    if (!reader.read(entity, handle, pose)) return this.remove(handle);
+    const batch = this.batches[pose.shape];
+    if (this.batchOf[handle] !== batch) {
+      this.remove(handle);
+      return this.add(entity, batch);
+    }
+    const index = this.indexOf[handle];
+    const back = batch.goal(index, this.point).sub(pose.position);
+    if (!pose.oriented && pose.shape === 'triangle') {
+      // With no Rotation to go by, an arrowhead points the way that it goes.
+      if (back.x * back.x + back.z * back.z > 1e-6)
+        pose.rotation.setFromAxisAngle(UP, Math.atan2(-back.x, -back.z));
+      else batch.keepTurn(index, pose);
+    }
+    const jumped = back.length() > MAX_METRES_PER_TICK * ticks;
+    if (jumped || reader.jumpedAfter(handle, reader.replica.tick - ticks)) batch.jump(index, pose);
+    else batch.glide(index, pose, now, seconds);
+  }
+
+  private add(entity: Entity, batch: Batch): void {
+    const { handle } = entity;
+    while (this.batchOf.length <= handle) {
+      this.batchOf.push(undefined);
+      this.indexOf.push(0);
+    }
+    this.batchOf[handle] = batch;
+    this.indexOf[handle] = batch.add(entity, this.pose);
+  }
+
+  private remove(handle: number): void {
+    const batch = this.batchOf[handle];
+    if (!batch) return;
+    const index = this.indexOf[handle];
+    const moved = batch.remove(index);
+    if (moved) this.indexOf[moved.handle] = index;
+    this.batchOf[handle] = undefined;
+  }
+}
