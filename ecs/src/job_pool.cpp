@@ -113,7 +113,8 @@ class JobPool::Crew {
     while (true) {
       const bool idle = !watch();
       std::unique_lock lock(mutex_);
-      // Any news wakes it, so that it watches again, and spares later batches the cost of waking it.
+      // Any news wakes it, so that it watches again, and spares later batches the cost of waking
+      // it.
       if (const std::uint64_t seen = news_; idle && listed_.empty()) {
         work_listed_.wait(lock, [&] { return stopping_ || news_ != seen; });
       }
@@ -169,7 +170,8 @@ class JobPool::Crew {
   std::condition_variable helper_left_;
   std::vector<Batch*> listed_;
   bool stopping_ = false;
-  /// Counts the times that the list became empty or stopped being so: it is odd while there is work.
+  /// Counts the times that the list became empty or stopped being so: it is odd while there is
+  /// work.
   alignas(64) std::atomic<std::uint64_t> news_{0};
   /// Last, so that the threads are joined before anything that they use is destroyed.
   std::vector<std::jthread> workers_;

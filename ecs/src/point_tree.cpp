@@ -189,7 +189,7 @@ void PointTree::lay_grid(std::span<const Point> points) {
     }
   }
   grid_.lay_over(box.low, box.high,
-                  static_cast<unsigned>(std::bit_width(points.size() / most_laid_per_cell)));
+                 static_cast<unsigned>(std::bit_width(points.size() / most_laid_per_cell)));
 }
 
 // Lays a new grid once the cells are far too few or too many.
@@ -201,9 +201,8 @@ void PointTree::fit_grid() {
   scratch_.clear();
   dismantle(root);
   std::vector<Point> points(scratch_.size());
-  std::ranges::transform(scratch_, points.begin(), [](const Slot& point) {
-    return Point{point.position, point.entity()};
-  });
+  std::ranges::transform(scratch_, points.begin(),
+                         [](const Slot& point) { return Point{point.position, point.entity()}; });
   assign(points);
 }
 
@@ -312,7 +311,8 @@ void PointTree::insert(const Slot& point) {
   std::uint32_t index = grid_.cells() + grid_.cell_of(point.position);
   // A node covers all that its children do.
   if (!nodes_[index].covers(point)) {
-    for (std::uint32_t above = index / 2; above >= root && !nodes_[above].covers(point); above /= 2) {
+    for (std::uint32_t above = index / 2; above >= root && !nodes_[above].covers(point);
+         above /= 2) {
       nodes_[above].cover(point);
     }
   }
@@ -400,15 +400,15 @@ void PointTree::build(std::uint32_t node, std::span<Slot> points) {
       seats_[points[slot].entity().index()] = {node, slot};
     }
   } else {
-  const auto [split, left] = divide(points);
-  fresh.split = split;
-  fresh.count = static_cast<std::uint32_t>(points.size());
-  fresh.children = acquire(nodes_, free_pairs_, 2);
-  for (const std::uint32_t child : {fresh.children, fresh.children + 1}) {
-    nodes_[child].parent = node;
-    build(child, child == fresh.children ? points.first(left) : points.subspan(left));
-    fresh.cover(nodes_[child].box, nodes_[child].least);
-  }
+    const auto [split, left] = divide(points);
+    fresh.split = split;
+    fresh.count = static_cast<std::uint32_t>(points.size());
+    fresh.children = acquire(nodes_, free_pairs_, 2);
+    for (const std::uint32_t child : {fresh.children, fresh.children + 1}) {
+      nodes_[child].parent = node;
+      build(child, child == fresh.children ? points.first(left) : points.subspan(left));
+      fresh.cover(nodes_[child].box, nodes_[child].least);
+    }
   }
   fresh.parent = nodes_[node].parent;
   nodes_[node] = fresh;

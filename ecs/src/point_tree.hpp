@@ -2,8 +2,8 @@
 //
 // Points sit in buckets at the leaves. The upper levels follow a uniform grid, with about one
 // bucket's worth of points to a cell, so most operations go straight to their leaf. Below a crowded
-// cell, a node splits its points by (coordinate, id), so even coincident points divide evenly, and a
-// subtree that becomes lopsided or nearly empty is rebuilt, which keeps the depth logarithmic.
+// cell, a node splits its points by (coordinate, id), so even coincident points divide evenly, and
+// a subtree that becomes lopsided or nearly empty is rebuilt, which keeps the depth logarithmic.
 // Splits only steer insertions: searches go by each node's box and least id, which always cover
 // what is below it. Results never depend on the tree's shape.
 #pragma once

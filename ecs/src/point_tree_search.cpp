@@ -177,7 +177,8 @@ void PointTree::search(std::uint32_t node, const Vec3& point, Best& best) const 
     best.scan(std::span(buckets_[here.bucket]).first(here.count), point);
     return;
   }
-  const std::array bounds{bound_of(nodes_[here.children], point), bound_of(nodes_[here.children + 1], point)};
+  const std::array bounds{bound_of(nodes_[here.children], point),
+                          bound_of(nodes_[here.children + 1], point)};
   const std::uint32_t first = bounds[1].beats(bounds[0]) ? 1 : 0;
   for (const std::uint32_t side : {first, 1 - first}) {
     if (bounds[side].beats(best.bar)) {

@@ -53,7 +53,8 @@ void SpatialIndex::refresh() {
   const EntityTable& entities = tracker_.selection().storage().entities();
   Entity last;
   for (const Change& change : *changes) {
-    if (change.entity != last && (change.component == no_component || relevant_[change.component] != 0)) {
+    if (change.entity != last &&
+        (change.component == no_component || relevant_[change.component] != 0)) {
       last = change.entity;
       update(last, entities.locate(last));
     }

@@ -69,9 +69,7 @@ Entity World::instantiate(Entity original) {
 }
 
 // An entity may be gone by its turn, because it is listed twice or is in another's group.
-void World::destroy(Batch entities) {
-  storage_.destroy_many(living(entities));
-}
+void World::destroy(Batch entities) { storage_.destroy_many(living(entities)); }
 
 void World::add_to_all(Batch entities, detail::ComponentValue value, bool must_have) {
   const detail::ComponentId plain = storage_.registry().find_plain(*value.type);

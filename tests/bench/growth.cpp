@@ -1,25 +1,14 @@
 // What ten times the entities cost, in time and in memory. Even plain arrays take more than ten
 // times as long, as they leave the cache, so their growth is the bound.
-#include <fstream>
-
 #include <fmt/core.h>
-#include <malloc.h>
-#include <unistd.h>
 
 #include "motion.hpp"
+#include "resident.hpp"
 #include "support/shipped.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {
 namespace {
-
-double resident_bytes() {
-  malloc_trim(0);
-  double mapped = 0;
-  double resident = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident;
-  return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
 
 struct Grown {
   std::string name;

@@ -27,7 +27,8 @@ struct Closest {
   void look_at(std::span<const Entity> entities, std::span<const Position> places) {
     for (std::size_t row = 0; row < places.size(); ++row) {
       const float own = length_squared(places[row] - from);
-      if (own <= distance_squared && (own < distance_squared || entities[row] < entity)) [[unlikely]] {
+      if (own <= distance_squared && (own < distance_squared || entities[row] < entity))
+          [[unlikely]] {
         distance_squared = own;
         entity = entities[row];
       }
@@ -69,9 +70,10 @@ void seek_by_vectors(Entity hero, const Position& position, With<Hero>, Without<
 /// By tick 120 the heroes no longer set out and arrive in step.
 std::shared_ptr<server::Simulation> under_way(int count, unsigned threads, Simd simd) {
   const std::shared_ptr simulation = test::load_shipped(
-      "heroes", {.threads = threads,
-                 .simd = simd,
-                 .overrides = {fmt::format("heroes={}", count), fmt::format("targets={}", 10 * count)}});
+      "heroes",
+      {.threads = threads,
+       .simd = simd,
+       .overrides = {fmt::format("heroes={}", count), fmt::format("targets={}", 10 * count)}});
   test::run_ticks(*simulation, 120);
   return simulation;
 }

@@ -21,11 +21,20 @@ std::vector<Workload> workloads() {
       {"get", get_by_id},
       {"memory", storage_size},
       {"compile", compile_time},
-
-      {"heroes", heroes},         {"rotation", rotation},       {"churn", churn},
-
-      {"checkpoint", checkpoint}, {"replication", replication}, {"idle", idle},
-      {"jitter", jitter},         {"scaling", scaling},         {"capacity", capacity},
+      {"turning", turning_system},
+      {"threads", threads},
+      {"nearest", nearest},
+      {"ladder", ladder},
+      {"growth", growth},
+      {"heroes", heroes},
+      {"rotation", rotation},
+      {"churn", churn},
+      {"checkpoint", checkpoint},
+      {"replication", replication},
+      {"idle", idle},
+      {"jitter", jitter},
+      {"scaling", scaling},
+      {"capacity", capacity},
   };
 }
 

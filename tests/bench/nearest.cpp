@@ -99,7 +99,9 @@ std::uint64_t NearestTask::digest(std::span<const std::uint32_t> found) const {
 }
 
 void nearest(Report& report) {
-  const auto in_the_country = [](Random& random, float side) { return anywhere(random, 10 * side); };
+  const auto in_the_country = [](Random& random, float side) {
+    return anywhere(random, 10 * side);
+  };
   compare_nearest({"uniform", anywhere, anywhere, 6}, report);
   compare_nearest({"clustered", in_a_town, in_a_town, 1}, report);
   compare_nearest({"from between clusters", in_a_town, in_the_country, 1}, report);

@@ -21,8 +21,8 @@ struct FlatCloud {
   }
 };
 
-using FlatTree =
-    nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, FlatCloud>, FlatCloud, 2>;
+using FlatTree = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<float, FlatCloud>,
+                                                     FlatCloud, 2>;
 
 // The fastest of the powers of two for this work. Its default is 10.
 constexpr std::size_t leaf_size = 32;

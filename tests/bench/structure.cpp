@@ -1,11 +1,7 @@
 // The comparisons that create, destroy, add, remove, get and hold entities, and their targets.
 #include "structure.hpp"
 
-#include <fstream>
-#include <stdexcept>
-
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include "workloads.hpp"
 
@@ -61,19 +57,6 @@ void compare_at_both_sizes(Report& report, const std::string& title, Chore chore
 
 }  // namespace
 
-double resident_bytes() {
-  malloc_trim(0);
-  // Unlike the figure in statm, this one is exact.
-  std::ifstream memory("/proc/self/smaps_rollup");
-  double kibibytes = 0;
-  for (std::string word; memory >> word;) {
-    if (word == "Anonymous:" && memory >> kibibytes) {
-      return kibibytes * 1024;
-    }
-  }
-  throw std::runtime_error("cannot read /proc/self/smaps_rollup");
-}
-
 void creation(Report& report) {
   using enum Entrant::Side;
   using enum Form;
@@ -110,9 +93,12 @@ void add_and_remove(Report& report) {
                         {{"Orrery", costs_at_most, 2, "EnTT"},
                          {"Orrery, whole query", faster_by, 1, "EnTT, insert and clear"}});
   // EnTT has no deferred form.
-  compare_at_both_sizes(
-      report, "add then remove 8 B on 4 components, in random order", Chore::add_and_remove,
-      {{orrery, shuffled, "Orrery, immediate"}, {flecs, deferred, "flecs, deferred"}, {orrery, deferred, "Orrery, deferred"}}, {{"Orrery, deferred", faster_by, 2, "flecs, deferred"}});
+  compare_at_both_sizes(report, "add then remove 8 B on 4 components, in random order",
+                        Chore::add_and_remove,
+                        {{orrery, shuffled, "Orrery, immediate"},
+                         {flecs, deferred, "flecs, deferred"},
+                         {orrery, deferred, "Orrery, deferred"}},
+                        {{"Orrery, deferred", faster_by, 2, "flecs, deferred"}});
 }
 
 void get_by_id(Report& report) {
@@ -136,12 +122,13 @@ void storage_size(Report& report) {
     const std::size_t entities = report.quick() ? full_size / 100 : full_size;
     const Errand errand{Chore::hold, one_by_one, entities};
     const std::string title = fmt::format("ECS storage: {} entities", entities);
-    const std::vector<double> bytes = report.measure(
-        {.title = title,
-         .unit = "B per entity",
-         .scale = 1 / static_cast<double>(entities),
-         .contenders = {enter({arrays, one_by_one}, errand), enter({entt, one_by_one, "EnTT"}, errand),
-                        enter({orrery, one_by_one, "Orrery"}, errand)}});
+    const std::vector<double> bytes =
+        report.measure({.title = title,
+                        .unit = "B per entity",
+                        .scale = 1 / static_cast<double>(entities),
+                        .contenders = {enter({arrays, one_by_one}, errand),
+                                       enter({entt, one_by_one, "EnTT"}, errand),
+                                       enter({orrery, one_by_one, "Orrery"}, errand)}});
     report.add({.work = fmt::format("{}, beyond their components' {} B", title, component_bytes),
                 .unit = "B per entity",
                 .value = bytes.back() - component_bytes,

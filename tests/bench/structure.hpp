@@ -1,5 +1,6 @@
 // The workloads that change a world's structure or reach entities by id, the same for every side.
-// Each side keeps one world for all its timed runs, so none is measured on memory that is new to it.
+// Each side keeps one world for all its timed runs, so none is measured on memory that is new to
+// it.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <span>
 
 #include "motion.hpp"
+#include "resident.hpp"
 
 namespace orrery::bench {
 
@@ -51,9 +53,6 @@ std::uint64_t digest(const Position& position, const Velocity& velocity, const R
           (load != nullptr ? load->grams : 0)) *
          (serial != nullptr ? serial->number + 1 : 1);
 }
-
-/// The memory that the process has in use, once the heap has given back all that it can.
-double resident_bytes();
 
 /// It measures the memory that a new world takes, without the list of its ids.
 template <class Side>

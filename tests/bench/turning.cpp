@@ -34,8 +34,8 @@ Spinners random_spinners(int count) {
   Spinners spinners;
   Random random(1);
   for (int index = 0; index < count; ++index) {
-    spinners.rotations.push_back(normalize(
-        Quat{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1), 1}));
+    spinners.rotations.push_back(
+        normalize(Quat{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1), 1}));
     spinners.speeds.push_back(random.uniform(0, 10));
   }
   return spinners;

@@ -1,6 +1,7 @@
 #include "e2e/process.hpp"
 
 #include <csignal>
+#include <filesystem>
 #include <thread>
 
 #include <fcntl.h>
@@ -33,7 +34,7 @@ void await(const std::string& what, const std::function<bool()>& condition) {
 }
 
 Process::Process(std::vector<std::string> arguments, const std::string& terminal) {
-  arguments.front().insert(0, ORRERY_BIN "/");
+  arguments.front() = std::filesystem::path(ORRERY_BIN) / arguments.front();
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(),
                          [](std::string& text) { return text.data(); });

@@ -20,8 +20,8 @@ void await(const std::string& what, const std::function<bool()>& condition);
 /// It is killed, if it still runs, when this is destroyed.
 class Process {
  public:
-  /// The first argument is a program in the build's bin/. Given the path of a terminal, it uses
-  /// that for its input and output.
+  /// The first argument is a program's path, from the build's bin/. Given the path of a terminal,
+  /// it uses that for its input and output.
   explicit Process(std::vector<std::string> arguments, const std::string& terminal = "");
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

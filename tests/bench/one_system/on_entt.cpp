@@ -10,9 +10,10 @@ struct Velocity {
 };
 
 void move(entt::registry& registry, float dt) {
-  registry.view<Position, const Velocity>().each([dt](Position& position, const Velocity& velocity) {
-    position.x += velocity.x * dt;
-    position.y += velocity.y * dt;
-    position.z += velocity.z * dt;
-  });
+  registry.view<Position, const Velocity>().each(
+      [dt](Position& position, const Velocity& velocity) {
+        position.x += velocity.x * dt;
+        position.y += velocity.y * dt;
+        position.z += velocity.z * dt;
+      });
 }

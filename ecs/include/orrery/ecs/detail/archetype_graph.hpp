@@ -37,11 +37,13 @@ class ArchetypeGraph {
 
   /// `value` is read only for a shared component.
   Archetype& with(Archetype& base, ComponentId component, const void* value) {
-    Archetype* known = component < base.neighbours_.size() ? base.neighbours_[component].with : nullptr;
+    Archetype* known =
+        component < base.neighbours_.size() ? base.neighbours_[component].with : nullptr;
     return known != nullptr ? *known : find_with(base, component, value);
   }
   Archetype& without(Archetype& base, ComponentId component) {
-    Archetype* known = component < base.neighbours_.size() ? base.neighbours_[component].without : nullptr;
+    Archetype* known =
+        component < base.neighbours_.size() ? base.neighbours_[component].without : nullptr;
     return known != nullptr ? *known : find_without(base, component);
   }
   /// Where a copy of one of its entities belongs.
