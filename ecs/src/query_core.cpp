@@ -95,17 +95,17 @@ void QueryCore::end_pass(std::uint64_t version) {
 // Pieces are whole blocks, so that no two share a version, and enough to balance the threads.
 void QueryCore::split(std::vector<Rows>& pieces) {
   constexpr std::size_t wanted_pieces = 32;
-  constexpr std::size_t most_blocks = 128;
+  constexpr std::size_t most_rows = std::size_t{128} * block_rows;
+  // Writing stamps whole blocks. What only reads may be costly for each row, as a search is.
+  const std::size_t unit = std::ranges::any_of(uses_, &Use::writes) ? block_rows : block_rows / 4;
   std::size_t rows = 0;
   for (const Archetype* archetype : selection().refresh()) {
     rows += archetype->size();
   }
-  const std::size_t blocks =
-      std::clamp<std::size_t>(rows / wanted_pieces / block_rows, 1, most_blocks);
+  const std::size_t piece_rows = std::clamp(rows / wanted_pieces / unit * unit, unit, most_rows);
   for (const Archetype* archetype : selection().refresh()) {
     for (const auto& chunk : archetype->chunks()) {
-      const auto size =
-          static_cast<std::uint32_t>(whole_chunks_ ? chunk->count : blocks * block_rows);
+      const auto size = static_cast<std::uint32_t>(whole_chunks_ ? chunk->count : piece_rows);
       for (std::uint32_t row = 0; row < chunk->count; row += size) {
         pieces.push_back({chunk.get(), row, std::min(row + size, chunk->count)});
       }

@@ -26,9 +26,10 @@ void fill_column(const Rows& rows, std::size_t column, const void* value) {
   }
 }
 
-// Its entities own no memory, and the world keeps no list of them.
+// Its entities own no memory, have all their values in their rows, and are on no list.
 bool is_repeatable(const Archetype& archetype) {
-  return !archetype.traits().buffers && !archetype.has(built_in::parent);
+  return !archetype.traits().buffers && !archetype.traits().chunk_values &&
+         !archetype.has(built_in::parent);
 }
 
 }  // namespace

@@ -192,7 +192,7 @@ void SystemStep::run_rows(const Rows& rows, unsigned lane) {
   }
   for (Rows batch = rows; batch.begin < rows.end; batch.begin = batch.end) {
     batch.end = std::min(batch.begin + LookupPrefetcher::batch_rows, rows.end);
-    prefetcher_.prefetch(batch);
+    prefetcher_.prefetch(batch, rows.end);
     run_task(batch, lane);
   }
 }

@@ -19,6 +19,10 @@ function(orrery_unify directory)
     target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
     # g++ takes an included source for a header, and warns of its private types.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    # It also rations inlining by the unit, and would leave calls in the innermost loops.
+    if(target MATCHES "^orrery_(ecs|protocol|server|client)$")
+      target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
+    endif()
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
     foreach(source IN LISTS sources)

@@ -18,10 +18,11 @@ void turn_tuned(std::span<Rotation> rotations, std::span<const RotationSpeed> sp
                 const Time& time) {
   const float half_dt = time.dt / 2;
   for (std::size_t row = 0; row < rotations.size(); ++row) {
+    Quat& rotation = rotations[row];
     const auto [sin, cos] = sin_cos(speeds[row].radians_per_second * half_dt);
-    const Quat q = normalize(rotations[row]);
-    rotations[row] = Quat{(q.x * cos) - (q.z * sin), (q.y * cos) + (q.w * sin),
-                          (q.z * cos) + (q.x * sin), (q.w * cos) - (q.y * sin)};
+    const Quat q = normalize(rotation);
+    rotation = Quat{(q.x * cos) - (q.z * sin), (q.y * cos) + (q.w * sin), (q.z * cos) + (q.x * sin),
+                    (q.w * cos) - (q.y * sin)};
   }
 }
 

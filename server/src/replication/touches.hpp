@@ -2,6 +2,7 @@
 // lists of its own, so the threads that take notes share no memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -36,17 +37,20 @@ class Touches {
     if (!region.watched) {
       return;
     }
-    std::vector<Touch>& list = lanes_[lane][region.index()];
+    List& list = lanes_[lane][region.index()];
+    if (list.size == list.room.size()) [[unlikely]] {
+      list.room.resize(std::max<std::size_t>(8, 2 * list.size));
+    }
     // Built in place, because copying it whole would have to wait for its parts to be stored.
-    Touch& touch = list.emplace_back();
+    Touch& touch = list.room[list.size++];
     touch.slot = slot;
     touch.component = component;
+    touch.has_value = Size != 0;
     if constexpr (Size != 0) {
-      touch.has_value = true;
       std::memcpy(touch.value.data(), value, Size);
     }
     // The processor cannot follow this many lists by itself.
-    protocol::prefetch_line(&touch + std::min<std::size_t>(6, list.capacity() - list.size()));
+    protocol::prefetch_line(&touch + std::min<std::size_t>(6, list.room.size() - list.size));
   }
 
   /// Makes room for regions with indices below `end`.
@@ -68,20 +72,26 @@ class Touches {
   template <class Visit>
   void each(const Region& region, Visit visit) const {
     for (const auto& lists : lanes_) {
-      if (const std::vector<Touch>& list = lists[region.index()]; !list.empty()) {
-        visit(std::span(list));
+      if (const List& list = lists[region.index()]; list.size != 0) {
+        visit(std::span(list.room).first(list.size));
       }
     }
   }
 
   void clear(const Region& region) {
     for (auto& lists : lanes_) {
-      lists[region.index()].clear();
+      lists[region.index()].size = 0;
     }
   }
 
  private:
-  std::vector<std::vector<std::vector<Touch>>> lanes_;
+  /// Appending to a vector would be a call, and would clear the value first.
+  struct List {
+    std::vector<Touch> room;
+    std::size_t size = 0;
+  };
+
+  std::vector<std::vector<List>> lanes_;
 };
 
 }  // namespace orrery::server

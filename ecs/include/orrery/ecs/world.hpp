@@ -46,6 +46,13 @@ class World {
 
   template <ValueComponent... Ts>
   Entity create(Ts... components) {
+    const std::array<detail::ComponentId, sizeof...(Ts)> plain{
+        storage_.registry().find_plain(component_type<Ts>)...};
+    if (const detail::Location where = storage_.create_plain(plain); where.chunk != nullptr) {
+      [[maybe_unused]] auto component = plain.begin();
+      (where.initialise(*component++, components), ...);
+      return where.chunk->entities[where.row];
+    }
     const std::array<detail::ComponentValue, sizeof...(Ts)> values{
         detail::ComponentValue{&component_type<Ts>, &components}...};
     return storage_.create(values);

@@ -6,7 +6,8 @@
 // added, so a small archetype stays small and a large one iterates like a plain array.
 //
 // Each block of 128 rows has two versions per column, and a bit per row for each enableable column.
-// Jobs own whole blocks, so no two threads write the same version or the same word of bits.
+// Jobs that write own whole blocks, so no two threads write the same version or the same word of
+// bits.
 #pragma once
 
 #include <cstdint>
@@ -115,6 +116,14 @@ struct Location {
   [[nodiscard]] Elements elements(ComponentId component) const;
   /// True if the entity has the component, and it is not switched off.
   [[nodiscard]] bool enabled(ComponentId component) const;
+
+  /// For a plain component that the entity has. It stamps no version.
+  template <class T>
+  void initialise(ComponentId component, const T& value) const {
+    if constexpr (!std::is_empty_v<T>) {
+      new (chunk->by_component[component] + (sizeof(T) * row)) T(value);
+    }
+  }
 };
 
 class Archetype {

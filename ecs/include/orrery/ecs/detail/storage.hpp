@@ -2,6 +2,7 @@
 // One thread changes it at a time. While none does, any number may read it and write rows.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -48,6 +49,20 @@ class Storage {
 
   /// Throws Error if a value could not be added.
   Entity create(std::span<const ComponentValue> values);
+  /// Takes what `Registry::find_plain` gave, and leaves the values to the caller. If one is not
+  /// plain, it does nothing and gives no chunk.
+  template <std::size_t Count>
+  Location create_plain(const std::array<ComponentId, Count>& components) {
+    begin_structural_change(nullptr);
+    Archetype* archetype = graph_.all().front().get();
+    for (const ComponentId component : components) {
+      if (component == no_component) [[unlikely]] {
+        return {};
+      }
+      archetype = &graph_.with(*archetype, component, nullptr);
+    }
+    return spawn(*archetype);
+  }
   /// Copies the original and its linked group. It gives no entity if the original is not alive.
   Entity instantiate(Entity original);
   Outcome destroy(Entity entity);

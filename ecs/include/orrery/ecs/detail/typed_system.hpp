@@ -8,6 +8,14 @@
 #include <orrery/ecs/detail/parameter.hpp>
 #include <orrery/ecs/detail/system.hpp>
 
+// Clang's `flatten` inlines only one level of calls. GCC's goes all the way down, but stops at a
+// function that is `always_inline`, which would leave a large system with no vector code.
+#ifdef __clang__
+#define ORRERY_DETAIL_FLATTENED [[gnu::always_inline]]
+#else
+#define ORRERY_DETAIL_FLATTENED
+#endif
+
 namespace orrery::detail {
 
 template <auto Function, class... Parameters>
@@ -52,18 +60,19 @@ class TypedSystem final : public System {
 #endif
 
  private:
-  [[gnu::always_inline]] void run(const Task& task) const {
+  ORRERY_DETAIL_FLATTENED void run(const Task& task) const {
     run(task, std::index_sequence_for<Parameters...>{});
   }
 
   template <std::size_t... Indices>
-  [[gnu::always_inline]] void run(const Task& task, std::index_sequence<Indices...> /*all*/) const {
+  ORRERY_DETAIL_FLATTENED void run(const Task& task,
+                                   std::index_sequence<Indices...> /*all*/) const {
     loop(task.rows.begin, by_spans ? task.rows.begin + 1 : task.rows.end,
          std::get<Indices>(parameters_).open(task)...);
   }
 
   template <class... Cursors>
-  [[gnu::always_inline]] static void loop(std::size_t begin, std::size_t end, Cursors... cursors) {
+  ORRERY_DETAIL_FLATTENED static void loop(std::size_t begin, std::size_t end, Cursors... cursors) {
     for (std::size_t row = begin; row < end; ++row) {
       Function(cursors(row)...);
     }
