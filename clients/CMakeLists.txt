@@ -15,7 +15,7 @@ add_library(orrery_client STATIC
   library/src/session.cpp)
 add_library(orrery::client ALIAS orrery_client)
 target_include_directories(orrery_client PUBLIC library/include)
-target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE asio)
+target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE orrery_protocol_internals asio)
 
 # Both go into the C interface's shared library, which shows none of their symbols.
 set_target_properties(orrery_protocol orrery_client PROPERTIES
@@ -26,18 +26,18 @@ add_subdirectory(c)
 # The private headers, for the bots and the tests.
 add_library(orrery_client_internals INTERFACE)
 target_include_directories(orrery_client_internals INTERFACE library/src)
-target_link_libraries(orrery_client_internals INTERFACE orrery::client asio)
+target_link_libraries(orrery_client_internals INTERFACE orrery::client orrery_protocol_internals asio)
 
 add_library(orrery_client_program INTERFACE)
 target_include_directories(orrery_client_program INTERFACE program)
 target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(orrery_client_program INTERFACE orrery::client CLI11::CLI11)
+target_link_libraries(orrery_client_program INTERFACE orrery::client orrery_protocol_internals CLI11::CLI11)
 
 add_library(orrery_viewer STATIC
   viewer/guest.cpp viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/selection.cpp
   viewer/terminal.cpp viewer/viewpoint.cpp)
 target_include_directories(orrery_viewer PUBLIC viewer PRIVATE ${CURSES_INCLUDE_DIRS})
-target_link_libraries(orrery_viewer PUBLIC orrery::client PRIVATE fmt::fmt ${CURSES_LIBRARIES})
+target_link_libraries(orrery_viewer PUBLIC orrery::client orrery_protocol_internals PRIVATE fmt::fmt ${CURSES_LIBRARIES})
 add_executable(orrery-viewer viewer/main.cpp)
 target_link_libraries(orrery-viewer PRIVATE orrery_viewer orrery_client_program)
 

@@ -32,6 +32,11 @@ add_library(orrery_protocol STATIC
   src/view.cpp
   src/word.cpp)
 add_library(orrery::protocol ALIAS orrery_protocol)
-target_include_directories(orrery_protocol PUBLIC include)
+target_include_directories(orrery_protocol PUBLIC include PRIVATE internal)
 target_compile_features(orrery_protocol PUBLIC cxx_std_20)
 target_link_libraries(orrery_protocol PRIVATE orrery_wire nlohmann_json::nlohmann_json OpenSSL::SSL)
+
+# The headers that the server, the clients and the tests share. They are not installed.
+add_library(orrery_protocol_internals INTERFACE)
+target_include_directories(orrery_protocol_internals INTERFACE internal)
+target_link_libraries(orrery_protocol_internals INTERFACE orrery::protocol)

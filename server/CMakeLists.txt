@@ -115,7 +115,7 @@ add_library(orrery::server ALIAS orrery_server)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs
-  PRIVATE orrery::protocol asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
+  PRIVATE orrery_protocol_internals asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
           OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus)
 
 find_package(zstd REQUIRED)
@@ -132,7 +132,7 @@ orrery_embed_page(src/network/http_page.cpp)
 # The private headers, for the tests and the benchmarks.
 add_library(orrery_server_internals INTERFACE)
 target_include_directories(orrery_server_internals INTERFACE src)
-target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery::protocol)
+target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery_protocol_internals)
 
 include(cmake/embed_scenes.cmake)
 add_subdirectory(simulations)

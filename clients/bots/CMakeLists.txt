@@ -25,7 +25,7 @@ add_library(orrery_bots STATIC
   report/timeline.cpp report/verdict.cpp)
 target_include_directories(orrery_bots PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(orrery_bots
-  PUBLIC orrery::client lua
+  PUBLIC orrery::client orrery_protocol_internals lua
   PRIVATE orrery_client_internals fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(orrery-bots flags.cpp main.cpp outputs.cpp)

@@ -2,7 +2,7 @@
 add_library(orrery_c SHARED src/client.cpp src/guard.cpp src/options.cpp src/reading.cpp src/struct.cpp)
 add_library(orrery::c ALIAS orrery_c)
 target_include_directories(orrery_c PUBLIC include)
-target_link_libraries(orrery_c PRIVATE orrery::client)
+target_link_libraries(orrery_c PRIVATE orrery::client orrery_protocol_internals)
 target_link_options(orrery_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(orrery_c PROPERTIES
   OUTPUT_NAME orrery

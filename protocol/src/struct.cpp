@@ -2,7 +2,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include <orrery/protocol/struct.hpp>
+#include <orrery/protocol/play.hpp>
+#include <orrery/protocol/quantise.hpp>
 
 namespace orrery::protocol {
 namespace {

@@ -8,7 +8,7 @@
 #include <openssl/x509v3.h>
 
 #include <orrery/protocol/error.hpp>
-#include <orrery/protocol/tls.hpp>
+#include <orrery/protocol/tls_stream.hpp>
 
 namespace orrery::protocol {
 namespace {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include <orrery/protocol/error.hpp>
-#include <orrery/protocol/view.hpp>
+#include <orrery/protocol/messages.hpp>
 
 #include "limit.hpp"
 

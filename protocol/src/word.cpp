@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include <orrery/protocol/word.hpp>
+#include <orrery/protocol/quantise.hpp>
 
 namespace orrery::protocol {
 namespace {

@@ -4,6 +4,7 @@
 #include <orrery/client/replica.hpp>
 
 #include "support/test_stream.hpp"
+#include "writable_replica.hpp"
 
 namespace orrery::test {
 namespace {
@@ -39,7 +40,7 @@ class ReadingAnEntity : public testing::Test {
                   {"health", ValueKind::float32, 0.1},
                   {"target", ValueKind::entity}}}};
   TestStream stream{schema, 1};
-  client::Replica replica{schema};
+  client::WritableReplica replica{schema};
 };
 
 TEST_F(ReadingAnEntity, AClientOlderOrNewerThanTheServerGetsTheFieldsThatBothHave) {

@@ -5,6 +5,7 @@
 #include <orrery/client/interpolation.hpp>
 
 #include "support/test_stream.hpp"
+#include "writable_replica.hpp"
 
 namespace orrery::test {
 namespace {
@@ -30,7 +31,7 @@ class Interpolating : public testing::Test {
 
   Schema schema{{"Position", {{"x"}}}, {"Rotation", {{"y"}, {"w"}}}, {"Teleport", {{"tick"}}}};
   TestStream stream{schema, 1};
-  client::Replica replica{schema};
+  client::WritableReplica replica{schema};
   client::Interpolation interpolation{{.history_ticks = 30}};
 };
 

@@ -7,6 +7,7 @@
 #include "selection.hpp"
 #include "support/test_stream.hpp"
 #include "viewpoint.hpp"
+#include "writable_replica.hpp"
 
 namespace orrery::test {
 namespace {
@@ -45,7 +46,7 @@ class Map : public testing::Test {
                 {"Rotation", {{"y"}, {"w"}}},
                 {"Scale", {{"x"}}}};
   TestStream stream{schema, 1};
-  client::Replica replica{schema};
+  client::WritableReplica replica{schema};
 };
 
 TEST_F(Map, EntitiesShowWhereTheyAreAndTheLargestWinsACell) {

@@ -1,5 +1,5 @@
 // TLS and join tokens, through the real programs.
-#include <orrery/protocol/tls.hpp>
+#include <orrery/protocol/tls_stream.hpp>
 
 #include "site.hpp"
 #include "support/frames.hpp"

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <orrery/protocol/dump.hpp>
+#include <orrery/protocol/quantise.hpp>
 
 #include "support/scratch.hpp"
 #include "support/throws.hpp"

@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 #include <orrery_generated.h>
 
+#include <orrery/protocol/quantise.hpp>
+
 #include "support/test_stream.hpp"
 #include "support/throws.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include <orrery/protocol/word.hpp>
+#include <orrery/protocol/quantise.hpp>
 
 namespace orrery::test {
 namespace {

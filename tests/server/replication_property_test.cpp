@@ -6,6 +6,7 @@
 
 #include <orrery/ecs/query.hpp>
 #include <orrery/ecs/random.hpp>
+#include <orrery/protocol/quantise.hpp>
 
 #include "server/replication_fixture.hpp"
 #include "support/test_stream.hpp"

@@ -80,7 +80,7 @@ inline bool apply_frame(const protocol::Frame& frame, protocol::StreamState& sta
   return apply_block(std::get<protocol::Block>(protocol::decode_server_message(payload)), state);
 }
 
-/// Gives a client::Replica a snapshot of these blocks. Returns whether all were right.
+/// Gives a client::WritableReplica a snapshot of these blocks. Returns whether all were right.
 template <class Replica>
 bool apply_snapshot(Replica& replica, const protocol::Snapshot& snapshot,
                     const std::vector<protocol::Frame>& frames) {

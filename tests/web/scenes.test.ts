@@ -80,7 +80,8 @@ test('the page keeps up with the running cubes of rotation, and one can be picke
       for (const path of ['Position.x', 'Position.z', 'Rotation.y', 'Rotation.w'])
         assert.ok(Math.abs(Number(getPath(selected, path)) - Number(getPath(truth, path))) < 1e-3);
       assert.equal(desyncs, 0);
-      assert.equal(await page.evaluate(() => window.orrery.stage.crowd.size), SCENES.rotation);
+      const { total } = await server.ask('GET', 'entities?with=Position&without=Prefab&limit=1');
+      assert.equal(await page.evaluate(() => window.orrery.stage.crowd.size), total);
     };
     const browser = await launch();
     await withPage(browser, server.url, watch, SMALL).finally(() => browser.close());

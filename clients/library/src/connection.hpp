@@ -11,6 +11,7 @@
 #include <asio/steady_timer.hpp>
 
 #include <orrery/client/address.hpp>
+#include <orrery/protocol/tls_stream.hpp>
 
 #include "backoff.hpp"
 #include "link.hpp"
@@ -25,7 +26,7 @@ std::vector<asio::ip::tcp::endpoint> resolve(const Address& address);
 class Connection {
  public:
   /// It gives up on a server that sends nothing for this long.
-  static constexpr std::chrono::seconds patience{10};
+  static constexpr std::chrono::seconds patience{15};
 
   using EndHandler = std::function<void(const std::string& why)>;
 

@@ -9,6 +9,15 @@ namespace orrery::client {
 using protocol::Presence;
 using protocol::Word;
 
+namespace {
+
+Presence presence_in(detail::Record record, std::size_t component) {
+  return record.stream != nullptr ? record.stream->state.table(component).presence(record.slot)
+                                  : Presence::absent;
+}
+
+}  // namespace
+
 std::uint64_t EntityView::id() const { return main_.stream->state.id(main_.slot); }
 
 std::uint64_t EntityView::tick() const {
@@ -24,13 +33,8 @@ detail::Record EntityView::record_of(std::size_t component) const {
   return part == protocol::Part::main ? main_ : records_->find(id(), part);
 }
 
-Presence EntityView::presence(std::size_t component) const {
-  const auto [stream, slot] = record_of(component);
-  return stream != nullptr ? stream->state.table(component).presence(slot) : Presence::absent;
-}
-
 bool EntityView::has(std::size_t component) const {
-  return presence(component) != Presence::absent;
+  return presence_in(record_of(component), component) != Presence::absent;
 }
 
 bool EntityView::has(std::string_view component) const {
@@ -39,7 +43,7 @@ bool EntityView::has(std::string_view component) const {
 }
 
 bool EntityView::enabled(std::size_t component) const {
-  return presence(component) == Presence::enabled;
+  return presence_in(record_of(component), component) == Presence::enabled;
 }
 
 std::span<const Word> EntityView::words(std::size_t component) const {

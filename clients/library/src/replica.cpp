@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <utility>
 
-#include <orrery/client/replica.hpp>
 #include <orrery/protocol/dump.hpp>
 
 #include "change_report.hpp"
 #include "records.hpp"
+#include "writable_replica.hpp"
 
 namespace orrery::client {
 
@@ -39,8 +39,7 @@ struct Replica::State {
   bool complete = false;
 };
 
-Replica::Replica(protocol::Schema schema, ReplicaEvents events, protocol::MemoryBudget* budget)
-    : state_(std::make_unique<State>(std::move(schema), std::move(events), budget)) {}
+Replica::Replica(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Replica::~Replica() = default;
 
@@ -82,7 +81,11 @@ void Replica::dump(const std::string& path) const {
   writer.close();
 }
 
-void Replica::clear() {
+WritableReplica::WritableReplica(protocol::Schema schema, ReplicaEvents events,
+                                 protocol::MemoryBudget* budget)
+    : Replica(std::make_unique<State>(std::move(schema), std::move(events), budget)) {}
+
+void WritableReplica::clear() {
   std::vector<std::uint64_t> ids;
   if (state_->events.left) {
     each([&](EntityView entity) { ids.push_back(entity.id()); });
@@ -91,9 +94,9 @@ void Replica::clear() {
   std::ranges::for_each(ids, state_->events.left);
 }
 
-std::vector<std::uint64_t> Replica::apply(const protocol::Snapshot& snapshot,
-                                          std::span<const protocol::Block> blocks,
-                                          protocol::BlockReader& reader) {
+std::vector<std::uint64_t> WritableReplica::apply(const protocol::Snapshot& snapshot,
+                                                  std::span<const protocol::Block> blocks,
+                                                  protocol::BlockReader& reader) {
   std::vector<std::uint64_t> failed;
   try {
     failed = state_->records->apply(snapshot, blocks, reader);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <orrery/client/entity_view.hpp>
+#include <orrery/protocol/stream_state.hpp>
 
 namespace orrery::client::detail {
 

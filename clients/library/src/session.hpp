@@ -9,12 +9,12 @@
 #include <vector>
 
 #include <orrery/client/options.hpp>
-#include <orrery/client/replica.hpp>
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
 
 #include "participant.hpp"
 #include "server_clock.hpp"
+#include "writable_replica.hpp"
 
 namespace orrery::client {
 
@@ -97,7 +97,7 @@ class Session {
   std::vector<std::byte> output_;
   protocol::Welcome welcome_;
   std::unique_ptr<protocol::MemoryBudget> budget_;
-  std::unique_ptr<Replica> replica_;
+  std::unique_ptr<WritableReplica> replica_;
   Statistics statistics_;
   // On this connection.
   bool greeted_ = false;

@@ -38,7 +38,7 @@ const ENDS_CLIENT: ReasonName[] = [
 ];
 const MAX_SERVICE_NAME = 64;
 const PING_MS = 1000;
-const MAX_SILENT_PINGS = 10;
+const MAX_SILENT_PINGS = 15;
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 3000;
 

@@ -10,6 +10,8 @@
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 
+#include <orrery/protocol/tls_stream.hpp>
+
 #include "log.hpp"
 #include "network/address_tally.hpp"
 #include "network/http_exchange.hpp"
@@ -220,12 +222,24 @@ class Network::Thread {
     });
   }
 
+  // If the process itself stood still, what the peers sent meanwhile has yet to be read. So they
+  // get a moment before their deadlines count, but not so often that a busy server would never
+  // check.
+  bool was_stopped(TimePoint now) {
+    using std::chrono::seconds;
+    if (now - std::exchange(swept_at_, now) > seconds(2) && now - woke_at_ > seconds(10)) {
+      woke_at_ = now;
+    }
+    return now - woke_at_ < seconds(2);
+  }
+
   void sweep() {
     const TimePoint now = Clock::now();
+    const bool lenient = was_stopped(now);
     bool busy = false;
     for (Listener* listener : {&clients_, &http_}) {
       for (const auto& connection : listener->connections) {
-        connection->check_deadlines(now);
+        lenient ? connection->flush() : connection->check_deadlines(now);
       }
       reap(*listener);
       accept(*listener);
@@ -277,6 +291,8 @@ class Network::Thread {
   std::map<const ServerState*, Connections> audiences_;
   AddressTally addresses_;
   asio::steady_timer timer_{io_};
+  TimePoint swept_at_ = Clock::now();
+  TimePoint woke_at_;
   TimePoint warnings_since_;
   int warnings_ = 0;
   /// Last, so that it is joined before anything that it uses is destroyed.

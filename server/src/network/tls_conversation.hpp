@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include <orrery/protocol/tls.hpp>
+#include <orrery/protocol/tls_stream.hpp>
 
 #include "network/conversation.hpp"
 

@@ -42,7 +42,7 @@ std::string make_first_block(std::string_view kind) {
   return make_block(payload, 0);
 }
 
-BlockReader::BlockReader(std::string_view file, std::string_view kind) : file_(file) {
+FileBlocks::FileBlocks(std::string_view file, std::string_view kind) : file_(file) {
   std::string own_kind;
   std::uint64_t format = 0;
   Archive::reading(expect_next())(own_kind, format);
@@ -56,7 +56,7 @@ BlockReader::BlockReader(std::string_view file, std::string_view kind) : file_(f
   }
 }
 
-std::optional<std::uint64_t> BlockReader::length_at(std::size_t offset) const {
+std::optional<std::uint64_t> FileBlocks::length_at(std::size_t offset) const {
   if (file_.size() - offset < sizeof(BlockHead)) {
     return std::nullopt;
   }
@@ -65,7 +65,7 @@ std::optional<std::uint64_t> BlockReader::length_at(std::size_t offset) const {
                                                                 : std::nullopt;
 }
 
-std::optional<std::string_view> BlockReader::next() {
+std::optional<std::string_view> FileBlocks::next() {
   const std::optional<std::uint64_t> length = length_at(offset_);
   if (!length) {
     return std::nullopt;
@@ -79,7 +79,7 @@ std::optional<std::string_view> BlockReader::next() {
   return payload;
 }
 
-std::string_view BlockReader::expect_next() {
+std::string_view FileBlocks::expect_next() {
   if (const std::optional<std::string_view> payload = next()) {
     return *payload;
   }
@@ -87,7 +87,7 @@ std::string_view BlockReader::expect_next() {
 }
 
 // Where the block's own length is sound, what lies within it is never taken for another block.
-bool BlockReader::more_follows() const {
+bool FileBlocks::more_follows() const {
   if (const std::optional<std::uint64_t> length = length_at(offset_)) {
     return *length < file_.size() - offset_ - sizeof(BlockHead);
   }

@@ -16,10 +16,10 @@ std::string make_block(std::string_view payload, std::uint64_t offset);
 
 std::string make_first_block(std::string_view kind);
 
-class BlockReader {
+class FileBlocks {
  public:
   /// Reads the first block. Throws Damaged, or std::runtime_error for a newer format.
-  BlockReader(std::string_view file, std::string_view kind);
+  FileBlocks(std::string_view file, std::string_view kind);
 
   /// Nothing at the end of the file, or at a block that is not whole.
   std::optional<std::string_view> next();

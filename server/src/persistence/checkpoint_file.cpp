@@ -147,7 +147,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
 }
 
 Checkpoint decode_checkpoint(std::string_view file) {
-  BlockReader blocks(file, checkpoint_kind);
+  FileBlocks blocks(file, checkpoint_kind);
   Checkpoint checkpoint;
   Archive::reading(decompress(blocks.expect_next()))(checkpoint);
   try {

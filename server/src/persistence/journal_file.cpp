@@ -91,7 +91,7 @@ Segment::Segment(Disk& disk, SavePoint point) {
 
 // A group is synced before the next is written, so a crash can tear only the last.
 void Segment::parse(std::string_view file, SavePoint point) {
-  BlockReader blocks(file, journal_kind);
+  FileBlocks blocks(file, journal_kind);
   Archive::reading(blocks.expect_next())(header_);
   if (header_.start != point) {
     throw Damaged("it was written as " + header_.start.journal());

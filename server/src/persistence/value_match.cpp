@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <orrery/protocol/quantise.hpp>
+
 #include "persistence/archive.hpp"
 
 namespace orrery::server {

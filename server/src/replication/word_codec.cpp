@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <orrery/protocol/quantise.hpp>
+
 namespace orrery::server {
 namespace {
 

@@ -17,7 +17,7 @@ from .replica import Changes, Replica
 from .schema import Fields
 from .session import Event, Session
 
-_SILENCE_SECONDS = 10.0
+_SILENCE_SECONDS = 15.0
 _FIRST_RETRY_SECONDS = 0.1
 _LAST_RETRY_SECONDS = 5.0
 _LONGEST_WAIT_SECONDS = 0.25
@@ -61,7 +61,7 @@ class Client:
         self._reconnect_for = 0.0
         self._polling = False
         try:
-            self._until(lambda: self._session.ready, 3 * _SILENCE_SECONDS, deliver=False)
+            self._until(lambda: self._session.ready, 2 * _SILENCE_SECONDS, deliver=False)
         except BaseException:
             self.close()
             raise

@@ -12,7 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include <orrery/protocol/play.hpp>
+#include <orrery/protocol/schema.hpp>
+#include <orrery/protocol/word.hpp>
 
 namespace orrery::protocol {
 
@@ -36,15 +37,22 @@ struct Struct {
   bool operator==(const Struct&) const = default;
 };
 
+/// The values are those of the wire. A newer server may send others.
+enum class Use : std::uint8_t { join, input, command, service_command, event, claims };
+
+struct StructSchema {
+  std::string name;
+  Use use = Use::command;
+  /// None has a step.
+  std::vector<FieldSchema> fields{};
+  /// One for each field.
+  std::vector<Word> defaults{};
+
+  bool operator==(const StructSchema&) const = default;
+};
+
 /// The first that has this use and this name, or any name if it is empty.
 std::optional<std::uint16_t> find_struct(std::span<const StructSchema> structs, Use use,
                                          std::string_view name = {});
-
-/// Throws std::invalid_argument for a struct or a field that is not there, or a value that its
-/// field cannot hold.
-Value to_value(const Struct& named, Use use, std::span<const StructSchema> structs);
-
-/// Nothing if the value does not fit the structs. An enum is given by name, if it has one.
-std::optional<Struct> to_struct(const Value& value, std::span<const StructSchema> structs);
 
 }  // namespace orrery::protocol

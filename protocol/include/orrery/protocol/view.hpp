@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -32,8 +31,5 @@ struct View {
 
   bool operator==(const View&) const = default;
 };
-
-/// Throws ProtocolError, saying what is wrong.
-void check_views(std::span<const View> views);
 
 }  // namespace orrery::protocol

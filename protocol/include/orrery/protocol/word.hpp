@@ -2,7 +2,6 @@
 // words, never floats, so they agree exactly and rounding error cannot accumulate.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -12,16 +11,6 @@
 namespace orrery::protocol {
 
 using Word = std::int64_t;
-
-/// For a floating-point field: the nearest number of steps, or the bits if it has no step.
-Word quantise(double value, const FieldSchema& field);
-
-/// The same for a field with a step, with the usual case inline.
-inline Word count_steps(double value, double steps_per_unit, const FieldSchema& field) {
-  const double steps = value * steps_per_unit;
-  return std::abs(steps) < 0x1p62 ? static_cast<Word>(steps + std::copysign(0.5, steps))
-                                  : quantise(value, field);
-}
 
 /// The number that a word of any field stands for.
 double to_number(Word word, const FieldSchema& field);

@@ -19,7 +19,7 @@
 #include <orrery/client/replica.hpp>
 #include <orrery/client/sent_input.hpp>
 #include <orrery/client/statistics.hpp>
-#include <orrery/protocol/messages.hpp>
+#include <orrery/protocol/welcome.hpp>
 
 namespace orrery::client {
 

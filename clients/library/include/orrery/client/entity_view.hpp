@@ -8,7 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include <orrery/protocol/stream_state.hpp>
+#include <orrery/protocol/schema.hpp>
+#include <orrery/protocol/word.hpp>
 
 namespace orrery::client {
 
@@ -19,7 +20,7 @@ struct Stream;
 /// Where a stream has an entity, or nowhere.
 struct Record {
   const Stream* stream = nullptr;
-  protocol::Slot slot = 0;
+  std::uint32_t slot = 0;
 
   bool operator==(const Record&) const = default;
 };
@@ -58,7 +59,6 @@ class EntityView {
  private:
   [[nodiscard]] const protocol::Schema& schema() const;
   [[nodiscard]] detail::Record record_of(std::size_t component) const;
-  [[nodiscard]] protocol::Presence presence(std::size_t component) const;
   /// From the field to the component's end.
   [[nodiscard]] std::span<const protocol::Word> words_from(Field field, std::size_t element) const;
 

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include <orrery/client/replica.hpp>
+#include <orrery/protocol/answer.hpp>
+#include <orrery/protocol/encoding.hpp>
 #include <orrery/protocol/struct.hpp>
 #include <orrery/protocol/tls.hpp>
 #include <orrery/protocol/view.hpp>

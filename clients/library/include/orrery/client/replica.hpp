@@ -6,13 +6,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include <orrery/client/entity_view.hpp>
-#include <orrery/protocol/block_reader.hpp>
-#include <orrery/protocol/messages.hpp>
 
 namespace orrery::client {
 
@@ -29,12 +25,8 @@ struct ReplicaEvents {
 
 class Replica {
  public:
-  /// The budget, if there is one, must outlive it.
-  explicit Replica(protocol::Schema schema, ReplicaEvents events = {},
-                   protocol::MemoryBudget* budget = nullptr);
   Replica(const Replica&) = delete;
   Replica& operator=(const Replica&) = delete;
-  ~Replica();
 
   [[nodiscard]] const protocol::Schema& schema() const;
   /// That of the last snapshot. Parts of a view that are slow, or short of bandwidth, are older.
@@ -50,17 +42,12 @@ class Replica {
   /// Writes it as JSON Lines, in the shape of `orrery-server simulate --dump`.
   void dump(const std::string& path) const;
 
-  /// Forgets everything, and reports that it has left.
-  void clear();
-
-  /// Returns the streams whose baseline or checksum was wrong, and whose entities are gone until
-  /// their next keyframe. If it throws ProtocolError, the replica is left empty.
-  std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,
-                                   std::span<const protocol::Block> blocks,
-                                   protocol::BlockReader& reader);
-
  private:
+  friend class WritableReplica;
   struct State;
+
+  explicit Replica(std::unique_ptr<State> state);
+  ~Replica();
 
   std::unique_ptr<State> state_;
 };

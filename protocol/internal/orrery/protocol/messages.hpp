@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,13 +12,10 @@
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
 #include <orrery/protocol/play.hpp>
-#include <orrery/protocol/schema.hpp>
 #include <orrery/protocol/view.hpp>
+#include <orrery/protocol/welcome.hpp>
 
 namespace orrery::protocol {
-
-inline constexpr std::uint16_t oldest_version = 1;
-inline constexpr std::uint16_t newest_version = 1;
 
 /// Bits for what is optional within a version. Those that both sides name are in force.
 namespace capability {
@@ -46,6 +43,9 @@ struct Hello {
 
 /// The newest version that both the client and this build speak.
 std::optional<std::uint16_t> agree_version(const Hello& hello);
+
+/// Throws ProtocolError, saying what is wrong.
+void check_views(std::span<const View> views);
 
 /// It is also the client's heartbeat.
 struct Ping {
@@ -78,39 +78,6 @@ struct SetViews {
   std::vector<View> views{};
 
   bool operator==(const SetViews&) const = default;
-};
-
-/// Metres.
-struct Extent {
-  double min_x = 0;
-  double min_z = 0;
-  double max_x = 0;
-  double max_z = 0;
-
-  bool operator==(const Extent&) const = default;
-};
-
-struct Welcome {
-  std::uint16_t version = newest_version;
-  /// It changes when the world restarts.
-  std::uint64_t epoch = 0;
-  std::string application{};
-  std::string application_version{};
-  std::string scene{};
-  std::uint32_t tick_rate = 0;
-  std::uint32_t ticks_per_snapshot = 0;
-  Schema schema{};
-  std::uint64_t capabilities = 0;
-  /// The longest side that a view may have, in metres.
-  double max_view = std::numeric_limits<double>::infinity();
-  /// About where the entities are that everyone may see.
-  Extent extent{};
-  /// What players and services may send, and the events.
-  std::vector<StructSchema> structs{};
-  /// The server keeps a journal, so snapshots have a `durable_tick`.
-  bool durable = false;
-
-  bool operator==(const Welcome&) const = default;
 };
 
 struct Goodbye {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include <orrery/protocol/answer.hpp>
 #include <orrery/protocol/frame.hpp>
-#include <orrery/protocol/schema.hpp>
-#include <orrery/protocol/word.hpp>
+#include <orrery/protocol/struct.hpp>
 
 namespace orrery::protocol {
 
@@ -25,20 +25,6 @@ inline constexpr std::size_t max_unanswered = 64;
 /// In ticks.
 inline constexpr std::uint64_t max_input_lead = 128;
 
-/// The values are those of the wire. A newer server may send others.
-enum class Use : std::uint8_t { join, input, command, service_command, event, claims };
-
-struct StructSchema {
-  std::string name;
-  Use use = Use::command;
-  /// None has a step.
-  std::vector<FieldSchema> fields{};
-  /// One for each field.
-  std::vector<Word> defaults{};
-
-  bool operator==(const StructSchema&) const = default;
-};
-
 struct Value {
   /// A position in Welcome::structs.
   std::uint16_t type = 0;
@@ -48,6 +34,13 @@ struct Value {
 
   bool operator==(const Value&) const = default;
 };
+
+/// Throws std::invalid_argument for a struct or a field that is not there, or a value that its
+/// field cannot hold.
+Value to_value(const Struct& named, Use use, std::span<const StructSchema> structs);
+
+/// Nothing if the value does not fit the structs. An enum is given by name, if it has one.
+std::optional<Struct> to_struct(const Value& value, std::span<const StructSchema> structs);
 
 /// With `service` it asks to be that service, with `resume` to be a player again, and otherwise to
 /// be a new player.
@@ -78,27 +71,6 @@ struct Commands {
   std::vector<Value> values{};
 
   bool operator==(const Commands&) const = default;
-};
-
-/// The values are those of the wire. Treat an unknown one as `rejected`.
-enum class Outcome : std::uint8_t {
-  accepted,
-  rejected,
-  /// It was dealt with before, so long ago that the answer is forgotten.
-  duplicate,
-};
-
-struct Answer {
-  /// 0 for a complaint about an input.
-  std::uint64_t sequence = 0;
-  Outcome outcome = Outcome::accepted;
-  /// The first tick that shows its effect.
-  std::uint64_t tick = 0;
-  /// What it made, or 0.
-  std::uint64_t entity = 0;
-  std::string reason{};
-
-  bool operator==(const Answer&) const = default;
 };
 
 struct Answers {

@@ -1,0 +1,29 @@
+// A replica as the session has it, which applies snapshots to it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <orrery/client/replica.hpp>
+#include <orrery/protocol/block_reader.hpp>
+#include <orrery/protocol/messages.hpp>
+
+namespace orrery::client {
+
+class WritableReplica : public Replica {
+ public:
+  /// The budget, if there is one, must outlive it.
+  explicit WritableReplica(protocol::Schema schema, ReplicaEvents events = {},
+                           protocol::MemoryBudget* budget = nullptr);
+
+  /// Forgets everything, and reports that it has left.
+  void clear();
+
+  /// Returns the streams whose baseline or checksum was wrong, and whose entities are gone until
+  /// their next keyframe. If it throws ProtocolError, the replica is left empty.
+  std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,
+                                   std::span<const protocol::Block> blocks,
+                                   protocol::BlockReader& reader);
+};
+
+}  // namespace orrery::client
