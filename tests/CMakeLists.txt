@@ -29,9 +29,9 @@ orrery_tests(ecs
 # This one compares vectorised systems with their baseline twins, so they must be vectorised.
 set_source_files_properties(ecs/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 orrery_tests(protocol
-  FILES dump_test.cpp frame_test.cpp golden_test.cpp messages_test.cpp printable_test.cpp
-        stream_test.cpp word_test.cpp
-  LINK orrery::protocol orrery_wire)
+  FILES dump_test.cpp frame_test.cpp golden_test.cpp limits_test.cpp messages_test.cpp
+        printable_test.cpp stream_test.cpp word_test.cpp
+  LINK orrery_protocol_internals orrery_wire)
 target_compile_definitions(protocol_tests PRIVATE ORRERY_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/protocol/golden.txt")
 orrery_tests(server
   FILES audience_test.cpp flow_control_test.cpp http_test.cpp log_test.cpp
@@ -51,7 +51,7 @@ add_library(test_processes STATIC e2e/process.cpp e2e/raw_socket.cpp)
 target_include_directories(test_processes PRIVATE .)
 target_compile_options(test_processes PRIVATE -Og)
 target_compile_definitions(test_processes PUBLIC ORRERY_BIN="$<TARGET_FILE_DIR:orrery-server>")
-target_link_libraries(test_processes PUBLIC orrery::protocol nlohmann_json::nlohmann_json GTest::gmock)
+target_link_libraries(test_processes PUBLIC orrery_protocol_internals nlohmann_json::nlohmann_json GTest::gmock)
 add_dependencies(test_processes orrery-server orrery-viewer orrery-bots test-game-server)
 orrery_tests(e2e
   FILES command_line_test.cpp network_test.cpp programs_test.cpp
@@ -83,9 +83,12 @@ orrery_tests(players
         tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
 orrery_tests(operations
-  FILES limits_test.cpp security_test.cpp settings_test.cpp watching_test.cpp worlds_test.cpp
+  FILES limits_test.cpp rough_test.cpp security_test.cpp settings_test.cpp watching_test.cpp worlds_test.cpp
+  ALONE "RoughPeer.AThousand*"
   LINK test_processes orrery::client orrery_server_internals)
 add_subdirectory(product)
+add_subdirectory(fuzz)
+orrery_tests(fuzz FILES corpus_test.cpp LINK fuzz_targets orrery::ecs)
 orrery_tests(same_name FILES first_test.cpp second.cpp LINK orrery::ecs)
 set_target_properties(same_name_tests PROPERTIES UNITY_BUILD OFF)
 orrery_tests(allocation
@@ -93,6 +96,11 @@ orrery_tests(allocation
   LINK orrery_server_internals orrery_simulations)
 
 add_subdirectory(languages)
+add_subdirectory(compatibility)
+# A sanitizer's own memory would not fit under its caps.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  orrery_python_tests(operations.stated_limits_test StatedLimits)
+endif()
 
 include(docs/snippets.cmake)
 orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)
@@ -119,6 +127,17 @@ orrery_misuse_test(SPANS_AND_VALUES "either spans or single entities")
 orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
 orrery_misuse_test(RANDOM_OVER_SPANS "takes RandomByEntity")
 orrery_misuse_test(MIXED_KINDS "Health mixes kinds")
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release)
+  function(orrery_vector_test case instruction)
+    add_test(NAME Vectorised.${case} COMMAND_EXPAND_LISTS
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/ecs/include
+              $<TARGET_PROPERTY:orrery_ecs,INTERFACE_COMPILE_OPTIONS> ${CMAKE_CURRENT_SOURCE_DIR}/ecs/vectorised.cpp)
+    set_tests_properties(Vectorised.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${instruction}\t[^\n]*%ymm")
+  endfunction()
+  orrery_vector_test(APlainFunction vsqrtps)
+  orrery_vector_test(AFunctionOverSpans vmaxps)
+endif()
 
 orrery_tests(admin
   FILES admin_test.cpp

@@ -6,7 +6,7 @@ add_executable(orrery-bench
   arrays.cpp compile_time.cpp iteration.cpp structure.cpp structure_arrays.cpp structure_orrery.cpp
   # Simulations
   churn.cpp growth.cpp heroes.cpp heroes_as_objects.cpp ladder.cpp nearest.cpp rotation.cpp
-  rotation_by_hand.cpp threads.cpp turning.cpp turning_by_libm.cpp
+  rotation_by_hand.cpp tenfold.cpp threads.cpp turning.cpp turning_by_libm.cpp
   # The server
   capacity.cpp checkpoint.cpp colyseus.cpp idle.cpp jitter.cpp live_run.cpp one_more_client.cpp
   own_replicator.cpp replication.cpp scaling.cpp

@@ -26,6 +26,7 @@ std::vector<Workload> workloads() {
       {"nearest", nearest},
       {"ladder", ladder},
       {"growth", growth},
+      {"tenfold", tenfold},
       {"heroes", heroes},
       {"rotation", rotation},
       {"churn", churn},

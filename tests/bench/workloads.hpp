@@ -21,6 +21,7 @@ void threads(Report& report);
 void nearest(Report& report);
 void ladder(Report& report);
 void growth(Report& report);
+void tenfold(Report& report);
 
 void checkpoint(Report& report);
 void replication(Report& report);

@@ -1,7 +1,7 @@
 // The code of docs/players.md, compiled and played.
 #include <gtest/gtest.h>
 
-#include <orrery/protocol/struct.hpp>
+#include <orrery/protocol/play.hpp>
 
 #include "play/door.hpp"
 #include "simulation.hpp"

@@ -2,7 +2,7 @@
 // tick. The fixtures were recorded with both, so they must not change.
 #pragma once
 
-#include <orrery/protocol/struct.hpp>
+#include <orrery/protocol/play.hpp>
 #include <orrery/server/command.hpp>
 #include <orrery/server/player.hpp>
 

@@ -1,7 +1,7 @@
 // The player's part of the heroes simulation.
 #include <gmock/gmock.h>
 
-#include <orrery/protocol/struct.hpp>
+#include <orrery/protocol/play.hpp>
 
 #include "heroes.hpp"
 #include "play/door.hpp"

@@ -1,0 +1,20 @@
+# It links only the targets that users get.
+add_library(orchard STATIC orchard.cpp)
+target_link_libraries(orchard PUBLIC orrery::server)
+add_executable(orchard-server orchard_main.cpp)
+target_link_libraries(orchard-server PRIVATE orchard)
+
+add_executable(compatibility_tests game_test.cpp world_test.cpp)
+set_target_properties(compatibility_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+target_include_directories(compatibility_tests PRIVATE ..)
+target_compile_definitions(compatibility_tests PRIVATE ORRERY_COMPATIBILITY="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(compatibility_tests PRIVATE orchard orrery::client $<LINK_ONLY:test_processes> GTest::gmock_main)
+add_dependencies(compatibility_tests orchard-server)
+foreach(target IN ITEMS orchard compatibility_tests)
+  target_compile_options(${target} PRIVATE -Og)
+endforeach()
+gtest_discover_tests(compatibility_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
+orrery_python_tests(programs_test CompatiblePrograms)
+add_test(NAME CompatibleFiles COMMAND sha256sum --check --strict compatibility/released.sha256
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/..)

@@ -1,0 +1,3 @@
+#include "orchard.hpp"
+
+int main(int argc, char** argv) { return orrery::server_main(argc, argv, orchard::application()); }

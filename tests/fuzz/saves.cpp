@@ -1,0 +1,92 @@
+// Checkpoints and journals. The inputs are what lies inside their blocks, and are given sound
+// checksums here, or the fuzzer would never get past those.
+#include <zstd.h>
+
+#include "persistence/bank.hpp"
+#include "persistence/blocks.hpp"
+#include "persistence/memory_disk.hpp"
+#include "persistence/replayer.hpp"
+#include "served_game.hpp"
+#include "target.hpp"
+
+namespace orrery::fuzz {
+namespace {
+
+constexpr const char* checkpoint_name = "00000003-12.checkpoint";
+constexpr const char* journal_name = "00000003-12.journal";
+
+std::string fixture(const char* name) {
+  return read_test_file(std::filesystem::path("persistence/fixtures/format-1") / name);
+}
+
+Inputs payloads_of(const std::string& file, std::string_view kind) {
+  server::FileBlocks blocks(file, kind);
+  Inputs payloads;
+  while (const auto payload = blocks.next()) {
+    payloads.emplace_back(*payload);
+  }
+  return payloads;
+}
+
+std::string file_of(std::span<const std::string_view> payloads, std::string_view kind) {
+  std::string file = server::make_first_block(kind);
+  for (const std::string_view payload : payloads) {
+    file += server::make_block(payload, file.size());
+  }
+  return file;
+}
+
+bool replays(const test::MemoryDisk::Files& files) try {
+  static const Application application = bank::application();
+  const server::OpenOptions options{.force_replay = true};
+  test::MemoryDisk memory(files);
+  const auto disk = memory.open();
+  server::Replayer replayer(*disk, application, options, ServedGame::log());
+  replayer.load(server::Replayer::latest);
+  for (int ticks = 0; ticks < 8 && replayer.step(); ++ticks) {
+  }
+  replayer.simulation().tick();
+  return replayer.simulation().world().hash() != 0;
+} catch (const std::runtime_error&) {
+  return false;
+}
+
+bool open_checkpoint(std::string_view input) {
+  std::string packed(ZSTD_compressBound(input.size()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), input.data(), input.size(), -5));
+  const std::string file = file_of(std::array<std::string_view, 1>{packed}, "Orrery checkpoint");
+  try {
+    // A world may have had this many entities, but each would take the fuzzer a long time.
+    if (server::decode_checkpoint(file).world.indices > 10'000) {
+      return false;
+    }
+  } catch (const server::Damaged&) {
+    return false;
+  }
+  return replays({{checkpoint_name, file}});
+}
+
+Inputs checkpoint_seeds() {
+  const std::string packed = payloads_of(fixture(checkpoint_name), "Orrery checkpoint").front();
+  std::string body(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
+  ZSTD_decompress(body.data(), body.size(), packed.data(), packed.size());
+  return {body};
+}
+
+// The input is also tried as a torn tail.
+bool open_journal(std::string_view input) {
+  static const std::string checkpoint = fixture(checkpoint_name);
+  return replays({{checkpoint_name, checkpoint},
+                  {journal_name, file_of(split_pieces(input), "Orrery journal").append(input)}});
+}
+
+Inputs journal_seeds() {
+  return {join_pieces(payloads_of(fixture(journal_name), "Orrery journal"))};
+}
+
+}  // namespace
+
+const Target checkpoints{"checkpoints", open_checkpoint, checkpoint_seeds};
+const Target journals{"journals", open_journal, journal_seeds};
+
+}  // namespace orrery::fuzz

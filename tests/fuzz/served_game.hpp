@@ -1,0 +1,51 @@
+// The test game on a real host, with no socket.
+#pragma once
+
+#include "host.hpp"
+#include "log.hpp"
+#include "network/conversation.hpp"
+#include "players/game.hpp"
+
+namespace orrery::fuzz {
+
+struct ServedGame {
+  static constexpr std::string_view scene = R"(modules = ["game"]
+prefabs.unit = { Position = {}, Tally = {}, children.flag = { Position = [1, 0, 0] } }
+spawners = [{ prefab = "unit", count = 3, circle = { radius = 20 } }]
+)";
+  static constexpr std::string_view secret = "a secret that only the fuzzers use";
+
+  /// Runs a tick, and returns all that the conversation has to say after it.
+  std::string tick(server::Conversation& conversation) {
+    now += std::chrono::milliseconds(17);
+    host.tick();
+    host.state().collect();
+    conversation.check_deadlines(now);
+    std::string said;
+    for (auto output = conversation.output(now); !output.empty();
+         output = conversation.output(now)) {
+      said.append(reinterpret_cast<const char*>(output.front().data()), output.front().size());
+      conversation.sent(output.front().size(), now);
+    }
+    return said;
+  }
+
+  static server::Log& log() {
+    static server::Log one;
+    return one;
+  }
+
+  Application application = game::application();
+  server::Simulation simulation{{"game", "game", std::string(scene)}, application.modules, {}};
+  server::Host host{simulation,
+                    application,
+                    {.network = {},
+                     .replication = {},
+                     .play = {},
+                     .gate = {std::string(secret), server::Role::player},
+                     .snapshot_rate = 60},
+                    log()};
+  server::TimePoint now;
+};
+
+}  // namespace orrery::fuzz

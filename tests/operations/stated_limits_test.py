@@ -1,0 +1,131 @@
+"""The limits that the docs state for files, flags and HTTP: just at each, and one past it.
+
+Every program runs under a cap on its memory and its processor time, which is tighter for a refusal.
+"""
+
+import os
+import re
+import resource
+import socket
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BIN = Path(os.environ["ORRERY_BUILD"]) / "bin"
+MIB = 1 << 20
+TOKEN = "the admin's own token"
+SCENE = "modules = []\n"
+
+
+def capped(mebibytes, seconds):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (mebibytes * MIB, mebibytes * MIB))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+    return cap
+
+
+def padded(text, size):
+    return text + "#" * (size - len(text))
+
+
+class StatedLimits(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return name
+
+    def assert_limit(self, most, command, complaint):
+        """`command` takes a count, and gives a program and its arguments."""
+        for count, code, cap in ((most, 0, capped(4096, 60)), (most + 1, 2, capped(1024, 20))):
+            with self.subTest(complaint=complaint, count=count):
+                program, *arguments = map(str, command(count))
+                done = subprocess.run([BIN / program, *arguments], cwd=self.folder, text=True,
+                                      capture_output=True, preexec_fn=cap)
+                self.assertEqual(done.returncode, code, done.stderr[:300])
+                self.assertIn(complaint if code else "", done.stderr[:1000])
+
+    def assert_scene_limit(self, most, text, complaint):
+        self.assert_limit(
+            most, lambda count: ["orrery-server", "check", self.write("scene.toml", text(count))],
+            complaint)
+
+    def test_the_text_of_a_scene(self):
+        self.assert_scene_limit(16 * MIB, lambda n: padded(SCENE, n), "16")
+        self.assert_scene_limit(
+            1000, lambda n: f"{SCENE}parameters.a = '={'1'.rjust(n)}'", "1000")
+        self.assert_scene_limit(
+            16, lambda n: f"{SCENE}entities.e{'.children.c' * 6}.Position.x{'.y' * (n - 16)} = 1",
+            "16 parts")
+
+    def test_the_entities_of_a_scene(self):
+        self.assert_scene_limit(
+            (1 << 25) - 1,
+            lambda n: f"{SCENE}prefabs.p = {{}}\nspawners = [{{ prefab = 'p', count = {n} }}]",
+            "33554432")
+        self.assert_scene_limit(
+            1 << 19, lambda n: f"{SCENE}[entities]\n" + "".join(f"{i}={{}}\n" for i in range(n)),
+            "524288")
+        self.assert_scene_limit(
+            64, lambda n: SCENE + "entities.e = " + "{ children.c = " * (n - 1) + "{}"
+            + "}" * (n - 1), "64 deep")
+
+    def test_sub_scenes_and_assets(self):
+        self.write("empty.toml", "")
+        self.assert_scene_limit(
+            4096, lambda n: SCENE + "".join(f"scenes.{i}.file = 'empty.toml'\n" for i in range(n)),
+            "4096 sub-scenes")
+        self.assert_scene_limit(64, lambda n: f"{SCENE}scenes.{'s' * n}.file = 'empty.toml'", "64")
+        self.assert_scene_limit(
+            4096, lambda n: SCENE + "".join(f"assets.{i} = 'empty.toml'\n" for i in range(n)),
+            "4096 assets")
+        for depth in range(17):
+            self.write(f"{depth + 1}.toml", f"scenes.s.file = '{depth}.toml'" if depth else "")
+        self.assert_scene_limit(16, lambda n: f"{SCENE}scenes.s.file = '{n}.toml'", "16 deep")
+        self.write("large.toml", padded("", 16 * MIB))
+        self.assert_scene_limit(
+            3, lambda n: SCENE + "".join(f"scenes.{i}.file = 'large.toml'\n" for i in range(n)),
+            "64 MiB")
+
+    def test_flags_and_settings(self):
+        run = ["orrery-server", "run", "hello-cube", "--print-config"]
+        for flag, most in (("--tick-rate", 1000), ("--threads", 256), ("--cell-size", 1_000_000),
+                           ("--max-frame", 65536), ("--port", 65535)):
+            self.assert_limit(most, lambda n, flag=flag: [*run, flag, n], flag)
+        self.assert_limit(
+            MIB, lambda n: [*run, "--config", self.write("settings.toml", padded("", n))], "1 MiB")
+        self.assert_limit(
+            64, lambda n: ["orrery-server", "token", "--subject", "s" * n, "--token-secret-file",
+                           self.write("secret", "s" * 32)], "64")
+
+    def test_http(self):
+        log = self.folder / "log"
+        server = self.enterContext(subprocess.Popen(
+            [BIN / "orrery-server", "run", "hello-cube", "--port", "0", "--http-port", "0",
+             "--max-worlds", "2"], env=os.environ | {"ORRERY_ADMIN_TOKEN": TOKEN},
+            stderr=self.enterContext(log.open("w")), preexec_fn=capped(4096, 60)))
+        self.addCleanup(server.terminate)
+        while not (port := re.search(r"HTTP on \S+:(\d+)\n", log.read_text())):
+            self.assertIsNone(server.poll(), log.read_text())
+            time.sleep(0.01)
+
+        def status(line, body="", head_bytes=0):
+            head = (f"{line} HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\n"
+                    f"Content-Length: {len(body)}\r\nPadding: ")
+            with socket.create_connection(("127.0.0.1", int(port[1])), timeout=60) as link:
+                link.sendall(f"{head.ljust(head_bytes - 4, 'a')}\r\n\r\n{body}".encode())
+                with link.makefile("rb") as reply:
+                    return int(reply.readline().split()[1])
+
+        for most, ask, answers in (
+            (16384, lambda n: status("GET /healthz", head_bytes=n), (200, 431)),
+            (65536, lambda n: status("POST /api/entities", "{}".ljust(n)), (200, 413)),
+            (500, lambda n: status(f"GET /api/entities?limit={n}"), (200, 400)),
+            (60, lambda n: status(f"GET /api/trace?ticks={n}"), (200, 400)),
+            (64, lambda n: status("POST /api/worlds", f'{{"name": "{"w" * n}"}}'), (201, 400)),
+        ):
+            self.assertEqual((ask(most), ask(most + 1)), answers, most)
+        self.assertEqual(status("POST /api/worlds", '{"name": "third"}'), 503)
