@@ -16,5 +16,7 @@ endforeach()
 gtest_discover_tests(compatibility_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 orrery_python_tests(programs_test CompatiblePrograms)
-add_test(NAME CompatibleFiles COMMAND sha256sum --check --strict compatibility/released.sha256
+# golden.txt may gain lines.
+add_test(NAME CompatibleFiles
+         COMMAND sh -c "head -n 21 protocol/golden.txt | sha256sum --check --strict compatibility/released.sha256"
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/..)
