@@ -2,7 +2,27 @@ find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
 
+# It is apart so that only this hot code is inlined hard: see cmake/unity.cmake.
+add_library(orrery_replication OBJECT
+  src/replication/atlas.cpp
+  src/replication/capture.cpp
+  src/replication/channel.cpp
+  src/replication/component_codec.cpp
+  src/replication/feed.cpp
+  src/replication/follower.cpp
+  src/replication/interest.cpp
+  src/replication/placements.cpp
+  src/replication/publisher.cpp
+  src/replication/sampler.cpp
+  src/replication/stream.cpp
+  src/replication/streams.cpp
+  src/replication/subscriptions.cpp
+  src/replication/word_codec.cpp)
+target_include_directories(orrery_replication PRIVATE include src)
+target_link_libraries(orrery_replication PRIVATE orrery::ecs orrery_protocol_internals)
+
 add_library(orrery_server STATIC
+  $<TARGET_OBJECTS:orrery_replication>
   src/admin/admin.cpp
   src/admin/changes.cpp
   src/admin/edit.cpp
@@ -68,20 +88,6 @@ add_library(orrery_server STATIC
   src/play/visit.cpp
   src/process.cpp
   src/read_file.cpp
-  src/replication/atlas.cpp
-  src/replication/capture.cpp
-  src/replication/channel.cpp
-  src/replication/component_codec.cpp
-  src/replication/feed.cpp
-  src/replication/follower.cpp
-  src/replication/interest.cpp
-  src/replication/placements.cpp
-  src/replication/publisher.cpp
-  src/replication/sampler.cpp
-  src/replication/stream.cpp
-  src/replication/streams.cpp
-  src/replication/subscriptions.cpp
-  src/replication/word_codec.cpp
   src/reporter.cpp
   src/scene/assets.cpp
   src/scene/bake.cpp

@@ -56,7 +56,9 @@ TEST(WireLimits, AMessageAtOneArrivesAndOnePastItIsRefused) {
        [](Size n) { return encode(Welcome{.structs = named<StructSchema>(n)}); }},
       {"fields", 256, false, [](Size n) { return welcome_with({{"C", named<FieldSchema>(n)}}); }},
       {"enumerators", 256, false,
-       [](Size n) { return welcome_with({{"C", {{.name = "f", .enumerators = named<Enumerator>(n)}}}}); }},
+       [](Size n) {
+         return welcome_with({{"C", {{.name = "f", .enumerators = named<Enumerator>(n)}}}});
+       }},
       {"entries", 65'536, false, welcome_of_entries}};
   for (const WireLimit& limit : limits) {
     const auto send = [&](std::size_t count) {
