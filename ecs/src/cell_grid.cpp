@@ -12,10 +12,10 @@ void CellGrid::lay_over(const Vec3& low, const Vec3& high, unsigned halvings) {
   }
   cells_ = std::uint32_t{1} << halvings;
   for (std::uint32_t bit = cells_ / 2; bit != 0; bit /= 2) {
-    const auto longest = std::ranges::max_element(half_sides);
-    *longest /= 2;
-    std::vector<std::uint32_t>& bits =
-        axes_[static_cast<std::size_t>(longest - half_sides.begin())].bits;
+    const auto longest =
+        static_cast<std::size_t>(std::ranges::max_element(half_sides) - half_sides.begin());
+    half_sides[longest] /= 2;
+    std::vector<std::uint32_t>& bits = axes_[longest].bits;
     bits.resize(2 * bits.size());
     for (std::size_t step = bits.size(); step-- != 0;) {
       bits[step] = bits[step / 2] | (step % 2 != 0 ? bit : 0);

@@ -67,7 +67,8 @@ ComponentId Registry::add(const ComponentType& type) {
     slot_mask_ = slots_.size() - 1;
     first_unslotted = 0;
   }
-  for (auto id = static_cast<ComponentId>(first_unslotted); id < types_.size(); ++id) {
+  for (std::size_t index = first_unslotted; index < types_.size(); ++index) {
+    const auto id = static_cast<ComponentId>(index);
     std::size_t probe = types_[id]->name_hash;
     while (slots_[probe & slot_mask_].type != nullptr) {
       ++probe;

@@ -36,8 +36,11 @@ void Selection::catch_up() {
   const std::size_t known = verdicts_.size();
   verdicts_.resize(graph.all().size(), Verdict::no_rows);
   const auto consider = [&](Archetype& archetype) {
-    if (archetype.index() >= known &&
-        (verdicts_[archetype.index()] = judge(archetype)) != Verdict::no_rows) {
+    if (archetype.index() < known) {
+      return;
+    }
+    verdicts_[archetype.index()] = judge(archetype);
+    if (matches(archetype)) {
       matching_.push_back(&archetype);
     }
   };

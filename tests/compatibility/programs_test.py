@@ -1,4 +1,4 @@
-"""The programs, as scripts use them: flags, exit codes, JSON, routes, metrics and exported names."""
+"""The programs, as scripts use them: flags, exit codes, JSON, routes, metrics and exports."""
 
 import json
 import os
