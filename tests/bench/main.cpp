@@ -63,7 +63,7 @@ int run_benchmarks(int argc, char** argv) {
     }
   }
   report.print_targets();
-  if (!json_path.empty() && !(std::ofstream(json_path) << report.json() << std::endl)) {
+  if (!json_path.empty() && !(std::ofstream(json_path) << report.json() << '\n' << std::flush)) {
     throw std::runtime_error("cannot write " + json_path);
   }
   return 0;

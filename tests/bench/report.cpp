@@ -136,8 +136,8 @@ void Report::add(const Figure& figure) {
   }
   const bool is_cost = figure.at_most >= 0;
   const double bound = is_cost ? figure.at_most : figure.at_least;
-  const char* verdict =
-      (is_cost ? figure.value <= bound : figure.value >= bound) ? "met" : "missed";
+  const bool met = is_cost ? figure.value <= bound : figure.value >= bound;
+  const char* verdict = met ? "met" : "missed";
   const std::string aim = fmt::format("at {} {:g}", is_cost ? "most" : "least", bound);
   print_now(fmt::format("{}, {}: {}", line, aim, verdict));
   row[is_cost ? "at_most" : "at_least"] = bound;

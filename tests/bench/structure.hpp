@@ -56,9 +56,9 @@ std::uint64_t digest(const Position& position, const Velocity& velocity, const R
 
 /// It measures the memory that a new world takes, without the list of its ids.
 template <class Side>
-Contender hold_entities(std::string name, std::size_t count) {
+Contender hold_entities(const std::string& name, std::size_t count) {
   const auto side = std::make_shared<std::optional<Side>>();
-  return {.name = std::move(name),
+  return {.name = name,
           .run =
               [=] {
                 side->emplace().populate(count);
@@ -72,9 +72,9 @@ Contender hold_entities(std::string name, std::size_t count) {
 /// A side's `create` gives each entity a position, a velocity and a rotation, and its `populate`
 /// a serial number too. Both leave the entities in `ids`.
 template <class Side>
-Contender run_errand(std::string name, Errand errand) {
+Contender run_errand(const std::string& name, Errand errand) {
   if (errand.chore == Chore::hold) {
-    return hold_entities<Side>(std::move(name), errand.entities);
+    return hold_entities<Side>(name, errand.entities);
   }
   struct State {
     Side side;
@@ -138,8 +138,8 @@ Position position_of(std::size_t serial) {
 
 inline constexpr std::uint64_t load_grams = 1000;
 
-Contender orrery_errand(std::string name, Errand errand);
+Contender orrery_errand(const std::string& name, Errand errand);
 Contender arrays_errand(Errand errand);
-Contender entt_errand(std::string name, Errand errand);
+Contender entt_errand(const std::string& name, Errand errand);
 
 }  // namespace orrery::bench

@@ -106,8 +106,8 @@ class EnttSide {
 
 }  // namespace
 
-Contender entt_errand(std::string name, Errand errand) {
-  return run_errand<EnttSide>(std::move(name), errand);
+Contender entt_errand(const std::string& name, Errand errand) {
+  return run_errand<EnttSide>(name, errand);
 }
 
 }  // namespace orrery::bench

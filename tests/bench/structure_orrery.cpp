@@ -112,8 +112,8 @@ class OrrerySide {
 
 }  // namespace
 
-Contender orrery_errand(std::string name, Errand errand) {
-  return run_errand<OrrerySide>(std::move(name), errand);
+Contender orrery_errand(const std::string& name, Errand errand) {
+  return run_errand<OrrerySide>(name, errand);
 }
 
 }  // namespace orrery::bench

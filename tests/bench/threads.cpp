@@ -50,7 +50,7 @@ void compare_threads(Report& report) {
 
 /// `fork` gets a count, and what to do for each index below it.
 template <class Fork>
-Contender forking(const char* name, std::size_t count, Fork fork) {
+Contender forking(const char* name, std::size_t count, const Fork& fork) {
   struct alignas(64) Counter {
     std::uint64_t value = 0;
   };

@@ -1,4 +1,4 @@
-// Replays what the fuzzers start from, and the inputs in corpus/ with which they have found faults.
+// Replays what the fuzzers start from, and in corpus/ some of what they have come up with.
 #include <algorithm>
 
 #include <gtest/gtest.h>
@@ -35,7 +35,7 @@ TEST_P(Fuzz, ItsSeedsAreAcceptedAndSomeDamageToThemIsRefused) {
 }
 
 // A file's name starts with its target's, and ends with what must become of it.
-TEST(FuzzCorpus, EachInputThatOnceFoundAFaultIsDealtWith) {
+TEST(FuzzCorpus, EachInputIsAcceptedOrRefusedAsBefore) {
   int replayed = 0;
   for (const auto& file : std::filesystem::directory_iterator(ORRERY_TESTS_FOLDER "/fuzz/corpus")) {
     const std::string name = file.path().filename();

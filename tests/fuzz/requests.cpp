@@ -54,23 +54,24 @@ Inputs request_seeds() {
   const std::string masked = std::string{'\x82', static_cast<char>(0x80U | hello.size())} +
                              std::string(4, '\0') +
                              std::string(reinterpret_cast<const char*>(hello.data()), hello.size());
+  const std::string create = "POST /api/entities\n";
+  const std::string patch = "PATCH /api/entities/4294967298\n";
+  const std::string upgrade =
+      "GET /ws HTTP/1.1\r\nHost: localhost:1\r\nOrigin: http://localhost:1\r\n"
+      "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Key: a\r\n"
+      "Sec-WebSocket-Version: 13\r\n\r\n";
   return {
       join_pieces(Inputs{"GET /api/schema", "GET /api/systems", "GET /api/archetypes?from=1",
                          "GET /api/entities?with=Position,Tally&without=Prefab&limit=2",
                          "GET /api/entities?text=%61&index=3", "GET /api/ticks", "GET /metrics",
                          "GET /api/status", "GET /api/worlds"}),
       join_pieces(Inputs{
-          "POST /api/entities\n"
-          R"({"Badge": {"name": "a"}, "GrantedView": [{"x": 1}], "Seat": {"teams": "3"}})",
-          "PATCH /api/entities/4294967298\n"
-          R"({"Tally": null, "Parent": {"entity": "4294967300"}, "Linked": {"0": null}})",
+          create + R"({"Badge": {"name": "a"}, "GrantedView": [{"x": 1}], "Seat": {"teams": "3"}})",
+          patch + R"({"Tally": null, "Parent": {"entity": "4294967300"}, "Linked": {"0": null}})",
           "POST /api/entities/4294967296/copy", "GET /api/entities/4294967298",
           "DELETE /api/entities/4294967300", "POST /api/pause",
           "PATCH /api/systems/push\n{\"enabled\": false}", "POST /api/step", "POST /api/resume"}),
-      join_pieces(Inputs{"GET /ws HTTP/1.1\r\nHost: localhost:1\r\nOrigin: http://localhost:1\r\n"
-                         "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Key: a\r\n"
-                         "Sec-WebSocket-Version: 13\r\n\r\n",
-                         masked})};
+      join_pieces(Inputs{upgrade, masked})};
 }
 
 }  // namespace

@@ -33,9 +33,11 @@ class Bystander {
   }
 
   /// Does the deed again and again, until it has had that many more.
-  void await_snapshots(int count, const std::function<void()>& deed = [] {}) const {
+  void await_snapshots(int count, const std::function<void()>& deed = {}) const {
     await("the bystander's snapshots", [&, goal = snapshots_ + count] {
-      deed();
+      if (deed) {
+        deed();
+      }
       return snapshots_ >= goal;
     });
   }
@@ -155,8 +157,9 @@ TEST(RoughPeer, AThousandThatJoinAtOnceAreAllLetIn) {
   const Site site = small_heroes();
   const Bystander bystander(site);
   const Scratch scratch;
-  Process crowd({"orrery-bots", site.address(), "--count", "1000", "--duration", "100", "--script",
-                 scratch.write("join.lua", "bot.connect{join = {}, view = false} bot.wait(100)")});
+  const Process crowd(
+      {"orrery-bots", site.address(), "--count", "1000", "--duration", "100", "--script",
+       scratch.write("join.lua", "bot.connect{join = {}, view = false} bot.wait(100)")});
   await("all to join", [&] { return site.status("players") == 1001; });
   bystander.await_snapshots(10);
 }

@@ -59,9 +59,9 @@ test('a feed goes on where the last process stopped', () =>
 
       const places = async (): Promise<Fields[]> => {
         await until('its views', () => client.inStep);
-        return [...(client.replica ?? [])].flatMap(
-          (entity) => (entity.get('Position') as Fields | undefined) ?? [],
-        );
+        return [...(client.replica ?? [])]
+          .filter((entity) => entity.get('Position'))
+          .map((entity) => entity.get('Position') as Fields);
       };
       assert.deepEqual(await places(), []);
       client.setViews([WHOLE_WORLD]);
