@@ -300,7 +300,7 @@ void PointTree::prefetch_for(std::span<const Update> updates) const {
 void PointTree::prefetch_cell(std::uint32_t cell) const {
   prefetch(&nodes_[grid_.cells() + cell]);
   const std::span bytes = std::as_bytes(std::span(buckets_[cell]).first<most_laid_per_cell>());
-  for (std::size_t offset = 0; offset < bytes.size(); offset += alignof(Bucket)) {
+  for (std::size_t offset = 0; offset < bytes.size(); offset += line_bytes) {
     prefetch(&bytes[offset]);
   }
 }

@@ -39,7 +39,7 @@ struct Slot {
   [[nodiscard]] Entity entity() const { return std::bit_cast<Entity>(id); }
 };
 
-struct alignas(64) Bucket : std::array<Slot, bucket_capacity> {};
+struct Bucket : std::array<Slot, bucket_capacity> {};
 
 /// Where an entity is in the tree. All bits are set if it is not there.
 class Seat {
@@ -85,7 +85,7 @@ struct Split {
   }
 };
 
-struct alignas(64) Node {
+struct Node {
   Box box;
   Entity least = highest_id;
   Split split;
@@ -107,5 +107,9 @@ struct alignas(64) Node {
   }
   void cover(const Slot& point) { cover({point.position, point.position}, point.entity()); }
 };
+
+// A large table starts on a page, so each of these then starts on a cache line.
+inline constexpr std::size_t line_bytes = 64;
+static_assert(sizeof(Node) == line_bytes && sizeof(Bucket) % line_bytes == 0);
 
 }  // namespace orrery::detail::tree

@@ -88,10 +88,11 @@ TEST(Bots, ARunWithNoSnapshotFails) {
 }
 
 TEST(Bots, RefusalsAndDisconnectsAreCountedAndFailTheRun) {
-  const Server server({"--max-clients", "3", "--set", "targets=10"});
+  Server server({"--max-clients", "3", "--set", "targets=10"});
   Process bots({"orrery-bots", server.address(), "--count", "5", "--duration", "50"});
   bots.await_err("3/5 connected");
   server.signal(SIGTERM);
+  EXPECT_EQ(server.wait(), 0);
   EXPECT_EQ(bots.wait(), 1);
   const json report = json::parse(bots.out());
   EXPECT_EQ(report["connected"], 3);
