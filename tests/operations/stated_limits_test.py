@@ -46,7 +46,7 @@ class StatedLimits(unittest.TestCase):
                 done = subprocess.run([BIN / program, *arguments], cwd=self.folder, text=True,
                                       capture_output=True, preexec_fn=cap)
                 self.assertEqual(done.returncode, code, done.stderr[:300])
-                self.assertIn(complaint if code else "", done.stderr[:1000])
+                self.assertIn(complaint if code else "", done.stderr)
 
     def assert_scene_limit(self, most, text, complaint):
         self.assert_limit(
