@@ -7,12 +7,12 @@ add_library(orrery_ecs STATIC
   src/change_tracker.cpp
   src/chunk_pool.cpp
   src/commands.cpp
-  src/component_type.cpp
   src/entity_table.cpp
   src/filter.cpp
   src/job_pool.cpp
   src/jobs.cpp
   src/keyed_records.cpp
+  src/leaves.cpp
   src/lookup_prefetcher.cpp
   src/module.cpp
   src/nearby.cpp
@@ -21,6 +21,7 @@ add_library(orrery_ecs STATIC
   src/pages.cpp
   src/plan.cpp
   src/point_tree.cpp
+  src/point_tree_build.cpp
   src/point_tree_search.cpp
   src/query_core.cpp
   src/raw_buffer.cpp

@@ -41,6 +41,7 @@ add_library(orrery_server STATIC
   src/cpu_quota.cpp
   src/determinism_check.cpp
   src/host.cpp
+  src/input_error.cpp
   src/log.cpp
   src/network/connection.cpp
   src/network/http_exchange.cpp

@@ -95,6 +95,7 @@ orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
   LINK orrery_server_internals orrery_simulations)
 
+enable_language(C)
 add_subdirectory(languages)
 add_subdirectory(compatibility)
 # A sanitizer's own memory would not fit under its caps.

@@ -108,7 +108,7 @@ void CommandBuffer::fetch_ahead(const detail::EntityTable& entities,
                                 std::span<const detail::KeyedRecords::Record> coming) {
   using detail::read_ahead;
   const auto subject = [&](std::size_t turns) {
-    return load<Entity>(records_.bytes(coming[turns]) + offsetof(Commands::Header, entity));
+    return detail::load<Entity>(records_.bytes(coming[turns]) + offsetof(Commands::Header, entity));
   };
   if (coming.size() > 3 * read_ahead) {
     const std::byte* bytes = records_.bytes(coming[3 * read_ahead]);
@@ -148,7 +148,7 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
   const auto reclaim = [&](detail::Location where) {
     const detail::Elements elements = where.elements(component);
     each_reference(offsets, elements.count, type.size, [&](std::size_t offset) {
-      if (const auto stored = load<Entity>(elements.bytes + offset); owns(stored)) {
+      if (const auto stored = detail::load<Entity>(elements.bytes + offset); owns(stored)) {
         const Entity owner = where.chunk->entities[where.row];
         const Entity stand_in(static_cast<std::uint32_t>(salt + offset) | 0x80000000U,
                               owner.index() + 1);
@@ -175,11 +175,12 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
 
 bool CommandBuffer::apply(detail::Storage& storage, std::byte* record) {
   using enum Commands::Operation;
-  const auto header = load<Commands::Header>(record);
+  const auto header = detail::load<Commands::Header>(record);
   std::byte* values = record + sizeof header;
   if (header.temporary) {
-    return header.operation == fill_in ? this->fill_in(storage, header, load<Entity>(values))
-                                       : this->create(storage, header, values);
+    return header.operation == fill_in
+               ? this->fill_in(storage, header, detail::load<Entity>(values))
+               : this->create(storage, header, values);
   }
   const Entity entity = resolve(header.entity);
   if (header.count != 0) {
@@ -210,7 +211,7 @@ bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& hea
     bool allowed = true;
     values_.resize(header.count);
     for (detail::ComponentValue& value : values_) {
-      value = {load<detail::ComponentValue>(values).type, values + sizeof value};
+      value = {detail::load<detail::ComponentValue>(values).type, values + sizeof value};
       resolve_all(storage, *value.type, values + sizeof value, 1);
       allowed &= storage.check_add({}, value) == Outcome::done;
       values += sizeof value + value.type->size;
@@ -225,9 +226,10 @@ bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& hea
 
 void CommandBuffer::resolve_all(detail::Storage& storage, const ComponentType& type,
                                 std::byte* values, std::size_t count) const {
-  each_reference(
-      storage.registry().references(storage.registry().id_of(type)), count, type.size,
-      [&](std::size_t offset) { store(values + offset, resolve(load<Entity>(values + offset))); });
+  each_reference(storage.registry().references(storage.registry().id_of(type)), count, type.size,
+                 [&](std::size_t offset) {
+                   store(values + offset, resolve(detail::load<Entity>(values + offset)));
+                 });
 }
 
 // Later systems may have overwritten the stand-in, or moved it within its buffer. It is most likely
@@ -242,7 +244,8 @@ bool CommandBuffer::fill_in(detail::Storage& storage, const Commands::Header& he
   for (std::size_t step = 0; step < count; ++step) {
     const std::size_t element = (std::min(header.count / size, count - 1) + count - step) % count;
     for (const std::size_t offset : storage.registry().references(component)) {
-      if (std::byte* field = bytes + (element * size) + offset; load<Entity>(field) == stand_in) {
+      if (std::byte* field = bytes + (element * size) + offset;
+          detail::load<Entity>(field) == stand_in) {
         store(field, resolve(header.temporary));
         storage.touch(header.entity, component);
         return true;

@@ -15,30 +15,30 @@ void Module::use(void (*install)(Module&)) {
 }
 
 Module::Entry Module::add(std::string_view name, detail::SystemFactory make) {
-  entries_.push_back({.name = std::string(name), .make = make});
-  return {*this, entries_.size() - 1};
+  contents_.entries.push_back({.name = std::string(name), .make = make});
+  return {*this, contents_.entries.size() - 1};
 }
 
 Module::Entry Module::find(std::string_view name) {
-  const auto found = std::ranges::find(entries_, name, &SystemDefinition::name);
-  if (found == entries_.end()) {
+  const auto found = std::ranges::find(contents_.entries, name, &SystemDefinition::name);
+  if (found == contents_.entries.end()) {
     throw Error("no system or group is named '" + std::string(name) + "'");
   }
-  return {*this, static_cast<std::size_t>(found - entries_.begin())};
+  return {*this, static_cast<std::size_t>(found - contents_.entries.begin())};
 }
 
 void Module::remove(std::string_view name) {
   const std::size_t index = find(name).index_;
-  const auto member = std::ranges::find(entries_, name, &SystemDefinition::group);
-  if (member != entries_.end()) {
+  const auto member = std::ranges::find(contents_.entries, name, &SystemDefinition::group);
+  if (member != contents_.entries.end()) {
     throw Error("group '" + std::string(name) + "' cannot be removed while it has '" +
                 member->name + "'");
   }
-  for (SystemDefinition& entry : entries_) {
+  for (SystemDefinition& entry : contents_.entries) {
     std::erase(entry.after, name);
     std::erase(entry.before, name);
   }
-  entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(index));
+  contents_.entries.erase(contents_.entries.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
 Module::Entry& Module::Entry::in(std::string_view group) {

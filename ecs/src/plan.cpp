@@ -35,11 +35,11 @@ class IndexStep final : public Step {
 
 Plan::Plan(Workspace& workspace, Module module)
     : workspace_(&workspace), module_(std::move(module)) {
-  for (const ComponentType* type : module_.listed_components()) {
+  for (const ComponentType* type : module_.contents().components) {
     workspace.world.storage().registry().id_of(*type);
   }
   std::vector<std::size_t> stage_of;
-  for (const OrderedSystem& system : order_systems(module_.entries())) {
+  for (const OrderedSystem& system : order_systems(module_.contents().entries)) {
     auto step = std::make_unique<SystemStep>(workspace, channels_, system);
     systems_.push_back(step.get());
     for (const auto& index : step->indexes()) {

@@ -17,6 +17,13 @@ inline constexpr float infinity = std::numeric_limits<float>::infinity();
 inline constexpr Entity highest_id(none, none);
 
 inline constexpr std::uint32_t bucket_capacity = 32;
+// Building leaves room to insert, and merging waits for far fewer, so neither undoes the other.
+inline constexpr std::uint32_t built_size = 28;
+inline constexpr std::uint32_t merged_size = 12;
+// On average. A new grid has between half of the first and all of it, well inside the other two.
+inline constexpr std::size_t most_laid_per_cell = 20;
+inline constexpr std::size_t most_per_cell = 30;
+inline constexpr std::size_t least_per_cell = 3;
 
 inline constexpr std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
 

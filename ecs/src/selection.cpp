@@ -30,31 +30,39 @@ void Selection::catch_up() {
   const ArchetypeGraph& graph = storage_->graph();
   if (epoch_ != graph.epoch()) {
     epoch_ = graph.epoch();
+    known_ = 0;
     verdicts_.clear();
+    sharers_verdicts_.clear();
     matching_.clear();
   }
-  const std::size_t known = verdicts_.size();
-  verdicts_.resize(graph.all().size(), Verdict::no_rows);
-  const auto consider = [&](Archetype& archetype) {
-    if (archetype.index() < known) {
-      return;
-    }
-    verdicts_[archetype.index()] = judge(archetype);
-    if (matches(archetype)) {
-      matching_.push_back(&archetype);
-    }
-  };
   if (filter_.shared.empty()) {
-    for (const auto& archetype : graph.all().subspan(known)) {
-      consider(*archetype);
+    verdicts_.resize(graph.all().size());
+    for (const auto& archetype : graph.all().subspan(known_)) {
+      verdicts_[archetype->index()] = judge(*archetype);
+      if (matches(*archetype)) {
+        matching_.push_back(archetype.get());
+      }
     }
   } else {
     const Filter::SharedValue& value = filter_.shared.back();
-    for (Archetype* archetype : graph.sharing(value.component, value.packed)) {
-      consider(*archetype);
+    const auto sharers = graph.sharing(value.component, value.packed);
+    for (auto next = std::ranges::lower_bound(sharers, known_, {}, &Archetype::index);
+         next != sharers.end(); ++next) {
+      if (const Verdict verdict = judge(**next); verdict != Verdict::no_rows) {
+        matching_.push_back(*next);
+        sharers_verdicts_.push_back(verdict);
+      }
     }
   }
+  known_ = graph.all().size();
   std::atomic_ref(revision_).store(graph.revision(), std::memory_order_release);
+}
+
+Selection::Verdict Selection::verdict_on_sharer(const Archetype& archetype) const {
+  const auto found = std::ranges::lower_bound(matching_, archetype.index(), {}, &Archetype::index);
+  return found != matching_.end() && *found == &archetype
+             ? sharers_verdicts_[static_cast<std::size_t>(found - matching_.begin())]
+             : Verdict::no_rows;
 }
 
 Selection::Verdict Selection::judge(const Archetype& archetype) const {
@@ -129,7 +137,7 @@ std::size_t Selection::count() {
 bool Selection::empty() {
   for (const Archetype* archetype : refresh()) {
     for (const auto& chunk : archetype->chunks()) {
-      if (verdicts_[archetype->index()] == Verdict::all_rows ||
+      if (matches_all_of(*archetype) ||
           first_run({chunk.get(), 0, chunk->count}).begin < chunk->count) {
         return false;
       }

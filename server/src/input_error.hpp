@@ -11,9 +11,7 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// `place` is "file:line:column".
-[[noreturn]] inline void fail_at(const std::string& place, const std::string& problem) {
-  throw InputError(place + ": " + problem);
-}
+/// `place` is "file:line:column". A problem that quotes a very long text loses its middle.
+[[noreturn]] void fail_at(const std::string& place, const std::string& problem);
 
 }  // namespace orrery::server

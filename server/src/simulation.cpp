@@ -32,7 +32,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   door_ = std::make_unique<Door>(world_, module);
   detail::Registry& registry = world_.storage().registry();
   registry.seal();
-  scenes_ = std::make_unique<SceneLoader>(world_, bake(file, {registry, module.bakers()}));
+  scenes_ = std::make_unique<SceneLoader>(world_, bake(file, {registry, module.contents().bakers}));
   if (!options.restore) {
     scenes_->start();
     schedule_->update_transforms();

@@ -1,20 +1,12 @@
 """The programs, as scripts use them: flags, exit codes, JSON, routes, metrics and exports."""
 
 import json
-import os
 import re
 import subprocess
-import tempfile
-import time
-import unittest
 import urllib.request
-from pathlib import Path
 
 import orrery
-
-BUILD = Path(os.environ["ORRERY_BUILD"])
-SCENE = str(Path(__file__).with_name("orchard.toml"))
-SECRETS = {"ORRERY_ADMIN_TOKEN": "the admin's own token", "ORRERY_TOKEN_SECRET": "s" * 32}
+from orchard_case import BUILD, SCENE, SECRETS, OrchardCase
 
 WORLD = "tick-rate seed threads simd set"
 SERVING = """bind port http-port snapshot-rate max-view cell-size log-format max-clients
@@ -50,30 +42,9 @@ PYTHON_NAMES = """Answer Busy Changes Client Command Disconnected Entity Event O
     Player ProtocolError Reason Replica Service View Welcome"""
 
 
-class CompatiblePrograms(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def output(self, program, *arguments, code=0):
-        done = subprocess.run([BUILD / "bin" / program, *arguments], text=True, timeout=120,
-                              capture_output=True, env=os.environ | SECRETS, cwd=self.folder)
-        self.assertEqual(done.returncode, code, done.stderr)
-        return done.stdout
-
+class CompatiblePrograms(OrchardCase):
     def assert_has(self, found, names):
         self.assertEqual(set(names.split()) - set(found), set())
-
-    def serve(self):
-        log = self.folder / "log"
-        self.server = self.enterContext(subprocess.Popen(
-            [BUILD / "bin/orchard-server", "run", SCENE, "--port", "0", "--http-port", "0",
-             "--data-dir", "world", "--anonymous", "spectator"],
-            stderr=self.enterContext(log.open("w")), env=os.environ | SECRETS, cwd=self.folder))
-        self.addCleanup(self.server.terminate)
-        while not (found := re.search(r"clients on (\S+), .* (http\S+)\n", log.read_text())):
-            self.assertIsNone(self.server.poll(), log.read_text())
-            time.sleep(0.01)
-        self.address, self.site = found.groups()
 
     def ask(self, method, path, body=None):
         request = urllib.request.Request(

@@ -35,8 +35,13 @@ RawSocket::~RawSocket() {
   }
 }
 
-RawSocket RawSocket::connect(std::uint16_t port) {
+RawSocket RawSocket::connect(std::uint16_t port, std::uint8_t host) {
   RawSocket own;
+  if (host != 1) {
+    sockaddr_in from = loopback(0);
+    from.sin_addr.s_addr = htonl(INADDR_LOOPBACK - 1 + host);
+    checked(bind(own.descriptor_, reinterpret_cast<const sockaddr*>(&from), sizeof from), "bind");
+  }
   const int buffer_bytes = 16384;
   const timeval patience{60, 0};
   setsockopt(own.descriptor_, SOL_SOCKET, SO_RCVBUF, &buffer_bytes, sizeof buffer_bytes);

@@ -12,8 +12,8 @@ namespace orrery::test {
 
 class RawSocket {
  public:
-  /// Its receive buffer is small, so that a server soon finds it full.
-  static RawSocket connect(std::uint16_t port);
+  /// Its receive buffer is small, so that a server soon finds it full. It is at 127.0.0.`host`.
+  static RawSocket connect(std::uint16_t port, std::uint8_t host = 1);
   /// Holds a free port without listening, so that connections to it are refused.
   static RawSocket reserve_port();
 

@@ -51,6 +51,14 @@ TEST_F(Buffers, TheyGrowAndShrinkLikeAVector) {
   EXPECT_EQ(digits.size(), 0U);
 }
 
+TEST_F(Buffers, OneThatIsFullTakesNoMore) {
+  const Entity entity = world.create();
+  world.add<Digit>(entity, std::vector<Digit>(Buffer<Digit>::max_size - 1));
+  world.append(entity, Digit{7});
+  EXPECT_THROWS(world.append(entity, Digit{8}), "at most 33554432 elements");
+  EXPECT_EQ(world.read_buffer<Digit>(entity)[Buffer<Digit>::max_size - 1].value, 7);
+}
+
 TEST_F(Buffers, AHandleIsCaughtAfterAStructuralChangeOrATick) {
   const Entity entity = world.create(Count{});
   world.append(entity, Digit{});
@@ -178,6 +186,21 @@ TEST_F(SharedValues, ChunksAreGroupedByValueAndQueriesFilterByIt) {
   EXPECT_TRUE(fourth.empty());
   world.create(Count{}, Team{3});
   EXPECT_EQ(fourth.count(), 1U);
+}
+
+TEST_F(SharedValues, AQueryForOneKeepsUpAsArchetypesComeAndGo) {
+  const auto query = Query<const Count, Without<Stunned>>(world).where(Team{1});
+  const Entity changer = world.create(Count{}, Team{0});
+  world.create(Count{}, Team{1});
+  world.create(Team{1});
+  EXPECT_EQ(query.count(), 1U);
+  world.create(Count{}, Team{1}, Stunned{});
+  world.set_enabled<Stunned>(world.create(Count{}, Team{1}, Stunned{}), false);
+  for (int value = 1000; value > 0; --value) {
+    world.set(changer, Team{value});
+    ASSERT_EQ(query.count(), value == 1 ? 3U : 2U);
+  }
+  EXPECT_GT(world.storage().graph().epoch(), 0U);
 }
 
 TEST_F(SharedValues, UnusedOnesAreFreed) {

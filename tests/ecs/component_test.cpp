@@ -1,6 +1,10 @@
+#include <deque>
+
 #include <gtest/gtest.h>
 
 #include <orrery/ecs/appearance.hpp>
+#include <orrery/ecs/detail/mix.hpp>
+#include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/world.hpp>
 
 #include "support/components.hpp"
@@ -36,7 +40,7 @@ TEST(Component, ADeclarationGivesTheNameTheFlagsAndTheFields) {
 }
 
 TEST(Component, NestedFieldsFlattenAndInheritTheStep) {
-  const std::vector<Leaf> leaves = leaves_of(component_type<Body>);
+  const std::vector<detail::Leaf> leaves = detail::leaves_of(component_type<Body>);
   ASSERT_EQ(leaves.size(), 5U);
   EXPECT_EQ(leaves[2].path, "centre.y");
   EXPECT_EQ(leaves[2].offset, offsetof(Body, centre) + offsetof(Vec3, y));
@@ -50,6 +54,22 @@ TEST(Component, TwoTypesUnderOneNameAreAnError) {
   world.create(Count{});
   EXPECT_THROWS(world.create(elsewhere::Count{}), "two different components are declared as Count");
   EXPECT_EQ(world.size(), 1U);
+}
+
+TEST(Component, AWorldTakes4096TypesAndNoMore) {
+  std::deque<std::string> names;
+  std::deque<ComponentType> types;
+  World world;
+  detail::Registry& registry = world.storage().registry();
+  while (registry.types().size() < 4095) {
+    ComponentType& type = types.emplace_back(component_type<Prefab>);
+    type.name = names.emplace_back(std::to_string(types.size()));
+    type.name_hash = detail::mix(types.size());
+    registry.id_of(type);
+  }
+  const Entity entity = world.create(Count{7});
+  EXPECT_THROWS(world.add<Body>(entity), "the limit is 4096 component types");
+  EXPECT_EQ(world.clone().get<Count>(entity).value, 7);
 }
 
 TEST(Component, ANewTypeIsRefusedOnceTheListIsSealed) {

@@ -104,7 +104,7 @@ ORRERY_COMPONENT(Everything, field(flag), field(small), field(turn), field(corne
 
 TEST(Fields, ArraysAndStringsAreLeavesThatAreHashedAndRemapped) {
   std::vector<std::string> paths;
-  for (const Leaf& leaf : leaves_of(component_type<Everything>)) {
+  for (const detail::Leaf& leaf : detail::leaves_of(component_type<Everything>)) {
     paths.push_back(leaf.path);
   }
   EXPECT_THAT(paths, testing::IsSupersetOf({"turn.w", "corners[1].z", "friends[1][0]", "name"}));
@@ -158,7 +158,7 @@ TEST(Fields, AnEntityMayHaveAHundredComponentsAndATagTakesNoRoom) {
   const Entity copy = world.instantiate(entity);
   storage.remove(copy, types[0]);
   for (std::size_t index = 1; index < types.size(); ++index) {
-    ASSERT_EQ(load<int>(storage.find(copy, types[index])), static_cast<int>(index));
+    ASSERT_EQ(detail::load<int>(storage.find(copy, types[index])), static_cast<int>(index));
   }
   const detail::Archetype& archetype = *storage.entities().locate(copy).chunk->archetype;
   const auto tag = archetype.column_of(storage.registry().find(component_type<Marked>));

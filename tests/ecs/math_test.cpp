@@ -29,6 +29,9 @@ TEST(Math, VectorsFollowArithmetic) {
   v += v * 3;
   v -= Vec3{2, 2, 2} / 2;
   EXPECT_EQ(v, (Vec3{3, 7, 7}));
+  v *= 4;
+  v /= 2;
+  EXPECT_EQ(-v, (-2 * Vec3{3, 7, 7}));
 }
 
 TEST(Math, QuaternionsAreRightHandedAndComposeRightToLeft) {

@@ -31,11 +31,12 @@ std::string replica_as_json(const client::Replica& replica) {
 bool follow_server(std::string_view input) {
   client::Interpolation interpolation;
   client::Session session(
-      "fuzz", {.join = protocol::Fields(),
-               .max_memory = client_memory,
-               .events = {.changed = [](client::EntityView /*entity*/, std::size_t /*which*/) {}},
-               .on_snapshot = [&](const client::Replica& own) { interpolation.record(own); },
-               .on_event = [](std::uint64_t /*tick*/, const protocol::Struct& /*event*/) {}});
+      "fuzz",
+      {.join = protocol::Fields(),
+       .max_memory = client_memory,
+       .on_entity = {.changed = [](client::EntityView /*entity*/, std::size_t /*which*/) {}},
+       .on_snapshot = [&](const client::Replica& own) { interpolation.record(own); },
+       .on_event = [](std::uint64_t /*tick*/, const protocol::Struct& /*event*/) {}});
   try {
     session.receive(test::bytes_of(input), {});
   } catch (const protocol::ProtocolError&) {

@@ -20,7 +20,6 @@ orrery_python_tests(python_live_test PythonWatches PythonPlays PythonServes Pyth
 orrery_python_tests(native_test CLibrary)
 
 # It is compiled as C99, and linked as C++ to get a sanitizer's run-time library.
-enable_language(C)
 add_executable(orrery-c-example ${PROJECT_SOURCE_DIR}/clients/c/example.c)
 target_link_libraries(orrery-c-example PRIVATE orrery::c)
 set_target_properties(orrery-c-example PROPERTIES

@@ -74,7 +74,7 @@ class PythonWatches(unittest.TestCase):
                 self.assertEqual(list(client.replica.having("Hero")), [])
 
     def test_it_gives_up_after_the_time_it_was_given(self):
-        with game() as server, Client(server.address, reconnect_for=0.2) as client:
+        with game() as server, Client(server.address, retry_for=0.2) as client:
             server.stop()
             with self.assertRaises(Disconnected):
                 client.poll(PATIENCE)
@@ -130,7 +130,7 @@ class PythonPlays(unittest.TestCase):
 
     def test_a_player_that_is_replaced_does_not_fight_back(self):
         with game() as server, Client(server.address, join=Player()) as first:
-            with Client(server.address, join=Player(resume=first.resume)) as second:
+            with Client(server.address, join=Player(resume=first.resume_token)) as second:
                 self.assertEqual(second.entity, first.entity)
                 with self.assertRaises(Disconnected) as caught:
                     first.poll(PATIENCE)

@@ -49,7 +49,7 @@ class PythonGolden(unittest.TestCase):
             heard.append({"event": event.name, "tick": event.tick, "fields": fields})
 
         with Replay("zoo.plain.bin") as replay, orrery.Client(
-                replay.address, join=orrery.Player(), reconnect_for=0, on_answer=on_answer,
+                replay.address, join=orrery.Player(), retry_for=0, on_answer=on_answer,
                 on_event=on_event) as client:
             for name in "emu", "lion", "yak":
                 client.command("Adopt", {"name": name})

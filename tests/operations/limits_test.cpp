@@ -32,6 +32,38 @@ TEST(Limit, OnConnectionsFromOneAddress) {
   await("room", [&] { return admits_one(site); });
 }
 
+TEST(Limit, OnPlayersFromOneAddressCountsThoseThatMayComeBack) {
+  const Site site({"--max-per-address", "3", "--grace", "3600"});
+  std::string token;
+  const auto visit = [&](const client::Options& options, const std::string& outcome) {
+    // The last visitor's connection may not have been seen to close yet.
+    await(outcome, [&] {
+      return message_of([&] { token = site.connect(options).resume_token(); }).find(outcome) !=
+             std::string::npos;
+    });
+  };
+  for (int count = 0; count < 3; ++count) {
+    visit(player_in(), "nothing was thrown");
+  }
+  visit(player_in(), "limit of 3 players from one address");
+  await("room", [&] { return admits_one(site); });
+  site.connect({.resume = token}).leave();
+  visit(player_in(), "nothing was thrown");
+}
+
+TEST(Limit, OneAddressCannotHoldEveryPlaceOnTheHttpPort) {
+  const Site site({"--http-timeout", "600"});
+  const RawSocket modest = RawSocket::connect(site.http_port(), 2);
+  std::deque<RawSocket> greedy;
+  for (int count = 0; count < 300; ++count) {
+    greedy.push_back(RawSocket::connect(site.http_port()));
+  }
+  EXPECT_EQ(site.ask("GET /healthz").status, 200);
+  EXPECT_EQ(greedy.front().read_to_end(), "");
+  modest.send(request_text("GET /healthz"));
+  EXPECT_EQ(Reply(modest.read_to_end()).status, 200);
+}
+
 TEST(Limit, OnTheTimeForAHandshakeAndForARequest) {
   const Site site({"--handshake-timeout", "0.2", "--http-timeout", "0.2"});
   const RawSocket silent = RawSocket::connect(site.port());

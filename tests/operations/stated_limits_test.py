@@ -38,20 +38,28 @@ class StatedLimits(unittest.TestCase):
         (self.folder / name).write_text(text)
         return name
 
-    def assert_limit(self, most, command, complaint):
-        """`command` takes a count, and gives a program and its arguments."""
-        for count, code, cap in ((most, 0, capped(4096, 60)), (most + 1, 2, capped(1024, 20))):
-            with self.subTest(complaint=complaint, count=count):
-                program, *arguments = map(str, command(count))
-                done = subprocess.run([BIN / program, *arguments], cwd=self.folder, text=True,
-                                      capture_output=True, preexec_fn=cap)
-                self.assertEqual(done.returncode, code, done.stderr[:300])
-                self.assertIn(complaint if code else "", done.stderr)
+    def assert_says(self, command, complaint, cap=capped(1024, 20)):
+        """With no complaint, it must succeed."""
+        program, *arguments = map(str, command)
+        done = subprocess.run([BIN / program, *arguments], cwd=self.folder, text=True,
+                              capture_output=True, preexec_fn=cap)
+        self.assertEqual(done.returncode, 2 if complaint else 0, done.stderr[:300])
+        self.assertIn(complaint, done.stderr)
+        self.assertLess(len(done.stderr), 2000)
 
-    def assert_scene_limit(self, most, text, complaint):
-        self.assert_limit(
-            most, lambda count: ["orrery-server", "check", self.write("scene.toml", text(count))],
-            complaint)
+    def assert_limit(self, most, command, complaint, next_complaint=""):
+        """`command` takes a count, and gives a program and its arguments. If something else is
+        wrong with it, `next_complaint` shows that the limit was passed without one."""
+        with self.subTest(complaint=complaint, count=most):
+            self.assert_says(command(most), next_complaint, capped(4096, 60))
+        with self.subTest(complaint=complaint, count=most + 1):
+            self.assert_says(command(most + 1), complaint)
+
+    def check(self, text, program="orrery-server"):
+        return [program, "check", self.write("scene.toml", text)]
+
+    def assert_scene_limit(self, most, text, *complaints, program="orrery-server"):
+        self.assert_limit(most, lambda count: self.check(text(count), program), *complaints)
 
     def test_the_text_of_a_scene(self):
         self.assert_scene_limit(16 * MIB, lambda n: padded(SCENE, n), "16")
@@ -60,6 +68,40 @@ class StatedLimits(unittest.TestCase):
         self.assert_scene_limit(
             16, lambda n: f"{SCENE}entities.e{'.children.c' * 6}.Position.x{'.y' * (n - 16)} = 1",
             "16 parts")
+        self.assert_scene_limit(256, lambda n: f"{SCENE}parameters.a = {'[' * n}{']' * n}",
+                                "depth of 256", "not an array")
+
+    def test_an_error_quotes_only_the_ends_of_a_long_text(self):
+        for text in "é" * MIB, "x" + "é" * MIB + "x":
+            self.assert_says(self.check(f"{SCENE}parameters.a = '={text}'"), "at most 1000 bytes")
+            self.assert_says(self.check(f"{SCENE}entities.e.'{text}' = 1"), "unknown component")
+            self.assert_says(self.check(f"{SCENE}entities.e.Position.x = '{text}'"), "finite")
+            self.assert_says(self.check(f"{SCENE}assets.a = '{text}'"), "cannot read the asset")
+            self.assert_says(self.check(f"{SCENE}scenes.s.file = '{text}'"), "built-in scene")
+
+    def test_the_bytes_of_a_scene(self):
+        def meals(count):  # of 16 bytes each
+            return f"modules = ['zoo']\nprefabs.p.Meal = [{'{},' * count}]\n"
+
+        self.assert_scene_limit(4 * MIB, meals, "64 MiB", program="test-zoo-server")
+        # Each copy takes a little more than its buffer's 1 MiB.
+        self.assert_scene_limit(
+            255,
+            lambda n: meals(65536) + "".join(f"entities.{i}.prefab = 'p'\n" for i in range(1, n)),
+            "256 MiB", program="test-zoo-server")
+
+    def test_too_many_bytes_of_assets_are_refused_before_any_is_read(self):
+        os.truncate(self.folder / self.write("vast", ""), 4096 * MIB)
+        self.write("byte", "1")
+        self.assert_says(self.check(f"{SCENE}assets = {{ a = 'vast', b = 'byte' }}"), "4 GiB")
+
+    def test_the_flags_and_files_of_bots(self):
+        bots, unplanned = ["orrery-bots", "127.0.0.1:1"], "give --count and --duration"
+        for flag, most in (("--count", 100_000), ("--threads", 256), ("--latency", 2000),
+                           ("--jitter", 2000)):
+            self.assert_limit(most, lambda n, flag=flag: [*bots, flag, n], f"to {most}", unplanned)
+        self.assert_limit(MIB, lambda n: [*bots, "--script", self.write("bot.lua", "-" * n)],
+                          "1 MiB", unplanned)
 
     def test_the_entities_of_a_scene(self):
         self.assert_scene_limit(

@@ -82,7 +82,7 @@ class Upgrade : public testing::Test {
     (after.storage().registry().id_of(component_type<Now>), ...);
     server::Losses losses(drops);
     const bool changed = server::upgrade(saved, after.storage().registry(),
-                                         module.attached<detail::Migration>(), losses);
+                                         module.contents().attached<detail::Migration>(), losses);
     dropped = losses.settle();
     detail::validate(saved);
     detail::restore(after, saved);

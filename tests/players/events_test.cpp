@@ -94,7 +94,7 @@ TEST(SystemEvents, TheirOrderIsThatOfTheEntitiesOnAnyThreadsAndOldOnesDoNotPileU
     schedule.tick();
     std::vector<Entity> order;
     world.extension<detail::EventLog>().drain([&](const auto& /*header*/, const std::byte* value) {
-      order.push_back(load<Ping>(value).from);
+      order.push_back(detail::load<Ping>(value).from);
     });
     EXPECT_EQ(order, entities);
   }

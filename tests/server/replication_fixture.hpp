@@ -92,7 +92,7 @@ class ReplicationFixture : public testing::Test {
     /// One that watches each snapshot itself gets no list of events.
     client::Options listening(client::Options options) {
       if (!options.on_snapshot) {
-        options.events = {
+        options.on_entity = {
             [this](client::EntityView /*entity*/) { events.emplace_back("entered"); },
             [this](client::EntityView /*entity*/, std::size_t component) {
               events.push_back("changed " + client.replica().schema()[component].name);

@@ -240,7 +240,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
         client::Options{
             .encoding = static_cast<protocol::Encoding>(subjects.size() % 2),
             .views = subject.views,
-            .events = {update, [update](auto entity, auto) { update(entity); }, remove, bury},
+            .on_entity = {update, [update](auto entity, auto) { update(entity); }, remove, bury},
             .on_snapshot = [this, &subject](const client::Replica&) { check_replica(subject); }});
   }
 

@@ -33,13 +33,13 @@ client::Options OrreryClient::listening(const OrreryOptions& options) {
   const auto note = [this](std::uint32_t kind, std::uint64_t id, std::size_t component = 0) {
     notices.push_back({{kind, static_cast<std::int32_t>(component), id, 0, 0, nullptr, nullptr}});
   };
-  wanted(ORRERY_ENTERED, result.events.entered,
+  wanted(ORRERY_ENTERED, result.on_entity.entered,
          [=](EntityView entity) { note(ORRERY_ENTERED, entity.id()); });
-  wanted(ORRERY_CHANGED, result.events.changed, [=](EntityView entity, std::size_t component) {
+  wanted(ORRERY_CHANGED, result.on_entity.changed, [=](EntityView entity, std::size_t component) {
     note(ORRERY_CHANGED, entity.id(), component);
   });
-  wanted(ORRERY_LEFT, result.events.left, [=](std::uint64_t id) { note(ORRERY_LEFT, id); });
-  wanted(ORRERY_DESTROYED, result.events.destroyed,
+  wanted(ORRERY_LEFT, result.on_entity.left, [=](std::uint64_t id) { note(ORRERY_LEFT, id); });
+  wanted(ORRERY_DESTROYED, result.on_entity.destroyed,
          [=](std::uint64_t id) { note(ORRERY_DESTROYED, id); });
   wanted(ORRERY_ANSWER, result.on_answer, [this](const protocol::Answer& answer) {
     notices.push_back({{ORRERY_ANSWER, static_cast<std::int32_t>(answer.outcome), answer.entity,

@@ -22,7 +22,7 @@ void ChangeReport::note(const Records& records, std::uint64_t id, bool destroyed
   notes_[slot].destroyed |= destroyed;
 }
 
-void ChangeReport::deliver(const Records& records, const ReplicaEvents& events) {
+void ChangeReport::deliver(const Records& records, const EntityCallbacks& callbacks) {
   const auto call = [](const auto& event, auto subject) {
     if (event) {
       event(subject);
@@ -32,11 +32,11 @@ void ChangeReport::deliver(const Records& records, const ReplicaEvents& events) 
     const std::uint64_t id = before_.id(slot);
     const Record now = records.find(id, Part::main);
     if (now.stream == nullptr && notes_[slot].existed) {
-      call(notes_[slot].destroyed ? events.destroyed : events.left, id);
+      call(notes_[slot].destroyed ? callbacks.destroyed : callbacks.left, id);
     } else if (now.stream != nullptr && !notes_[slot].existed) {
-      call(events.entered, EntityView(records, now));
-    } else if (now.stream != nullptr && events.changed) {
-      deliver_changes({records, now}, slot, events);
+      call(callbacks.entered, EntityView(records, now));
+    } else if (now.stream != nullptr && callbacks.changed) {
+      deliver_changes({records, now}, slot, callbacks);
     }
     before_.remove(slot);
   }
@@ -45,14 +45,14 @@ void ChangeReport::deliver(const Records& records, const ReplicaEvents& events) 
 }
 
 void ChangeReport::deliver_changes(EntityView entity, protocol::Slot slot,
-                                   const ReplicaEvents& events) const {
+                                   const EntityCallbacks& callbacks) const {
   for (std::size_t component = 0; component < before_.schema().size(); ++component) {
     const protocol::ComponentTable& table = before_.table(component);
     const bool had = table.presence(slot) != Presence::absent;
     if (had != entity.has(component) ||
         (table.presence(slot) == Presence::enabled) != entity.enabled(component) ||
         (had && !std::ranges::equal(table.words(slot), entity.words(component)))) {
-      events.changed(entity, component);
+      callbacks.changed(entity, component);
     }
   }
 }

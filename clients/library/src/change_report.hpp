@@ -1,5 +1,6 @@
-// Works out a replica's events. It copies each entity just before a snapshot first touches it, and
-// compares afterwards, so the events do not depend on which streams or blocks brought the change.
+// Works out what a snapshot changed. It copies each entity just before a snapshot first touches it,
+// and compares afterwards, so the result does not depend on which streams or blocks brought the
+// change.
 #pragma once
 
 #include <optional>
@@ -18,8 +19,8 @@ class ChangeReport {
       : before_(schema, &budget) {}
 
   void note(const Records& records, std::uint64_t id, bool destroyed);
-  /// Calls the events for all that has been noted, and forgets it.
-  void deliver(const Records& records, const ReplicaEvents& events);
+  /// Calls back for all that has been noted, and forgets it.
+  void deliver(const Records& records, const EntityCallbacks& callbacks);
 
  private:
   struct Note {
@@ -27,7 +28,8 @@ class ChangeReport {
     bool destroyed;
   };
 
-  void deliver_changes(EntityView entity, protocol::Slot slot, const ReplicaEvents& events) const;
+  void deliver_changes(EntityView entity, protocol::Slot slot,
+                       const EntityCallbacks& callbacks) const;
 
   std::unordered_map<std::uint64_t, protocol::Slot> slots_;
   // By slot.

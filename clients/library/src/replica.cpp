@@ -10,16 +10,16 @@
 namespace orrery::client {
 
 struct Replica::State {
-  State(protocol::Schema own_schema, ReplicaEvents own_events, protocol::MemoryBudget* limit)
+  State(protocol::Schema own_schema, EntityCallbacks own_callbacks, protocol::MemoryBudget* limit)
       : schema(std::move(own_schema)),
-        events(std::move(own_events)),
+        callbacks(std::move(own_callbacks)),
         budget(limit != nullptr ? limit : &unlimited) {
     start_empty();
   }
 
   void start_empty() {
     detail::Records::Witness witness;
-    if (events.entered || events.changed || events.left || events.destroyed) {
+    if (callbacks.entered || callbacks.changed || callbacks.left || callbacks.destroyed) {
       witness = [this](std::uint64_t id, bool destroyed) { report->note(*records, id, destroyed); };
     }
     records.reset();
@@ -30,7 +30,7 @@ struct Replica::State {
   }
 
   protocol::Schema schema;
-  ReplicaEvents events;
+  EntityCallbacks callbacks;
   protocol::MemoryBudget unlimited;
   protocol::MemoryBudget* budget;
   std::unique_ptr<detail::Records> records;
@@ -81,17 +81,17 @@ void Replica::dump(const std::string& path) const {
   writer.close();
 }
 
-WritableReplica::WritableReplica(protocol::Schema schema, ReplicaEvents events,
+WritableReplica::WritableReplica(protocol::Schema schema, EntityCallbacks callbacks,
                                  protocol::MemoryBudget* budget)
-    : Replica(std::make_unique<State>(std::move(schema), std::move(events), budget)) {}
+    : Replica(std::make_unique<State>(std::move(schema), std::move(callbacks), budget)) {}
 
 void WritableReplica::clear() {
   std::vector<std::uint64_t> ids;
-  if (state_->events.left) {
+  if (state_->callbacks.left) {
     each([&](EntityView entity) { ids.push_back(entity.id()); });
   }
   state_->start_empty();
-  std::ranges::for_each(ids, state_->events.left);
+  std::ranges::for_each(ids, state_->callbacks.left);
 }
 
 std::vector<std::uint64_t> WritableReplica::apply(const protocol::Snapshot& snapshot,
@@ -106,7 +106,7 @@ std::vector<std::uint64_t> WritableReplica::apply(const protocol::Snapshot& snap
   }
   state_->tick = snapshot.tick;
   state_->complete = snapshot.lag == 0 && !state_->records->awaits_keyframes();
-  state_->report->deliver(*state_->records, state_->events);
+  state_->report->deliver(*state_->records, state_->callbacks);
   return failed;
 }
 

@@ -102,7 +102,7 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
                         protocol::Reason::wrong_version);
   }
   if (!welcomed()) {
-    replica_ = std::make_unique<WritableReplica>(welcome.schema, options_.events, budget_.get());
+    replica_ = std::make_unique<WritableReplica>(welcome.schema, options_.on_entity, budget_.get());
   } else if (welcome.schema != welcome_.schema || welcome.structs != welcome_.structs) {
     throw ProtocolError("the server came back with other components, commands or events",
                         protocol::Reason::wrong_version);

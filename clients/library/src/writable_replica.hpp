@@ -13,7 +13,7 @@ namespace orrery::client {
 class WritableReplica : public Replica {
  public:
   /// The budget, if there is one, must outlive it.
-  explicit WritableReplica(protocol::Schema schema, ReplicaEvents events = {},
+  explicit WritableReplica(protocol::Schema schema, EntityCallbacks callbacks = {},
                            protocol::MemoryBudget* budget = nullptr);
 
   /// Forgets everything, and reports that it has left.

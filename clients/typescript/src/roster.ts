@@ -10,6 +10,7 @@ import type { Words } from './words';
 /** Crossing into another cell is only a change. For one that left, see `Entity.destroyed`. */
 export interface Changes {
   entered: Entity[];
+  /** It may also list some whose values are the same, as after a change of view. */
   changed: Entity[];
   left: Entity[];
   /** @internal The handle of each of `changed`, for `Replica.read` and `Replica.changesOf`. */

@@ -42,7 +42,8 @@ Deed plan_copy(World& world, Entity original) {
 }
 
 Deed plan_switch(Schedule& schedule, const std::string& name, bool enabled) {
-  const auto names = names_of(schedule.module().entries(), &detail::SystemDefinition::name);
+  const auto names =
+      names_of(schedule.module().contents().entries, &detail::SystemDefinition::name);
   if (std::ranges::find(names, name) == names.end()) {
     throw Error(unknown_name("system or group", name.substr(0, 100), names));
   }

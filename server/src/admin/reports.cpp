@@ -18,7 +18,7 @@ constexpr std::size_t max_elements_reported = 100;
 constexpr std::size_t utilisation_bins = 10;
 constexpr std::size_t max_archetypes_visited = 10'000;
 
-Json describe_field(const Leaf& leaf) {
+Json describe_field(const detail::Leaf& leaf) {
   constexpr std::array kinds{"bool",  "int8",   "uint8",   "int16",   "uint16", "int32", "uint32",
                              "int64", "uint64", "float32", "float64", "entity", "text"};
   Json field{{"name", leaf.path}, {"kind", kinds.at(static_cast<std::size_t>(leaf.type->kind))}};
@@ -105,7 +105,8 @@ Json report_components(const World& world) {
 
 // A group is listed just before its first system.
 Json report_systems(const Schedule& schedule) {
-  const auto definition_of = [entries = schedule.module().entries()](const std::string& name) {
+  const auto definition_of = [&entries =
+                                  schedule.module().contents().entries](const std::string& name) {
     const auto found = std::ranges::find(entries, name, &detail::SystemDefinition::name);
     return found != entries.end() ? &*found : nullptr;
   };

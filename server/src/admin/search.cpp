@@ -62,7 +62,7 @@ class Search {
   }
 
  private:
-  using Texts = std::vector<std::pair<detail::ComponentId, const Leaf*>>;
+  using Texts = std::vector<std::pair<detail::ComponentId, const detail::Leaf*>>;
 
   [[nodiscard]] std::vector<detail::ComponentId> components_in(const QueryParameters& parameters,
                                                                const std::string& key) const {
@@ -82,7 +82,7 @@ class Search {
     const auto [entry, is_new] = texts_.try_emplace(archetype.index());
     for (const detail::Column& column :
          archetype.columns().first(is_new ? archetype.columns().size() : 0)) {
-      for (const Leaf& leaf : registry_->leaves(column.component)) {
+      for (const detail::Leaf& leaf : registry_->leaves(column.component)) {
         if (leaf.type->kind == FieldKind::text && !column.type->buffer) {
           entry->second.emplace_back(column.component, &leaf);
         }

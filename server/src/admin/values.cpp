@@ -45,7 +45,7 @@ std::int64_t enumerator_from(const Json& json, std::span<const Enumerator> enume
 }
 
 template <class T>
-T number_of(const Json& json, const Leaf& leaf) {
+T number_of(const Json& json, const detail::Leaf& leaf) {
   T number{};
   if constexpr (std::is_floating_point_v<T>) {
     if (!json.is_number() || std::abs(json.get<double>()) > std::numeric_limits<T>::max()) {
@@ -67,7 +67,7 @@ T number_of(const Json& json, const Leaf& leaf) {
 }
 
 template <class T>
-T scalar_of(const Json& json, const Leaf& leaf) {
+T scalar_of(const Json& json, const detail::Leaf& leaf) {
   if constexpr (std::is_same_v<T, bool>) {
     return json.is_boolean() ? json.get<bool>() : throw Error("must be true or false");
   } else if constexpr (std::is_same_v<T, Entity>) {
@@ -82,9 +82,9 @@ T scalar_of(const Json& json, const Leaf& leaf) {
   }
 }
 
-void store_leaf(const Json& json, const Leaf& leaf, std::byte* place) {
+void store_leaf(const Json& json, const detail::Leaf& leaf, std::byte* place) {
   if (leaf.type->kind != FieldKind::text) {
-    visit_kind(leaf.type->kind, [&]<class T>(T value) {
+    detail::visit_kind(leaf.type->kind, [&]<class T>(T value) {
       value = scalar_of<T>(json, leaf);
       std::memcpy(place, &value, sizeof value);
     });
@@ -100,12 +100,13 @@ void store_leaf(const Json& json, const Leaf& leaf, std::byte* place) {
 
 struct Assignment {
   std::string_view component;
-  std::span<const Leaf> leaves;
+  std::span<const detail::Leaf> leaves;
   std::span<std::byte> value;
 
   // NOLINTNEXTLINE(misc-no-recursion): parse_object bounds the depth.
   void assign(const std::string& path, const Json& json) const {
-    if (const auto leaf = std::ranges::find(leaves, path, &Leaf::path); leaf != leaves.end()) {
+    if (const auto leaf = std::ranges::find(leaves, path, &detail::Leaf::path);
+        leaf != leaves.end()) {
       try {
         store_leaf(json, *leaf, &value[leaf->offset]);
       } catch (const Error& error) {
@@ -114,9 +115,9 @@ struct Assignment {
       return;
     }
     if (!json.is_structured() || (json.empty() && !path.empty())) {
-      throw Error(
-          fmt::format("{}: {}", component,
-                      unknown_name("field", path.substr(0, 100), names_of(leaves, &Leaf::path))));
+      throw Error(fmt::format(
+          "{}: {}", component,
+          unknown_name("field", path.substr(0, 100), names_of(leaves, &detail::Leaf::path))));
     }
     for (const auto& [key, item] : json.items()) {
       assign(json.is_array() ? fmt::format("{}[{}]", path, key)

@@ -8,8 +8,8 @@ namespace {
 void add_limit_flags(CLI::App& command, Limits& limits) {
   add_number(command, "--max-clients", limits.clients, "Connections, over TCP and WebSocket", 1,
              1'000'000);
-  add_number(command, "--max-per-address", limits.per_address, "Connections from one address", 1,
-             1'000'000);
+  add_number(command, "--max-per-address", limits.per_address,
+             "Connections, and players, from one address", 1, 1'000'000);
   add_number(command, "--handshake-timeout", limits.handshake_seconds,
              "Time for the handshake, or for one frame", 0.1, 600)
       ->type_name("SECONDS");

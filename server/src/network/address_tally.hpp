@@ -1,9 +1,9 @@
 // Counts the connections from each address. Whoever has one IPv6 address has its whole /64.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include <asio/ip/address.hpp>
@@ -12,13 +12,18 @@ namespace orrery::server {
 
 class AddressTally {
  public:
-  /// The connection counts for as long as this is held. It is null if the address is at the limit.
-  std::shared_ptr<void> admit(const asio::ip::address& address, std::size_t limit) {
+  /// It is the same for addresses that count as one.
+  static std::string key_of(const asio::ip::address& address) {
     const auto six =
         address.is_v4() ? make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6();
-    auto key = six.to_bytes();
-    std::fill(key.begin() + (six.is_v4_mapped() ? 16 : 8), key.end(), 0);
-    std::shared_ptr<void>& own = holds_[key];
+    const auto bytes = six.to_bytes();
+    return {bytes.begin() + (six.is_v4_mapped() ? 12 : 0),
+            bytes.end() - (six.is_v4_mapped() ? 0 : 8)};
+  }
+
+  /// The connection counts for as long as this is held. It is null if the address is at the limit.
+  std::shared_ptr<void> admit(const asio::ip::address& address, std::size_t limit) {
+    std::shared_ptr<void>& own = holds_[key_of(address)];
     own = own ? own : std::make_shared<char>();
     return std::cmp_less_equal(own.use_count(), limit) ? own : nullptr;
   }
@@ -28,7 +33,7 @@ class AddressTally {
   }
 
  private:
-  std::map<asio::ip::address_v6::bytes_type, std::shared_ptr<void>> holds_;
+  std::map<std::string, std::shared_ptr<void>> holds_;
 };
 
 }  // namespace orrery::server

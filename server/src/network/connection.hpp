@@ -26,7 +26,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void flush();
   void check_deadlines(TimePoint now);
   void shut_down(TimePoint now);
+  /// At once, and with no goodbye. It must be open.
+  void close();
 
+  [[nodiscard]] const asio::ip::tcp::endpoint& peer() const { return peer_; }
+  [[nodiscard]] TimePoint opened_at() const { return opened_at_; }
   [[nodiscard]] bool closed() const { return conversation_ == nullptr; }
   [[nodiscard]] bool active() const { return !closed() && !conversation_->ending(); }
   /// Once it is closed: who the peer was and what it did wrong, or nothing.
@@ -37,10 +41,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void on_read(const std::error_code& error, std::size_t size);
   void await_writable();
   void finish_writing();
-  void close();
 
   asio::ip::tcp::socket socket_;
   asio::ip::tcp::endpoint peer_;
+  TimePoint opened_at_ = Clock::now();
   std::unique_ptr<Conversation> conversation_;
   std::shared_ptr<void> hold_;
   std::array<std::byte, 4096> input_{};

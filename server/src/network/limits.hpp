@@ -13,7 +13,8 @@ namespace orrery::server {
 struct Limits {
   /// On the client port, and as WebSockets.
   std::size_t clients = 10'000;
-  /// On both ports together, from one IPv4 address or one IPv6 /64.
+  /// On both ports together, from one IPv4 address or one IPv6 /64. It also bounds an
+  /// address's players in each world, which outlast their connections.
   std::size_t per_address = 10'000;
   /// For the handshake, and for any one frame from its first byte to its last.
   double handshake_seconds = 5;

@@ -1,6 +1,8 @@
 // A listening port, and the connections that it counts against its limit.
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +10,7 @@
 #include <asio/io_context.hpp>
 
 #include "input_error.hpp"
+#include "network/address_tally.hpp"
 #include "network/connection.hpp"
 
 namespace orrery::server {
@@ -34,9 +37,22 @@ struct Listener {
     }
   }
 
+  /// The oldest connection of the address that has the most. There must be one.
+  [[nodiscard]] Connection& greediest() const {
+    std::map<std::string, std::size_t> counts;
+    const auto count_of = [&](const auto& connection) -> std::size_t& {
+      return counts[AddressTally::key_of(connection->peer().address())];
+    };
+    for (const auto& connection : connections) {
+      ++count_of(connection);
+    }
+    return **std::ranges::max_element(connections, {}, count_of);
+  }
+
   asio::ip::tcp::acceptor acceptor;
   std::size_t limit;
   bool accepting = false;
+  /// In the order in which they came.
   std::vector<std::shared_ptr<Connection>> connections;
 };
 

@@ -28,6 +28,8 @@ using asio::ip::tcp;
 
 constexpr std::chrono::milliseconds sweep_interval{100};
 constexpr std::size_t max_http_connections = 256;
+// How long a place on a full HTTP port is safe, so that a burst of honest requests loses none.
+constexpr std::chrono::seconds http_tenure{1};
 // Clients past the limit are told so. Past this many more, they wait in the kernel's backlog.
 constexpr std::size_t max_refusals_in_progress = 256;
 constexpr int accepts_per_turn = 64;
@@ -129,6 +131,9 @@ class Network::Thread {
     if (listener.connections.size() >= listener.limit) {
       reap(listener);
     }
+    if (&listener == &http_ && http_.connections.size() >= http_.limit) {
+      make_room_for_http();
+    }
     if (listener.connections.size() >= listener.limit) {
       return;
     }
@@ -152,6 +157,16 @@ class Network::Thread {
       }
       accept(listener);
     });
+  }
+
+  // Otherwise one peer could hold every place, and a health check would never get in.
+  void make_room_for_http() {
+    if (Connection& oldest = http_.greediest(); Clock::now() - oldest.opened_at() >= http_tenure) {
+      warn("closed " + to_string(oldest.peer()) +
+           ": the HTTP port is full, and it has the most of it");
+      oldest.close();
+      reap(http_);
+    }
   }
 
   void admit(Listener& listener, tcp::socket socket) {
@@ -194,7 +209,9 @@ class Network::Thread {
       audiences_[world.get()].push_back(connection.lock());
       return world;
     };
-    auto session = std::make_unique<Session>(enter, options_.limits, Clock::now());
+    auto session =
+        std::make_unique<Session>(enter, options_.limits, Clock::now(),
+                                  AddressTally::key_of(connection.lock()->peer().address()));
     if (crowded || full()) {
       session->refuse(protocol::Reason::server_full,
                       "the server is at its limit of " +

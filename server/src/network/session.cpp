@@ -18,8 +18,8 @@ std::string in_words(std::chrono::duration<double> time) {
 
 }  // namespace
 
-Session::Session(Finder find, const Limits& limits, TimePoint now)
-    : find_(std::move(find)), limits_(limits), opened_at_(now) {}
+Session::Session(Finder find, const Limits& limits, TimePoint now, std::string address)
+    : find_(std::move(find)), limits_(limits), address_(std::move(address)), opened_at_(now) {}
 
 Session::Session(ServerState& state, TimePoint now, const Limits& limits)
     : Session(
@@ -136,7 +136,8 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
                                                           : protocol::Encoding::plain,
                                        .spectates = spectates,
                                        .views = lenses_of(hello.views, welcome.schema)});
-  visit_.emplace(state_->lobby, follower_->id(), std::move(pass));
+  visit_.emplace(state_->lobby, follower_->id(), std::move(pass),
+                 Origin{address_, limits_.per_address});
 }
 
 std::span<const protocol::Bytes> Session::output(TimePoint now) {

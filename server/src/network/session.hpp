@@ -32,7 +32,8 @@ class Session final : public Conversation {
   /// Gives the world that a client asks for by name, or throws ProtocolError.
   using Finder = std::function<std::shared_ptr<ServerState>(const std::string&)>;
 
-  Session(Finder find, const Limits& limits, TimePoint now);
+  /// `address` is the same for peers that count as one.
+  Session(Finder find, const Limits& limits, TimePoint now, std::string address = {});
   /// For the one world, which must outlive it.
   Session(ServerState& state, TimePoint now, const Limits& limits = {});
   ~Session() override;
@@ -67,6 +68,7 @@ class Session final : public Conversation {
 
   Finder find_;
   Limits limits_;
+  std::string address_;
   /// From the handshake on.
   std::shared_ptr<ServerState> state_;
   protocol::FrameReader reader_{limits_.frame_bytes};

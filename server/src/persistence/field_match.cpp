@@ -21,8 +21,8 @@ constexpr bool widens() {
 /// Calls `visit` with a zero of each kind if every value of the first fits in the second.
 template <class Visitor>
 void if_widens(FieldKind from, FieldKind to, const Visitor& visit) {
-  visit_kind(from, [&]<class Old>(Old /*zero*/) {
-    visit_kind(to, [&]<class New>(New /*zero*/) {
+  detail::visit_kind(from, [&]<class Old>(Old /*zero*/) {
+    detail::visit_kind(to, [&]<class New>(New /*zero*/) {
       if constexpr (widens<Old, New>()) {
         visit(Old{}, New{});
       }
@@ -51,14 +51,14 @@ void move_value(const SavedField& from, const SavedField& to, const char* in, ch
 
 }  // namespace
 
-void pack_fields(std::span<const Leaf> leaves, const std::byte* value, std::string& out) {
-  for (const Leaf& leaf : leaves) {
+void pack_fields(std::span<const detail::Leaf> leaves, const std::byte* value, std::string& out) {
+  for (const detail::Leaf& leaf : leaves) {
     out.append(reinterpret_cast<const char*>(value + leaf.offset), leaf.type->size);
   }
 }
 
-void unpack_fields(std::span<const Leaf> leaves, const char* packed, std::byte* value) {
-  for (const Leaf& leaf : leaves) {
+void unpack_fields(std::span<const detail::Leaf> leaves, const char* packed, std::byte* value) {
+  for (const detail::Leaf& leaf : leaves) {
     std::memcpy(value + leaf.offset, packed, leaf.type->size);
     packed += leaf.type->size;
   }
@@ -66,7 +66,7 @@ void unpack_fields(std::span<const Leaf> leaves, const char* packed, std::byte* 
 
 FieldMatch::FieldMatch(const detail::SavedType& from, const ComponentType& to)
     : name_(from.name), from_width_(from.width()) {
-  pack_fields(leaves_of(to), static_cast<const std::byte*>(to.default_value), defaults_);
+  pack_fields(detail::leaves_of(to), static_cast<const std::byte*>(to.default_value), defaults_);
   const std::vector<SavedField> fields = detail::describe(to).fields;
   std::map<std::string_view, std::pair<const SavedField*, std::size_t>> places;
   for (std::size_t offset = 0; const SavedField& field : fields) {

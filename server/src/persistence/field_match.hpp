@@ -41,7 +41,7 @@ class FieldMatch {
 };
 
 /// A value's fields, end to end, and the reverse.
-void pack_fields(std::span<const Leaf> leaves, const std::byte* value, std::string& out);
-void unpack_fields(std::span<const Leaf> leaves, const char* packed, std::byte* value);
+void pack_fields(std::span<const detail::Leaf> leaves, const std::byte* value, std::string& out);
+void unpack_fields(std::span<const detail::Leaf> leaves, const char* packed, std::byte* value);
 
 }  // namespace orrery::server

@@ -24,10 +24,12 @@ void learn_components(World& world, const Module& module) {
 /// Returns true if the systems are not the saved ones.
 bool forget_old_systems(detail::SavedWorld& saved, const Module& module) {
   const auto removed = std::erase_if(saved.systems, [&](const detail::SavedSystem& system) {
-    return std::ranges::count(module.entries(), system.name, &detail::SystemDefinition::name) == 0;
+    return std::ranges::count(module.contents().entries, system.name,
+                              &detail::SystemDefinition::name) == 0;
   });
   const auto systems = std::ranges::count_if(
-      module.entries(), [](const detail::SystemDefinition& own) { return own.make != nullptr; });
+      module.contents().entries,
+      [](const detail::SystemDefinition& own) { return own.make != nullptr; });
   return removed != 0 || systems != std::ssize(saved.systems);
 }
 
@@ -74,7 +76,7 @@ void Incarnation::build(const Application& application, SimulationOptions option
 }
 
 void Incarnation::note_switches(const Module& module) {
-  for (const detail::SystemDefinition& entry : module.entries()) {
+  for (const detail::SystemDefinition& entry : module.contents().entries) {
     switches_[entry.name] = entry.enabled;
   }
 }
@@ -86,8 +88,8 @@ void Incarnation::restore(World& world, Module& module, Checkpoint& checkpoint,
     change_ = "the systems have changed";
   }
   Losses losses(options.drops);
-  if (upgrade(checkpoint.world, world.storage().registry(), module.attached<detail::Migration>(),
-              losses)) {
+  if (upgrade(checkpoint.world, world.storage().registry(),
+              module.contents().attached<detail::Migration>(), losses)) {
     change_ = "the components have changed";
   }
   for (const std::string& line : losses.settle()) {
@@ -105,7 +107,8 @@ void Incarnation::restore(World& world, Module& module, Checkpoint& checkpoint,
 
 Checkpoint Incarnation::outline() const {
   Checkpoint checkpoint;
-  for (const detail::SystemDefinition& entry : simulation_->schedule().module().entries()) {
+  for (const detail::SystemDefinition& entry :
+       simulation_->schedule().module().contents().entries) {
     if (const auto found = switches_.find(entry.name);
         found != switches_.end() && found->second != entry.enabled) {
       checkpoint.switches.push_back({entry.name, entry.enabled});

@@ -71,8 +71,8 @@ void remove_typeless(SavedWorld& saved) {
 }
 
 void run_migration(const Migration& migration, SavedValues& values) {
-  const std::vector<Leaf> old_leaves = leaves_of(*migration.from);
-  const std::vector<Leaf> new_leaves = leaves_of(*migration.to);
+  const std::vector<detail::Leaf> old_leaves = detail::leaves_of(*migration.from);
+  const std::vector<detail::Leaf> new_leaves = detail::leaves_of(*migration.to);
   std::vector<std::byte> old_value(migration.from->size + 1);
   std::vector<std::byte> new_value(migration.to->size + 1);
   std::string converted;

@@ -89,6 +89,13 @@ Entity Reception::join(Arrival& arrival, const std::string& hash) {
         "the world is at its limit of " + std::to_string(options_.max_players) + " players",
         Reason::server_full);
   }
+  const auto& [address, most] = arrival.origin;
+  if (const auto own = players_by_address_.find(address);
+      own != players_by_address_.end() && own->second >= most) {
+    throw ProtocolError("the world is at its limit of " + std::to_string(most) +
+                            " players from one address, with those that may yet come back",
+                        Reason::server_full);
+  }
   const auto& structs = simulation_->door().structs();
   Entry entry{.kind = Entry::Kind::join, .name = account, .text = hash};
   if (const auto& payload = arrival.join.payload) {
@@ -102,7 +109,8 @@ Entity Reception::join(Arrival& arrival, const std::string& hash) {
     entry.values.push_back(std::move(*claims));
   }
   const Entity player = entity_of(simulation_->apply(entry));
-  guests_[player] = {.account = account, .is_new = true};
+  guests_[player] = {.account = account, .address = address, .is_new = true};
+  ++players_by_address_[address];
   if (!account.empty()) {
     by_account_[account] = player;
   }
@@ -135,6 +143,17 @@ Entity Reception::resume(const Arrival& arrival, std::string& token) {
 bool Reception::stays(Entity player) const {
   const World& world = simulation_->world();
   return guests_.contains(player) && world.has<Player>(player) && !world.has<Leaving>(player);
+}
+
+void Reception::forget(Entity entity, const Guest& guest) {
+  if (const auto known = by_account_.find(guest.account);
+      known != by_account_.end() && known->second == entity) {
+    by_account_.erase(known);
+  }
+  if (guest.address && --players_by_address_[*guest.address] == 0) {
+    players_by_address_.erase(*guest.address);
+  }
+  services_ -= guest.service ? 1U : 0U;
 }
 
 void Reception::index_ticket(Entity player) {

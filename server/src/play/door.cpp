@@ -29,7 +29,7 @@ void check_name(const std::string& name) {
 
 Door::Door(World& world, const Module& module)
     : world_(&world), joining_(world), leaving_(world), kicked_(world), services_(world) {
-  std::vector<const detail::Intake*> intakes = module.attached<detail::Intake>();
+  std::vector<const detail::Intake*> intakes = module.contents().attached<detail::Intake>();
   for (auto next = intakes.begin(); next != intakes.end(); ++next) {
     const detail::Intake* intake = *next;
     if (std::find(intakes.begin(), next, intake) != next) {
@@ -158,9 +158,10 @@ void Door::decode(const protocol::Value& value, Entity sender) {
   }
   kind.codec.decode(value.words, kind.value);
   const bool trusted = schema.use == Use::service_command || schema.use == Use::claims;
-  for (const Leaf& leaf : kind.codec.leaves()) {
-    const Entity named =
-        leaf.type->kind == FieldKind::entity ? load<Entity>(&kind.value[leaf.offset]) : Entity{};
+  for (const detail::Leaf& leaf : kind.codec.leaves()) {
+    const Entity named = leaf.type->kind == FieldKind::entity
+                             ? detail::load<Entity>(&kind.value[leaf.offset])
+                             : Entity{};
     const auto* owner = world_->find<Owner>(named);
     // An entity that is dead gets the same answer as another's, which so stays a secret.
     const bool own = sender && (named == sender || (owner != nullptr && owner->player == sender));

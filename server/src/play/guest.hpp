@@ -15,6 +15,8 @@ struct Guest {
   bool service = false;
   /// Its Player's, so that it can be forgotten once that is gone.
   std::string account{};
+  /// Where a player first joined from, unless that was before the server started.
+  std::optional<std::string> address{};
 
   // While it is connected.
   ClientId client = 0;

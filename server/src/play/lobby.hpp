@@ -41,10 +41,17 @@ struct Inbox {
   bool disconnected = false;
 };
 
+/// Where a connection comes from, and how many players a world may have from there.
+struct Origin {
+  std::string address;
+  std::size_t max_players = 0;
+};
+
 struct Arrival {
   ClientId client;
   protocol::Join join;
   Pass pass;
+  Origin origin;
   std::shared_ptr<Inbox> inbox;
 };
 

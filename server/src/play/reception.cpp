@@ -159,11 +159,7 @@ void Reception::after_tick(std::uint64_t durable_tick) {
       ++next;
       continue;
     }
-    if (const auto known = by_account_.find(guest.account);
-        known != by_account_.end() && known->second == entity) {
-      by_account_.erase(known);
-    }
-    services_ -= guest.service ? 1U : 0U;
+    forget(entity, guest);
     next = guests_.erase(next);
   }
 }

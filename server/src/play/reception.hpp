@@ -47,6 +47,8 @@ class Reception {
   Entity resume(const Arrival& arrival, std::string& token);
   [[nodiscard]] bool stays(Entity player) const;
   void index_ticket(Entity player);
+  /// Takes one who has gone out of the indices and the counts.
+  void forget(Entity entity, const Guest& guest);
 
   void serve(Entity entity, Guest& guest);
   void serve_commands(Entity entity, Guest& guest);
@@ -68,6 +70,7 @@ class Reception {
   std::map<Entity, Guest> guests_;
   std::size_t services_ = 0;
   std::unordered_map<std::string, Entity> by_account_;
+  std::unordered_map<std::string, std::size_t> players_by_address_;
   /// By a ticket's hash. It may have entries that no longer count.
   std::unordered_map<std::string, Entity> by_ticket_;
   std::vector<Delivery> deliveries_;

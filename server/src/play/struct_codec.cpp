@@ -37,7 +37,7 @@ T number_from(Word word, const protocol::FieldSchema& field) {
 }
 
 template <class T>
-T within_range(T number, const Leaf& leaf, bool clamps) {
+T within_range(T number, const detail::Leaf& leaf, bool clamps) {
   // A float's bounds are rounded as it is, so that 0.1 passes maximum(0.1).
   const auto bound = [](double declared) {
     const bool rounds = std::is_same_v<T, float> && std::abs(declared) < 1e38;
@@ -53,7 +53,7 @@ T within_range(T number, const Leaf& leaf, bool clamps) {
   return nearest == exact ? number : static_cast<T>(nearest);
 }
 
-void store_text(std::span<const Word> words, const Leaf& leaf, std::byte* place) {
+void store_text(std::span<const Word> words, const detail::Leaf& leaf, std::byte* place) {
   const std::string text = protocol::to_text(words);
   if (text.size() > leaf.type->size) {
     throw Error(fmt::format("may have at most {} bytes", leaf.type->size));
@@ -69,7 +69,7 @@ void store_text(std::span<const Word> words, const Leaf& leaf, std::byte* place)
 
 StructCodec::StructCodec(const ComponentType& type, protocol::Use use)
     : type_(&type),
-      leaves_(leaves_of(type)),
+      leaves_(detail::leaves_of(type)),
       schema_{std::string(type.name), use, fields_of(leaves_, false)} {
   schema_.defaults = encode(static_cast<const std::byte*>(type.default_value));
 }
@@ -92,7 +92,7 @@ void StructCodec::decode(std::span<const Word> words, std::vector<std::byte>& va
                             words.size()));
   }
   set_to_default(value);
-  for (std::size_t first = 0; const Leaf& leaf : leaves_) {
+  for (std::size_t first = 0; const detail::Leaf& leaf : leaves_) {
     const std::size_t end = protocol::end_of_value(schema_.fields, first);
     std::byte* place = value.data() + leaf.offset;
     const auto store = [&]<class T>(T own) {
@@ -107,7 +107,7 @@ void StructCodec::decode(std::span<const Word> words, std::vector<std::byte>& va
     try {
       leaf.type->kind == FieldKind::text
           ? store_text(words.subspan(first, end - first), leaf, place)
-          : visit_kind(leaf.type->kind, store);
+          : detail::visit_kind(leaf.type->kind, store);
     } catch (const Error& error) {
       throw Error(fmt::format("{}.{} {}", schema_.name, leaf.path, error.what()));
     }

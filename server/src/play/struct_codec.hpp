@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/leaves.hpp>
 #include <orrery/protocol/play.hpp>
 
 namespace orrery::server {
@@ -15,7 +15,7 @@ class StructCodec {
 
   [[nodiscard]] const ComponentType& type() const { return *type_; }
   [[nodiscard]] const protocol::StructSchema& schema() const { return schema_; }
-  [[nodiscard]] std::span<const Leaf> leaves() const { return leaves_; }
+  [[nodiscard]] std::span<const detail::Leaf> leaves() const { return leaves_; }
 
   [[nodiscard]] std::vector<protocol::Word> encode(const std::byte* value) const;
 
@@ -26,7 +26,7 @@ class StructCodec {
 
  private:
   const ComponentType* type_;
-  std::vector<Leaf> leaves_;
+  std::vector<detail::Leaf> leaves_;
   protocol::StructSchema schema_;
 };
 

@@ -34,7 +34,7 @@ void Visit::take(protocol::Join join) {
   }
   mail_->limit *= service_ ? 8 : 1;
   inbox_ = std::make_shared<Inbox>();
-  if (!lobby_->arrive({client_, std::move(join), std::move(pass_), inbox_})) {
+  if (!lobby_->arrive({client_, std::move(join), std::move(pass_), origin_, inbox_})) {
     throw ProtocolError("too many are waiting to join", Reason::server_full);
   }
 }

@@ -16,8 +16,12 @@ class Visit {
   /// Nor while this much of what it is sent does.
   static constexpr std::size_t service_unread = std::size_t{1} << 20;
 
-  Visit(Lobby& lobby, ClientId client, Pass pass)
-      : lobby_(&lobby), client_(client), pass_(std::move(pass)), mail_(&lobby.open(client)) {}
+  Visit(Lobby& lobby, ClientId client, Pass pass, Origin origin)
+      : lobby_(&lobby),
+        client_(client),
+        pass_(std::move(pass)),
+        origin_(std::move(origin)),
+        mail_(&lobby.open(client)) {}
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
   ~Visit();
@@ -42,6 +46,7 @@ class Visit {
   Lobby* lobby_;
   ClientId client_;
   Pass pass_;
+  Origin origin_;
   Mail* mail_;
   /// Null for a spectator.
   std::shared_ptr<Inbox> inbox_;

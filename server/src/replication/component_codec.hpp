@@ -38,7 +38,7 @@ class ComponentCodec {
  private:
   protocol::Schema schema_;
   std::vector<detail::ComponentId> ids_;
-  std::vector<std::span<const Leaf>> leaves_;
+  std::vector<std::span<const detail::Leaf>> leaves_;
   std::vector<std::size_t> sizes_;
   std::vector<const std::byte*> values_;
   std::vector<protocol::Word> words_;

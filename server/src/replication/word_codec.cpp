@@ -23,12 +23,12 @@ ValueKind kind_of(T /*zero*/) {
   }
 }
 
-protocol::FieldSchema describe(const Leaf& leaf, bool quantised) {
+protocol::FieldSchema describe(const detail::Leaf& leaf, bool quantised) {
   if (leaf.type->kind == FieldKind::text) {
     return {leaf.path, ValueKind::text};
   }
-  protocol::FieldSchema field{leaf.path,
-                              visit_kind(leaf.type->kind, [](auto zero) { return kind_of(zero); })};
+  protocol::FieldSchema field{
+      leaf.path, detail::visit_kind(leaf.type->kind, [](auto zero) { return kind_of(zero); })};
   if (quantised && (field.kind == ValueKind::float32 || field.kind == ValueKind::float64)) {
     field.step = leaf.step;
   }
@@ -38,7 +38,7 @@ protocol::FieldSchema describe(const Leaf& leaf, bool quantised) {
   return field;
 }
 
-std::size_t words_in(const Leaf& leaf) {
+std::size_t words_in(const detail::Leaf& leaf) {
   return leaf.type->kind == FieldKind::text ? (leaf.type->size + sizeof(Word) - 1) / sizeof(Word)
                                             : 1;
 }
@@ -55,28 +55,31 @@ Word text_word(const std::byte* text, std::size_t size, std::size_t index) {
 template <class T>
 auto word_reader([[maybe_unused]] const protocol::FieldSchema& field) {
   if constexpr (std::is_same_v<T, Entity>) {
-    return [](const std::byte* bytes) { return static_cast<Word>(load<Entity>(bytes).id()); };
+    return
+        [](const std::byte* bytes) { return static_cast<Word>(detail::load<Entity>(bytes).id()); };
   } else if constexpr (std::is_floating_point_v<T>) {
     return [&field, steps_per_unit = field.step > 0 ? 1 / field.step : 0](const std::byte* bytes) {
-      return steps_per_unit > 0 ? protocol::count_steps(load<T>(bytes), steps_per_unit, field)
-                                : protocol::quantise(load<T>(bytes), field);
+      return steps_per_unit > 0
+                 ? protocol::count_steps(detail::load<T>(bytes), steps_per_unit, field)
+                 : protocol::quantise(detail::load<T>(bytes), field);
     };
   } else {
-    return [](const std::byte* bytes) { return static_cast<Word>(load<T>(bytes)); };
+    return [](const std::byte* bytes) { return static_cast<Word>(detail::load<T>(bytes)); };
   }
 }
 
 }  // namespace
 
-std::vector<protocol::FieldSchema> fields_of(std::span<const Leaf> leaves, bool quantised) {
+std::vector<protocol::FieldSchema> fields_of(std::span<const detail::Leaf> leaves, bool quantised) {
   std::vector<protocol::FieldSchema> fields;
-  for (const Leaf& leaf : leaves) {
+  for (const detail::Leaf& leaf : leaves) {
     fields.insert(fields.end(), words_in(leaf), describe(leaf, quantised));
   }
   return fields;
 }
 
-void encode_words(std::span<const Leaf> leaves, std::span<const protocol::FieldSchema> fields,
+void encode_words(std::span<const detail::Leaf> leaves,
+                  std::span<const protocol::FieldSchema> fields,
                   std::span<const std::byte* const> values, std::span<Word> out) {
   std::size_t field = 0;
   // A field at a time, so that its type is looked at once for all the values.
@@ -88,10 +91,11 @@ void encode_words(std::span<const Leaf> leaves, std::span<const protocol::FieldS
       place += width;
     }
   };
-  for (const Leaf& leaf : leaves) {
+  for (const detail::Leaf& leaf : leaves) {
     if (leaf.type->kind != FieldKind::text) {
-      visit_kind(leaf.type->kind,
-                 [&]<class T>(T /*zero*/) { fill(leaf.offset, word_reader<T>(fields[field])); });
+      detail::visit_kind(leaf.type->kind, [&]<class T>(T /*zero*/) {
+        fill(leaf.offset, word_reader<T>(fields[field]));
+      });
       continue;
     }
     for (std::size_t index = 0; index < words_in(leaf); ++index) {

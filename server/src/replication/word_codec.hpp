@@ -4,17 +4,18 @@
 #include <span>
 #include <vector>
 
-#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/leaves.hpp>
 #include <orrery/protocol/schema.hpp>
 #include <orrery/protocol/word.hpp>
 
 namespace orrery::server {
 
 /// Unless they are `quantised`, none has a step.
-std::vector<protocol::FieldSchema> fields_of(std::span<const Leaf> leaves, bool quantised);
+std::vector<protocol::FieldSchema> fields_of(std::span<const detail::Leaf> leaves, bool quantised);
 
 /// Writes one word per field for each of the values in turn.
-void encode_words(std::span<const Leaf> leaves, std::span<const protocol::FieldSchema> fields,
+void encode_words(std::span<const detail::Leaf> leaves,
+                  std::span<const protocol::FieldSchema> fields,
                   std::span<const std::byte* const> values, std::span<protocol::Word> out);
 
 }  // namespace orrery::server

@@ -151,7 +151,7 @@ class SceneBaker {
       return name + " is a singleton, and another entity has it already";
     }
     if (part.type == &component_type<Rotation>) {
-      const auto q = load<Quat>(part.bytes.data());
+      const auto q = detail::load<Quat>(part.bytes.data());
       if (std::abs(length_squared({q.x, q.y, q.z}) + (q.w * q.w) - 1) > 0.01F) {
         return "Rotation is a quaternion, and must have length 1: give all four fields, or use "
                "Euler";
@@ -165,7 +165,7 @@ class SceneBaker {
     const detail::Registry& registry = oven_->vocabulary.registry();
     for (std::size_t element = 0; element < part.count(); ++element) {
       for (const std::size_t offset : registry.references(registry.find(*part.type))) {
-        const auto other = load<Entity>(&part.bytes[(element * part.type->size) + offset]);
+        const auto other = detail::load<Entity>(&part.bytes[(element * part.type->size) + offset]);
         if (other && (other != stand_in(other.index()) ||
                       other.index() >= outline_.nodes().size() + imports_.size())) {
           return "a baker gave a component an entity that is not of this scene";
@@ -223,7 +223,7 @@ class SceneBaker {
         if (parent == nullptr) {
           break;
         }
-        entity = load<Entity>(parent->bytes.data()).index();
+        entity = detail::load<Entity>(parent->bytes.data()).index();
         if (entity < walked_by.size() && walked_by[entity] == walk) {
           fail_at(parent->place,
                   "the parents have a cycle: this makes the entity its own ancestor");

@@ -33,7 +33,7 @@ struct ValueReader {
     } else if (type.kind == FieldKind::text) {
       read_text(node, path, {bytes, type.size});
     } else {
-      visit_kind(type.kind, [&]<class T>(T /*zero*/) {
+      detail::visit_kind(type.kind, [&]<class T>(T /*zero*/) {
         const T value = read_scalar<T>(node, path, type, range);
         std::memcpy(bytes, &value, sizeof value);
       });

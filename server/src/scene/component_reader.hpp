@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/leaves.hpp>
 
 #include "scene/document.hpp"
 

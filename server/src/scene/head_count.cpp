@@ -33,7 +33,7 @@ HeadCount::Group HeadCount::of(Entity prefab, const std::string& place, std::siz
     }
     const Blueprint::Part* linked = blueprint_->find(member, component_type<Linked>);
     for (std::size_t index = 0; linked != nullptr && index < linked->count(); ++index) {
-      const auto other = load<Entity>(&linked->bytes[index * sizeof(Linked)]);
+      const auto other = detail::load<Entity>(&linked->bytes[index * sizeof(Linked)]);
       if (other && members.insert(other.index()).second) {
         open.push_back(other.index());
       }

@@ -43,7 +43,7 @@ T read_key(const Document& document, const toml::table& spawner, std::string_vie
   if (const toml::node* node = spawner.get(key)) {
     read_component(document, *node, type, {}, bytes);
   }
-  return load<T>(bytes.data());
+  return detail::load<T>(bytes.data());
 }
 
 Layout read_grid(const Document& document, const toml::table& spawner) {

@@ -32,7 +32,7 @@ class Populator {
                                   " is a singleton, and another entity has it already");
         }
         if (part.type == &component_type<Parent>) {
-          require_living(load<Entity>(part.bytes.data()), part.place, "the parent");
+          require_living(detail::load<Entity>(part.bytes.data()), part.place, "the parent");
         }
       }
     }
@@ -103,7 +103,7 @@ class Populator {
     for (std::size_t element = 0; element < part.count(); ++element) {
       for (const std::size_t offset : offsets) {
         std::byte* field = &bytes_[(element * part.type->size) + offset];
-        const Entity other = real(load<Entity>(field));
+        const Entity other = real(detail::load<Entity>(field));
         std::memcpy(field, &other, sizeof other);
       }
     }

@@ -125,7 +125,7 @@ void SceneFile::switch_systems(Module& module) const {
   if (const toml::node* section = document_.root().get("systems")) {
     const toml::table& switches = document_.table(*section, "systems");
     document_.allow_only(switches, "system",
-                         names_of(module.entries(), &detail::SystemDefinition::name));
+                         names_of(module.contents().entries, &detail::SystemDefinition::name));
     for (const auto& [name, node] : switches) {
       module.find(name.str()).enabled(document_.boolean(node, name.str()));
     }

@@ -31,7 +31,7 @@ class Client:
 
     Making one connects and joins, or raises `Disconnected`. After that nothing is sent or received
     except in `poll`, `wait` and `flush`, so call one of them at least every few seconds. They call
-    the `on_` functions, and make a lost connection again for up to `reconnect_for` seconds.
+    the `on_` functions, and make a lost connection again for up to `retry_for` seconds.
 
     `views` is by default the whole world, but for a service only what has no position.
     `tls` checks the server's certificate and name against the system's authorities, and `ca_file`
@@ -41,7 +41,7 @@ class Client:
     def __init__(self, address: str, *, views: Sequence[View] | None = None,
                  join: Player | Service | None = None, token: str = "", world: str = "",
                  tls: bool = False, ca_file: str | None = None, name: str = "orrery-python",
-                 reconnect_for: float = math.inf, max_memory: int = 2 << 30,
+                 retry_for: float = math.inf, max_memory: int = 2 << 30,
                  on_snapshot: Callable[[Changes], object] | None = None,
                  on_event: Callable[[Event], object] | None = None,
                  on_answer: Callable[[Command], object] | None = None) -> None:
@@ -58,14 +58,14 @@ class Client:
         self._silence = self._listened_at = self._retry_at = 0.0
         self._lost_at: float | None = None
         self._retry_seconds = _FIRST_RETRY_SECONDS
-        self._reconnect_for = 0.0
+        self._retry_for = 0.0
         self._polling = False
         try:
             self._until(lambda: self._session.ready, 2 * _SILENCE_SECONDS, deliver=False)
         except BaseException:
             self.close()
             raise
-        self._reconnect_for = reconnect_for
+        self._retry_for = retry_for
 
     def __enter__(self) -> "Client":
         return self
@@ -103,7 +103,7 @@ class Client:
         return self._session.entity
 
     @property
-    def resume(self) -> str:
+    def resume_token(self) -> str:
         """The secret with which another process can take this player over."""
         return self._session.resume
 
@@ -161,7 +161,7 @@ class Client:
         self._require_player()
         self.wait(lambda: self.connected and not self._session.ledger, timeout)
         self._session.connection.output += writing.leave()
-        self._reconnect_for = 0
+        self._retry_for = 0
         try:
             self.wait(lambda: False, timeout)
         except Disconnected as error:
@@ -279,7 +279,7 @@ class Client:
         now = time.monotonic()
         if self._lost_at is None:
             self._lost_at = now
-        if error.final or now - self._lost_at >= self._reconnect_for:
+        if error.final or now - self._lost_at >= self._retry_for:
             self._ended = error
             raise error
         _log.warning("%s; connecting again", error)

@@ -18,6 +18,10 @@ namespace orrery {
 class CommandBuffer;
 class World;
 
+namespace detail {
+class SystemStep;
+}
+
 /// Records into a buffer. As a system parameter, it is played back at the first playback point
 /// after the system, system by system.
 ///
@@ -132,14 +136,9 @@ class CommandBuffer {
   /// Forgets the commands without applying them.
   void clear();
 
-  /// For the schedule. Takes this buffer's temporary ids out of a component, in the blocks written
-  /// at `version` or later, and leaves stand-ins for playback to replace. `salt` must differ
-  /// between buffers and ticks.
-  void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version,
-                   std::uint64_t salt);
-
  private:
   friend Commands;
+  friend detail::SystemStep;
   friend detail::WorldImage;
 
   struct alignas(64) Created {
@@ -147,6 +146,11 @@ class CommandBuffer {
     std::vector<Entity> entities;
   };
 
+  /// Takes this buffer's temporary ids out of a component, in the blocks written
+  /// at `version` or later, and leaves stand-ins for playback to replace. `salt` must differ
+  /// between buffers and ticks.
+  void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version,
+                   std::uint64_t salt);
   void fetch_ahead(const detail::EntityTable& entities,
                    std::span<const detail::KeyedRecords::Record> coming);
   bool apply(detail::Storage& storage, std::byte* record);

@@ -23,6 +23,10 @@ namespace orrery {
 class JobPool;
 class Jobs;
 
+namespace detail {
+class SystemStep;
+}
+
 /// A default one stands for work that is already done.
 class JobHandle {
  public:
@@ -91,10 +95,9 @@ class Jobs {
   void complete(JobHandle handle);
   void complete_all();
 
-  /// For the schedule. Drops the jobs that were not completed, and returns the name of the first.
-  std::string abandon();
-
  private:
+  friend detail::SystemStep;
+
   class Graph;
 
   /// Some of a job's indices, or a run of its query's rows.
@@ -144,6 +147,8 @@ class Jobs {
   JobHandle add(std::string_view name, std::size_t count, detail::QueryCore* query, JobHandle after,
                 Body body);
   [[nodiscard]] std::uint64_t number_of(JobHandle handle) const;
+  /// Drops the jobs that were not completed, and returns the name of the first.
+  std::string abandon();
 
   std::unique_ptr<Graph> graph_;
 };

@@ -64,12 +64,16 @@ ORRERY_STRUCT(Vec3, field(x), field(y), field(z));
 
 inline constexpr Vec3 up{0, 1, 0};
 
+constexpr Vec3 operator-(const Vec3& v) { return {-v.x, -v.y, -v.z}; }
 constexpr Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 constexpr Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 constexpr Vec3 operator*(const Vec3& v, float k) { return {v.x * k, v.y * k, v.z * k}; }
+constexpr Vec3 operator*(float k, const Vec3& v) { return v * k; }
 constexpr Vec3 operator/(const Vec3& v, float k) { return {v.x / k, v.y / k, v.z / k}; }
 constexpr Vec3& operator+=(Vec3& a, const Vec3& b) { return a = a + b; }
 constexpr Vec3& operator-=(Vec3& a, const Vec3& b) { return a = a - b; }
+constexpr Vec3& operator*=(Vec3& v, float k) { return v = v * k; }
+constexpr Vec3& operator/=(Vec3& v, float k) { return v = v / k; }
 
 constexpr float dot(const Vec3& a, const Vec3& b) {
   return (a.x * b.x) + (a.y * b.y) + (a.z * b.z);

@@ -12,12 +12,11 @@
 // and keep no state of its own.
 #pragma once
 
-#include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <orrery/ecs/baker.hpp>
+#include <orrery/ecs/detail/module_contents.hpp>
 #include <orrery/ecs/detail/typed_system.hpp>
 
 namespace orrery {
@@ -57,7 +56,9 @@ class Module {
    private:
     friend Module;
     Entry(Module& module, std::size_t index) : module_(&module), index_(index) {}
-    [[nodiscard]] detail::SystemDefinition& definition() const { return module_->entries_[index_]; }
+    [[nodiscard]] detail::SystemDefinition& definition() const {
+      return module_->contents_.entries[index_];
+    }
     Entry& set_hook(detail::Hook detail::SystemDefinition::* which, detail::Hook hook);
 
     Module* module_;
@@ -70,7 +71,7 @@ class Module {
   /// Makes components known by name. Those in a system's parameters are known already.
   template <Component... Ts>
   void components() {
-    (components_.push_back(&component_type<Ts>), ...);
+    (contents_.components.push_back(&component_type<Ts>), ...);
   }
 
   /// The name also keys the system's random numbers, and what the world remembers of its runs.
@@ -91,27 +92,9 @@ class Module {
   /// It also drops the constraints that name it. A group must be empty.
   void remove(std::string_view name);
 
-  // For Orrery's own layers.
-  [[nodiscard]] std::span<const detail::SystemDefinition> entries() const { return entries_; }
-  [[nodiscard]] std::span<const detail::BakerDefinition> bakers() const { return bakers_; }
-  [[nodiscard]] std::span<const ComponentType* const> listed_components() const {
-    return components_;
-  }
-  /// Keeps a definition that only another layer understands. It must outlive the module.
-  template <class T>
-  void attach(const T& definition) {
-    attachments_.emplace_back(&detail::key_of<T>, &definition);
-  }
-  template <class T>
-  [[nodiscard]] std::vector<const T*> attached() const {
-    std::vector<const T*> definitions;
-    for (const auto& [key, definition] : attachments_) {
-      if (key == &detail::key_of<T>) {
-        definitions.push_back(static_cast<const T*>(definition));
-      }
-    }
-    return definitions;
-  }
+  /// For Orrery's own layers. Like everything in `detail`, it may change in any release.
+  [[nodiscard]] detail::ModuleContents& contents() { return contents_; }
+  [[nodiscard]] const detail::ModuleContents& contents() const { return contents_; }
 
  private:
   Entry add(std::string_view name, detail::SystemFactory make);
@@ -123,20 +106,18 @@ class Module {
     if constexpr (!std::is_void_v<Result>) {
       components<Result>();
     }
-    bakers_.push_back({&detail::authored_type<Authored>, [](const std::byte* bytes, Baker& baker) {
-                         if constexpr (std::is_void_v<Result>) {
-                           Function(load<Authored>(bytes), baker);
-                         } else {
-                           baker.add(Function(load<Authored>(bytes)));
-                         }
-                       }});
+    contents_.bakers.push_back(
+        {&detail::authored_type<Authored>, [](const std::byte* bytes, Baker& baker) {
+           if constexpr (std::is_void_v<Result>) {
+             Function(detail::load<Authored>(bytes), baker);
+           } else {
+             baker.add(Function(detail::load<Authored>(bytes)));
+           }
+         }});
   }
 
   std::vector<void (*)(Module&)> installed_;
-  std::vector<const ComponentType*> components_;
-  std::vector<detail::SystemDefinition> entries_;
-  std::vector<detail::BakerDefinition> bakers_;
-  std::vector<std::pair<const void*, const void*>> attachments_;
+  detail::ModuleContents contents_;
 };
 
 }  // namespace orrery

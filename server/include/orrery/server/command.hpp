@@ -107,13 +107,13 @@ inline constexpr Intake handler_intake = intake_of<Handler>(Which, +Handler);
 /// Lets players send the struct that the handler takes.
 template <auto Handler>
 void accept_command(Module& module) {
-  module.attach(detail::handler_intake<Handler, detail::Intake::Kind::command>);
+  module.contents().attach(detail::handler_intake<Handler, detail::Intake::Kind::command>);
 }
 
 /// Lets services send it. They may name any entity.
 template <auto Handler>
 void accept_service_command(Module& module) {
-  module.attach(detail::handler_intake<Handler, detail::Intake::Kind::service_command>);
+  module.contents().attach(detail::handler_intake<Handler, detail::Intake::Kind::service_command>);
 }
 
 }  // namespace orrery

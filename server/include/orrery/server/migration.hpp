@@ -44,7 +44,7 @@ inline constexpr Migration migration = migration_of<Convert>(+Convert);
 /// It converts the saved component that has the old struct's name and fields.
 template <auto Convert>
 void migrate(Module& module) {
-  module.attach(detail::migration<Convert>);
+  module.contents().attach(detail::migration<Convert>);
 }
 
 }  // namespace orrery

@@ -75,7 +75,7 @@ class TestWorld {
   [[nodiscard]] std::vector<Event> events(Entity recipient = {}) const {
     std::vector<Event> found;
     for (const auto& bytes : erased_events(detail::authored_type<Event>, recipient)) {
-      found.push_back(load<Event>(bytes.data()));
+      found.push_back(detail::load<Event>(bytes.data()));
     }
     return found;
   }

@@ -45,9 +45,9 @@ struct Options {
   /// About the most that a server can make the client allocate. Past it, the connection ends.
   std::size_t max_memory = std::size_t{2} << 30;
 
-  ReplicaEvents events{};
   // None of these may throw.
-  /// Called after each snapshot's events.
+  EntityCallbacks on_entity{};
+  /// Called after each snapshot's `on_entity`.
   std::function<void(const Replica&)> on_snapshot{};
   /// Called once for each command, in order, and again for one that a server's crash undid.
   std::function<void(const protocol::Answer&)> on_answer{};

@@ -14,7 +14,7 @@ namespace orrery::client {
 
 /// They are called once a snapshot is applied, for what differs from before it. So an entity that
 /// crosses into another cell has only changed. Any may be left empty, and none may throw.
-struct ReplicaEvents {
+struct EntityCallbacks {
   std::function<void(EntityView)> entered{};
   /// The component was added, removed, switched or given another value.
   std::function<void(EntityView, std::size_t component)> changed{};

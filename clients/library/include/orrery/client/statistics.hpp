@@ -1,4 +1,4 @@
-// Counters of one connection.
+// Counters of one client, over all its connections.
 #pragma once
 
 #include <chrono>

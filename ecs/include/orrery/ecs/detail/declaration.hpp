@@ -9,6 +9,7 @@
 
 #include <orrery/ecs/component_type.hpp>
 #include <orrery/ecs/detail/mix.hpp>
+#include <orrery/ecs/entity.hpp>
 #include <orrery/ecs/fixed_string.hpp>
 
 namespace orrery::detail {

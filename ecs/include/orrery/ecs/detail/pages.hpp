@@ -24,6 +24,7 @@ struct HugePageAllocator {
   explicit HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
 
   [[nodiscard]] T* allocate(std::size_t count) const {
+    static_assert(alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__, "the heap would not align it");
     const std::size_t size = count * sizeof(T);
     return static_cast<T*>(size > 2 * huge_page ? map_pages(size, true) : ::operator new(size));
   }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/leaves.hpp>
 
 namespace orrery::detail {
 

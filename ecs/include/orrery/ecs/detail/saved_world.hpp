@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/leaves.hpp>
 #include <orrery/ecs/entity.hpp>
 
 namespace orrery {

@@ -29,13 +29,13 @@ class Selection {
 
   // For these, the archetype must have existed at the last refresh.
   [[nodiscard]] bool matches(const Archetype& archetype) const {
-    return verdicts_[archetype.index()] != Verdict::no_rows;
+    return verdict_on(archetype) != Verdict::no_rows;
   }
   [[nodiscard]] bool matches_all_of(const Archetype& archetype) const {
-    return verdicts_[archetype.index()] == Verdict::all_rows;
+    return verdict_on(archetype) == Verdict::all_rows;
   }
   [[nodiscard]] bool matches(Location where) const {
-    const Verdict verdict = verdicts_[where.chunk->archetype->index()];
+    const Verdict verdict = verdict_on(*where.chunk->archetype);
     return verdict == Verdict::all_rows ||
            (verdict == Verdict::some_rows &&
             (mask(*where.chunk, where.row) >> (where.row % word_rows) & 1U) != 0);
@@ -50,7 +50,7 @@ class Selection {
   /// Calls `visit` with each longest run of matching rows among those of a matching archetype.
   template <class Visitor>
   void each_run(const Rows& rows, const Visitor& visit) const {
-    const bool whole = verdicts_[rows.chunk->archetype->index()] == Verdict::all_rows;
+    const bool whole = verdict_on(*rows.chunk->archetype) == Verdict::all_rows;
     Rows run = whole ? rows : first_run(rows);
     for (; run.begin < rows.end; run = first_run({rows.chunk, run.end, rows.end})) {
       visit(run);
@@ -82,6 +82,11 @@ class Selection {
  private:
   enum class Verdict : std::uint8_t { no_rows, some_rows, all_rows };
 
+  [[nodiscard]] Verdict verdict_on(const Archetype& archetype) const {
+    return archetype.index() < verdicts_.size() ? verdicts_[archetype.index()]
+                                                : verdict_on_sharer(archetype);
+  }
+  [[nodiscard]] Verdict verdict_on_sharer(const Archetype& archetype) const;
   void catch_up();
   [[nodiscard]] Verdict judge(const Archetype& archetype) const;
   /// A bit for each row of the word that holds `row`.
@@ -91,7 +96,13 @@ class Selection {
 
   Storage* storage_;
   Filter filter_;
+  /// How many of the world's archetypes have been considered.
+  std::size_t known_ = 0;
+  /// By archetype. A filter on a shared value leaves it empty, and has a verdict for each match
+  /// instead, so that it costs nothing for the archetypes of other values.
   std::vector<Verdict> verdicts_;
+  std::vector<Verdict> sharers_verdicts_;
+  /// In the order of their indices.
   std::vector<Archetype*> matching_;
   std::uint64_t revision_ = 0;
   std::uint64_t epoch_ = 0;

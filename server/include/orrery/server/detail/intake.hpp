@@ -41,7 +41,7 @@ void accept_component(Module& module) {
                 "each player has its own, so it cannot be a singleton or a chunk component");
   static constexpr Intake intake{Which, &component_type<T>};
   module.components<T>();
-  module.attach(intake);
+  module.contents().attach(intake);
 }
 
 /// What each type of a handler's parameter means: `from(call)`, and perhaps `prepare(world)`.

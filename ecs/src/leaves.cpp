@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/leaves.hpp>
 
-namespace orrery {
+namespace orrery::detail {
 namespace {
 
 void flatten(const Leaf& node, std::vector<Leaf>& leaves) {
@@ -36,4 +36,4 @@ std::vector<Leaf> leaves_of(const ComponentType& type) {
   return leaves;
 }
 
-}  // namespace orrery
+}  // namespace orrery::detail
