@@ -133,6 +133,39 @@ TEST_F(Views, AVisibleChildBringsItsAncestorsAndTheyGoWhenItDoes) {
   EXPECT_EQ(join().client.replica().size(), 12U) << "an ancestor counts once";
 }
 
+TEST_F(Views, AncestorsOfAVeryDeepChildGoToEveryViewThatMaySeeThem) {
+  std::vector chain{world.create(at(5000))};
+  while (chain.size() <= server::Placements::max_guests) {
+    chain.push_back(world.create(at(20), Parent{chain.back()}));
+  }
+  const Entity secret = chain[10];
+  world.add(secret, Audience{1});
+  world.add(chain[11], Audience{2});
+  const Viewer& far = join_at(world.create(Seat{2}), {.views = {square(0, 0, 10)}});
+  const auto seen = [&] {
+    step();
+    return std::ranges::count_if(chain, [&](Entity link) { return far.sees(link); });
+  };
+  EXPECT_EQ(seen(), 0);
+
+  world.add(chain.front(), Parent{world.create(at(5000))});
+  EXPECT_EQ(seen(), std::ssize(chain) - 2);
+  EXPECT_FALSE(far.sees(secret) || far.sees(chain.back()));
+
+  world.remove<Parent>(chain.front());
+  EXPECT_EQ(seen(), 0);
+}
+
+TEST_F(Views, AChainThatCrossesThousandsOfCellsArrivesWhole) {
+  std::vector chain{world.create(at(2000))};
+  while (chain.size() < 3000) {
+    chain.push_back(world.create(at(20), Parent{chain.back()}));
+  }
+  const Viewer& viewer = join({.views = {square(2000 + (20 * 2999), 0, 10)}});
+  step();
+  EXPECT_TRUE(std::ranges::all_of(chain, [&](Entity link) { return viewer.sees(link); }));
+}
+
 TEST_F(Views, SystemsGrantViewsAndClampThoseThatAClientAsksFor) {
   const Entity seat = world.create(Seat{});
   const Viewer& viewer = join_at(seat, {.views = {square(0, 0, 1e6)}});

@@ -123,6 +123,14 @@ Placements::Standing Placements::standing_at(Location where) const {
   return standing;
 }
 
+unsigned Placements::depth_at(Location where) const {
+  unsigned depth = 0;
+  for (; depth <= max_guests && where.chunk != nullptr && where.has(built_in::parent); ++depth) {
+    where = storage_->entities().locate(value_at<Parent>(where, built_in::parent)->entity);
+  }
+  return depth;
+}
+
 bool Placements::has_new_standing(Entity entity, Location where) const {
   const auto found = ties_.find(entity.id());
   return standing_at(where) != (found != ties_.end() ? found->second.standing : Standing{});
@@ -168,9 +176,14 @@ void Placements::sync_all_known() {
 }
 
 void Placements::settle() {
-  while (!queue_.empty()) {
-    for (const Entity entity : std::exchange(queue_, {})) {
-      sync(entity);
+  while (!heirs_.empty() || !parents_.empty()) {
+    if (heirs_.empty()) {
+      const Entity parent = parents_.top().second;
+      parents_.pop();
+      sync(parent);
+    }
+    for (const Entity heir : std::exchange(heirs_, {})) {
+      sync(heir);
     }
   }
 }
@@ -193,10 +206,12 @@ void Placements::move_home(Entity entity, Home& home, const std::optional<Region
 void Placements::sync_ties(Entity entity, Location where, const Standing& standing, Home* home) {
   Ties& ties = ties_[entity.id()];
   ties.queued = false;
-  if (where.chunk != nullptr && standing.viewers != ties.standing.viewers) {
+  const unsigned old_depth = std::exchange(ties.depth, depth_at(where));
+  if (where.chunk != nullptr &&
+      (standing.viewers != ties.standing.viewers || ties.depth != old_depth)) {
     const detail::Elements children = where.elements(built_in::child);
     for (const Child& child : std::span(reinterpret_cast<Child*>(children.bytes), children.count)) {
-      queue_.push_back(child.entity);
+      heirs_.push_back(child.entity);
     }
   }
 
@@ -223,7 +238,11 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
     home->has_others = !ties.others.empty();
   }
 
-  asked.resize(standing.parent ? asked.size() : 0);
+  if (!standing.parent) {
+    asked.clear();
+  } else if (ties.depth > max_guests && !asked.empty()) {
+    asked = {{nowhere, Viewers{}}};
+  }
   sort_and_merge(asked);
   if (standing.parent != ties.standing.parent || asked != ties.asked) {
     ask(standing.parent, asked, true);
@@ -270,7 +289,7 @@ void Placements::ask(Entity parent, std::span<const Need> needs, bool wanted) {
       ties.needs.erase(need);
     }
     if (count == (wanted ? 1 : 0) && !std::exchange(ties.queued, true)) {
-      queue_.push_back(parent);
+      parents_.emplace(ties.depth, parent);
     }
   }
 }

@@ -8,6 +8,7 @@
 
 #include <map>
 #include <optional>
+#include <queue>
 #include <unordered_map>
 #include <vector>
 
@@ -22,6 +23,10 @@ namespace orrery::server {
 /// Its arguments must outlive it. Its const calls and `touch` may run side by side.
 class Placements {
  public:
+  /// An entity with more ancestors has them sent to every view. As guests in its cell, those of a
+  /// long chain would cost its length times the cells that it crosses.
+  static constexpr unsigned max_guests = 64;
+
   Placements(const World& world, const ComponentCodec& codec, Atlas& atlas, Touches& touches);
 
   /// Whether adding, removing or writing this component can move an entity to other regions.
@@ -95,6 +100,8 @@ class Placements {
     std::map<Need, std::size_t> needs;
     /// Its other regions, in the order of their keys.
     std::vector<std::pair<Region*, Slot>> others;
+    /// As `depth_at` last gave it.
+    unsigned depth = 0;
     bool queued = false;
   };
 
@@ -103,6 +110,8 @@ class Placements {
   [[nodiscard]] static std::optional<Vec3> position_at(detail::Location where);
   [[nodiscard]] Cell cell_for(const Home& home, detail::Location where) const;
   [[nodiscard]] Standing standing_at(detail::Location where) const;
+  /// Counts its ancestors, and stops at one more than `max_guests`.
+  [[nodiscard]] unsigned depth_at(detail::Location where) const;
 
   void move_home(Entity entity, Home& home, const std::optional<RegionKey>& key);
   void sync_ties(Entity entity, detail::Location where, const Standing& standing, Home* home);
@@ -122,7 +131,10 @@ class Placements {
   std::vector<Home> homes_;
   /// By entity id. A dead parent stays until its children have withdrawn their needs.
   std::unordered_map<std::uint64_t, Ties> ties_;
-  std::vector<Entity> queue_;
+  /// Children whose ancestors have changed.
+  std::vector<Entity> heirs_;
+  /// Parents whose needs have changed. Taking the deepest first visits each only once.
+  std::priority_queue<std::pair<unsigned, Entity>> parents_;
 };
 
 }  // namespace orrery::server
