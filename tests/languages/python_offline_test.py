@@ -210,6 +210,7 @@ class PythonReplica(unittest.TestCase):
     def apply(self, header: Snapshot, *blocks: Block) -> orrery.Changes:
         changes, desyncs = self.replica.apply(header, blocks)
         self.assertEqual(desyncs, [])
+        self.assertEqual(len(self.replica), sum(1 for _ in self.replica))
         return changes
 
     def test_an_entity_stays_between_the_halves_of_a_move(self):
@@ -229,6 +230,11 @@ class PythonReplica(unittest.TestCase):
                          orrery.Changes(destroyed=[7]))
         self.assertEqual(self.apply(snapshot(4), removing(1, 1, 4, left=[0])), orrery.Changes())
         self.assertEqual(len(self.replica), 0)
+
+    def test_a_record_that_outlives_a_settled_death_is_reported_as_entering(self):
+        self.apply(snapshot(2), holding(2, 2, 20))
+        self.apply(snapshot(3, 1), removing(2, 2, 3, destroyed=[0]))
+        self.assertEqual(self.apply(snapshot(4)), orrery.Changes(entered=[7]))
 
     def test_after_a_wrong_baseline_deltas_are_skipped_until_a_keyframe(self):
         self.assertEqual(self.replica.apply(snapshot(3), [removing(1, 2, 3)])[1], [1])

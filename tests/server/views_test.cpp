@@ -156,6 +156,30 @@ TEST_F(Views, AncestorsOfAVeryDeepChildGoToEveryViewThatMaySeeThem) {
   EXPECT_EQ(seen(), 0);
 }
 
+TEST_F(Views, AParentWithChildrenInManyCellsGoesToEveryViewUntilHalfAreLeft) {
+  const Entity root = world.create(at(5000));
+  const Entity parent = world.create(at(0), Parent{root});
+  const Viewer& far = join({.views = {square(0, 0, 10)}});
+  std::vector<Entity> children;
+  const auto seen_with = [&](std::size_t count) {
+    while (children.size() < count) {
+      children.push_back(
+          world.create(at(100 * static_cast<float>(children.size())), Parent{parent}));
+    }
+    for (; children.size() > count; children.pop_back()) {
+      world.destroy(children.back());
+    }
+    step();
+    EXPECT_FALSE(far.sees(children.back()));
+    EXPECT_EQ(far.sees(root), far.sees(parent));
+    return far.sees(parent);
+  };
+  EXPECT_FALSE(seen_with(64));
+  EXPECT_TRUE(seen_with(65));
+  EXPECT_TRUE(seen_with(33));
+  EXPECT_FALSE(seen_with(32));
+}
+
 TEST_F(Views, AChainThatCrossesThousandsOfCellsArrivesWhole) {
   std::vector chain{world.create(at(2000))};
   while (chain.size() < 3000) {

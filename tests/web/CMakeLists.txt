@@ -20,7 +20,7 @@ add_dependencies(web_tests orrery-server orrery-viewer test-game-server)
 foreach(name bundle IN ZIP_LISTS names bundles)
   add_test(NAME Web.${name} COMMAND ${ORRERY_NODE} --enable-source-maps ${bundle})
   set_tests_properties(Web.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-    "ORRERY_BIN=$<TARGET_FILE_DIR:orrery-server>;ORRERY_GOLDEN=${PROJECT_SOURCE_DIR}/tests/golden")
+    "ORRERY_BIN=$<TARGET_FILE_DIR:orrery-server>;ORRERY_TESTS=${PROJECT_SOURCE_DIR}/tests")
 endforeach()
 # Drawing in software takes every core.
 set_tests_properties(Web.scenes Web.viewer PROPERTIES RUN_SERIAL ON)

@@ -12,7 +12,7 @@ import {
 } from '../../clients/typescript/src/session';
 import { assertSame, readLines } from './dumps';
 
-const golden = (name: string): string => `${process.env.ORRERY_GOLDEN}/${name}`;
+const golden = (name: string): string => `${process.env.ORRERY_TESTS}/golden/${name}`;
 
 /** Feeds a session in pieces that ignore the frames, and returns it with the error that ended it. */
 function play(

@@ -64,6 +64,14 @@ for (const [encoding, tier, ...scene] of [
     }));
 }
 
+test('a parent whose children are in thousands of cells arrives with them', () =>
+  withServer(['orrery-server', 'run', `${process.env.ORRERY_TESTS}/web/level.toml`], (server) =>
+    withClient(reach(server), {}, async (client) => {
+      await until('the whole world', () => client.inStep || client.state === 'closed');
+      assert.equal(client.replica?.size, 1 + 40 * 40);
+    }),
+  ));
+
 test('in a paused world it is not in step until all of a new view has come', () =>
   withServer(['orrery-server', 'run', 'swarm'], async (server) => {
     await server.ask('POST', 'step');

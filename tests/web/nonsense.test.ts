@@ -13,7 +13,7 @@ const MAX_MEMORY = 1 << 22;
 
 /** The payloads of a golden stream, without its goodbye. */
 function golden(encoding: string): Buffer[] {
-  const bytes = readFileSync(`${process.env.ORRERY_GOLDEN}/zoo.${encoding}.bin`);
+  const bytes = readFileSync(`${process.env.ORRERY_TESTS}/golden/zoo.${encoding}.bin`);
   const payloads = [];
   for (let at = 0; at < bytes.length; at += 4 + bytes.readUint32LE(at))
     payloads.push(bytes.subarray(at + 4, at + 4 + bytes.readUint32LE(at)));

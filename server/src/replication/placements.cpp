@@ -215,6 +215,9 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
     }
   }
 
+  // With a single threshold, a child that hovers at a border would have every copy sent anew.
+  ties.widespread = ties.needs.size() > (ties.widespread ? max_guests / 2 : max_guests);
+  const Need everywhere{nowhere, {}};
   std::vector<RegionKey> keys;
   std::vector<Need> asked;
   if (home != nullptr && home->region != nullptr) {
@@ -226,11 +229,16 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
       }
     }
     asked.emplace_back(own.cell, standing.viewers);
-    for (const auto& [need, count] : ties.needs) {
+    const auto meet = [&](const Need& need) {
       asked.push_back(need);
       if (own.cell != nowhere && need.first != own.cell) {
         keys.emplace_back(need.first, Part::main, standing.viewers, need.second);
       }
+    };
+    if (ties.widespread) {
+      meet(everywhere);
+    } else {
+      std::ranges::for_each(ties.needs, meet, [](const auto& entry) { return entry.first; });
     }
   }
   place_others(entity, ties, std::move(keys));
@@ -241,7 +249,7 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
   if (!standing.parent) {
     asked.clear();
   } else if (ties.depth > max_guests && !asked.empty()) {
-    asked = {{nowhere, Viewers{}}};
+    asked = {everywhere};
   }
   sort_and_merge(asked);
   if (standing.parent != ties.standing.parent || asked != ties.asked) {

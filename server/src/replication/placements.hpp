@@ -23,8 +23,9 @@ namespace orrery::server {
 /// Its arguments must outlive it. Its const calls and `touch` may run side by side.
 class Placements {
  public:
-  /// An entity with more ancestors has them sent to every view. As guests in its cell, those of a
-  /// long chain would cost its length times the cells that it crosses.
+  /// The most ancestors that an entity has as guests, and the most regions in which one is a guest.
+  /// Past that they go to every view. Otherwise a chain would cost its length times the cells that
+  /// it crosses, and a level's root would be sent once for each cell.
   static constexpr unsigned max_guests = 64;
 
   Placements(const World& world, const ComponentCodec& codec, Atlas& atlas, Touches& touches);
@@ -102,6 +103,8 @@ class Placements {
     std::vector<std::pair<Region*, Slot>> others;
     /// As `depth_at` last gave it.
     unsigned depth = 0;
+    /// It has too many needs to meet one by one.
+    bool widespread = false;
     bool queued = false;
   };
 

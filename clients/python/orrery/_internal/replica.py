@@ -66,6 +66,7 @@ class Replica(Mapping[int, Entity]):
         self.tick = 0
         self._components = components
         self._roster = roster
+        self._size = 0
 
     def __getitem__(self, entity: int) -> Entity:
         if entity not in self._roster:
@@ -82,7 +83,7 @@ class Replica(Mapping[int, Entity]):
         return iter(self._roster)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self._roster)
+        return self._size
 
     def having(self, *components: str) -> Iterator[Entity]:
         """The entities that have all of these components."""
@@ -168,4 +169,5 @@ class FedReplica(Replica):
             elif was_present:
                 (changes.destroyed if entity in destroyed else changes.left).append(entity)
         self._roster.was_present.clear()
+        self._size += len(changes.entered) - len(changes.left) - len(changes.destroyed)
         return changes

@@ -69,8 +69,10 @@ class Roster:
             self._charge(record, -1)
             del self._left_at[record]
         destroyed = set(self._destroyed_at)
-        self._destroyed_at = {entity: tick for entity, tick in self._destroyed_at.items()
-                              if tick > horizon}
+        for entity in destroyed:
+            if self._destroyed_at[entity] <= horizon:
+                self.touch(entity)
+                del self._destroyed_at[entity]
         self._budget.charge(len(self._destroyed_at) - len(destroyed))
         return destroyed
 
