@@ -126,10 +126,13 @@ struct BlockWriter::Work {
   Frame encode(const StreamState& stream, const BlockHeader& header, const BlockFormat& format) {
     const BlockContents contents{header, stream.checksum(format.components), &stream, &turnover,
                                  selected};
-    return format.encoding == Encoding::packed ? encode_packed(contents, packer)
-                                               : encode_plain(contents);
+    Frame frame = format.encoding == Encoding::packed ? encode_packed(contents, packer)
+                                                      : encode_plain(contents);
+    check_length(frame.size(), max_bytes);
+    return frame;
   }
 
+  std::size_t max_bytes = 0;
   const Schema* schema = nullptr;
   StreamState* state = nullptr;
   Turnover turnover;
@@ -140,7 +143,9 @@ struct BlockWriter::Work {
   Packer packer;
 };
 
-BlockWriter::BlockWriter() : work_(std::make_unique<Work>()) {}
+BlockWriter::BlockWriter(std::size_t max_bytes) : work_(std::make_unique<Work>()) {
+  work_->max_bytes = max_bytes;
+}
 BlockWriter::BlockWriter(BlockWriter&&) noexcept = default;
 BlockWriter::~BlockWriter() = default;
 

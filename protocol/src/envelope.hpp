@@ -14,6 +14,20 @@ namespace orrery::protocol {
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
+/// For a block, which has no size limit until it is finished. Past 2 GiB a builder would overrun
+/// its buffer, so this one throws ProtocolError well before that.
+inline Builder block_builder(std::size_t first_size = 1024) {
+  struct Bounded : flatbuffers::DefaultAllocator {
+    std::uint8_t* allocate(std::size_t size) override {
+      // A builder asks for less than twice what it needs.
+      check_length(size / 2, max_server_payload);
+      return DefaultAllocator::allocate(size);
+    }
+  };
+  static Bounded allocator;
+  return Builder(first_size, &allocator);
+}
+
 template <class Root>
 Frame finish_frame(Builder& builder, flatbuffers::Offset<Root> root) {
   builder.Finish(root, wire::ServerFrameIdentifier());

@@ -8,6 +8,8 @@ namespace {
 
 constexpr unsigned prefix_size = 4;
 
+}  // namespace
+
 void check_length(std::size_t length, std::size_t limit) {
   if (length > limit) {
     throw ProtocolError("a frame of " + std::to_string(length) + " bytes is over the limit of " +
@@ -15,8 +17,6 @@ void check_length(std::size_t length, std::size_t limit) {
                         Reason::too_large);
   }
 }
-
-}  // namespace
 
 Frame make_frame(Bytes payload) {
   check_length(payload.size(), max_server_payload);

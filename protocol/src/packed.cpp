@@ -55,7 +55,7 @@ Frame encode_packed(const BlockContents& contents, Packer& packer) {
 
   constexpr std::size_t envelope_bytes = 128;
   const Bytes bytes = packer.bytes();
-  flatbuffers::FlatBufferBuilder builder(bytes.size() + envelope_bytes);
+  Builder builder = block_builder(bytes.size() + envelope_bytes);
   const auto vector =
       builder.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
   return server_frame(builder, wire::CreatePackedBlock(builder, vector));

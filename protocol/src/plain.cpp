@@ -114,7 +114,7 @@ void read_column(const wire::Column& column, std::span<Word> words, std::size_t 
 }  // namespace
 
 Frame encode_plain(const BlockContents& contents) {
-  Builder builder;
+  Builder builder = block_builder();
   std::vector<flatbuffers::Offset<wire::ComponentChanges>> components;
   for (const ComponentChanges* changes : contents.components) {
     components.push_back(encode_component(builder, *changes, *contents.state));

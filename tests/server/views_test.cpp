@@ -252,6 +252,45 @@ TEST_F(LimitedViews, KeyframesComeNearestFirstOverAsManySnapshotsAsItTakes) {
   EXPECT_TRUE(viewer.client.in_step());
 }
 
+class CrowdedViews : public Views {
+ protected:
+  CrowdedViews() : Views({.max_block_bytes = 2000}) {}
+
+  /// Watches a place with a bare session, which is there to be sent away.
+  [[nodiscard]] std::optional<protocol::Reason> farewell_at(double x, auto meanwhile) {
+    server::Session session(state, now);
+    client::Session client("test", {.views = {square(x, 0, 10)}});
+    session.receive(client.take_output(), now);
+    Transcript heard;
+    for (int snapshot = 0; snapshot < 6; ++snapshot) {
+      step();
+      heard.receive(drain(session));
+      if (snapshot == 2) {
+        meanwhile();
+      }
+    }
+    return heard.farewell();
+  }
+};
+
+TEST_F(CrowdedViews, ACellThatOutgrowsAFrameSendsAwayOnlyThoseWhoLookAtIt) {
+  const Viewer& other = join({.views = {square(0, 0, 10)}});
+  std::vector<Entity> crowd(2000);
+  const auto gather = [&] {
+    std::ranges::generate(crowd, [&, count = 0]() mutable {
+      ++count;
+      return world.create(at(100), Count{count * count * 499});
+    });
+  };
+  EXPECT_EQ(farewell_at(100, gather), protocol::Reason::too_large) << "a delta";
+  EXPECT_EQ(farewell_at(100, [] {}), protocol::Reason::too_large) << "a keyframe";
+  world.set(posts[0], Count{-1});
+  std::ranges::for_each(crowd, [&](Entity entity) { world.destroy(entity); });
+  step();
+  EXPECT_EQ(other.number(posts[0], "Count", "value"), -1);
+  EXPECT_EQ(seen_by(join({.views = {square(100, 0, 10)}})), "1");
+}
+
 class BusyViews : public Views {
  protected:
   BusyViews() : Views({.listed_streams = 1}) {}

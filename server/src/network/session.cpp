@@ -212,6 +212,14 @@ void Session::queue_snapshot(TimePoint now) {
     return;
   }
   protocol::Snapshot snapshot = follower_->take(budget, parcel_);
+  if (follower_->wants_too_much()) {
+    parcel_.clear();
+    refuse(Reason::too_large,
+           "one cell in view holds more than a frame can: ask for the packed encoding, fewer "
+           "components or another place",
+           now);
+    return;
+  }
   state_->feed.hold(parcel_.bytes);
   snapshot.input_lead = visit_->input_lead();
   snapshot.durable_tick = state_->durable_tick;

@@ -6,6 +6,10 @@
 namespace orrery::server {
 
 void Channel::add(EncodedBlock block) {
+  if (!block.frame) {
+    too_large_ = true;
+    return;
+  }
   head_ = block.tick;
   if (!block.baseline) {
     keyframe_bytes_ = block.bytes.size();

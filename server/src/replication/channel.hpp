@@ -20,6 +20,7 @@ struct EncodedBlock {
   std::uint64_t tick = 0;
   /// None for a keyframe.
   std::optional<std::uint64_t> baseline;
+  /// Null in place of a block that was too large.
   SharedFrame frame;
   /// The frame's own.
   protocol::Bytes bytes;
@@ -60,6 +61,8 @@ class Channel {
   [[nodiscard]] const std::optional<std::uint64_t>& head() const { return head_; }
   /// The size of the last keyframe, or a guess.
   [[nodiscard]] std::size_t keyframe_bytes() const { return keyframe_bytes_; }
+  /// It has lost a block for good, so no client can follow it.
+  [[nodiscard]] bool too_large() const { return too_large_; }
 
   void add(EncodedBlock block);
 
@@ -77,6 +80,7 @@ class Channel {
   std::optional<std::uint64_t> head_;
   std::uint8_t tier_;
   bool requested_ = false;
+  bool too_large_ = false;
   /// A copy of the ring's last. Nearly every client wants just that, and it saves a cache miss.
   EncodedBlock newest_;
   std::deque<EncodedBlock> ring_;

@@ -75,6 +75,7 @@ protocol::Snapshot Follower::take(std::size_t budget, Parcel& parcel) {
   bool short_of_budget = false;
   for (const std::uint32_t index : subscription_->nearest_first) {
     Cursor& cursor = cursors_[index];
+    wants_too_much_ |= cursor.channel->too_large();
     if (cursor.behind() && parcel.bytes >= budget) {
       short_of_budget = true;
     } else if (cursor.behind()) {

@@ -32,6 +32,8 @@ class Follower {
 
   /// Fills an empty parcel until it passes the budget, and returns their header, but for `echo`.
   protocol::Snapshot take(std::size_t budget, Parcel& parcel);
+  /// `take` has met a stream that is too large to send, and what it gave is not to be used.
+  [[nodiscard]] bool wants_too_much() const { return wants_too_much_; }
   /// Call it instead while there is no budget. It keeps the keyframes that it waits for fresh.
   void wait();
 
@@ -70,6 +72,7 @@ class Follower {
   std::optional<std::uint64_t> serial_;
   std::uint64_t horizon_ = 0;
   bool resync_all_ = false;
+  bool wants_too_much_ = false;
 
   /// Whose turn it is, as a position in the order of nearness.
   std::size_t turn_ = 0;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <limits>
 
+#include <orrery/protocol/frame.hpp>
+
 namespace orrery::server {
 
 struct ReplicationOptions {
@@ -15,6 +17,8 @@ struct ReplicationOptions {
   std::size_t keyframe_entities = 32'000;
   /// About how many streams one snapshot may list for views that have moved or gained cells.
   std::size_t listed_streams = 20'000;
+  /// A client whose view needs a larger block is sent away.
+  std::size_t max_block_bytes = protocol::max_server_payload;
 };
 
 }  // namespace orrery::server

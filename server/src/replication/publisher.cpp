@@ -12,7 +12,7 @@ Publisher::Publisher(World& world, JobPool& pool, Feed& feed, const ReplicationO
       touches_(pool.threads()),
       placements_(world, codec_, atlas_, touches_),
       capture_(world, pool, codec_, placements_),
-      streams_(world, pool, codec_, touches_, options.keyframe_entities),
+      streams_(world, pool, codec_, touches_, options),
       usher_(world, placements_, atlas_.grid(), options.max_view),
       subscriptions_(usher_, atlas_, streams_, options.listed_streams) {}
 

@@ -9,8 +9,8 @@ namespace built_in = detail::built_in;
 
 using protocol::Presence;
 
-Sampler::Sampler(const World& world, const ComponentCodec& codec)
-    : storage_(&world.storage()), codec_(&codec) {}
+Sampler::Sampler(const World& world, const ComponentCodec& codec, std::size_t max_block_bytes)
+    : storage_(&world.storage()), codec_(&codec), writer_(max_block_bytes) {}
 
 void Sampler::sample_members(const Region& region, const protocol::StreamState& state,
                              std::span<const Slot> slots) {

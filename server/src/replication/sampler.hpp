@@ -18,7 +18,7 @@ namespace orrery::server {
 /// Each lane of the job pool has one. The world and the codec must outlive it.
 class alignas(64) Sampler {
  public:
-  Sampler(const World& world, const ComponentCodec& codec);
+  Sampler(const World& world, const ComponentCodec& codec, std::size_t max_block_bytes);
 
   [[nodiscard]] protocol::BlockWriter& writer() { return writer_; }
   /// For the caller's own use.

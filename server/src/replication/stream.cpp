@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include <orrery/protocol/error.hpp>
+
 namespace orrery::server {
 namespace {
 
@@ -25,6 +27,26 @@ void list_slots(std::span<const std::uint64_t> bits, std::span<const std::uint64
     for (std::uint64_t word = word_at(index); word != 0; word &= word - 1) {
       *next++ = (index * word_bits) + static_cast<Slot>(std::countr_zero(word));
     }
+  }
+}
+
+// `encode` gives a frame, or none if there is nothing to say.
+template <class Encode>
+void post_block(Edition& edition, const protocol::BlockHeader& header, std::vector<Post>& posts,
+                Encode encode) {
+  if (edition.too_large) {
+    return;
+  }
+  try {
+    if (std::optional<protocol::Frame> frame = encode()) {
+      const auto shared = std::make_shared<const protocol::Frame>(std::move(*frame));
+      posts.push_back({edition.channel, {header.tick, header.baseline, shared, *shared}});
+      edition.tick = header.tick;
+      edition.keyframe_is_current = !header.baseline;
+    }
+  } catch (const protocol::ProtocolError&) {
+    edition.too_large = true;
+    posts.push_back({edition.channel, {}});
   }
 }
 
@@ -106,13 +128,6 @@ void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampl
     state_.reach(region_->members().size());
     due = true;
   }
-  const auto post = [&](Edition& edition, const protocol::BlockHeader& header,
-                        protocol::Frame frame) {
-    const auto shared = std::make_shared<const protocol::Frame>(std::move(frame));
-    posts.push_back({edition.channel, {header.tick, header.baseline, shared, *shared}});
-    edition.tick = header.tick;
-    edition.keyframe_is_current = !header.baseline;
-  };
   const protocol::Part part = region_->key().part;
 
   tick_ = due ? tick : tick_;
@@ -120,9 +135,9 @@ void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampl
     refresh(touches, sampler);
     for (Edition& edition : editions_) {
       const protocol::BlockHeader header{edition.id, part, tick, edition.tick};
-      if (auto frame = edition.tick ? sampler.writer().encode_changes(header, edition.format)
-                                    : std::nullopt) {
-        post(edition, header, std::move(*frame));
+      if (edition.tick) {
+        post_block(edition, header, posts,
+                   [&] { return sampler.writer().encode_changes(header, edition.format); });
       }
     }
   }
@@ -130,7 +145,8 @@ void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampl
     if (std::exchange(edition.keyframe_wanted, false) && !edition.keyframe_is_current) {
       const protocol::BlockHeader header{edition.id, part,
                                          edition.tick.value_or(tick_.value_or(0))};
-      post(edition, header, sampler.writer().encode_keyframe(state_, header, edition.format));
+      post_block(edition, header, posts,
+                 [&] { return sampler.writer().encode_keyframe(state_, header, edition.format); });
     }
   }
 }

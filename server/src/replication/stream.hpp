@@ -26,6 +26,8 @@ struct Edition {
   std::optional<std::uint64_t> tick{};
   bool keyframe_is_current = false;
   bool keyframe_wanted = false;
+  /// One of its blocks did not fit a frame. It has no more, and its watchers are being sent away.
+  bool too_large = false;
 };
 
 /// One thread uses it at a time. The region and the schema must outlive it.

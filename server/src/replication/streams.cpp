@@ -6,14 +6,14 @@
 namespace orrery::server {
 
 Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec, Touches& touches,
-                 std::size_t keyframe_entities_per_snapshot)
+                 const ReplicationOptions& options)
     : pool_(&pool),
       schema_(&codec.schema()),
       touches_(&touches),
-      allowance_(keyframe_entities_per_snapshot),
+      allowance_(options.keyframe_entities),
       posts_(pool.threads()) {
   for (unsigned lane = 0; lane < pool.threads(); ++lane) {
-    samplers_.emplace_back(world, codec);
+    samplers_.emplace_back(world, codec, options.max_block_bytes);
   }
 }
 

@@ -11,6 +11,7 @@
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/protocol/view.hpp>
 
+#include "replication/options.hpp"
 #include "replication/stream.hpp"
 
 namespace orrery::server {
@@ -22,7 +23,7 @@ class Streams {
   static constexpr std::size_t max_editions = 6;
 
   Streams(const World& world, JobPool& pool, const ComponentCodec& codec, Touches& touches,
-          std::size_t keyframe_entities_per_snapshot);
+          const ReplicationOptions& options);
 
   /// Adds a watcher. An edition that has none at the next `publish` is removed.
   Edition& watch(Region& region, std::uint8_t tier, const protocol::BlockFormat& format);

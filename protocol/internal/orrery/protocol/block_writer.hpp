@@ -23,7 +23,8 @@ struct BlockFormat {
 /// an entity before another enters its slot, and let it enter before it is given components.
 class BlockWriter {
  public:
-  BlockWriter();
+  /// Encoding throws ProtocolError rather than give a larger frame.
+  explicit BlockWriter(std::size_t max_bytes = max_server_payload);
   BlockWriter(BlockWriter&&) noexcept;
   ~BlockWriter();
 

@@ -16,6 +16,9 @@ using Bytes = std::span<const std::byte>;
 /// A length and a payload, ready for the socket.
 using Frame = std::vector<std::byte>;
 
+/// Throws ProtocolError if a payload of this length is over the limit.
+void check_length(std::size_t length, std::size_t limit);
+
 Frame make_frame(Bytes payload);
 
 /// Cuts a byte stream into payloads. Its memory grows with the bytes that have really arrived, and
