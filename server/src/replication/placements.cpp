@@ -1,6 +1,7 @@
 #include "replication/placements.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <orrery/ecs/transform.hpp>
@@ -215,9 +216,6 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
     }
   }
 
-  // With a single threshold, a child that hovers at a border would have every copy sent anew.
-  ties.widespread = ties.needs.size() > (ties.widespread ? max_guests / 2 : max_guests);
-  const Need everywhere{nowhere, {}};
   std::vector<RegionKey> keys;
   std::vector<Need> asked;
   if (home != nullptr && home->region != nullptr) {
@@ -228,18 +226,13 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
         keys.emplace_back(own.cell, part, standing.viewers, viewers);
       }
     }
-    asked.emplace_back(own.cell, standing.viewers);
-    const auto meet = [&](const Need& need) {
-      asked.push_back(need);
-      if (own.cell != nowhere && need.first != own.cell) {
-        keys.emplace_back(need.first, Part::main, standing.viewers, need.second);
+    asked = needs_to_meet(ties);
+    for (const auto& [cell, viewers] : asked) {
+      if (own.cell != nowhere && cell != own.cell) {
+        keys.emplace_back(cell, Part::main, standing.viewers, viewers);
       }
-    };
-    if (ties.widespread) {
-      meet(everywhere);
-    } else {
-      std::ranges::for_each(ties.needs, meet, [](const auto& entry) { return entry.first; });
     }
+    asked.emplace_back(own.cell, standing.viewers);
   }
   place_others(entity, ties, std::move(keys));
   if (home != nullptr) {
@@ -261,6 +254,16 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
   if (standing == Standing{} && ties.needs.empty()) {
     ties_.erase(entity.id());
   }
+}
+
+std::vector<Placements::Need> Placements::needs_to_meet(Ties& ties) {
+  // With a single threshold, a child that hovers at a border would have every copy sent anew.
+  ties.widespread = ties.needs.size() > (ties.widespread ? max_guests / 2 : max_guests);
+  if (ties.widespread) {
+    return {everywhere};
+  }
+  const auto needs = std::views::keys(ties.needs);
+  return {needs.begin(), needs.end()};
 }
 
 void Placements::place_others(Entity entity, Ties& ties, std::vector<RegionKey> keys) {

@@ -91,6 +91,7 @@ class Placements {
 
   /// Where, and for whom, a descendant needs its ancestors.
   using Need = std::pair<Cell, Viewers>;
+  static constexpr Need everywhere{nowhere, Viewers{}};
 
   /// What the few entities that are secret, owned or in a hierarchy have besides a home.
   struct Ties {
@@ -118,6 +119,7 @@ class Placements {
 
   void move_home(Entity entity, Home& home, const std::optional<RegionKey>& key);
   void sync_ties(Entity entity, detail::Location where, const Standing& standing, Home* home);
+  static std::vector<Need> needs_to_meet(Ties& ties);
   void place_others(Entity entity, Ties& ties, std::vector<RegionKey> keys);
   void ask(Entity parent, std::span<const Need> needs, bool wanted);
   void touch_others(unsigned lane, Entity entity, std::uint16_t component) const;
