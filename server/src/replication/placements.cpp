@@ -239,17 +239,7 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
     home->has_others = !ties.others.empty();
   }
 
-  if (!standing.parent) {
-    asked.clear();
-  } else if (ties.depth > max_guests && !asked.empty()) {
-    asked = {everywhere};
-  }
-  sort_and_merge(asked);
-  if (standing.parent != ties.standing.parent || asked != ties.asked) {
-    ask(standing.parent, asked, true);
-    ask(ties.standing.parent, ties.asked, false);
-    ties.asked = std::move(asked);
-  }
+  pass_up(ties, standing.parent, std::move(asked));
   ties.standing = standing;
   if (standing == Standing{} && ties.needs.empty()) {
     ties_.erase(entity.id());
@@ -289,6 +279,20 @@ void Placements::place_others(Entity entity, Ties& ties, std::vector<RegionKey> 
   }
   while (next != old.end()) {
     leave_next();
+  }
+}
+
+void Placements::pass_up(Ties& ties, Entity parent, std::vector<Need> asked) {
+  if (!parent) {
+    asked.clear();
+  } else if (ties.depth > max_guests && !asked.empty()) {
+    asked = {everywhere};
+  }
+  sort_and_merge(asked);
+  if (parent != ties.standing.parent || asked != ties.asked) {
+    ask(parent, asked, true);
+    ask(ties.standing.parent, ties.asked, false);
+    ties.asked = std::move(asked);
   }
 }
 

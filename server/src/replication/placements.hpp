@@ -121,6 +121,8 @@ class Placements {
   void sync_ties(Entity entity, detail::Location where, const Standing& standing, Home* home);
   static std::vector<Need> needs_to_meet(Ties& ties);
   void place_others(Entity entity, Ties& ties, std::vector<RegionKey> keys);
+  /// Replaces what the entity has asked of its old parent.
+  void pass_up(Ties& ties, Entity parent, std::vector<Need> asked);
   void ask(Entity parent, std::span<const Need> needs, bool wanted);
   void touch_others(unsigned lane, Entity entity, std::uint16_t component) const;
 
