@@ -95,9 +95,10 @@ RawSocket RawSocket::accept() const {
 }
 
 std::string RawSocket::read_available() const {
-  std::string text(65536, '\0');
-  const ssize_t size = recv(descriptor_, text.data(), text.size(), MSG_DONTWAIT);
-  return text.substr(0, static_cast<std::size_t>(std::max<ssize_t>(0, size)));
+  // Kept between calls: under TSan, clearing one at each call takes much of a core from a relay.
+  static thread_local std::string buffer(65536, '\0');
+  const ssize_t size = recv(descriptor_, buffer.data(), buffer.size(), MSG_DONTWAIT);
+  return buffer.substr(0, static_cast<std::size_t>(std::max<ssize_t>(0, size)));
 }
 
 std::size_t RawSocket::send_some(std::string_view text) const {

@@ -21,18 +21,29 @@ void await_in_step(Client& client) {
   await("the client to be in step", [&] { return client.poll(100ms) && client.in_step(); });
 }
 
-// The age in ticks of the freshest entity within a metre or two of the place.
-std::uint64_t age_at(const Client& client, double place, std::uint64_t now) {
-  const protocol::Schema& schema = client.replica().schema();
-  const std::array axes{protocol::find_field(schema, "Position", "x"),
-                        protocol::find_field(schema, "Position", "z")};
-  std::uint64_t newest = 0;
+// The entities within a few metres of (place, place).
+std::vector<std::uint64_t> ids_near(const Client& client, double place) {
+  std::vector<std::uint64_t> ids;
   client.replica().each([&](client::EntityView entity) {
-    const auto near = [&](auto axis) {
-      return std::abs(entity.number(axis).value_or(0) - place) < 3;
+    const auto near = [&](std::string_view axis) {
+      return std::abs(entity.number("Position", axis).value_or(0) - place) < 3;
     };
-    newest = std::max(newest, std::ranges::all_of(axes, near) ? entity.tick() : 0);
+    if (near("x") && near("z")) {
+      ids.push_back(entity.id());
+    }
   });
+  EXPECT_FALSE(ids.empty()) << "nothing is near " << place;
+  return ids;
+}
+
+// The age in ticks of the freshest of these entities.
+std::uint64_t age_of(const Client& client, const std::vector<std::uint64_t>& ids,
+                     std::uint64_t now) {
+  std::uint64_t newest = 0;
+  for (const std::uint64_t id : ids) {
+    const auto entity = client.replica().find(id);
+    newest = std::max(newest, entity ? entity->tick() : 0);
+  }
   return now - std::min(now, newest);
 }
 
@@ -41,6 +52,10 @@ TEST(SlowLink, OnATenthOfItsBandwidthAClientStaysFreshAtItsCentreAndLaterCatches
   ThrottlingProxy proxy(server.port());
   Client slow(Address::parse(proxy.address()), "slow", {.views = {{8, 8, 1000, 1000}}});
   await_in_step(slow);
+  // Chosen once: searching at every snapshot would make the other client a slow one too.
+  const auto centre = ids_near(slow, 8);
+  const auto low_edge = ids_near(slow, -56);
+  const auto high_edge = ids_near(slow, 56);
   Client other(Address::parse(server.address()), "other");
   await_in_step(other);
 
@@ -61,8 +76,8 @@ TEST(SlowLink, OnATenthOfItsBandwidthAClientStaysFreshAtItsCentreAndLaterCatches
         static_cast<std::int64_t>(other.statistics().bytes_received - before.bytes_received) / 10);
     const std::uint64_t now = other.replica().tick();
     if (snapshot >= settling) {
-      fresh += age_at(slow, 8, now) <= 60 ? 1 : 0;
-      stale_edge += age_at(slow, -56, now) > 60 || age_at(slow, 56, now) > 60 ? 1 : 0;
+      fresh += age_of(slow, centre, now) <= 60 ? 1 : 0;
+      stale_edge += age_of(slow, low_edge, now) > 60 || age_of(slow, high_edge, now) > 60 ? 1 : 0;
       const std::uint64_t snapshots = other.statistics().snapshots - before.snapshots;
       undisturbed += other.in_step() && now - last_tick == 3 * snapshots ? 1 : 0;
     }
