@@ -7,7 +7,6 @@ add_library(orrery_replication OBJECT
   src/replication/atlas.cpp
   src/replication/capture.cpp
   src/replication/channel.cpp
-  src/replication/component_codec.cpp
   src/replication/feed.cpp
   src/replication/follower.cpp
   src/replication/interest.cpp
@@ -16,80 +15,27 @@ add_library(orrery_replication OBJECT
   src/replication/sampler.cpp
   src/replication/stream.cpp
   src/replication/streams.cpp
-  src/replication/subscriptions.cpp
-  src/replication/word_codec.cpp)
+  src/replication/subscriptions.cpp)
 target_include_directories(orrery_replication PRIVATE include src)
 target_link_libraries(orrery_replication PRIVATE orrery::ecs orrery_protocol_internals)
 
 add_library(orrery_server STATIC
   $<TARGET_OBJECTS:orrery_replication>
-  src/admin/admin.cpp
-  src/admin/changes.cpp
-  src/admin/edit.cpp
-  src/admin/json.cpp
-  src/admin/reports.cpp
-  src/admin/request.cpp
-  src/admin/routes.cpp
-  src/admin/search.cpp
-  src/admin/tracing.cpp
-  src/admin/values.cpp
-  src/agones.cpp
-  src/command_line/command_line.cpp
-  src/command_line/serving_flags.cpp
-  src/command_line/settings.cpp
-  src/command_line/token_command.cpp
-  src/cpu_quota.cpp
-  src/determinism_check.cpp
-  src/host.cpp
-  src/input_error.cpp
-  src/log.cpp
-  src/network/connection.cpp
-  src/network/http_exchange.cpp
-  src/network/http_guard.cpp
-  src/network/http_page.cpp
-  src/network/http_request.cpp
-  src/network/http_response.cpp
-  src/network/http_routes.cpp
-  src/network/http_status.cpp
-  src/network/metrics.cpp
-  src/network/network.cpp
-  src/network/send_window.cpp
-  src/network/session.cpp
-  src/network/tls_conversation.cpp
-  src/network/websocket.cpp
-  src/persistence/archive.cpp
-  src/persistence/blocks.cpp
-  src/persistence/catalogue.cpp
-  src/persistence/checkpoint_file.cpp
-  src/persistence/disk.cpp
-  src/persistence/disk_writer.cpp
-  src/persistence/durable_world.cpp
-  src/persistence/field_match.cpp
-  src/persistence/incarnation.cpp
-  src/persistence/journal_file.cpp
-  src/persistence/losses.cpp
-  src/persistence/recorder.cpp
-  src/persistence/replay.cpp
-  src/persistence/replayer.cpp
-  src/persistence/serve_recording.cpp
-  src/persistence/setup.cpp
-  src/persistence/upgrade.cpp
-  src/persistence/value_match.cpp
-  src/play/admission.cpp
-  src/play/asset.cpp
-  src/play/courier.cpp
-  src/play/door.cpp
-  src/play/event_log.cpp
-  src/play/keys.cpp
-  src/play/lobby.cpp
-  src/play/outbox_file.cpp
-  src/play/reception.cpp
-  src/play/struct_codec.cpp
-  src/play/token.cpp
-  src/play/visit.cpp
-  src/process.cpp
-  src/read_file.cpp
-  src/reporter.cpp
+  src/base/cpu_quota.cpp
+  src/base/input_error.cpp
+  src/base/json.cpp
+  src/base/log.cpp
+  src/base/process.cpp
+  src/base/read_file.cpp
+  src/base/request.cpp
+  src/base/secret.cpp
+  src/base/spelling.cpp
+  src/base/tick_times.cpp
+  src/codec/component_codec.cpp
+  src/codec/struct_codec.cpp
+  src/codec/values.cpp
+  src/codec/word_codec.cpp
+  src/codec/world_dump.cpp
   src/scene/assets.cpp
   src/scene/bake.cpp
   src/scene/component_reader.cpp
@@ -105,19 +51,73 @@ add_library(orrery_server STATIC
   src/scene/scene_loader.cpp
   src/scene/screening.cpp
   src/scene/source.cpp
-  src/scene/spelling.cpp
   src/scene/vocabulary.cpp
-  src/secret.cpp
-  src/serve.cpp
-  src/server_main.cpp
-  src/simulate.cpp
-  src/simulation.cpp
-  src/test_world.cpp
-  src/tick_times.cpp
-  src/world_dump.cpp
-  src/worlds/supervisor.cpp
-  src/worlds/world_request.cpp
-  src/worlds/world_thread.cpp)
+  src/simulation/asset.cpp
+  src/simulation/changes.cpp
+  src/simulation/door.cpp
+  src/simulation/edit.cpp
+  src/simulation/event_log.cpp
+  src/simulation/keys.cpp
+  src/simulation/simulation.cpp
+  src/simulation/test_world.cpp
+  src/persistence/archive.cpp
+  src/persistence/blocks.cpp
+  src/persistence/catalogue.cpp
+  src/persistence/checkpoint_file.cpp
+  src/persistence/disk.cpp
+  src/persistence/disk_writer.cpp
+  src/persistence/durable_world.cpp
+  src/persistence/field_match.cpp
+  src/persistence/incarnation.cpp
+  src/persistence/journal_file.cpp
+  src/persistence/losses.cpp
+  src/persistence/recorder.cpp
+  src/persistence/replayer.cpp
+  src/persistence/setup.cpp
+  src/persistence/upgrade.cpp
+  src/persistence/value_match.cpp
+  src/players/admission.cpp
+  src/players/courier.cpp
+  src/players/lobby.cpp
+  src/players/outbox_file.cpp
+  src/players/reception.cpp
+  src/players/token.cpp
+  src/players/visit.cpp
+  src/network/connection.cpp
+  src/network/http_exchange.cpp
+  src/network/http_guard.cpp
+  src/network/http_page.cpp
+  src/network/http_request.cpp
+  src/network/http_response.cpp
+  src/network/http_routes.cpp
+  src/network/http_status.cpp
+  src/network/metrics.cpp
+  src/network/network.cpp
+  src/network/send_window.cpp
+  src/network/session.cpp
+  src/network/tls_conversation.cpp
+  src/network/websocket.cpp
+  src/runtime/admin.cpp
+  src/runtime/agones.cpp
+  src/runtime/host.cpp
+  src/runtime/reporter.cpp
+  src/runtime/reports.cpp
+  src/runtime/routes.cpp
+  src/runtime/search.cpp
+  src/runtime/serve.cpp
+  src/runtime/supervisor.cpp
+  src/runtime/tracing.cpp
+  src/runtime/world_request.cpp
+  src/runtime/world_thread.cpp
+  src/cli/command_line.cpp
+  src/cli/determinism_check.cpp
+  src/cli/replay.cpp
+  src/cli/serve_recording.cpp
+  src/cli/server_main.cpp
+  src/cli/serving_flags.cpp
+  src/cli/settings.cpp
+  src/cli/simulate.cpp
+  src/cli/token_command.cpp)
 add_library(orrery::server ALIAS orrery_server)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server

@@ -5,6 +5,7 @@ include(GoogleTest)
 function(orrery_tests folder)
   cmake_parse_arguments(arg "" "ALONE" "FILES;LINK" ${ARGN})
   list(TRANSFORM arg_FILES PREPEND ${folder}/)
+  cmake_path(GET folder FILENAME folder)
   add_executable(${folder}_tests ${arg_FILES})
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(${folder}_tests PRIVATE .)
@@ -20,23 +21,28 @@ function(orrery_tests folder)
 endfunction()
 
 orrery_tests(ecs
-  FILES change_log_test.cpp changes_test.cpp clone_test.cpp commands_test.cpp
-        component_kinds_test.cpp component_test.cpp entity_manager_test.cpp job_pool_test.cpp
-        jobs_test.cpp math_test.cpp model_test.cpp playback_test.cpp point_tree_test.cpp
-        query_terms_test.cpp query_test.cpp random_test.cpp schedule_test.cpp state_hash_test.cpp
-        system_groups_test.cpp system_parameters_test.cpp transform_test.cpp world_test.cpp
+  FILES jobs/commands_test.cpp jobs/job_pool_test.cpp jobs/jobs_test.cpp query/query_terms_test.cpp
+        query/query_test.cpp schedule/changes_test.cpp schedule/playback_test.cpp
+        schedule/random_test.cpp schedule/schedule_test.cpp schedule/system_groups_test.cpp
+        schedule/system_parameters_test.cpp snapshot/clone_test.cpp snapshot/saved_world_test.cpp
+        snapshot/state_hash_test.cpp spatial/math_test.cpp spatial/point_tree_test.cpp
+        spatial/transform_test.cpp storage/change_log_test.cpp storage/component_kinds_test.cpp
+        storage/component_test.cpp storage/entity_manager_test.cpp storage/model_test.cpp
+        storage/world_test.cpp
   LINK orrery_ecs_internals)
 # This one compares vectorised systems with their baseline twins, so they must be vectorised.
-set_source_files_properties(ecs/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(ecs/schedule/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 orrery_tests(protocol
   FILES dump_test.cpp frame_test.cpp golden_test.cpp limits_test.cpp messages_test.cpp
         printable_test.cpp stream_test.cpp word_test.cpp
   LINK orrery_protocol_internals orrery_wire)
 target_compile_definitions(protocol_tests PRIVATE ORRERY_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/protocol/golden.txt")
 orrery_tests(server
-  FILES audience_test.cpp flow_control_test.cpp http_test.cpp log_test.cpp
-        replication_property_test.cpp replication_test.cpp session_test.cpp timing_test.cpp
-        views_test.cpp
+  FILES base/log_test.cpp base/timing_test.cpp
+        replication/audience_test.cpp replication/flow_control_test.cpp
+        replication/replication_property_test.cpp replication/replication_test.cpp
+        replication/views_test.cpp
+        network/http_test.cpp network/session_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(clients
   FILES address_test.cpp component_reader_test.cpp interpolation_test.cpp
@@ -59,26 +65,28 @@ orrery_tests(e2e
   ALONE "SlowLink.*:Bots.*:ScriptedBots.*"
   LINK test_processes orrery::c orrery::client)
 
-orrery_tests(scenes
+orrery_tests(server/scene
   FILES authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
   LINK orrery_server_internals)
 orrery_tests(simulations
   FILES every_scene_test.cpp heroes_player_test.cpp heroes_test.cpp rotation_test.cpp
         spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
-orrery_tests(persistence
-  FILES determinism_check_test.cpp faults_test.cpp fixtures_test.cpp kill_test.cpp programs_test.cpp
-        recovery_test.cpp saved_world_test.cpp upgrade_test.cpp
+orrery_tests(server/persistence
+  FILES faults_test.cpp fixtures_test.cpp kill_test.cpp programs_test.cpp recovery_test.cpp
+        upgrade_test.cpp
+        ../cli/determinism_check_test.cpp
   LINK test_processes orrery_server_internals orrery_simulations orrery::client nlohmann_json::nlohmann_json)
 target_compile_definitions(persistence_tests PRIVATE
   ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/persistence/fixtures")
 # A game that has one of everything that players and services can use, and a server of it.
-add_library(test_game STATIC players/game.cpp)
+add_library(test_game STATIC server/players/game.cpp)
+target_include_directories(test_game PUBLIC .)
 target_link_libraries(test_game PUBLIC orrery::server)
 target_compile_options(test_game PRIVATE -Og)
-add_executable(test-game-server players/game_main.cpp)
+add_executable(test-game-server server/players/game_main.cpp)
 target_link_libraries(test-game-server PRIVATE test_game)
-orrery_tests(players
+orrery_tests(server/players
   FILES commands_test.cpp events_test.cpp input_test.cpp joining_test.cpp services_test.cpp
         tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
@@ -140,7 +148,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release)
   orrery_vector_test(AFunctionOverSpans vmaxps)
 endif()
 
-orrery_tests(admin
+orrery_tests(server/runtime
   FILES admin_test.cpp
   LINK orrery_server_internals orrery_client_internals nlohmann_json::nlohmann_json)
 if(CMAKE_BUILD_TYPE STREQUAL Release)

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "application.hpp"
-#include "log.hpp"
+#include "base/log.hpp"
 #include "persistence/durable_world.hpp"
 #include "persistence/replayer.hpp"
 #include "support/scratch.hpp"

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "application.hpp"
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {

@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "application.hpp"
-#include "simulation.hpp"
-#include "tick_clock.hpp"
-#include "tick_times.hpp"
+#include "base/tick_clock.hpp"
+#include "base/tick_times.hpp"
+#include "simulation/simulation.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {

@@ -6,7 +6,7 @@
 #include <orrery/ecs/random.hpp>
 
 #include "nearest_by_nanoflann.hpp"
-#include "point_tree.hpp"
+#include "spatial/point_tree.hpp"
 #include "workloads.hpp"
 
 namespace orrery::bench {

@@ -11,7 +11,7 @@
 #include <orrery/protocol/view.hpp>
 
 #include "application.hpp"
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 
 namespace orrery::bench {
 

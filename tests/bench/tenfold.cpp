@@ -2,7 +2,7 @@
 // and the bound of twenty tells that from a cost that grows as the square.
 #include <fmt/core.h>
 
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 #include "stage.hpp"
 #include "workloads.hpp"
 

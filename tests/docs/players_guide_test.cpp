@@ -3,8 +3,8 @@
 
 #include <orrery/protocol/play.hpp>
 
-#include "play/door.hpp"
-#include "simulation.hpp"
+#include "simulation/door.hpp"
+#include "simulation/simulation.hpp"
 #include "support/scratch.hpp"
 
 // It brings its own includes.

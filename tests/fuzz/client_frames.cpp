@@ -2,8 +2,8 @@
 #include <orrery/ecs/error.hpp>
 
 #include "network/session.hpp"
-#include "play/door.hpp"
 #include "served_game.hpp"
+#include "simulation/door.hpp"
 #include "support/frames.hpp"
 #include "target.hpp"
 

@@ -2,11 +2,11 @@
 // checksums here, or the fuzzer would never get past those.
 #include <zstd.h>
 
-#include "persistence/bank.hpp"
 #include "persistence/blocks.hpp"
-#include "persistence/memory_disk.hpp"
 #include "persistence/replayer.hpp"
 #include "served_game.hpp"
+#include "server/persistence/bank.hpp"
+#include "server/persistence/memory_disk.hpp"
 #include "target.hpp"
 
 namespace orrery::fuzz {

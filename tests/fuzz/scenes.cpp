@@ -2,10 +2,10 @@
 #include <orrery/ecs/module.hpp>
 
 #include "application.hpp"
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 #include "scene/bake.hpp"
 #include "scene/scene_file.hpp"
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 #include "target.hpp"
 
 namespace orrery::fuzz {

@@ -1,10 +1,10 @@
 // The test game on a real host, with no socket.
 #pragma once
 
-#include "host.hpp"
-#include "log.hpp"
+#include "base/log.hpp"
 #include "network/conversation.hpp"
-#include "players/game.hpp"
+#include "runtime/host.hpp"
+#include "server/players/game.hpp"
 
 namespace orrery::fuzz {
 

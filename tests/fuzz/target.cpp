@@ -1,6 +1,6 @@
 #include "target.hpp"
 
-#include "read_file.hpp"
+#include "base/read_file.hpp"
 
 namespace orrery::fuzz {
 namespace {

@@ -92,7 +92,7 @@ class Server:
 
 
 def game(*flags: str) -> Server:
-    """The game of tests/players. It takes tokens, and players who have none."""
+    """The game of tests/server/players. It takes tokens, and players who have none."""
     return Server("test-game-server", "game", "--anonymous", "player", *flags, env=WITH_SECRET)
 
 

@@ -1,5 +1,5 @@
 // Flags, ORRERY_* variables and the settings file.
-#include "cpu_quota.hpp"
+#include "base/cpu_quota.hpp"
 #include "site.hpp"
 
 namespace orrery::test {

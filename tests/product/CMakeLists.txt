@@ -1,7 +1,8 @@
 # What a user's own project and its deployment rest on. .ci/tutorial builds the tutorial as a user would.
 set(tutorial ${PROJECT_SOURCE_DIR}/docs/tutorial)
 add_executable(product_tests
-  agones_test.cpp embedded_scenes_test.cpp test_world_test.cpp tutorial_page_test.cpp)
+  ../server/runtime/agones_test.cpp embedded_scenes_test.cpp ../server/simulation/test_world_test.cpp
+  tutorial_page_test.cpp)
 orrery_embed_scenes(product_tests "odd scene.v2.toml" outer.toml)
 target_include_directories(product_tests PRIVATE ..)
 target_compile_definitions(product_tests PRIVATE ORRERY_SOURCE="${PROJECT_SOURCE_DIR}")

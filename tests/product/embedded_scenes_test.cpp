@@ -5,8 +5,8 @@
 
 #include <orrery/server/test_world.hpp>
 
-#include "players/game.hpp"
-#include "read_file.hpp"
+#include "base/read_file.hpp"
+#include "server/players/game.hpp"
 
 namespace orrery {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "read_file.hpp"
+#include "base/read_file.hpp"
 
 namespace orrery {
 namespace {

@@ -4,7 +4,7 @@
 #include <orrery/ecs/module.hpp>
 #include <orrery/server/sub_scene.hpp>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 #include "support/shipped.hpp"
 #include "support/throws.hpp"
 

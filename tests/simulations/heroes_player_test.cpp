@@ -4,7 +4,7 @@
 #include <orrery/protocol/play.hpp>
 
 #include "heroes.hpp"
-#include "play/door.hpp"
+#include "simulation/door.hpp"
 #include "support/shipped.hpp"
 
 namespace orrery::test {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "application.hpp"
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 
 namespace orrery::test {
 

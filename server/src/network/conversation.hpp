@@ -8,7 +8,7 @@
 
 #include <orrery/protocol/frame.hpp>
 
-#include "clock.hpp"
+#include "base/clock.hpp"
 
 namespace orrery::server {
 

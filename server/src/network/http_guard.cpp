@@ -5,8 +5,8 @@
 
 #include <arpa/inet.h>
 
-#include "admin/request.hpp"
-#include "secret.hpp"
+#include "base/request.hpp"
+#include "base/secret.hpp"
 
 namespace orrery::server {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "admin/request.hpp"
+#include "base/request.hpp"
 
 namespace orrery::server {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <variant>
 
+#include "exchange/directory.hpp"
 #include "network/http_guard.hpp"
 #include "network/http_response.hpp"
-#include "worlds/directory.hpp"
 
 namespace orrery::server {
 

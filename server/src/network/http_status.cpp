@@ -2,8 +2,8 @@
 
 #include <orrery/protocol/printable.hpp>
 
-#include "admin/json.hpp"
-#include "persistence/timeline.hpp"
+#include "base/json.hpp"
+#include "exchange/timeline.hpp"
 
 namespace orrery::server {
 namespace {

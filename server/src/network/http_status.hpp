@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "exchange/directory.hpp"
 #include "network/http_response.hpp"
-#include "worlds/directory.hpp"
 
 namespace orrery::server {
 

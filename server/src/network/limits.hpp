@@ -6,7 +6,7 @@
 
 #include <orrery/protocol/frame.hpp>
 
-#include "clock.hpp"
+#include "base/clock.hpp"
 
 namespace orrery::server {
 

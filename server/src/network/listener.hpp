@@ -9,7 +9,7 @@
 
 #include <asio/io_context.hpp>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 #include "network/address_tally.hpp"
 #include "network/connection.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "worlds/directory.hpp"
+#include "exchange/directory.hpp"
 
 namespace orrery::server {
 

@@ -12,14 +12,14 @@
 
 #include <orrery/protocol/tls_stream.hpp>
 
-#include "log.hpp"
+#include "base/log.hpp"
+#include "base/secret.hpp"
 #include "network/address_tally.hpp"
 #include "network/http_exchange.hpp"
 #include "network/http_page.hpp"
 #include "network/listener.hpp"
 #include "network/session.hpp"
 #include "network/tls_conversation.hpp"
-#include "secret.hpp"
 
 namespace orrery::server {
 namespace {

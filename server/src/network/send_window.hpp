@@ -7,7 +7,7 @@
 #include <deque>
 #include <optional>
 
-#include "clock.hpp"
+#include "base/clock.hpp"
 
 namespace orrery::server {
 

@@ -13,12 +13,12 @@
 
 #include <orrery/protocol/messages.hpp>
 
+#include "exchange/server_state.hpp"
 #include "network/conversation.hpp"
 #include "network/limits.hpp"
 #include "network/send_window.hpp"
-#include "play/visit.hpp"
+#include "players/visit.hpp"
 #include "replication/follower.hpp"
-#include "server_state.hpp"
 
 namespace orrery::server {
 

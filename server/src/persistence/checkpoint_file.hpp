@@ -8,7 +8,7 @@
 #include <orrery/ecs/detail/saved_world.hpp>
 
 #include "persistence/setup.hpp"
-#include "play/tickets.hpp"
+#include "simulation/tickets.hpp"
 
 namespace orrery::server {
 

@@ -10,7 +10,7 @@
 #include <thread>
 #include <variant>
 
-#include "clock.hpp"
+#include "base/clock.hpp"
 #include "persistence/journal_file.hpp"
 
 namespace orrery::server {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "log.hpp"
+#include "base/log.hpp"
 #include "persistence/replayer.hpp"
 
 namespace orrery::server {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "input_error.hpp"
-#include "log.hpp"
+#include "base/input_error.hpp"
+#include "base/log.hpp"
 #include "persistence/upgrade.hpp"
-#include "play/door.hpp"
+#include "simulation/door.hpp"
 
 namespace orrery::server {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "persistence/archive.hpp"
 #include "persistence/catalogue.hpp"
-#include "play/entry.hpp"
+#include "simulation/entry.hpp"
 
 namespace orrery::server {
 

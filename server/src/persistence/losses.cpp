@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 
 namespace orrery::server {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "log.hpp"
-#include "play/door.hpp"
+#include "base/log.hpp"
+#include "simulation/door.hpp"
 
 namespace orrery::server {
 

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "input_error.hpp"
-#include "log.hpp"
+#include "base/input_error.hpp"
+#include "base/log.hpp"
 #include "scene/scene_file.hpp"
 
 namespace orrery::server {

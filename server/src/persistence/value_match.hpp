@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "persistence/losses.hpp"
-#include "play/entry.hpp"
+#include "simulation/entry.hpp"
 
 namespace orrery::server {
 

@@ -14,8 +14,8 @@
 
 #include <orrery/ecs/world.hpp>
 
+#include "codec/component_codec.hpp"
 #include "replication/atlas.hpp"
-#include "replication/component_codec.hpp"
 #include "replication/touches.hpp"
 
 namespace orrery::server {

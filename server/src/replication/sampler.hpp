@@ -10,7 +10,7 @@
 #include <orrery/ecs/world.hpp>
 #include <orrery/protocol/block_writer.hpp>
 
-#include "replication/component_codec.hpp"
+#include "codec/component_codec.hpp"
 #include "replication/touches.hpp"
 
 namespace orrery::server {

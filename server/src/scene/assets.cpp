@@ -5,10 +5,10 @@
 
 #include <orrery/server/asset.hpp>
 
-#include "input_error.hpp"
-#include "read_file.hpp"
+#include "base/input_error.hpp"
+#include "base/read_file.hpp"
+#include "base/secret.hpp"
 #include "scene/scene_file.hpp"
-#include "secret.hpp"
 
 namespace orrery::server {
 namespace {

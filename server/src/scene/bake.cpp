@@ -8,7 +8,7 @@
 #include <orrery/ecs/world.hpp>
 #include <orrery/server/sub_scene.hpp>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 #include "scene/entity_baker.hpp"
 #include "scene/layout_reader.hpp"
 #include "scene/outline.hpp"

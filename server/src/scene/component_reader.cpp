@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scene/spelling.hpp"
+#include "base/spelling.hpp"
 
 namespace orrery::server {
 namespace {

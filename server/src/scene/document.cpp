@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
+#include "base/spelling.hpp"
 #include "scene/screening.hpp"
-#include "scene/spelling.hpp"
 
 namespace orrery::server {
 namespace {

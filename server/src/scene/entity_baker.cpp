@@ -5,8 +5,8 @@
 #include <orrery/ecs/transform.hpp>
 #include <orrery/ecs/world.hpp>
 
-#include "input_error.hpp"
-#include "scene/spelling.hpp"
+#include "base/input_error.hpp"
+#include "base/spelling.hpp"
 
 namespace orrery::server {
 

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "input_error.hpp"
-#include "scene/spelling.hpp"
+#include "base/input_error.hpp"
+#include "base/spelling.hpp"
 
 namespace orrery::server {
 namespace {

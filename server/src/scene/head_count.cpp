@@ -4,7 +4,7 @@
 
 #include <orrery/ecs/world.hpp>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 
 namespace orrery::server {
 

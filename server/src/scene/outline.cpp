@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scene/spelling.hpp"
+#include "base/spelling.hpp"
 
 namespace orrery::server {
 

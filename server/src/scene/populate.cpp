@@ -3,7 +3,7 @@
 #include <orrery/ecs/transform.hpp>
 #include <orrery/server/sub_scene.hpp>
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 
 namespace orrery::server {
 namespace {

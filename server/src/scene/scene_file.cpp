@@ -6,8 +6,8 @@
 
 #include <orrery/ecs/module.hpp>
 
-#include "input_error.hpp"
-#include "scene/spelling.hpp"
+#include "base/input_error.hpp"
+#include "base/spelling.hpp"
 
 namespace orrery::server {
 

@@ -1,6 +1,6 @@
 #include "scene/scene_loader.hpp"
 
-#include "input_error.hpp"
+#include "base/input_error.hpp"
 #include "scene/populate.hpp"
 
 namespace orrery::server {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <system_error>
 
-#include "input_error.hpp"
-#include "read_file.hpp"
+#include "base/input_error.hpp"
+#include "base/read_file.hpp"
 
 namespace orrery::server {
 namespace {

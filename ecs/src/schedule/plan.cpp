@@ -1,0 +1,130 @@
+#include "schedule/plan.hpp"
+
+#include <algorithm>
+
+#include <orrery/ecs/detail/trace.hpp>
+
+namespace orrery::detail {
+namespace {
+
+/// Being a step of its own lets an index catch up beside unrelated systems.
+class IndexStep final : public Step {
+ public:
+  IndexStep(SpatialIndex& index, const SystemStep& user)
+      : index_(&index), user_(&user), name_("index for " + user.name()), accesses_(index.reads()) {
+    accesses_.push_back({&index, {}, true});
+  }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] std::span<const Access> accesses() const override { return accesses_; }
+  void prepare(std::vector<Rows>& pieces) override {
+    if (user_->due()) {
+      pieces.emplace_back();
+    }
+  }
+  void run(const Rows& /*piece*/, unsigned /*lane*/) override { index_->refresh(); }
+
+ private:
+  SpatialIndex* index_;
+  const SystemStep* user_;
+  std::string name_;
+  std::vector<Access> accesses_;
+};
+
+}  // namespace
+
+Plan::Plan(Workspace& workspace, Module module)
+    : workspace_(&workspace), module_(std::move(module)) {
+  for (const ComponentType* type : module_.contents().components) {
+    workspace.world.storage().registry().id_of(*type);
+  }
+  std::vector<std::size_t> stage_of;
+  for (const OrderedSystem& system : order_systems(module_.contents().entries)) {
+    auto step = std::make_unique<SystemStep>(workspace, channels_, system);
+    systems_.push_back(step.get());
+    for (const auto& index : step->indexes()) {
+      add(std::make_unique<IndexStep>(*index, *step), system.phase, 0);
+    }
+    std::size_t earliest = 0;
+    for (const std::size_t predecessor : system.predecessors) {
+      earliest = std::max(earliest, stage_of[predecessor] + 1);
+    }
+    stage_of.push_back(add(std::move(step), system.phase, earliest));
+  }
+}
+
+std::size_t Plan::add(std::unique_ptr<Step> step, Phase phase, std::size_t earliest) {
+  std::vector<Stage>& stages = stages_[static_cast<std::size_t>(phase)];
+  const auto conflicts = [&](const Step* other) { return step->conflicts_with(*other); };
+  std::size_t stage = stages.size();
+  while (stage > earliest && std::ranges::none_of(stages[stage - 1], conflicts)) {
+    --stage;
+  }
+  stages.resize(std::max(stages.size(), stage + 1));
+  stages[stage].push_back(step.get());
+  steps_.push_back(std::move(step));
+  return stage;
+}
+
+void Plan::begin_tick() {
+  for (auto& [identity, channel] : channels_) {
+    channel.bytes.clear();
+    channel.done = 0;
+  }
+}
+
+void Plan::run(Phase phase) {
+  for (const Stage& stage : stages(phase)) {
+    run(stage);
+  }
+}
+
+void Plan::run(const Stage& stage) {
+  Safety& safety = workspace_->world.storage().safety();
+  whole_.clear();
+  pieces_.clear();
+  owners_.clear();
+  for (Step* step : stage) {
+    const std::size_t first = pieces_.size();
+    step->prepare(pieces_);
+    if (first == pieces_.size()) {
+      continue;
+    }
+    if (!step->takes_world()) {
+      safety.hold({this, "system", step->name(), step->accesses()});
+    }
+    if (pieces_.back().chunk == nullptr) {
+      pieces_.pop_back();
+      whole_.push_back(step);
+    }
+    owners_.resize(pieces_.size(), step);
+  }
+  safety.set_running(!stage.front()->takes_world());
+  workspace_->pool.parallel_for(
+      whole_.size() + pieces_.size(), [this](std::size_t index, unsigned lane) {
+        const bool whole = index < whole_.size();
+        Step& step = *(whole ? whole_[index] : owners_[index - whole_.size()]);
+        const Trace::Scope span(step.name());
+        step.run(whole ? Rows{nullptr, 0, 1} : pieces_[index - whole_.size()], lane);
+      });
+  safety.set_running(false);
+  safety.release(this);
+  for (Step* step : stage) {
+    step->finish();
+  }
+  for (std::size_t index = 0; workspace_->probe.ran && index < stage.size(); ++index) {
+    workspace_->probe.ran(stage[index]->name(), stage[index]->accesses(),
+                          stage[index]->runs_alone());
+  }
+}
+
+void Plan::discard() {
+  Safety& safety = workspace_->world.storage().safety();
+  safety.set_running(false);
+  safety.release(this);
+  for (const auto& step : steps_) {
+    step->discard();
+  }
+}
+
+}  // namespace orrery::detail

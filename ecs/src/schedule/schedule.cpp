@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <set>
+
+#include <orrery/ecs/detail/trace.hpp>
+#include <orrery/ecs/schedule.hpp>
+
+#include "jobs/rethrow.hpp"
+#include "schedule/plan.hpp"
+#include "spatial/transform_update.hpp"
+
+namespace orrery {
+
+using detail::DeferredCommands;
+using detail::Phase;
+
+struct Schedule::State {
+  detail::Workspace workspace;
+  detail::TransformUpdate transforms;
+  std::unique_ptr<detail::Plan> plan{};
+  std::uint64_t skipped_commands = 0;
+  bool ticking = false;
+
+  void update_transforms() {
+    const detail::Trace::Scope span("transforms");
+    transforms.run(workspace.memory.transforms_version);
+  }
+
+  // Commands from an earlier tick go first, so that it does not matter which schedule recorded
+  // them.
+  void play(Playback point) {
+    for (const bool fresh : {false, true}) {
+      for (DeferredCommands& commands : workspace.memory.deferred) {
+        if (commands.point != point || commands.buffer.empty() ||
+            (commands.tick == workspace.world.time().tick) != fresh) {
+          continue;
+        }
+        try {
+          const detail::Trace::Scope span("playback");
+          skipped_commands += commands.buffer.play(workspace.world);
+        } catch (...) {
+          detail::rethrow_named("system", commands.system);
+        }
+        if (workspace.probe.played) {
+          workspace.probe.played(commands.system);
+        }
+      }
+    }
+  }
+
+  void run(Phase phase) {
+    if (!plan->stages(phase).empty()) {
+      update_transforms();
+      plan->run(phase);
+    }
+  }
+
+  void run_groups() {
+    plan->begin_tick();
+    play(Playback::begin_initialization);
+    run(Phase::initialization);
+    play(Playback::end_initialization);
+    play(Playback::begin_simulation);
+    run(Phase::simulation);
+    play(Playback::end_simulation);
+    play(Playback::begin_presentation);
+    run(Phase::presentation);
+    update_transforms();
+  }
+
+  void drop_spent_buffers() const {
+    workspace.memory.deferred.remove_if([](const DeferredCommands& commands) {
+      return !commands.in_use && commands.buffer.empty();
+    });
+  }
+
+  void require_between_ticks() const {
+    if (ticking) {
+      throw Error("a schedule cannot be changed or ticked from inside its own tick");
+    }
+  }
+};
+
+Schedule::Schedule(World& world, JobPool& pool, const Module& module, Simd simd)
+    : world_(&world),
+      state_(new State{
+          {world, *world.memory_, pool, instruction_set(simd) != instruction_set(Simd::scalar)},
+          {world.storage(), pool}}) {
+  std::ranges::for_each(state_->workspace.temps, &detail::Arena::bar_jobs);
+  replace(module);
+}
+
+Schedule::~Schedule() = default;
+
+void Schedule::tick() {
+  state_->require_between_ticks();
+  world_->storage().tidy();
+  state_->workspace.tick_memory.unlocked().rewind();
+  ++world_->time_.tick;
+  state_->ticking = true;
+  try {
+    state_->run_groups();
+  } catch (...) {
+    state_->ticking = false;
+    state_->plan->discard();
+    for (DeferredCommands& commands : world_->memory_->deferred) {
+      commands.buffer.clear();
+    }
+    throw;
+  }
+  state_->ticking = false;
+  state_->drop_spent_buffers();
+}
+
+void Schedule::update_transforms() { state_->update_transforms(); }
+
+const Module& Schedule::module() const { return state_->plan->module(); }
+
+void Schedule::replace(const Module& module) {
+  state_->require_between_ticks();
+  auto old = std::make_unique<detail::Plan>(state_->workspace, module);
+  std::swap(old, state_->plan);
+
+  std::set<std::string_view> kept;
+  for (const detail::SystemStep* system : state_->plan->systems()) {
+    kept.insert(system->name());
+  }
+  for (detail::SystemStep* system : old ? old->systems() : std::span<detail::SystemStep* const>{}) {
+    if (!kept.contains(system->name())) {
+      system->destroy();
+      world_->memory_->systems.erase(system->name());
+    }
+  }
+  old.reset();
+  state_->drop_spent_buffers();
+  for (detail::SystemStep* system : state_->plan->systems()) {
+    system->create();
+  }
+}
+
+void Schedule::set_enabled(std::string_view name, bool enabled) {
+  state_->require_between_ticks();
+  state_->plan->module().find(name).enabled(enabled);
+}
+
+std::vector<SystemReport> Schedule::systems() const {
+  std::vector<SystemReport> reports;
+  for (const detail::SystemStep* system : state_->plan->systems()) {
+    reports.push_back(system->report());
+  }
+  return reports;
+}
+
+std::vector<std::vector<std::string>> Schedule::stages() const {
+  std::vector<std::vector<std::string>> names;
+  for (const Phase phase : {Phase::initialization, Phase::simulation, Phase::presentation}) {
+    for (const detail::Plan::Stage& stage : state_->plan->stages(phase)) {
+      names.emplace_back();
+      for (const detail::Step* step : stage) {
+        names.back().push_back(step->name());
+      }
+    }
+  }
+  return names;
+}
+
+std::uint64_t Schedule::skipped_commands() const { return state_->skipped_commands; }
+
+}  // namespace orrery

@@ -1,0 +1,39 @@
+// Keeps a PointTree equal to the world positions of the entities that pass a filter.
+#pragma once
+
+#include <vector>
+
+#include <orrery/ecs/detail/change_tracker.hpp>
+
+#include "spatial/point_tree.hpp"
+
+namespace orrery::detail {
+
+class SpatialIndex {
+ public:
+  /// The filter must require Position.
+  SpatialIndex(Storage& storage, const Filter& filter);
+
+  /// Catches up with the world. It may run beside jobs that write nothing that it reads.
+  void refresh();
+
+  [[nodiscard]] std::vector<Access> reads() const;
+  [[nodiscard]] const Filter& filter() const { return filter_; }
+  [[nodiscard]] const PointTree& tree() const { return tree_; }
+
+ private:
+  void rebuild();
+  void update(Entity entity, Location where);
+  void flush();
+
+  Filter filter_;
+  ChangeTracker tracker_;
+  /// The components that a job can write to change the index.
+  Filter::Ids written_;
+  /// By component: whether a change to it can affect the index.
+  std::vector<std::uint8_t> relevant_;
+  std::vector<PointTree::Update> updates_;
+  PointTree tree_;
+};
+
+}  // namespace orrery::detail

@@ -1,0 +1,173 @@
+#include "cli/command_line.hpp"
+
+#include <iostream>
+
+#include "base/cpu_quota.hpp"
+#include "cli/serving_flags.hpp"
+#include "cli/settings.hpp"
+#include "scene/listing.hpp"
+
+namespace orrery::server {
+namespace {
+
+void add_processor_flags(CLI::App& sub, SimulationOptions& options) {
+  add_number(sub, "--threads", options.threads, "Threads that run systems", 1,
+             JobPool::max_threads);
+  const auto choose_simd = [&options](const std::string& choice) {
+    options.simd = choice == "scalar" ? Simd::scalar : Simd::best;
+  };
+  sub.add_option_function<std::string>("--simd", choose_simd, "Vector code; results are the same")
+      ->check(CLI::IsMember({"best", "scalar"}))
+      ->default_str("best");
+}
+
+CLI::App& add_command(CLI::App& app, CommandLine& line, CommandLine::Command command,
+                      const std::string& name, const std::string& help) {
+  CLI::App& sub = *app.add_subcommand(name, help);
+  sub.callback([&line, command] { line.command = command; });
+  sub.add_option("scene", line.open.scene, "A scene file, or the name of a built-in scene")
+      ->type_name("SCENE")
+      ->check(refuse_empty)
+      ->required(command != CommandLine::Command::run);
+
+  SimulationOptions& options = line.open.simulation;
+  add_number(sub, "--tick-rate", options.world.tick_rate, "Ticks per second", 1, 1000);
+  add_number(sub, "--seed", options.world.seed, "Seed of all random numbers", 0);
+  add_processor_flags(sub, options);
+  add_list(sub, "--set", options.overrides, "PARAM=VALUE", "Override a parameter of the scene");
+  return sub;
+}
+
+CLI::Option* add_tick(CLI::App& app, const std::string& flag, std::optional<std::uint64_t>& target,
+                      const std::string& help) {
+  const auto read = [&target, flag](const std::string& text) {
+    target = read_number<std::uint64_t>(flag, text, 0, std::numeric_limits<std::int64_t>::max());
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+CLI::App& add_replay_command(CLI::App& app, CommandLine& line) {
+  CLI::App& replay = *app.add_subcommand(
+      "replay", "Rebuild a tick from a data directory, and print a JSON report");
+  replay.callback([&line] { line.command = CommandLine::Command::replay; });
+  ReplayOptions& options = line.replay;
+  replay.add_option("directory", options.directory, "It is only read")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->required();
+  CLI::Option* to = add_tick(replay, "--to-tick", options.to_tick, "By default, the last");
+  CLI::Option* from = add_tick(replay, "--from-tick", options.from_tick,
+                               "Start this early, and check every hash on the way");
+  CLI::Option* dump = add_file(replay, "--dump", options.dump, "Write the world as JSON Lines");
+  CLI::Option* save =
+      add_file(replay, "--save", options.save, "Start a new data directory at that tick")
+          ->type_name("DIR");
+  CLI::Option* serve =
+      replay.add_flag("--serve", options.serve, "Play it to viewers, with the flags below")
+          ->excludes(dump, save);
+  replay.add_flag("--list", options.list, "Print the journal as JSON Lines, and run nothing")
+      ->excludes(to, from, dump, save, serve);
+  add_processor_flags(replay, line.open.simulation);
+  add_upgrade_flags(replay, line.open);
+  return replay;
+}
+
+CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
+  CLI::App& token = *app.add_subcommand("token", "Print a new join token");
+  token.callback([&line] { line.command = CommandLine::Command::token; });
+  Pass& pass = line.token.pass;
+  add_role(token, "--role", pass.role, "What it may be", {"spectator", "player", "service"})
+      ->default_str("player");
+  token.add_option("--subject", pass.subject, "The player's account, or the service's name");
+  token.add_option("--world", pass.world, "The one world that it is for");
+  add_number(token, "--expires-in", line.token.seconds, "How long it is valid", 1, 3'200'000'000)
+      ->type_name("SECONDS");
+  add_list(token, "--claim", line.token.claims, "NAME=VALUE", "A claim of your own");
+  return token;
+}
+
+}  // namespace
+
+std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
+                                              const Application& application) {
+  using Command = CommandLine::Command;
+  CommandLine line;
+  line.open.simulation.threads =
+      std::min(JobPool::available_threads(), cpu_quota().value_or(JobPool::max_threads));
+  line.open.simulation.built_in_scenes = application.scenes;
+  const NetworkOptions& network = line.serve.network;
+
+  CLI::App app("A headless simulation server.", std::string(application.name));
+  app.set_version_flag("--version", std::string(application.version));
+  app.require_subcommand(0, 1);
+  app.option_defaults()->take_last();
+
+  CLI::App& run =
+      add_command(app, line, Command::run, "run", "Run a scene and serve it to clients");
+  add_play_flags(run, line.serve);
+  add_save_flags(run, line);
+  CLI::App& replay = add_replay_command(app, line);
+  run.add_flag("--paused", line.serve.paused, "Run no tick until the admin API resumes the world");
+  add_number(run, "--max-worlds", line.max_worlds, "Worlds in this process", 1, 4096);
+  ServingFlags serving(line);
+  serving.add_listening(run);
+  serving.add_listening(replay);
+  serving.add_token_secret(add_token_command(app, line));
+  Settings settings(run);
+
+  CLI::App& simulate =
+      add_command(app, line, Command::simulate, "simulate",
+                  "Run a scene with no network, as fast as it goes, and print a JSON report");
+  add_number(simulate, "--ticks", line.simulate.ticks, "How many ticks to run", 0)
+      ->required()
+      ->default_str("");
+  add_file(simulate, "--dump", line.simulate.dump, "Write the final world as JSON Lines");
+
+  add_command(app, line, Command::check, "check", "Load a scene and report any mistake in it");
+  add_number(add_command(app, line, Command::verify, "verify",
+                         "Run a scene on different numbers of threads, and name what differs"),
+             "--ticks", line.verify_ticks, "How many ticks to run", 0);
+  app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
+      ->callback([&line] { line.command = Command::scenes; });
+  app.footer([&] {
+    return "Scenes, with the parameters that --set can change:\n" + list_scenes(application.scenes);
+  });
+
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  if (!arguments.empty() && arguments.front() == "run") {
+    arguments = settings.complete({arguments.begin() + 1, arguments.end()});
+    arguments.insert(arguments.begin(), "run");
+  }
+  try {
+    // It takes them from the back.
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + " (see --help)");
+  }
+  if (app.get_subcommands().empty()) {
+    throw InputError(
+        "expected a command: run, simulate, check, verify, replay, scenes or token (see --help)");
+  }
+  line.open.seed_given = run.count("--seed") != 0;
+  line.open.tick_rate_given = run.count("--tick-rate") != 0;
+  if (network.port != 0 && network.port == network.http_port) {
+    throw InputError(
+        fmt::format("--port and --http-port are both {}: they must differ", network.port));
+  }
+  line.open.scene = line.open.scene.empty() ? settings.scene() : line.open.scene;
+  if (line.command == Command::run || line.replay.serve) {
+    serving.read_secrets(line.replay.serve ? replay : run);
+  } else if (line.command == Command::token) {
+    serving.read_token_secret();
+  }
+  if (settings.wants_printing()) {
+    std::cout << settings.print(line.open.scene) << '\n';
+    return std::nullopt;
+  }
+  return line;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,33 @@
+// The server's flags.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/log.hpp"
+#include "cli/replay.hpp"
+#include "cli/simulate.hpp"
+#include "cli/token_command.hpp"
+#include "persistence/options.hpp"
+#include "runtime/serve.hpp"
+#include "simulation/simulation.hpp"
+
+namespace orrery::server {
+
+struct CommandLine : RunOptions {
+  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify };
+
+  Command command = Command::run;
+  LogFormat log_format = LogFormat::text;
+  ReplayOptions replay;
+  std::uint64_t verify_ticks = 600;
+  SimulateOptions simulate;
+  TokenOptions token;
+};
+
+/// Returns nothing if it has printed the help, the version or the settings. Throws InputError.
+std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
+                                              const Application& application);
+
+}  // namespace orrery::server

@@ -1,0 +1,133 @@
+#include "cli/replay.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include <orrery/protocol/json.hpp>
+
+#include "base/input_error.hpp"
+#include "base/log.hpp"
+#include "base/tick_times.hpp"
+#include "cli/simulate.hpp"
+#include "codec/world_dump.hpp"
+#include "persistence/recorder.hpp"
+#include "persistence/replayer.hpp"
+
+namespace orrery::server {
+namespace {
+
+void run_to(Replayer& replayer, std::uint64_t target, TickTimes& times, Log& log,
+            const std::atomic<bool>& stop) {
+  while (replayer.tick() < target) {
+    if (stop) {
+      throw std::runtime_error(fmt::format("stopped at tick {}", replayer.tick()));
+    }
+    const std::uint64_t tick = replayer.tick();
+    const TimePoint started = Clock::now();
+    if (replayer.step()) {
+      times.add(Clock::now() - started);
+    } else if (!replayer.leap()) {
+      replayer.require_end();
+      return;
+    } else if (replayer.tick() > target) {
+      throw InputError(fmt::format("tick {} is not retained: the journal has a gap from {} to {}",
+                                   target, tick, replayer.tick()));
+    } else {
+      log.warn(fmt::format("the journal ends at tick {}: going on from the checkpoint of tick {}",
+                           tick, replayer.tick()));
+    }
+  }
+}
+
+std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSchema> structs) {
+  constexpr std::array kinds{"join",  "resume", "disconnect", "leave",
+                             "input", "enlist", "command",    "edit"};
+  const Entry& entry = timed.entry;
+  const auto kind = static_cast<std::size_t>(entry.kind);
+  std::string line =
+      fmt::format(R"({{"tick": {}, "kind": "{}", "who": "{}", "sequence": {})", timed.tick + 1,
+                  kind < kinds.size() ? kinds[kind] : "unknown", entry.who.id(), entry.sequence);
+  if (!entry.name.empty()) {
+    line += R"(, "name": )" + protocol::json_string(entry.name);
+  }
+  // For these two it has the hashes of secrets.
+  if (!entry.text.empty() && entry.kind != Entry::Kind::join && entry.kind != Entry::Kind::resume) {
+    line += R"(, "text": )" + protocol::json_string(entry.text);
+  }
+  for (const protocol::Value& value : entry.values) {
+    require_fit(value, structs);
+    line += ", " + protocol::json_string(structs[value.type].name) + ": ";
+    protocol::JsonShape(structs[value.type].fields).append(value.words, line);
+    if (!value.data.empty()) {
+      line += fmt::format(R"(, "data_bytes": {})", value.data.size());
+    }
+  }
+  return line + "}\n";
+}
+
+}  // namespace
+
+void load_start(Replayer& replayer, const ReplayOptions& options, std::uint64_t fallback) {
+  const std::uint64_t first = replayer.first_tick();
+  if (options.to_tick && (*options.to_tick < first || *options.to_tick > replayer.last_tick())) {
+    throw InputError(fmt::format("--to-tick {}: {} retains ticks {} to {}", *options.to_tick,
+                                 options.directory, first, replayer.last_tick()));
+  }
+  const std::uint64_t last = options.to_tick.value_or(Replayer::latest);
+  if (options.from_tick > last) {
+    throw InputError("--from-tick must not be after --to-tick");
+  }
+  replayer.load(std::max(first, options.from_tick.value_or(options.to_tick.value_or(fallback))));
+}
+
+std::string replay(const Application& application, const OpenOptions& open,
+                   const ReplayOptions& options, const std::atomic<bool>& stop) {
+  Log log;
+  const std::unique_ptr<Disk> disk = look_at_directory(options.directory);
+  Replayer replayer(*disk, application, open, log);
+  load_start(replayer, options, Replayer::latest);
+  log.info(fmt::format("replaying from the checkpoint of tick {}", replayer.tick()));
+  TickTimes times;
+  run_to(replayer, options.to_tick.value_or(Replayer::latest), times, log, stop);
+  if (const Segment* last = replayer.segment();
+      last != nullptr && last->torn_bytes() != 0 && !options.to_tick) {
+    log.warn(fmt::format("left out a torn tail of {} bytes in {}", last->torn_bytes(),
+                         last->header().start.journal()));
+  }
+  World& world = replayer.simulation().world();
+  if (!options.dump.empty()) {
+    WorldDump(world, options.dump).write();
+  }
+  if (!options.save.empty()) {
+    const std::unique_ptr<Disk> target = hold_directory(options.save);
+    if (Catalogue(*target).last_serial != 0) {
+      throw InputError("--save " + options.save + ": it has a world already");
+    }
+    const Recorder first_checkpoint(*target, *replayer.world(), {logic_of(application)}, {}, log);
+  }
+  return report_of(world, times);
+}
+
+void list_journal(const std::string& directory, std::ostream& out) {
+  const std::unique_ptr<Disk> disk = look_at_directory(directory);
+  const Catalogue catalogue(*disk);
+  if (catalogue.journals.empty()) {
+    throw std::runtime_error(directory + " has no journal");
+  }
+  for (const SavePoint point : catalogue.journals) {
+    Segment segment(*disk, point);
+    out << fmt::format(R"({{"segment": "{}", "logic": {}, "first_tick": {}, "last_tick": {}}})",
+                       point.journal(), protocol::json_string(segment.header().logic), point.tick,
+                       segment.reached())
+        << '\n';
+    while (const std::optional<TimedEntry> timed = segment.next_entry()) {
+      out << line_of(*timed, segment.header().structs);
+    }
+    if (!out.flush()) {
+      throw std::runtime_error("cannot write the journal's lines");
+    }
+  }
+}
+
+}  // namespace orrery::server

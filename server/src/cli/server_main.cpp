@@ -1,0 +1,106 @@
+#include <iostream>
+
+#include <orrery/protocol/printable.hpp>
+#include <orrery/server/server_main.hpp>
+
+#include "base/input_error.hpp"
+#include "base/log.hpp"
+#include "base/process.hpp"
+#include "cli/command_line.hpp"
+#include "cli/determinism_check.hpp"
+#include "cli/serve_recording.hpp"
+#include "scene/listing.hpp"
+
+namespace orrery {
+namespace {
+
+using namespace server;
+
+void print_result(const std::string& line) {
+  if (!(std::cout << line << '\n' << std::flush)) {
+    throw std::runtime_error("cannot write to standard output");
+  }
+}
+
+void listen(const CommandLine& line, const Application& application,
+            const std::atomic<bool>& stop) {
+  allow_many_connections();
+  Log log(line.log_format);
+  if (line.replay.serve) {
+    serve_recording(application, line.open, line.replay, line.serve, stop, log);
+  } else {
+    serve(application, line, stop, log);
+  }
+}
+
+void run_replay(const CommandLine& line, const Application& application,
+                const std::atomic<bool>& stop) {
+  if (line.replay.list) {
+    list_journal(line.replay.directory, std::cout);
+  } else {
+    print_result(replay(application, line.open, line.replay, stop));
+  }
+}
+
+void run_offline(const CommandLine& line, const Application& application,
+                 const std::atomic<bool>& stop) {
+  const SceneSource source = find_scene(line.open.scene, application.scenes);
+  if (line.command == CommandLine::Command::verify) {
+    print_result(check_determinism(source, application.modules, line.open.simulation,
+                                   line.verify_ticks, stop));
+    return;
+  }
+  Simulation simulation(source, application.modules, line.open.simulation);
+  print_result(line.command == CommandLine::Command::simulate
+                   ? simulate(simulation, line.simulate, stop)
+                   : protocol::printable(source.origin) + ": ok, " +
+                         std::to_string(simulation.world().size()) + " entities");
+}
+
+void execute(const CommandLine& line, const Application& application) {
+  if (line.command == CommandLine::Command::scenes) {
+    print_result(list_scenes(application.scenes));
+    return;
+  }
+  if (line.command == CommandLine::Command::token) {
+    print_result(make_token(line.token, line.serve.gate.secret));
+    return;
+  }
+  const std::atomic<bool>& stop = catch_stop_signals();
+  if (line.command == CommandLine::Command::run || line.replay.serve) {
+    listen(line, application, stop);
+  } else if (line.command == CommandLine::Command::replay) {
+    run_replay(line, application, stop);
+  } else {
+    run_offline(line, application, stop);
+  }
+}
+
+}  // namespace
+
+int server_main(int argc, const char* const* argv, const Application& application) {
+  LogFormat format = LogFormat::text;
+  const auto fail = [&](std::string_view message, int code) {
+    if (format == LogFormat::json) {
+      Log(format).error(message);
+    } else {
+      std::cerr << application.name << ": " << protocol::printable(message) << '\n';
+    }
+    return code;
+  };
+  try {
+    if (const auto line = parse_command_line(argc, argv, application)) {
+      format = line->log_format;
+      execute(*line, application);
+    }
+    return 0;
+  } catch (const InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}
+
+}  // namespace orrery

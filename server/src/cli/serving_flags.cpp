@@ -1,0 +1,151 @@
+#include "cli/serving_flags.hpp"
+
+#include "base/secret.hpp"
+
+namespace orrery::server {
+namespace {
+
+void add_limit_flags(CLI::App& command, Limits& limits) {
+  add_number(command, "--max-clients", limits.clients, "Connections, over TCP and WebSocket", 1,
+             1'000'000);
+  add_number(command, "--max-per-address", limits.per_address,
+             "Connections, and players, from one address", 1, 1'000'000);
+  add_number(command, "--handshake-timeout", limits.handshake_seconds,
+             "Time for the handshake, or for one frame", 0.1, 600)
+      ->type_name("SECONDS");
+  add_number(command, "--max-frame", limits.frame_bytes,
+             "The longest frame of a client that is no service", 1024, protocol::max_client_payload)
+      ->type_name("BYTES");
+  add_number(command, "--view-rate", limits.view_rate, "A client's changes of view per second", 0.1,
+             1000);
+  add_number(command, "--max-request", limits.http_body_bytes,
+             "The longest body of an HTTP request", 1024, std::size_t{1} << 20)
+      ->type_name("BYTES");
+  add_number(command, "--http-timeout", limits.http_seconds, "Time for an HTTP request to arrive",
+             0.1, 600)
+      ->type_name("SECONDS");
+}
+
+}  // namespace
+
+void ServingFlags::add_listening(CLI::App& command) {
+  ServeOptions& options = line_->serve;
+  NetworkOptions& network = options.network;
+  command.add_option("--bind", network.bind, "Address to listen on")
+      ->type_name("IP")
+      ->capture_default_str();
+  add_number(command, "--port", network.port, "Port for clients; 0 takes a free one", 0);
+  add_number(command, "--http-port", network.http_port, "Port for HTTP; 0 takes a free one", 0);
+  add_number(command, "--snapshot-rate", options.snapshot_rate, "Snapshots per second", 0.1, 1000);
+  ReplicationOptions& replication = options.replication;
+  add_number(command, "--max-view", replication.max_view, "The longest side of a client's view", 0,
+             1e9)
+      ->type_name("METRES")
+      ->default_str("");
+  add_number(command, "--cell-size", replication.cell_size,
+             "The side of the cells that views are made of", 1, 1e6)
+      ->type_name("METRES");
+  const auto choose_format = [line = line_](const std::string& name) {
+    line->log_format = name == "json" ? LogFormat::json : LogFormat::text;
+  };
+  command.add_option_function<std::string>("--log-format", choose_format, "Of the log on stderr")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->default_str("text");
+  add_limit_flags(command, network.limits);
+  add_security(command);
+}
+
+void ServingFlags::add_security(CLI::App& command) {
+  HttpOptions& http = line_->serve.network.http;
+  CLI::Option* certificate = add_file(command, "--tls-cert", certificate_file_,
+                                      "Use TLS on both ports, with this PEM chain");
+  certificate->needs(
+      add_file(command, "--tls-key", key_file_, "The certificate's PEM key")->needs(certificate));
+  add_token_secret(command);
+  add_role(command, "--anonymous", line_->serve.gate.anonymous,
+           "What a client with no token may be: by default a player, or none if there is a secret",
+           {"none", "spectator", "player"});
+  add_file(command, "--admin-token-file", admin_token_file_,
+           "The admin API's token; or ORRERY_ADMIN_TOKEN; or else one is printed");
+  add_file(command, "--read-token-file", read_token_file_,
+           "A token that only reads it; or ORRERY_READ_TOKEN");
+  add_list(command, "--allow-host", http.hosts, "NAME", "A host name of the HTTP port");
+  add_list(command, "--allow-origin", http.origins, "URL",
+           "A site whose pages may open a WebSocket");
+}
+
+void ServingFlags::add_token_secret(CLI::App& command) {
+  add_file(command, "--token-secret-file", token_secret_file_,
+           "The key of join tokens; or ORRERY_TOKEN_SECRET");
+}
+
+void ServingFlags::read_token_secret() const {
+  line_->serve.gate.secret =
+      read_secret(token_secret_file_, "ORRERY_TOKEN_SECRET", min_token_secret_bytes);
+}
+
+void ServingFlags::read_secrets(const CLI::App& command) const {
+  read_token_secret();
+  Gate& gate = line_->serve.gate;
+  gate.anonymous =
+      gate.secret.empty() || command.count("--anonymous") != 0 ? gate.anonymous : Role::none;
+
+  NetworkOptions& network = line_->serve.network;
+  HttpOptions& http = network.http;
+  http.admin_token =
+      read_secret(admin_token_file_, "ORRERY_ADMIN_TOKEN", HttpOptions::min_token_bytes);
+  http.read_token =
+      read_secret(read_token_file_, "ORRERY_READ_TOKEN", HttpOptions::min_token_bytes);
+  if (!http.read_token.empty() && http.read_token == http.admin_token) {
+    throw InputError("the token that only reads must differ from the admin token");
+  }
+  try {
+    if (!certificate_file_.empty()) {
+      network.tls = protocol::TlsContext::for_server(certificate_file_, key_file_);
+    }
+  } catch (const std::invalid_argument& error) {
+    throw InputError(error.what());
+  }
+}
+
+void add_play_flags(CLI::App& run, ServeOptions& options) {
+  PlayOptions& play = options.play;
+  add_number(run, "--max-players", play.max_players, "Players in a world, connected or not", 0,
+             1'000'000);
+  add_number(run, "--grace", play.grace_seconds, "How long a player may be disconnected", 0, 86'400)
+      ->type_name("SECONDS");
+  add_number(run, "--command-rate", play.command_rate, "A player's commands per second", 0.1, 1e6);
+  add_number(run, "--service-rate", play.service_rate, "A service's commands per second", 0.1, 1e8);
+  add_file(run, "--outbox", play.outbox, "Add the outbox's events to a file, as JSON Lines");
+}
+
+void add_upgrade_flags(CLI::App& app, OpenOptions& options) {
+  add_list(app, "--drop", options.drops, "COMPONENT[.FIELD]",
+           "Let saved data go that has no place");
+  app.add_flag("--force-replay", options.force_replay,
+               "Replay the journal even if the code has changed");
+}
+
+void add_save_flags(CLI::App& run, CommandLine& line) {
+  SaveOptions& save = line.save;
+  CLI::Option* directory =
+      run.add_option("--data-dir", save.directory, "Keep the world here, and resume it from here")
+          ->type_name("DIR")
+          ->check(refuse_empty);
+  add_number(run, "--checkpoint-interval", save.checkpoint_seconds, "Time between checkpoints",
+             0.01, 86'400)
+      ->type_name("SECONDS");
+  add_number(run, "--keep-checkpoints", save.kept_checkpoints, "How many are kept", 2, 1'000'000);
+  add_number(run, "--sync-interval", save.sync_milliseconds, "Time between syncs of the journal", 1,
+             10'000)
+      ->type_name("MS");
+  add_number(run, "--hash-interval", save.hash_seconds, "Time between the journal's state hashes",
+             0, 86'400)
+      ->type_name("SECONDS");
+  add_upgrade_flags(run, line.open);
+  run.add_flag("--replace-scene", line.open.replace_scene,
+               "Go on with the scene, parameters and assets that are given, not the saved ones")
+      ->needs(directory);
+}
+
+}  // namespace orrery::server

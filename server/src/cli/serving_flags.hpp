@@ -1,0 +1,39 @@
+// The flags of the commands that listen: ports, limits, secrets, TLS, players and saving.
+#pragma once
+
+#include <string>
+
+#include "cli/command_line.hpp"
+#include "cli/flag_kinds.hpp"
+
+namespace orrery::server {
+
+/// The command line must outlive it.
+class ServingFlags {
+ public:
+  explicit ServingFlags(CommandLine& line) : line_(&line) {}
+
+  /// For `run` and `replay`.
+  void add_listening(CLI::App& command);
+  void add_token_secret(CLI::App& command);
+
+  /// Reads the files and the variables that the parsed command names. Throws InputError.
+  void read_token_secret() const;
+  void read_secrets(const CLI::App& command) const;
+
+ private:
+  void add_security(CLI::App& command);
+
+  CommandLine* line_;
+  std::string token_secret_file_;
+  std::string admin_token_file_;
+  std::string read_token_file_;
+  std::string certificate_file_;
+  std::string key_file_;
+};
+
+void add_play_flags(CLI::App& run, ServeOptions& options);
+void add_save_flags(CLI::App& run, CommandLine& line);
+void add_upgrade_flags(CLI::App& app, OpenOptions& options);
+
+}  // namespace orrery::server

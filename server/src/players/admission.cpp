@@ -1,0 +1,174 @@
+// Who gets in, and as whom.
+//
+// A resume token is a new secret followed by the one that was shown to get it. The second half
+// counts only in a world that a crash has put back to before the first was issued.
+#include <algorithm>
+
+#include "base/secret.hpp"
+#include "players/reception.hpp"
+#include "simulation/door.hpp"
+
+namespace orrery::server {
+namespace {
+
+using protocol::ProtocolError;
+using protocol::Reason;
+
+constexpr std::size_t secret_bytes = 32;
+constexpr std::size_t secret_digits = 2 * secret_bytes;
+
+Entity entity_of(const protocol::Answer& answer) {
+  if (answer.outcome != protocol::Outcome::accepted) {
+    throw ProtocolError(answer.reason, Reason::refused);
+  }
+  return std::bit_cast<Entity>(answer.entity);
+}
+
+std::optional<protocol::Value> claims_value(protocol::Fields claims,
+                                            std::span<const protocol::StructSchema> structs) {
+  const auto type = protocol::find_struct(structs, protocol::Use::claims);
+  if (!type) {
+    return std::nullopt;
+  }
+  const auto& fields = structs[*type].fields;
+  std::erase_if(claims, [&](const auto& claim) {
+    return std::ranges::find(fields, claim.first, &protocol::FieldSchema::name) == fields.end();
+  });
+  try {
+    return protocol::to_value({"", std::move(claims)}, protocol::Use::claims, structs);
+  } catch (const std::invalid_argument& error) {
+    throw ProtocolError(std::string("a claim does not fit: ") + error.what(), Reason::unauthorised);
+  }
+}
+
+}  // namespace
+
+void Reception::admit(Arrival& arrival) {
+  const bool service = !arrival.join.service.empty();
+  std::string token = service ? "" : random_hex(secret_bytes);
+  Entity entity;
+  if (service) {
+    entity = enlist(arrival);
+  } else if (arrival.join.resume.empty()) {
+    entity = join(arrival, sha256_hex(token));
+  } else {
+    entity = resume(arrival, token);
+  }
+  Guest& guest = guests_.at(entity);
+  release(guest, {{Reason::replaced, "another connection has taken its place"}});
+  guest.client = arrival.client;
+  guest.inbox = std::move(arrival.inbox);
+  guest.admission = {entity.id(), token, guest.last_command,
+                     static_cast<std::uint32_t>(options_.grace_seconds * 1000)};
+  if (!service) {
+    index_ticket(entity);
+  }
+}
+
+Entity Reception::enlist(const Arrival& arrival) {
+  const Entity entity =
+      entity_of(simulation_->apply({.kind = Entry::Kind::enlist, .name = arrival.join.service}));
+  const std::uint64_t last = simulation_->world().get<Service>(entity).last_command;
+  services_ +=
+      guests_.try_emplace(entity, Guest{.service = true, .last_command = last}).second ? 1U : 0U;
+  return entity;
+}
+
+Entity Reception::join(Arrival& arrival, const std::string& hash) {
+  const std::string& account = arrival.pass.subject;
+  if (const auto known = by_account_.find(account);
+      known != by_account_.end() && stays(known->second)) {
+    return entity_of(
+        simulation_->apply({.kind = Entry::Kind::resume, .who = known->second, .text = hash}));
+  }
+  if (!refusal_.empty()) {
+    throw ProtocolError(refusal_, Reason::other);
+  }
+  if (players() >= options_.max_players) {
+    throw ProtocolError(
+        "the world is at its limit of " + std::to_string(options_.max_players) + " players",
+        Reason::server_full);
+  }
+  const auto& [address, most] = arrival.origin;
+  if (const auto own = players_by_address_.find(address);
+      own != players_by_address_.end() && own->second >= most) {
+    throw ProtocolError("the world is at its limit of " + std::to_string(most) +
+                            " players from one address, with those that may yet come back",
+                        Reason::server_full);
+  }
+  const auto& structs = simulation_->door().structs();
+  Entry entry{.kind = Entry::Kind::join, .name = account, .text = hash};
+  if (const auto& payload = arrival.join.payload) {
+    // Or a player could write its own claims.
+    if (payload->type != protocol::find_struct(structs, protocol::Use::join)) {
+      throw ProtocolError("that is not this world's join payload", Reason::refused);
+    }
+    entry.values.push_back(*payload);
+  }
+  if (auto claims = claims_value(std::move(arrival.pass.claims), structs)) {
+    entry.values.push_back(std::move(*claims));
+  }
+  const Entity player = entity_of(simulation_->apply(entry));
+  guests_[player] = {.account = account, .address = address, .is_new = true};
+  ++players_by_address_[address];
+  if (!account.empty()) {
+    by_account_[account] = player;
+  }
+  return player;
+}
+
+Entity Reception::resume(const Arrival& arrival, std::string& token) {
+  const std::string& shown = arrival.join.resume;
+  const Tickets& tickets = simulation_->door().tickets();
+  for (std::size_t start = 0; start < std::min(shown.size(), 2 * secret_digits);
+       start += secret_digits) {
+    const std::string secret = shown.substr(start, secret_digits);
+    const std::string hash = sha256_hex(secret);
+    const auto found = by_ticket_.find(hash);
+    const auto ticket = tickets.find(found != by_ticket_.end() ? found->second : Entity{});
+    if (ticket == tickets.end() ||
+        (ticket->second.current != hash && ticket->second.previous != hash) ||
+        !stays(ticket->first) || guests_.at(ticket->first).account != arrival.pass.subject) {
+      continue;
+    }
+    const Entry entry{
+        .kind = Entry::Kind::resume, .who = ticket->first, .text = sha256_hex(token) + hash};
+    token += secret;
+    return entity_of(simulation_->apply(entry));
+  }
+  throw ProtocolError("there is no player to resume: its time ran out, or the token is an old one",
+                      Reason::expired);
+}
+
+bool Reception::stays(Entity player) const {
+  const World& world = simulation_->world();
+  return guests_.contains(player) && world.has<Player>(player) && !world.has<Leaving>(player);
+}
+
+void Reception::forget(Entity entity, const Guest& guest) {
+  if (const auto known = by_account_.find(guest.account);
+      known != by_account_.end() && known->second == entity) {
+    by_account_.erase(known);
+  }
+  if (guest.address && --players_by_address_[*guest.address] == 0) {
+    players_by_address_.erase(*guest.address);
+  }
+  services_ -= guest.service ? 1U : 0U;
+}
+
+void Reception::index_ticket(Entity player) {
+  const Tickets& tickets = simulation_->door().tickets();
+  if (by_ticket_.size() > 64 + (4 * tickets.size())) {
+    std::erase_if(by_ticket_, [&](const auto& entry) {
+      const auto ticket = tickets.find(entry.second);
+      return ticket == tickets.end() ||
+             (ticket->second.current != entry.first && ticket->second.previous != entry.first);
+    });
+  }
+  if (const auto ticket = tickets.find(player); ticket != tickets.end()) {
+    by_ticket_[ticket->second.current] = player;
+    by_ticket_[ticket->second.previous] = player;
+  }
+}
+
+}  // namespace orrery::server

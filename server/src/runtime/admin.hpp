@@ -1,0 +1,44 @@
+// Answers a world's admin requests, on the tick thread and between ticks.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <memory>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "runtime/tracing.hpp"
+
+namespace orrery::server {
+
+class Host;
+
+/// The host must outlive it.
+class Admin {
+ public:
+  /// It starts no further request in a turn that has taken this long.
+  static constexpr std::chrono::milliseconds time_per_turn{1};
+  static constexpr std::size_t ticks_kept = 600;
+
+  explicit Admin(Host& host) : host_(&host) {}
+
+  /// Before a tick. It stops at a request that asks for a step, so that each gets its own.
+  void serve();
+  /// After the tick, so that whoever hears of a change finds it made. Returns false if it had none.
+  bool reply();
+
+  /// Null unless the coming tick is to be traced.
+  [[nodiscard]] detail::Trace* trace() { return tracing_.trace(); }
+  void add_tick(Clock::duration took);
+  /// In milliseconds, oldest first.
+  [[nodiscard]] std::vector<double> tick_times() const;
+
+ private:
+  Host* host_;
+  Tracing tracing_;
+  std::vector<std::pair<std::shared_ptr<AdminTask>, AdminReply>> answered_;
+  std::array<double, ticks_kept> tick_times_{};
+  std::size_t ticks_ = 0;
+};
+
+}  // namespace orrery::server

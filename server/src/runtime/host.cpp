@@ -1,0 +1,198 @@
+#include "runtime/host.hpp"
+
+#include <random>
+#include <utility>
+
+#include "base/log.hpp"
+#include "persistence/recorder.hpp"
+#include "simulation/door.hpp"
+
+namespace orrery::server {
+namespace {
+
+constexpr std::size_t keyframe_entities_per_second = 640'000;
+/// Answers and events go with snapshots, or this often if those are rarer.
+constexpr unsigned least_deliveries_per_second = 10;
+
+using detail::Trace;
+
+template <class Work>
+void traced(std::string_view name, const Work& work) {
+  const Trace::Scope span(name);
+  work();
+}
+
+std::uint64_t fresh_epoch() {
+  std::random_device device;
+  return std::uniform_int_distribution<std::uint64_t>(1)(device);
+}
+
+ReplicationOptions paced(ReplicationOptions options, unsigned tick_rate, unsigned interval) {
+  options.keyframe_entities = keyframe_entities_per_second * interval / tick_rate;
+  return options;
+}
+
+}  // namespace
+
+Host::Host(Simulation& simulation, const Application& application, const ServeOptions& options,
+           Log& log, Recorder* recorder)
+    : simulation_(&simulation),
+      recorder_(recorder),
+      snapshot_interval_(
+          ticks_per_snapshot(simulation.world().settings().tick_rate, options.snapshot_rate)),
+      publisher_(
+          simulation.world(), simulation.pool(), state_.feed,
+          paced(options.replication, simulation.world().settings().tick_rate, snapshot_interval_)),
+      reception_(simulation, state_.lobby, publisher_, options.play),
+      courier_(simulation.door(), reception_, publisher_, options.play.outbox, log),
+      clock_(simulation.world().settings().tick_rate, Clock::now()),
+      reporter_(state_, log) {
+  const World& world = simulation.world();
+  state_.name = simulation.name();
+  state_.gate = options.gate;
+  state_.paused = options.paused;
+  state_.welcome = {.epoch = fresh_epoch(),
+                    .application = std::string(application.name),
+                    .application_version = std::string(application.version),
+                    .scene = simulation.name(),
+                    .tick_rate = world.settings().tick_rate,
+                    .ticks_per_snapshot = snapshot_interval_,
+                    .schema = publisher_.schema(),
+                    .max_view = options.replication.max_view,
+                    .structs = simulation.door().structs()};
+  state_.welcome.durable = recorder != nullptr;
+  commit();
+  // A schema that is past the protocol's limits must fail here, and not at each client.
+  protocol::encode(state_.welcome);
+  publisher_.publish(world.time().tick);
+  state_.tick = world.time().tick;
+  state_.entities = world.size();
+  clock_ = TickClock(world.settings().tick_rate, Clock::now());
+  note_time(Clock::now());
+}
+
+bool Host::tick() {
+  admin_.serve();
+  const bool news = std::exchange(owes_tick_, false) || !state_.paused ? advance() : stand_still();
+  return admin_.reply() || news;
+}
+
+bool Host::rest() {
+  admin_.serve();
+  const bool news = stand_still();
+  return admin_.reply() || news;
+}
+
+void Host::note_tick(bool with_events) {
+  state_.tick = simulation_->world().time().tick;
+  state_.entities = simulation_->world().size();
+  if (with_events) {
+    courier_.gather(state_.tick);
+  }
+}
+
+bool Host::stand_still() {
+  commit();
+  const bool publishes = turns_at_rest_++ % snapshot_interval_ == 0;
+  if (publishes) {
+    publisher_.publish(simulation_->world().time().tick);
+    deliver();
+  }
+  const TimePoint now = Clock::now();
+  clock_.advance(now);
+  note_time(now);
+  return publishes;
+}
+
+bool Host::advance() {
+  turns_at_rest_ = 0;
+  const World& world = simulation_->world();
+  const TimePoint started = Clock::now();
+  state_.next_input_tick = world.time().tick + 2;
+  const Trace::Scope whole(Trace::Activity{admin_.trace(), "tick"});
+  traced("commands and input", [this] { reception_.before_tick(); });
+  traced("systems", [this] { simulation_->tick(); });
+  const std::uint64_t tick = world.time().tick;
+  courier_.gather(tick);
+  reception_.after_tick(settled_tick());
+  traced("journal", [this] { commit(); });
+  reporter_.add_warnings(simulation_->warnings());
+
+  const bool publishes = tick % snapshot_interval_ == 0;
+  const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
+                                         world.settings().tick_rate;
+  if (publishes) {
+    traced("snapshot", [&] { publisher_.publish(tick); });
+  }
+  if (delivers) {
+    traced("events and answers", [this] { deliver(); });
+  }
+  const TimePoint now = Clock::now();
+  state_.tick = tick;
+  state_.entities = world.size();
+  state_.players = reception_.players();
+  state_.dropped_ticks += clock_.advance(now);
+  note_time(now);
+  reporter_.add_tick(started, now);
+  measure(now - started);
+  return delivers;
+}
+
+std::uint64_t Host::settled_tick() const {
+  return state_.welcome.durable ? state_.durable_tick.load() : simulation_->world().time().tick;
+}
+
+void Host::deliver() {
+  delivered_at_ = simulation_->world().time().tick;
+  std::vector<Delivery> deliveries = courier_.dispatch(settled_tick());
+  reception_.take_deliveries(deliveries);
+  if (!deliveries.empty()) {
+    state_.lobby.post(std::move(deliveries));
+  }
+}
+
+void Host::close() {
+  if (recorder_ != nullptr) {
+    recorder_->close();
+    state_.durable_tick = recorder_->durable_tick();
+  }
+  deliver();
+}
+
+void Host::commit() {
+  if (recorder_ != nullptr) {
+    recorder_->commit(Clock::now());
+    state_.durable_tick = recorder_->durable_tick();
+    reception_.refuse_commands(recorder_->refusal());
+    state_.meters.update([this](Readings& readings) {
+      readings.journal_lag_seconds = std::chrono::duration<double>(recorder_->lag()).count();
+      readings.trouble = recorder_->trouble();
+    });
+  }
+}
+
+void Host::measure(Clock::duration tick_time) {
+  admin_.add_tick(tick_time);
+  const World& world = simulation_->world();
+  state_.meters.update([&](Readings& readings) {
+    readings.add_tick(tick_time);
+    if (readings.systems.empty() || world.time().tick % world.settings().tick_rate == 0) {
+      readings.systems.clear();
+      for (const SystemReport& system : simulation_->schedule().systems()) {
+        readings.systems.push_back(
+            {system.name, system.runs, std::chrono::duration<double>(system.all_runs).count()});
+      }
+    }
+  });
+}
+
+void Host::note_time(TimePoint now) {
+  const World& world = simulation_->world();
+  const std::chrono::duration<double> simulated(static_cast<double>(world.time().tick + 1) /
+                                                world.settings().tick_rate);
+  state_.tick_zero_at = clock_.deadline() - std::chrono::round<Clock::duration>(simulated);
+  state_.last_tick_at = now;
+  state_.next_input_tick = world.time().tick + 1;
+}
+
+}  // namespace orrery::server

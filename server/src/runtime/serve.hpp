@@ -1,0 +1,46 @@
+// The `run` command: worlds that tick at a fixed rate, and the network that serves them.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include <orrery/server/server_main.hpp>
+
+#include "network/network.hpp"
+#include "persistence/options.hpp"
+#include "persistence/setup.hpp"
+#include "players/options.hpp"
+#include "players/token.hpp"
+#include "replication/options.hpp"
+#include "simulation/simulation.hpp"
+
+namespace orrery::server {
+
+struct ServeOptions {
+  NetworkOptions network;
+  ReplicationOptions replication;
+  PlayOptions play;
+  Gate gate;
+  double snapshot_rate = 20;
+  bool paused = false;
+};
+
+struct RunOptions {
+  OpenOptions open;
+  SaveOptions save;
+  ServeOptions serve;
+  std::size_t max_worlds = 64;
+};
+
+/// The whole number nearest to tick rate / snapshot rate, and at least 1.
+inline unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
+  return std::max(1U, static_cast<unsigned>(std::lround(tick_rate / snapshot_rate)));
+}
+
+/// Returns when `stop` is set. If the first world cannot be loaded, or the last one fails, it
+/// throws what that world threw.
+void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
+           Log& log);
+
+}  // namespace orrery::server

@@ -1,0 +1,53 @@
+// Starts, watches and ends the worlds of a process. Only the main thread uses it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "runtime/world_thread.hpp"
+
+namespace orrery::server {
+
+class Supervisor {
+ public:
+  /// Starts to load the first world.
+  Supervisor(RunOptions options, Commons commons);
+
+  /// Call it often. It answers requests to add and remove worlds, and logs those that have failed.
+  /// If that leaves none, or the first cannot be loaded, it throws what that world threw.
+  void look();
+
+  /// Stops them all, side by side. Throws if one could not be saved.
+  void stop();
+
+ private:
+  struct Ward {
+    std::unique_ptr<WorldThread> thread;
+    /// The request that waits for it to start, or to be gone.
+    std::shared_ptr<AdminTask> task{};
+    bool removing = false;
+    /// It was there when the server started.
+    bool reopened = false;
+  };
+
+  void adopt_first();
+  void take(const std::shared_ptr<AdminTask>& task);
+  void add(const std::shared_ptr<AdminTask>& task);
+  void remove(const std::shared_ptr<AdminTask>& task, const std::string& name);
+  /// Returns whether it stays.
+  bool review(const std::string& name, Ward& ward);
+  /// Moves a world's files to where no start will find them.
+  void set_aside(const std::string& name) const;
+  void answer(Ward& ward, AdminReply reply) const;
+
+  RunOptions options_;
+  Commons commons_;
+  /// The first has no name here until it has started.
+  std::map<std::string, Ward> wards_;
+  std::string first_;
+  bool first_started_ = false;
+  std::exception_ptr last_failure_;
+};
+
+}  // namespace orrery::server

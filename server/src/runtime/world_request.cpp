@@ -1,0 +1,104 @@
+#include "runtime/world_request.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <orrery/ecs/error.hpp>
+
+#include "base/json.hpp"
+#include "base/request.hpp"
+#include "base/spelling.hpp"
+
+namespace orrery::server {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::string text_member(const Json& body, const std::string& key) {
+  const Json value = body.value(key, Json(""));
+  if (!value.is_string()) {
+    throw Error(key + " must be text");
+  }
+  return value.get<std::string>();
+}
+
+// An admin gets no further into the file system than the folder of the server's own scene.
+std::string scene_named(const std::string& name, const RunOptions& server) {
+  const auto built_in = names_of(server.open.simulation.built_in_scenes, &BuiltInScene::name);
+  const std::filesystem::path own = server.open.scene;
+  std::error_code ignored;
+  if (name.ends_with(".toml") && name.find_first_of("/\0"sv) == std::string::npos &&
+      is_regular_file(own, ignored) && is_regular_file(own.parent_path() / name, ignored)) {
+    return (own.parent_path() / name).string();
+  }
+  if (std::ranges::find(built_in, name) == built_in.end()) {
+    throw Error(unknown_name("scene", name.substr(0, 100), built_in));
+  }
+  return name;
+}
+
+}  // namespace
+
+bool is_world_name(std::string_view name) {
+  const auto allowed = [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '-' || letter == '_';
+  };
+  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, allowed);
+}
+
+RunOptions options_for(const std::string& name, const RunOptions& server) {
+  RunOptions options = server;
+  options.open.scene.clear();
+  options.open.simulation.overrides.clear();
+  options.open.seed_given = options.open.tick_rate_given = options.open.replace_scene = false;
+  if (!server.save.directory.empty()) {
+    options.save.directory =
+        (std::filesystem::path(server.save.directory) / worlds_folder / name).string();
+  }
+  if (std::filesystem::path outbox = server.serve.play.outbox; !outbox.empty()) {
+    options.serve.play.outbox =
+        outbox.replace_extension(name + outbox.extension().string()).string();
+  }
+  return options;
+}
+
+WorldRequest::WorldRequest(std::string_view body, const RunOptions& server) {
+  const Json json = parse_object(body);
+  constexpr std::array keys{"name"sv, "scene"sv, "seed"sv, "tick_rate"sv, "set"sv};
+  for (const auto& [key, value] : json.items()) {
+    if (std::ranges::find(keys, key) == keys.end()) {
+      throw Error(unknown_name("key", key.substr(0, 100), keys));
+    }
+  }
+  name = text_member(json, "name");
+  if (!is_world_name(name)) {
+    throw Error("a world's name has 1 to 64 of the characters A-Z, a-z, 0-9, - and _");
+  }
+  options = options_for(name, server);
+  options.serve.paused = false;
+  SimulationOptions& simulation = options.open.simulation;
+  if (json.contains("scene")) {
+    options.open.scene = scene_named(text_member(json, "scene"), server);
+  } else {
+    options.open.scene = server.open.scene;
+    simulation.overrides = server.open.simulation.overrides;
+  }
+  if (json.contains("seed")) {
+    simulation.world.seed = whole_number(json["seed"].dump(), "seed");
+  }
+  if (json.contains("tick_rate")) {
+    simulation.world.tick_rate =
+        static_cast<unsigned>(whole_number(json["tick_rate"].dump(), "tick_rate", 1, 1000));
+  }
+  const Json parameters = json.value("set", Json::object());
+  if (!parameters.is_object()) {
+    throw Error("set must be an object of the scene's parameters");
+  }
+  for (const auto& [key, value] : parameters.items()) {
+    simulation.overrides.push_back(key + "=" +
+                                   (value.is_string() ? value.get<std::string>() : value.dump()));
+  }
+}
+
+}  // namespace orrery::server

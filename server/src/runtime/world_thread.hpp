@@ -1,0 +1,65 @@
+// One world's whole life, on a thread of its own: loading or recovering it, ticking it, and saving
+// it at the end. So no world waits for another, and one that throws takes no other with it.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "base/log.hpp"
+#include "exchange/directory.hpp"
+#include "runtime/serve.hpp"
+
+namespace orrery::server {
+
+class Recorder;
+
+/// What the worlds of a process have in common. It must outlive them.
+struct Commons {
+  const Application* application;
+  Directory* directory;
+  Network* network;
+  Log* log;
+};
+
+class WorldThread {
+ public:
+  /// With no name it is the first world, which takes that of its scene.
+  WorldThread(std::string name, RunOptions options, Commons commons);
+  WorldThread(const WorldThread&) = delete;
+  WorldThread& operator=(const WorldThread&) = delete;
+  /// Stops it, and waits for that.
+  ~WorldThread();
+
+  /// It does not wait.
+  void stop();
+
+  /// It has been listed as running.
+  [[nodiscard]] bool started() const { return started_; }
+  [[nodiscard]] bool finished() const { return finished_; }
+  /// Once it has finished: what it threw, if anything.
+  [[nodiscard]] std::exception_ptr failure() const { return failure_; }
+
+ private:
+  void live();
+  void load_and_serve(Log& log);
+  void serve(Simulation& simulation, Recorder* recorder, Log& log);
+  /// Returns false if it is to stop.
+  bool sleep_until(TimePoint deadline);
+
+  std::string name_;
+  RunOptions options_;
+  Commons commons_;
+  std::mutex mutex_;
+  std::condition_variable stop_asked_;
+  bool stopping_ = false;
+  std::atomic<bool> started_{false};
+  std::atomic<bool> finished_{false};
+  std::exception_ptr failure_;
+  std::thread thread_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,137 @@
+#include <bit>
+
+#include <orrery/protocol/struct.hpp>
+#include <orrery/server/test_world.hpp>
+
+#include "base/input_error.hpp"
+#include "simulation/door.hpp"
+#include "simulation/simulation.hpp"
+
+namespace orrery {
+
+using protocol::Use;
+using server::Entry;
+
+struct TestWorld::State {
+  State(const Application& application, const TestOptions& options)
+      : simulation(server::find_scene(options.scene, application.scenes), application.modules,
+                   {.world = options.world,
+                    .threads = options.threads,
+                    .overrides = options.set,
+                    .built_in_scenes = application.scenes}) {}
+
+  /// `what` is the use in words.
+  std::uint16_t position_of(const ComponentType& type, Use use, const std::string& what) {
+    if (const auto found = protocol::find_struct(simulation.door().structs(), use, type.name)) {
+      return *found;
+    }
+    throw Error(std::string(type.name) + " is not " + what + " in this world");
+  }
+
+  protocol::Value encode(Erased value, Use use, const std::string& what) {
+    return {
+        position_of(*value.type, use, what),
+        server::StructCodec(*value.type, use).encode(static_cast<const std::byte*>(value.bytes))};
+  }
+
+  Entity insist(const Entry& entry) {
+    const protocol::Answer answer = simulation.apply(entry);
+    if (answer.outcome != protocol::Outcome::accepted) {
+      throw Error(answer.reason);
+    }
+    return std::bit_cast<Entity>(answer.entity);
+  }
+
+  bool reaches(const detail::Recipients& to, Entity recipient) {
+    using Kind = detail::Recipients::Kind;
+    const World& world = simulation.world();
+    if (to.kind == Kind::player) {
+      return to.player == recipient;
+    }
+    if (world.has<Service>(recipient) || to.kind == Kind::outbox) {
+      return world.has<Service>(recipient) && (to.kind == Kind::outbox || to.kind == Kind::all);
+    }
+    const auto* seat = world.find<Seat>(recipient);
+    return seat != nullptr &&
+           (to.kind == Kind::all || to.kind == Kind::area || (seat->teams & to.teams) != 0);
+  }
+
+  server::Simulation simulation;
+  std::vector<server::Happening> events;
+  std::uint64_t commands = 0;
+};
+
+TestWorld::TestWorld(const Application& application, const TestOptions& options) {
+  try {
+    state_ = std::make_unique<State>(application, options);
+  } catch (const server::InputError& error) {
+    throw Error(error.what());
+  }
+}
+
+TestWorld::~TestWorld() = default;
+
+World& TestWorld::world() { return state_->simulation.world(); }
+
+Entity TestWorld::join_with(std::initializer_list<Erased> values, std::string_view account) {
+  Entry entry{.kind = Entry::Kind::join, .name = std::string(account)};
+  for (const Erased& value : values) {
+    entry.values.push_back(entry.values.empty()
+                               ? state_->encode(value, Use::join, "the join payload")
+                               : state_->encode(value, Use::claims, "the claims"));
+  }
+  return state_->insist(entry);
+}
+
+void TestWorld::leave(Entity player) {
+  state_->insist({.kind = Entry::Kind::leave, .who = player});
+}
+
+Entity TestWorld::service(std::string_view name) {
+  return state_->insist({.kind = Entry::Kind::enlist, .name = std::string(name)});
+}
+
+void TestWorld::set_inputs(Entity player, std::initializer_list<Erased> values) {
+  const std::uint64_t now = world().time().tick;
+  Entry entry{.kind = Entry::Kind::input, .who = player, .sequence = now + 1, .seen = now};
+  for (const Erased& value : values) {
+    entry.values.push_back(state_->encode(value, Use::input, "an input"));
+  }
+  state_->insist(entry);
+}
+
+Answer TestWorld::send_erased(Entity sender, Erased command, std::span<const std::byte> data) {
+  protocol::Value value = world().has<Service>(sender)
+                              ? state_->encode(command, Use::service_command, "a service's command")
+                              : state_->encode(command, Use::command, "a player's command");
+  value.data.assign(data.begin(), data.end());
+  const protocol::Answer answer = state_->simulation.apply(
+      {.who = sender, .sequence = ++state_->commands, .values = {std::move(value)}});
+  return answer.outcome == protocol::Outcome::accepted
+             ? Answer::accept(std::bit_cast<Entity>(answer.entity))
+             : Answer::reject(answer.reason);
+}
+
+void TestWorld::tick(unsigned count) {
+  state_->events.clear();
+  for (unsigned done = 0; done < count; ++done) {
+    state_->simulation.tick();
+    const auto events = state_->simulation.door().events();
+    state_->events.insert(state_->events.end(), events.begin(), events.end());
+  }
+}
+
+std::vector<std::vector<std::byte>> TestWorld::erased_events(const ComponentType& type,
+                                                             Entity recipient) const {
+  const std::uint16_t position = state_->position_of(type, Use::event, "an event");
+  const server::StructCodec codec(type, Use::event);
+  std::vector<std::vector<std::byte>> found;
+  for (const auto& [to, value] : state_->events) {
+    if (value.type == position && (!recipient || state_->reaches(to, recipient))) {
+      codec.decode(value.words, found.emplace_back());
+    }
+  }
+  return found;
+}
+
+}  // namespace orrery

@@ -1,0 +1,3 @@
+#include "server/players/game.hpp"
+
+int main(int argc, char** argv) { return orrery::server_main(argc, argv, game::application()); }
