@@ -34,7 +34,7 @@ target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PRO
 target_link_libraries(orrery_client_program INTERFACE orrery::client orrery_protocol_internals CLI11::CLI11)
 
 add_library(orrery_viewer STATIC
-  viewer/guest.cpp viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/selection.cpp
+  viewer/viewer_session.cpp viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/selection.cpp
   viewer/terminal.cpp viewer/viewpoint.cpp)
 target_include_directories(orrery_viewer PUBLIC viewer PRIVATE ${CURSES_INCLUDE_DIRS})
 target_link_libraries(orrery_viewer PUBLIC orrery::client orrery_protocol_internals PRIVATE fmt::fmt ${CURSES_LIBRARIES})

@@ -4,11 +4,11 @@ orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
 
 # It is apart so that only this hot code is inlined hard: see cmake/unity.cmake.
 add_library(orrery_replication OBJECT
-  src/replication/atlas.cpp
+  src/replication/region_grid.cpp
   src/replication/capture.cpp
   src/replication/channel.cpp
   src/replication/feed.cpp
-  src/replication/follower.cpp
+  src/replication/snapshot_builder.cpp
   src/replication/interest.cpp
   src/replication/placements.cpp
   src/replication/publisher.cpp
@@ -27,13 +27,13 @@ add_library(orrery_server STATIC
   src/base/log.cpp
   src/base/process.cpp
   src/base/read_file.cpp
-  src/base/request.cpp
+  src/base/admin_request.cpp
   src/base/secret.cpp
   src/base/spelling.cpp
   src/base/tick_times.cpp
   src/codec/component_codec.cpp
   src/codec/struct_codec.cpp
-  src/codec/values.cpp
+  src/codec/json_codec.cpp
   src/codec/word_codec.cpp
   src/codec/world_dump.cpp
   src/scene/assets.cpp
@@ -42,20 +42,20 @@ add_library(orrery_server STATIC
   src/scene/document.cpp
   src/scene/entity_baker.cpp
   src/scene/expression.cpp
-  src/scene/head_count.cpp
+  src/scene/entity_counter.cpp
   src/scene/layout_reader.cpp
-  src/scene/listing.cpp
+  src/scene/scene_listing.cpp
   src/scene/outline.cpp
   src/scene/populate.cpp
   src/scene/scene_file.cpp
   src/scene/scene_loader.cpp
-  src/scene/screening.cpp
+  src/scene/toml_precheck.cpp
   src/scene/source.cpp
   src/scene/vocabulary.cpp
   src/simulation/asset.cpp
-  src/simulation/changes.cpp
-  src/simulation/door.cpp
-  src/simulation/edit.cpp
+  src/simulation/entity_changes.cpp
+  src/simulation/entry_applier.cpp
+  src/simulation/admin_edit.cpp
   src/simulation/event_log.cpp
   src/simulation/keys.cpp
   src/simulation/simulation.cpp
@@ -68,7 +68,7 @@ add_library(orrery_server STATIC
   src/persistence/disk_writer.cpp
   src/persistence/durable_world.cpp
   src/persistence/field_match.cpp
-  src/persistence/incarnation.cpp
+  src/persistence/restorable_simulation.cpp
   src/persistence/journal_file.cpp
   src/persistence/losses.cpp
   src/persistence/recorder.cpp
@@ -77,12 +77,12 @@ add_library(orrery_server STATIC
   src/persistence/upgrade.cpp
   src/persistence/value_match.cpp
   src/players/admission.cpp
-  src/players/courier.cpp
-  src/players/lobby.cpp
+  src/players/event_dispatcher.cpp
+  src/players/player_queues.cpp
   src/players/outbox_file.cpp
-  src/players/reception.cpp
+  src/players/player_sessions.cpp
   src/players/token.cpp
-  src/players/visit.cpp
+  src/players/player_connection.cpp
   src/network/connection.cpp
   src/network/http_exchange.cpp
   src/network/http_guard.cpp
@@ -95,18 +95,18 @@ add_library(orrery_server STATIC
   src/network/network.cpp
   src/network/send_window.cpp
   src/network/session.cpp
-  src/network/tls_conversation.cpp
+  src/network/tls_handler.cpp
   src/network/websocket.cpp
   src/runtime/admin.cpp
   src/runtime/agones.cpp
   src/runtime/host.cpp
   src/runtime/reporter.cpp
-  src/runtime/reports.cpp
-  src/runtime/routes.cpp
-  src/runtime/search.cpp
+  src/runtime/admin_reports.cpp
+  src/runtime/admin_routes.cpp
+  src/runtime/admin_search.cpp
   src/runtime/serve.cpp
   src/runtime/supervisor.cpp
-  src/runtime/tracing.cpp
+  src/runtime/admin_tracing.cpp
   src/runtime/world_request.cpp
   src/runtime/world_thread.cpp
   src/cli/command_line.cpp

@@ -18,7 +18,7 @@ file(READ report/style.css text)
 file(CONFIGURE OUTPUT style.inc CONTENT "R\"css(@text@)css\"" @ONLY)
 
 add_library(orrery_bots STATIC
-  actor.cpp await_server.cpp bot.cpp dropped_ticks.cpp load_test.cpp plan.cpp poor_link.cpp squad.cpp
+  scripted_bot.cpp await_server.cpp bot.cpp dropped_ticks.cpp load_test.cpp plan.cpp poor_link.cpp bot_worker.cpp
   lua/api.cpp lua/sandbox.cpp lua/script.cpp lua/tables.cpp
   report/histogram.cpp report/html.cpp report/json.cpp report/junit.cpp report/metrics.cpp
   report/plot.cpp report/report.cpp report/table.cpp report/text.cpp report/threshold.cpp

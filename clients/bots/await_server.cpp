@@ -15,17 +15,18 @@ constexpr std::chrono::milliseconds between_tries{200};
 
 /// Why the server did not answer, or nothing if it did.
 template <class GiveUp>
-std::optional<std::string> knock(const Orders& orders, const GiveUp& give_up) {
-  const client::Options options{.tls = orders.tls,
-                                .token = orders.tokens.empty() ? "" : orders.tokens.front(),
-                                .world = orders.world,
-                                .views = {}};
-  std::string problem = "no answer from " + orders.address.to_string();
+std::optional<std::string> knock(const RunOptions& run_options, const GiveUp& give_up) {
+  const client::Options options{
+      .tls = run_options.tls,
+      .token = run_options.tokens.empty() ? "" : run_options.tokens.front(),
+      .world = run_options.world,
+      .views = {}};
+  std::string problem = "no answer from " + run_options.address.to_string();
   asio::io_context io;
   client::Connection connection(io, client::Session("orrery-bots", options),
                                 [&](const std::string& why) { problem = why; });
   try {
-    connection.open(orders.address, client::resolve(orders.address));
+    connection.open(run_options.address, client::resolve(run_options.address));
   } catch (const client::ConnectionError& error) {
     return error.what();
   }
@@ -38,14 +39,14 @@ std::optional<std::string> knock(const Orders& orders, const GiveUp& give_up) {
 
 }  // namespace
 
-void await_server(const Orders& orders, const std::atomic<bool>& stop) {
-  if (orders.patience == Seconds::zero()) {
+void await_server(const RunOptions& run_options, const std::atomic<bool>& stop) {
+  if (run_options.patience == Seconds::zero()) {
     return;
   }
   const Clock::time_point start = Clock::now();
-  const auto give_up = [&] { return stop || Clock::now() - start > orders.patience; };
+  const auto give_up = [&] { return stop || Clock::now() - start > run_options.patience; };
   for (bool first = true;; first = false) {
-    const std::optional<std::string> problem = knock(orders, give_up);
+    const std::optional<std::string> problem = knock(run_options, give_up);
     if (!problem) {
       return;
     }

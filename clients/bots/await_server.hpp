@@ -3,12 +3,12 @@
 
 #include <atomic>
 
-#include "orders.hpp"
+#include "run_options.hpp"
 
 namespace orrery::bots {
 
-/// Returns once the server has sent anything, even a refusal, or at once if the orders have no
+/// Returns once the server has sent anything, even a refusal, or at once if the options have no
 /// patience. Throws std::runtime_error if that runs out, or if `stop` is set.
-void await_server(const Orders& orders, const std::atomic<bool>& stop);
+void await_server(const RunOptions& run_options, const std::atomic<bool>& stop);
 
 }  // namespace orrery::bots

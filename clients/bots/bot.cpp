@@ -28,13 +28,13 @@ auto is_named(std::string_view name) {
 
 }  // namespace
 
-Bot::Bot(Camp& camp, std::uint64_t id, std::function<void()> on_news)
-    : camp_(&camp),
+Bot::Bot(WorkerContext& context, std::uint64_t id, std::function<void()> on_news)
+    : context_(&context),
       id_(id),
       on_news_(std::move(on_news)),
-      random_(generator_for(camp.orders.seed, id)),
-      link_(camp.io, camp.orders.latency, camp.orders.jitter, static_cast<std::uint32_t>(random_()),
-            [this](const std::string& mistake) {
+      random_(generator_for(context.run_options.seed, id)),
+      link_(context.io, context.run_options.latency, context.run_options.jitter,
+            static_cast<std::uint32_t>(random_()), [this](const std::string& mistake) {
               mistake_ = mistake;
               leave();
             }) {}
@@ -45,12 +45,13 @@ void Bot::connect(const Role& role) {
   // This checks the name's length.
   protocol::encode(protocol::Join{.service = role.service});
   auto connection = std::make_unique<client::Connection>(
-      camp_->io, client::Session("orrery-bots", options_for(role), session_events(), camp_->reader),
+      context_->io,
+      client::Session("orrery-bots", options_for(role), session_events(), context_->reader),
       [this](const std::string& why) { on_end(why); },
       [this](const std::string& why) { on_loss(why); });
   link_.clear();
   previous_ = std::exchange(connection_, std::move(connection));
-  view_to_place_ = role.view && camp_->orders.view;
+  view_to_place_ = role.view && context_->run_options.view;
   noted_ = {};
   mistake_.clear();
   unanswered_.clear();
@@ -58,24 +59,25 @@ void Bot::connect(const Role& role) {
   events_.clear();
   enter(Phase::joining);
   connection_->use_link(link_);
-  connection_->open(camp_->orders.address, camp_->endpoints);
+  connection_->open(context_->run_options.address, context_->endpoints);
 }
 
 client::Options Bot::options_for(const Role& role) {
-  const Orders& orders = camp_->orders;
+  const RunOptions& run_options = context_->run_options;
   client::Options options{
-      .encoding = orders.encoding,
-      .tls = orders.tls,
-      .token = role.token.value_or(
-          orders.tokens.empty() ? "" : orders.tokens[(id_ - 1) % orders.tokens.size()]),
-      .world = role.world.value_or(orders.world),
+      .encoding = run_options.encoding,
+      .tls = run_options.tls,
+      .token = role.token.value_or(run_options.tokens.empty()
+                                       ? ""
+                                       : run_options.tokens[(id_ - 1) % run_options.tokens.size()]),
+      .world = role.world.value_or(run_options.world),
       .join = role.join,
       .service = role.service,
       .on_answer = [this](const protocol::Answer& answer) { on_answer(answer); },
       .on_event = [this](std::uint64_t tick,
                          const protocol::Struct& value) { on_event(tick, value); }};
   // One with a view of its own waits for the welcome, which says where the world is.
-  options.views.resize(role.view && !orders.view ? 1 : 0);
+  options.views.resize(role.view && !run_options.view ? 1 : 0);
   return options;
 }
 
@@ -126,7 +128,7 @@ std::uint64_t Bot::send_input(std::vector<protocol::Struct> inputs) {
   connection_->session().participant().send_input({tick, std::move(inputs)},
                                                   session().replica().tick());
   if (admitted_) {
-    camp_->tally.add(metric::inputs);
+    context_->collector.add(metric::inputs);
     if (unconfirmed_.size() < client::Participant::max_unconfirmed_inputs) {
       unconfirmed_.push_back({tick, now});
     }
@@ -138,7 +140,7 @@ std::uint64_t Bot::send(const protocol::Struct& command) {
   std::ignore = session();
   const std::uint64_t sequence = connection_->session().participant().send(command);
   unanswered_.push_back({sequence, Clock::now()});
-  camp_->tally.add(metric::commands);
+  context_->collector.add(metric::commands);
   return sequence;
 }
 
@@ -166,7 +168,7 @@ std::optional<Bot::Event> Bot::take_event(std::string_view name) {
 void Bot::settle() {
   const Clock::time_point now = Clock::now();
   const bool had_time =
-      now - phase_began_ >= std::min<Seconds>(Seconds(5), (now - camp_->started) / 2);
+      now - phase_began_ >= std::min<Seconds>(Seconds(5), (now - context_->started) / 2);
   if (phase_ == Phase::joining && had_time) {
     note_problem(admitted_ ? metric::starved : metric::failed,
                  admitted_ ? "no snapshot ever came" : "the server had not let it in by the end");
@@ -206,12 +208,12 @@ void Bot::enter(Phase phase) {
 
 void Bot::set_admitted(bool admitted) {
   if (std::exchange(admitted_, admitted) != admitted) {
-    camp_->tally.online += admitted ? 1 : -1;
+    context_->collector.online += admitted ? 1 : -1;
   }
 }
 
 void Bot::place_view() {
-  const double side = camp_->orders.view.value_or(0);
+  const double side = context_->run_options.view.value_or(0);
   const protocol::Extent& world = connection_->session().server().extent;
   const auto somewhere = [&](double low, double high) {
     const double play = std::fmax(0, high - low - side);
@@ -222,13 +224,13 @@ void Bot::place_view() {
 }
 
 void Bot::note_problem(const Metric& count, const std::string& message) {
-  camp_->tally.add(Problem{std::string(count.name), "", message, id_});
+  context_->collector.add(Problem{std::string(count.name), "", message, id_});
 }
 
 // A bot that reads slowly makes its own times long, and they say nothing of the server.
 void Bot::note_time(const Metric& time, Clock::duration duration) {
   if (!link_.throttled()) {
-    camp_->tally.write([&](Tally::Notes& notes) {
+    context_->collector.write([&](MetricsCollector::Notes& notes) {
       notes.metrics.record(time.name, 1e3 * Seconds(duration).count());
     });
   }
@@ -236,7 +238,7 @@ void Bot::note_time(const Metric& time, Clock::duration duration) {
 
 void Bot::note_traffic() {
   const client::Statistics& now = connection_->session().statistics();
-  camp_->tally.write([&](Tally::Notes& notes) {
+  context_->collector.write([&](MetricsCollector::Notes& notes) {
     notes.metrics.add(metric::bytes.name,
                       static_cast<double>(now.bytes_received - noted_.bytes_received));
     notes.metrics.add(metric::snapshots.name,
@@ -274,7 +276,7 @@ void Bot::on_welcome() {
 void Bot::on_admitted() {
   set_admitted(true);
   if (!std::exchange(counted_, true)) {
-    camp_->tally.write([this](Tally::Notes& notes) {
+    context_->collector.write([this](MetricsCollector::Notes& notes) {
       notes.metrics.add(metric::connected.name);
       notes.scene = connection_->session().server().scene;
     });
@@ -289,7 +291,7 @@ void Bot::on_snapshot(Clock::time_point now) {
   } else if (admitted_) {
     const bool resumed = phase_ == Phase::resuming;
     note_time(resumed ? metric::resume : metric::join, now - phase_began_);
-    camp_->tally.add(metric::resumes, resumed ? 1 : 0);
+    context_->collector.add(metric::resumes, resumed ? 1 : 0);
     const protocol::Welcome& server = connection_->session().server();
     longest_interval_ = std::chrono::nanoseconds(std::chrono::seconds(server.ticks_per_snapshot)) /
                         std::max(1U, server.tick_rate);
@@ -304,10 +306,10 @@ void Bot::on_snapshot(Clock::time_point now) {
 void Bot::on_pong(Clock::time_point sent_at, Clock::time_point now, std::uint64_t clock) {
   note_time(metric::round_trip, now - sent_at);
   const protocol::Welcome& server = connection_->session().server();
-  const auto added = std::chrono::floor<Clock::duration>(camp_->orders.latency / 2);
-  camp_->tally.add(metric::dropped_ticks,
-                   camp_->dropped_ticks->add(
-                       {server.epoch, server.tick_rate, sent_at + added, now - added, clock}));
+  const auto added = std::chrono::floor<Clock::duration>(context_->run_options.latency / 2);
+  context_->collector.add(metric::dropped_ticks,
+                          context_->dropped_ticks->add({server.epoch, server.tick_rate,
+                                                        sent_at + added, now - added, clock}));
 }
 
 void Bot::on_answer(const protocol::Answer& answer) {
@@ -328,7 +330,7 @@ void Bot::on_answer(const protocol::Answer& answer) {
 }
 
 void Bot::on_event(std::uint64_t tick, const protocol::Struct& value) {
-  camp_->tally.add(metric::events);
+  context_->collector.add(metric::events);
   if (events_.size() == max_events) {
     events_.pop_front();
   }

@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "camp.hpp"
 #include "connection.hpp"
 #include "poor_link.hpp"
+#include "worker_context.hpp"
 
 namespace orrery::bots {
 
@@ -26,10 +26,10 @@ class Bot {
   struct Role {
     std::optional<protocol::Fields> join;
     std::string service;
-    // These replace those of the orders.
+    // These replace those of the run's options.
     std::optional<std::string> token;
     std::optional<std::string> world;
-    /// It starts with the view of the orders, and not with none.
+    /// It starts with the view of the run's options, and not with none.
     bool view = true;
   };
 
@@ -39,7 +39,7 @@ class Bot {
   };
 
   /// `on_news` is called from inside the connection, and must not act on the bot.
-  Bot(Camp& camp, std::uint64_t id, std::function<void()> on_news);
+  Bot(WorkerContext& context, std::uint64_t id, std::function<void()> on_news);
 
   void connect(const Role& role);
   void disconnect();
@@ -97,7 +97,7 @@ class Bot {
   void on_loss(const std::string& why);
   void on_end(const std::string& why);
 
-  Camp* camp_;
+  WorkerContext* context_;
   std::uint64_t id_;
   std::function<void()> on_news_;
   std::minstd_rand random_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "orders.hpp"
+#include "run_options.hpp"
 
 namespace orrery::bots {
 

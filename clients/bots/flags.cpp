@@ -76,7 +76,7 @@ std::vector<std::string> tokens_in(const std::string& text) {
 }  // namespace
 
 void Flags::declare(CLI::App& app) {
-  client::add_connection_options(app, orders_.address, connection_);
+  client::add_connection_options(app, run_options_.address, connection_);
   declare_load(app);
   declare_behaviour(app);
 }
@@ -88,14 +88,14 @@ void Flags::declare_load(CLI::App& app) {
                                      max_seconds, [this](double time) { steady_.seconds = time; });
   client::add_repeated_option(
       app, "--stage", "SECONDS:BOTS", "Ramp to this many bots, in place of the two above",
-      [this](const std::string& text) { orders_.stages.push_back(parse_stage(text)); })
+      [this](const std::string& text) { run_options_.stages.push_back(parse_stage(text)); })
       ->excludes(count, duration);
   add_number(app, "--wait", "SECONDS", "How long to wait for the server to come up", 0.0,
-             max_seconds, [this](double time) { orders_.patience = Seconds(time); });
-  orders_.threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+             max_seconds, [this](double time) { run_options_.patience = Seconds(time); });
+  run_options_.threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
   add_number(app, "--threads", "N", "Threads that the bots share", 1U, 256U,
-             [this](unsigned threads) { orders_.threads = threads; })
-      ->default_str(std::to_string(orders_.threads));
+             [this](unsigned threads) { run_options_.threads = threads; })
+      ->default_str(std::to_string(run_options_.threads));
 }
 
 void Flags::declare_behaviour(CLI::App& app) {
@@ -108,18 +108,18 @@ void Flags::declare_behaviour(CLI::App& app) {
         if (name == text || !metric::is_valid_name(name)) {
           throw std::invalid_argument(fmt::format("--set: expected NAME=VALUE, not '{}'", text));
         }
-        orders_.parameters[name] = text.substr(name.size() + 1);
+        run_options_.parameters[name] = text.substr(name.size() + 1);
       });
   add_number(app, "--seed", "N", "For each bot's random numbers", 0U, ~0U, [this](unsigned seed) {
-    orders_.seed = seed;
-  })->default_str(std::to_string(orders_.seed));
+    run_options_.seed = seed;
+  })->default_str(std::to_string(run_options_.seed));
   add_number(app, "--view", "METRES",
              "The side of each bot's square view, placed at random; without it, everything", 0.0,
-             1e9, [this](double side) { orders_.view = side; });
+             1e9, [this](double side) { run_options_.view = side; });
   add_number(app, "--latency", "MS", "Added to each round trip", 0.0, 2000.0,
-             [this](double time) { orders_.latency = Seconds(time / 1e3); });
+             [this](double time) { run_options_.latency = Seconds(time / 1e3); });
   add_number(app, "--jitter", "MS", "Up to this much more, at random", 0.0, 2000.0,
-             [this](double time) { orders_.jitter = Seconds(time / 1e3); });
+             [this](double time) { run_options_.jitter = Seconds(time / 1e3); });
 }
 
 void Flags::add_script(const std::string& text) {
@@ -127,26 +127,26 @@ void Flags::add_script(const std::string& text) {
   const bool weighted = colon != std::string::npos && text[colon] == ':';
   weights_.push_back(weighted ? number_between("--script", text.substr(colon + 1), 1U, max_bots)
                               : 1);
-  orders_.scripts.push_back(find_script(weighted ? text.substr(0, colon) : text));
-  const Sandbox compiles(orders_.scripts.back(), 0, 0);
+  run_options_.scripts.push_back(find_script(weighted ? text.substr(0, colon) : text));
+  const Sandbox compiles(run_options_.scripts.back(), 0, 0);
 }
 
-const Orders& Flags::orders() {
-  if (orders_.stages.empty()) {
+const RunOptions& Flags::run_options() {
+  if (run_options_.stages.empty()) {
     if (steady_.bots == 0 || steady_.seconds == 0) {
       throw std::invalid_argument("give --count and --duration, or --stage (see --help)");
     }
-    orders_.stages = {{0, steady_.bots}, steady_};
+    run_options_.stages = {{0, steady_.bots}, steady_};
   }
-  if (orders_.scripts.empty()) {
-    orders_.scripts = {shipped_scripts().front()};
+  if (run_options_.scripts.empty()) {
+    run_options_.scripts = {shipped_scripts().front()};
     weights_ = {1};
   }
-  orders_.encoding = connection_.encoding;
-  orders_.tls = connection_.tls;
-  orders_.world = connection_.world;
-  orders_.tokens = tokens_in(connection_.token);
-  return orders_;
+  run_options_.encoding = connection_.encoding;
+  run_options_.tls = connection_.tls;
+  run_options_.world = connection_.world;
+  run_options_.tokens = tokens_in(connection_.token);
+  return run_options_;
 }
 
 void Flags::require_recorded(const std::string& threshold) const {
@@ -155,7 +155,7 @@ void Flags::require_recorded(const std::string& threshold) const {
     return script.text.find('"' + name + '"') != std::string::npos ||
            script.text.find('\'' + name + '\'') != std::string::npos;
   };
-  if (metric::is_built_in(name) || std::ranges::any_of(orders_.scripts, quotes_it)) {
+  if (metric::is_built_in(name) || std::ranges::any_of(run_options_.scripts, quotes_it)) {
     return;
   }
   std::string names;

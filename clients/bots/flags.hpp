@@ -1,4 +1,4 @@
-// The flags of a run, and the orders that they make.
+// The flags of a run, and the options that they make.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 #include <orrery/client/options.hpp>
 
-#include "orders.hpp"
+#include "run_options.hpp"
 
 namespace orrery::bots {
 
@@ -18,8 +18,10 @@ class Flags {
 
   // These throw std::invalid_argument.
   /// Call it once the flags are parsed.
-  const Orders& orders();
-  [[nodiscard]] std::vector<Assignment> plan() const { return make_plan(orders_.stages, weights_); }
+  const RunOptions& run_options();
+  [[nodiscard]] std::vector<Assignment> plan() const {
+    return make_plan(run_options_.stages, weights_);
+  }
   /// Catches a misspelt metric before the run, and not after it.
   void require_recorded(const std::string& threshold) const;
 
@@ -28,7 +30,7 @@ class Flags {
   void declare_behaviour(CLI::App& app);
   void add_script(const std::string& text);
 
-  Orders orders_;
+  RunOptions run_options_;
   client::Options connection_;
   Stage steady_;
   std::vector<unsigned> weights_;

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "await_server.hpp"
-#include "squad.hpp"
+#include "bot_worker.hpp"
 
 namespace orrery::bots {
 namespace {
@@ -35,25 +35,25 @@ void reserve_descriptors(rlim_t needed) {
 
 class LoadTest {
  public:
-  LoadTest(const Orders& orders, std::span<const Assignment> plan) : count_(plan.size()) {
-    const std::size_t threads = std::min<std::size_t>(orders.threads, plan.size());
+  LoadTest(const RunOptions& run_options, std::span<const Assignment> plan) : count_(plan.size()) {
+    const std::size_t threads = std::min<std::size_t>(run_options.threads, plan.size());
     std::vector<std::vector<Assignment>> shares(threads);
     for (const Assignment& assignment : plan) {
       shares[assignment.bot % threads].push_back(assignment);
-      ++report_.scripts[orders.scripts[assignment.script].name];
+      ++report_.scripts[run_options.scripts[assignment.script].name];
     }
     const auto dropped_ticks = std::make_shared<DroppedTicks>();
     for (const std::vector<Assignment>& share : shares) {
-      squads_.emplace_back(orders, share, dropped_ticks);
+      workers_.emplace_back(run_options, share, dropped_ticks);
     }
-    report_.server = orders.address.to_string();
+    report_.server = run_options.address.to_string();
   }
 
   Report run(double seconds, const std::atomic<bool>& stop) {
     start_ = Clock::now();
     report_.started = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
-    for (Squad& squad : squads_) {
-      squad.start(start_);
+    for (BotWorker& worker : workers_) {
+      worker.start(start_);
     }
     while (!stop && report_.seconds < seconds && at_work()) {
       // It wakes on each tenth of a second, so what it collects belongs to one step of the
@@ -63,27 +63,27 @@ class LoadTest {
       collect(std::min(seconds, std::max(tenth, std::floor(elapsed() * 10) / 10)));
       print_progress();
     }
-    std::ranges::for_each(squads_, &Squad::dismiss);
+    std::ranges::for_each(workers_, &BotWorker::dismiss);
     while (at_work()) {
       std::this_thread::sleep_for(Seconds(0.1));
     }
     collect(report_.seconds);
-    report_.bottleneck = std::ranges::any_of(squads_, &Squad::overloaded);
+    report_.bottleneck = std::ranges::any_of(workers_, &BotWorker::overloaded);
     return report_;
   }
 
  private:
   [[nodiscard]] double elapsed() const { return Seconds(Clock::now() - start_).count(); }
 
-  bool at_work() { return std::ranges::count_if(squads_, &Squad::check) != 0; }
+  bool at_work() { return std::ranges::count_if(workers_, &BotWorker::check) != 0; }
 
   void collect(double now) {
     Metrics fresh;
     online_ = 0;
-    for (Squad& squad : squads_) {
-      const Tally::Notes notes = squad.tally().collect();
+    for (BotWorker& worker : workers_) {
+      const MetricsCollector::Notes notes = worker.collector().collect();
       fresh.merge(notes.metrics);
-      online_ += squad.tally().online;
+      online_ += worker.collector().online;
       report_.scene = notes.scene.empty() ? report_.scene : notes.scene;
       for (const Problem& problem : notes.problems) {
         add_problem(report_.problems, problem);
@@ -117,7 +117,7 @@ class LoadTest {
   }
 
   std::size_t count_;
-  std::deque<Squad> squads_;
+  std::deque<BotWorker> workers_;
   Clock::time_point start_;
   Report report_;
   int online_ = 0;
@@ -127,16 +127,17 @@ class LoadTest {
 
 }  // namespace
 
-Report run(const Orders& orders, std::span<const Assignment> plan, const std::atomic<bool>& stop) {
+Report run(const RunOptions& run_options, std::span<const Assignment> plan,
+           const std::atomic<bool>& stop) {
   // Each thread's event loop takes a few descriptors of its own.
-  reserve_descriptors(std::ranges::max(orders.stages, {}, &Stage::bots).bots +
-                      (4 * orders.threads) + 16);
-  await_server(orders, stop);
+  reserve_descriptors(std::ranges::max(run_options.stages, {}, &Stage::bots).bots +
+                      (4 * run_options.threads) + 16);
+  await_server(run_options, stop);
   double seconds = 0;
-  for (const Stage& stage : orders.stages) {
+  for (const Stage& stage : run_options.stages) {
     seconds += stage.seconds;
   }
-  return LoadTest(orders, plan).run(seconds, stop);
+  return LoadTest(run_options, plan).run(seconds, stop);
 }
 
 }  // namespace orrery::bots

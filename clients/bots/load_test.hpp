@@ -4,12 +4,13 @@
 #include <atomic>
 #include <span>
 
-#include "orders.hpp"
 #include "report/report.hpp"
+#include "run_options.hpp"
 
 namespace orrery::bots {
 
 /// It ends early if `stop` is set, or if no bot is left.
-Report run(const Orders& orders, std::span<const Assignment> plan, const std::atomic<bool>& stop);
+Report run(const RunOptions& run_options, std::span<const Assignment> plan,
+           const std::atomic<bool>& stop);
 
 }  // namespace orrery::bots

@@ -19,13 +19,13 @@ void describe(CLI::App& app) {
 }
 
 int run_and_publish(Flags& flags, Outputs& outputs) {
-  const Orders& orders = flags.orders();
+  const RunOptions& run_options = flags.run_options();
   const std::vector<Assignment> plan = flags.plan();
   for (const std::string& threshold : outputs.thresholds()) {
     flags.require_recorded(threshold);
   }
   outputs.open();
-  return outputs.publish(run(orders, plan, client::catch_stop_signals()));
+  return outputs.publish(run(run_options, plan, client::catch_stop_signals()));
 }
 
 int load_test_main(int argc, char** argv) {

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "guest.hpp"
 #include "selection.hpp"
 #include "terminal.hpp"
+#include "viewer_session.hpp"
 #include "viewpoint.hpp"
 
 namespace orrery::viewer {
@@ -38,7 +38,7 @@ class Bandwidth {
 
 class LiveView {
  public:
-  explicit LiveView(Guest& guest) : guest_(&guest) { settle_into_role(); }
+  explicit LiveView(ViewerSession& session) : session_(&session) { settle_into_role(); }
 
   void run(const std::atomic<bool>& stop) {
     Clock::time_point drawn_at;
@@ -56,12 +56,12 @@ class LiveView {
         drawn_at = Clock::now();
         stale = false;
       }
-      stale = guest_->poll(15ms) || stale;
+      stale = session_->poll(15ms) || stale;
     }
   }
 
  private:
-  [[nodiscard]] const client::Replica& replica() const { return guest_->client().replica(); }
+  [[nodiscard]] const client::Replica& replica() const { return session_->client().replica(); }
 
   // Picking goes by the last picture, which is what the user saw.
   void obey(Press press) {
@@ -79,7 +79,7 @@ class LiveView {
       case Key::zoom_in: viewpoint_.zoom(zoom_step); break;
       case Key::zoom_out: viewpoint_.zoom(1 / zoom_step); break;
       case Key::fit: viewpoint_.fit(); break;
-      case Key::follow: viewpoint_.follow(selected_ != 0 ? selected_ : guest_->client().entity()); break;
+      case Key::follow: viewpoint_.follow(selected_ != 0 ? selected_ : session_->client().entity()); break;
       case Key::click: click(press.cell); break;
       case Key::pick: select(nearest(marks, grid, {grid.columns / 2, grid.rows / 2})); break;
       case Key::next: select(neighbour(replica(), marks, selected_, true)); break;
@@ -88,11 +88,11 @@ class LiveView {
       case Key::page_up: scroll_ -= grid.rows - 1; break;
       case Key::page_down: scroll_ += grid.rows - 1; break;
       case Key::play: change_role(); break;
-      case Key::steer_left: guest_->steer(-1, 0); break;
-      case Key::steer_right: guest_->steer(1, 0); break;
-      case Key::steer_up: guest_->steer(0, -1); break;
-      case Key::steer_down: guest_->steer(0, 1); break;
-      case Key::halt: guest_->steer(0, 0); break;
+      case Key::steer_left: session_->steer(-1, 0); break;
+      case Key::steer_right: session_->steer(1, 0); break;
+      case Key::steer_up: session_->steer(0, -1); break;
+      case Key::steer_down: session_->steer(0, 1); break;
+      case Key::halt: session_->steer(0, 0); break;
       default: break;
     }
     // clang-format on
@@ -111,7 +111,7 @@ class LiveView {
   }
 
   void change_role() {
-    if (guest_->change_role()) {
+    if (session_->change_role()) {
       bandwidth_ = {};
       viewpoint_.forget_request();
       viewpoint_.follow(0);
@@ -120,8 +120,8 @@ class LiveView {
   }
 
   void settle_into_role() {
-    select(guest_->client().entity());
-    if (guest_->playing()) {
+    select(session_->client().entity());
+    if (session_->playing()) {
       // Close enough to see the player move.
       constexpr double widest = 0.5;
       viewpoint_.zoom(std::max(1.0, viewpoint_.camera().metres_per_column / widest));
@@ -131,7 +131,7 @@ class LiveView {
 
   void draw() {
     const GridSize grid = terminal_.map_size(selected_ != 0);
-    viewpoint_.update(guest_->client(), grid);
+    viewpoint_.update(session_->client(), grid);
     picture_ = {header(), grid, draw_map(replica(), viewpoint_.camera(), grid, selected_),
                 panel(grid.rows), footer(grid)};
     terminal_.show(picture_);
@@ -152,10 +152,10 @@ class LiveView {
   }
 
   std::string header() {
-    const client::Client& client = guest_->client();
+    const client::Client& client = session_->client();
     const client::Statistics& statistics = client.statistics();
     const double rate = bandwidth_.update(statistics.bytes_received);
-    const std::string news = client.connected() ? guest_->news() : "connecting again";
+    const std::string news = client.connected() ? session_->news() : "connecting again";
     const std::string link = fmt::format(
         "{} entities | {:.1f} kB/s | rtt {:.1f} ms{}", replica().size(), rate / 1000,
         std::chrono::duration<double, std::milli>(statistics.round_trip).count(),
@@ -173,14 +173,14 @@ class LiveView {
   }
 
   [[nodiscard]] const char* hints() const {
-    if (guest_->playing()) {
+    if (session_->playing()) {
       return "wasd steer  space stop  c follow  p leave";
     }
     return selected_ != 0 ? "tab next  c follow  esc close  p play"
                           : "arrows pan  +/- zoom  f fit  enter select  p play";
   }
 
-  Guest* guest_;
+  ViewerSession* session_;
   Terminal terminal_;
   Viewpoint viewpoint_;
   Bandwidth bandwidth_;
@@ -193,9 +193,9 @@ class LiveView {
 
 void show_live(const client::Address& address, const client::Options& options, bool play,
                const std::atomic<bool>& stop) {
-  Guest guest(address, options, play);
-  LiveView(guest).run(stop);
-  guest.leave();
+  ViewerSession session(address, options, play);
+  LiveView(session).run(stop);
+  session.leave();
 }
 
 }  // namespace orrery::viewer

@@ -3,7 +3,7 @@
 
 #include <orrery/protocol/play.hpp>
 
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 #include "simulation/simulation.hpp"
 #include "support/scratch.hpp"
 
@@ -26,7 +26,7 @@ TEST(PlayersGuide, ACaptainDropsABuoyAndAFeedRaisesAnAlarm) {
         sea.apply({.kind = kind,
                    .who = who,
                    .sequence = ++sequence,
-                   .values = {to_value(named, use, sea.door().structs())}});
+                   .values = {to_value(named, use, sea.applier().structs())}});
     sea.tick();
     return std::bit_cast<Entity>(answer.entity);
   };
@@ -35,13 +35,13 @@ TEST(PlayersGuide, ACaptainDropsABuoyAndAFeedRaisesAnAlarm) {
   EXPECT_FALSE(next(Kind::command, captain, Use::command, {"Drop", {{"x", 11}}}));
   EXPECT_TRUE(
       sea.world().has<Buoy>(next(Kind::command, captain, Use::command, {"Drop", {{"x", 9}}})));
-  EXPECT_EQ(sea.door().events().size(), 1U);
+  EXPECT_EQ(sea.applier().events().size(), 1U);
 
   const auto feed =
       std::bit_cast<Entity>(sea.apply({.kind = Kind::enlist, .name = "radar"}).entity);
   next(Kind::command, feed, Use::service_command, {"Sighting", {{"ship", "Hesperus"}, {"x", 5}}});
-  ASSERT_EQ(sea.door().events().size(), 1U);
-  EXPECT_EQ(sea.door().events()[0].to.kind, detail::Recipients::Kind::outbox);
+  ASSERT_EQ(sea.applier().events().size(), 1U);
+  EXPECT_EQ(sea.applier().events()[0].to.kind, detail::Recipients::Kind::outbox);
 }
 
 }  // namespace

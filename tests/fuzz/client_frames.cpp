@@ -3,7 +3,7 @@
 
 #include "network/session.hpp"
 #include "served_game.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 #include "support/frames.hpp"
 #include "target.hpp"
 
@@ -43,7 +43,7 @@ Inputs client_seeds() {
   using namespace protocol;
   ServedGame game;
   const auto value = [&](Use use, const Struct& named) {
-    return to_value(named, use, game.simulation.door().structs());
+    return to_value(named, use, game.simulation.applier().structs());
   };
   const View near{.width = 40, .depth = 40, .tier = 1, .components = {"Position"}};
   const std::string token = server::mint_token(

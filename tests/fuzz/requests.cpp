@@ -23,12 +23,12 @@ std::string with_headers(std::string_view piece) {
 
 bool answer_requests(std::string_view input) try {
   ServedGame game;
-  server::Directory worlds(game.host.state());
+  server::WorldDirectory worlds(game.host.state());
   const server::HttpOptions options{.admin_token = "the-token-of-the-admin"};
   const auto open = [&](server::TimePoint now) {
     return std::make_unique<server::Session>(game.host.state(), now);
   };
-  std::unique_ptr<server::Conversation> web_socket;
+  std::unique_ptr<server::ConnectionHandler> web_socket;
   bool all_granted = true;
   for (const std::string_view piece : split_pieces(input)) {
     if (web_socket) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/log.hpp"
-#include "network/conversation.hpp"
+#include "network/connection_handler.hpp"
 #include "runtime/host.hpp"
 #include "server/players/game.hpp"
 
@@ -15,17 +15,16 @@ spawners = [{ prefab = "unit", count = 3, circle = { radius = 20 } }]
 )";
   static constexpr std::string_view secret = "a secret that only the fuzzers use";
 
-  /// Runs a tick, and returns all that the conversation has to say after it.
-  std::string tick(server::Conversation& conversation) {
+  /// Runs a tick, and returns all that the handler has to say after it.
+  std::string tick(server::ConnectionHandler& handler) {
     now += std::chrono::milliseconds(17);
     host.tick();
     host.state().collect();
-    conversation.check_deadlines(now);
+    handler.check_deadlines(now);
     std::string said;
-    for (auto output = conversation.output(now); !output.empty();
-         output = conversation.output(now)) {
+    for (auto output = handler.output(now); !output.empty(); output = handler.output(now)) {
       said.append(reinterpret_cast<const char*>(output.front().data()), output.front().size());
-      conversation.sent(output.front().size(), now);
+      handler.sent(output.front().size(), now);
     }
     return said;
   }
@@ -42,7 +41,7 @@ spawners = [{ prefab = "unit", count = 3, circle = { radius = 20 } }]
                     {.network = {},
                      .replication = {},
                      .play = {},
-                     .gate = {std::string(secret), server::Role::player},
+                     .token_verifier = {std::string(secret), server::Role::player},
                      .snapshot_rate = 60},
                     log()};
   server::TimePoint now;

@@ -4,7 +4,7 @@
 #include <orrery/protocol/play.hpp>
 
 #include "heroes.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 #include "support/shipped.hpp"
 
 namespace orrery::test {
@@ -24,7 +24,7 @@ class HeroesPlayer : public testing::Test {
         {.kind = kind,
          .who = player,
          .sequence = ++sequence,
-         .values = {protocol::to_value(named, use, simulation->door().structs())}});
+         .values = {protocol::to_value(named, use, simulation->applier().structs())}});
   }
   protocol::Answer place(double x) {
     return send(Kind::command, protocol::Use::command, {"PlaceTarget", {{"x", x}}});
@@ -55,9 +55,9 @@ TEST_F(HeroesPlayer, ItTakesTheTargetsThatItTouchesAndIsToldItsScore) {
   EXPECT_FALSE(world.alive(std::bit_cast<Entity>(target)));
   EXPECT_EQ(world.get<heroes::Score>(player).points, 1U);
   EXPECT_TRUE(component_type<heroes::Score>.to_owner);
-  ASSERT_EQ(simulation->door().events().size(), 1U);
-  EXPECT_EQ(simulation->door().events()[0].to.player, player);
-  EXPECT_THAT(simulation->door().events()[0].value.words, testing::ElementsAre(target, 1));
+  ASSERT_EQ(simulation->applier().events().size(), 1U);
+  EXPECT_EQ(simulation->applier().events()[0].to.player, player);
+  EXPECT_THAT(simulation->applier().events()[0].value.words, testing::ElementsAre(target, 1));
   EXPECT_EQ(Query<With<heroes::Target>>(world).count(), 20U)
       << "one that was placed does not respawn";
 }

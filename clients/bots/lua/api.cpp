@@ -8,43 +8,43 @@
 
 #include <orrery/protocol/printable.hpp>
 
-#include "actor.hpp"
 #include "lua/tables.hpp"
+#include "scripted_bot.hpp"
 
 namespace orrery::bots {
 namespace {
 
 using Phase = Bot::Phase;
 /// Takes its arguments from the stack, and returns how many results it has pushed.
-using Function = int(lua_State*, Actor&);
+using Function = int(lua_State*, ScriptedBot&);
 
 template <Function Body>
 int callable(lua_State* lua) {
   try {
-    return Body(lua, *static_cast<Actor*>(lua_touserdata(lua, lua_upvalueindex(1))));
+    return Body(lua, *static_cast<ScriptedBot*>(lua_touserdata(lua, lua_upvalueindex(1))));
   } catch (const std::exception& error) {
     return luaL_error(lua, "%s", error.what());
   }
 }
 
-int no_results(lua_State* /*lua*/, Actor& /*actor*/) { return 0; }
+int no_results(lua_State* /*lua*/, ScriptedBot& /*actor*/) { return 0; }
 
 /// Ends the turn. In the next, `Then` finishes the call, with the same stack.
 template <Function Then = no_results>
-int yield_until(lua_State* lua, Actor& actor, std::function<bool()> condition,
-                double seconds = Actor::for_ever) {
-  actor.await(std::move(condition), seconds);
+int yield_until(lua_State* lua, ScriptedBot& scripted, std::function<bool()> condition,
+                double seconds = ScriptedBot::for_ever) {
+  scripted.await(std::move(condition), seconds);
   return lua_yieldk(lua, 0, 0, [](lua_State* resumed, int /*status*/, lua_KContext /*context*/) {
     return callable<Then>(resumed);
   });
 }
 
-auto in_phase(Actor& actor, Phase phase) {
-  return [&actor, phase] { return actor.bot().phase() == phase; };
+auto in_phase(ScriptedBot& scripted, Phase phase) {
+  return [&scripted, phase] { return scripted.bot().phase() == phase; };
 }
 
 double seconds_at(lua_State* lua, int index) {
-  const double seconds = luaL_optnumber(lua, index, Actor::for_ever);
+  const double seconds = luaL_optnumber(lua, index, ScriptedBot::for_ever);
   luaL_argcheck(lua, !std::isnan(seconds), index, "it is not a number");
   return std::max(0.0, seconds);
 }
@@ -63,14 +63,14 @@ int no_value(lua_State* lua) {
 
 // Connections.
 
-int after_connect(lua_State* /*lua*/, Actor& actor) {
-  if (!actor.bot().mistake().empty()) {
-    throw std::invalid_argument(actor.bot().mistake());
+int after_connect(lua_State* /*lua*/, ScriptedBot& scripted) {
+  if (!scripted.bot().mistake().empty()) {
+    throw std::invalid_argument(scripted.bot().mistake());
   }
   return 0;
 }
 
-int api_connect(lua_State* lua, Actor& actor) {
+int api_connect(lua_State* lua, ScriptedBot& scripted) {
   Bot::Role role;
   if (!lua_isnoneornil(lua, 1)) {
     const OptionTable table(lua, 1, {"join", "service", "token", "world", "view"});
@@ -82,35 +82,35 @@ int api_connect(lua_State* lua, Actor& actor) {
     role.world = table.text("world");
     role.view = !table.fetch("view", LUA_TBOOLEAN) || lua_toboolean(lua, -1) != 0;
   }
-  actor.bot().connect(role);
-  return yield_until<after_connect>(lua, actor,
-                                    [&actor] { return actor.bot().phase() != Phase::joining; });
+  scripted.bot().connect(role);
+  return yield_until<after_connect>(
+      lua, scripted, [&scripted] { return scripted.bot().phase() != Phase::joining; });
 }
 
-int api_disconnect(lua_State* /*lua*/, Actor& actor) {
-  actor.bot().disconnect();
+int api_disconnect(lua_State* /*lua*/, ScriptedBot& scripted) {
+  scripted.bot().disconnect();
   return 0;
 }
 
-int api_resume(lua_State* lua, Actor& actor) {
-  actor.bot().resume();
-  return yield_until(lua, actor, in_phase(actor, Phase::online));
+int api_resume(lua_State* lua, ScriptedBot& scripted) {
+  scripted.bot().resume();
+  return yield_until(lua, scripted, in_phase(scripted, Phase::online));
 }
 
-int api_leave(lua_State* lua, Actor& actor) {
-  actor.bot().leave();
-  return yield_until(lua, actor, in_phase(actor, Phase::offline));
+int api_leave(lua_State* lua, ScriptedBot& scripted) {
+  scripted.bot().leave();
+  return yield_until(lua, scripted, in_phase(scripted, Phase::offline));
 }
 
-int api_throttle(lua_State* lua, Actor& actor) {
+int api_throttle(lua_State* lua, ScriptedBot& scripted) {
   const double rate = luaL_optnumber(lua, 1, HUGE_VAL);
   luaL_argcheck(lua, rate >= 1, 1, "at least 1 byte a second, or nil for no limit");
-  actor.bot().throttle(std::isinf(rate) ? std::nullopt : std::optional(rate));
+  scripted.bot().throttle(std::isinf(rate) ? std::nullopt : std::optional(rate));
   return 0;
 }
 
-int api_server(lua_State* lua, Actor& actor) {
-  const protocol::Welcome& server = actor.bot().session().server();
+int api_server(lua_State* lua, ScriptedBot& scripted) {
+  const protocol::Welcome& server = scripted.bot().session().server();
   push_fields(lua, {{"scene", server.scene},
                     {"tick_rate", std::uint64_t{server.tick_rate}},
                     {"takes_players", find_struct(server.structs, protocol::Use::join).has_value()},
@@ -123,23 +123,23 @@ int api_server(lua_State* lua, Actor& actor) {
 
 // Time.
 
-int api_wait(lua_State* lua, Actor& actor) {
+int api_wait(lua_State* lua, ScriptedBot& scripted) {
   luaL_checknumber(lua, 1);
-  return yield_until(lua, actor, [] { return false; }, seconds_at(lua, 1));
+  return yield_until(lua, scripted, [] { return false; }, seconds_at(lua, 1));
 }
 
-int api_time(lua_State* lua, Actor& actor) {
-  return results(lua, {Seconds(Clock::now() - actor.camp().started).count()});
+int api_time(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {Seconds(Clock::now() - scripted.context().started).count()});
 }
 
-int api_tick(lua_State* lua, Actor& actor) {
-  return results(lua, {actor.bot().session().replica().tick()});
+int api_tick(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {scripted.bot().session().replica().tick()});
 }
 
-int api_snapshot(lua_State* lua, Actor& actor) {
-  actor.bot().require_connected();
-  const client::Statistics& statistics = actor.bot().session().statistics();
-  return yield_until<api_tick>(lua, actor, [&statistics, before = statistics.snapshots] {
+int api_snapshot(lua_State* lua, ScriptedBot& scripted) {
+  scripted.bot().require_connected();
+  const client::Statistics& statistics = scripted.bot().session().statistics();
+  return yield_until<api_tick>(lua, scripted, [&statistics, before = statistics.snapshots] {
     return statistics.snapshots != before;
   });
 }
@@ -154,26 +154,26 @@ std::size_t component_at(lua_State* lua, int index, const client::Replica& repli
   throw std::invalid_argument(fmt::format("the server replicates no component named '{}'", name));
 }
 
-int api_view(lua_State* lua, Actor& actor) {
+int api_view(lua_State* lua, ScriptedBot& scripted) {
   std::vector<protocol::View> views;
   for (int index = 1; index <= lua_gettop(lua); ++index) {
     views.push_back(view_at(lua, index));
   }
-  actor.bot().set_views(std::move(views));
+  scripted.bot().set_views(std::move(views));
   return 0;
 }
 
-int api_in_step(lua_State* lua, Actor& actor) {
-  return results(lua, {actor.bot().session().in_step()});
+int api_in_step(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {scripted.bot().session().in_step()});
 }
 
-int api_entity(lua_State* lua, Actor& actor) {
-  const std::uint64_t entity = actor.bot().session().participant().entity();
+int api_entity(lua_State* lua, ScriptedBot& scripted) {
+  const std::uint64_t entity = scripted.bot().session().participant().entity();
   return entity != 0 ? results(lua, {entity}) : no_value(lua);
 }
 
-int api_get(lua_State* lua, Actor& actor) {
-  const client::Replica& replica = actor.bot().session().replica();
+int api_get(lua_State* lua, ScriptedBot& scripted) {
+  const client::Replica& replica = scripted.bot().session().replica();
   const std::size_t component = component_at(lua, 2, replica);
   const auto entity = replica.find(static_cast<std::uint64_t>(luaL_optinteger(lua, 1, 0)));
   if (!entity || !entity->enabled(component)) {
@@ -183,8 +183,8 @@ int api_get(lua_State* lua, Actor& actor) {
   return 1;
 }
 
-int api_entities(lua_State* lua, Actor& actor) {
-  const client::Replica& replica = actor.bot().session().replica();
+int api_entities(lua_State* lua, ScriptedBot& scripted) {
+  const client::Replica& replica = scripted.bot().session().replica();
   const bool all = lua_isnoneornil(lua, 1);
   const std::size_t component = all ? 0 : component_at(lua, 1, replica);
   std::vector<std::uint64_t> ids;
@@ -202,8 +202,8 @@ int api_entities(lua_State* lua, Actor& actor) {
   return 1;
 }
 
-int api_nearest(lua_State* lua, Actor& actor) {
-  const client::Session& session = actor.bot().session();
+int api_nearest(lua_State* lua, ScriptedBot& scripted) {
+  const client::Session& session = scripted.bot().session();
   const client::Replica& replica = session.replica();
   const std::size_t component = component_at(lua, 1, replica);
   const double x = luaL_checknumber(lua, 2);
@@ -233,12 +233,12 @@ int api_nearest(lua_State* lua, Actor& actor) {
 
 // Playing.
 
-int api_input(lua_State* lua, Actor& actor) {
+int api_input(lua_State* lua, ScriptedBot& scripted) {
   std::vector<protocol::Struct> inputs;
   for (int index = 1; index <= lua_gettop(lua); index += 2) {
     inputs.push_back({std::string(text_at(lua, index)), fields_at(lua, index + 1)});
   }
-  return results(lua, {actor.bot().send_input(std::move(inputs))});
+  return results(lua, {scripted.bot().send_input(std::move(inputs))});
 }
 
 protocol::Struct command_in(lua_State* lua) {
@@ -246,16 +246,16 @@ protocol::Struct command_in(lua_State* lua) {
   return {std::string(text_at(lua, 1)), fields_at(lua, 2), {data.begin(), data.end()}};
 }
 
-int api_send(lua_State* lua, Actor& actor) {
-  if (actor.bot().may_send()) {
-    return results(lua, {actor.bot().send(command_in(lua))});
+int api_send(lua_State* lua, ScriptedBot& scripted) {
+  if (scripted.bot().may_send()) {
+    return results(lua, {scripted.bot().send(command_in(lua))});
   }
-  actor.bot().require_connected();
-  return yield_until<api_send>(lua, actor, [&actor] { return actor.bot().may_send(); });
+  scripted.bot().require_connected();
+  return yield_until<api_send>(lua, scripted, [&scripted] { return scripted.bot().may_send(); });
 }
 
-int push_answer(lua_State* lua, Actor& actor) {
-  const protocol::Answer& answer = actor.bot().last_answer();
+int push_answer(lua_State* lua, ScriptedBot& scripted) {
+  const protocol::Answer& answer = scripted.bot().last_answer();
   const bool accepted = answer.outcome != protocol::Outcome::rejected;
   protocol::Fields fields{{"accepted", accepted}, {"tick", answer.tick}};
   if (!accepted) {
@@ -269,21 +269,21 @@ int push_answer(lua_State* lua, Actor& actor) {
 }
 
 template <Function Then>
-int api_flush(lua_State* lua, Actor& actor) {
-  actor.bot().require_connected();
-  return yield_until<Then>(lua, actor, [&actor] { return actor.bot().commands_done(); });
+int api_flush(lua_State* lua, ScriptedBot& scripted) {
+  scripted.bot().require_connected();
+  return yield_until<Then>(lua, scripted, [&scripted] { return scripted.bot().commands_done(); });
 }
 
-int api_command(lua_State* lua, Actor& actor) {
-  actor.bot().require_connected();
-  actor.bot().send(command_in(lua));
-  return api_flush<push_answer>(lua, actor);
+int api_command(lua_State* lua, ScriptedBot& scripted) {
+  scripted.bot().require_connected();
+  scripted.bot().send(command_in(lua));
+  return api_flush<push_answer>(lua, scripted);
 }
 
 std::string event_name_in(lua_State* lua) { return luaL_optstring(lua, 1, ""); }
 
-int push_event(lua_State* lua, Actor& actor) {
-  const std::optional<Bot::Event> event = actor.bot().take_event(event_name_in(lua));
+int push_event(lua_State* lua, ScriptedBot& scripted) {
+  const std::optional<Bot::Event> event = scripted.bot().take_event(event_name_in(lua));
   if (!event) {
     return no_value(lua);
   }
@@ -291,51 +291,52 @@ int push_event(lua_State* lua, Actor& actor) {
   return 1 + results(lua, {event->value.name, event->tick});
 }
 
-int api_event(lua_State* lua, Actor& actor) {
+int api_event(lua_State* lua, ScriptedBot& scripted) {
   const std::string name = event_name_in(lua);
   const double seconds = seconds_at(lua, 2);
   if (!name.empty() &&
-      !find_struct(actor.bot().session().server().structs, protocol::Use::event, name)) {
+      !find_struct(scripted.bot().session().server().structs, protocol::Use::event, name)) {
     throw std::invalid_argument(fmt::format("the server has no event named '{}'", name));
   }
-  if (seconds == 0 || actor.bot().has_event(name)) {
-    return push_event(lua, actor);
+  if (seconds == 0 || scripted.bot().has_event(name)) {
+    return push_event(lua, scripted);
   }
   return yield_until<push_event>(
-      lua, actor, [&actor, name] { return actor.bot().has_event(name); }, seconds);
+      lua, scripted, [&scripted, name] { return scripted.bot().has_event(name); }, seconds);
 }
 
 // Reporting.
 
-std::string_view metric_name_in(lua_State* lua, Camp& camp) {
+std::string_view metric_name_in(lua_State* lua, WorkerContext& context) {
   constexpr std::size_t most_names = 100;
   const std::string_view name = text_at(lua, 1);
-  if (!camp.metric_names.contains(name)) {
+  if (!context.metric_names.contains(name)) {
     luaL_argcheck(lua, metric::is_valid_name(name), 1, "use 1 to 64 letters, digits or _");
     luaL_argcheck(lua, !metric::is_built_in(name), 1, "that name is built in");
-    luaL_argcheck(lua, camp.metric_names.size() < most_names, 1, "there are 100 names already");
-    camp.metric_names.emplace(name);
+    luaL_argcheck(lua, context.metric_names.size() < most_names, 1, "there are 100 names already");
+    context.metric_names.emplace(name);
   }
   return name;
 }
 
 template <void (Metrics::*Note)(std::string_view, double)>
-int note_metric(lua_State* lua, Actor& actor, double value) {
+int note_metric(lua_State* lua, ScriptedBot& scripted, double value) {
   luaL_argcheck(lua, value >= 0 && value <= Histogram::largest_value, 2, "it must be 0 to 1e15");
-  const std::string_view name = metric_name_in(lua, actor.camp());
-  actor.camp().tally.write([&](Tally::Notes& notes) { (notes.metrics.*Note)(name, value); });
+  const std::string_view name = metric_name_in(lua, scripted.context());
+  scripted.context().collector.write(
+      [&](MetricsCollector::Notes& notes) { (notes.metrics.*Note)(name, value); });
   return 0;
 }
 
-int api_count(lua_State* lua, Actor& actor) {
-  return note_metric<&Metrics::add>(lua, actor, luaL_optnumber(lua, 2, 1));
+int api_count(lua_State* lua, ScriptedBot& scripted) {
+  return note_metric<&Metrics::add>(lua, scripted, luaL_optnumber(lua, 2, 1));
 }
 
-int api_record(lua_State* lua, Actor& actor) {
-  return note_metric<&Metrics::record>(lua, actor, luaL_checknumber(lua, 2));
+int api_record(lua_State* lua, ScriptedBot& scripted) {
+  return note_metric<&Metrics::record>(lua, scripted, luaL_checknumber(lua, 2));
 }
 
-int api_print(lua_State* lua, Actor& actor) {
+int api_print(lua_State* lua, ScriptedBot& scripted) {
   constexpr std::size_t longest_line = 4096;
   std::string line;
   for (int index = 1; index <= lua_gettop(lua) && line.size() < longest_line; ++index) {
@@ -343,7 +344,7 @@ int api_print(lua_State* lua, Actor& actor) {
     line.append(" ").append(text_at(lua, -1).substr(0, longest_line));
     lua_pop(lua, 1);
   }
-  fmt::print(stderr, "bot {}:{}\n", actor.assignment().bot, protocol::printable(line));
+  fmt::print(stderr, "bot {}:{}\n", scripted.assignment().bot, protocol::printable(line));
   return 0;
 }
 
@@ -376,20 +377,20 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
 
 }  // namespace
 
-void install_api(lua_State* lua, Actor& actor) {
-  const Orders& orders = actor.camp().orders;
-  protocol::Fields constants{{"id", actor.assignment().bot}};
-  if (orders.view) {
-    constants.emplace_back("view_size", *orders.view);
+void install_api(lua_State* lua, ScriptedBot& scripted) {
+  const RunOptions& run_options = scripted.context().run_options;
+  protocol::Fields constants{{"id", scripted.assignment().bot}};
+  if (run_options.view) {
+    constants.emplace_back("view_size", *run_options.view);
   }
   push_fields(lua, constants);
-  push_fields(lua, {orders.parameters.begin(), orders.parameters.end()});
+  push_fields(lua, {run_options.parameters.begin(), run_options.parameters.end()});
   lua_setfield(lua, -2, "params");
-  lua_pushlightuserdata(lua, &actor);
+  lua_pushlightuserdata(lua, &scripted);
   luaL_setfuncs(lua, api_functions.data(), 1);
   lua_setglobal(lua, "bot");
 
-  lua_pushlightuserdata(lua, &actor);
+  lua_pushlightuserdata(lua, &scripted);
   lua_pushcclosure(lua, callable<api_print>, 1);
   lua_setglobal(lua, "print");
 }

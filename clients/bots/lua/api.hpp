@@ -5,8 +5,8 @@ struct lua_State;
 
 namespace orrery::bots {
 
-class Actor;
+class ScriptedBot;
 
-void install_api(lua_State* lua, Actor& actor);
+void install_api(lua_State* lua, ScriptedBot& scripted);
 
 }  // namespace orrery::bots

@@ -1,5 +1,5 @@
 // An entity as a client sees it. It is the same object for as long as the client has the entity.
-import type { Directory } from './directory';
+import type { EntityTable } from './entity_table';
 import { type Component, MAIN_PART } from './schema';
 import type { Stream } from './stream';
 import { ON } from './table';
@@ -25,7 +25,7 @@ export class Entity {
     /** A small number that no other present entity has, for indexing arrays of your own. */
     readonly handle: number,
     private readonly schema: Component[],
-    private readonly directory: Directory,
+    private readonly entityTable: EntityTable,
   ) {}
 
   /**
@@ -33,7 +33,7 @@ export class Entity {
    * each component. Components 32 apart share a bit.
    */
   get changes(): number {
-    return this.present ? this.directory.changes[this.handle] : EVERYTHING;
+    return this.present ? this.entityTable.changes[this.handle] : EVERYTHING;
   }
 
   has(component: Component | string | undefined): boolean {
@@ -63,7 +63,7 @@ export class Entity {
   read(component: Component | undefined, numbers: Float64Array): boolean {
     if (!component) return false;
     if (this.present && component.part === MAIN_PART)
-      return this.directory.read(this.handle, component, numbers);
+      return this.entityTable.read(this.handle, component, numbers);
     const place = this.placeIn(component.part);
     return !!place?.stream.tables[component.index]?.read(place.slot, numbers);
   }
@@ -85,11 +85,11 @@ export class Entity {
     }
     const place = this.placeIn(MAIN_PART);
     this.present = !this.destroyed && place !== undefined;
-    const { directory, handle } = this;
-    directory.changes[handle] = EVERYTHING;
-    directory.steady[handle] = this.present && this.places.length === 1;
-    directory.streams[handle] = place?.stream;
-    directory.slots[handle] = place?.slot ?? 0;
+    const { entityTable, handle } = this;
+    entityTable.changes[handle] = EVERYTHING;
+    entityTable.steady[handle] = this.present && this.places.length === 1;
+    entityTable.streams[handle] = place?.stream;
+    entityTable.slots[handle] = place?.slot ?? 0;
   }
 
   private resolve(component: Component | string | undefined): Component | undefined {

@@ -58,15 +58,15 @@ export class Replica {
   /** @internal `Entity.read` for a present entity's handle. It is quicker when there are very many. */
   read(handle: number, component: Component | undefined, numbers: Float64Array): boolean {
     if (!component) return false;
-    const { directory } = this.roster;
+    const { entityTable } = this.roster;
     return component.part === MAIN_PART
-      ? directory.read(handle, component, numbers)
-      : directory.at(handle).read(component, numbers);
+      ? entityTable.read(handle, component, numbers)
+      : entityTable.at(handle).read(component, numbers);
   }
 
   /** @internal Likewise, `Entity.changes`. */
   changesOf(handle: number): number {
-    return this.roster.directory.changes[handle];
+    return this.roster.entityTable.changes[handle];
   }
 
   *[Symbol.iterator](): Generator<Entity> {

@@ -1,6 +1,6 @@
 // Knows which streams have each entity, and what became of each in one snapshot.
 import type { Budget } from './budget';
-import { Directory } from './directory';
+import { EntityTable } from './entity_table';
 import { Entity, EVERYTHING } from './entity';
 import { checkLimit, ProtocolError } from './error';
 import type { Component } from './schema';
@@ -24,7 +24,7 @@ const MAX_PLACES = 1024;
 
 export class Roster {
   readonly entities = new Map<bigint, Entity>();
-  readonly directory = new Directory();
+  readonly entityTable = new EntityTable();
   size = 0;
   /** Only the first `touchedCount` count. Growing it afresh for each snapshot would be slow. */
   private readonly touched: number[] = [];
@@ -39,7 +39,7 @@ export class Roster {
   ) {}
 
   at(stream: Stream, slot: number): Entity {
-    return this.directory.at(stream.handleAt(slot));
+    return this.entityTable.at(stream.handleAt(slot));
   }
 
   /** Its id is the word at `at`. */
@@ -48,7 +48,9 @@ export class Roster {
     let entity = this.entities.get(id);
     if (!entity) {
       this.budget.take(BYTES_PER_ENTITY);
-      entity = this.directory.add((handle) => new Entity(id, handle, this.schema, this.directory));
+      entity = this.entityTable.add(
+        (handle) => new Entity(id, handle, this.schema, this.entityTable),
+      );
       this.entities.set(id, entity);
     }
     stream.fill(slot, entity.handle, ids, at);
@@ -100,17 +102,17 @@ export class Roster {
     this.size += entered.length - left.length;
     this.touchedCount = 0;
     this.stamp++;
-    return { entered, changed: this.directory.all(handles), left, handles };
+    return { entered, changed: this.entityTable.all(handles), left, handles };
   }
 
   /** Moves those that only changed to the front of `touched`, and returns how many they are. */
   private sift(entered: Entity[], left: Entity[]): number {
-    const { directory, touched, touchedCount } = this;
+    const { entityTable, touched, touchedCount } = this;
     let count = 0;
     for (let at = 0; at < touchedCount; at++) {
       const handle = touched[at];
-      const steady = directory.steady[handle] && directory.changes[handle] !== EVERYTHING;
-      if (steady || this.review(directory.at(handle), entered, left)) touched[count++] = handle;
+      const steady = entityTable.steady[handle] && entityTable.changes[handle] !== EVERYTHING;
+      if (steady || this.review(entityTable.at(handle), entered, left)) touched[count++] = handle;
     }
     return count;
   }
@@ -122,19 +124,19 @@ export class Roster {
     if (entity.present !== was) (was ? left : entered).push(entity);
     if (!entity.present && entity.places.length === 0 && !this.graves.has(entity)) {
       this.entities.delete(entity.id);
-      this.directory.remove(entity.handle);
+      this.entityTable.remove(entity.handle);
       this.budget.take(-BYTES_PER_ENTITY);
     }
     return was && entity.present;
   }
 
   private touch(handle: number, changes = EVERYTHING): void {
-    const { directory } = this;
-    if (directory.stamps[handle] === this.stamp) {
-      directory.changes[handle] |= changes;
+    const { entityTable } = this;
+    if (entityTable.stamps[handle] === this.stamp) {
+      entityTable.changes[handle] |= changes;
     } else {
-      directory.stamps[handle] = this.stamp;
-      directory.changes[handle] = changes;
+      entityTable.stamps[handle] = this.stamp;
+      entityTable.changes[handle] = changes;
       this.touched[this.touchedCount++] = handle;
     }
   }

@@ -10,7 +10,7 @@ namespace orrery::detail {
 namespace {
 
 /// Memory that is used again for each copy.
-class CopyRoom {
+class CopyArena {
  public:
   template <class T>
   std::span<T> take(std::size_t count) {
@@ -25,9 +25,9 @@ class CopyRoom {
 
   template <class T>
   std::span<T> copy(std::span<const T> values) {
-    const std::span<T> room = take<T>(values.size());
-    std::ranges::copy(values, room.begin());
-    return room;
+    const std::span<T> arena = take<T>(values.size());
+    std::ranges::copy(values, arena.begin());
+    return arena;
   }
 
   void rewind() {
@@ -75,10 +75,10 @@ struct ShadowCopy {
 
 /// One value for every `step` rows of each chunk.
 template <class Read>
-std::span<std::uint64_t> sample(CopyRoom& room, const Archetype& archetype, std::uint32_t step,
+std::span<std::uint64_t> sample(CopyArena& arena, const Archetype& archetype, std::uint32_t step,
                                 const Read& read) {
   const auto samples =
-      room.take<std::uint64_t>((archetype.size() / step) + archetype.chunks().size());
+      arena.take<std::uint64_t>((archetype.size() / step) + archetype.chunks().size());
   auto next = samples.begin();
   for (const auto& chunk : archetype.chunks()) {
     for (std::uint32_t row = 0; row < chunk->count; row += step) {
@@ -88,7 +88,8 @@ std::span<std::uint64_t> sample(CopyRoom& room, const Archetype& archetype, std:
   return samples;
 }
 
-void copy_buffers(CopyRoom& room, const Archetype& archetype, std::size_t index, ColumnCopy& copy) {
+void copy_buffers(CopyArena& arena, const Archetype& archetype, std::size_t index,
+                  ColumnCopy& copy) {
   const Column& column = archetype.columns()[index];
   const auto each_buffer = [&](const auto& visit) {
     for (const auto& chunk : archetype.chunks()) {
@@ -97,30 +98,30 @@ void copy_buffers(CopyRoom& room, const Archetype& archetype, std::size_t index,
       }
     }
   };
-  copy.lengths = room.take<std::uint32_t>(archetype.size());
+  copy.lengths = arena.take<std::uint32_t>(archetype.size());
   std::size_t elements = 0;
   auto length = copy.lengths.begin();
   each_buffer([&](RawBuffer buffer) {
     *length++ = static_cast<std::uint32_t>(buffer.size());
     elements += buffer.size();
   });
-  copy.values = room.take<std::byte>(elements * column.type->size);
+  copy.values = arena.take<std::byte>(elements * column.type->size);
   std::byte* next = copy.values.data();
   each_buffer([&](RawBuffer buffer) {
     next = std::copy_n(buffer.data(), buffer.size() * column.type->size, next);
   });
 }
 
-ColumnCopy copy_column(CopyRoom& room, const Archetype& archetype, std::size_t index) {
+ColumnCopy copy_column(CopyArena& arena, const Archetype& archetype, std::size_t index) {
   const Column& column = archetype.columns()[index];
   const ComponentType& type = *column.type;
   ColumnCopy copy{column.component};
   if (type.buffer) {
-    copy_buffers(room, archetype, index, copy);
+    copy_buffers(arena, archetype, index, copy);
   } else if (type.shared) {
-    copy.values = room.copy(std::span(column.constant, type.size));
+    copy.values = arena.copy(std::span(column.constant, type.size));
   } else {
-    copy.values = room.take<std::byte>(
+    copy.values = arena.take<std::byte>(
         type.size * (type.per_chunk ? archetype.chunks().size() : archetype.size()));
     std::byte* next = copy.values.data();
     for (const auto& chunk : archetype.chunks()) {
@@ -129,28 +130,28 @@ ColumnCopy copy_column(CopyRoom& room, const Archetype& archetype, std::size_t i
     }
   }
   // The other version is only for caches, which start afresh in a restored world.
-  copy.block_versions = sample(room, archetype, block_rows, [&](Chunk& chunk, std::uint32_t row) {
+  copy.block_versions = sample(arena, archetype, block_rows, [&](Chunk& chunk, std::uint32_t row) {
     return chunk.versions(index, row).any;
   });
   if (type.enableable) {
-    copy.off_words = sample(room, archetype, word_rows, [&](Chunk& chunk, std::uint32_t row) {
+    copy.off_words = sample(arena, archetype, word_rows, [&](Chunk& chunk, std::uint32_t row) {
       return chunk.off_word(index, row);
     });
   }
   return copy;
 }
 
-TableCopy copy_table(CopyRoom& room, const Archetype& archetype) {
-  const TableCopy table{room.take<Entity>(archetype.size()),
-                        room.take<std::uint32_t>(archetype.chunks().size()),
-                        room.take<ColumnCopy>(archetype.columns().size())};
+TableCopy copy_table(CopyArena& arena, const Archetype& archetype) {
+  const TableCopy table{arena.take<Entity>(archetype.size()),
+                        arena.take<std::uint32_t>(archetype.chunks().size()),
+                        arena.take<ColumnCopy>(archetype.columns().size())};
   Entity* next = table.entities.data();
   for (std::size_t index = 0; const auto& chunk : archetype.chunks()) {
     next = std::copy_n(chunk->entities, chunk->count, next);
     table.chunk_rows[index++] = chunk->count;
   }
   for (std::size_t index = 0; index < table.columns.size(); ++index) {
-    table.columns[index] = copy_column(room, archetype, index);
+    table.columns[index] = copy_column(arena, archetype, index);
   }
   return table;
 }
@@ -230,7 +231,7 @@ SavedShadow save_shadow(const SavedType& type, const ShadowCopy& shadow) {
 }  // namespace
 
 struct WorldCopy::State {
-  CopyRoom room;
+  CopyArena arena;
   Registry registry;
   /// What is small is put straight in here.
   SavedWorld saved;
@@ -247,12 +248,12 @@ struct WorldCopy::State {
     saved.next_sweep = WorldImage::next_sweep(storage.graph());
     saved.indices = storage.entities().indices();
     const std::vector<std::uint32_t>& indices = WorldImage::free(storage.entities());
-    free = room.take<Entity>(indices.size());
+    free = arena.take<Entity>(indices.size());
     std::ranges::transform(indices, free.begin(),
                            [&](std::uint32_t index) { return storage.entities().at(index); });
     tables.clear();
     for (const auto& archetype : storage.archetypes()) {
-      tables.push_back(copy_table(room, *archetype));
+      tables.push_back(copy_table(arena, *archetype));
     }
   }
 
@@ -262,8 +263,8 @@ struct WorldCopy::State {
     for (const auto& [name, system] : memory.systems) {
       for (const auto& [component, shadow] : system.shadows) {
         shadows.push_back({saved.systems.size(), component,
-                           room.copy<std::uint32_t>(shadow.generations),
-                           room.copy<char>(shadow.values), shadow.buffers});
+                           arena.copy<std::uint32_t>(shadow.generations),
+                           arena.copy<char>(shadow.values), shadow.buffers});
       }
       saved.systems.push_back({name, system.created, system.running, system.last_version});
     }
@@ -279,7 +280,7 @@ WorldCopy::~WorldCopy() = default;
 
 void WorldCopy::take(const World& world) {
   world.storage().safety().check_structure(nullptr);
-  state_->room.rewind();
+  state_->arena.rewind();
   state_->saved = {.tick = world.time().tick};
   state_->take_storage(world.storage());
   state_->take_memory(WorldImage::memory(world));
@@ -305,7 +306,7 @@ SavedWorld WorldCopy::save() {
   for (DeferredCommands& commands : state_->waiting) {
     saved.waiting.push_back(save_commands(registry, commands));
   }
-  state_->room.fit();
+  state_->arena.fit();
   return saved;
 }
 

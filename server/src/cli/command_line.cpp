@@ -5,7 +5,7 @@
 #include "base/cpu_quota.hpp"
 #include "cli/serving_flags.hpp"
 #include "cli/settings.hpp"
-#include "scene/listing.hpp"
+#include "scene/scene_listing.hpp"
 
 namespace orrery::server {
 namespace {
@@ -75,11 +75,11 @@ CLI::App& add_replay_command(CLI::App& app, CommandLine& line) {
 CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
   CLI::App& token = *app.add_subcommand("token", "Print a new join token");
   token.callback([&line] { line.command = CommandLine::Command::token; });
-  Pass& pass = line.token.pass;
-  add_role(token, "--role", pass.role, "What it may be", {"spectator", "player", "service"})
+  TokenClaims& granted = line.token.granted;
+  add_role(token, "--role", granted.role, "What it may be", {"spectator", "player", "service"})
       ->default_str("player");
-  token.add_option("--subject", pass.subject, "The player's account, or the service's name");
-  token.add_option("--world", pass.world, "The one world that it is for");
+  token.add_option("--subject", granted.subject, "The player's account, or the service's name");
+  token.add_option("--world", granted.world, "The one world that it is for");
   add_number(token, "--expires-in", line.token.seconds, "How long it is valid", 1, 3'200'000'000)
       ->type_name("SECONDS");
   add_list(token, "--claim", line.token.claims, "NAME=VALUE", "A claim of your own");

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
-#include "exchange/directory.hpp"
 #include "exchange/timeline.hpp"
+#include "exchange/world_directory.hpp"
 #include "persistence/replayer.hpp"
 #include "runtime/host.hpp"
 
@@ -23,7 +23,7 @@ constexpr std::chrono::milliseconds seek_slice{15};
 
 /// One world, as clients see it.
 struct Showing {
-  Showing(std::shared_ptr<Incarnation> own, const Application& application,
+  Showing(std::shared_ptr<RestorableSimulation> own, const Application& application,
           const ServeOptions& options, Timeline& timeline, Log& log)
       : world(std::move(own)), host(world->simulation(), application, options, log) {
     host.state().timeline = &timeline;
@@ -31,21 +31,22 @@ struct Showing {
 
   /// Returns whether any connection has something new.
   bool attend() {
-    Lobby& lobby = host.state().lobby;
+    PlayerQueues& player_queues = host.state().player_queues;
     std::vector<Delivery> refusals;
-    for (const Arrival& arrival : lobby.take_arrivals(Reception::joins_per_tick)) {
-      refusals.push_back({.client = arrival.client,
+    for (const JoinRequest& request :
+         player_queues.take_join_requests(PlayerSessions::joins_per_tick)) {
+      refusals.push_back({.client = request.client,
                           .goodbye = {{protocol::Reason::refused,
                                        "this is a recording, which can only be watched"}}});
     }
     const bool refuses = !refusals.empty();
     if (refuses) {
-      lobby.post(std::move(refusals));
+      player_queues.post(std::move(refusals));
     }
     return host.rest() || refuses;
   }
 
-  std::shared_ptr<Incarnation> world;
+  std::shared_ptr<RestorableSimulation> world;
   Host host;
 };
 
@@ -105,7 +106,7 @@ class Projector {
     state->collect();
     // A scene that was replaced part of the way through may have another name.
     state->name = showings_.front().host.state().name;
-    directory_.put({state->name, Listing::Stage::running, state});
+    directory_.put({state->name, WorldStatus::Stage::running, state});
   }
 
   /// Returns true while a seek is under way.
@@ -160,7 +161,7 @@ class Projector {
   std::uint64_t target_;
   /// The last is the one that new connections get.
   std::list<Showing> showings_;
-  Directory directory_;
+  WorldDirectory directory_;
   std::unique_ptr<Network> network_;
 };
 

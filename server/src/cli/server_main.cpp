@@ -9,7 +9,7 @@
 #include "cli/command_line.hpp"
 #include "cli/determinism_check.hpp"
 #include "cli/serve_recording.hpp"
-#include "scene/listing.hpp"
+#include "scene/scene_listing.hpp"
 
 namespace orrery {
 namespace {
@@ -63,7 +63,7 @@ void execute(const CommandLine& line, const Application& application) {
     return;
   }
   if (line.command == CommandLine::Command::token) {
-    print_result(make_token(line.token, line.serve.gate.secret));
+    print_result(make_token(line.token, line.serve.token_verifier.secret));
     return;
   }
   const std::atomic<bool>& stop = catch_stop_signals();

@@ -62,7 +62,7 @@ void ServingFlags::add_security(CLI::App& command) {
   certificate->needs(
       add_file(command, "--tls-key", key_file_, "The certificate's PEM key")->needs(certificate));
   add_token_secret(command);
-  add_role(command, "--anonymous", line_->serve.gate.anonymous,
+  add_role(command, "--anonymous", line_->serve.token_verifier.anonymous,
            "What a client with no token may be: by default a player, or none if there is a secret",
            {"none", "spectator", "player"});
   add_file(command, "--admin-token-file", admin_token_file_,
@@ -80,15 +80,16 @@ void ServingFlags::add_token_secret(CLI::App& command) {
 }
 
 void ServingFlags::read_token_secret() const {
-  line_->serve.gate.secret =
+  line_->serve.token_verifier.secret =
       read_secret(token_secret_file_, "ORRERY_TOKEN_SECRET", min_token_secret_bytes);
 }
 
 void ServingFlags::read_secrets(const CLI::App& command) const {
   read_token_secret();
-  Gate& gate = line_->serve.gate;
-  gate.anonymous =
-      gate.secret.empty() || command.count("--anonymous") != 0 ? gate.anonymous : Role::none;
+  TokenVerifier& token_verifier = line_->serve.token_verifier;
+  token_verifier.anonymous = token_verifier.secret.empty() || command.count("--anonymous") != 0
+                                 ? token_verifier.anonymous
+                                 : Role::none;
 
   NetworkOptions& network = line_->serve.network;
   HttpOptions& http = network.http;

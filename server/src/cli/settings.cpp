@@ -169,7 +169,7 @@ void Settings::read_environment() {
   }
 }
 
-// It is tried alone first, so that a mistake is laid at its own door.
+// It is tried alone first, so that an error names the setting that caused it.
 void Settings::give(CLI::Option& option, const std::string& value, const std::string& source) {
   const std::string flag = "--" + option.get_lnames().front();
   if (value.empty()) {

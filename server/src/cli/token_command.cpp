@@ -40,22 +40,22 @@ std::string make_token(const TokenOptions& options, const std::string& secret) {
     throw InputError(
         "a token needs the server's secret: give --token-secret-file or ORRERY_TOKEN_SECRET");
   }
-  if (options.pass.subject.size() > protocol::max_service_name) {
+  if (options.granted.subject.size() > protocol::max_service_name) {
     throw InputError("--subject may have at most 64 bytes");
   }
-  Pass pass = options.pass;
+  TokenClaims granted = options.granted;
   for (const std::string& claim : options.claims) {
     const std::size_t equals = claim.find('=');
     if (equals == std::string::npos || equals == 0) {
       throw InputError("--claim " + claim + ": expected NAME=VALUE");
     }
-    pass.claims.emplace_back(claim.substr(0, equals),
-                             scalar_in(std::string_view(claim).substr(equals + 1)));
+    granted.claims.emplace_back(claim.substr(0, equals),
+                                scalar_in(std::string_view(claim).substr(equals + 1)));
   }
   const auto now = std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now());
   std::string token;
   try {
-    token = mint_token(pass, now + std::chrono::seconds(options.seconds), secret);
+    token = mint_token(granted, now + std::chrono::seconds(options.seconds), secret);
   } catch (const std::invalid_argument& error) {
     throw InputError(error.what());
   }

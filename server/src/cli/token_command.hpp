@@ -10,7 +10,7 @@
 namespace orrery::server {
 
 struct TokenOptions {
-  Pass pass;
+  TokenClaims granted;
   std::uint64_t seconds = 3600;
   /// Each is NAME=VALUE. A value that reads as a number or a bool is one, unless it is quoted.
   std::vector<std::string> claims;

@@ -7,9 +7,9 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "base/clock.hpp"
-#include "exchange/desk.hpp"
+#include "exchange/admin_queue.hpp"
 #include "exchange/meters.hpp"
-#include "players/lobby.hpp"
+#include "players/player_queues.hpp"
 #include "players/token.hpp"
 #include "replication/feed.hpp"
 
@@ -22,17 +22,17 @@ struct ServerState {
   /// What clients and tokens call the world.
   std::string name{};
   protocol::Welcome welcome{};
-  Gate gate{};
+  TokenVerifier token_verifier{};
   /// Null unless a recording is being served.
   Timeline* timeline = nullptr;
 
   Feed feed;
-  Lobby lobby{};
-  Desk desk{};
+  PlayerQueues player_queues{};
+  AdminQueue admin_queue{};
 
   /// The I/O thread takes in what the tick thread has posted. No event gets ahead of its snapshot.
   void collect() {
-    lobby.collect();
+    player_queues.collect();
     feed.collect();
   }
 

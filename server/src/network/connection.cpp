@@ -19,8 +19,8 @@ constexpr int writes_per_turn = 16;
 Connection::Connection(asio::ip::tcp::socket socket, std::shared_ptr<void> hold)
     : socket_(std::move(socket)), hold_(std::move(hold)) {}
 
-void Connection::start(std::unique_ptr<Conversation> conversation) {
-  conversation_ = std::move(conversation);
+void Connection::start(std::unique_ptr<ConnectionHandler> handler) {
+  handler_ = std::move(handler);
   std::error_code error;
   peer_ = socket_.remote_endpoint(error);
   socket_.set_option(asio::ip::tcp::no_delay(true), error);
@@ -35,7 +35,7 @@ void Connection::start(std::unique_ptr<Conversation> conversation) {
 }
 
 void Connection::read() {
-  if (closed() || reading_ || peer_finished_ || !conversation_->wants_input()) {
+  if (closed() || reading_ || peer_finished_ || !handler_->wants_input()) {
     return;
   }
   reading_ = true;
@@ -52,13 +52,13 @@ void Connection::on_read(const std::error_code& error, std::size_t size) {
   }
   if (error == asio::error::eof) {
     peer_finished_ = true;
-    conversation_->receive_end(Clock::now());
+    handler_->receive_end(Clock::now());
   } else if (error) {
     close();
   } else {
-    conversation_->receive(std::span(input_).first(size), Clock::now());
-    if (auto successor = conversation_->successor()) {
-      conversation_ = std::move(successor);
+    handler_->receive(std::span(input_).first(size), Clock::now());
+    if (auto successor = handler_->successor()) {
+      handler_ = std::move(successor);
       on_handover(shared_from_this());
     }
   }
@@ -72,7 +72,7 @@ void Connection::flush() {
   }
   const TimePoint now = Clock::now();
   for (int turn = 0; turn < writes_per_turn; ++turn) {
-    const std::span<const protocol::Bytes> output = conversation_->output(now);
+    const std::span<const protocol::Bytes> output = handler_->output(now);
     if (output.empty()) {
       finish_writing();
       return;
@@ -91,7 +91,7 @@ void Connection::flush() {
       close();
       return;
     }
-    conversation_->sent(size, now);
+    handler_->sent(size, now);
   }
   await_writable();
 }
@@ -110,14 +110,14 @@ void Connection::await_writable() {
 void Connection::finish_writing() {
   if (peer_finished_) {
     close();
-  } else if (conversation_->ending()) {
+  } else if (handler_->ending()) {
     std::error_code ignored;
     socket_.shutdown(asio::socket_base::shutdown_send, ignored);
   }
 }
 
 void Connection::check_deadlines(TimePoint now) {
-  if (!closed() && !conversation_->check_deadlines(now)) {
+  if (!closed() && !handler_->check_deadlines(now)) {
     close();
   }
   flush();
@@ -125,16 +125,16 @@ void Connection::check_deadlines(TimePoint now) {
 
 void Connection::shut_down(TimePoint now) {
   if (!closed()) {
-    conversation_->shut_down(now);
+    handler_->shut_down(now);
     flush();
   }
 }
 
 void Connection::close() {
-  if (const std::string complaint = conversation_->complaint(); !complaint.empty()) {
+  if (const std::string complaint = handler_->complaint(); !complaint.empty()) {
     complaint_ = to_string(peer_) + ": " + complaint;
   }
-  conversation_.reset();
+  handler_.reset();
   hold_.reset();
   std::error_code ignored;
   socket_.close(ignored);

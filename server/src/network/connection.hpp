@@ -1,5 +1,5 @@
-// Moves bytes between a socket and a conversation. Writes never block and never queue: what the
-// socket will not take stays with the conversation until the socket is writable again.
+// Moves bytes between a socket and a handler. Writes never block and never queue: what the
+// socket will not take stays with the handler until the socket is writable again.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 
 #include <asio/ip/tcp.hpp>
 
-#include "network/conversation.hpp"
+#include "network/connection_handler.hpp"
 
 namespace orrery::server {
 
@@ -18,11 +18,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// It keeps `hold` for as long as it is open.
   Connection(asio::ip::tcp::socket socket, std::shared_ptr<void> hold);
 
-  /// Called once a conversation has handed over to its successor. Set it if one may.
+  /// Called once a handler has handed over to its successor. Set it if one may.
   std::function<void(const std::shared_ptr<Connection>&)> on_handover;
 
-  void start(std::unique_ptr<Conversation> conversation);
-  /// Writes what the conversation has, as far as the socket takes it.
+  void start(std::unique_ptr<ConnectionHandler> handler);
+  /// Writes what the handler has, as far as the socket takes it.
   void flush();
   void check_deadlines(TimePoint now);
   void shut_down(TimePoint now);
@@ -31,8 +31,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   [[nodiscard]] const asio::ip::tcp::endpoint& peer() const { return peer_; }
   [[nodiscard]] TimePoint opened_at() const { return opened_at_; }
-  [[nodiscard]] bool closed() const { return conversation_ == nullptr; }
-  [[nodiscard]] bool active() const { return !closed() && !conversation_->ending(); }
+  [[nodiscard]] bool closed() const { return handler_ == nullptr; }
+  [[nodiscard]] bool active() const { return !closed() && !handler_->ending(); }
   /// Once it is closed: who the peer was and what it did wrong, or nothing.
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
@@ -45,7 +45,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::ip::tcp::socket socket_;
   asio::ip::tcp::endpoint peer_;
   TimePoint opened_at_ = Clock::now();
-  std::unique_ptr<Conversation> conversation_;
+  std::unique_ptr<ConnectionHandler> handler_;
   std::shared_ptr<void> hold_;
   std::array<std::byte, 4096> input_{};
   std::string complaint_;

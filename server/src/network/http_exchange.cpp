@@ -4,7 +4,7 @@
 
 namespace orrery::server {
 
-HttpExchange::HttpExchange(Directory& worlds, const HttpOptions& options, const Limits& limits,
+HttpExchange::HttpExchange(WorldDirectory& worlds, const HttpOptions& options, const Limits& limits,
                            Opener open, TimePoint now)
     : worlds_(&worlds),
       options_(&options),
@@ -47,9 +47,9 @@ void HttpExchange::take(const Upgrade& upgrade, TimePoint now) {
   }
 }
 
-void HttpExchange::take(const Errand& errand, TimePoint now) {
-  world_ = errand.world;
-  task_ = (world_ ? world_->desk : worlds_->desk).submit(errand.request);
+void HttpExchange::take(const AdminCall& call, TimePoint now) {
+  world_ = call.world;
+  task_ = (world_ ? world_->admin_queue : worlds_->admin_queue).submit(call.request);
   deadline_ = now + timeout_;
   if (!task_) {
     unavailable("too many requests are waiting", now);

@@ -1,26 +1,26 @@
-// A conversation on the HTTP port: one request, and then one response or a WebSocket.
+// Handles a connection to the HTTP port: one request, and then one response or a WebSocket.
 #pragma once
 
 #include <functional>
 #include <memory>
 
-#include "network/conversation.hpp"
+#include "network/connection_handler.hpp"
 #include "network/http_routes.hpp"
 #include "network/limits.hpp"
 
 namespace orrery::server {
 
 /// The worlds and the options must outlive it.
-class HttpExchange final : public Conversation {
+class HttpExchange final : public ConnectionHandler {
  public:
   /// For the whole exchange, in time-outs.
   static constexpr int longest = 12;
 
-  /// Starts the conversation that a WebSocket is to carry. It gives null if there is no room.
-  using Opener = std::function<std::unique_ptr<Conversation>(TimePoint)>;
+  /// Starts the handler that a WebSocket is to carry. It gives null if there is no room.
+  using Opener = std::function<std::unique_ptr<ConnectionHandler>(TimePoint)>;
 
-  HttpExchange(Directory& worlds, const HttpOptions& options, const Limits& limits, Opener open,
-               TimePoint now);
+  HttpExchange(WorldDirectory& worlds, const HttpOptions& options, const Limits& limits,
+               Opener open, TimePoint now);
   ~HttpExchange() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
@@ -32,15 +32,15 @@ class HttpExchange final : public Conversation {
   bool check_deadlines(TimePoint now) override;
   void shut_down(TimePoint now) override;
   [[nodiscard]] bool ending() const override { return ending_; }
-  std::unique_ptr<Conversation> successor() override { return std::move(successor_); }
+  std::unique_ptr<ConnectionHandler> successor() override { return std::move(successor_); }
 
  private:
   void take(const HttpResponse& response, TimePoint now);
   void take(const Upgrade& upgrade, TimePoint now);
-  void take(const Errand& errand, TimePoint now);
+  void take(const AdminCall& call, TimePoint now);
   void unavailable(const std::string& why, TimePoint now);
 
-  Directory* worlds_;
+  WorldDirectory* worlds_;
   const HttpOptions* options_;
   Opener open_;
   Clock::duration timeout_;
@@ -50,7 +50,7 @@ class HttpExchange final : public Conversation {
   /// While the tick thread has the request.
   std::shared_ptr<AdminTask> task_;
   std::shared_ptr<ServerState> world_;
-  std::unique_ptr<Conversation> successor_;
+  std::unique_ptr<ConnectionHandler> successor_;
   std::string response_;
   protocol::Bytes unsent_;
   bool ending_ = false;

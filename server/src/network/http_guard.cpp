@@ -5,7 +5,7 @@
 
 #include <arpa/inet.h>
 
-#include "base/request.hpp"
+#include "base/admin_request.hpp"
 #include "base/secret.hpp"
 
 namespace orrery::server {

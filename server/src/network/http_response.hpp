@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/request.hpp"
+#include "base/admin_request.hpp"
 
 namespace orrery::server {
 

@@ -53,14 +53,14 @@ void check_complete(const HttpRequest& request) {
 
 std::string world_in(const HttpRequest& request) { return request.query()["world"]; }
 
-Routing route_admin(const HttpRequest& request, const std::string& method, const Directory& worlds,
-                    const HttpOptions& options) {
+Routing route_admin(const HttpRequest& request, const std::string& method,
+                    const WorldDirectory& worlds, const HttpOptions& options) {
   const bool may_write = check_token(request, options);
   AdminRequest admin{method, request.path().substr(api_prefix.size()), request.query(),
                      request.body(), may_write};
   const bool about_all = admin.path == "worlds";
   if (!about_all && !admin.path.starts_with("worlds/")) {
-    return Errand{std::move(admin), running(worlds.find(world_in(request)))};
+    return AdminCall{std::move(admin), running(worlds.find(world_in(request)))};
   }
   if (about_all && method == "GET") {
     return list_worlds(worlds.all());
@@ -72,14 +72,14 @@ Routing route_admin(const HttpRequest& request, const std::string& method, const
       first && first->state && first->state->timeline != nullptr) {
     throw Refusal(409, "a server of a recording has no other worlds");
   }
-  return Errand{std::move(admin), nullptr};
+  return AdminCall{std::move(admin), nullptr};
 }
 
-HttpResponse probe(const HttpRequest& request, const Directory& worlds, TimePoint now) {
-  std::vector<Listing> chosen = worlds.all();
+HttpResponse probe(const HttpRequest& request, const WorldDirectory& worlds, TimePoint now) {
+  std::vector<WorldStatus> chosen = worlds.all();
   const std::string name = world_in(request);
   if (!name.empty()) {
-    chosen = {{name, Listing::Stage::running, running(worlds.find(name))}};
+    chosen = {{name, WorldStatus::Stage::running, running(worlds.find(name))}};
   }
   if (request.path() == "/metrics") {
     return {200, metrics_text(chosen), "text/plain; version=0.0.4; charset=utf-8"};
@@ -91,7 +91,7 @@ HttpResponse probe(const HttpRequest& request, const Directory& worlds, TimePoin
                                        : HttpResponse{503, "the server is loading or stopping\n"};
 }
 
-Routing route_or_throw(const HttpRequest& request, const Directory& worlds,
+Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
                        const HttpOptions& options, TimePoint now) {
   check_complete(request);
   const std::string path = request.path();
@@ -120,7 +120,7 @@ Routing route_or_throw(const HttpRequest& request, const Directory& worlds,
 
 }  // namespace
 
-Routing route(const HttpRequest& request, const Directory& worlds, const HttpOptions& options,
+Routing route(const HttpRequest& request, const WorldDirectory& worlds, const HttpOptions& options,
               TimePoint now) {
   try {
     return route_or_throw(request, worlds, options, now);

@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "exchange/directory.hpp"
+#include "exchange/world_directory.hpp"
 #include "network/http_guard.hpp"
 #include "network/http_response.hpp"
 
@@ -16,16 +16,16 @@ struct Upgrade {
 };
 
 /// An admin request that has been let in.
-struct Errand {
+struct AdminCall {
   AdminRequest request;
   /// Whose tick thread is to answer. With none, it is about the worlds themselves.
   std::shared_ptr<ServerState> world;
 };
 
-using Routing = std::variant<HttpResponse, Upgrade, Errand>;
+using Routing = std::variant<HttpResponse, Upgrade, AdminCall>;
 
 /// Takes a request that is no longer incomplete.
-Routing route(const HttpRequest& request, const Directory& worlds, const HttpOptions& options,
+Routing route(const HttpRequest& request, const WorldDirectory& worlds, const HttpOptions& options,
               TimePoint now);
 
 }  // namespace orrery::server

@@ -50,9 +50,9 @@ Json figures_of(const ServerState& state) {
 
 }  // namespace
 
-HttpResponse health_of(std::span<const Listing> worlds, TimePoint now) {
-  for (const Listing& world : worlds) {
-    const bool failed = &world == worlds.data() && world.stage == Listing::Stage::failed;
+HttpResponse health_of(std::span<const WorldStatus> worlds, TimePoint now) {
+  for (const WorldStatus& world : worlds) {
+    const bool failed = &world == worlds.data() && world.stage == WorldStatus::Stage::failed;
     const std::string trouble =
         failed ? world.why_not_running() : trouble_of(world.state.get(), now);
     if (!trouble.empty()) {
@@ -67,14 +67,14 @@ HttpResponse status_of(const ServerState& state) {
   return HttpResponse::from({200, to_text(figures_of(state))});
 }
 
-HttpResponse list_worlds(std::span<const Listing> worlds) {
+HttpResponse list_worlds(std::span<const WorldStatus> worlds) {
   Json list = Json::array();
-  for (const Listing& world : worlds) {
+  for (const WorldStatus& world : worlds) {
     Json entry{{"name", world.name}, {"state", world.stage_name()}};
     if (world.state) {
       entry.update(figures_of(*world.state));
       entry.erase("world");
-    } else if (world.stage == Listing::Stage::failed) {
+    } else if (world.stage == WorldStatus::Stage::failed) {
       entry["error"] = world.problem;
     }
     list.push_back(std::move(entry));
@@ -82,14 +82,14 @@ HttpResponse list_worlds(std::span<const Listing> worlds) {
   return HttpResponse::from({200, to_text({{"worlds", std::move(list)}})});
 }
 
-std::shared_ptr<ServerState> running(const std::optional<Listing>& listing) {
-  if (!listing) {
+std::shared_ptr<ServerState> running(const std::optional<WorldStatus>& status) {
+  if (!status) {
     throw Refusal(404, "there is no world of that name");
   }
-  if (!listing->state) {
-    throw Refusal(503, listing->why_not_running());
+  if (!status->state) {
+    throw Refusal(503, status->why_not_running());
   }
-  return listing->state;
+  return status->state;
 }
 
 }  // namespace orrery::server

@@ -3,18 +3,18 @@
 
 #include <span>
 
-#include "exchange/directory.hpp"
+#include "exchange/world_directory.hpp"
 #include "network/http_response.hpp"
 
 namespace orrery::server {
 
 /// Whether the server should be left to run. Of worlds that have failed only the first counts,
 /// because any other can be removed and added again.
-HttpResponse health_of(std::span<const Listing> worlds, TimePoint now);
+HttpResponse health_of(std::span<const WorldStatus> worlds, TimePoint now);
 HttpResponse status_of(const ServerState& state);
-HttpResponse list_worlds(std::span<const Listing> worlds);
+HttpResponse list_worlds(std::span<const WorldStatus> worlds);
 
 /// Throws Refusal unless it is running.
-std::shared_ptr<ServerState> running(const std::optional<Listing>& listing);
+std::shared_ptr<ServerState> running(const std::optional<WorldStatus>& status);
 
 }  // namespace orrery::server

@@ -10,7 +10,7 @@
 #include <asio/io_context.hpp>
 
 #include "base/input_error.hpp"
-#include "network/address_tally.hpp"
+#include "network/address_counts.hpp"
 #include "network/connection.hpp"
 
 namespace orrery::server {
@@ -41,7 +41,7 @@ struct Listener {
   [[nodiscard]] Connection& greediest() const {
     std::map<std::string, std::size_t> counts;
     const auto count_of = [&](const auto& connection) -> std::size_t& {
-      return counts[AddressTally::key_of(connection->peer().address())];
+      return counts[AddressCounts::key_of(connection->peer().address())];
     };
     for (const auto& connection : connections) {
       ++count_of(connection);

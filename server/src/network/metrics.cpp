@@ -17,13 +17,13 @@ std::string label(std::string_view name, std::string_view value) {
 
 class Exposition {
  public:
-  void add_world(const Listing& listing) {
-    labels_ = label("world", listing.name);
-    add("world_up", "1 while the world is running.", listing.state ? 1 : 0);
-    if (!listing.state) {
+  void add_world(const WorldStatus& status) {
+    labels_ = label("world", status.name);
+    add("world_up", "1 while the world is running.", status.state ? 1 : 0);
+    if (!status.state) {
       return;
     }
-    const ServerState& state = *listing.state;
+    const ServerState& state = *status.state;
     const Readings readings = state.meters.read();
     add("tick", "The number of the last tick.", state.tick.load());
     add_tick_times(readings);
@@ -40,7 +40,7 @@ class Exposition {
           readings.journal_lag_seconds);
     }
     for (const Readings::System& system : readings.systems) {
-      labels_ = label("world", listing.name) + "," + label("system", system.name);
+      labels_ = label("world", status.name) + "," + label("system", system.name);
       add("system_seconds_total", "Time in a system, summed over the threads.", system.seconds);
       add("system_runs_total", "Ticks in which a system has run.", system.runs);
     }
@@ -91,11 +91,11 @@ class Exposition {
 
 }  // namespace
 
-std::string metrics_text(std::span<const Listing> worlds) {
+std::string metrics_text(std::span<const WorldStatus> worlds) {
   Exposition exposition;
-  for (const Listing& listing : worlds) {
-    if (!listing.name.empty()) {
-      exposition.add_world(listing);
+  for (const WorldStatus& status : worlds) {
+    if (!status.name.empty()) {
+      exposition.add_world(status);
     }
   }
   return exposition.text();

@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "exchange/directory.hpp"
+#include "exchange/world_directory.hpp"
 
 namespace orrery::server {
 
-std::string metrics_text(std::span<const Listing> worlds);
+std::string metrics_text(std::span<const WorldStatus> worlds);
 
 }  // namespace orrery::server

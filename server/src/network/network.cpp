@@ -14,12 +14,12 @@
 
 #include "base/log.hpp"
 #include "base/secret.hpp"
-#include "network/address_tally.hpp"
+#include "network/address_counts.hpp"
 #include "network/http_exchange.hpp"
 #include "network/http_page.hpp"
 #include "network/listener.hpp"
 #include "network/session.hpp"
-#include "network/tls_conversation.hpp"
+#include "network/tls_handler.hpp"
 
 namespace orrery::server {
 namespace {
@@ -36,26 +36,26 @@ constexpr int accepts_per_turn = 64;
 constexpr int max_warnings_per_second = 10;
 
 // A client tries again after `other`, and gives up after `no_world`.
-std::shared_ptr<ServerState> world_named(const Directory& worlds, const std::string& name) {
+std::shared_ptr<ServerState> world_named(const WorldDirectory& worlds, const std::string& name) {
   using protocol::Reason;
-  const std::optional<Listing> listing = worlds.find(name);
-  if (!listing) {
+  const std::optional<WorldStatus> status = worlds.find(name);
+  if (!status) {
     throw protocol::ProtocolError("there is no world named '" + name + "'",
                                   worlds.ready ? Reason::no_world : Reason::other);
   }
-  if (!listing->state) {
-    const bool for_good = listing->stage == Listing::Stage::failed && worlds.all().size() > 1;
-    throw protocol::ProtocolError(listing->why_not_running(),
+  if (!status->state) {
+    const bool for_good = status->stage == WorldStatus::Stage::failed && worlds.all().size() > 1;
+    throw protocol::ProtocolError(status->why_not_running(),
                                   for_good ? Reason::no_world : Reason::other);
   }
-  return listing->state;
+  return status->state;
 }
 
 }  // namespace
 
 class Network::Thread {
  public:
-  Thread(NetworkOptions options, Directory& worlds, Log& log)
+  Thread(NetworkOptions options, WorldDirectory& worlds, Log& log)
       : options_(std::move(options)),
         worlds_(&worlds),
         log_(&log),
@@ -183,17 +183,17 @@ class Network::Thread {
       std::erase(http_.connections, upgraded);
       clients_.connections.push_back(upgraded);
     };
-    auto conversation =
+    auto handler =
         &listener == &http_ ? open_exchange(connection) : open_session(connection, crowded);
     if (options_.tls) {
-      conversation = std::make_unique<TlsConversation>(protocol::TlsStream(*options_.tls),
-                                                       std::move(conversation));
+      handler =
+          std::make_unique<TlsHandler>(protocol::TlsStream(*options_.tls), std::move(handler));
     }
     listener.connections.push_back(connection);
-    connection->start(std::move(conversation));
+    connection->start(std::move(handler));
   }
 
-  std::unique_ptr<Conversation> open_exchange(const std::weak_ptr<Connection>& connection) {
+  std::unique_ptr<ConnectionHandler> open_exchange(const std::weak_ptr<Connection>& connection) {
     const auto open = [this, connection](TimePoint /*now*/) {
       return clients_.connections.size() < clients_.limit ? open_session(connection, false)
                                                           : nullptr;
@@ -202,8 +202,8 @@ class Network::Thread {
                                           Clock::now());
   }
 
-  std::unique_ptr<Conversation> open_session(const std::weak_ptr<Connection>& connection,
-                                             bool crowded) {
+  std::unique_ptr<ConnectionHandler> open_session(const std::weak_ptr<Connection>& connection,
+                                                  bool crowded) {
     const auto enter = [this, connection](const std::string& name) {
       std::shared_ptr<ServerState> world = world_named(*worlds_, name);
       audiences_[world.get()].push_back(connection.lock());
@@ -211,7 +211,7 @@ class Network::Thread {
     };
     auto session =
         std::make_unique<Session>(enter, options_.limits, Clock::now(),
-                                  AddressTally::key_of(connection.lock()->peer().address()));
+                                  AddressCounts::key_of(connection.lock()->peer().address()));
     if (crowded || full()) {
       session->refuse(protocol::Reason::server_full,
                       "the server is at its limit of " +
@@ -296,7 +296,7 @@ class Network::Thread {
   }
 
   NetworkOptions options_;
-  Directory* worlds_;
+  WorldDirectory* worlds_;
   Log* log_;
   asio::io_context io_;
   Listener clients_;
@@ -306,7 +306,7 @@ class Network::Thread {
   bool made_up_token_;
   /// The connections of each world. A session keeps its world's state alive.
   std::map<const ServerState*, Connections> audiences_;
-  AddressTally addresses_;
+  AddressCounts addresses_;
   asio::steady_timer timer_{io_};
   TimePoint swept_at_ = Clock::now();
   TimePoint woke_at_;
@@ -316,7 +316,7 @@ class Network::Thread {
   std::jthread thread_;
 };
 
-Network::Network(const NetworkOptions& options, Directory& worlds, Log& log)
+Network::Network(const NetworkOptions& options, WorldDirectory& worlds, Log& log)
     : thread_(std::make_unique<Thread>(options, worlds, log)) {}
 
 Network::~Network() = default;

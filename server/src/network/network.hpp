@@ -14,7 +14,7 @@
 
 namespace orrery::server {
 
-class Directory;
+class WorldDirectory;
 class Log;
 struct ServerState;
 
@@ -32,7 +32,7 @@ struct NetworkOptions {
 class Network {
  public:
   /// Throws InputError for a bad address, and std::runtime_error if a port cannot be had.
-  Network(const NetworkOptions& options, Directory& worlds, Log& log);
+  Network(const NetworkOptions& options, WorldDirectory& worlds, Log& log);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   /// Says goodbye to the clients, and gives them a moment to hear it.

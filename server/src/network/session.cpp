@@ -30,7 +30,7 @@ Session::Session(ServerState& state, TimePoint now, const Limits& limits)
 
 Session::~Session() {
   if (state_) {
-    state_->feed.release(parcel_.bytes);
+    state_->feed.release(batch_.bytes);
   }
 }
 
@@ -58,10 +58,10 @@ void Session::receive_end(TimePoint now) {
 
 void Session::handle(protocol::ClientMessage message, TimePoint now) {
   const auto* hello = std::get_if<protocol::Hello>(&message);
-  if (follower_.has_value() == (hello != nullptr)) {
-    throw ProtocolError(follower_ ? "a second Hello was sent" : "the first message must be Hello");
+  if (builder_.has_value() == (hello != nullptr)) {
+    throw ProtocolError(builder_ ? "a second Hello was sent" : "the first message must be Hello");
   }
-  if (!follower_) {
+  if (!builder_) {
     greet(*hello, now);
   } else if (const auto* ack = std::get_if<protocol::Ack>(&message)) {
     last_progress_at_ = window_.echoed(ack->tick, now) ? now : last_progress_at_;
@@ -76,16 +76,16 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
     change_views(now);
   } else if (const auto* resync = std::get_if<protocol::Resync>(&message)) {
     ++state_->resyncs;
-    follower_->resync(resync->streams);
-  } else if (visit_) {
-    play(std::move(message), *visit_);
+    builder_->resync(resync->streams);
+  } else if (player_connection_) {
+    play(std::move(message), *player_connection_);
   }
 }
 
 void Session::change_views(TimePoint now) {
-  if (follower_ && next_views_ && now >= next_views_at_) {
-    follower_->set_views(next_views_->serial,
-                         lenses_of(next_views_->views, state_->welcome.schema));
+  if (builder_ && next_views_ && now >= next_views_at_) {
+    builder_->set_views(next_views_->serial,
+                        resolve_views(next_views_->views, state_->welcome.schema));
     next_views_.reset();
     // A client that has been quiet may change them twice in a row.
     const Clock::duration interval = duration_of(1 / limits_.view_rate);
@@ -93,15 +93,15 @@ void Session::change_views(TimePoint now) {
   }
 }
 
-void Session::play(protocol::ClientMessage message, Visit& visit) {
+void Session::play(protocol::ClientMessage message, PlayerConnection& connection) {
   if (auto* input = std::get_if<protocol::Input>(&message)) {
-    visit.take(std::move(*input), state_->next_input_tick);
+    connection.take(std::move(*input), state_->next_input_tick);
   } else if (auto* commands = std::get_if<protocol::Commands>(&message)) {
-    visit.take(std::move(*commands));
+    connection.take(std::move(*commands));
   } else if (auto* join = std::get_if<protocol::Join>(&message)) {
-    visit.take(std::move(*join));
+    connection.take(std::move(*join));
   } else if (std::holds_alternative<protocol::Leave>(message)) {
-    visit.take(protocol::Leave{});
+    connection.take(protocol::Leave{});
   }
 }
 
@@ -118,7 +118,8 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
                         Reason::wrong_version);
   }
   state_ = find_(hello.world);
-  Pass pass = state_->gate.check(hello.token, state_->name, std::chrono::system_clock::now());
+  TokenClaims granted =
+      state_->token_verifier.check(hello.token, state_->name, std::chrono::system_clock::now());
   protocol::Welcome welcome = state_->welcome;
   welcome.version = *version;
   welcome.capabilities = hello.capabilities & protocol::capability::all;
@@ -130,14 +131,14 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
   last_progress_at_ = now;
 
   // Spectators may be allowed to see more than a player is.
-  const bool spectates = pass.role != Role::player || hello.token.empty();
+  const bool spectates = granted.role != Role::player || hello.token.empty();
   const bool packed = (welcome.capabilities & protocol::capability::packed) != 0;
-  follower_.emplace(state_->feed, Wish{.encoding = packed ? protocol::Encoding::packed
-                                                          : protocol::Encoding::plain,
-                                       .spectates = spectates,
-                                       .views = lenses_of(hello.views, welcome.schema)});
-  visit_.emplace(state_->lobby, follower_->id(), std::move(pass),
-                 Origin{address_, limits_.per_address});
+  builder_.emplace(state_->feed, ViewRequest{.encoding = packed ? protocol::Encoding::packed
+                                                                : protocol::Encoding::plain,
+                                             .spectates = spectates,
+                                             .views = resolve_views(hello.views, welcome.schema)});
+  player_connection_.emplace(state_->player_queues, builder_->id(), std::move(granted),
+                             Origin{address_, limits_.per_address});
 }
 
 std::span<const protocol::Bytes> Session::output(TimePoint now) {
@@ -160,26 +161,26 @@ void Session::refill(TimePoint now) {
     state_->collect();
   }
   change_views(now);
-  state_->feed.release(parcel_.bytes);
-  parcel_.clear();
-  mail_.clear();
+  state_->feed.release(batch_.bytes);
+  batch_.clear();
+  mailbox_.clear();
   if (!awaits_client()) {
     last_progress_at_ = now;
   }
-  if (const auto token = std::exchange(ping_, std::nullopt); token && follower_) {
+  if (const auto token = std::exchange(ping_, std::nullopt); token && builder_) {
     const std::chrono::nanoseconds clock = now - state_->tick_zero_at.load();
     queue(protocol::encode(protocol::Pong{*token, static_cast<std::uint64_t>(clock.count())}));
   }
   // Its pings are not being read, so it would take the silence for a dead link.
-  if (visit_ && visit_->backed_up() && now >= next_heartbeat_at_) {
+  if (player_connection_ && player_connection_->backed_up() && now >= next_heartbeat_at_) {
     next_heartbeat_at_ = now + std::chrono::seconds(1);
     queue(protocol::encode(protocol::Answers{}));
   }
   queue_snapshot(now);
-  if (visit_) {
-    queue_mail(visit_->mail(), now);
+  if (player_connection_) {
+    queue_mailbox(player_connection_->mailbox(), now);
   }
-  if (visit_ && visit_->is_service()) {
+  if (player_connection_ && player_connection_->is_service()) {
     reader_.set_limit(protocol::max_service_payload);
   }
   if (world_closed && unsent_.empty()) {
@@ -187,48 +188,48 @@ void Session::refill(TimePoint now) {
   }
 }
 
-void Session::queue_mail(Mail& mail, TimePoint now) {
-  mail_.swap(mail.frames);
-  mail.bytes = 0;
-  for (const auto& frames : mail_) {
+void Session::queue_mailbox(Mailbox& mailbox, TimePoint now) {
+  mailbox_.swap(mailbox.frames);
+  mailbox.bytes = 0;
+  for (const auto& frames : mailbox_) {
     unsent_.emplace_back(*frames);
     window_.sent(frames->size(), std::nullopt, now);
     bytes_to_read_ = bytes_queued_ += frames->size();
   }
-  if (unsent_.empty() && mail.goodbye) {
-    const protocol::Goodbye goodbye = *mail.goodbye;
+  if (unsent_.empty() && mailbox.goodbye) {
+    const protocol::Goodbye goodbye = *mailbox.goodbye;
     goodbye.reason == Reason::not_reading ? refuse(goodbye.reason, goodbye.detail, now)
                                           : close(goodbye, now);
   }
 }
 
 void Session::queue_snapshot(TimePoint now) {
-  if (!follower_ || !visit_ || !follower_->has_news()) {
+  if (!builder_ || !player_connection_ || !builder_->has_news()) {
     return;
   }
   const std::size_t budget = std::min(window_.budget(now), state_->feed.room());
   if (budget == 0) {
-    follower_->wait();
+    builder_->wait();
     return;
   }
-  protocol::Snapshot snapshot = follower_->take(budget, parcel_);
-  if (follower_->wants_too_much()) {
-    parcel_.clear();
+  protocol::Snapshot snapshot = builder_->take(budget, batch_);
+  if (builder_->wants_too_much()) {
+    batch_.clear();
     refuse(Reason::too_large,
            "one cell in view holds more than a frame can: ask for the packed encoding, fewer "
            "components or another place",
            now);
     return;
   }
-  state_->feed.hold(parcel_.bytes);
-  snapshot.input_lead = visit_->input_lead();
+  state_->feed.hold(batch_.bytes);
+  snapshot.input_lead = player_connection_->input_lead();
   snapshot.durable_tick = state_->durable_tick;
-  snapshot.echo = window_.wants_echo(parcel_.bytes, now);
+  snapshot.echo = window_.wants_echo(batch_.bytes, now);
   queue(protocol::encode(snapshot));
-  window_.sent(unsent_.back().size() + parcel_.bytes,
+  window_.sent(unsent_.back().size() + batch_.bytes,
                snapshot.echo ? std::optional(snapshot.tick) : std::nullopt, now);
-  unsent_.insert(unsent_.end(), parcel_.blocks.begin(), parcel_.blocks.end());
-  bytes_to_read_ = bytes_queued_ += parcel_.bytes;
+  unsent_.insert(unsent_.end(), batch_.blocks.begin(), batch_.blocks.end());
+  bytes_to_read_ = bytes_queued_ += batch_.bytes;
 }
 
 void Session::queue(protocol::Frame frame) {
@@ -241,7 +242,7 @@ bool Session::awaits_client() const {
 }
 
 void Session::sent(std::size_t bytes, TimePoint now) {
-  if (visit_ && visit_->busy()) {
+  if (player_connection_ && player_connection_->busy()) {
     last_progress_at_ = now;
   }
   if (state_) {
@@ -262,12 +263,12 @@ bool Session::check_deadlines(TimePoint now) {
   }
   // While nothing is read, the client cannot finish a frame, and its echoes wait behind its
   // commands.
-  if (visit_ && visit_->busy()) {
+  if (player_connection_ && player_connection_->busy()) {
     frame_started_at_ = now;
     last_progress_at_ = first_unsent_ == unsent_.size() ? now : last_progress_at_;
   }
   const Clock::duration read_timeout = duration_of(limits_.handshake_seconds);
-  if (!follower_ && now - opened_at_ >= read_timeout) {
+  if (!builder_ && now - opened_at_ >= read_timeout) {
     refuse(reader_.inside_frame() ? Reason::truncated : Reason::timed_out,
            "no complete Hello came within " + in_words(read_timeout), now);
   } else if (reader_.inside_frame() && now - frame_started_at_ >= read_timeout) {
@@ -295,8 +296,8 @@ void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
     return;
   }
   closed_at_ = now;
-  visit_.reset();
-  follower_.reset();
+  player_connection_.reset();
+  builder_.reset();
   unsent_.resize(std::min(unsent_.size(), first_unsent_ + 1));
   queue(protocol::encode(goodbye));
 }

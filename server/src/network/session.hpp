@@ -1,4 +1,4 @@
-// A client's conversation in Orrery's protocol: the handshake, then snapshots, and play.
+// Handles a client's connection in Orrery's protocol: the handshake, then snapshots, and play.
 //
 // It skips rather than queues. A new snapshot is taken only when the last has been sent in full and
 // the link has room, so a client holds at most one, made of blocks that all clients share.
@@ -14,15 +14,15 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "exchange/server_state.hpp"
-#include "network/conversation.hpp"
+#include "network/connection_handler.hpp"
 #include "network/limits.hpp"
 #include "network/send_window.hpp"
-#include "players/visit.hpp"
-#include "replication/follower.hpp"
+#include "players/player_connection.hpp"
+#include "replication/snapshot_builder.hpp"
 
 namespace orrery::server {
 
-class Session final : public Conversation {
+class Session final : public ConnectionHandler {
  public:
   /// How long a client may give no sign of reading, while something is on its way to it.
   static constexpr std::chrono::seconds write_timeout{10};
@@ -39,7 +39,9 @@ class Session final : public Conversation {
   ~Session() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
-  [[nodiscard]] bool wants_input() const override { return !visit_ || !visit_->backed_up(); }
+  [[nodiscard]] bool wants_input() const override {
+    return !player_connection_ || !player_connection_->backed_up();
+  }
   void receive_end(TimePoint now) override;
   std::span<const protocol::Bytes> output(TimePoint now) override;
   void sent(std::size_t bytes, TimePoint now) override;
@@ -52,17 +54,17 @@ class Session final : public Conversation {
   void refuse(protocol::Reason reason, const std::string& detail, TimePoint now);
 
   /// 0 before the handshake, and after the goodbye.
-  [[nodiscard]] ClientId id() const { return follower_ ? follower_->id() : 0; }
+  [[nodiscard]] ClientId id() const { return builder_ ? builder_->id() : 0; }
 
  private:
   void handle(protocol::ClientMessage message, TimePoint now);
-  void play(protocol::ClientMessage message, Visit& visit);
+  void play(protocol::ClientMessage message, PlayerConnection& connection);
   void greet(const protocol::Hello& hello, TimePoint now);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
   void change_views(TimePoint now);
   void refill(TimePoint now);
   void queue_snapshot(TimePoint now);
-  void queue_mail(Mail& mail, TimePoint now);
+  void queue_mailbox(Mailbox& mailbox, TimePoint now);
   void queue(protocol::Frame frame);
   [[nodiscard]] bool awaits_client() const;
 
@@ -76,8 +78,8 @@ class Session final : public Conversation {
   std::string client_;
   std::string complaint_;
   /// From the handshake to the goodbye.
-  std::optional<Follower> follower_;
-  std::optional<Visit> visit_;
+  std::optional<SnapshotBuilder> builder_;
+  std::optional<PlayerConnection> player_connection_;
   SendWindow window_;
   /// The latest that came too soon after another, and when that stops being so.
   std::optional<protocol::SetViews> next_views_;
@@ -94,8 +96,8 @@ class Session final : public Conversation {
   std::vector<protocol::Bytes> unsent_;
   std::size_t first_unsent_ = 0;
   std::vector<protocol::Frame> own_frames_;
-  Parcel parcel_;
-  std::vector<std::shared_ptr<const protocol::Frame>> mail_;
+  BlockBatch batch_;
+  std::vector<std::shared_ptr<const protocol::Frame>> mailbox_;
 
   TimePoint opened_at_;
   TimePoint frame_started_at_;

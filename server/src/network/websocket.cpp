@@ -17,9 +17,9 @@ constexpr std::size_t max_message_bytes = std::size_t{32} << 10;
 // Each ping queues a pong. A peer that has this many waiting is not read from.
 constexpr std::size_t max_queued_messages = 16;
 
-class WebSocket final : public Conversation {
+class WebSocket final : public ConnectionHandler {
  public:
-  WebSocket(std::string handshake, std::unique_ptr<Conversation> carried)
+  WebSocket(std::string handshake, std::unique_ptr<ConnectionHandler> carried)
       : carried_(std::move(carried)), out_(std::move(handshake)) {
     wslay_event_callbacks callbacks{};
     callbacks.recv_callback = on_read;
@@ -129,7 +129,7 @@ class WebSocket final : public Conversation {
     }
   }
 
-  std::unique_ptr<Conversation> carried_;
+  std::unique_ptr<ConnectionHandler> carried_;
   wslay_event_context_ptr context_ = nullptr;
   std::string complaint_;
 
@@ -158,8 +158,8 @@ std::string websocket_handshake(std::string_view key) {
          std::string(base64.begin(), base64.begin() + size) + "\r\n\r\n";
 }
 
-std::unique_ptr<Conversation> make_websocket(std::string handshake,
-                                             std::unique_ptr<Conversation> carried) {
+std::unique_ptr<ConnectionHandler> make_websocket(std::string handshake,
+                                                  std::unique_ptr<ConnectionHandler> carried) {
   return std::make_unique<WebSocket>(std::move(handshake), std::move(carried));
 }
 

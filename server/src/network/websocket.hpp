@@ -1,4 +1,4 @@
-// Carries a conversation over a WebSocket. Its bytes travel in binary messages, whose boundaries
+// Wraps another handler in a WebSocket. Its bytes travel in binary messages, whose boundaries
 // mean nothing. The framing library is behind this file alone.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "network/conversation.hpp"
+#include "network/connection_handler.hpp"
 
 namespace orrery::server {
 
@@ -14,7 +14,7 @@ namespace orrery::server {
 std::string websocket_handshake(std::string_view key);
 
 /// Its output starts with the handshake.
-std::unique_ptr<Conversation> make_websocket(std::string handshake,
-                                             std::unique_ptr<Conversation> carried);
+std::unique_ptr<ConnectionHandler> make_websocket(std::string handshake,
+                                                  std::unique_ptr<ConnectionHandler> carried);
 
 }  // namespace orrery::server

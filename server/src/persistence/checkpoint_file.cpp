@@ -86,8 +86,8 @@ static void transfer(Archive& archive, SceneSource& scene) {
   archive(scene.name, scene.origin, scene.path, scene.text);
 }
 
-static void transfer(Archive& archive, ShelvedScene& shelved) {
-  archive(shelved.outer, shelved.name, shelved.source);
+static void transfer(Archive& archive, CachedScene& cached) {
+  archive(cached.outer, cached.name, cached.source);
 }
 
 static void transfer(Archive& archive, AssetHash& asset) { archive(asset.name, asset.sha256); }

@@ -24,7 +24,7 @@ DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& applic
     : disk_(std::move(disk)) {
   Recorder::Lineage lineage{logic_of(application), Catalogue(*disk_).last_serial};
   if (lineage.last_serial == 0) {
-    world_ = std::make_shared<Incarnation>(application, open);
+    world_ = std::make_shared<RestorableSimulation>(application, open);
     log.info("starting a new world in " + disk_->path());
   } else {
     Replayer replayer(*disk_, application, open, log);

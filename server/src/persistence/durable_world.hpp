@@ -26,7 +26,7 @@ class DurableWorld {
   SegmentEnd recover(Replayer& replayer, Log& log);
 
   std::unique_ptr<Disk> disk_;
-  std::shared_ptr<Incarnation> world_;
+  std::shared_ptr<RestorableSimulation> world_;
   std::unique_ptr<Recorder> recorder_;
 };
 

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
 
-Recorder::Recorder(Disk& disk, const Incarnation& world, Lineage lineage,
+Recorder::Recorder(Disk& disk, const RestorableSimulation& world, Lineage lineage,
                    const SaveOptions& options, Log& log)
     : world_(&world),
       lineage_(std::move(lineage)),
@@ -118,7 +118,7 @@ void Recorder::start_checkpoint(bool afresh) {
   writer_.start({.identity = world_->setup().identity,
                  .start = {++lineage_.last_serial, tick()},
                  .logic = lineage_.logic,
-                 .structs = simulation.door().structs()},
+                 .structs = simulation.applier().structs()},
                 file.get_future(), afresh);
   job_ =
       background_.start([this, checkpoint = world_->outline(), file = std::move(file)]() mutable {

@@ -10,10 +10,10 @@
 
 #include <orrery/ecs/detail/world_copy.hpp>
 
-#include "persistence/background.hpp"
+#include "persistence/background_thread.hpp"
 #include "persistence/disk_writer.hpp"
-#include "persistence/incarnation.hpp"
 #include "persistence/options.hpp"
+#include "persistence/restorable_simulation.hpp"
 
 namespace orrery::server {
 
@@ -28,8 +28,8 @@ class Recorder {
   };
 
   /// Writes a checkpoint and starts a segment, or throws std::runtime_error.
-  Recorder(Disk& disk, const Incarnation& world, Lineage lineage, const SaveOptions& options,
-           Log& log);
+  Recorder(Disk& disk, const RestorableSimulation& world, Lineage lineage,
+           const SaveOptions& options, Log& log);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
@@ -65,7 +65,7 @@ class Recorder {
   void start_hash();
   void require_success();
 
-  const Incarnation* world_;
+  const RestorableSimulation* world_;
   Lineage lineage_;
   SaveOptions options_;
   Log* log_;
@@ -92,7 +92,7 @@ class Recorder {
 
   /// The job has it while it runs.
   detail::WorldCopy copy_;
-  Background<RecordedHash> background_;
+  BackgroundThread<RecordedHash> background_;
   std::future<RecordedHash> job_;
   DiskWriter writer_;
 };

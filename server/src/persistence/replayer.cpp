@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/log.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
 
@@ -80,7 +80,8 @@ bool Replayer::try_load(SavePoint point) {
   if (!checkpoint) {
     return false;
   }
-  world_ = std::make_shared<Incarnation>(*application_, *options_, std::move(*checkpoint), *log_);
+  world_ = std::make_shared<RestorableSimulation>(*application_, *options_, std::move(*checkpoint),
+                                                  *log_);
   serial_ = point.serial;
   segment_.reset();
   diverged_ = false;
@@ -96,7 +97,7 @@ void Replayer::enter(std::unique_ptr<Segment> segment) {
     throw std::runtime_error(path_of(header.start.journal()) + " is of another world");
   }
   serial_ = header.start.serial;
-  values_ = {header.structs, simulation().door().structs()};
+  values_ = {header.structs, simulation().applier().structs()};
   next_entry_ = segment->next_entry();
   segment_ = std::move(segment);
   if (other_logic().empty()) {

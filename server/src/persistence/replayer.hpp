@@ -8,8 +8,8 @@
 #include <set>
 #include <vector>
 
-#include "persistence/incarnation.hpp"
 #include "persistence/journal_file.hpp"
+#include "persistence/restorable_simulation.hpp"
 #include "persistence/value_match.hpp"
 
 namespace orrery::server {
@@ -44,7 +44,7 @@ class Replayer {
 
   [[nodiscard]] Simulation& simulation() const { return world_->simulation(); }
   [[nodiscard]] std::uint64_t tick() const { return simulation().world().time().tick; }
-  [[nodiscard]] const std::shared_ptr<Incarnation>& world() const { return world_; }
+  [[nodiscard]] const std::shared_ptr<RestorableSimulation>& world() const { return world_; }
 
   /// The one that it is in, or null.
   [[nodiscard]] const Segment* segment() const { return segment_.get(); }
@@ -70,7 +70,7 @@ class Replayer {
   Catalogue catalogue_;
   std::set<SavePoint> corrupt_;
 
-  std::shared_ptr<Incarnation> world_;
+  std::shared_ptr<RestorableSimulation> world_;
   /// Of the segment, or with none, of the checkpoint.
   std::uint64_t serial_ = 0;
   std::unique_ptr<Segment> segment_;

@@ -16,7 +16,7 @@ namespace {
 
 // So that its assets are found from any working directory.
 void make_absolute(SceneSource& source) {
-  source.shelf.reset();
+  source.cache.reset();
   if (!source.path.empty()) {
     source.origin = std::filesystem::absolute(source.origin).string();
   }
@@ -24,19 +24,19 @@ void make_absolute(SceneSource& source) {
 
 void read_scenes(Setup& setup, const OpenOptions& options) {
   const std::span<const BuiltInScene> built_in = options.simulation.built_in_scenes;
-  const auto shelf = std::make_shared<SceneShelf>();
+  const auto cache = std::make_shared<SceneCache>();
   setup.scene = find_scene(options.scene, built_in);
-  setup.scene.shelf = shelf;
+  setup.scene.cache = cache;
   static_cast<void>(SceneFile(setup.scene, setup.overrides, built_in));
-  setup.sub_scenes = *shelf;
+  setup.sub_scenes = *cache;
   make_absolute(setup.scene);
-  for (ShelvedScene& shelved : setup.sub_scenes) {
-    make_absolute(shelved.source);
+  for (CachedScene& cached : setup.sub_scenes) {
+    make_absolute(cached.source);
   }
 }
 
 bool same_texts(const Setup& a, const Setup& b) {
-  const auto text = [](const ShelvedScene& own) -> const std::string& { return own.source.text; };
+  const auto text = [](const CachedScene& own) -> const std::string& { return own.source.text; };
   return a.scene.text == b.scene.text &&
          std::ranges::equal(a.sub_scenes, b.sub_scenes, {}, text, text);
 }
@@ -71,7 +71,7 @@ void refuse_other_number(const char* flag, bool given, std::uint64_t value, std:
 
 SceneSource Setup::source() const {
   SceneSource source = scene;
-  source.shelf = std::make_shared<SceneShelf>(sub_scenes);
+  source.cache = std::make_shared<SceneCache>(sub_scenes);
   return source;
 }
 
@@ -105,7 +105,7 @@ bool reconcile(Setup& saved, const OpenOptions& options, Log& log) {
     read_scenes(given, options);
   }
   if (options.replace_scene && !std::ranges::equal(given.sub_scenes, saved.sub_scenes, {},
-                                                   &ShelvedScene::name, &ShelvedScene::name)) {
+                                                   &CachedScene::name, &CachedScene::name)) {
     throw InputError(
         "--replace-scene cannot add, remove or reorder sub-scenes, which the world knows by "
         "number");

@@ -25,7 +25,7 @@ struct Setup {
   WorldSettings world{};
   std::vector<std::string> overrides{};
   SceneSource scene{};
-  SceneShelf sub_scenes{};
+  SceneCache sub_scenes{};
   std::vector<AssetHash> assets{};
 
   /// The scene, whose sub-scenes then come from here and not from their files.

@@ -20,7 +20,7 @@ bool is_whole(ValueKind kind) {
 
 bool is_real(ValueKind kind) { return kind == ValueKind::float32 || kind == ValueKind::float64; }
 
-// A word does not say how wide its field is. The door refuses a number that is out of range.
+// A word does not say how wide its field is. EntryApplier refuses a number that is out of range.
 std::optional<Word> convert_word(Word word, const FieldSchema& from, const FieldSchema& to) {
   if (const std::string_view name = from.name_of(word); !name.empty() && !to.enumerators.empty()) {
     const auto found = std::ranges::find(to.enumerators, name, &protocol::Enumerator::name);

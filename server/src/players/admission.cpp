@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/secret.hpp"
-#include "players/reception.hpp"
-#include "simulation/door.hpp"
+#include "players/player_sessions.hpp"
+#include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
 namespace {
@@ -43,39 +43,40 @@ std::optional<protocol::Value> claims_value(protocol::Fields claims,
 
 }  // namespace
 
-void Reception::admit(Arrival& arrival) {
-  const bool service = !arrival.join.service.empty();
+void PlayerSessions::admit(JoinRequest& request) {
+  const bool service = !request.join.service.empty();
   std::string token = service ? "" : random_hex(secret_bytes);
   Entity entity;
   if (service) {
-    entity = enlist(arrival);
-  } else if (arrival.join.resume.empty()) {
-    entity = join(arrival, sha256_hex(token));
+    entity = enlist(request);
+  } else if (request.join.resume.empty()) {
+    entity = join(request, sha256_hex(token));
   } else {
-    entity = resume(arrival, token);
+    entity = resume(request, token);
   }
-  Guest& guest = guests_.at(entity);
-  release(guest, {{Reason::replaced, "another connection has taken its place"}});
-  guest.client = arrival.client;
-  guest.inbox = std::move(arrival.inbox);
-  guest.admission = {entity.id(), token, guest.last_command,
-                     static_cast<std::uint32_t>(options_.grace_seconds * 1000)};
+  PlayerRecord& record = records_.at(entity);
+  release(record, {{Reason::replaced, "another connection has taken its place"}});
+  record.client = request.client;
+  record.inbox = std::move(request.inbox);
+  record.admission = {entity.id(), token, record.last_command,
+                      static_cast<std::uint32_t>(options_.grace_seconds * 1000)};
   if (!service) {
     index_ticket(entity);
   }
 }
 
-Entity Reception::enlist(const Arrival& arrival) {
+Entity PlayerSessions::enlist(const JoinRequest& request) {
   const Entity entity =
-      entity_of(simulation_->apply({.kind = Entry::Kind::enlist, .name = arrival.join.service}));
+      entity_of(simulation_->apply({.kind = Entry::Kind::enlist, .name = request.join.service}));
   const std::uint64_t last = simulation_->world().get<Service>(entity).last_command;
   services_ +=
-      guests_.try_emplace(entity, Guest{.service = true, .last_command = last}).second ? 1U : 0U;
+      records_.try_emplace(entity, PlayerRecord{.service = true, .last_command = last}).second ? 1U
+                                                                                               : 0U;
   return entity;
 }
 
-Entity Reception::join(Arrival& arrival, const std::string& hash) {
-  const std::string& account = arrival.pass.subject;
+Entity PlayerSessions::join(JoinRequest& request, const std::string& hash) {
+  const std::string& account = request.granted.subject;
   if (const auto known = by_account_.find(account);
       known != by_account_.end() && stays(known->second)) {
     return entity_of(
@@ -89,27 +90,27 @@ Entity Reception::join(Arrival& arrival, const std::string& hash) {
         "the world is at its limit of " + std::to_string(options_.max_players) + " players",
         Reason::server_full);
   }
-  const auto& [address, most] = arrival.origin;
+  const auto& [address, most] = request.origin;
   if (const auto own = players_by_address_.find(address);
       own != players_by_address_.end() && own->second >= most) {
     throw ProtocolError("the world is at its limit of " + std::to_string(most) +
                             " players from one address, with those that may yet come back",
                         Reason::server_full);
   }
-  const auto& structs = simulation_->door().structs();
+  const auto& structs = simulation_->applier().structs();
   Entry entry{.kind = Entry::Kind::join, .name = account, .text = hash};
-  if (const auto& payload = arrival.join.payload) {
+  if (const auto& payload = request.join.payload) {
     // Or a player could write its own claims.
     if (payload->type != protocol::find_struct(structs, protocol::Use::join)) {
       throw ProtocolError("that is not this world's join payload", Reason::refused);
     }
     entry.values.push_back(*payload);
   }
-  if (auto claims = claims_value(std::move(arrival.pass.claims), structs)) {
+  if (auto claims = claims_value(std::move(request.granted.claims), structs)) {
     entry.values.push_back(std::move(*claims));
   }
   const Entity player = entity_of(simulation_->apply(entry));
-  guests_[player] = {.account = account, .address = address, .is_new = true};
+  records_[player] = {.account = account, .address = address, .is_new = true};
   ++players_by_address_[address];
   if (!account.empty()) {
     by_account_[account] = player;
@@ -117,9 +118,9 @@ Entity Reception::join(Arrival& arrival, const std::string& hash) {
   return player;
 }
 
-Entity Reception::resume(const Arrival& arrival, std::string& token) {
-  const std::string& shown = arrival.join.resume;
-  const Tickets& tickets = simulation_->door().tickets();
+Entity PlayerSessions::resume(const JoinRequest& request, std::string& token) {
+  const std::string& shown = request.join.resume;
+  const Tickets& tickets = simulation_->applier().tickets();
   for (std::size_t start = 0; start < std::min(shown.size(), 2 * secret_digits);
        start += secret_digits) {
     const std::string secret = shown.substr(start, secret_digits);
@@ -128,7 +129,7 @@ Entity Reception::resume(const Arrival& arrival, std::string& token) {
     const auto ticket = tickets.find(found != by_ticket_.end() ? found->second : Entity{});
     if (ticket == tickets.end() ||
         (ticket->second.current != hash && ticket->second.previous != hash) ||
-        !stays(ticket->first) || guests_.at(ticket->first).account != arrival.pass.subject) {
+        !stays(ticket->first) || records_.at(ticket->first).account != request.granted.subject) {
       continue;
     }
     const Entry entry{
@@ -140,24 +141,24 @@ Entity Reception::resume(const Arrival& arrival, std::string& token) {
                       Reason::expired);
 }
 
-bool Reception::stays(Entity player) const {
+bool PlayerSessions::stays(Entity player) const {
   const World& world = simulation_->world();
-  return guests_.contains(player) && world.has<Player>(player) && !world.has<Leaving>(player);
+  return records_.contains(player) && world.has<Player>(player) && !world.has<Leaving>(player);
 }
 
-void Reception::forget(Entity entity, const Guest& guest) {
-  if (const auto known = by_account_.find(guest.account);
+void PlayerSessions::forget(Entity entity, const PlayerRecord& record) {
+  if (const auto known = by_account_.find(record.account);
       known != by_account_.end() && known->second == entity) {
     by_account_.erase(known);
   }
-  if (guest.address && --players_by_address_[*guest.address] == 0) {
-    players_by_address_.erase(*guest.address);
+  if (record.address && --players_by_address_[*record.address] == 0) {
+    players_by_address_.erase(*record.address);
   }
-  services_ -= guest.service ? 1U : 0U;
+  services_ -= record.service ? 1U : 0U;
 }
 
-void Reception::index_ticket(Entity player) {
-  const Tickets& tickets = simulation_->door().tickets();
+void PlayerSessions::index_ticket(Entity player) {
+  const Tickets& tickets = simulation_->applier().tickets();
   if (by_ticket_.size() > 64 + (4 * tickets.size())) {
     std::erase_if(by_ticket_, [&](const auto& entry) {
       const auto ticket = tickets.find(entry.second);

@@ -95,18 +95,19 @@ void flatten_claim(const std::string& name, const Json& claim, protocol::Fields&
 
 }  // namespace
 
-std::string mint_token(const Pass& pass, std::chrono::sys_seconds expiry, std::string_view secret) {
+std::string mint_token(const TokenClaims& granted, std::chrono::sys_seconds expiry,
+                       std::string_view secret) {
   Json claims;
-  for (const auto& [name, scalar] : pass.claims) {
+  for (const auto& [name, scalar] : granted.claims) {
     if (std::ranges::find(reserved_claims, name) != reserved_claims.end()) {
       throw std::invalid_argument("the claim '" + name + "' has a meaning of its own");
     }
     claims[name] = std::visit([](const auto& value) { return Json(value); }, scalar);
   }
-  claims["role"] = role_names.at(static_cast<std::size_t>(pass.role));
+  claims["role"] = role_names.at(static_cast<std::size_t>(granted.role));
   claims["exp"] = expiry.time_since_epoch().count();
   for (const auto& [name, text] :
-       {std::pair("sub", pass.subject), std::pair("world", pass.world)}) {
+       {std::pair("sub", granted.subject), std::pair("world", granted.world)}) {
     if (!text.empty()) {
       claims[name] = text;
     }
@@ -117,8 +118,8 @@ std::string mint_token(const Pass& pass, std::chrono::sys_seconds expiry, std::s
   return body + "." + to_base64url(hmac_sha256(secret, body));
 }
 
-Pass Gate::check(std::string_view token, std::string_view world,
-                 std::chrono::system_clock::time_point now) const {
+TokenClaims TokenVerifier::check(std::string_view token, std::string_view world,
+                                 std::chrono::system_clock::time_point now) const {
   if (token.empty()) {
     if (anonymous == Role::none) {
       turn_away("this server needs a join token");
@@ -141,15 +142,15 @@ Pass Gate::check(std::string_view token, std::string_view world,
   if (role == role_names.end()) {
     turn_away("the token's role must be spectator, player or service");
   }
-  Pass pass{static_cast<Role>(role - role_names.begin()), text_claim(claims, "sub"),
-            text_claim(claims, "world")};
-  if (!pass.world.empty() && pass.world != world) {
+  TokenClaims granted{static_cast<Role>(role - role_names.begin()), text_claim(claims, "sub"),
+                      text_claim(claims, "world")};
+  if (!granted.world.empty() && granted.world != world) {
     turn_away("the token is for another world");
   }
   for (const auto& [name, claim] : claims.items()) {
-    flatten_claim(name, claim, pass.claims);
+    flatten_claim(name, claim, granted.claims);
   }
-  return pass;
+  return granted;
 }
 
 }  // namespace orrery::server

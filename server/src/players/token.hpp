@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "players/pass.hpp"
+#include "players/token_claims.hpp"
 
 namespace orrery::server {
 
@@ -16,18 +16,19 @@ inline constexpr std::size_t min_token_secret_bytes = 32;
 inline constexpr std::array<std::string_view, 4> role_names{"none", "spectator", "player",
                                                             "service"};
 
-std::string mint_token(const Pass& pass, std::chrono::sys_seconds expiry, std::string_view secret);
+std::string mint_token(const TokenClaims& granted, std::chrono::sys_seconds expiry,
+                       std::string_view secret);
 
 /// Who may connect. It does not change once the I/O thread runs.
-struct Gate {
+struct TokenVerifier {
   /// With none, no token is valid.
   std::string secret{};
   /// That of a client with no token.
   Role anonymous = Role::player;
 
   /// Throws ProtocolError, with a reason that has nothing of the token in it.
-  [[nodiscard]] Pass check(std::string_view token, std::string_view world,
-                           std::chrono::system_clock::time_point now) const;
+  [[nodiscard]] TokenClaims check(std::string_view token, std::string_view world,
+                                  std::chrono::system_clock::time_point now) const;
 };
 
 }  // namespace orrery::server

@@ -126,7 +126,7 @@ void Capture::inspect_rows(const Piece& piece, unsigned lane, HasStrayed has_str
     if (has_strayed(entities[row], row)) {
       strays_[lane].push_back(entities[row]);
     } else if (component) {
-      placements.touch<Size>(lane, entities[row], *component, values + (row * Size));
+      placements.mark_dirty<Size>(lane, entities[row], *component, values + (row * Size));
     }
   }
 }

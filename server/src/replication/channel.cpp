@@ -33,24 +33,24 @@ void Channel::add(EncodedBlock block) {
   }
 }
 
-bool Channel::add_since(std::optional<std::uint64_t> tick, Parcel& parcel) const {
-  if (tick && add_deltas(*tick, parcel)) {
+bool Channel::add_since(std::optional<std::uint64_t> tick, BlockBatch& batch) const {
+  if (tick && add_deltas(*tick, batch)) {
     return true;
   }
   if (keyframe_.frame) {
-    parcel.add(keyframe_);
-    add_deltas(keyframe_.tick, parcel);
+    batch.add(keyframe_);
+    add_deltas(keyframe_.tick, batch);
   }
   return keyframe_.frame != nullptr;
 }
 
-bool Channel::add_deltas(std::uint64_t baseline, Parcel& parcel) const {
+bool Channel::add_deltas(std::uint64_t baseline, BlockBatch& batch) const {
   if (newest_.baseline == baseline) {
-    parcel.add(newest_);
+    batch.add(newest_);
     return true;
   }
   const auto first = std::ranges::find(ring_, std::optional(baseline), &EncodedBlock::baseline);
-  std::for_each(first, ring_.end(), [&](const EncodedBlock& block) { parcel.add(block); });
+  std::for_each(first, ring_.end(), [&](const EncodedBlock& block) { batch.add(block); });
   return first != ring_.end();
 }
 

@@ -27,7 +27,7 @@ struct EncodedBlock {
 };
 
 /// Blocks for one client, with what keeps their bytes alive.
-struct Parcel {
+struct BlockBatch {
   std::vector<protocol::Bytes> blocks;
   std::vector<SharedFrame> owners;
   std::size_t bytes = 0;
@@ -68,13 +68,13 @@ class Channel {
 
   /// Adds what takes a client from that tick, or from nothing, to the head. Returns false if that
   /// would need a keyframe, and there is none.
-  bool add_since(std::optional<std::uint64_t> tick, Parcel& parcel) const;
+  bool add_since(std::optional<std::uint64_t> tick, BlockBatch& batch) const;
 
   /// True if it has no keyframe, and none has been asked for yet.
   bool mark_requested();
 
  private:
-  bool add_deltas(std::uint64_t baseline, Parcel& parcel) const;
+  bool add_deltas(std::uint64_t baseline, BlockBatch& batch) const;
 
   std::uint64_t id_;
   std::optional<std::uint64_t> head_;
@@ -90,7 +90,7 @@ class Channel {
 };
 
 /// A block on its way to the I/O thread.
-struct Post {
+struct PostedBlock {
   std::shared_ptr<Channel> channel;
   EncodedBlock block;
 };

@@ -28,38 +28,38 @@ void Feed::collect() {
   }
   for (Publication& publication : publications) {
     progress_ = publication.progress;
-    for (std::size_t ahead = 8; Post & post : publication.posts) {
+    for (std::size_t ahead = 8; PostedBlock & post : publication.posts) {
       if (ahead < publication.posts.size()) {
         protocol::prefetch_object(*publication.posts[ahead++].channel);
       }
       post.channel->add(std::move(post.block));
     }
-    for (auto& [client, verdict] : publication.verdicts) {
-      if (const auto found = verdicts_.find(client); found != verdicts_.end()) {
-        found->second = std::move(verdict);
+    for (auto& [client, update] : publication.updates) {
+      if (const auto found = updates_.find(client); found != updates_.end()) {
+        found->second = std::move(update);
       }
     }
   }
 }
 
-ClientId Feed::join(Wish wish) {
+ClientId Feed::join(ViewRequest request) {
   const ClientId client = next_client_++;
-  verdicts_.try_emplace(client);
+  updates_.try_emplace(client);
   ++clients_;
-  ask(client, std::move(wish));
+  ask(client, std::move(request));
   return client;
 }
 
-void Feed::ask(ClientId client, Wish wish) {
+void Feed::ask(ClientId client, ViewRequest request) {
   const std::scoped_lock lock(mutex_);
-  requests_.wishes[client] = std::move(wish);
+  requests_.view_requests[client] = std::move(request);
 }
 
 void Feed::leave(ClientId client) {
-  verdicts_.erase(client);
+  updates_.erase(client);
   --clients_;
   const std::scoped_lock lock(mutex_);
-  requests_.wishes[client].reset();
+  requests_.view_requests[client].reset();
 }
 
 void Feed::request_keyframe(Channel& channel) {

@@ -1,5 +1,5 @@
 // The one meeting place of the tick thread and the I/O thread. Snapshots go one way, and clients'
-// wishes the other, and the lock covers only handing them over.
+// view requests the other, and the lock covers only handing them over.
 #pragma once
 
 #include <array>
@@ -11,14 +11,14 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "replication/channel.hpp"
-#include "replication/wish.hpp"
+#include "replication/view_request.hpp"
 
 namespace orrery::server {
 
 using ClientId = std::uint64_t;
 
 /// What the tick thread has decided about one client.
-struct Verdict {
+struct SubscriptionUpdate {
   /// Null until the first.
   std::shared_ptr<const Subscription> subscription{};
   std::uint32_t views_serial = 0;
@@ -27,7 +27,7 @@ struct Verdict {
   /// That of its player.
   std::uint64_t input_tick = 0;
 
-  bool operator==(const Verdict&) const = default;
+  bool operator==(const SubscriptionUpdate&) const = default;
 };
 
 /// Where the world stands after a snapshot.
@@ -44,13 +44,13 @@ struct Progress {
 
 struct Publication {
   Progress progress;
-  std::vector<Post> posts;
-  std::vector<std::pair<ClientId, Verdict>> verdicts;
+  std::vector<PostedBlock> posts;
+  std::vector<std::pair<ClientId, SubscriptionUpdate>> updates;
 };
 
 struct Requests {
   /// The latest of each client. None for one that has left.
-  std::map<ClientId, std::optional<Wish>> wishes;
+  std::map<ClientId, std::optional<ViewRequest>> view_requests;
   std::vector<std::uint64_t> keyframes;
 };
 
@@ -76,11 +76,13 @@ class Feed {
   void collect();
   [[nodiscard]] const Progress& progress() const { return progress_; }
 
-  ClientId join(Wish wish);
-  void ask(ClientId client, Wish wish);
+  ClientId join(ViewRequest request);
+  void ask(ClientId client, ViewRequest request);
   void leave(ClientId client);
   /// It stays at this address until the client leaves.
-  [[nodiscard]] const Verdict& verdict(ClientId client) const { return verdicts_.at(client); }
+  [[nodiscard]] const SubscriptionUpdate& update(ClientId client) const {
+    return updates_.at(client);
+  }
   void request_keyframe(Channel& channel);
 
   /// How many bytes of blocks a client may take now.
@@ -100,7 +102,7 @@ class Feed {
 
   // Only the I/O thread uses the rest.
   Progress progress_;
-  std::unordered_map<ClientId, Verdict> verdicts_;
+  std::unordered_map<ClientId, SubscriptionUpdate> updates_;
   ClientId next_client_ = 1;
   std::size_t holding_budget_;
   std::size_t held_ = 0;

@@ -37,7 +37,8 @@ Interest::Terms Interest::terms_for(Cell cell) const {
   return best.value_or(Terms{});
 }
 
-Usher::Usher(World& world, const Placements& placements, Grid grid, double max_view)
+InterestResolver::InterestResolver(World& world, const Placements& placements, Grid grid,
+                                   double max_view)
     : world_(&world),
       placements_(&placements),
       grid_(grid),
@@ -49,7 +50,7 @@ Usher::Usher(World& world, const Placements& placements, Grid grid, double max_v
   }
 }
 
-void Usher::refresh() {
+void InterestResolver::refresh() {
   spectators_ = {};
   if (!selection_) {
     return;
@@ -61,7 +62,7 @@ void Usher::refresh() {
   });
 }
 
-void Usher::seat(ClientId client, Entity entity) {
+void InterestResolver::seat(ClientId client, Entity entity) {
   if (entity) {
     seats_[client] = entity;
   } else {
@@ -69,54 +70,55 @@ void Usher::seat(ClientId client, Entity entity) {
   }
 }
 
-Clearance Usher::clearance_of(ClientId client, const Wish& wish) const {
+Clearance InterestResolver::clearance_of(ClientId client, const ViewRequest& request) const {
   const auto own = seats_.find(client);
-  const Entity otherwise = wish.spectates ? spectators_ : Entity{};
+  const Entity otherwise = request.spectates ? spectators_ : Entity{};
   const Entity entity = own != seats_.end() ? own->second : otherwise;
   const auto* seat = world_->find<Seat>(entity);
   return {seat != nullptr ? seat->teams : 0, world_->alive(entity) ? entity : Entity{}};
 }
 
-std::uint64_t Usher::input_tick_of(const Clearance& clearance) const {
+std::uint64_t InterestResolver::input_tick_of(const Clearance& clearance) const {
   const auto* player = world_->find<Player>(clearance.seat);
   return player != nullptr ? player->input_tick : 0;
 }
 
-Interest Usher::interest_of(ClientId client, Wish& wish, const Interest& previous) const {
-  Interest interest{clearance_of(client, wish), wish.encoding, {}};
-  if (!wish.spectates && !interest.clearance.seat) {
+Interest InterestResolver::interest_of(ClientId client, ViewRequest& request,
+                                       const Interest& previous) const {
+  Interest interest{clearance_of(client, request), request.encoding, {}};
+  if (!request.spectates && !interest.clearance.seat) {
     interest.windows.push_back(window_of({}, nullptr));
     return interest;
   }
-  const auto add = [&](const Lens& lens) {
+  const auto add = [&](const ResolvedView& resolved) {
     const std::size_t index = interest.windows.size();
     interest.windows.push_back(
-        window_of(lens, index < previous.windows.size() ? &previous.windows[index] : nullptr));
+        window_of(resolved, index < previous.windows.size() ? &previous.windows[index] : nullptr));
   };
 
   const Entity seat = interest.clearance.seat;
   const auto* limit = world_->find<ViewLimit>(seat);
-  for (Lens& asked : wish.views) {
+  for (ResolvedView& asked : request.views) {
     // Which cells came would give away where a hidden entity is.
     if (placements_->is_visible(asked.follow, interest.clearance)) {
       follow(asked);
     }
-    Lens lens = asked;
-    lens.width = std::min(lens.width, max_view_);
-    lens.depth = std::min(lens.depth, max_view_);
+    ResolvedView resolved = asked;
+    resolved.width = std::min(resolved.width, max_view_);
+    resolved.depth = std::min(resolved.depth, max_view_);
     if (limit != nullptr) {
-      restrict(lens, *limit);
+      restrict(resolved, *limit);
     }
-    add(lens);
+    add(resolved);
   }
   if (seat) {
     const detail::Elements granted =
         world_->storage().entities().locate(seat).elements(granted_view_);
     for (const GrantedView& view : std::span(reinterpret_cast<const GrantedView*>(granted.bytes),
                                              std::min(granted.count, protocol::max_views))) {
-      Lens lens{view.x, view.z, view.width, view.depth, view.follow, view.tier};
-      follow(lens);
-      add(lens);
+      ResolvedView resolved{view.x, view.z, view.width, view.depth, view.follow, view.tier};
+      follow(resolved);
+      add(resolved);
     }
   }
   if (interest.windows.empty()) {
@@ -125,31 +127,31 @@ Interest Usher::interest_of(ClientId client, Wish& wish, const Interest& previou
   return interest;
 }
 
-void Usher::follow(Lens& lens) const {
-  if (const std::optional<Vec3> position = placements_->position_of(lens.follow)) {
-    lens.x = position->x;
-    lens.z = position->z;
+void InterestResolver::follow(ResolvedView& resolved) const {
+  if (const std::optional<Vec3> position = placements_->position_of(resolved.follow)) {
+    resolved.x = position->x;
+    resolved.z = position->z;
   }
 }
 
 // A limit that is negative or NaN counts as 0.
-void Usher::restrict(Lens& lens, const ViewLimit& limit) const {
+void InterestResolver::restrict(ResolvedView& resolved, const ViewLimit& limit) const {
   const std::optional<Vec3> anchor = placements_->position_of(limit.anchor);
   const double side = limit.anchor && !anchor ? 0 : std::fmax(limit.side, 0);
-  lens.width = std::min(lens.width, side);
-  lens.depth = std::min(lens.depth, side);
-  lens.tier = std::max(lens.tier, limit.fastest_tier);
+  resolved.width = std::min(resolved.width, side);
+  resolved.depth = std::min(resolved.depth, side);
+  resolved.tier = std::max(resolved.tier, limit.fastest_tier);
   if (anchor) {
     const double reach = std::fmax(limit.reach, 0);
-    lens.x = anchor->x + std::clamp(lens.x - anchor->x, -reach, reach);
-    lens.z = anchor->z + std::clamp(lens.z - anchor->z, -reach, reach);
+    resolved.x = anchor->x + std::clamp(resolved.x - anchor->x, -reach, reach);
+    resolved.z = anchor->z + std::clamp(resolved.z - anchor->z, -reach, reach);
   }
 }
 
-Window Usher::window_of(const Lens& lens, const Window* previous) const {
+Window InterestResolver::window_of(const ResolvedView& resolved, const Window* previous) const {
   Window window{
-      {}, {}, std::min<std::uint8_t>(lens.tier, protocol::tier_count - 1), lens.components};
-  if (const bool has_area = lens.width > 0 && lens.depth > 0; !has_area) {
+      {}, {}, std::min<std::uint8_t>(resolved.tier, protocol::tier_count - 1), resolved.components};
+  if (const bool has_area = resolved.width > 0 && resolved.depth > 0; !has_area) {
     return window;
   }
   // An infinite side must reach everywhere, also from a centre that is not finite.
@@ -158,12 +160,13 @@ Window Usher::window_of(const Lens& lens, const Window* previous) const {
     return std::isnan(metres) ? 0 : std::clamp(metres, -most, most);
   };
   const auto with_margin = [&](double margin) {
-    const double half_width = (lens.width / 2) + margin;
-    const double half_depth = (lens.depth / 2) + margin;
-    return CellRange{grid_.containing(finite(lens.x) - half_width, finite(lens.z) - half_depth),
-                     grid_.containing(finite(lens.x) + half_width, finite(lens.z) + half_depth)};
+    const double half_width = (resolved.width / 2) + margin;
+    const double half_depth = (resolved.depth / 2) + margin;
+    return CellRange{
+        grid_.containing(finite(resolved.x) - half_width, finite(resolved.z) - half_depth),
+        grid_.containing(finite(resolved.x) + half_width, finite(resolved.z) + half_depth)};
   };
-  window.centre = grid_.containing(lens.x, lens.z);
+  window.centre = grid_.containing(resolved.x, resolved.z);
   window.cells = with_margin(grid_.hysteresis());
   if (previous != nullptr && previous->cells.area() != 0) {
     const auto [low, high] = window.cells;

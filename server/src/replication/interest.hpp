@@ -44,7 +44,7 @@ struct Interest {
 };
 
 /// A client, as far as it matters for who hears an event.
-struct Onlooker {
+struct EventWatcher {
   ClientId client = 0;
   Teams teams = 0;
   std::span<const Window> windows;
@@ -56,26 +56,26 @@ struct Onlooker {
 };
 
 /// Only the tick thread uses it. The world and the placements must outlive it.
-class Usher {
+class InterestResolver {
  public:
-  Usher(World& world, const Placements& placements, Grid grid, double max_view);
+  InterestResolver(World& world, const Placements& placements, Grid grid, double max_view);
 
   /// Finds the spectators' seat. Call it after each capture.
   void refresh();
 
   /// With no entity, the client has no seat of its own any more.
   void seat(ClientId client, Entity entity);
-  [[nodiscard]] Clearance clearance_of(ClientId client, const Wish& wish) const;
+  [[nodiscard]] Clearance clearance_of(ClientId client, const ViewRequest& request) const;
   [[nodiscard]] std::uint64_t input_tick_of(const Clearance& clearance) const;
 
   /// A view that follows an entity is moved to it, so that it stays there once the entity is gone.
   /// `previous` keeps a view that hovers from changing its cells.
-  Interest interest_of(ClientId client, Wish& wish, const Interest& previous) const;
+  Interest interest_of(ClientId client, ViewRequest& request, const Interest& previous) const;
 
  private:
-  void follow(Lens& lens) const;
-  void restrict(Lens& lens, const ViewLimit& limit) const;
-  [[nodiscard]] Window window_of(const Lens& lens, const Window* previous) const;
+  void follow(ResolvedView& resolved) const;
+  void restrict(ResolvedView& resolved, const ViewLimit& limit) const;
+  [[nodiscard]] Window window_of(const ResolvedView& resolved, const Window* previous) const;
 
   const World* world_;
   const Placements* placements_;

@@ -29,11 +29,11 @@ void sort_and_merge(std::vector<T>& items) {
 
 }  // namespace
 
-Placements::Placements(const World& world, const ComponentCodec& codec, Atlas& atlas,
-                       Touches& touches)
+Placements::Placements(const World& world, const ComponentCodec& codec, RegionGrid& regions,
+                       DirtySlots& dirty_slots)
     : storage_(&world.storage()),
-      atlas_(&atlas),
-      touches_(&touches),
+      regions_(&regions),
+      dirty_slots_(&dirty_slots),
       audience_(storage_->registry().find(component_type<Audience>)),
       owner_(storage_->registry().find(component_type<Owner>)) {
   for (std::size_t index = 0; const protocol::ComponentSchema& component : codec.schema()) {
@@ -96,7 +96,7 @@ Cell Placements::cell_for(const Home& home, Location where) const {
   const Cell cell = home.region != nullptr ? home.region->key().cell : nowhere;
   return cell != nowhere && home.region->bounds().contain(*position)
              ? cell
-             : atlas_->grid().containing(position->x, position->z);
+             : regions_->grid().containing(position->x, position->z);
 }
 
 // A parent that has not been synced yet gives a stale audience, and then queues its children.
@@ -191,16 +191,16 @@ void Placements::settle() {
 
 void Placements::move_home(Entity entity, Home& home, const std::optional<RegionKey>& key) {
   if (home.region != nullptr) {
-    touches_->add(0, *home.region, home.slot);
+    dirty_slots_->add(0, *home.region, home.slot);
     if (home.region->key() == key) {
       return;
     }
     std::exchange(home.region, nullptr)->remove(home.slot);
   }
   if (key) {
-    home.region = &atlas_->at(*key);
+    home.region = &regions_->at(*key);
     home.slot = home.region->add(entity) & (protocol::max_slots - 1);
-    touches_->add(0, *home.region, home.slot);
+    dirty_slots_->add(0, *home.region, home.slot);
   }
 }
 
@@ -261,7 +261,7 @@ void Placements::place_others(Entity entity, Ties& ties, std::vector<RegionKey> 
   const auto old = std::exchange(ties.others, {});
   auto next = old.begin();
   const auto leave_next = [&] {
-    touches_->add(0, *next->first, next->second);
+    dirty_slots_->add(0, *next->first, next->second);
     next->first->remove(next->second);
     ++next;
   };
@@ -272,10 +272,10 @@ void Placements::place_others(Entity entity, Ties& ties, std::vector<RegionKey> 
     if (next != old.end() && next->first->key() == key) {
       ties.others.push_back(*next++);
     } else {
-      Region& region = atlas_->at(key);
+      Region& region = regions_->at(key);
       ties.others.emplace_back(&region, region.add(entity));
     }
-    touches_->add(0, *ties.others.back().first, ties.others.back().second);
+    dirty_slots_->add(0, *ties.others.back().first, ties.others.back().second);
   }
   while (next != old.end()) {
     leave_next();
@@ -309,9 +309,9 @@ void Placements::ask(Entity parent, std::span<const Need> needs, bool wanted) {
   }
 }
 
-void Placements::touch_others(unsigned lane, Entity entity, std::uint16_t component) const {
+void Placements::mark_others_dirty(unsigned lane, Entity entity, std::uint16_t component) const {
   for (const auto& [region, slot] : ties_.at(entity.id()).others) {
-    touches_->add(lane, *region, slot, component);
+    dirty_slots_->add(lane, *region, slot, component);
   }
 }
 

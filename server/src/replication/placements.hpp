@@ -15,12 +15,12 @@
 #include <orrery/ecs/world.hpp>
 
 #include "codec/component_codec.hpp"
-#include "replication/atlas.hpp"
-#include "replication/touches.hpp"
+#include "replication/dirty_slots.hpp"
+#include "replication/region_grid.hpp"
 
 namespace orrery::server {
 
-/// Its arguments must outlive it. Its const calls and `touch` may run side by side.
+/// Its arguments must outlive it. Its const calls and `mark_dirty` may run side by side.
 class Placements {
  public:
   /// The most ancestors that an entity has as guests, and the most regions in which one is a guest.
@@ -28,7 +28,8 @@ class Placements {
   /// it crosses, and a level's root would be sent once for each cell.
   static constexpr unsigned max_guests = 64;
 
-  Placements(const World& world, const ComponentCodec& codec, Atlas& atlas, Touches& touches);
+  Placements(const World& world, const ComponentCodec& codec, RegionGrid& regions,
+             DirtySlots& dirty_slots);
 
   /// Whether adding, removing or writing this component can move an entity to other regions.
   [[nodiscard]] bool depends_on(detail::ComponentId component) const;
@@ -48,13 +49,14 @@ class Placements {
 
   /// Notes that a component may have changed, with a copy of `Size` bytes of its value.
   template <std::size_t Size>
-  void touch(unsigned lane, Entity entity, std::uint16_t component, const std::byte* value) const {
+  void mark_dirty(unsigned lane, Entity entity, std::uint16_t component,
+                  const std::byte* value) const {
     const Home home = homes_[entity.index()];
     if (home.region != nullptr) {
-      touches_->add<Size>(lane, *home.region, home.slot, component, value);
+      dirty_slots_->add<Size>(lane, *home.region, home.slot, component, value);
     }
     if (home.has_others) {
-      touch_others(lane, entity, component);
+      mark_others_dirty(lane, entity, component);
     }
   }
 
@@ -124,11 +126,11 @@ class Placements {
   /// Replaces what the entity has asked of its old parent.
   void pass_up(Ties& ties, Entity parent, std::vector<Need> asked);
   void ask(Entity parent, std::span<const Need> needs, bool wanted);
-  void touch_others(unsigned lane, Entity entity, std::uint16_t component) const;
+  void mark_others_dirty(unsigned lane, Entity entity, std::uint16_t component) const;
 
   const detail::Storage* storage_;
-  Atlas* atlas_;
-  Touches* touches_;
+  RegionGrid* regions_;
+  DirtySlots* dirty_slots_;
   detail::ComponentId audience_;
   detail::ComponentId owner_;
   std::array<std::vector<detail::ComponentId>, protocol::part_count> parts_;

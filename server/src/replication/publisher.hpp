@@ -24,20 +24,20 @@ class Publisher {
   void publish(std::uint64_t tick);
 
   /// From the next snapshot on. With no entity, the client has no seat of its own any more.
-  void seat(ClientId client, Entity entity) { usher_.seat(client, entity); }
+  void seat(ClientId client, Entity entity) { resolver_.seat(client, entity); }
   /// Valid until the next snapshot.
-  [[nodiscard]] std::vector<Onlooker> onlookers() const { return subscriptions_.onlookers(); }
-  [[nodiscard]] const Grid& grid() const { return atlas_.grid(); }
+  [[nodiscard]] std::vector<EventWatcher> watchers() const { return subscriptions_.watchers(); }
+  [[nodiscard]] const Grid& grid() const { return regions_.grid(); }
 
  private:
   Feed* feed_;
   ComponentCodec codec_;
-  Atlas atlas_;
-  Touches touches_;
+  RegionGrid regions_;
+  DirtySlots dirty_slots_;
   Placements placements_;
   Capture capture_;
   Streams streams_;
-  Usher usher_;
+  InterestResolver resolver_;
   Subscriptions subscriptions_;
   Progress progress_;
   std::uint64_t snapshots_ = 0;

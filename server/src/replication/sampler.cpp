@@ -31,11 +31,12 @@ void Sampler::sample_members(const Region& region, const protocol::StreamState& 
   }
 }
 
-void Sampler::offer(const Region& region, std::size_t component, std::span<const Touch> touches) {
+void Sampler::offer(const Region& region, std::size_t component,
+                    std::span<const DirtySlot> dirty_slots) {
   offered_.resize(std::max(offered_.size(), region.members().size()));
-  for (const Touch& touch : touches) {
-    if (touch.component == component && touch.has_value) {
-      offered_[touch.slot] = touch.value.data();
+  for (const DirtySlot& dirty : dirty_slots) {
+    if (dirty.component == component && dirty.has_value) {
+      offered_[dirty.slot] = dirty.value.data();
     }
   }
 }

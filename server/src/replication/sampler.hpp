@@ -11,7 +11,7 @@
 #include <orrery/protocol/block_writer.hpp>
 
 #include "codec/component_codec.hpp"
-#include "replication/touches.hpp"
+#include "replication/dirty_slots.hpp"
 
 namespace orrery::server {
 
@@ -27,8 +27,8 @@ class alignas(64) Sampler {
   /// Gives the slots the entities that the region has in them.
   void sample_members(const Region& region, const protocol::StreamState& state,
                       std::span<const Slot> slots);
-  /// Takes the touches' copies of the component, for the next `sample_component`.
-  void offer(const Region& region, std::size_t component, std::span<const Touch> touches);
+  /// Takes the dirty slots' copies of the component, for the next `sample_component`.
+  void offer(const Region& region, std::size_t component, std::span<const DirtySlot> dirty_slots);
   /// Drops what was offered for these slots, which may have another entity by now.
   void distrust(std::span<const Slot> slots);
   /// The slots must include all those for which something was offered.

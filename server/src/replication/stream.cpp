@@ -32,21 +32,21 @@ void list_slots(std::span<const std::uint64_t> bits, std::span<const std::uint64
 
 // `encode` gives a frame, or none if there is nothing to say.
 template <class Encode>
-void post_block(Edition& edition, const protocol::BlockHeader& header, std::vector<Post>& posts,
-                Encode encode) {
-  if (edition.too_large) {
+void post_block(EncodedStream& encoded, const protocol::BlockHeader& header,
+                std::vector<PostedBlock>& posts, Encode encode) {
+  if (encoded.too_large) {
     return;
   }
   try {
     if (std::optional<protocol::Frame> frame = encode()) {
       const auto shared = std::make_shared<const protocol::Frame>(std::move(*frame));
-      posts.push_back({edition.channel, {header.tick, header.baseline, shared, *shared}});
-      edition.tick = header.tick;
-      edition.keyframe_is_current = !header.baseline;
+      posts.push_back({encoded.channel, {header.tick, header.baseline, shared, *shared}});
+      encoded.tick = header.tick;
+      encoded.keyframe_is_current = !header.baseline;
     }
   } catch (const protocol::ProtocolError&) {
-    edition.too_large = true;
-    posts.push_back({edition.channel, {}});
+    encoded.too_large = true;
+    posts.push_back({encoded.channel, {}});
   }
 }
 
@@ -59,38 +59,38 @@ Stream::Marks& Stream::marks_of(std::uint32_t component) {
   return marks;
 }
 
-void Stream::mark(std::span<const Touch> touches) {
+void Stream::mark(std::span<const DirtySlot> dirty_slots) {
   marked_ = true;
-  for (auto touch = touches.begin(); touch != touches.end();) {
-    const std::uint16_t component = touch->component;
+  for (auto dirty = dirty_slots.begin(); dirty != dirty_slots.end();) {
+    const std::uint16_t component = dirty->component;
     Marks& marks = marks_of(component);
     marks.any = true;
     std::uint64_t* bits = marks.bits.data();
-    for (; touch != touches.end() && touch->component == component; ++touch) {
-      bits[touch->slot / word_bits] |= std::uint64_t{1} << (touch->slot % word_bits);
+    for (; dirty != dirty_slots.end() && dirty->component == component; ++dirty) {
+      bits[dirty->slot / word_bits] |= std::uint64_t{1} << (dirty->slot % word_bits);
     }
   }
 }
 
-void Stream::prefetch_slots(std::span<const Touch> touches) const {
+void Stream::prefetch_slots(std::span<const DirtySlot> dirty_slots) const {
   for (const Marks& marks : marks_) {
     protocol::prefetch_lines(std::span(marks.bits), 2);
   }
-  protocol::prefetch_line(editions_.front().channel.get());
+  protocol::prefetch_line(encoded_streams_.front().channel.get());
   // Past this many, the sampler has time to fetch them as it goes.
-  for (const Touch& touch : touches.first(std::min<std::size_t>(touches.size(), 32))) {
-    if (touch.component == Touch::everything) {
-      state_.prefetch(touch.slot);
-      protocol::prefetch_line(&region_->members()[touch.slot]);
+  for (const DirtySlot& dirty : dirty_slots.first(std::min<std::size_t>(dirty_slots.size(), 32))) {
+    if (dirty.component == DirtySlot::everything) {
+      state_.prefetch(dirty.slot);
+      protocol::prefetch_line(&region_->members()[dirty.slot]);
     } else {
-      state_.table(touch.component).prefetch(touch.slot);
+      state_.table(dirty.component).prefetch(dirty.slot);
     }
   }
 }
 
-void Stream::refresh(const Touches& touches, Sampler& sampler) {
+void Stream::refresh(const DirtySlots& dirty_slots, Sampler& sampler) {
   auto& [restless, slots] = sampler.scratch();
-  const Marks& everything = marks_of(Touch::everything);
+  const Marks& everything = marks_of(DirtySlot::everything);
   sampler.writer().begin(state_);
   list_slots(everything.bits, {}, restless);
   sampler.sample_members(*region_, state_, restless);
@@ -102,7 +102,7 @@ void Stream::refresh(const Touches& touches, Sampler& sampler) {
     }
     if (touched) {
       list_slots(everything.bits, own->bits, slots);
-      touches.each(*region_, [&](auto some) { sampler.offer(*region_, component, some); });
+      dirty_slots.each(*region_, [&](auto some) { sampler.offer(*region_, component, some); });
       sampler.distrust(restless);
     }
     sampler.sample_component(*region_, state_, component, touched ? slots : restless);
@@ -114,16 +114,16 @@ void Stream::refresh(const Touches& touches, Sampler& sampler) {
   }
 }
 
-void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampler& sampler,
-                     std::vector<Post>& posts) {
+void Stream::publish(std::uint64_t tick, bool due, const DirtySlots& dirty_slots, Sampler& sampler,
+                     std::vector<PostedBlock>& posts) {
   if (is_open()) {
-    touches.each(*region_, [this](auto some) { mark(some); });
+    dirty_slots.each(*region_, [this](auto some) { mark(some); });
   } else {
-    if (std::ranges::none_of(editions_, &Edition::keyframe_wanted)) {
+    if (std::ranges::none_of(encoded_streams_, &EncodedStream::keyframe_wanted)) {
       return;
     }
     for (Slot slot = 0; slot < region_->members().size(); ++slot) {
-      mark(std::array{Touch{slot}});
+      mark(std::array{DirtySlot{slot}});
     }
     state_.reach(region_->members().size());
     due = true;
@@ -132,21 +132,21 @@ void Stream::publish(std::uint64_t tick, bool due, const Touches& touches, Sampl
 
   tick_ = due ? tick : tick_;
   if (due && std::exchange(marked_, false)) {
-    refresh(touches, sampler);
-    for (Edition& edition : editions_) {
-      const protocol::BlockHeader header{edition.id, part, tick, edition.tick};
-      if (edition.tick) {
-        post_block(edition, header, posts,
-                   [&] { return sampler.writer().encode_changes(header, edition.format); });
+    refresh(dirty_slots, sampler);
+    for (EncodedStream& encoded : encoded_streams_) {
+      const protocol::BlockHeader header{encoded.id, part, tick, encoded.tick};
+      if (encoded.tick) {
+        post_block(encoded, header, posts,
+                   [&] { return sampler.writer().encode_changes(header, encoded.format); });
       }
     }
   }
-  for (Edition& edition : editions_) {
-    if (std::exchange(edition.keyframe_wanted, false) && !edition.keyframe_is_current) {
-      const protocol::BlockHeader header{edition.id, part,
-                                         edition.tick.value_or(tick_.value_or(0))};
-      post_block(edition, header, posts,
-                 [&] { return sampler.writer().encode_keyframe(state_, header, edition.format); });
+  for (EncodedStream& encoded : encoded_streams_) {
+    if (std::exchange(encoded.keyframe_wanted, false) && !encoded.keyframe_is_current) {
+      const protocol::BlockHeader header{encoded.id, part,
+                                         encoded.tick.value_or(tick_.value_or(0))};
+      post_block(encoded, header, posts,
+                 [&] { return sampler.writer().encode_keyframe(state_, header, encoded.format); });
     }
   }
 }

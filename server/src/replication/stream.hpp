@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "replication/channel.hpp"
+#include "replication/dirty_slots.hpp"
 #include "replication/sampler.hpp"
-#include "replication/touches.hpp"
 
 namespace orrery::server {
 
 class Stream;
 
 /// A stream in one format.
-struct Edition {
+struct EncodedStream {
   std::uint64_t id = 0;
   Stream* stream = nullptr;
   protocol::BlockFormat format;
@@ -38,20 +38,20 @@ class Stream {
   [[nodiscard]] const Region& region() const { return *region_; }
   /// It is opened, by reading the whole region, for its first keyframe.
   [[nodiscard]] bool is_open() const { return tick_.has_value(); }
-  [[nodiscard]] std::list<Edition>& editions() { return editions_; }
+  [[nodiscard]] std::list<EncodedStream>& encoded_streams() { return encoded_streams_; }
 
   // Two steps, some time apart, that fetch what `publish` will read.
   void prefetch_tables() const {
     state_.prefetch_tables();
     protocol::prefetch_lines(std::span(marks_), 3);
-    protocol::prefetch_object(editions_.front());
+    protocol::prefetch_object(encoded_streams_.front());
   }
-  void prefetch_slots(std::span<const Touch> touches) const;
+  void prefetch_slots(std::span<const DirtySlot> dirty_slots) const;
 
-  /// Call it for every snapshot, with that snapshot's touches. It catches up with the world if it
-  /// is `due`, and encodes the keyframes that are wanted.
-  void publish(std::uint64_t tick, bool due, const Touches& touches, Sampler& sampler,
-               std::vector<Post>& posts);
+  /// Call it for every snapshot, with that snapshot's dirty slots. It catches up with the world if
+  /// it is `due`, and encodes the keyframes that are wanted.
+  void publish(std::uint64_t tick, bool due, const DirtySlots& dirty_slots, Sampler& sampler,
+               std::vector<PostedBlock>& posts);
 
  private:
   /// One bit per slot.
@@ -62,17 +62,17 @@ class Stream {
   };
 
   Marks& marks_of(std::uint32_t component);
-  void mark(std::span<const Touch> touches);
-  void refresh(const Touches& touches, Sampler& sampler);
+  void mark(std::span<const DirtySlot> dirty_slots);
+  void refresh(const DirtySlots& dirty_slots, Sampler& sampler);
 
   const Region* region_;
   protocol::StreamState state_;
-  /// That of the state.
+  /// The tick that `state_` shows.
   std::optional<std::uint64_t> tick_;
   bool marked_ = false;
-  /// The first is for Touch::everything.
-  std::vector<Marks> marks_{{Touch::everything}};
-  std::list<Edition> editions_;
+  /// The first is for DirtySlot::everything.
+  std::vector<Marks> marks_{{DirtySlot::everything}};
+  std::list<EncodedStream> encoded_streams_;
 };
 
 }  // namespace orrery::server

@@ -5,11 +5,11 @@
 
 namespace orrery::server {
 
-Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec, Touches& touches,
-                 const ReplicationOptions& options)
+Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec,
+                 DirtySlots& dirty_slots, const ReplicationOptions& options)
     : pool_(&pool),
       schema_(&codec.schema()),
-      touches_(&touches),
+      dirty_slots_(&dirty_slots),
       allowance_(options.keyframe_entities),
       posts_(pool.threads()) {
   for (unsigned lane = 0; lane < pool.threads(); ++lane) {
@@ -17,7 +17,8 @@ Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec,
   }
 }
 
-Edition& Streams::watch(Region& region, std::uint8_t tier, const protocol::BlockFormat& format) {
+EncodedStream& Streams::watch(Region& region, std::uint8_t tier,
+                              const protocol::BlockFormat& format) {
   const auto [place, is_new] = places_.try_emplace(&region, watched_.size());
   if (is_new) {
     watched_.push_back({&region});
@@ -27,56 +28,57 @@ Edition& Streams::watch(Region& region, std::uint8_t tier, const protocol::Block
   if (!stream) {
     stream = std::make_unique<Stream>(region, *schema_);
   }
-  std::list<Edition>& editions = stream->editions();
-  auto found = std::ranges::find(editions, format, &Edition::format);
-  if (found == editions.end()) {
-    if (editions.size() >= max_editions && !format.components.empty()) {
+  std::list<EncodedStream>& encoded_streams = stream->encoded_streams();
+  auto found = std::ranges::find(encoded_streams, format, &EncodedStream::format);
+  if (found == encoded_streams.end()) {
+    if (encoded_streams.size() >= max_encoded_streams && !format.components.empty()) {
       return watch(region, tier, {format.encoding});
     }
     constexpr std::size_t typical_entity_bytes = 12;
     const std::uint64_t id = next_id_++;
-    found = editions.insert(
+    found = encoded_streams.insert(
         found, {id, stream.get(), format,
                 std::make_shared<Channel>(id, tier, (region.size() + 8) * typical_entity_bytes)});
-    editions_.emplace(id, &*found);
+    encoded_streams_.emplace(id, &*found);
   }
   ++found->watchers;
   return *found;
 }
 
-void Streams::unwatch(Edition& edition) {
-  if (--edition.watchers == 0) {
-    abandoned_.push_back(edition.id);
+void Streams::unwatch(EncodedStream& encoded) {
+  if (--encoded.watchers == 0) {
+    abandoned_.push_back(encoded.id);
   }
 }
 
-void Streams::grant_keyframe(Edition& edition) {
-  if (!edition.keyframe_is_current && !std::exchange(edition.keyframe_wanted, true)) {
+void Streams::grant_keyframe(EncodedStream& encoded) {
+  if (!encoded.keyframe_is_current && !std::exchange(encoded.keyframe_wanted, true)) {
     // A stream costs about as much to start as a few entities do.
-    spent_ += edition.stream->region().size() + 16;
+    spent_ += encoded.stream->region().size() + 16;
   }
 }
 
 // Half is kept for those who have asked, and are waiting.
-bool Streams::offer_keyframe(Edition& edition) {
+bool Streams::offer_keyframe(EncodedStream& encoded) {
   if (spent_ >= allowance_ / 2) {
     return false;
   }
-  grant_keyframe(edition);
+  grant_keyframe(encoded);
   return true;
 }
 
 void Streams::remove_unwatched() {
   for (const std::uint64_t id : std::exchange(abandoned_, {})) {
-    const auto found = editions_.find(id);
-    if (found == editions_.end() || found->second->watchers != 0) {
+    const auto found = encoded_streams_.find(id);
+    if (found == encoded_streams_.end() || found->second->watchers != 0) {
       continue;
     }
     Stream& stream = *found->second->stream;
     const std::size_t place = places_.at(&stream.region());
-    editions_.erase(found);
-    stream.editions().remove_if([id](const Edition& edition) { return edition.id == id; });
-    if (!stream.editions().empty()) {
+    encoded_streams_.erase(found);
+    stream.encoded_streams().remove_if(
+        [id](const EncodedStream& encoded) { return encoded.id == id; });
+    if (!stream.encoded_streams().empty()) {
       continue;
     }
     Watched& watched = watched_[place];
@@ -84,7 +86,7 @@ void Streams::remove_unwatched() {
     if (std::ranges::all_of(watched.tiers, std::logical_not{})) {
       watched.region->watched = false;
       watched.region->held = false;
-      touches_->clear(*watched.region);
+      dirty_slots_->clear(*watched.region);
       places_[watched_.back().region] = place;
       places_.erase(watched.region);
       std::swap(watched, watched_.back());
@@ -111,21 +113,22 @@ void Streams::prefetch(std::size_t index, std::size_t end) const {
   });
   each_stream(3, [&](const Stream& stream, const Region& region) {
     stream.prefetch_tables();
-    touches_->prefetch(region);
+    dirty_slots_->prefetch(region);
   });
   each_stream(2, [&](const Stream& /*stream*/, const Region& region) {
-    touches_->each(region, [](auto some) { protocol::prefetch_lines(some, 16); });
+    dirty_slots_->each(region, [](auto some) { protocol::prefetch_lines(some, 16); });
   });
   each_stream(1, [&](const Stream& stream, const Region& region) {
-    touches_->each(region, [&](auto some) { stream.prefetch_slots(some); });
+    dirty_slots_->each(region, [&](auto some) { stream.prefetch_slots(some); });
   });
 }
 
-std::vector<Post> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {
+std::vector<PostedBlock> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {
   remove_unwatched();
   // One is always granted, or a cell that is larger than the allowance could hold up the queue.
   for (bool first = true; !requests_.empty() && (first || spent_ < allowance_); first = false) {
-    if (const auto found = editions_.find(requests_.front()); found != editions_.end()) {
+    if (const auto found = encoded_streams_.find(requests_.front());
+        found != encoded_streams_.end()) {
       grant_keyframe(*found->second);
     }
     requests_.pop_front();
@@ -135,11 +138,11 @@ std::vector<Post> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {
   const auto publish_region = [&](Watched& watched, unsigned lane) {
     for (std::size_t tier = 0; tier < watched.tiers.size(); ++tier) {
       if (Stream* stream = watched.tiers[tier].get()) {
-        stream->publish(tick, tier < due_tiers, *touches_, samplers_[lane], posts_[lane]);
+        stream->publish(tick, tier < due_tiers, *dirty_slots_, samplers_[lane], posts_[lane]);
         watched.region->watched |= stream->is_open();
       }
     }
-    touches_->clear(*watched.region);
+    dirty_slots_->clear(*watched.region);
   };
   const std::size_t jobs = std::min<std::size_t>(watched_.size(), 32UL * pool_->threads());
   pool_->parallel_for(jobs, [&](std::size_t job, unsigned lane) {
@@ -150,8 +153,8 @@ std::vector<Post> Streams::publish(std::uint64_t tick, std::size_t due_tiers) {
     }
   });
 
-  std::vector<Post> all;
-  for (std::vector<Post>& posts : posts_) {
+  std::vector<PostedBlock> all;
+  for (std::vector<PostedBlock>& posts : posts_) {
     all.insert(all.end(), std::move_iterator(posts.begin()), std::move_iterator(posts.end()));
     posts.clear();
   }

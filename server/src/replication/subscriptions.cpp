@@ -6,11 +6,11 @@
 
 namespace orrery::server {
 
-std::vector<std::pair<ClientId, Verdict>> Subscriptions::update(
-    std::map<ClientId, std::optional<Wish>> wishes, std::uint64_t previous_tick) {
-  for (auto& [id, wish] : wishes) {
-    if (wish) {
-      clients_[id].wish = std::move(*wish);
+std::vector<std::pair<ClientId, SubscriptionUpdate>> Subscriptions::update(
+    std::map<ClientId, std::optional<ViewRequest>> view_requests, std::uint64_t previous_tick) {
+  for (auto& [id, request] : view_requests) {
+    if (request) {
+      clients_[id].request = std::move(*request);
     } else if (auto gone = clients_.extract(id)) {
       release(gone.mapped());
     }
@@ -18,11 +18,11 @@ std::vector<std::pair<ClientId, Verdict>> Subscriptions::update(
   if (clients_.empty()) {
     return {};
   }
-  follow_atlas(previous_tick);
-  usher_->refresh();
+  follow_regions(previous_tick);
+  resolver_->refresh();
 
   listed_ = 0;
-  std::vector<std::pair<ClientId, Verdict>> verdicts;
+  std::vector<std::pair<ClientId, SubscriptionUpdate>> updates;
   auto next = clients_.lower_bound(std::exchange(waiting_, std::nullopt).value_or(0));
   for (std::size_t count = 0; count < clients_.size(); ++count) {
     next = next == clients_.end() ? clients_.begin() : next;
@@ -31,14 +31,14 @@ std::vector<std::pair<ClientId, Verdict>> Subscriptions::update(
       waiting_ = id;
     }
     if (review(id, client)) {
-      verdicts.emplace_back(id, client.verdict);
+      updates.emplace_back(id, client.latest);
     }
   }
-  return verdicts;
+  return updates;
 }
 
-void Subscriptions::follow_atlas(std::uint64_t previous_tick) {
-  added_.assign(atlas_->added().begin(), atlas_->added().end());
+void Subscriptions::follow_regions(std::uint64_t previous_tick) {
+  added_.assign(regions_->added().begin(), regions_->added().end());
   std::ranges::sort(added_);
   for (auto& [interest, watch] : watches_) {
     const auto covered = [&own = interest](const Region* region) {
@@ -48,14 +48,14 @@ void Subscriptions::follow_atlas(std::uint64_t previous_tick) {
       watch.complete_at = previous_tick;
     }
     watch.outdated =
-        watch.outdated || watch.complete_at || std::ranges::any_of(atlas_->retired(), covered);
+        watch.outdated || watch.complete_at || std::ranges::any_of(regions_->retired(), covered);
   }
 }
 
-std::vector<Onlooker> Subscriptions::onlookers() const {
-  std::vector<Onlooker> all;
+std::vector<EventWatcher> Subscriptions::watchers() const {
+  std::vector<EventWatcher> all;
   for (const auto& [id, client] : clients_) {
-    all.push_back({id, usher_->clearance_of(id, client.wish).teams, {}});
+    all.push_back({id, resolver_->clearance_of(id, client.request).teams, {}});
     if (client.watch) {
       all.back().windows = (*client.watch)->first.windows;
     }
@@ -66,7 +66,7 @@ std::vector<Onlooker> Subscriptions::onlookers() const {
 bool Subscriptions::review(ClientId id, Client& client) {
   const Interest none;
   const Interest& previous = client.watch ? (*client.watch)->first : none;
-  Interest interest = usher_->interest_of(id, client.wish, previous);
+  Interest interest = resolver_->interest_of(id, client.request, previous);
   const bool may_wait = waiting_ && (!client.watch || interest.clearance == previous.clearance);
   const bool waits = may_wait && interest != previous;
   if (!waits && interest != previous) {
@@ -79,10 +79,10 @@ bool Subscriptions::review(ClientId id, Client& client) {
   if (watch.outdated && !waiting_) {
     list(current, watch);
   }
-  const Verdict verdict{watch.subscription,
-                        waits ? client.verdict.views_serial : client.wish.serial, watch.complete_at,
-                        usher_->input_tick_of(current.clearance)};
-  return std::exchange(client.verdict, verdict) != verdict;
+  const SubscriptionUpdate latest{watch.subscription,
+                                  waits ? client.latest.views_serial : client.request.serial,
+                                  watch.complete_at, resolver_->input_tick_of(current.clearance)};
+  return std::exchange(client.latest, latest) != latest;
 }
 
 void Subscriptions::move(Client& client, Interest interest) {
@@ -94,14 +94,15 @@ void Subscriptions::move(Client& client, Interest interest) {
   ++watch.clients;
 
   // Making the nearest keyframes at once saves the client from asking, and a snapshot of waiting.
-  std::vector<const Edition*> had;
+  std::vector<const EncodedStream*> had;
   if (client.watch) {
-    had.assign((*client.watch)->second.editions.begin(), (*client.watch)->second.editions.end());
+    had.assign((*client.watch)->second.encoded_streams.begin(),
+               (*client.watch)->second.encoded_streams.end());
     std::ranges::sort(had);
   }
   listed_ += had.size();
-  for (Edition* edition : watch.editions) {
-    if (!std::ranges::binary_search(had, edition) && !streams_->offer_keyframe(*edition)) {
+  for (EncodedStream* encoded : watch.encoded_streams) {
+    if (!std::ranges::binary_search(had, encoded) && !streams_->offer_keyframe(*encoded)) {
       break;
     }
   }
@@ -112,8 +113,8 @@ void Subscriptions::move(Client& client, Interest interest) {
 void Subscriptions::release(Client& client) {
   const auto watch = std::exchange(client.watch, std::nullopt);
   if (watch && --(*watch)->second.clients == 0) {
-    for (Edition* edition : (*watch)->second.editions) {
-      streams_->unwatch(*edition);
+    for (EncodedStream* encoded : (*watch)->second.encoded_streams) {
+      streams_->unwatch(*encoded);
     }
     watches_.erase(*watch);
   }
@@ -127,14 +128,14 @@ void Subscriptions::list(const Interest& interest, Watch& watch) {
       regions.push_back(&region);
     }
   };
-  atlas_->each_in({nowhere, nowhere}, gather);
+  regions_->each_in({nowhere, nowhere}, gather);
   for (const Window& window : interest.windows) {
-    atlas_->each_in(window.cells, gather);
+    regions_->each_in(window.cells, gather);
   }
   std::ranges::sort(regions, {}, &Region::index);
   regions.erase(std::ranges::unique(regions).begin(), regions.end());
 
-  std::vector<std::pair<Edition*, double>> entries;
+  std::vector<std::pair<EncodedStream*, double>> entries;
   for (Region* region : regions) {
     const Interest::Terms terms = interest.terms_for(region->key().cell);
     entries.emplace_back(&streams_->watch(*region, terms.tier, terms.format), terms.distance);
@@ -148,12 +149,12 @@ void Subscriptions::list(const Interest& interest, Watch& watch) {
   std::iota(subscription.nearest_first.begin(), subscription.nearest_first.end(), 0U);
   std::ranges::sort(subscription.nearest_first, {},
                     [&](std::uint32_t index) { return std::pair(entries[index].second, index); });
-  for (Edition* edition : std::exchange(watch.editions, {})) {
-    streams_->unwatch(*edition);
+  for (EncodedStream* encoded : std::exchange(watch.encoded_streams, {})) {
+    streams_->unwatch(*encoded);
   }
   for (std::size_t index = 0; index < entries.size(); ++index) {
     subscription.channels.push_back(entries[index].first->channel);
-    watch.editions.push_back(entries[subscription.nearest_first[index]].first);
+    watch.encoded_streams.push_back(entries[subscription.nearest_first[index]].first);
   }
   watch.subscription = std::make_shared<const Subscription>(std::move(subscription));
   watch.outdated = false;

@@ -15,45 +15,46 @@ class Subscriptions {
  public:
   /// Once `allowance` streams have been listed for one snapshot, further lists wait for the next,
   /// in turn. A change to who a client is never waits.
-  Subscriptions(Usher& usher, Atlas& atlas, Streams& streams, std::size_t allowance)
-      : usher_(&usher), atlas_(&atlas), streams_(&streams), allowance_(allowance) {}
+  Subscriptions(InterestResolver& resolver, RegionGrid& regions, Streams& streams,
+                std::size_t allowance)
+      : resolver_(&resolver), regions_(&regions), streams_(&streams), allowance_(allowance) {}
 
-  /// Call it after each capture. Returns the verdicts that have changed.
-  std::vector<std::pair<ClientId, Verdict>> update(std::map<ClientId, std::optional<Wish>> wishes,
-                                                   std::uint64_t previous_tick);
+  /// Call it after each capture. Returns the updates of the clients for whom something has changed.
+  std::vector<std::pair<ClientId, SubscriptionUpdate>> update(
+      std::map<ClientId, std::optional<ViewRequest>> view_requests, std::uint64_t previous_tick);
 
   /// Valid until the next update.
-  [[nodiscard]] std::vector<Onlooker> onlookers() const;
+  [[nodiscard]] std::vector<EventWatcher> watchers() const;
 
  private:
   struct Watch {
     std::shared_ptr<const Subscription> subscription;
     /// Nearest first.
-    std::vector<Edition*> editions;
+    std::vector<EncodedStream*> encoded_streams;
     std::size_t clients = 0;
     /// Regions have come or gone since it was listed.
     bool outdated = false;
-    /// As in Verdict.
+    /// As in SubscriptionUpdate.
     std::optional<std::uint64_t> complete_at;
   };
 
   using Watches = std::map<Interest, Watch>;
 
   struct Client {
-    Wish wish;
+    ViewRequest request;
     std::optional<Watches::iterator> watch;
-    Verdict verdict;
+    SubscriptionUpdate latest;
   };
 
-  void follow_atlas(std::uint64_t previous_tick);
-  /// Returns whether the verdict changed.
+  void follow_regions(std::uint64_t previous_tick);
+  /// Returns whether the client's latest update changed.
   bool review(ClientId id, Client& client);
   void move(Client& client, Interest interest);
   void release(Client& client);
   void list(const Interest& interest, Watch& watch);
 
-  Usher* usher_;
-  Atlas* atlas_;
+  InterestResolver* resolver_;
+  RegionGrid* regions_;
   Streams* streams_;
   std::size_t allowance_;
   /// This update's new regions, sorted.

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/admin_routes.hpp"
 #include "runtime/host.hpp"
-#include "runtime/routes.hpp"
 
 namespace orrery::server {
 
 void Admin::serve() {
   const TimePoint started = Clock::now();
   do {
-    const std::shared_ptr<AdminTask> task = host_->state().desk.take();
+    const std::shared_ptr<AdminTask> task = host_->state().admin_queue.take();
     if (!task) {
       return;
     }

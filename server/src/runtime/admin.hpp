@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/clock.hpp"
-#include "runtime/tracing.hpp"
+#include "runtime/admin_tracing.hpp"
 
 namespace orrery::server {
 

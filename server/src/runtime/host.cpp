@@ -5,7 +5,7 @@
 
 #include "base/log.hpp"
 #include "persistence/recorder.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
 namespace {
@@ -43,13 +43,13 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
       publisher_(
           simulation.world(), simulation.pool(), state_.feed,
           paced(options.replication, simulation.world().settings().tick_rate, snapshot_interval_)),
-      reception_(simulation, state_.lobby, publisher_, options.play),
-      courier_(simulation.door(), reception_, publisher_, options.play.outbox, log),
+      sessions_(simulation, state_.player_queues, publisher_, options.play),
+      dispatcher_(simulation.applier(), sessions_, publisher_, options.play.outbox, log),
       clock_(simulation.world().settings().tick_rate, Clock::now()),
       reporter_(state_, log) {
   const World& world = simulation.world();
   state_.name = simulation.name();
-  state_.gate = options.gate;
+  state_.token_verifier = options.token_verifier;
   state_.paused = options.paused;
   state_.welcome = {.epoch = fresh_epoch(),
                     .application = std::string(application.name),
@@ -59,7 +59,7 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
                     .ticks_per_snapshot = snapshot_interval_,
                     .schema = publisher_.schema(),
                     .max_view = options.replication.max_view,
-                    .structs = simulation.door().structs()};
+                    .structs = simulation.applier().structs()};
   state_.welcome.durable = recorder != nullptr;
   commit();
   // A schema that is past the protocol's limits must fail here, and not at each client.
@@ -87,7 +87,7 @@ void Host::note_tick(bool with_events) {
   state_.tick = simulation_->world().time().tick;
   state_.entities = simulation_->world().size();
   if (with_events) {
-    courier_.gather(state_.tick);
+    dispatcher_.gather(state_.tick);
   }
 }
 
@@ -110,11 +110,11 @@ bool Host::advance() {
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
   const Trace::Scope whole(Trace::Activity{admin_.trace(), "tick"});
-  traced("commands and input", [this] { reception_.before_tick(); });
+  traced("commands and input", [this] { sessions_.before_tick(); });
   traced("systems", [this] { simulation_->tick(); });
   const std::uint64_t tick = world.time().tick;
-  courier_.gather(tick);
-  reception_.after_tick(settled_tick());
+  dispatcher_.gather(tick);
+  sessions_.after_tick(settled_tick());
   traced("journal", [this] { commit(); });
   reporter_.add_warnings(simulation_->warnings());
 
@@ -130,7 +130,7 @@ bool Host::advance() {
   const TimePoint now = Clock::now();
   state_.tick = tick;
   state_.entities = world.size();
-  state_.players = reception_.players();
+  state_.players = sessions_.players();
   state_.dropped_ticks += clock_.advance(now);
   note_time(now);
   reporter_.add_tick(started, now);
@@ -144,10 +144,10 @@ std::uint64_t Host::settled_tick() const {
 
 void Host::deliver() {
   delivered_at_ = simulation_->world().time().tick;
-  std::vector<Delivery> deliveries = courier_.dispatch(settled_tick());
-  reception_.take_deliveries(deliveries);
+  std::vector<Delivery> deliveries = dispatcher_.dispatch(settled_tick());
+  sessions_.take_deliveries(deliveries);
   if (!deliveries.empty()) {
-    state_.lobby.post(std::move(deliveries));
+    state_.player_queues.post(std::move(deliveries));
   }
 }
 
@@ -163,7 +163,7 @@ void Host::commit() {
   if (recorder_ != nullptr) {
     recorder_->commit(Clock::now());
     state_.durable_tick = recorder_->durable_tick();
-    reception_.refuse_commands(recorder_->refusal());
+    sessions_.refuse_commands(recorder_->refusal());
     state_.meters.update([this](Readings& readings) {
       readings.journal_lag_seconds = std::chrono::duration<double>(recorder_->lag()).count();
       readings.trouble = recorder_->trouble();

@@ -6,7 +6,7 @@
 
 #include "base/tick_clock.hpp"
 #include "exchange/server_state.hpp"
-#include "players/courier.hpp"
+#include "players/event_dispatcher.hpp"
 #include "runtime/admin.hpp"
 #include "runtime/reporter.hpp"
 #include "runtime/serve.hpp"
@@ -25,7 +25,7 @@ class Host {
   /// Connections keep it for as long as they need it.
   [[nodiscard]] const std::shared_ptr<ServerState>& shared_state() const { return shared_state_; }
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
-  [[nodiscard]] Reception& reception() { return reception_; }
+  [[nodiscard]] PlayerSessions& sessions() { return sessions_; }
 
   /// When the next tick is due.
   [[nodiscard]] TimePoint deadline() const { return clock_.deadline(); }
@@ -63,8 +63,8 @@ class Host {
   std::shared_ptr<ServerState> shared_state_ = std::make_shared<ServerState>();
   ServerState& state_ = *shared_state_;
   Publisher publisher_;
-  Reception reception_;
-  Courier courier_;
+  PlayerSessions sessions_;
+  EventDispatcher dispatcher_;
   TickClock clock_;
   Reporter reporter_;
   Admin admin_{*this};

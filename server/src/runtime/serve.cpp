@@ -8,9 +8,9 @@
 namespace orrery::server {
 namespace {
 
-TimePoint latest_tick(const Directory& directory) {
+TimePoint latest_tick(const WorldDirectory& directory) {
   TimePoint latest;
-  for (const Listing& world : directory.all()) {
+  for (const WorldStatus& world : directory.all()) {
     latest = world.state ? std::max(latest, world.state->last_tick_at.load()) : latest;
   }
   return latest;
@@ -22,7 +22,7 @@ void serve(const Application& application, RunOptions options, const std::atomic
            Log& log) {
   JobPool pool(options.open.simulation.threads);
   options.open.simulation.pool = &pool;
-  Directory directory;
+  WorldDirectory directory;
   directory.ready = false;
   directory.put({});
   Network network(options.serve.network, directory, log);

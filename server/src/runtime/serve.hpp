@@ -21,7 +21,7 @@ struct ServeOptions {
   NetworkOptions network;
   ReplicationOptions replication;
   PlayOptions play;
-  Gate gate;
+  TokenVerifier token_verifier;
   double snapshot_rate = 20;
   bool paused = false;
 };

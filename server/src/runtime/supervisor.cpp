@@ -14,9 +14,9 @@ namespace orrery::server {
 
 namespace fs = std::filesystem;
 
-Supervisor::Supervisor(RunOptions options, Commons commons)
-    : options_(std::move(options)), commons_(commons) {
-  wards_[""].thread = std::make_unique<WorldThread>("", options_, commons_);
+Supervisor::Supervisor(RunOptions options, WorldServices services)
+    : options_(std::move(options)), services_(services) {
+  wards_[""].thread = std::make_unique<WorldThread>("", options_, services_);
 }
 
 void Supervisor::look() {
@@ -30,7 +30,7 @@ void Supervisor::look() {
     }
     adopt_first();
   }
-  while (const std::shared_ptr<AdminTask> task = commons_.directory->desk.take()) {
+  while (const std::shared_ptr<AdminTask> task = services_.directory->admin_queue.take()) {
     take(task);
   }
   bool any_alive = false;
@@ -42,7 +42,7 @@ void Supervisor::look() {
     any_reopening = any_reopening || (ward.reopened && ward.thread && !ward.thread->started());
     next = stays ? std::next(next) : wards_.erase(next);
   }
-  commons_.directory->ready = any_alive && !any_reopening;
+  services_.directory->ready = any_alive && !any_reopening;
   if (!any_alive) {
     std::rethrow_exception(last_failure_);
   }
@@ -50,7 +50,7 @@ void Supervisor::look() {
 
 void Supervisor::adopt_first() {
   first_started_ = true;
-  first_ = commons_.directory->all().front().name;
+  first_ = services_.directory->all().front().name;
   auto node = wards_.extract("");
   node.key() = first_;
   wards_.insert(std::move(node));
@@ -62,10 +62,11 @@ void Supervisor::adopt_first() {
        fs::directory_iterator(fs::path(options_.save.directory) / worlds_folder, none)) {
     const std::string name = entry.path().filename().string();
     if (!is_world_name(name) || name == first_ || fs::is_empty(entry, none)) {
-      commons_.log->warn(entry.path().string() + " is not opened, because it is no world's folder");
+      services_.log->warn(entry.path().string() +
+                          " is not opened, because it is no world's folder");
     } else {
       wards_[name] = {
-          .thread = std::make_unique<WorldThread>(name, options_for(name, options_), commons_),
+          .thread = std::make_unique<WorldThread>(name, options_for(name, options_), services_),
           .reopened = true};
     }
   }
@@ -96,7 +97,7 @@ void Supervisor::add(const std::shared_ptr<AdminTask>& task) {
   if (wards_.size() >= options_.max_worlds) {
     throw Refusal(503, fmt::format("the server is at its limit of {} worlds", options_.max_worlds));
   }
-  auto thread = std::make_unique<WorldThread>(request.name, std::move(request.options), commons_);
+  auto thread = std::make_unique<WorldThread>(request.name, std::move(request.options), services_);
   wards_[request.name] = {std::move(thread), task};
 }
 
@@ -127,9 +128,9 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
   }
   // With only one world, the program's last words say it.
   if (finished && ward.thread->failure() && wards_.size() > 1) {
-    Log(*commons_.log, name)
+    Log(*services_.log, name)
         .error("the world has stopped: " +
-               commons_.directory->find(name).value_or(Listing{}).problem);
+               services_.directory->find(name).value_or(WorldStatus{}).problem);
   }
   if (finished) {
     ward.thread.reset();
@@ -139,17 +140,17 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
   }
   AdminReply reply{200, to_text({{"name", name}})};
   if (!ward.removing) {
-    reply = Refusal(400, commons_.directory->find(name).value_or(Listing{}).problem).reply();
+    reply = Refusal(400, services_.directory->find(name).value_or(WorldStatus{}).problem).reply();
   }
   try {
     set_aside(name);
   } catch (const fs::filesystem_error& error) {
-    commons_.directory->put({name, Listing::Stage::failed, nullptr, error.what()});
+    services_.directory->put({name, WorldStatus::Stage::failed, nullptr, error.what()});
     answer(ward,
            Refusal(503, std::string("its files could not be moved: ") + error.what()).reply());
     return true;
   }
-  commons_.directory->remove(name);
+  services_.directory->remove(name);
   answer(ward, std::move(reply));
   return false;
 }
@@ -168,16 +169,16 @@ void Supervisor::set_aside(const std::string& name) const {
                                                 fmt::gmtime(std::time(nullptr)), random_hex(2));
   fs::create_directories(removed);
   fs::rename(folder, target);
-  Log(*commons_.log, name).info("its files are now in " + target.string());
+  Log(*services_.log, name).info("its files are now in " + target.string());
 }
 
 void Supervisor::answer(Ward& ward, AdminReply reply) const {
   std::exchange(ward.task, nullptr)->finish(std::move(reply));
-  commons_.network->wake(nullptr);
+  services_.network->wake(nullptr);
 }
 
 void Supervisor::stop() {
-  commons_.directory->ready = false;
+  services_.directory->ready = false;
   last_failure_ = nullptr;
   for (const auto& [name, ward] : wards_) {
     if (ward.thread) {

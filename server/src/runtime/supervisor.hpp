@@ -12,7 +12,7 @@ namespace orrery::server {
 class Supervisor {
  public:
   /// Starts to load the first world.
-  Supervisor(RunOptions options, Commons commons);
+  Supervisor(RunOptions options, WorldServices services);
 
   /// Call it often. It answers requests to add and remove worlds, and logs those that have failed.
   /// If that leaves none, or the first cannot be loaded, it throws what that world threw.
@@ -42,7 +42,7 @@ class Supervisor {
   void answer(Ward& ward, AdminReply reply) const;
 
   RunOptions options_;
-  Commons commons_;
+  WorldServices services_;
   /// The first has no name here until it has started.
   std::map<std::string, Ward> wards_;
   std::string first_;

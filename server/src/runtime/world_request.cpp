@@ -5,8 +5,8 @@
 
 #include <orrery/ecs/error.hpp>
 
+#include "base/admin_request.hpp"
 #include "base/json.hpp"
-#include "base/request.hpp"
 #include "base/spelling.hpp"
 
 namespace orrery::server {

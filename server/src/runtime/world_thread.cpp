@@ -11,30 +11,30 @@ namespace {
 /// Tells a world's clients that it has ended, however that came about.
 class Closing {
  public:
-  Closing(std::shared_ptr<ServerState> state, Commons commons)
-      : state_(std::move(state)), commons_(commons) {}
+  Closing(std::shared_ptr<ServerState> state, WorldServices services)
+      : state_(std::move(state)), services_(services) {}
   Closing(const Closing&) = delete;
   Closing& operator=(const Closing&) = delete;
   ~Closing() {
-    commons_.directory->put({state_->name, Listing::Stage::stopping});
+    services_.directory->put({state_->name, WorldStatus::Stage::stopping});
     state_->closed = true;
-    commons_.network->wake(state_);
+    services_.network->wake(state_);
   }
 
  private:
   std::shared_ptr<ServerState> state_;
-  Commons commons_;
+  WorldServices services_;
 };
 
 }  // namespace
 
-WorldThread::WorldThread(std::string name, RunOptions options, Commons commons)
-    : name_(std::move(name)), options_(std::move(options)), commons_(commons) {
-  commons_.directory->put({name_});
+WorldThread::WorldThread(std::string name, RunOptions options, WorldServices services)
+    : name_(std::move(name)), options_(std::move(options)), services_(services) {
+  services_.directory->put({name_});
   try {
     thread_ = std::thread([this] { live(); });
   } catch (const std::system_error&) {
-    commons_.directory->remove(name_);
+    services_.directory->remove(name_);
     throw;
   }
 }
@@ -56,18 +56,18 @@ bool WorldThread::sleep_until(TimePoint deadline) {
 }
 
 void WorldThread::live() {
-  Log log(*commons_.log, name_);
+  Log log(*services_.log, name_);
   try {
     load_and_serve(log);
   } catch (const std::exception& error) {
     failure_ = std::current_exception();
-    commons_.directory->put({name_, Listing::Stage::failed, nullptr, error.what()});
+    services_.directory->put({name_, WorldStatus::Stage::failed, nullptr, error.what()});
   }
   finished_ = true;
 }
 
 void WorldThread::load_and_serve(Log& log) {
-  const Application& application = *commons_.application;
+  const Application& application = *services_.application;
   if (options_.save.directory.empty()) {
     Simulation simulation(find_scene(options_.open.scene, application.scenes), application.modules,
                           options_.open.simulation);
@@ -81,20 +81,20 @@ void WorldThread::load_and_serve(Log& log) {
 
 void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
   const World& world = simulation.world();
-  Host host(simulation, *commons_.application, options_.serve, log, recorder);
+  Host host(simulation, *services_.application, options_.serve, log, recorder);
   const std::shared_ptr<ServerState>& state = host.shared_state();
   name_ = state->name = name_.empty() ? state->name : name_;
   log.info(fmt::format("scene {}: {} entities at {} Hz on {} threads, a snapshot every {} ticks",
                        simulation.name(), world.size(), world.settings().tick_rate,
                        simulation.pool().threads(), state->welcome.ticks_per_snapshot));
-  const Closing closing(state, commons_);
+  const Closing closing(state, services_);
   // No other thread knows of it yet, so this one may take in its first snapshot.
   state->collect();
-  commons_.directory->put({name_, Listing::Stage::running, state});
+  services_.directory->put({name_, WorldStatus::Stage::running, state});
   started_ = true;
   while (sleep_until(host.deadline())) {
     if (host.tick()) {
-      commons_.network->wake(state);
+      services_.network->wake(state);
     }
   }
   host.close();

@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "base/log.hpp"
-#include "exchange/directory.hpp"
+#include "exchange/world_directory.hpp"
 #include "runtime/serve.hpp"
 
 namespace orrery::server {
@@ -18,9 +18,9 @@ namespace orrery::server {
 class Recorder;
 
 /// What the worlds of a process have in common. It must outlive them.
-struct Commons {
+struct WorldServices {
   const Application* application;
-  Directory* directory;
+  WorldDirectory* directory;
   Network* network;
   Log* log;
 };
@@ -28,7 +28,7 @@ struct Commons {
 class WorldThread {
  public:
   /// With no name it is the first world, which takes that of its scene.
-  WorldThread(std::string name, RunOptions options, Commons commons);
+  WorldThread(std::string name, RunOptions options, WorldServices services);
   WorldThread(const WorldThread&) = delete;
   WorldThread& operator=(const WorldThread&) = delete;
   /// Stops it, and waits for that.
@@ -52,7 +52,7 @@ class WorldThread {
 
   std::string name_;
   RunOptions options_;
-  Commons commons_;
+  WorldServices services_;
   std::mutex mutex_;
   std::condition_variable stop_asked_;
   bool stopping_ = false;

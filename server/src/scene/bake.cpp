@@ -40,12 +40,12 @@ class SceneBaker {
       bake_sub_scene(include);
     }
     check_parents();
-    HeadCount heads(blueprint_, claims_, [this](Entity prefab) {
+    EntityCounter heads(blueprint_, claims_, [this](Entity prefab) {
       const Outline::Target target = imports_.at(prefab.index() - outline_.nodes().size());
       return target.scope->nodes()[target.node].size;
     });
     for (std::size_t index = 0; index < written; ++index) {
-      for (const Claim& claim : claims_[index]) {
+      for (const SpawnCount& claim : claims_[index]) {
         const std::size_t spawned = heads.of(claim);
         count(outline_.nodes()[index].prefab ? 0 : spawned, true, claim.place, "what this spawns");
       }
@@ -232,13 +232,14 @@ class SceneBaker {
     }
   }
 
-  void bake_spawner(const toml::table& table, HeadCount& heads) {
+  void bake_spawner(const toml::table& table, EntityCounter& heads) {
     document().allow_only(table, "spawner key", spawner_keys);
     const Outline::Target prefab =
         outline_.find_prefab(document().required(table, "a spawner", "prefab"));
     const Layout layout = read_layout(document(), table);
     const toml::node* parent = table.get("parent");
-    const HeadCount::Group group = heads.of(stand_in_for(prefab), document().place(table.source()));
+    const EntityCounter::Group group =
+        heads.of(stand_in_for(prefab), document().place(table.source()));
     blueprint_.spawners.push_back(
         {stand_in_for(prefab),
          parent != nullptr ? stand_in_for(outline_.find(*parent, "parent", nullptr)) : Entity{},
@@ -259,7 +260,7 @@ class SceneBaker {
   std::vector<Outline::Target> imports_;
   std::map<Outline::Target, std::size_t> import_numbers_;
   /// By entity: what its bakers said that it will spawn.
-  std::vector<std::vector<Claim>> claims_;
+  std::vector<std::vector<SpawnCount>> claims_;
   std::set<const ComponentType*> singletons_;
 };
 

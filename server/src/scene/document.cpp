@@ -5,7 +5,7 @@
 
 #include "base/input_error.hpp"
 #include "base/spelling.hpp"
-#include "scene/screening.hpp"
+#include "scene/toml_precheck.hpp"
 
 namespace orrery::server {
 namespace {
@@ -53,7 +53,7 @@ std::string place_in(const std::string& origin, const toml::source_region& where
 }
 
 toml::table parse_toml(const std::string& origin, const std::string& text) {
-  screen_text({"", origin, text});
+  precheck_toml({"", origin, text});
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

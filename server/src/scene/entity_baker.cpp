@@ -129,8 +129,8 @@ Blueprint::Part& EntityBaker::part(const ComponentType& type) {
   return *find(type);
 }
 
-std::vector<Claim> EntityBaker::claims() const {
-  std::vector<Claim> all;
+std::vector<SpawnCount> EntityBaker::claims() const {
+  std::vector<SpawnCount> all;
   for (const auto& [name, authored] : authored_) {
     all.insert(all.end(), authored.claims.begin(), authored.claims.end());
   }

@@ -7,7 +7,7 @@
 
 #include "scene/blueprint.hpp"
 #include "scene/component_reader.hpp"
-#include "scene/head_count.hpp"
+#include "scene/entity_counter.hpp"
 #include "scene/vocabulary.hpp"
 
 namespace orrery::server {
@@ -30,13 +30,13 @@ class EntityBaker final : public Baker {
   Blueprint::Part& part(const ComponentType& type);
 
   /// What its bakers said that it will spawn.
-  [[nodiscard]] std::vector<Claim> claims() const;
+  [[nodiscard]] std::vector<SpawnCount> claims() const;
   std::vector<Blueprint::Part> take_parts() { return std::move(parts_); }
 
  private:
   struct Authored {
     std::vector<std::byte> bytes;
-    std::vector<Claim> claims{};
+    std::vector<SpawnCount> claims{};
   };
 
   void will_spawn(Entity prefab, std::uint64_t copies) override;

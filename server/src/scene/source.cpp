@@ -64,19 +64,19 @@ SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> bu
 
 SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
                            std::span<const BuiltInScene> built_in) {
-  if (!outer.shelf) {
+  if (!outer.cache) {
     return read_sub_scene(name, outer, built_in);
   }
-  SceneShelf& shelf = *outer.shelf;
+  SceneCache& cache = *outer.cache;
   const std::string& key = outer.path.empty() ? outer.name : outer.path;
   const auto found = std::ranges::find_if(
-      shelf, [&](const ShelvedScene& own) { return own.outer == key && own.name == name; });
+      cache, [&](const CachedScene& own) { return own.outer == key && own.name == name; });
   SceneSource source =
-      found != shelf.end()
+      found != cache.end()
           ? found->source
-          : shelf.emplace_back(ShelvedScene{key, name, read_sub_scene(name, outer, built_in)})
+          : cache.emplace_back(CachedScene{key, name, read_sub_scene(name, outer, built_in)})
                 .source;
-  source.shelf = outer.shelf;
+  source.cache = outer.cache;
   return source;
 }
 

@@ -13,8 +13,8 @@ namespace orrery::server {
 
 inline constexpr std::size_t max_scene_bytes = std::size_t{16} << 20;
 
-struct ShelvedScene;
-using SceneShelf = std::vector<ShelvedScene>;
+struct CachedScene;
+using SceneCache = std::vector<CachedScene>;
 
 struct SceneSource {
   /// What clients and logs call the scene. It has no directories in it.
@@ -25,10 +25,10 @@ struct SceneSource {
   /// The file's canonical path. It is empty for a built-in scene.
   std::string path{};
   /// If there is one, sub-scenes at any depth are looked for here first, and are put here.
-  std::shared_ptr<SceneShelf> shelf{};
+  std::shared_ptr<SceneCache> cache{};
 };
 
-struct ShelvedScene {
+struct CachedScene {
   /// The path or the name of the scene that includes it, and what that calls it.
   std::string outer;
   std::string name;

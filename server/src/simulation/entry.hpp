@@ -25,7 +25,7 @@ struct Entry {
     /// The service in `name` has connected.
     enlist,
     command,
-    /// An admin's. `text` is the JSON that admin/edit.hpp describes.
+    /// An admin's. `text` is the JSON that admin_edit.hpp describes.
     edit,
   };
 
@@ -38,7 +38,7 @@ struct Entry {
   std::uint64_t seen = 0;
   std::string name{};
   std::string text{};
-  /// Their types are positions in Door::structs.
+  /// Their types are positions in EntryApplier::structs.
   std::vector<protocol::Value> values{};
 
   bool operator==(const Entry&) const = default;

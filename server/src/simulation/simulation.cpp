@@ -7,8 +7,8 @@
 #include "scene/bake.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/scene_loader.hpp"
-#include "simulation/door.hpp"
-#include "simulation/edit.hpp"
+#include "simulation/admin_edit.hpp"
+#include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
 
@@ -29,7 +29,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
     options.restore(world_, module);
   }
   schedule_ = std::make_unique<Schedule>(world_, *pool_, module, options.simd);
-  door_ = std::make_unique<Door>(world_, module);
+  applier_ = std::make_unique<EntryApplier>(world_, module);
   detail::Registry& registry = world_.storage().registry();
   registry.seal();
   scenes_ = std::make_unique<SceneLoader>(world_, bake(file, {registry, module.contents().bakers}));
@@ -45,7 +45,7 @@ protocol::Answer Simulation::apply(const Entry& entry) {
   if (entry.kind == Entry::Kind::edit) {
     return apply_edit(entry, world_, *schedule_, on_entry);
   }
-  return door_->apply(entry, on_entry, entry_warnings_);
+  return applier_->apply(entry, on_entry, entry_warnings_);
 }
 
 void Simulation::tick() {
@@ -53,7 +53,7 @@ void Simulation::tick() {
   warnings_.insert(warnings_.end(), entry_warnings_.begin(), entry_warnings_.end());
   entry_warnings_.clear();
   schedule_->tick();
-  door_->settle();
+  applier_->settle();
 }
 
 }  // namespace orrery::server

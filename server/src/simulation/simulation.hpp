@@ -19,7 +19,7 @@
 
 namespace orrery::server {
 
-class Door;
+class EntryApplier;
 class SceneLoader;
 
 struct SimulationOptions {
@@ -59,7 +59,7 @@ class Simulation {
   [[nodiscard]] World& world() { return world_; }
   [[nodiscard]] JobPool& pool() { return *pool_; }
   [[nodiscard]] Schedule& schedule() { return *schedule_; }
-  [[nodiscard]] Door& door() { return *door_; }
+  [[nodiscard]] EntryApplier& applier() { return *applier_; }
   [[nodiscard]] std::span<const AssetFile> assets() const { return assets_; }
 
  private:
@@ -69,7 +69,7 @@ class Simulation {
   JobPool* pool_;
   std::unique_ptr<Schedule> schedule_;
   std::unique_ptr<SceneLoader> scenes_;
-  std::unique_ptr<Door> door_;
+  std::unique_ptr<EntryApplier> applier_;
   std::vector<AssetFile> assets_;
   std::vector<std::string> warnings_;
   std::vector<std::string> entry_warnings_;

@@ -4,7 +4,7 @@
 #include <orrery/server/test_world.hpp>
 
 #include "base/input_error.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 #include "simulation/simulation.hpp"
 
 namespace orrery {
@@ -22,7 +22,7 @@ struct TestWorld::State {
 
   /// `what` is the use in words.
   std::uint16_t position_of(const ComponentType& type, Use use, const std::string& what) {
-    if (const auto found = protocol::find_struct(simulation.door().structs(), use, type.name)) {
+    if (const auto found = protocol::find_struct(simulation.applier().structs(), use, type.name)) {
       return *found;
     }
     throw Error(std::string(type.name) + " is not " + what + " in this world");
@@ -57,7 +57,7 @@ struct TestWorld::State {
   }
 
   server::Simulation simulation;
-  std::vector<server::Happening> events;
+  std::vector<server::OutgoingEvent> events;
   std::uint64_t commands = 0;
 };
 
@@ -116,7 +116,7 @@ void TestWorld::tick(unsigned count) {
   state_->events.clear();
   for (unsigned done = 0; done < count; ++done) {
     state_->simulation.tick();
-    const auto events = state_->simulation.door().events();
+    const auto events = state_->simulation.applier().events();
     state_->events.insert(state_->events.end(), events.begin(), events.end());
   }
 }

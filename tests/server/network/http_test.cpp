@@ -21,12 +21,12 @@ class Http : public testing::Test {
     const auto open = [this](TimePoint at) {
       return has_room ? std::make_unique<Session>(state, at) : nullptr;
     };
-    conversation = std::make_unique<HttpExchange>(worlds, options, Limits{}, open, now);
+    handler = std::make_unique<HttpExchange>(worlds, options, Limits{}, open, now);
     for (std::size_t index = 0; index < request.size(); ++index) {
-      conversation->receive(bytes_of(request.substr(index, 1)), now);
+      handler->receive(bytes_of(request.substr(index, 1)), now);
     }
-    if (auto successor = conversation->successor()) {
-      conversation = std::move(successor);
+    if (auto successor = handler->successor()) {
+      handler = std::move(successor);
     }
     return heard();
   }
@@ -37,10 +37,9 @@ class Http : public testing::Test {
 
   std::string heard() {
     std::string text;
-    for (auto output = conversation->output(now); !output.empty();
-         output = conversation->output(now)) {
+    for (auto output = handler->output(now); !output.empty(); output = handler->output(now)) {
       text.append(reinterpret_cast<const char*>(output[0].data()), output[0].size());
-      conversation->sent(output[0].size(), now);
+      handler->sent(output[0].size(), now);
     }
     return text;
   }
@@ -60,16 +59,16 @@ class Http : public testing::Test {
     for (std::size_t index = 0; index < payload.size(); ++index) {
       frame += static_cast<char>(payload[index] ^ mask[index % mask.size()]);
     }
-    conversation->receive(bytes_of(frame), now);
+    handler->receive(bytes_of(frame), now);
     return heard();
   }
 
   ServerState state{.name = "main", .feed = Feed()};
-  Directory worlds{state};
+  WorldDirectory worlds{state};
   HttpOptions options{"writer", "reader", {"Game.example"}, {"https://shop.example"}};
   TimePoint now;
   bool has_room = true;
-  std::unique_ptr<Conversation> conversation;
+  std::unique_ptr<ConnectionHandler> handler;
 };
 
 TEST_F(Http, HealthFailsWhenTicksStop) {
@@ -106,8 +105,8 @@ TEST_F(Http, OtherRequestsGetTheirErrors) {
 
 TEST_F(Http, AnUnfinishedRequestGetsNoAnswerAndTimesOut) {
   EXPECT_EQ(ask("GET /healthz HTTP/1.1\r\n"), "");
-  EXPECT_TRUE(conversation->check_deadlines(now + 4s));
-  EXPECT_FALSE(conversation->check_deadlines(now + 5s));
+  EXPECT_TRUE(handler->check_deadlines(now + 4s));
+  EXPECT_FALSE(handler->check_deadlines(now + 5s));
 }
 
 TEST_F(Http, TheRootIsThePageOrSaysWhyThereIsNone) {
@@ -131,9 +130,9 @@ TEST_F(Http, AnotherSitesPageIsRefusedEvenWithTheToken) {
   for (const std::string origin : {"http://localhost:1", "null", "https://shop.example"}) {
     EXPECT_THAT(ask("POST /api/pause", headers + origin), StartsWith("HTTP/1.1 403")) << origin;
   }
-  EXPECT_EQ(state.desk.take(), nullptr);
+  EXPECT_EQ(state.admin_queue.take(), nullptr);
   ask("POST /api/pause", headers + "http://localhost:7778");
-  EXPECT_NE(state.desk.take(), nullptr);
+  EXPECT_NE(state.admin_queue.take(), nullptr);
 }
 
 TEST_F(Http, TheAdminApiNeedsATokenAndTheSecondOnlyReads) {
@@ -143,20 +142,20 @@ TEST_F(Http, TheAdminApiNeedsATokenAndTheSecondOnlyReads) {
   }
   EXPECT_THAT(ask("DELETE /api/entities/1", "Authorization: Bearer reader"),
               StartsWith("HTTP/1.1 403"));
-  EXPECT_EQ(state.desk.take(), nullptr);
+  EXPECT_EQ(state.admin_queue.take(), nullptr);
   ask("GET /api/systems", "Authorization: bearer reader");
-  EXPECT_FALSE(state.desk.take()->request().may_write);
+  EXPECT_FALSE(state.admin_queue.take()->request().may_write);
 }
 
 TEST_F(Http, AnAdminRequestIsAnsweredOnceTheTickThreadHasDoneIt) {
   EXPECT_EQ(ask("PATCH /api/systems/a%20b?x=1+2%2&y HTTP/1.1\r\nAuthorization: Bearer writer\r\n"
                 "Content-Length: 2\r\n\r\n{}"),
             "");
-  const auto task = state.desk.take();
+  const auto task = state.admin_queue.take();
   EXPECT_EQ(task->request().path, "systems/a b");
   EXPECT_EQ(task->request().parameters, (QueryParameters{{"x", "1 2%2"}, {"y", ""}}));
   EXPECT_EQ(task->request().body, "{}");
-  EXPECT_TRUE(conversation->check_deadlines(now + 10s));
+  EXPECT_TRUE(handler->check_deadlines(now + 10s));
   EXPECT_EQ(heard(), "");
   task->finish({200, "[7]"});
   EXPECT_THAT(heard(), EndsWith("[7]\n"));
@@ -164,13 +163,13 @@ TEST_F(Http, AnAdminRequestIsAnsweredOnceTheTickThreadHasDoneIt) {
 
 TEST_F(Http, AnAdminRequestThatWaitsTooLongIsNeverCarriedOut) {
   ask("POST /api/pause", "Authorization: Bearer writer");
-  conversation->check_deadlines(now + 5s);
+  handler->check_deadlines(now + 5s);
   EXPECT_THAT(heard(), StartsWith("HTTP/1.1 503"));
-  EXPECT_EQ(state.desk.take(), nullptr);
+  EXPECT_EQ(state.admin_queue.take(), nullptr);
 }
 
 TEST_F(Http, TheQueueOfAdminRequestsIsBounded) {
-  for (std::size_t count = 0; count < Desk::max_waiting; ++count) {
+  for (std::size_t count = 0; count < AdminQueue::max_waiting; ++count) {
     ASSERT_EQ(ask("GET /api/ticks", "Authorization: Bearer reader"), "");
   }
   EXPECT_THAT(ask("GET /api/ticks", "Authorization: Bearer reader"), StartsWith("HTTP/1.1 503"));
@@ -198,35 +197,35 @@ TEST_F(Http, AWebSocketCarriesFramesHoweverItsMessagesCutThem) {
   EXPECT_EQ(state.feed.clients(), 1U);
 
   EXPECT_THAT(send_frame('\x88', "\x03\xe8"), StartsWith("\x88"));
-  EXPECT_TRUE(conversation->ending());
-  EXPECT_EQ(conversation->complaint(), "");
+  EXPECT_TRUE(handler->ending());
+  EXPECT_EQ(handler->complaint(), "");
   EXPECT_EQ(state.feed.clients(), 0U);
 }
 
 TEST_F(Http, AWebSocketThatSendsTextOrNoMaskIsClosed) {
   upgrade();
   EXPECT_EQ(send_frame('\x81', "hello"), "\x88\x02\x03\xeb");
-  EXPECT_THAT(conversation->complaint(), HasSubstr("text"));
+  EXPECT_THAT(handler->complaint(), HasSubstr("text"));
   upgrade();
-  conversation->receive(bytes_of("\x82\x01x"), now);
+  handler->receive(bytes_of("\x82\x01x"), now);
   EXPECT_EQ(heard(), "\x88\x02\x03\xea");
-  EXPECT_TRUE(conversation->ending());
+  EXPECT_TRUE(handler->ending());
 }
 
 TEST_F(Http, AWebSocketsGoodbyeComesBeforeItsClose) {
   upgrade();
-  conversation->shut_down(now);
+  handler->shut_down(now);
   EXPECT_THAT(heard(), testing::AllOf(HasSubstr("shutting down"), EndsWith("\x88\x02\x03\xe8")));
 }
 
 TEST_F(Http, AWebSocketThatPingsAndNeverReadsIsNoLongerReadFrom) {
   upgrade();
-  for (int count = 0; count < 100 && conversation->wants_input(); ++count) {
-    conversation->receive(bytes_of("\x89\x80mask"), now);
+  for (int count = 0; count < 100 && handler->wants_input(); ++count) {
+    handler->receive(bytes_of("\x89\x80mask"), now);
   }
-  EXPECT_FALSE(conversation->wants_input());
+  EXPECT_FALSE(handler->wants_input());
   heard();
-  EXPECT_TRUE(conversation->wants_input());
+  EXPECT_TRUE(handler->wants_input());
 }
 
 }  // namespace

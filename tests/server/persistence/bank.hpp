@@ -7,7 +7,7 @@
 #include <orrery/server/player.hpp>
 
 #include "ecs/snapshot/sensitive.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 #include "simulation/simulation.hpp"
 
 namespace bank {
@@ -64,7 +64,7 @@ inline void play_tick(server::Simulation& simulation, std::size_t data_bytes = 3
   using Kind = server::Entry::Kind;
   using protocol::Use;
   const auto value = [&](const protocol::Struct& named, Use use) {
-    return std::vector{protocol::to_value(named, use, simulation.door().structs())};
+    return std::vector{protocol::to_value(named, use, simulation.applier().structs())};
   };
   const std::uint64_t tick = simulation.world().time().tick;
   if (tick == 0) {
@@ -72,7 +72,7 @@ inline void play_tick(server::Simulation& simulation, std::size_t data_bytes = 3
                       .text = std::string(64, 'a'),
                       .values = value({"Customer", {{"name", "Ada"}}}, Use::join)});
   } else {
-    const Entity who = simulation.door().tickets().begin()->first;
+    const Entity who = simulation.applier().tickets().begin()->first;
     const protocol::Struct lean{"Lean", {{"x", static_cast<double>(tick) / 4}}};
     const protocol::Struct order{
         "Pay",

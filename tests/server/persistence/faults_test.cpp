@@ -158,11 +158,11 @@ TEST(Faults, AHostRefusesCommandsWhileItsRecorderDoes) {
   disk.fail(disk.calls());
   bank::play_tick(bank.simulation());
   tick_twice();
-  EXPECT_THAT(host.reception().refusal(), HasSubstr("cannot save"));
+  EXPECT_THAT(host.sessions().refusal(), HasSubstr("cannot save"));
   EXPECT_EQ(host.state().durable_tick, 0U);
   disk.fail(MemoryDisk::never);
   tick_twice();
-  EXPECT_THAT(host.reception().refusal(), IsEmpty());
+  EXPECT_THAT(host.sessions().refusal(), IsEmpty());
   EXPECT_GT(host.state().durable_tick, 0U);
 }
 

@@ -54,7 +54,7 @@ TEST(Fixtures, EveryFormatOpensWithAllThatWasSaved) {
     EXPECT_EQ(bank.tick(), 17U);
     EXPECT_EQ(world.settings().seed, 11U);
 
-    const auto& [player, ticket] = *bank.simulation().door().tickets().begin();
+    const auto& [player, ticket] = *bank.simulation().applier().tickets().begin();
     EXPECT_EQ(ticket.current, std::string(64, 'a'));
     EXPECT_EQ(world.get<bank::Customer>(player).name.view(), "Ada");
     EXPECT_EQ(world.get<bank::Lean>(player).x, 4);

@@ -59,12 +59,12 @@ TEST(Recovery, TicketsAndSwitchesAreKept) {
   {
     KeptBank bank(disk.open());
     bank.run_to(2);
-    tickets = bank.simulation().door().tickets();
+    tickets = bank.simulation().applier().tickets();
     bank.simulation().schedule().set_enabled("stir", false);
     bank.recorder().close();
   }
   KeptBank bank(disk.open());
-  EXPECT_EQ(bank.simulation().door().tickets(), tickets);
+  EXPECT_EQ(bank.simulation().applier().tickets(), tickets);
   for (const SystemReport& system : bank.simulation().schedule().systems()) {
     EXPECT_EQ(system.enabled, system.name != "stir");
   }

@@ -21,7 +21,7 @@ class PlayerCommands : public PlayFixture {
 
   protocol::Value value_of(const protocol::Struct& command,
                            protocol::Use use = protocol::Use::command) {
-    return protocol::to_value(command, use, simulation.door().structs());
+    return protocol::to_value(command, use, simulation.applier().structs());
   }
 
   Peer& ann = connect();
@@ -159,7 +159,8 @@ class RoughLinks : public PlayFixture, public testing::WithParamInterface<std::u
   };
 
   RoughLinks()
-      : PlayFixture({.network = {}, .replication = {}, .play = {}, .gate = {token_secret}}) {}
+      : PlayFixture(
+            {.network = {}, .replication = {}, .play = {}, .token_verifier = {token_secret}}) {}
 
   std::vector<std::byte> some_of(std::vector<std::byte>& queue, const std::vector<std::byte>& more,
                                  bool all) {

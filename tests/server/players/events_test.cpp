@@ -106,7 +106,7 @@ class Outbox : protected Scratch, public PlayFixture {
       : PlayFixture({.network = {},
                      .replication = {},
                      .play = {.outbox = write("out", "old\n")},
-                     .gate = {token_secret}}) {}
+                     .token_verifier = {token_secret}}) {}
 
   std::string lines(std::ptrdiff_t count) {
     const auto deadline = server::Clock::now() + std::chrono::minutes(1);

@@ -102,7 +102,7 @@ TEST_F(Joins, APublicIdResumesNothingAndNorDoesTheStoredHash) {
   Peer& ann = connect();
   ann.cut();
   for (const std::string& guess : {std::to_string(ann.entity().id()), std::string(128, '0'),
-                                   simulation.door().tickets().at(ann.entity()).current}) {
+                                   simulation.applier().tickets().at(ann.entity()).current}) {
     EXPECT_THAT(connect({.resume = guess}).goodbye, ended_with(Reason::expired)) << guess;
   }
 }
@@ -142,7 +142,7 @@ TEST_F(Joins, TheTokenIsNoPartOfTheWorld) {
 
 TEST_F(Joins, WhileCommandsAreRefusedNoPlayerIsAddedOrLostAndOneMayComeBack) {
   Peer& ann = connect();
-  host.reception().refuse_commands("the disk is full");
+  host.sessions().refuse_commands("the disk is full");
   ann.cut();
   EXPECT_THAT(connect(as_player("bob")).goodbye, ended_with(Reason::other, "the disk is full"));
   step(90);
@@ -154,7 +154,8 @@ TEST_F(Joins, WhileCommandsAreRefusedNoPlayerIsAddedOrLostAndOneMayComeBack) {
 class FullWorld : public PlayFixture {
  protected:
   FullWorld()
-      : PlayFixture({.network = {}, .replication = {}, .play = {.max_players = 1}, .gate = {}}) {}
+      : PlayFixture(
+            {.network = {}, .replication = {}, .play = {.max_players = 1}, .token_verifier = {}}) {}
 };
 
 TEST_F(FullWorld, ItTakesNoNewPlayerButKeepsThePlaceOfOneThatIsAway) {

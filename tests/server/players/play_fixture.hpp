@@ -11,7 +11,7 @@
 #include "runtime/host.hpp"
 #include "server/players/game.hpp"
 #include "session.hpp"
-#include "simulation/door.hpp"
+#include "simulation/entry_applier.hpp"
 #include "support/frames.hpp"
 #include "support/throws.hpp"
 
@@ -22,7 +22,7 @@ using protocol::Reason;
 
 inline const std::string token_secret(32, 's');
 
-inline std::string token_for(const server::Pass& pass, int seconds = 600,
+inline std::string token_for(const server::TokenClaims& pass, int seconds = 600,
                              const std::string& secret = token_secret) {
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   return server::mint_token(pass, now + std::chrono::seconds(seconds), secret);
@@ -37,7 +37,10 @@ inline client::Options as_service(std::string name = "feed") {
 }
 
 inline server::ServeOptions game_options() {
-  return {.network = {}, .replication = {}, .play = {.grace_seconds = 1}, .gate = {token_secret}};
+  return {.network = {},
+          .replication = {},
+          .play = {.grace_seconds = 1},
+          .token_verifier = {token_secret}};
 }
 
 class PlayFixture : public testing::Test {

@@ -40,7 +40,7 @@ TEST_F(Services, AFeedThatRestartsLearnsWhereItWasAndCanApplyNothingTwice) {
   EXPECT_EQ(again->last_command(), 2000U);
   EXPECT_THROWS(again->send({"Add"}, 2000), "is not above the last, 2000");
   const auto add =
-      protocol::to_value({"Add"}, protocol::Use::service_command, simulation.door().structs());
+      protocol::to_value({"Add"}, protocol::Use::service_command, simulation.applier().structs());
   again.server->receive(encode(protocol::Commands{1999, {add, add, add}}), now);
   step();
   EXPECT_EQ(world.get<game::Tally>(feed.entity()).count, 3U);
@@ -91,7 +91,7 @@ class SlowService : public PlayFixture {
       : PlayFixture({.network = {},
                      .replication = {},
                      .play = {.service_rate = 1},
-                     .gate = {token_secret}}) {}
+                     .token_verifier = {token_secret}}) {}
 };
 
 TEST_F(SlowService, AFeedThatIsTooFastIsNotReadFromForAsLongAsItTakesAndIsNotDropped) {

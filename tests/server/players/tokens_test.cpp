@@ -9,8 +9,10 @@ using server::Role;
 class Tokens : public PlayFixture {
  protected:
   Tokens()
-      : PlayFixture(
-            {.network = {}, .replication = {}, .play = {}, .gate = {token_secret, Role::none}}) {}
+      : PlayFixture({.network = {},
+                     .replication = {},
+                     .play = {},
+                     .token_verifier = {token_secret, Role::none}}) {}
 
   Peer& show(const std::string& token, client::Options options = as_player()) {
     options.token = token;
@@ -55,7 +57,7 @@ TEST_F(Tokens, OneFromAnotherImplementationIsAcceptedAndItsClaimsReachTheJoin) {
 
 TEST_F(Tokens, APlayerCannotWriteItsOwnClaims) {
   const auto rank = protocol::to_value({"Rank", {{"level", 99}}}, protocol::Use::claims,
-                                       simulation.door().structs());
+                                       simulation.applier().structs());
   Peer& cheat = show(token_for({}), {});
   cheat.server->receive(encode(protocol::Join{rank}), now);
   step();
@@ -97,8 +99,8 @@ using Anonymous = PlayFixture;
 TEST_F(Anonymous, AServiceAlwaysNeedsAToken) {
   EXPECT_THAT(connect({.service = "feed"}).goodbye,
               ended_with(Reason::unauthorised, "role service"));
-  EXPECT_THROWS(static_cast<void>(server::Gate{}.check(token_for({Role::service}, 600, ""), "",
-                                                       std::chrono::system_clock::now())),
+  EXPECT_THROWS(static_cast<void>(server::TokenVerifier{}.check(
+                    token_for({Role::service}, 600, ""), "", std::chrono::system_clock::now())),
                 "takes no tokens");
 }
 

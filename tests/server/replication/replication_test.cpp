@@ -302,7 +302,7 @@ TEST_F(Replication, ACellThatStaysEmptyIsForgottenOnBothSides) {
   const Entity entity = world.create(at(100));
   Viewer& viewer = join();
   world.destroy(entity);
-  step(2 * server::Atlas::patience);
+  step(2 * server::RegionGrid::patience);
   viewer.take_blocks();
   std::size_t dropped = 0;
   for (const protocol::Snapshot& snapshot : viewer.transcript.all<protocol::Snapshot>()) {

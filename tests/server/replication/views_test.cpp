@@ -109,11 +109,11 @@ TEST_F(Views, AViewGetsOnlyTheComponentsThatItNames) {
 }
 
 TEST_F(Views, PastAFewChoicesOfComponentsForOneCellAClientGetsThemAll) {
-  for (std::size_t index = 0; index <= server::Streams::max_editions; ++index) {
+  for (std::size_t index = 0; index <= server::Streams::max_encoded_streams; ++index) {
     protocol::View view = square(0, 0, 10);
     view.components = {publisher.schema()[index].name};
     EXPECT_EQ(join({.views = {view}}).number(posts[0], "Position", "x").has_value(),
-              index == server::Streams::max_editions);
+              index == server::Streams::max_encoded_streams);
   }
 }
 

@@ -63,7 +63,8 @@ class AdminApi : public testing::Test {
  protected:
   AdminReply send(const std::string& method, const std::string& path, const std::string& body = "",
                   QueryParameters parameters = {}) {
-    const auto task = host.state().desk.submit({method, path, std::move(parameters), body, true});
+    const auto task =
+        host.state().admin_queue.submit({method, path, std::move(parameters), body, true});
     replaying ? host.rest() : host.tick();
     return task->reply() != nullptr ? *task->reply() : AdminReply{0};
   }
@@ -198,8 +199,8 @@ TEST_F(AdminApi, APausedWorldTicksOnlyForAStepOrAnEdit) {
   EXPECT_EQ(ask("POST", "pause")["tick"], 0);
   ask("GET", "systems");
   EXPECT_EQ(world.time().tick, 0U);
-  host.state().desk.submit({"POST", "step"});
-  host.state().desk.submit({"POST", "step"});
+  host.state().admin_queue.submit({"POST", "step"});
+  host.state().admin_queue.submit({"POST", "step"});
   for (int turn = 0; turn < 5; ++turn) {
     host.tick();
   }
@@ -285,7 +286,7 @@ TEST_F(AdminApi, ARecordingCanBeSoughtInButNotEdited) {
 }
 
 TEST_F(AdminApi, EditsAreRefusedWhileCommandsAre) {
-  host.reception().refuse_commands("the disk is full");
+  host.sessions().refuse_commands("the disk is full");
   EXPECT_THAT(send("POST", "entities").body, HasSubstr("the disk is full"));
   EXPECT_EQ(world.size(), 0U);
 }

@@ -27,12 +27,12 @@ prefabs.crate = { Marked = {}, children.lid = {} }
 entities.door = { Link.other = "cellar", Position = [4, 0, 0] }
 scenes.cellar = { file = "my rooms/cellar.toml", load = false, set.rats = "= rats" }
 )" + more);
-    door = all().at(0);
-    cellar = world.get<Link>(door).other;
+    applier = all().at(0);
+    cellar = world.get<Link>(applier).other;
     return world;
   }
 
-  Entity door;
+  Entity applier;
   Entity cellar;
 };
 
@@ -47,13 +47,13 @@ TEST_F(SubScenes, TheyComeAndGoWhileTheWorldRunsAndSeeTheNamesAroundThem) {
     EXPECT_EQ(all<With<Marked>>().size(), 4U);
     const Entity mouse = all<With<Leader>>().at(0);
     const Entity trap = world.get<Link>(mouse).other;
-    EXPECT_EQ(world.get<Leader>(mouse).entity, door);
+    EXPECT_EQ(world.get<Leader>(mouse).entity, applier);
     EXPECT_EQ(world.get<LocalToWorld>(trap).position().x, 4);
     world.instantiate(trap);
 
     world.remove<RequestLoad>(cellar);
     simulation->tick();
-    world.remove<LocalToWorld>(door);
+    world.remove<LocalToWorld>(applier);
     EXPECT_EQ(world.hash(), without);
   }
 }
@@ -64,7 +64,7 @@ TEST_F(SubScenes, DestroyingItsEntityUnloadsOneForGood) {
   simulation->tick();
   world.destroy(cellar);
   simulation->tick();
-  EXPECT_EQ(all(), std::vector{door});
+  EXPECT_EQ(all(), std::vector{applier});
 }
 
 TEST_F(SubScenes, OneThatFailsToLoadLeavesTheWorldAsItWas) {
@@ -73,7 +73,7 @@ TEST_F(SubScenes, OneThatFailsToLoadLeavesTheWorldAsItWas) {
   World& world = load_house(
       "entities.score.Total = {}\nscenes.vault = { file = 'vault.toml', load = false }\n"
       "scenes.huge = { file = 'huge.toml', load = false }");
-  world.destroy(door);
+  world.destroy(applier);
   const std::vector<Entity> scenes = all<With<SubScene>>();
   const std::array reasons{"cellar.toml:2:58: the parent has been destroyed, so sub-scene 'cellar'",
                            "vault.toml:2:20: Total is a singleton", "the world has no room"};

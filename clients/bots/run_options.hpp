@@ -1,0 +1,46 @@
+// What the user asked of a run.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <orrery/client/address.hpp>
+#include <orrery/protocol/block.hpp>
+#include <orrery/protocol/tls.hpp>
+
+#include "lua/script.hpp"
+#include "plan.hpp"
+
+namespace orrery::bots {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+struct RunOptions {
+  client::Address address;
+  protocol::Encoding encoding = protocol::Encoding::packed;
+  std::optional<protocol::TlsContext> tls;
+  std::string world;
+  /// The bots take them in turn.
+  std::vector<std::string> tokens;
+  /// The side of each bot's square view, which it places at random. None is the whole world.
+  std::optional<double> view;
+  Seconds latency{};
+  Seconds jitter{};
+
+  std::vector<Script> scripts;
+  /// For the scripts to read.
+  std::map<std::string, std::string> parameters;
+  std::uint32_t seed = 1;
+
+  std::vector<Stage> stages;
+  unsigned threads = 1;
+  /// How long to wait for the server to come up.
+  Seconds patience{};
+};
+
+}  // namespace orrery::bots

@@ -1,0 +1,77 @@
+#include "scripted_bot.hpp"
+
+#include <asio/post.hpp>
+
+#include "lua/api.hpp"
+
+namespace orrery::bots {
+
+ScriptedBot::ScriptedBot(WorkerContext& context, const Assignment& assignment)
+    : context_(&context),
+      assignment_(assignment),
+      bot_(context, assignment.bot, [this] { on_news(); }),
+      timer_(context.io) {
+  sandbox_.emplace(context.run_options.scripts[assignment.script], context.run_options.seed,
+                   assignment.bot);
+  install_api(sandbox_->state(), *this);
+}
+
+void ScriptedBot::stop() {
+  if (sandbox_) {
+    waiting_ = false;
+    sandbox_.reset();
+    bot_.settle();
+    bot_.leave();
+  }
+}
+
+void ScriptedBot::await(std::function<bool()> condition, double seconds) {
+  condition_ = std::move(condition);
+  timeout_ = seconds;
+}
+
+auto ScriptedBot::wake_up() {
+  return [this, turn = turn_](auto... /*error*/) {
+    if (turn == turn_) {
+      take_turn();
+    }
+  };
+}
+
+void ScriptedBot::take_turn() {
+  ++turn_;
+  waiting_ = false;
+  if (!sandbox_ || bot_.phase() == Bot::Phase::lost) {
+    stop();
+    return;
+  }
+  ++context_->turns;
+  context_->running = &assignment_;
+  const Sandbox::Turn turn = sandbox_->resume();
+  context_->running = nullptr;
+  bot_.flush();
+  if (turn.error) {
+    context_->collector.add(
+        Problem{std::string(metric::script_errors.name), turn.place, *turn.error, assignment_.bot});
+  }
+  if (!turn.waiting) {
+    stop();
+    return;
+  }
+  constexpr double longer_than_any_run = 1e9;
+  if (timeout_ < longer_than_any_run) {
+    timer_.expires_after(std::chrono::ceil<Clock::duration>(Seconds(timeout_)));
+    timer_.async_wait(wake_up());
+  }
+  waiting_ = true;
+  on_news();
+}
+
+void ScriptedBot::on_news() {
+  if (waiting_ && (bot_.phase() == Bot::Phase::lost || condition_())) {
+    waiting_ = false;
+    asio::post(context_->io, wake_up());
+  }
+}
+
+}  // namespace orrery::bots

@@ -1,0 +1,77 @@
+// Where the I/O thread leaves admin requests for the tick thread. Neither waits for the other, and
+// the queue is bounded.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "base/admin_request.hpp"
+
+namespace orrery::server {
+
+class AdminTask {
+ public:
+  explicit AdminTask(AdminRequest request) : request_(std::move(request)) {}
+
+  // The I/O thread.
+  /// Null until there is one.
+  [[nodiscard]] const AdminReply* reply() const {
+    return stage_ == Stage::done ? &reply_ : nullptr;
+  }
+  /// True if it had not been started, and now never will be.
+  bool withdraw() { return leave_queue(Stage::withdrawn); }
+
+  // The tick thread.
+  /// False if it was withdrawn.
+  bool start() { return leave_queue(Stage::started); }
+  [[nodiscard]] const AdminRequest& request() const { return request_; }
+  void finish(AdminReply reply) {
+    reply_ = std::move(reply);
+    stage_ = Stage::done;
+  }
+
+ private:
+  enum class Stage : std::uint8_t { queued, withdrawn, started, done };
+
+  bool leave_queue(Stage next) {
+    Stage expected = Stage::queued;
+    return stage_.compare_exchange_strong(expected, next);
+  }
+
+  AdminRequest request_;
+  AdminReply reply_;
+  std::atomic<Stage> stage_{Stage::queued};
+};
+
+class AdminQueue {
+ public:
+  static constexpr std::size_t max_waiting = 128;
+
+  /// Null if too many are waiting.
+  std::shared_ptr<AdminTask> submit(AdminRequest request) {
+    auto task = std::make_shared<AdminTask>(std::move(request));
+    const std::scoped_lock lock(mutex_);
+    return tasks_.size() < max_waiting ? tasks_.emplace_back(std::move(task)) : nullptr;
+  }
+
+  /// Starts the oldest that is still wanted, if there is one.
+  std::shared_ptr<AdminTask> take() {
+    const std::scoped_lock lock(mutex_);
+    while (!tasks_.empty()) {
+      std::shared_ptr<AdminTask> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      if (task->start()) {
+        return task;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<std::shared_ptr<AdminTask>> tasks_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,86 @@
+// The worlds of one process, as any thread may know them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exchange/admin_queue.hpp"
+#include "exchange/server_state.hpp"
+
+namespace orrery::server {
+
+struct WorldStatus {
+  enum class Stage : std::uint8_t { loading, running, stopping, failed };
+  static constexpr std::array<std::string_view, 4> stage_names{"loading", "running", "stopping",
+                                                               "failed"};
+
+  std::string name;
+  Stage stage = Stage::loading;
+  /// Null unless it is running.
+  std::shared_ptr<ServerState> state{};
+  /// Why it has failed.
+  std::string problem{};
+
+  /// For strangers, so it has nothing of the problem.
+  [[nodiscard]] std::string why_not_running() const {
+    return (stage == Stage::failed ? "the world has " : "the world is ") +
+           std::string(stage_name());
+  }
+  [[nodiscard]] std::string_view stage_name() const {
+    return stage_names.at(static_cast<std::size_t>(stage));
+  }
+};
+
+class WorldDirectory {
+ public:
+  WorldDirectory() = default;
+  /// Of one world that is running, and must outlive it.
+  explicit WorldDirectory(ServerState& state)
+      : worlds_{{state.name, WorldStatus::Stage::running, {std::shared_ptr<void>(), &state}}} {}
+
+  /// In the order in which they were added.
+  [[nodiscard]] std::vector<WorldStatus> all() const {
+    const std::scoped_lock lock(mutex_);
+    return worlds_;
+  }
+
+  /// An empty name finds the first. While that is loading, its name is not known, and any finds it.
+  [[nodiscard]] std::optional<WorldStatus> find(std::string_view name) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(worlds_, [&](const WorldStatus& status) {
+      return name.empty() || status.name.empty() || status.name == name;
+    });
+    return found != worlds_.end() ? std::optional(*found) : std::nullopt;
+  }
+
+  /// Adds it, or replaces the one that has its name or has none yet.
+  void put(WorldStatus status) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(worlds_, [&](const WorldStatus& old) {
+      return old.name.empty() || old.name == status.name;
+    });
+    (found != worlds_.end() ? *found : worlds_.emplace_back()) = std::move(status);
+  }
+
+  void remove(std::string_view name) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(worlds_, [&](const WorldStatus& status) { return status.name == name; });
+  }
+
+  /// For requests to add and remove worlds.
+  AdminQueue admin_queue;
+  /// False while those that were there at the start are loading, and once the server is stopping.
+  std::atomic<bool> ready{true};
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<WorldStatus> worlds_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,125 @@
+#include "persistence/restorable_simulation.hpp"
+
+#include <algorithm>
+
+#include "base/input_error.hpp"
+#include "base/log.hpp"
+#include "persistence/upgrade.hpp"
+#include "simulation/entry_applier.hpp"
+
+namespace orrery::server {
+namespace {
+
+// Only setting systems up tells which components they use. That runs their hooks, so it is done on
+// a world that is thrown away.
+void learn_components(World& world, const Module& module) {
+  World scratch = world.clone();
+  JobPool pool(1);
+  const Schedule schedule(scratch, pool, module);
+  for (const ComponentType* type : scratch.storage().registry().types()) {
+    world.storage().registry().id_of(*type);
+  }
+}
+
+/// Returns true if the systems are not the saved ones.
+bool forget_old_systems(detail::SavedWorld& saved, const Module& module) {
+  const auto removed = std::erase_if(saved.systems, [&](const detail::SavedSystem& system) {
+    return std::ranges::count(module.contents().entries, system.name,
+                              &detail::SystemDefinition::name) == 0;
+  });
+  const auto systems = std::ranges::count_if(
+      module.contents().entries,
+      [](const detail::SystemDefinition& own) { return own.make != nullptr; });
+  return removed != 0 || systems != std::ssize(saved.systems);
+}
+
+}  // namespace
+
+RestorableSimulation::RestorableSimulation(const Application& application,
+                                           const OpenOptions& options)
+    : setup_(std::make_unique<Setup>(new_setup(options))) {
+  build(application, options.simulation);
+  note_switches(simulation_->schedule().module());
+  reconcile_assets(*setup_, *simulation_, true);
+}
+
+RestorableSimulation::RestorableSimulation(const Application& application,
+                                           const OpenOptions& options, Checkpoint checkpoint,
+                                           Log& log)
+    : setup_(std::make_unique<Setup>(std::move(checkpoint.setup))) {
+  if (reconcile(*setup_, options, log)) {
+    change_ = "the scene has been replaced";
+  }
+  SimulationOptions restoring = options.simulation;
+  bool in_scene = !options.replace_scene;
+  restoring.restore = [&](World& world, Module& module) {
+    const bool outside = std::exchange(in_scene, false);
+    restore(world, module, checkpoint, options, log);
+    in_scene = outside;
+  };
+  try {
+    build(application, std::move(restoring));
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) +
+                     (in_scene ? " (this is the saved scene; --replace-scene takes another)" : ""));
+  }
+  if (reconcile_assets(*setup_, *simulation_, options.replace_scene)) {
+    change_ = "an asset has been replaced";
+  }
+  for (SavedTicket& saved : checkpoint.tickets) {
+    simulation_->applier().tickets()[saved.player] = std::move(saved.ticket);
+  }
+}
+
+void RestorableSimulation::build(const Application& application, SimulationOptions options) {
+  options.world = setup_->world;
+  options.overrides = setup_->overrides;
+  simulation_ = std::make_unique<Simulation>(setup_->source(), application.modules, options);
+}
+
+void RestorableSimulation::note_switches(const Module& module) {
+  for (const detail::SystemDefinition& entry : module.contents().entries) {
+    switches_[entry.name] = entry.enabled;
+  }
+}
+
+void RestorableSimulation::restore(World& world, Module& module, Checkpoint& checkpoint,
+                                   const OpenOptions& options, Log& log) {
+  learn_components(world, module);
+  if (forget_old_systems(checkpoint.world, module)) {
+    change_ = "the systems have changed";
+  }
+  Losses losses(options.drops);
+  if (upgrade(checkpoint.world, world.storage().registry(),
+              module.contents().attached<detail::Migration>(), losses)) {
+    change_ = "the components have changed";
+  }
+  for (const std::string& line : losses.settle()) {
+    log.warn(line);
+  }
+  detail::restore(world, checkpoint.world);
+
+  note_switches(module);
+  for (const auto& [name, enabled] : checkpoint.switches) {
+    if (switches_.contains(name)) {
+      module.find(name).enabled(enabled);
+    }
+  }
+}
+
+Checkpoint RestorableSimulation::outline() const {
+  Checkpoint checkpoint;
+  for (const detail::SystemDefinition& entry :
+       simulation_->schedule().module().contents().entries) {
+    if (const auto found = switches_.find(entry.name);
+        found != switches_.end() && found->second != entry.enabled) {
+      checkpoint.switches.push_back({entry.name, entry.enabled});
+    }
+  }
+  for (const auto& [player, ticket] : simulation_->applier().tickets()) {
+    checkpoint.tickets.push_back({player, ticket});
+  }
+  return checkpoint;
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,108 @@
+#include "players/player_connection.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace orrery::server {
+
+using protocol::ProtocolError;
+using protocol::Reason;
+
+PlayerConnection::~PlayerConnection() {
+  queues_->close(client_);
+  if (inbox_) {
+    const std::scoped_lock lock(inbox_->mutex);
+    inbox_->disconnected = true;
+  }
+}
+
+void PlayerConnection::take(protocol::Join join) {
+  if (inbox_) {
+    throw ProtocolError("a second Join was sent");
+  }
+  service_ = !join.service.empty();
+  if (granted_.role != (service_ ? Role::service : Role::player)) {
+    throw ProtocolError(std::string("it takes a token with the role ") +
+                            (service_ ? "service" : "player") + " to join as one",
+                        Reason::unauthorised);
+  }
+  if (service_ && !granted_.subject.empty() && granted_.subject != join.service) {
+    throw ProtocolError("the token is for another service", Reason::unauthorised);
+  }
+  if (join.payload && !join.payload->data.empty()) {
+    throw ProtocolError("a join payload takes no data");
+  }
+  mailbox_->limit *= service_ ? 8 : 1;
+  inbox_ = std::make_shared<Inbox>();
+  if (!queues_->arrive({client_, std::move(join), std::move(granted_), origin_, inbox_})) {
+    throw ProtocolError("too many are waiting to join", Reason::server_full);
+  }
+}
+
+void PlayerConnection::require_admitted(bool players_only) const {
+  if (!mailbox_->admitted || (players_only && service_)) {
+    throw ProtocolError(players_only ? "only a player that has been admitted may send that"
+                                     : "commands may only follow Admitted");
+  }
+}
+
+void PlayerConnection::take(protocol::Commands commands) {
+  require_admitted(false);
+  const std::size_t count = commands.values.size();
+  if (count != 0 && (commands.first <= last_sequence_ || commands.first > UINT64_MAX - count)) {
+    throw ProtocolError("commands' sequence numbers must rise");
+  }
+  const std::scoped_lock lock(inbox_->mutex);
+  inbox_->confirmed = true;
+  if (!service_ && inbox_->commands.size() + count > protocol::max_unanswered) {
+    throw ProtocolError("a player may have at most " + std::to_string(protocol::max_unanswered) +
+                            " commands with no answer",
+                        Reason::too_large);
+  }
+  for (protocol::Value& value : commands.values) {
+    if (!service_ && value.data.size() > protocol::max_player_data) {
+      throw ProtocolError("a player's command may have at most " +
+                              std::to_string(protocol::max_player_data) + " bytes of data",
+                          Reason::too_large);
+    }
+    last_sequence_ = commands.first++;
+    inbox_->commands.push_back({last_sequence_, std::move(value)});
+    inbox_->command_bytes += inbox_->commands.back().bytes();
+  }
+}
+
+void PlayerConnection::take(protocol::Input input, std::uint64_t next_tick) {
+  require_admitted(true);
+  constexpr std::size_t max_input_words = 512;
+  const auto add_size = [](std::size_t sum, const protocol::Value& value) {
+    return sum + 8 + value.words.size() + value.data.size();
+  };
+  if (std::accumulate(input.values.begin(), input.values.end(), std::size_t{0}, add_size) >
+      max_input_words) {
+    throw ProtocolError("one tick's input may have at most 4 KiB", Reason::too_large);
+  }
+  input_lead_ = static_cast<std::int32_t>(
+      std::clamp(static_cast<double>(input.tick) - static_cast<double>(next_tick), -1e6, 1e6));
+  const std::scoped_lock lock(inbox_->mutex);
+  inbox_->confirmed = true;
+  if (!inbox_->inputs.add(std::move(input), next_tick)) {
+    inbox_->complaint =
+        "an input may be at most " + std::to_string(protocol::max_input_lead) + " ticks ahead";
+  }
+}
+
+void PlayerConnection::take(protocol::Leave /*leave*/) {
+  require_admitted(true);
+  const std::scoped_lock lock(inbox_->mutex);
+  inbox_->leaving = true;
+}
+
+bool PlayerConnection::waits_for(std::size_t command_bytes, std::size_t mail_bytes) const {
+  if (!is_service()) {
+    return false;
+  }
+  const std::scoped_lock lock(inbox_->mutex);
+  return inbox_->command_bytes >= command_bytes || mailbox_->bytes >= mail_bytes;
+}
+
+}  // namespace orrery::server

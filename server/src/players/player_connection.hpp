@@ -1,0 +1,58 @@
+// One connection's side of play, on the I/O thread. It checks the order and the size of what the
+// client sends, and leaves the meaning to the tick thread.
+#pragma once
+
+#include <memory>
+
+#include "players/player_queues.hpp"
+
+namespace orrery::server {
+
+/// The queues must outlive it.
+class PlayerConnection {
+ public:
+  /// A service is not read from while this much of its commands wait.
+  static constexpr std::size_t service_backlog = std::size_t{4} << 20;
+  /// Nor while this much of what it is sent does.
+  static constexpr std::size_t service_unread = std::size_t{1} << 20;
+
+  PlayerConnection(PlayerQueues& queues, ClientId client, TokenClaims granted, Origin origin)
+      : queues_(&queues),
+        client_(client),
+        granted_(std::move(granted)),
+        origin_(std::move(origin)),
+        mailbox_(&queues.open(client)) {}
+  PlayerConnection(const PlayerConnection&) = delete;
+  PlayerConnection& operator=(const PlayerConnection&) = delete;
+  ~PlayerConnection();
+
+  // These throw ProtocolError.
+  void take(protocol::Join join);
+  void take(protocol::Commands commands);
+  void take(protocol::Input input, std::uint64_t next_tick);
+  void take(protocol::Leave leave);
+
+  [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
+  [[nodiscard]] bool is_service() const { return service_ && mailbox_->admitted; }
+  [[nodiscard]] bool backed_up() const { return waits_for(service_backlog, service_unread); }
+  /// It is a service with commands or frames waiting, so the server may be what holds it up.
+  [[nodiscard]] bool busy() const { return waits_for(1, service_unread); }
+  [[nodiscard]] std::int32_t input_lead() const { return input_lead_; }
+
+ private:
+  [[nodiscard]] bool waits_for(std::size_t command_bytes, std::size_t mail_bytes) const;
+  void require_admitted(bool players_only) const;
+
+  PlayerQueues* queues_;
+  ClientId client_;
+  TokenClaims granted_;
+  Origin origin_;
+  Mailbox* mailbox_;
+  /// Null for a spectator.
+  std::shared_ptr<Inbox> inbox_;
+  bool service_ = false;
+  std::uint64_t last_sequence_ = 0;
+  std::int32_t input_lead_ = 0;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,60 @@
+#include "players/player_queues.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace orrery::server {
+
+std::vector<JoinRequest> PlayerQueues::take_join_requests(std::size_t most) {
+  std::vector<JoinRequest> taken;
+  const std::scoped_lock lock(mutex_);
+  for (; taken.size() < most && !join_requests_.empty(); join_requests_.pop_front()) {
+    taken.push_back(std::move(join_requests_.front()));
+  }
+  return taken;
+}
+
+void PlayerQueues::post(std::vector<Delivery> deliveries) {
+  const std::scoped_lock lock(mutex_);
+  posted_.push_back(std::move(deliveries));
+}
+
+bool PlayerQueues::arrive(JoinRequest request) {
+  const std::scoped_lock lock(mutex_);
+  if (join_requests_.size() >= max_join_requests) {
+    return false;
+  }
+  join_requests_.push_back(std::move(request));
+  return true;
+}
+
+void PlayerQueues::collect() {
+  std::vector<std::vector<Delivery>> posted;
+  {
+    const std::scoped_lock lock(mutex_);
+    posted.swap(posted_);
+  }
+  for (std::vector<Delivery>& deliveries : posted) {
+    for (Delivery& delivery : deliveries) {
+      const auto found = mailbox_.find(delivery.client);
+      if (found == mailbox_.end() || found->second.goodbye) {
+        continue;
+      }
+      Mailbox& mailbox = found->second;
+      mailbox.admitted |= delivery.admits;
+      mailbox.goodbye = std::move(delivery.goodbye);
+      if (delivery.frames) {
+        mailbox.bytes += delivery.frames->size();
+        mailbox.frames.push_back(std::move(delivery.frames));
+      }
+      if (mailbox.bytes > mailbox.limit) {
+        mailbox.frames.clear();
+        mailbox.goodbye = {
+            protocol::Reason::not_reading,
+            "over " + std::to_string(mailbox.limit >> 20) + " MiB of events were waiting"};
+      }
+    }
+  }
+}
+
+}  // namespace orrery::server

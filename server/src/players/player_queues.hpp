@@ -1,0 +1,103 @@
+// Where the I/O thread and the tick thread meet over players and services. What they send goes one
+// way, and frames for them go the other. Each lock covers only handing over.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include <orrery/protocol/messages.hpp>
+
+#include "players/input_buffer.hpp"
+#include "players/token_claims.hpp"
+#include "replication/feed.hpp"
+
+namespace orrery::server {
+
+/// What one connection has sent, and the tick thread has yet to take.
+struct Inbox {
+  struct Command {
+    std::uint64_t sequence;
+    protocol::Value value;
+
+    [[nodiscard]] std::size_t bytes() const {
+      return sizeof(Command) + (value.words.size() * sizeof(protocol::Word)) + value.data.size();
+    }
+  };
+
+  /// It guards the rest.
+  std::mutex mutex;
+  std::deque<Command> commands;
+  std::size_t command_bytes = 0;
+  InputBuffer inputs;
+  /// Why an input was dropped.
+  std::string complaint;
+  /// It has heard that it is admitted.
+  bool confirmed = false;
+  bool leaving = false;
+  bool disconnected = false;
+};
+
+/// Where a connection comes from, and how many players a world may have from there.
+struct Origin {
+  std::string address;
+  std::size_t max_players = 0;
+};
+
+struct JoinRequest {
+  ClientId client;
+  protocol::Join join;
+  TokenClaims granted;
+  Origin origin;
+  std::shared_ptr<Inbox> inbox;
+};
+
+/// Whole frames for one client, which others may share.
+struct Delivery {
+  ClientId client;
+  std::shared_ptr<const protocol::Frame> frames{};
+  bool admits = false;
+  std::optional<protocol::Goodbye> goodbye{};
+};
+
+/// What waits for one client's socket.
+struct Mailbox {
+  std::size_t limit = std::size_t{4} << 20;
+  std::vector<std::shared_ptr<const protocol::Frame>> frames;
+  std::size_t bytes = 0;
+  bool admitted = false;
+  /// It follows the frames.
+  std::optional<protocol::Goodbye> goodbye;
+};
+
+class PlayerQueues {
+ public:
+  static constexpr std::size_t max_join_requests = 16'384;
+
+  // The tick thread.
+
+  std::vector<JoinRequest> take_join_requests(std::size_t most);
+  void post(std::vector<Delivery> deliveries);
+
+  // The I/O thread.
+
+  /// Returns false if too many are waiting.
+  bool arrive(JoinRequest request);
+  /// It stays at this address until it is closed.
+  Mailbox& open(ClientId client) { return mailbox_[client]; }
+  void close(ClientId client) { mailbox_.erase(client); }
+  /// Sorts what has been posted into the clients' mailboxes. One that has too much is told goodbye.
+  void collect();
+
+ private:
+  std::mutex mutex_;
+  std::deque<JoinRequest> join_requests_;
+  std::vector<std::vector<Delivery>> posted_;
+
+  std::unordered_map<ClientId, Mailbox> mailbox_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,81 @@
+// The tick thread's half of play. Before each tick it turns what players and services have sent
+// into entries, and afterwards it tells them what came of it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "players/options.hpp"
+#include "players/player_record.hpp"
+#include "replication/publisher.hpp"
+#include "simulation/simulation.hpp"
+
+namespace orrery::server {
+
+/// Its arguments must outlive it.
+class PlayerSessions {
+ public:
+  static constexpr std::size_t joins_per_tick = 256;
+  /// How long an input lasts if no other follows it.
+  static constexpr double input_hold_seconds = 0.25;
+
+  /// Players that are in the world already count as having just lost their connections.
+  PlayerSessions(Simulation& simulation, PlayerQueues& queues, Publisher& publisher,
+                 PlayOptions options);
+
+  void before_tick();
+  void after_tick(std::uint64_t durable_tick);
+  /// Puts admissions and answers before what is there, and goodbyes after it.
+  void take_deliveries(std::vector<Delivery>& deliveries);
+
+  /// With a reason, no new player may join, no grace period runs out, players' commands are
+  /// rejected, their input is dropped and services wait. An empty one ends that.
+  void refuse_commands(std::string reason) { refusal_ = std::move(reason); }
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
+
+  /// The connection of a player or a service, or 0.
+  [[nodiscard]] ClientId client_of(Entity entity) const;
+  [[nodiscard]] std::vector<ClientId> services() const;
+  [[nodiscard]] std::size_t players() const { return records_.size() - services_; }
+
+ private:
+  // In admission.cpp. These throw ProtocolError.
+  void admit(JoinRequest& request);
+  Entity enlist(const JoinRequest& request);
+  Entity join(JoinRequest& request, const std::string& hash);
+  /// Adds to the new token.
+  Entity resume(const JoinRequest& request, std::string& token);
+  [[nodiscard]] bool stays(Entity player) const;
+  void index_ticket(Entity player);
+  /// Takes one who has gone out of the indices and the counts.
+  void forget(Entity entity, const PlayerRecord& record);
+
+  void serve(Entity entity, PlayerRecord& record);
+  void serve_commands(Entity entity, PlayerRecord& record);
+  protocol::Answer answer(Entity entity, PlayerRecord& record, Inbox::Command command);
+  void serve_input(Entity player, PlayerRecord& record);
+  /// Returns whether it stays.
+  bool review(Entity entity, PlayerRecord& record, std::uint64_t durable_tick);
+  void send_answers(PlayerRecord& record);
+  /// Ends its connection's part, with a goodbye if there is one.
+  void release(PlayerRecord& record, std::optional<protocol::Goodbye> goodbye);
+  [[nodiscard]] std::uint64_t tick() const { return simulation_->world().time().tick; }
+  [[nodiscard]] std::uint64_t ticks_in(double seconds) const;
+
+  Simulation* simulation_;
+  PlayerQueues* queues_;
+  Publisher* publisher_;
+  PlayOptions options_;
+  std::string refusal_;
+  std::map<Entity, PlayerRecord> records_;
+  std::size_t services_ = 0;
+  std::unordered_map<std::string, Entity> by_account_;
+  std::unordered_map<std::string, std::size_t> players_by_address_;
+  /// By a ticket's hash. It may have entries that no longer count.
+  std::unordered_map<std::string, Entity> by_ticket_;
+  std::vector<Delivery> deliveries_;
+  std::vector<Delivery> farewells_;
+};
+
+}  // namespace orrery::server

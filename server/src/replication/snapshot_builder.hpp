@@ -1,0 +1,83 @@
+// Where one client stands in each of its streams, and which blocks it gets next.
+//
+// It skips rather than queues: what does not fit a snapshot's budget is not remembered, and a
+// stream that is served later goes straight to its newest state. The nearest streams come first.
+// While the budget is short, a quarter of it goes to all the streams in turn, so that none is
+// starved.
+#pragma once
+
+#include <vector>
+
+#include "replication/feed.hpp"
+
+namespace orrery::server {
+
+/// Only the I/O thread uses it. It is a client of the feed, which must outlive it.
+class SnapshotBuilder {
+ public:
+  SnapshotBuilder(Feed& feed, ViewRequest request);
+  SnapshotBuilder(const SnapshotBuilder&) = delete;
+  SnapshotBuilder& operator=(const SnapshotBuilder&) = delete;
+  ~SnapshotBuilder() { feed_->leave(id_); }
+
+  void set_views(std::uint32_t serial, std::vector<ResolvedView> views);
+  /// The client has lost these streams, or all of them if none is named.
+  void resync(std::span<const std::uint64_t> streams);
+
+  [[nodiscard]] ClientId id() const { return id_; }
+  /// There is a snapshot that it has not had.
+  [[nodiscard]] bool has_news() const {
+    return update_->subscription && serial_ != feed_->progress().serial;
+  }
+
+  /// Fills an empty batch until it passes the budget, and returns their header, but for `echo`.
+  protocol::Snapshot take(std::size_t budget, BlockBatch& batch);
+  /// `take` has met a stream that is too large to send, and what it gave is not to be used.
+  [[nodiscard]] bool wants_too_much() const { return wants_too_much_; }
+  /// Call it instead while there is no budget. It keeps the keyframes that it waits for fresh.
+  void wait();
+
+ private:
+  struct Cursor {
+    Channel* channel;
+    /// The tick of the last block that the client was given. None if it needs a keyframe.
+    std::optional<std::uint64_t> tick;
+    /// The last snapshot after which the client had all that there was.
+    std::uint64_t current_at;
+    /// The client may hold the stream, and must be told to drop it.
+    bool known;
+
+    [[nodiscard]] bool behind() const { return !tick || tick != channel->head(); }
+  };
+
+  void resubscribe(std::vector<std::uint64_t>& dropped);
+  void serve_in_turn(BlockBatch& batch);
+  /// Brings the stream up to date, unless it cannot be sent yet.
+  void serve(Cursor& cursor, BlockBatch& batch) const;
+  /// The tick at which the stream was last compared with the world.
+  [[nodiscard]] std::uint64_t standing_of(const Channel& channel) const;
+  /// Returns about how large the keyframe will be.
+  std::size_t await(Channel& channel);
+
+  Feed* feed_;
+  ViewRequest request_;
+  ClientId id_;
+  const SubscriptionUpdate* update_;
+  std::shared_ptr<const Subscription> subscription_;
+  /// One for each of the subscription's channels.
+  std::vector<Cursor> cursors_;
+  std::vector<Channel*> awaited_;
+  /// Of the last snapshot that it had.
+  std::optional<std::uint64_t> tick_;
+  std::optional<std::uint64_t> serial_;
+  std::uint64_t horizon_ = 0;
+  bool resync_all_ = false;
+  bool wants_too_much_ = false;
+
+  /// Whose turn it is, as a position in the order of nearness.
+  std::size_t turn_ = 0;
+  /// The bytes that are owed to taking turns.
+  std::ptrdiff_t turn_credit_ = 0;
+};
+
+}  // namespace orrery::server

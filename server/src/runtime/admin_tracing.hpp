@@ -1,0 +1,31 @@
+// GET /api/trace: the next few ticks, by job and thread, in the format that Perfetto and Chrome
+// read.
+#pragma once
+
+#include <memory>
+
+#include <orrery/ecs/detail/trace.hpp>
+
+#include "exchange/admin_queue.hpp"
+
+namespace orrery::server {
+
+/// Only the tick thread uses it.
+class Tracing {
+ public:
+  static constexpr std::uint64_t max_ticks = 60;
+
+  /// Throws Refusal.
+  void start(std::shared_ptr<AdminTask> task, unsigned tick_rate);
+  /// Null unless the coming tick is to be traced.
+  [[nodiscard]] detail::Trace* trace() { return task_ ? &trace_ : nullptr; }
+  /// Call it after each turn, also while the world is paused. Returns true if it has answered.
+  bool end_turn();
+
+ private:
+  std::shared_ptr<AdminTask> task_;
+  std::uint64_t turns_left_ = 0;
+  detail::Trace trace_;
+};
+
+}  // namespace orrery::server
