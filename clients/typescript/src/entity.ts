@@ -25,7 +25,7 @@ export class Entity {
     /** A small number that no other present entity has, for indexing arrays of your own. */
     readonly handle: number,
     private readonly schema: Component[],
-    private readonly entityTable: EntityTable,
+    private readonly entityTable: EntityTable<Entity>,
   ) {}
 
   /**

@@ -1,10 +1,9 @@
 // What is asked of every entity in every snapshot, in arrays by handle. Reaching an Entity costs a
 // cache miss, and in a large world those would take longer than all the decoding.
-import type { Entity } from './entity';
 import type { Component } from './schema';
 import type { Stream } from './stream';
 
-export class EntityTable {
+export class EntityTable<Entity> {
   readonly entities: (Entity | undefined)[] = [];
   /** The last snapshot that said anything of it, and which components that may have changed. */
   readonly stamps: number[] = [];

@@ -24,7 +24,7 @@ const MAX_PLACES = 1024;
 
 export class Roster {
   readonly entities = new Map<bigint, Entity>();
-  readonly entityTable = new EntityTable();
+  readonly entityTable = new EntityTable<Entity>();
   size = 0;
   /** Only the first `touchedCount` count. Growing it afresh for each snapshot would be slow. */
   private readonly touched: number[] = [];

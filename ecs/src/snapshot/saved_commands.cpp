@@ -46,7 +46,7 @@ class CommandSaver {
     }
   }
 
-  SavedCommand save(std::byte* record) const {
+  SavedCommand save_command(std::byte* record) const {
     const auto header = load<CommandHeader>(record);
     std::byte* rest = record + sizeof header;
     SavedCommand command{static_cast<CommandKind>(std::ranges::find(operations, header.operation) -
@@ -55,16 +55,16 @@ class CommandSaver {
     if (header.operation == Operation::create) {
       for (std::size_t index = 0; index < header.count; ++index) {
         const ComponentType& type = *load<ComponentValue>(rest).type;
-        command.components.push_back(save(type, rest + sizeof(ComponentValue), 1));
+        command.components.push_back(save_values(type, rest + sizeof(ComponentValue), 1));
         rest += sizeof(ComponentValue) + type.size;
       }
     } else if (header.operation == Operation::fill_in) {
-      command.components.push_back(save(*header.type, nullptr, 0));
+      command.components.push_back(save_values(*header.type, nullptr, 0));
       command.temporary = renumber(header.temporary);
       command.stand_in = load<Entity>(rest);
       command.element = header.count / header.type->size;
     } else if (header.type != nullptr) {
-      command.components.push_back(save(*header.type, rest, header.count));
+      command.components.push_back(save_values(*header.type, rest, header.count));
     }
     return command;
   }
@@ -79,7 +79,7 @@ class CommandSaver {
     return {found != numbers_.end() ? found->second : ~0U, temporary_generation};
   }
 
-  SavedValues save(const ComponentType& type, std::byte* values, std::size_t count) const {
+  SavedValues save_values(const ComponentType& type, std::byte* values, std::size_t count) const {
     const ComponentId component = registry_->find(type);
     if (component == no_component) {
       throw Error("a waiting command has " + std::string(type.name) +
@@ -185,7 +185,7 @@ SavedCommands save_commands(const Registry& registry, DeferredCommands& deferred
   KeyedRecords& records = WorldImage::records(deferred.buffer);
   const CommandSaver saver(registry, records);
   for (const auto& record : records.sorted()) {
-    saved.commands.push_back(saver.save(records.bytes(record)));
+    saved.commands.push_back(saver.save_command(records.bytes(record)));
   }
   return saved;
 }
