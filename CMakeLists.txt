@@ -50,7 +50,8 @@ orrery_find_library(asio HEADER asio.hpp)
 target_compile_definitions(asio INTERFACE ASIO_NO_DEPRECATED)
 target_link_libraries(asio INTERFACE Threads::Threads)
 
-# A layer can include only the layers that its target links.
+# A part can include only the parts that its target links, and orrery_layers orders those within one.
+include(server/cmake/layers.cmake)
 add_subdirectory(ecs)
 add_subdirectory(protocol)
 add_subdirectory(server)

@@ -47,6 +47,7 @@ add_library(orrery_ecs STATIC
   src/snapshot/world_copy.cpp
   src/snapshot/world_restore.cpp)
 add_library(orrery::ecs ALIAS orrery_ecs)
+orrery_layers(orrery_ecs src storage query jobs spatial schedule snapshot)
 target_include_directories(orrery_ecs PUBLIC include PRIVATE src)
 target_compile_features(orrery_ecs PUBLIC cxx_std_20)
 target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)

@@ -119,6 +119,8 @@ add_library(orrery_server STATIC
   src/cli/simulate.cpp
   src/cli/token_command.cpp)
 add_library(orrery::server ALIAS orrery_server)
+orrery_layers(orrery_server src
+  base codec scene simulation replication|persistence players exchange network runtime cli)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs
