@@ -6,7 +6,7 @@
 #include <sstream>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/protocol/messages.hpp>
 

@@ -2,7 +2,7 @@
 // dropped tick, disconnect or desync, and with nearly every snapshot delivered.
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "live_run.hpp"
 #include "workloads.hpp"

@@ -2,7 +2,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "application.hpp"
 #include "base/log.hpp"

@@ -1,5 +1,5 @@
 // Whether a world slows down with age: spawn-and-remove after an hour, beside itself when young.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/shipped.hpp"
 #include "workloads.hpp"

@@ -1,5 +1,5 @@
 // How long a user's smallest source file takes to compile, beside the same file on EnTT.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "e2e/process.hpp"

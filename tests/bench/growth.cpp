@@ -1,6 +1,6 @@
 // What ten times the entities cost, in time and in memory. Even plain arrays take more than ten
 // times as long, as they leave the cache, so their growth is the bound.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "motion.hpp"
 #include "resident.hpp"

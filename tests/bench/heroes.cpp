@@ -1,5 +1,5 @@
 // The shipped heroes scene, with and without threads and vector code.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "application.hpp"
 #include "simulation/simulation.hpp"

@@ -1,5 +1,5 @@
 // Orrery's side is what a user would write: a plain function, run by a whole tick of a schedule.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/module.hpp>

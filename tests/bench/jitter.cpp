@@ -4,7 +4,7 @@
 #include <cmath>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "application.hpp"
 #include "base/tick_clock.hpp"

@@ -2,7 +2,7 @@
 // the last rung, which is the scene as it is shipped, a hero looks at every target.
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/module.hpp>
 

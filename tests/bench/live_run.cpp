@@ -4,7 +4,7 @@
 #include <ctime>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "e2e/raw_socket.hpp"

@@ -1,7 +1,7 @@
 // Building the spatial index and asking it for each hero's nearest target, beside nanoflann.
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/random.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <asio/io_context.hpp>
 #include <asio/write.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "network/connection.hpp"
 #include "own_replicator.hpp"

@@ -1,7 +1,7 @@
 // What replicating the swarm scene costs in bytes and in CPU time, beside @colyseus/schema.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/random.hpp>
 

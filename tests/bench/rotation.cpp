@@ -1,7 +1,7 @@
 // The shipped rotation scene beside the same rules written by hand, as loops over plain arrays.
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/query.hpp>
 

@@ -1,7 +1,7 @@
 // The comparisons that create, destroy, add, remove, get and hold entities, and their targets.
 #include "structure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "workloads.hpp"
 

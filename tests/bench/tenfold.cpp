@@ -1,6 +1,6 @@
 // Ten times the usual archetypes, systems and scene text. Each should cost about ten times as much,
 // and the bound of twenty tells that from a cost that grows as the square.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "simulation/simulation.hpp"
 #include "stage.hpp"

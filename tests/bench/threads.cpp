@@ -2,7 +2,7 @@
 #include <array>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #ifdef ORRERY_HAS_TBB
 #include <oneapi/tbb/global_control.h>

@@ -2,7 +2,7 @@
 // as a kernel over spans, beside a loop that calls libm.
 #include "turning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "stage.hpp"
 #include "turning_by_libm.hpp"

@@ -1,7 +1,7 @@
 // The report for a CI system: each check is a test case.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/formats.hpp"
 #include "report/text.hpp"

@@ -1,5 +1,5 @@
 // The report for a terminal.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/protocol/printable.hpp>
 

@@ -60,7 +60,7 @@ class Connection {
   /// The handler does nothing once the socket that it was for has been closed.
   template <class Handler>
   auto while_open(Handler handler) {
-    return [this, handler, attempt = attempt_](const auto&... results) {
+    return [this, handler, attempt = attempt_](const auto&... results) -> void {
       if (attempt == attempt_) {
         handler(results...);
       }

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/input_error.hpp"
 #include "players/token.hpp"

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/detail/entity_table.hpp>
 #include <orrery/ecs/error.hpp>

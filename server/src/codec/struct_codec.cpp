@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/error.hpp>
 #include <orrery/protocol/printable.hpp>

@@ -1,6 +1,6 @@
 #include "network/http_response.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace orrery::server {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/protocol/json.hpp>
 #include <orrery/protocol/printable.hpp>

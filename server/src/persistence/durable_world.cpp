@@ -1,6 +1,6 @@
 #include "persistence/durable_world.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "persistence/replayer.hpp"

@@ -2,7 +2,7 @@
 // for files that have the old number.
 #include "persistence/journal_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "persistence/blocks.hpp"
 

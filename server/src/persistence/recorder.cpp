@@ -1,6 +1,6 @@
 #include "persistence/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "simulation/entry_applier.hpp"

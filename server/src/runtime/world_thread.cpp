@@ -1,6 +1,6 @@
 #include "runtime/world_thread.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "persistence/durable_world.hpp"
 #include "runtime/host.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/transform.hpp>
