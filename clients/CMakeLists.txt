@@ -1,6 +1,3 @@
-set(CURSES_NEED_WIDE ON)
-find_package(Curses REQUIRED)
-
 add_library(orrery_client STATIC
   library/src/address.cpp
   library/src/change_report.cpp
@@ -28,17 +25,15 @@ add_library(orrery_client_internals INTERFACE)
 target_include_directories(orrery_client_internals INTERFACE library/src)
 target_link_libraries(orrery_client_internals INTERFACE orrery::client orrery_protocol_internals asio)
 
-add_library(orrery_client_program INTERFACE)
-target_include_directories(orrery_client_program INTERFACE program)
-target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(orrery_client_program INTERFACE orrery::client orrery_protocol_internals CLI11::CLI11)
-
-add_library(orrery_viewer STATIC
-  viewer/viewer_session.cpp viewer/hierarchy.cpp viewer/live_view.cpp viewer/map.cpp viewer/selection.cpp
-  viewer/terminal.cpp viewer/viewpoint.cpp)
-target_include_directories(orrery_viewer PUBLIC viewer PRIVATE ${CURSES_INCLUDE_DIRS})
-target_link_libraries(orrery_viewer PUBLIC orrery::client orrery_protocol_internals PRIVATE fmt::fmt ${CURSES_LIBRARIES})
-add_executable(orrery-viewer viewer/main.cpp)
-target_link_libraries(orrery-viewer PRIVATE orrery_viewer orrery_client_program)
-
-add_subdirectory(bots)
+if(ORRERY_VIEWER OR ORRERY_BOTS)
+  add_library(orrery_client_program INTERFACE)
+  target_include_directories(orrery_client_program INTERFACE program)
+  target_compile_definitions(orrery_client_program INTERFACE ORRERY_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(orrery_client_program INTERFACE orrery::client orrery_protocol_internals CLI11::CLI11)
+endif()
+if(ORRERY_VIEWER)
+  add_subdirectory(viewer)
+endif()
+if(ORRERY_BOTS)
+  add_subdirectory(bots)
+endif()

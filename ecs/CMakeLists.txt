@@ -1,3 +1,5 @@
+orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
+
 add_library(orrery_ecs STATIC
   src/storage/archetype.cpp
   src/storage/archetype_graph.cpp

@@ -1,6 +1,8 @@
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(zstd REQUIRED)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
+orrery_find_library(wslay HEADER wslay/wslay.h LIBRARY wslay)
 
 # It is apart so that only this hot code is inlined hard: see cmake/unity.cmake.
 add_library(orrery_replication OBJECT
@@ -125,13 +127,8 @@ target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs
   PRIVATE orrery_protocol_internals asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
-          OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus)
+          OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus wslay xxhash zstd::libzstd_shared)
 
-find_package(zstd REQUIRED)
-target_link_libraries(orrery_server PRIVATE xxhash zstd::libzstd_shared)
-
-orrery_find_library(wslay HEADER wslay/wslay.h LIBRARY wslay)
-target_link_libraries(orrery_server PRIVATE wslay)
 include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/web_packages.cmake)

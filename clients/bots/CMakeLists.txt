@@ -1,6 +1,10 @@
 # The C++ build of Lua 5.4, whose errors are exceptions. Its headers are in a folder of their own.
-find_path(lua_INCLUDE_DIR lua.hpp PATH_SUFFIXES lua5.4 lua-5.4 REQUIRED)
-find_library(lua_LIBRARY NAMES lua5.4-c++ lua++5.4 lua++ REQUIRED)
+find_path(lua_INCLUDE_DIR lua.hpp PATH_SUFFIXES lua5.4 lua-5.4)
+find_library(lua_LIBRARY NAMES lua5.4-c++ lua++5.4 lua++)
+if(NOT (lua_INCLUDE_DIR AND lua_LIBRARY))
+  orrery_leave_out(orrery-bots ORRERY_BOTS "Lua 5.4 built as C++")
+  return()
+endif()
 add_library(lua INTERFACE IMPORTED)
 target_include_directories(lua INTERFACE ${lua_INCLUDE_DIR})
 target_link_libraries(lua INTERFACE ${lua_LIBRARY})

@@ -16,8 +16,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
 set(CPACK_VERBATIM_VARIABLES ON)
 
 # Whoever links the static libraries needs the development packages of those that they use.
-file(STRINGS ${PROJECT_SOURCE_DIR}/docker/packages.txt packages REGEX "^build +lib[^ ]*-dev ")
-list(TRANSFORM packages REPLACE "^build +([^ ]+) .*" "\\1")
+file(STRINGS ${PROJECT_SOURCE_DIR}/docker/packages.txt packages REGEX "^(core|server) +lib[^ ]*-dev ")
+list(TRANSFORM packages REPLACE "^[a-z]+ +([^ ]+) .*" "\\1")
 list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 
 include(CPack)

@@ -1,3 +1,8 @@
+if(NOT (TARGET orrery-server AND TARGET orrery-bots))
+  message(WARNING "The benchmarks are left out, because they need the server and the bots.")
+  return()
+endif()
+
 # Replication runs beside a peer in Node, and capacity runs the programs as the e2e tests do.
 find_package(GTest REQUIRED)
 add_executable(orrery-bench
