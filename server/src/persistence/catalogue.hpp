@@ -11,9 +11,7 @@
 
 namespace orrery::server {
 
-/// A file has this after its name until it is whole.
-inline constexpr std::string_view unfinished_suffix = ".tmp";
-/// And a checkpoint has this once it has been found to be damaged.
+/// A checkpoint has this after its name once it has been found to be damaged.
 inline constexpr std::string_view corrupt_suffix = ".corrupt";
 
 struct SavePoint {

@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "persistence/catalogue.hpp"
-
 namespace orrery::server {
 namespace {
 

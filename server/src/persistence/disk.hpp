@@ -10,6 +10,9 @@
 
 namespace orrery::server {
 
+/// A file has this after its name until it is whole.
+inline constexpr std::string_view unfinished_suffix = ".tmp";
+
 class File {
  public:
   File() = default;
