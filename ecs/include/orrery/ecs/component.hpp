@@ -20,9 +20,11 @@
 
 #define ORRERY_COMPONENT(Type, ...)                                                               \
   ORRERY_STRUCT(Type, component __VA_OPT__(, ) __VA_ARGS__);                                      \
+  ORRERY_DETAIL_ALLOW_COUNTER                                                                     \
   [[maybe_unused]] static const bool ORRERY_DETAIL_NUMBERED(orrery_site_, __COUNTER__) =          \
       ::orrery::detail::note_site<Type>(                                                          \
           ::orrery::detail::site_of(sizeof(Type), __LINE__, #__VA_ARGS__));                       \
+  ORRERY_DETAIL_END_ALLOW                                                                         \
   static_assert(::orrery::detail::kinds_agree<Type>(), #Type                                      \
                 " mixes kinds that cannot go together: a chunk component is nothing else, "       \
                 "a shared one is not enableable, a singleton or a buffer, and each of the three " \

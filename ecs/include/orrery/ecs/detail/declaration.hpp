@@ -279,3 +279,13 @@ constexpr ComponentType describe_component() {
     using ::orrery::detail::step;                                                  \
     return ::orrery::detail::make(#Type ORRERY_DETAIL_EACH(item, __VA_ARGS__));    \
   }
+
+// With -Wpedantic, clang 22 would warn of __COUNTER__ at each of a user's components.
+#if defined(__clang__) && __clang_major__ >= 22
+#define ORRERY_DETAIL_ALLOW_COUNTER \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
+#define ORRERY_DETAIL_END_ALLOW _Pragma("clang diagnostic pop")
+#else
+#define ORRERY_DETAIL_ALLOW_COUNTER
+#define ORRERY_DETAIL_END_ALLOW
+#endif
