@@ -97,7 +97,11 @@ Server::Server(std::vector<std::string> flags, const std::string& program)
 
 Server::~Server() {
   signal(SIGTERM);
-  EXPECT_EQ(wait(), 0) << err();
+  try {
+    EXPECT_EQ(wait(), 0) << err();
+  } catch (const std::exception& error) {
+    ADD_FAILURE() << error.what();
+  }
 }
 
 std::uint64_t Server::status(const std::string& key) const {

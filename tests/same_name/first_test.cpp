@@ -6,7 +6,7 @@
 struct Speed {
   float value;
 };
-ORRERY_COMPONENT(Speed, field(value));
+ORRERY_COMPONENT(Speed, field(value));  // NOLINT(misc-use-internal-linkage)
 
 TEST(SameName, TwoStructsOfOneNameInDifferentFilesAreAnError) {
   orrery::World world;

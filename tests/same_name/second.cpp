@@ -4,4 +4,4 @@
 struct Speed {
   float other;
 };
-ORRERY_COMPONENT(Speed, field(other));
+ORRERY_COMPONENT(Speed, field(other));  // NOLINT(misc-use-internal-linkage)

@@ -11,7 +11,6 @@
 namespace orrery::detail {
 namespace {
 
-constexpr std::size_t smallest_chunk = std::size_t{1} << 10;
 constexpr std::size_t cache_line = 64;
 
 std::size_t round_up(std::size_t value, std::size_t multiple) {
@@ -84,7 +83,7 @@ void unshare_buffers(Location where) {
 
 Archetype::Archetype(std::size_t index, std::vector<Column> columns, const Registry& registry,
                      ChunkPool& pool)
-    : index_(index), pool_(&pool), columns_(std::move(columns)), chunk_bytes_(smallest_chunk) {
+    : index_(index), pool_(&pool), columns_(std::move(columns)) {
   column_of_.resize(columns_.empty() ? 0 : columns_.back().component + 1U, no_column);
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     const ComponentType& type = *columns_[column].type;

@@ -175,15 +175,16 @@ void Replayer::require_same_logic() {
 
 void Replayer::apply_entries() {
   for (; next_entry_ && next_entry_->tick <= tick(); next_entry_ = segment_->next_entry()) {
+    Entry& entry = next_entry_->entry;
     require_same_logic();
     Losses losses(options_->drops);
-    values_.convert(next_entry_->entry, losses);
+    values_.convert(entry, losses);
     for (const std::string& line : losses.settle()) {
       if (warnings_.insert(line).second) {
         log_->warn(line);
       }
     }
-    simulation().apply(next_entry_->entry);
+    simulation().apply(entry);
   }
 }
 

@@ -225,7 +225,8 @@ class Archetype {
   std::size_t chunks_in_use_ = 0;
   /// The last of those in use, or null.
   Chunk* last_ = nullptr;
-  std::size_t chunk_bytes_;
+  /// It starts at the smallest, and grows.
+  std::size_t chunk_bytes_ = std::size_t{1} << 10;
   std::size_t size_ = 0;
 
   // The graph's cached edges.
