@@ -6,13 +6,13 @@ import { type Browser, chromium, type Page } from 'playwright-core';
 
 import { PATIENCE_MS, until } from './server';
 
-export async function launch(): Promise<Browser> {
+export async function launch(...flags: string[]): Promise<Browser> {
   const executablePath =
     process.env.ORRERY_CHROMIUM ??
     execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
   return chromium.launch({
     executablePath,
-    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'],
+    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', ...flags],
   });
 }
 

@@ -19,6 +19,8 @@ const SCENES = {
 };
 
 const SMALL = { width: 480, height: 320 };
+/** In software, smooth edges make a frame of 200,000 cubes several times slower. */
+const JAGGED = '--webgl-antialiasing-mode=none';
 
 test('every shipped scene is listed here', () => {
   const listing = execFileSync(`${process.env.ORRERY_BIN}/orrery-server`, ['scenes'], {
@@ -32,7 +34,7 @@ for (const [scene, count] of Object.entries(SCENES)) {
     withServer(['orrery-server', 'run', scene], async (server) => {
       // Drawing in software is slow, so the world holds still for it.
       await server.ask('POST', 'step');
-      const browser = await launch();
+      const browser = await launch(JAGGED);
       await withPage(
         browser,
         server.url,
@@ -83,6 +85,6 @@ test('the page keeps up with the running cubes of rotation, and one can be picke
       const { total } = await server.ask('GET', 'entities?with=Position&without=Prefab&limit=1');
       assert.equal(await page.evaluate(() => window.orrery.stage.crowd.size), total);
     };
-    const browser = await launch();
+    const browser = await launch(JAGGED);
     await withPage(browser, server.url, watch, SMALL).finally(() => browser.close());
   }));
