@@ -7,6 +7,7 @@ set(ORRERY_BOTS AUTO CACHE STRING "Build orrery-bots: ON, OFF or AUTO")
 set(ORRERY_VIEWER AUTO CACHE STRING "Build orrery-viewer, for terminals: ON, OFF or AUTO")
 option(ORRERY_TESTS "Build the tests" OFF)
 option(ORRERY_BENCHMARKS "Build the benchmarks" OFF)
+option(ORRERY_WERROR "Fail on any warning of the compiler's" OFF)
 option(ORRERY_UNITY "Compile files in groups: whole builds are quicker, and small changes slower" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -22,11 +23,7 @@ if(PROJECT_IS_TOP_LEVEL)
   # The install rules look at what each layer links.
   set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
   set(import_scope GLOBAL)
-  find_program(CCACHE ccache)
-  if(CCACHE)
-    # With paths relative to the checkout, every checkout shares one cache.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
-  endif()
+  include(server/cmake/toolchain.cmake)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wno-psabi)

@@ -1,6 +1,6 @@
-# Compiles the files of one target and folder a dozen at a time, as one translation unit. Most of a
-# file's time goes on library headers, so a whole build is several times quicker, and the compiler
-# can inline across the files. Their private names must therefore differ.
+# Compiles the files of one target and folder as one translation unit. Most of a file's time goes on
+# library headers, so a whole build is several times quicker, and the compiler can inline across the
+# files. Their private names must therefore differ. A new file rebuilds only its own folder.
 function(orrery_unify directory)
   get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
   foreach(child IN LISTS children)
@@ -18,7 +18,7 @@ function(orrery_unify directory)
     # The units name their files by absolute paths, which would keep checkouts from sharing a cache.
     target_compile_options(${target} PRIVATE -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
     # g++ takes an included source for a header, and warns of its private types.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
     # It also rations inlining by the unit, and would leave calls in the innermost loops.
     if(target MATCHES "^orrery_(ecs|protocol|replication|client)$")
       target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
@@ -29,12 +29,7 @@ function(orrery_unify directory)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory} NORMALIZE)
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(GET folder FILENAME folder)
-      string(MAKE_C_IDENTIFIER ${target}_${folder} group)
-      list(LENGTH files_of_${group} count)
-      list(APPEND files_of_${group} ${source})
-      math(EXPR unit "${count} / 12")
-      set_source_files_properties(${source} TARGET_DIRECTORY ${target}
-        PROPERTIES UNITY_GROUP ${folder}_${unit})
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${folder})
     endforeach()
   endforeach()
 endfunction()

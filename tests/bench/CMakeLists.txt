@@ -7,21 +7,21 @@ endif()
 find_package(GTest REQUIRED)
 add_executable(orrery-bench
   comparison.cpp main.cpp report.cpp
-  # The ECS
-  arrays.cpp compile_time.cpp iteration.cpp structure.cpp structure_arrays.cpp structure_orrery.cpp
-  # Simulations
-  churn.cpp growth.cpp heroes.cpp heroes_as_objects.cpp ladder.cpp nearest.cpp rotation.cpp
-  rotation_by_hand.cpp tenfold.cpp threads.cpp turning.cpp turning_by_libm.cpp
-  # The server
-  capacity.cpp checkpoint.cpp colyseus.cpp idle.cpp jitter.cpp live_run.cpp one_more_client.cpp
-  own_replicator.cpp replication.cpp scaling.cpp
+  ecs/arrays.cpp ecs/compile_time.cpp ecs/iteration.cpp ecs/structure.cpp ecs/structure_arrays.cpp
+  ecs/structure_orrery.cpp
+  simulations/churn.cpp simulations/growth.cpp simulations/heroes.cpp simulations/heroes_as_objects.cpp
+  simulations/ladder.cpp simulations/nearest.cpp simulations/rotation.cpp simulations/rotation_by_hand.cpp
+  simulations/tenfold.cpp simulations/threads.cpp simulations/turning.cpp simulations/turning_by_libm.cpp
+  server/capacity.cpp server/checkpoint.cpp server/colyseus.cpp server/idle.cpp server/jitter.cpp
+  server/live_run.cpp server/one_more_client.cpp server/own_replicator.cpp server/replication.cpp
+  server/scaling.cpp
   ../e2e/process.cpp ../e2e/raw_socket.cpp)
-target_include_directories(orrery-bench PRIVATE ..)
+target_include_directories(orrery-bench PRIVATE . ..)
 target_compile_definitions(orrery-bench PRIVATE
   ORRERY_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   ORRERY_COMPILER="${CMAKE_CXX_COMPILER}"
   ORRERY_SOURCE="${PROJECT_SOURCE_DIR}"
-  ORRERY_COLYSEUS="${CMAKE_CURRENT_SOURCE_DIR}/colyseus.cjs"
+  ORRERY_COLYSEUS="${CMAKE_CURRENT_SOURCE_DIR}/server/colyseus.cjs"
   ORRERY_NODE_MODULES="${PROJECT_SOURCE_DIR}/build/npm/node_modules")
 target_link_libraries(orrery-bench PRIVATE
   orrery_client_internals orrery_ecs_internals orrery_server_internals orrery_simulations
@@ -30,7 +30,7 @@ add_dependencies(orrery-bench orrery-server orrery-bots)
 
 find_package(EnTT CONFIG QUIET HINTS ${ORRERY_PEERS})
 if(EnTT_FOUND)
-  target_sources(orrery-bench PRIVATE entt.cpp structure_entt.cpp)
+  target_sources(orrery-bench PRIVATE ecs/entt.cpp ecs/structure_entt.cpp)
   target_compile_definitions(orrery-bench PRIVATE ORRERY_HAS_ENTT
     ORRERY_ENTT_HEADERS="$<TARGET_PROPERTY:EnTT::EnTT,INTERFACE_INCLUDE_DIRECTORIES>")
   target_link_libraries(orrery-bench PRIVATE EnTT::EnTT)
@@ -42,14 +42,16 @@ if(TBB_FOUND)
 endif()
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp)
 if(NANOFLANN_INCLUDE_DIR)
-  target_sources(orrery-bench PRIVATE nearest_by_nanoflann.cpp)
+  target_sources(orrery-bench PRIVATE simulations/nearest_by_nanoflann.cpp)
   target_compile_definitions(orrery-bench PRIVATE ORRERY_HAS_NANOFLANN)
   target_include_directories(orrery-bench SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
 endif()
 
 # The peers get everything that this processor has. Orrery gets the flags that users get.
-set_source_files_properties(arrays.cpp entt.cpp structure_arrays.cpp structure_entt.cpp turning_by_libm.cpp
+set_source_files_properties(
+  ecs/arrays.cpp ecs/entt.cpp ecs/structure_arrays.cpp ecs/structure_entt.cpp simulations/turning_by_libm.cpp
   PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
 # These must give the same bits as Orrery, so they get no fused operations.
-set_source_files_properties(heroes_as_objects.cpp nearest_by_nanoflann.cpp rotation_by_hand.cpp
+set_source_files_properties(
+  simulations/heroes_as_objects.cpp simulations/nearest_by_nanoflann.cpp simulations/rotation_by_hand.cpp
   PROPERTIES COMPILE_OPTIONS -march=native)

@@ -1,7 +1,7 @@
 add_library(fuzz_targets STATIC
   client_frames.cpp requests.cpp saves.cpp scenes.cpp server_frames.cpp target.cpp)
 target_include_directories(fuzz_targets PRIVATE ..)
-target_compile_options(fuzz_targets PRIVATE -Og)
+target_compile_options(fuzz_targets PRIVATE ${unoptimised})
 target_compile_definitions(fuzz_targets PUBLIC ORRERY_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_targets PRIVATE
   orrery_client_internals orrery_server_internals orrery_simulations test_game)
@@ -13,3 +13,5 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
   target_link_libraries(orrery-fuzz PRIVATE fuzz_targets)
   target_link_options(orrery-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
+
+orrery_tests(fuzz FOLDER . FILES corpus_test.cpp LINK fuzz_targets orrery::ecs)

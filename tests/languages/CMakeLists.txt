@@ -1,19 +1,7 @@
 # The C interface, and the clients in C# and Python. Their tests are driven from Python.
 add_executable(test-zoo-server ../golden/zoo.cpp)
 target_link_libraries(test-zoo-server PRIVATE orrery::server)
-target_compile_options(test-zoo-server PRIVATE -Og)
-
-# The system's own comes first, because that is the one that has its flatbuffers package.
-find_program(ORRERY_PYTHON python3 HINTS /usr/bin REQUIRED)
-
-function(orrery_python_tests module)
-  foreach(class IN LISTS ARGN)
-    add_test(NAME ${class} COMMAND ${ORRERY_PYTHON} -B -W error -m unittest -v ${module}.${class}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(${class} PROPERTIES TIMEOUT 180
-      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/clients/python;ORRERY_BUILD=${PROJECT_BINARY_DIR}")
-  endforeach()
-endfunction()
+target_compile_options(test-zoo-server PRIVATE ${unoptimised})
 
 orrery_python_tests(python_offline_test PythonGolden PythonBadBytes PythonReplica PythonLedger)
 orrery_python_tests(python_live_test PythonWatches PythonPlays PythonServes PythonTls PythonGuide)

@@ -20,7 +20,7 @@ Contender compiling(const char* name, const char* file, const char* headers) {
   const auto compile = [=] {
     test::Process compiler({ORRERY_COMPILER, "-std=c++20", "-O3", "-DNDEBUG", "-ffp-contract=off",
                             "-fno-math-errno", "-I", headers, "-c", "-o", "/dev/null",
-                            fmt::format("{}/tests/bench/one_system/{}", ORRERY_SOURCE, file)});
+                            fmt::format("{}/tests/bench/ecs/one_system/{}", ORRERY_SOURCE, file)});
     if (compiler.wait() != 0) {
       throw std::runtime_error(fmt::format("{} does not compile: {}", file, compiler.err()));
     }

@@ -1,0 +1,46 @@
+orrery_tests(ecs FOLDER .
+  FILES storage/change_log_test.cpp storage/component_kinds_test.cpp storage/component_test.cpp
+        storage/entity_manager_test.cpp storage/model_test.cpp storage/world_test.cpp
+        query/query_terms_test.cpp query/query_test.cpp
+        jobs/commands_test.cpp jobs/job_pool_test.cpp jobs/jobs_test.cpp
+        spatial/math_test.cpp spatial/point_tree_test.cpp spatial/transform_test.cpp
+        schedule/changes_test.cpp schedule/playback_test.cpp schedule/random_test.cpp
+        schedule/schedule_test.cpp schedule/system_groups_test.cpp schedule/system_parameters_test.cpp
+        snapshot/clone_test.cpp snapshot/pinned_bits_test.cpp snapshot/saved_world_test.cpp
+        snapshot/state_hash_test.cpp
+  LINK orrery_ecs_internals)
+# This one compares vectorised systems with their baseline twins, so they must at least be inlined.
+set_source_files_properties(schedule/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O3,-Og>)
+
+# The rest looks at what the compiler makes of our headers, which no sanitizer changes.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  return()
+endif()
+
+# Each case of misuse.cpp must fail to compile, with a message that names the mistake.
+function(orrery_misuse_test case message)
+  add_test(NAME Misuse.${case}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${case} -I${PROJECT_SOURCE_DIR}/ecs/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+  set_tests_properties(Misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*${message}")
+endfunction()
+orrery_misuse_test(UNDECLARED_MEMBER "declare each member of Health")
+orrery_misuse_test(UNDECLARED_PARAMETER "a system parameter is a component declared with")
+orrery_misuse_test(WRITTEN_SHARED_COMPONENT "a shared component is read-only")
+orrery_misuse_test(LIST_PER_ENTITY "takes a List runs once per tick")
+orrery_misuse_test(WRITTEN_PARENT "Parent, Child and LocalToWorld are read-only")
+orrery_misuse_test(SPANS_AND_VALUES "either spans or single entities")
+orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
+orrery_misuse_test(RANDOM_OVER_SPANS "takes RandomByEntity")
+orrery_misuse_test(MIXED_KINDS "Health mixes kinds")
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  function(orrery_vector_test case instruction)
+    add_test(NAME Vectorised.${case} COMMAND_EXPAND_LISTS
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/ecs/include
+              $<TARGET_PROPERTY:orrery_ecs,INTERFACE_COMPILE_OPTIONS> ${CMAKE_CURRENT_SOURCE_DIR}/vectorised.cpp)
+    set_tests_properties(Vectorised.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${instruction}\t[^\n]*%ymm")
+  endfunction()
+  orrery_vector_test(APlainFunction vsqrtps)
+  orrery_vector_test(AFunctionOverSpans vmaxps)
+endif()
