@@ -9,6 +9,7 @@ stage() {
   printf '\n== %s\n' "$1"
   "${@:2}"
   times+=("$((SECONDS - began))" "$1")
+  printf '== %s took %d s\n' "$1" $((SECONDS - began))
 }
 
 print_times() {

@@ -22,7 +22,10 @@ function(orrery_tests name)
   if(NOT arg_FOLDER)
     set(arg_FOLDER ${name})
   endif()
-  list(TRANSFORM arg_FILES PREPEND ${arg_FOLDER}/)
+  # CMake would take ./a.cpp and a.cpp for two files, and lose what is set on one.
+  if(NOT arg_FOLDER STREQUAL .)
+    list(TRANSFORM arg_FILES PREPEND ${arg_FOLDER}/)
+  endif()
 
   set(target ${name}_tests)
   add_executable(${target} ${arg_FILES})
@@ -51,6 +54,6 @@ function(orrery_python_tests module)
     add_test(NAME ${class} COMMAND ${ORRERY_PYTHON} -B -W error -m unittest -v ${module}.${class}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${class} PROPERTIES TIMEOUT 180
-      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/clients/python;ORRERY_BUILD=${PROJECT_BINARY_DIR}")
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/clients/python:${PROJECT_SOURCE_DIR}/tests/languages;ORRERY_BUILD=${PROJECT_BINARY_DIR}")
   endforeach()
 endfunction()
