@@ -29,6 +29,7 @@ add_library(orrery_protocol STATIC
   src/struct.cpp
   src/tables.cpp
   src/tls.cpp
+  src/user_file.cpp
   src/view.cpp
   src/word.cpp)
 add_library(orrery::protocol ALIAS orrery_protocol)

@@ -23,6 +23,7 @@ target_link_libraries(orrery_replication PRIVATE orrery::ecs orrery_protocol_int
 
 add_library(orrery_server STATIC
   $<TARGET_OBJECTS:orrery_replication>
+  src/base/base64url.cpp
   src/base/cpu_quota.cpp
   src/base/input_error.cpp
   src/base/json.cpp
@@ -62,6 +63,7 @@ add_library(orrery_server STATIC
   src/simulation/keys.cpp
   src/simulation/simulation.cpp
   src/simulation/test_world.cpp
+  src/persistence/added_worlds.cpp
   src/persistence/archive.cpp
   src/persistence/blocks.cpp
   src/persistence/catalogue.cpp
@@ -75,6 +77,7 @@ add_library(orrery_server STATIC
   src/persistence/losses.cpp
   src/persistence/recorder.cpp
   src/persistence/replayer.cpp
+  src/persistence/retention.cpp
   src/persistence/setup.cpp
   src/persistence/upgrade.cpp
   src/persistence/value_match.cpp
@@ -83,9 +86,12 @@ add_library(orrery_server STATIC
   src/players/player_queues.cpp
   src/players/outbox_file.cpp
   src/players/player_sessions.cpp
+  src/players/public_key.cpp
   src/players/token.cpp
   src/players/player_connection.cpp
+  src/network/address_range.cpp
   src/network/connection.cpp
+  src/network/descriptor_budget.cpp
   src/network/http_exchange.cpp
   src/network/http_guard.cpp
   src/network/http_page.cpp
@@ -95,12 +101,15 @@ add_library(orrery_server STATIC
   src/network/http_status.cpp
   src/network/metrics.cpp
   src/network/network.cpp
+  src/network/proxy.cpp
   src/network/send_window.cpp
   src/network/session.cpp
   src/network/tls_handler.cpp
   src/network/websocket.cpp
   src/runtime/admin.cpp
   src/runtime/agones.cpp
+  src/runtime/credentials.cpp
+  src/runtime/exposure.cpp
   src/runtime/host.cpp
   src/runtime/reporter.cpp
   src/runtime/admin_reports.cpp
@@ -119,6 +128,7 @@ add_library(orrery_server STATIC
   src/cli/serving_flags.cpp
   src/cli/settings.cpp
   src/cli/simulate.cpp
+  src/cli/site_names.cpp
   src/cli/token_command.cpp)
 add_library(orrery::server ALIAS orrery_server)
 orrery_layers(orrery_server src

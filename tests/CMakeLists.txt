@@ -77,6 +77,11 @@ orrery_tests(operations
   FILES limits_test.cpp rough_test.cpp security_test.cpp settings_test.cpp watching_test.cpp worlds_test.cpp
   ALONE "RoughPeer.AThousand*"
   LINK test_processes orrery::client orrery_server_internals)
+orrery_python_tests(operations.agones_test UnderAgones)
+orrery_python_tests(operations.credentials_test Credentials JoinTokenRules)
+orrery_python_tests(operations.exposure_test Exposure Proxies)
+orrery_python_tests(operations.restart_test AddedWorlds Restarts)
+orrery_python_tests(operations.scarcity_test Descriptors EveryTrouble FullDisk)
 enable_language(C)
 add_subdirectory(languages)
 add_subdirectory(compatibility)

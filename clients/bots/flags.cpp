@@ -57,7 +57,7 @@ Script find_script(const std::string& name) {
     throw std::invalid_argument(fmt::format("there is no script '{}': give a file, or one of {}",
                                             name, shipped_script_names()));
   }
-  return {name, client::read_file(name, 1)};
+  return {name, protocol::read_text_file(name, "script", std::size_t{1} << 20)};
 }
 
 std::vector<std::string> tokens_in(const std::string& text) {

@@ -42,7 +42,7 @@ int load_test_main(int argc, char** argv) {
 }
 
 Report load_report(const std::string& path) {
-  const std::string text = client::read_file(path, 64);
+  const std::string text = protocol::read_text_file(path, "report", std::size_t{64} << 20);
   try {
     return from_json(text);
   } catch (const std::invalid_argument& error) {

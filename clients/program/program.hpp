@@ -2,14 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
 #include <iostream>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include <CLI/CLI.hpp>
@@ -17,6 +14,7 @@
 #include <orrery/client/address.hpp>
 #include <orrery/client/options.hpp>
 #include <orrery/protocol/printable.hpp>
+#include <orrery/protocol/user_file.hpp>
 
 namespace orrery::client {
 
@@ -27,25 +25,6 @@ inline const std::atomic<bool>& catch_stop_signals() {
     std::signal(number, [](int /*signal*/) { stop = true; });
   }
   return stop;
-}
-
-/// It may be a pipe. Throws std::invalid_argument if it cannot be read, or is too large.
-inline std::string read_file(const std::string& path, std::size_t most_mebibytes) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 65536> chunk{};
-  while (file.read(chunk.data(), chunk.size()).gcount() != 0) {
-    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
-    if (text.size() > most_mebibytes << 20) {
-      throw std::invalid_argument(path + " is larger than " + std::to_string(most_mebibytes) +
-                                  " MiB");
-    }
-  }
-  if (!file.eof()) {
-    throw std::invalid_argument("cannot read " + path + ": " +
-                                std::generic_category().message(errno));
-  }
-  return text;
 }
 
 /// An empty name is usually an unset shell variable, and must not pass for the flag left out.
@@ -83,14 +62,12 @@ inline void add_connection_options(CLI::App& app, Address& address, Options& opt
         return name.size() > protocol::max_text_bytes ? "it is too long" : "";
       });
 
-  const auto set_token = [&options](std::string text) {
-    options.token = std::move(text.erase(text.find_last_not_of(" \t\r\n") + 1));
-  };
   if (const char* token = std::getenv("ORRERY_TOKEN")) {
-    set_token(token);
+    options.token = protocol::trimmed(token);
   }
-  const auto read_token = [&options, set_token](const std::string& path) {
-    set_token(read_file(path, 64));
+  const auto read_token = [&options](const std::string& path) {
+    options.token =
+        protocol::trimmed(protocol::read_text_file(path, "token", std::size_t{64} << 20));
     if (options.token.empty()) {
       throw std::invalid_argument(path + " has no token in it");
     }

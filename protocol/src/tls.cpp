@@ -1,4 +1,6 @@
 #include <array>
+#include <ctime>
+#include <filesystem>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -9,6 +11,7 @@
 
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/tls_stream.hpp>
+#include <orrery/protocol/user_file.hpp>
 
 namespace orrery::protocol {
 namespace {
@@ -25,9 +28,15 @@ std::string take_tls_error() {
 }
 
 void require_loaded(int result, const std::string& file, const std::string& what) {
-  if (result != 1) {
-    throw std::invalid_argument(file + ": cannot use it as " + what + ": " + take_tls_error());
+  if (result == 1) {
+    return;
   }
+  const std::string cause = take_tls_error();
+  // OpenSSL does not know UTF-16 when it sees it, and this does.
+  if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
+    read_text_file(file, "PEM", std::size_t{16} << 20);
+  }
+  throw std::invalid_argument(file + ": cannot use it as " + what + ": " + cause);
 }
 
 }  // namespace
@@ -66,6 +75,14 @@ TlsContext TlsContext::for_client(const std::string& authorities_file) {
                      : SSL_CTX_load_verify_locations(context, authorities_file.c_str(), nullptr),
                  authorities_file, "PEM certificates to trust");
   return result;
+}
+
+std::chrono::sys_seconds TlsContext::expiry() const {
+  const X509* certificate = SSL_CTX_get0_certificate(context_.get());
+  std::tm end{};
+  return certificate != nullptr && ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) == 1
+             ? std::chrono::sys_seconds(std::chrono::seconds(timegm(&end)))
+             : std::chrono::sys_seconds::max();
 }
 
 TlsStream::TlsStream(const TlsContext& context, const std::string& host)

@@ -12,7 +12,7 @@ namespace {
 
 bool serve_client(std::string_view input) {
   ServedGame game;
-  server::Session session(game.host.state(), game.now);
+  server::Session session(game.host.state(), game.now, &game.verifier);
   // Whatever it is sent, the server's own frames must be sound.
   test::Transcript replies;
   try {

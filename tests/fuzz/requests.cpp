@@ -1,8 +1,10 @@
 // Requests on the HTTP port, one to a piece, with the admin's token. A piece that has no blank line
-// is "METHOD TARGET", a new line and a body, and gets its headers here.
+// is "METHOD TARGET", a new line and a body, and gets its headers here. Each piece also goes to the
+// parsers of what proxies send.
 #include <orrery/ecs/error.hpp>
 
 #include "network/http_exchange.hpp"
+#include "network/proxy.hpp"
 #include "network/session.hpp"
 #include "served_game.hpp"
 #include "support/frames.hpp"
@@ -21,16 +23,24 @@ std::string with_headers(std::string_view piece) {
          std::to_string(body.size()) + "\r\n\r\n" + body;
 }
 
+void read_as_from_a_proxy(std::string_view piece) {
+  server::ProxyHandler([](const auto& /*client*/) { return nullptr; }, {})
+      .receive(test::bytes_of(piece), {});
+  const server::AddressRange everyone{.bits = 0};
+  static_cast<void>(server::forwarded_for(piece, {}, {&everyone, 1}));
+}
+
 bool answer_requests(std::string_view input) try {
   ServedGame game;
   server::WorldDirectory worlds(game.host.state());
   const server::HttpOptions options{.admin_token = "the-token-of-the-admin"};
   const auto open = [&](server::TimePoint now) {
-    return std::make_unique<server::Session>(game.host.state(), now);
+    return std::make_unique<server::Session>(game.host.state(), now, &game.verifier);
   };
   std::unique_ptr<server::ConnectionHandler> web_socket;
   bool all_granted = true;
   for (const std::string_view piece : split_pieces(input)) {
+    read_as_from_a_proxy(piece);
     if (web_socket) {
       web_socket->receive(test::bytes_of(piece), game.now);
       game.tick(*web_socket);

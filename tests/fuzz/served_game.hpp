@@ -36,14 +36,12 @@ spawners = [{ prefab = "unit", count = 3, circle = { radius = 20 } }]
 
   Application application = game::application();
   server::Simulation simulation{{"game", "game", std::string(scene)}, application.modules, {}};
-  server::Host host{simulation,
-                    application,
-                    {.network = {},
-                     .replication = {},
-                     .play = {},
-                     .token_verifier = {std::string(secret), server::Role::player},
-                     .snapshot_rate = 60},
-                    log()};
+  server::Host host{
+      simulation,
+      application,
+      {.network = {}, .replication = {}, .play = {}, .token_verifier = {}, .snapshot_rate = 60},
+      log()};
+  server::TokenVerifier verifier{std::string(secret), server::Role::player};
   server::TimePoint now;
 };
 

@@ -120,18 +120,17 @@ TEST(Limit, RunningOutOfDescriptorsDoesNotStopTheServerAcceptingLater) {
   GTEST_SKIP() << "UBSan opens a pipe to check a virtual call, and reports a fault if it cannot";
 #endif
   const Site site;
-  const rlimit few{40, 40};
-  ASSERT_EQ(prlimit(site.id(), RLIMIT_NOFILE, &few, nullptr), 0);
   Client early = site.connect(player_in());
-  {
-    std::deque<RawSocket> crowd;
-    for (int count = 0; count < 60; ++count) {
-      crowd.push_back(RawSocket::connect(site.port()));
-    }
-    site.await_err("cannot accept a connection: Too many open files");
-    early.send({"Add"});
-    EXPECT_EQ(tally_of(early), 1);
-  }
+  // It keeps a reserve, so only a limit below what it already has can make accepting fail.
+  rlimit usual{};
+  ASSERT_EQ(prlimit(site.id(), RLIMIT_NOFILE, nullptr, &usual), 0);
+  const rlimit few{3, usual.rlim_max};
+  ASSERT_EQ(prlimit(site.id(), RLIMIT_NOFILE, &few, nullptr), 0);
+  const RawSocket waiting = RawSocket::connect(site.port());
+  site.await_err("cannot accept a connection: Too many open files");
+  early.send({"Add"});
+  EXPECT_EQ(tally_of(early), 1);
+  ASSERT_EQ(prlimit(site.id(), RLIMIT_NOFILE, &usual, nullptr), 0);
   await("room", [&] { return admits_one(site); });
 }
 

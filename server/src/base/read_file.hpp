@@ -7,7 +7,8 @@
 
 namespace orrery::server {
 
-/// `what` is a noun for the error message. Throws InputError.
+// Those of protocol/user_file.hpp, but they throw InputError.
 std::string read_file(const std::string& path, std::string_view what, std::size_t limit);
+std::string read_text_file(const std::string& path, std::string_view what, std::size_t limit);
 
 }  // namespace orrery::server

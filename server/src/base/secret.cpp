@@ -11,6 +11,8 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
+#include <orrery/protocol/user_file.hpp>
+
 #include "base/input_error.hpp"
 #include "base/read_file.hpp"
 
@@ -70,11 +72,8 @@ std::string read_secret(const std::string& file, const char* variable, std::size
   if (file.empty() && inherited == nullptr) {
     return {};
   }
-  std::string secret = file.empty() ? inherited : read_file(file, "secret", max_secret_bytes);
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  constexpr std::string_view space = " \t\r\n";
-  secret.erase(0, secret.find_first_not_of(space, secret.starts_with(mark) ? mark.size() : 0));
-  secret.erase(secret.find_last_not_of(space) + 1);
+  std::string secret = protocol::trimmed(
+      file.empty() ? inherited : read_text_file(file, "secret", max_secret_bytes));
   if (secret.size() < least || secret.size() > max_secret_bytes) {
     throw InputError((file.empty() ? variable : file) + ": a secret must have from " +
                      std::to_string(least) + " to " + std::to_string(max_secret_bytes) +

@@ -5,6 +5,7 @@
 #include "base/cpu_quota.hpp"
 #include "cli/serving_flags.hpp"
 #include "cli/settings.hpp"
+#include "runtime/credentials.hpp"
 #include "scene/scene_listing.hpp"
 
 namespace orrery::server {
@@ -80,6 +81,8 @@ CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
       ->default_str("player");
   token.add_option("--subject", granted.subject, "The player's account, or the service's name");
   token.add_option("--world", granted.world, "The one world that it is for");
+  token.add_option("--audience", line.token.audience, "For a server that has --token-audience");
+  token.add_option("--issuer", line.token.issuer, "For a server that has --token-issuer");
   add_number(token, "--expires-in", line.token.seconds, "How long it is valid", 1, 3'200'000'000)
       ->type_name("SECONDS");
   add_list(token, "--claim", line.token.claims, "NAME=VALUE", "A claim of your own");
@@ -108,6 +111,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_save_flags(run, line);
   CLI::App& replay = add_replay_command(app, line);
   run.add_flag("--paused", line.serve.paused, "Run no tick until the admin API resumes the world");
+  run.add_flag("--wait-for-allocation", line.wait_for_allocation,
+               "Run no tick until Agones has allocated the server");
   add_number(run, "--max-worlds", line.max_worlds, "Worlds in this process", 1, 4096);
   ServingFlags serving(line);
   serving.add_listening(run);
@@ -161,7 +166,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   if (line.command == Command::run || line.replay.serve) {
     serving.read_secrets(line.replay.serve ? replay : run);
   } else if (line.command == Command::token) {
-    serving.read_token_secret();
+    read_token_secret(line.serve);
   }
   if (settings.wants_printing()) {
     std::cout << settings.print(line.open.scene) << '\n';

@@ -11,6 +11,7 @@
 #include "base/tick_times.hpp"
 #include "cli/simulate.hpp"
 #include "codec/world_dump.hpp"
+#include "persistence/added_worlds.hpp"
 #include "persistence/recorder.hpp"
 #include "persistence/replayer.hpp"
 
@@ -66,6 +67,22 @@ std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSch
   return line + "}\n";
 }
 
+void save_anew(const RestorableSimulation& world, const Application& application,
+               const ReplayOptions& options, Log& log) {
+  const std::unique_ptr<Disk> target = hold_directory(options.save);
+  if (Catalogue(*target).last_serial != 0) {
+    throw InputError("--save " + options.save + ": it has a world already");
+  }
+  // A tick of the first world says nothing of the others', so they are not rewound.
+  const AddedWorlds added(options.directory);
+  for (const std::string& name : added.names()) {
+    if (added.copy(name, AddedWorlds(options.save))) {
+      log.info("copied the added world " + name + ", as it is at its last tick");
+    }
+  }
+  const Recorder first_checkpoint(*target, world, {logic_of(application)}, {}, log);
+}
+
 }  // namespace
 
 void load_start(Replayer& replayer, const ReplayOptions& options, std::uint64_t fallback) {
@@ -100,11 +117,7 @@ std::string replay(const Application& application, const OpenOptions& open,
     WorldDump(world, options.dump).write();
   }
   if (!options.save.empty()) {
-    const std::unique_ptr<Disk> target = hold_directory(options.save);
-    if (Catalogue(*target).last_serial != 0) {
-      throw InputError("--save " + options.save + ": it has a world already");
-    }
-    const Recorder first_checkpoint(*target, *replayer.world(), {logic_of(application)}, {}, log);
+    save_anew(*replayer.world(), application, options, log);
   }
   return report_of(world, times);
 }

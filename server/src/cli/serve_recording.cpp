@@ -11,6 +11,8 @@
 #include "exchange/timeline.hpp"
 #include "exchange/world_directory.hpp"
 #include "persistence/replayer.hpp"
+#include "runtime/credentials.hpp"
+#include "runtime/exposure.hpp"
 #include "runtime/host.hpp"
 
 namespace orrery::server {
@@ -69,13 +71,17 @@ class Projector {
     }
     timeline_.set_playing(playing);
     show_world();
-    network_ = std::make_unique<Network>(options_->network, directory_, *log_);
+    network_ =
+        std::make_unique<Network>(options_->network, options_->token_verifier, directory_, *log_);
+    warn_of_exposure(*options_, *log_);
+    credentials_ = std::make_unique<CredentialWatcher>(*options_, *network_, *log_);
     log_->info(fmt::format("a recording of ticks {} to {}, now at {}", timeline_.first_tick(),
                            timeline_.last_tick(), replayer_->tick()));
     network_->announce();
   }
 
   void turn() {
+    credentials_->look();
     const bool seeking = choose_target();
     if (!seeking) {
       std::this_thread::sleep_until(showings_.back().host.deadline());
@@ -163,6 +169,7 @@ class Projector {
   std::list<Showing> showings_;
   WorldDirectory directory_;
   std::unique_ptr<Network> network_;
+  std::unique_ptr<CredentialWatcher> credentials_;
 };
 
 }  // namespace

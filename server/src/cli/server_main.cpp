@@ -25,6 +25,7 @@ void print_result(const std::string& line) {
 void listen(const CommandLine& line, const Application& application,
             const std::atomic<bool>& stop) {
   allow_many_connections();
+  catch_reload_signal();
   Log log(line.log_format);
   if (line.replay.serve) {
     serve_recording(application, line.open, line.replay, line.serve, stop, log);

@@ -1,6 +1,9 @@
 #include "cli/serving_flags.hpp"
 
-#include "base/secret.hpp"
+#include <orrery/protocol/user_file.hpp>
+
+#include "cli/site_names.hpp"
+#include "runtime/credentials.hpp"
 
 namespace orrery::server {
 namespace {
@@ -24,6 +27,35 @@ void add_limit_flags(CLI::App& command, Limits& limits) {
   add_number(command, "--http-timeout", limits.http_seconds, "Time for an HTTP request to arrive",
              0.1, 600)
       ->type_name("SECONDS");
+}
+
+AddressRange proxies_from(const std::string& typed) {
+  if (const auto range = AddressRange::parse(typed == "localhost" ? "127.0.0.1" : typed)) {
+    return *range;
+  }
+  throw InputError("--trusted-proxy " + typed +
+                   ": expected an IP address, or a range such as 10.0.0.0/8");
+}
+
+/// No such name has a comma in it, so one value may list several.
+template <class Name>
+void add_names(CLI::App& command, const std::string& flag, std::vector<Name>& target,
+               Name (*read)(const std::string&), const std::string& shape,
+               const std::string& help) {
+  const auto read_all = [&target, read](const std::vector<std::string>& values) {
+    target.clear();
+    for (const std::string& value : values) {
+      for (const std::string& part : CLI::detail::split(value, ',')) {
+        if (const std::string name = protocol::trimmed(part); !name.empty()) {
+          target.push_back(read(name));
+        }
+      }
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(flag, read_all, help + "; may be repeated")
+      ->type_name(shape)
+      ->allow_extra_args(false)
+      ->take_all();
 }
 
 }  // namespace
@@ -57,55 +89,55 @@ void ServingFlags::add_listening(CLI::App& command) {
 
 void ServingFlags::add_security(CLI::App& command) {
   HttpOptions& http = line_->serve.network.http;
-  CLI::Option* certificate = add_file(command, "--tls-cert", certificate_file_,
+  CredentialFiles& files = line_->serve.files;
+  CLI::Option* certificate = add_file(command, "--tls-cert", files.certificate,
                                       "Use TLS on both ports, with this PEM chain");
   certificate->needs(
-      add_file(command, "--tls-key", key_file_, "The certificate's PEM key")->needs(certificate));
+      add_file(command, "--tls-key", files.key, "The certificate's PEM key")->needs(certificate));
   add_token_secret(command);
+  add_token_rules(command);
   add_role(command, "--anonymous", line_->serve.token_verifier.anonymous,
-           "What a client with no token may be: by default a player, or none if there is a secret",
+           "What a client with no token may be: by default a player, or none if there are keys",
            {"none", "spectator", "player"});
-  add_file(command, "--admin-token-file", admin_token_file_,
+  add_file(command, "--admin-token-file", files.admin_token,
            "The admin API's token; or ORRERY_ADMIN_TOKEN; or else one is printed");
-  add_file(command, "--read-token-file", read_token_file_,
+  add_file(command, "--read-token-file", files.read_token,
            "A token that only reads it; or ORRERY_READ_TOKEN");
-  add_list(command, "--allow-host", http.hosts, "NAME", "A host name of the HTTP port");
-  add_list(command, "--allow-origin", http.origins, "URL",
-           "A site whose pages may open a WebSocket");
+  add_names(command, "--allow-host", http.hosts, host_from, "NAME", "A host name of the HTTP port");
+  add_names(command, "--allow-origin", http.origins, origin_from, "URL",
+            "A site whose pages may open a WebSocket");
+  add_names(command, "--trusted-proxy", line_->serve.network.trusted_proxies, proxies_from,
+            "IP[/BITS]", "Believe its PROXY protocol and X-Forwarded-For");
 }
 
 void ServingFlags::add_token_secret(CLI::App& command) {
-  add_file(command, "--token-secret-file", token_secret_file_,
+  add_file(command, "--token-secret-file", line_->serve.files.token_secret,
            "The key of join tokens; or ORRERY_TOKEN_SECRET");
 }
 
-void ServingFlags::read_token_secret() const {
-  line_->serve.token_verifier.secret =
-      read_secret(token_secret_file_, "ORRERY_TOKEN_SECRET", min_token_secret_bytes);
+void ServingFlags::add_token_rules(CLI::App& command) {
+  TokenVerifier& verifier = line_->serve.token_verifier;
+  add_file(command, "--token-jwks-file", line_->serve.files.token_keys,
+           "Public keys of join tokens, for RS256 and ES256");
+  add_list(command, "--token-audience", verifier.audiences, "TEXT", "A token's aud must name it")
+      ->check(refuse_empty);
+  add_list(command, "--token-issuer", verifier.issuers, "TEXT", "A token's iss must be it")
+      ->check(refuse_empty);
+  add_number(command, "--token-leeway", verifier.leeway_seconds,
+             "How far the issuer's clock may be off", 0, 3600)
+      ->type_name("SECONDS");
+  add_role(command, "--token-default-role", verifier.default_role,
+           "The role of a token that names none", {"spectator", "player", "service"});
 }
 
 void ServingFlags::read_secrets(const CLI::App& command) const {
-  read_token_secret();
-  TokenVerifier& token_verifier = line_->serve.token_verifier;
-  token_verifier.anonymous = token_verifier.secret.empty() || command.count("--anonymous") != 0
-                                 ? token_verifier.anonymous
-                                 : Role::none;
-
-  NetworkOptions& network = line_->serve.network;
-  HttpOptions& http = network.http;
-  http.admin_token =
-      read_secret(admin_token_file_, "ORRERY_ADMIN_TOKEN", HttpOptions::min_token_bytes);
-  http.read_token =
-      read_secret(read_token_file_, "ORRERY_READ_TOKEN", HttpOptions::min_token_bytes);
-  if (!http.read_token.empty() && http.read_token == http.admin_token) {
-    throw InputError("the token that only reads must differ from the admin token");
-  }
-  try {
-    if (!certificate_file_.empty()) {
-      network.tls = protocol::TlsContext::for_server(certificate_file_, key_file_);
-    }
-  } catch (const std::invalid_argument& error) {
-    throw InputError(error.what());
+  ServeOptions& options = line_->serve;
+  read_token_secret(options);
+  read_token_keys(options);
+  read_admin_tokens(options);
+  read_certificate(options);
+  if (options.token_verifier.takes_tokens() && command.count("--anonymous") == 0) {
+    options.token_verifier.anonymous = Role::none;
   }
 }
 

@@ -1,8 +1,6 @@
 // The flags of the commands that listen: ports, limits, secrets, TLS, players and saving.
 #pragma once
 
-#include <string>
-
 #include "cli/command_line.hpp"
 #include "cli/flag_kinds.hpp"
 
@@ -18,18 +16,13 @@ class ServingFlags {
   void add_token_secret(CLI::App& command);
 
   /// Reads the files and the variables that the parsed command names. Throws InputError.
-  void read_token_secret() const;
   void read_secrets(const CLI::App& command) const;
 
  private:
   void add_security(CLI::App& command);
+  void add_token_rules(CLI::App& command);
 
   CommandLine* line_;
-  std::string token_secret_file_;
-  std::string admin_token_file_;
-  std::string read_token_file_;
-  std::string certificate_file_;
-  std::string key_file_;
 };
 
 void add_play_flags(CLI::App& run, ServeOptions& options);

@@ -12,6 +12,7 @@
 
 #include <orrery/protocol/json.hpp>
 #include <orrery/protocol/printable.hpp>
+#include <orrery/protocol/user_file.hpp>
 
 #include "base/input_error.hpp"
 #include "base/read_file.hpp"
@@ -163,8 +164,8 @@ void Settings::read_environment() {
     const std::string value = inherited(variable);
     for (const std::string& part :
          repeats(*option) ? CLI::detail::split(value, ',') : std::vector{value}) {
-      if (!part.empty()) {
-        give(*option, part, variable);
+      if (const std::string text = protocol::trimmed(part); !text.empty()) {
+        give(*option, text, variable);
       }
     }
   }

@@ -55,7 +55,8 @@ std::string make_token(const TokenOptions& options, const std::string& secret) {
   const auto now = std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now());
   std::string token;
   try {
-    token = mint_token(granted, now + std::chrono::seconds(options.seconds), secret);
+    token = mint_token(granted, now + std::chrono::seconds(options.seconds), secret,
+                       options.audience, options.issuer);
   } catch (const std::invalid_argument& error) {
     throw InputError(error.what());
   }

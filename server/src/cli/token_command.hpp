@@ -12,6 +12,8 @@ namespace orrery::server {
 struct TokenOptions {
   TokenClaims granted;
   std::uint64_t seconds = 3600;
+  std::string audience;
+  std::string issuer;
   /// Each is NAME=VALUE. A value that reads as a number or a bool is one, unless it is quoted.
   std::vector<std::string> claims;
 };

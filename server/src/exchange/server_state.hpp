@@ -10,7 +10,6 @@
 #include "exchange/admin_queue.hpp"
 #include "exchange/meters.hpp"
 #include "players/player_queues.hpp"
-#include "players/token.hpp"
 #include "replication/feed.hpp"
 
 namespace orrery::server {
@@ -22,7 +21,6 @@ struct ServerState {
   /// What clients and tokens call the world.
   std::string name{};
   protocol::Welcome welcome{};
-  TokenVerifier token_verifier{};
   /// Null unless a recording is being served.
   Timeline* timeline = nullptr;
 

@@ -26,6 +26,10 @@ struct WorldStatus {
   std::shared_ptr<ServerState> state{};
   /// Why it has failed.
   std::string problem{};
+  /// It has failed, although its files hold a world that should be running.
+  bool unopened = false;
+  /// And it will be tried again.
+  bool retried = false;
 
   /// For strangers, so it has nothing of the problem.
   [[nodiscard]] std::string why_not_running() const {
@@ -48,6 +52,12 @@ class WorldDirectory {
   [[nodiscard]] std::vector<WorldStatus> all() const {
     const std::scoped_lock lock(mutex_);
     return worlds_;
+  }
+
+  /// How many are at this stage.
+  [[nodiscard]] std::size_t count(WorldStatus::Stage stage) const {
+    const std::scoped_lock lock(mutex_);
+    return static_cast<std::size_t>(std::ranges::count(worlds_, stage, &WorldStatus::stage));
   }
 
   /// An empty name finds the first. While that is loading, its name is not known, and any finds it.
@@ -77,6 +87,8 @@ class WorldDirectory {
   AdminQueue admin_queue;
   /// False while those that were there at the start are loading, and once the server is stopping.
   std::atomic<bool> ready{true};
+  /// No world ticks while this is set.
+  std::atomic<bool> held{false};
 
  private:
   mutable std::mutex mutex_;

@@ -16,13 +16,19 @@ constexpr int writes_per_turn = 16;
 
 }  // namespace
 
-Connection::Connection(asio::ip::tcp::socket socket, std::shared_ptr<void> hold)
-    : socket_(std::move(socket)), hold_(std::move(hold)) {}
+Connection::Connection(asio::ip::tcp::socket socket) : socket_(std::move(socket)) {
+  std::error_code gone;
+  peer_ = socket_.remote_endpoint(gone);
+}
+
+void Connection::identify(const asio::ip::tcp::endpoint& peer, std::shared_ptr<void> hold) {
+  peer_ = peer;
+  hold_ = std::move(hold);
+}
 
 void Connection::start(std::unique_ptr<ConnectionHandler> handler) {
   handler_ = std::move(handler);
   std::error_code error;
-  peer_ = socket_.remote_endpoint(error);
   socket_.set_option(asio::ip::tcp::no_delay(true), error);
   setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_low_water,
              sizeof unsent_low_water);
@@ -57,9 +63,8 @@ void Connection::on_read(const std::error_code& error, std::size_t size) {
     close();
   } else {
     handler_->receive(std::span(input_).first(size), Clock::now());
-    if (auto successor = handler_->successor()) {
+    while (auto successor = handler_->successor()) {
       handler_ = std::move(successor);
-      on_handover(shared_from_this());
     }
   }
   flush();

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <memory>
 
 #include <asio/ip/tcp.hpp>
@@ -15,11 +14,12 @@ namespace orrery::server {
 /// Only the I/O thread uses it. Its pending operations keep it alive.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  /// It keeps `hold` for as long as it is open.
-  Connection(asio::ip::tcp::socket socket, std::shared_ptr<void> hold);
+  explicit Connection(asio::ip::tcp::socket socket);
 
-  /// Called once a handler has handed over to its successor. Set it if one may.
-  std::function<void(const std::shared_ptr<Connection>&)> on_handover;
+  /// For when it is known who is behind it. It keeps `hold` for as long as it is open.
+  void identify(const asio::ip::tcp::endpoint& peer, std::shared_ptr<void> hold);
+  /// From now on it counts as a client.
+  void set_client() { client_ = true; }
 
   void start(std::unique_ptr<ConnectionHandler> handler);
   /// Writes what the handler has, as far as the socket takes it.
@@ -32,7 +32,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   [[nodiscard]] const asio::ip::tcp::endpoint& peer() const { return peer_; }
   [[nodiscard]] TimePoint opened_at() const { return opened_at_; }
   [[nodiscard]] bool closed() const { return handler_ == nullptr; }
-  [[nodiscard]] bool active() const { return !closed() && !handler_->ending(); }
+  [[nodiscard]] bool active_client() const { return client_ && !closed() && !handler_->ending(); }
+  [[nodiscard]] int descriptor() { return socket_.native_handle(); }
   /// Once it is closed: who the peer was and what it did wrong, or nothing.
   [[nodiscard]] const std::string& complaint() const { return complaint_; }
 
@@ -49,6 +50,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::shared_ptr<void> hold_;
   std::array<std::byte, 4096> input_{};
   std::string complaint_;
+  bool client_ = false;
   bool reading_ = false;
   bool awaiting_writable_ = false;
   bool peer_finished_ = false;

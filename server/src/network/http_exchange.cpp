@@ -1,14 +1,17 @@
 #include "network/http_exchange.hpp"
 
+#include <utility>
+
 #include "network/websocket.hpp"
 
 namespace orrery::server {
 
 HttpExchange::HttpExchange(WorldDirectory& worlds, const HttpOptions& options, const Limits& limits,
-                           Opener open, TimePoint now)
+                           Opener open, TimePoint now, Screen screen)
     : worlds_(&worlds),
       options_(&options),
       open_(std::move(open)),
+      screen_(std::move(screen)),
       timeout_(duration_of(limits.http_seconds)),
       over_at_(now + (longest * timeout_)),
       deadline_(now + timeout_),
@@ -25,23 +28,39 @@ void HttpExchange::receive(protocol::Bytes bytes, TimePoint now) {
     return;
   }
   request_.receive({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  if (request_.state() != HttpRequest::State::incomplete) {
+  if (request_.expects_continue() && !std::exchange(continued_, true)) {
+    queue("HTTP/1.1 100 Continue\r\n\r\n");
+  }
+  if (request_.state() == HttpRequest::State::incomplete) {
+    return;
+  }
+  try {
+    if (screen_) {
+      screen_(request_);
+    }
     std::visit([&](const auto& routing) { take(routing, now); },
                route(request_, *worlds_, *options_, now));
+  } catch (const Refusal& refusal) {
+    take(HttpResponse::from(refusal.reply()), now);
   }
+}
+
+void HttpExchange::queue(const std::string& bytes) {
+  response_.erase(0, response_.size() - unsent_.size()).append(bytes);
+  unsent_ = std::as_bytes(std::span(response_));
 }
 
 void HttpExchange::take(const HttpResponse& response, TimePoint now) {
   task_.reset();
-  response_ = response.bytes(request_.method() != "HEAD");
-  unsent_ = std::as_bytes(std::span(response_));
+  queue(response.bytes(request_.method() != "HEAD"));
   deadline_ = now + timeout_;
   ending_ = true;
 }
 
 void HttpExchange::take(const Upgrade& upgrade, TimePoint now) {
   if (auto carried = open_(now)) {
-    successor_ = make_websocket(upgrade.handshake, std::move(carried));
+    queue(upgrade.handshake);
+    successor_ = make_websocket(response_, std::move(carried));
   } else {
     unavailable("the server has too many clients", now);
   }

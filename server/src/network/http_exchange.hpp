@@ -18,9 +18,11 @@ class HttpExchange final : public ConnectionHandler {
 
   /// Starts the handler that a WebSocket is to carry. It gives null if there is no room.
   using Opener = std::function<std::unique_ptr<ConnectionHandler>(TimePoint)>;
+  /// Sees each request before it is routed, and may throw Refusal.
+  using Screen = std::function<void(const HttpRequest&)>;
 
   HttpExchange(WorldDirectory& worlds, const HttpOptions& options, const Limits& limits,
-               Opener open, TimePoint now);
+               Opener open, TimePoint now, Screen screen = {});
   ~HttpExchange() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
@@ -38,11 +40,14 @@ class HttpExchange final : public ConnectionHandler {
   void take(const HttpResponse& response, TimePoint now);
   void take(const Upgrade& upgrade, TimePoint now);
   void take(const AdminCall& call, TimePoint now);
+  /// Puts the bytes behind any that are still unsent.
+  void queue(const std::string& bytes);
   void unavailable(const std::string& why, TimePoint now);
 
   WorldDirectory* worlds_;
   const HttpOptions* options_;
   Opener open_;
+  Screen screen_;
   Clock::duration timeout_;
   TimePoint over_at_;
   TimePoint deadline_;
@@ -53,6 +58,7 @@ class HttpExchange final : public ConnectionHandler {
   std::unique_ptr<ConnectionHandler> successor_;
   std::string response_;
   protocol::Bytes unsent_;
+  bool continued_ = false;
   bool ending_ = false;
 };
 

@@ -11,11 +11,6 @@
 namespace orrery::server {
 namespace {
 
-std::string without_port(const std::string& host) {
-  const std::size_t colon = host.find_last_not_of("0123456789");
-  return colon != std::string::npos && host[colon] == ':' ? host.substr(0, colon) : host;
-}
-
 bool is_ip_address(const std::string& name) {
   std::array<std::byte, sizeof(in6_addr)> address{};
   const bool bracketed = name.starts_with('[') && name.ends_with(']');
@@ -29,8 +24,16 @@ bool is_listed(const std::vector<std::string>& names, const std::string& name) {
 
 }  // namespace
 
+std::string host_name(std::string host) {
+  if (const std::size_t colon = host.find_last_not_of("0123456789");
+      colon != std::string::npos && host[colon] == ':') {
+    host.erase(colon);
+  }
+  return host.erase(host.size() - (host.ends_with('.') ? 1 : 0));
+}
+
 void check_host(const HttpRequest& request, const HttpOptions& options) {
-  const std::string name = without_port(lower_case(request.header("host").value_or("localhost")));
+  const std::string name = host_name(lower_case(request.header("host").value_or("localhost")));
   if (name != "localhost" && !is_ip_address(name) && !is_listed(options.hosts, name)) {
     throw Refusal(403, "the server does not go by this host name: see --allow-host");
   }

@@ -24,6 +24,9 @@ struct HttpOptions {
   std::vector<std::string> origins{};
 };
 
+/// Takes what a Host header has, in lower case, and drops the port and a final dot.
+std::string host_name(std::string host);
+
 // These throw Refusal.
 void check_host(const HttpRequest& request, const HttpOptions& options);
 /// Takes the origins that are let in besides the server's own.

@@ -54,6 +54,7 @@ struct HttpRequest::Parser {
 
   static int on_head(http_parser* parser) {
     owner(parser).in_body_ = true;
+    owner(parser).resolve_target();
     const bool announced = (parser->flags & F_CONTENTLENGTH) != 0;
     return announced && parser->content_length > owner(parser).max_body_bytes_
                ? end(parser, State::body_too_large)
@@ -112,6 +113,22 @@ void HttpRequest::receive(std::string_view bytes) {
       state_ = in_body_ ? State::body_too_large : State::head_too_large;
     }
   }
+}
+
+void HttpRequest::resolve_target() {
+  const std::string scheme = lower_case(target_.substr(0, target_.find("://")));
+  if (scheme.size() == target_.size() || (scheme != "http" && scheme != "https")) {
+    return;
+  }
+  const std::size_t start = scheme.size() + 3;
+  const std::size_t end = std::min(target_.find_first_of("/?", start), target_.size());
+  headers_["host"] = target_.substr(start, end - start);
+  target_.replace(0, end, target_[end] == '/' ? "" : "/");
+}
+
+bool HttpRequest::expects_continue() const {
+  return state_ == State::incomplete && in_body_ && parser_->state.http_minor != 0 &&
+         lower_case(header("expect").value_or("")) == "100-continue";
 }
 
 std::string_view HttpRequest::method() const {

@@ -32,6 +32,8 @@ class HttpRequest {
   void receive(std::string_view bytes);
 
   [[nodiscard]] State state() const { return state_; }
+  /// The head is in, and the peer waits for 100 Continue before it sends the body.
+  [[nodiscard]] bool expects_continue() const;
   [[nodiscard]] std::string_view method() const;
   /// Without the query. Here and in the query, escapes are decoded.
   [[nodiscard]] std::string path() const;
@@ -43,6 +45,9 @@ class HttpRequest {
 
  private:
   struct Parser;
+
+  /// A target such as http://host/path becomes the path, and its host takes the place of Host.
+  void resolve_target();
 
   std::size_t max_body_bytes_;
   std::unique_ptr<Parser> parser_;

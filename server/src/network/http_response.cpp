@@ -18,6 +18,7 @@ std::string_view phrase_of(int status) {
     case 409: return "Conflict";
     case 413: return "Content Too Large";
     case 426: return "Upgrade Required";
+    case 429: return "Too Many Requests";
     case 431: return "Request Header Fields Too Large";
     default: return "Service Unavailable";
   }

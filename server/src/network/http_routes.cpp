@@ -84,6 +84,9 @@ HttpResponse probe(const HttpRequest& request, const WorldDirectory& worlds, Tim
   if (request.path() == "/metrics") {
     return {200, metrics_text(chosen), "text/plain; version=0.0.4; charset=utf-8"};
   }
+  if (request.path() == "/livez") {
+    return liveness_of(chosen, now);
+  }
   if (request.path() == "/healthz") {
     return health_of(chosen, now);
   }
@@ -96,7 +99,8 @@ Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
   check_complete(request);
   const std::string path = request.path();
   // Probes reach a server by names that it cannot know.
-  const bool is_probe = path == "/healthz" || path == "/readyz" || path == "/metrics";
+  const bool is_probe =
+      path == "/livez" || path == "/healthz" || path == "/readyz" || path == "/metrics";
   if (!is_probe) {
     check_host(request, options);
     check_origin(request, path == "/ws" ? options.origins : std::vector<std::string>{});

@@ -10,15 +10,24 @@ namespace {
 
 constexpr std::chrono::seconds unhealthy_after{5};
 
+std::string stall_of(const WorldStatus& world, bool first, TimePoint now) {
+  if (first && world.stage == WorldStatus::Stage::failed) {
+    return world.why_not_running();
+  }
+  return world.state && now - world.state->last_tick_at.load() > unhealthy_after
+             ? "the world has stopped ticking"
+             : "";
+}
+
 // Anyone may ask, so it leaves out the path that comes before the cause.
-std::string trouble_of(const ServerState* state, TimePoint now) {
-  if (state == nullptr) {
-    return "";
+std::string trouble_of(const WorldStatus& world, bool first, TimePoint now) {
+  if (std::string stall = stall_of(world, first, now); !stall.empty()) {
+    return stall;
   }
-  if (now - state->last_tick_at.load() > unhealthy_after) {
-    return "the world has stopped ticking";
+  if (!world.state) {
+    return world.unopened ? "the world is saved, but could not be opened" : "";
   }
-  const std::string trouble = state->meters.read().trouble;
+  const std::string trouble = world.state->meters.read().trouble;
   const std::size_t colon = trouble.rfind(": ");
   return trouble.empty() ? ""
                          : "the world is not being saved: " +
@@ -48,19 +57,25 @@ Json figures_of(const ServerState& state) {
   return body;
 }
 
-}  // namespace
-
-HttpResponse health_of(std::span<const WorldStatus> worlds, TimePoint now) {
+HttpResponse first_fault(std::span<const WorldStatus> worlds, TimePoint now,
+                         std::string (*fault_of)(const WorldStatus&, bool, TimePoint)) {
   for (const WorldStatus& world : worlds) {
-    const bool failed = &world == worlds.data() && world.stage == WorldStatus::Stage::failed;
-    const std::string trouble =
-        failed ? world.why_not_running() : trouble_of(world.state.get(), now);
-    if (!trouble.empty()) {
-      return {503, protocol::printable(worlds.size() > 1 ? world.name + ": " + trouble : trouble) +
-                       "\n"};
+    if (const std::string fault = fault_of(world, &world == worlds.data(), now); !fault.empty()) {
+      return {503,
+              protocol::printable(worlds.size() > 1 ? world.name + ": " + fault : fault) + "\n"};
     }
   }
   return {200, "ok\n"};
+}
+
+}  // namespace
+
+HttpResponse liveness_of(std::span<const WorldStatus> worlds, TimePoint now) {
+  return first_fault(worlds, now, stall_of);
+}
+
+HttpResponse health_of(std::span<const WorldStatus> worlds, TimePoint now) {
+  return first_fault(worlds, now, trouble_of);
 }
 
 HttpResponse status_of(const ServerState& state) {

@@ -8,8 +8,10 @@
 
 namespace orrery::server {
 
-/// Whether the server should be left to run. Of worlds that have failed only the first counts,
-/// because any other can be removed and added again.
+/// Whether it ticks, and so should be left to run. Of worlds that have failed only the first
+/// counts, because any other can be removed and added again.
+HttpResponse liveness_of(std::span<const WorldStatus> worlds, TimePoint now);
+/// Also whether each saved world is open, and is being saved.
 HttpResponse health_of(std::span<const WorldStatus> worlds, TimePoint now);
 HttpResponse status_of(const ServerState& state);
 HttpResponse list_worlds(std::span<const WorldStatus> worlds);

@@ -1,6 +1,7 @@
 #include "network/network.hpp"
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <thread>
 #include <utility>
@@ -15,9 +16,11 @@
 #include "base/log.hpp"
 #include "base/secret.hpp"
 #include "network/address_counts.hpp"
+#include "network/descriptor_budget.hpp"
 #include "network/http_exchange.hpp"
 #include "network/http_page.hpp"
 #include "network/listener.hpp"
+#include "network/proxy.hpp"
 #include "network/session.hpp"
 #include "network/tls_handler.hpp"
 
@@ -27,7 +30,6 @@ namespace {
 using asio::ip::tcp;
 
 constexpr std::chrono::milliseconds sweep_interval{100};
-constexpr std::size_t max_http_connections = 256;
 // How long a place on a full HTTP port is safe, so that a burst of honest requests loses none.
 constexpr std::chrono::seconds http_tenure{1};
 // Clients past the limit are told so. Past this many more, they wait in the kernel's backlog.
@@ -44,7 +46,8 @@ std::shared_ptr<ServerState> world_named(const WorldDirectory& worlds, const std
                                   worlds.ready ? Reason::no_world : Reason::other);
   }
   if (!status->state) {
-    const bool for_good = status->stage == WorldStatus::Stage::failed && worlds.all().size() > 1;
+    const bool for_good =
+        status->stage == WorldStatus::Stage::failed && !status->retried && worlds.all().size() > 1;
     throw protocol::ProtocolError(status->why_not_running(),
                                   for_good ? Reason::no_world : Reason::other);
   }
@@ -55,18 +58,19 @@ std::shared_ptr<ServerState> world_named(const WorldDirectory& worlds, const std
 
 class Network::Thread {
  public:
-  Thread(NetworkOptions options, WorldDirectory& worlds, Log& log)
+  Thread(NetworkOptions options, TokenVerifier verifier, WorldDirectory& worlds, Log& log)
       : options_(std::move(options)),
+        verifier_(std::move(verifier)),
         worlds_(&worlds),
         log_(&log),
         clients_(io_, options_.bind, options_.port, "--port",
                  options_.limits.clients + max_refusals_in_progress),
-        http_(io_, options_.bind, options_.http_port, "--http-port", max_http_connections),
+        http_(io_, options_.bind, options_.http_port, "--http-port", budget().http_connections()),
         client_endpoint_(clients_.acceptor.local_endpoint()),
         http_endpoint_(http_.acceptor.local_endpoint()),
-        made_up_token_(options_.http.admin_token.empty()) {
-    if (made_up_token_) {
-      options_.http.admin_token = random_hex(HttpOptions::min_token_bytes);
+        secure_(options_.tls.has_value()) {
+    if (options_.http.admin_token.empty()) {
+      options_.http.admin_token = made_up_token_ = random_hex(HttpOptions::min_token_bytes);
     }
     sweep();
     thread_ = std::jthread([this] { io_.run(); });
@@ -79,7 +83,7 @@ class Network::Thread {
   }
 
   [[nodiscard]] std::string url_of(const tcp::endpoint& endpoint) const {
-    return (options_.tls ? "https://" : "http://") + to_string(endpoint);
+    return (secure_ ? "https://" : "http://") + to_string(endpoint);
   }
 
   [[nodiscard]] std::string http_url() const {
@@ -90,12 +94,12 @@ class Network::Thread {
 
   // This is the only time that a token is logged, and only one that was made up here.
   void announce() const {
-    const std::string token = "admin=" + options_.http.admin_token;
+    const std::string token = "admin=" + made_up_token_;
     if (!page_files().empty()) {
-      log_->info("web viewer: " + http_url() + (made_up_token_ ? "/#" + token : "/"));
+      log_->info("web viewer: " + http_url() + (made_up_token_.empty() ? "/" : "/#" + token));
     } else {
       log_->info(why_no_page);
-      if (made_up_token_) {
+      if (!made_up_token_.empty()) {
         log_->info("the admin API's token: " + token);
       }
     }
@@ -107,6 +111,20 @@ class Network::Thread {
     if (!world || !world->wake_posted.exchange(true)) {
       asio::post(io_, [this, world] { flush(world.get()); });
     }
+  }
+
+  void renew(const NetworkOptions& options, const TokenVerifier& verifier) {
+    std::promise<void> done;
+    const std::future<void> renewed = done.get_future();
+    asio::post(io_, [&, done = std::move(done)]() mutable {
+      options_.tls = options.tls;
+      options_.http.admin_token =
+          made_up_token_.empty() ? options.http.admin_token : made_up_token_;
+      options_.http.read_token = options.http.read_token;
+      verifier_ = verifier;
+      done.set_value();
+    });
+    renewed.wait();
   }
 
  private:
@@ -128,13 +146,13 @@ class Network::Thread {
     if (listener.accepting || !listener.acceptor.is_open()) {
       return;
     }
-    if (listener.connections.size() >= listener.limit) {
+    if (!has_room(listener)) {
       reap(listener);
     }
     if (&listener == &http_ && http_.connections.size() >= http_.limit) {
       make_room_for_http();
     }
-    if (listener.connections.size() >= listener.limit) {
+    if (!has_room(listener)) {
       return;
     }
     listener.accepting = true;
@@ -150,7 +168,7 @@ class Network::Thread {
       // A pass of the loop is long when it is busy, so one for each newcomer would not do.
       for (int taken = 1; !error; ++taken) {
         admit(listener, std::move(socket));
-        if (taken == accepts_per_turn || listener.connections.size() >= listener.limit) {
+        if (taken == accepts_per_turn || !has_room(listener)) {
           break;
         }
         socket = listener.acceptor.accept(error);
@@ -170,63 +188,117 @@ class Network::Thread {
   }
 
   void admit(Listener& listener, tcp::socket socket) {
-    std::error_code gone;
-    std::shared_ptr<void> hold =
-        addresses_.admit(socket.remote_endpoint(gone).address(), options_.limits.per_address);
-    const bool crowded = hold == nullptr;
-    if (gone || (crowded && &listener == &http_)) {
-      return;
+    const auto connection = std::make_shared<Connection>(std::move(socket));
+    if (&listener == &clients_ && !budget().lets_client_keep(connection->descriptor())) {
+      turned_away_.push_back(connection);
     }
-    const auto connection = std::make_shared<Connection>(std::move(socket), std::move(hold));
-    // From its upgrade on, a WebSocket is a client like any other.
-    connection->on_handover = [this](const std::shared_ptr<Connection>& upgraded) {
-      std::erase(http_.connections, upgraded);
-      clients_.connections.push_back(upgraded);
+    const auto open_for = [this, &listener,
+                           own = connection.get()](const std::optional<tcp::endpoint>& client) {
+      return open(listener, *own, client.value_or(own->peer()));
     };
     auto handler =
-        &listener == &http_ ? open_exchange(connection) : open_session(connection, crowded);
-    if (options_.tls) {
-      handler =
-          std::make_unique<TlsHandler>(protocol::TlsStream(*options_.tls), std::move(handler));
+        is_trusted(connection->peer().address(), options_.trusted_proxies)
+            ? std::make_unique<ProxyHandler>(
+                  open_for, Clock::now() + duration_of(options_.limits.handshake_seconds))
+            : open_for(std::nullopt);
+    if (handler) {
+      listener.connections.push_back(connection);
+      connection->start(std::move(handler));
     }
-    listener.connections.push_back(connection);
-    connection->start(std::move(handler));
   }
 
-  std::unique_ptr<ConnectionHandler> open_exchange(const std::weak_ptr<Connection>& connection) {
-    const auto open = [this, connection](TimePoint /*now*/) {
-      return clients_.connections.size() < clients_.limit ? open_session(connection, false)
-                                                          : nullptr;
+  // The connection owns what these three make, and so outlives it.
+
+  /// Null if the connection is just to be closed.
+  std::unique_ptr<ConnectionHandler> open(const Listener& listener, Connection& connection,
+                                          const tcp::endpoint& peer) {
+    const bool http = &listener == &http_;
+    // A proxy's request says who it is for, and counts only then.
+    const bool forwards = http && is_trusted(peer.address(), options_.trusted_proxies);
+    connection.identify(peer, nullptr);
+    const bool crowded = !forwards && !count(connection, peer);
+    if (crowded && http) {
+      return nullptr;
+    }
+    auto handler = http ? open_exchange(connection, forwards) : open_session(connection, crowded);
+    if (options_.tls) {
+      return std::make_unique<TlsHandler>(protocol::TlsStream(*options_.tls), std::move(handler));
+    }
+    return handler;
+  }
+
+  std::unique_ptr<ConnectionHandler> open_exchange(Connection& connection, bool forwards) {
+    // From its upgrade on, a WebSocket is a client like any other.
+    const auto upgrade = [this, &connection](TimePoint) -> std::unique_ptr<ConnectionHandler> {
+      if (clients_.connections.size() >= clients_.limit ||
+          !budget().lets_client_keep(connection.descriptor())) {
+        return nullptr;
+      }
+      clients_.connections.push_back(connection.shared_from_this());
+      std::erase(http_.connections, clients_.connections.back());
+      return open_session(connection, false);
     };
-    return std::make_unique<HttpExchange>(*worlds_, options_.http, options_.limits, open,
-                                          Clock::now());
+    const auto count_client = [this, &connection](const HttpRequest& request) {
+      const asio::ip::address client =
+          forwarded_for(request.header("x-forwarded-for").value_or(""), connection.peer().address(),
+                        options_.trusted_proxies);
+      if (!count(connection, {client, connection.peer().port()})) {
+        throw Refusal(429, crowding());
+      }
+    };
+    return std::make_unique<HttpExchange>(*worlds_, options_.http, options_.limits, upgrade,
+                                          Clock::now(),
+                                          forwards ? count_client : HttpExchange::Screen());
   }
 
-  std::unique_ptr<ConnectionHandler> open_session(const std::weak_ptr<Connection>& connection,
-                                                  bool crowded) {
-    const auto enter = [this, connection](const std::string& name) {
+  std::unique_ptr<ConnectionHandler> open_session(Connection& connection, bool crowded) {
+    const auto enter = [this, &connection](const std::string& name) {
       std::shared_ptr<ServerState> world = world_named(*worlds_, name);
-      audiences_[world.get()].push_back(connection.lock());
+      audiences_[world.get()].push_back(connection.shared_from_this());
       return world;
     };
-    auto session =
-        std::make_unique<Session>(enter, options_.limits, Clock::now(),
-                                  AddressCounts::key_of(connection.lock()->peer().address()));
-    if (crowded || full()) {
-      session->refuse(protocol::Reason::server_full,
-                      "the server is at its limit of " +
-                          (crowded ? std::to_string(options_.limits.per_address) +
-                                         " connections from one address"
-                                   : std::to_string(options_.limits.clients) + " clients"),
-                      Clock::now());
+    auto session = std::make_unique<Session>(enter, verifier_, options_.limits, Clock::now(),
+                                             AddressCounts::key_of(connection.peer().address()));
+    const auto refuse = [&](const std::string& why) {
+      session->refuse(protocol::Reason::server_full, why, Clock::now());
+    };
+    if (crowded) {
+      refuse(crowding());
+    } else if (full()) {
+      refuse("the server is at its limit of " + std::to_string(options_.limits.clients) +
+             " clients");
+    } else if (std::ranges::count(turned_away_, connection.shared_from_this()) != 0) {
+      refuse(budget().refusal());
+    } else {
+      connection.set_client();
     }
     return session;
+  }
+
+  /// Returns false if the address is at its limit.
+  bool count(Connection& connection, const tcp::endpoint& peer) {
+    const std::shared_ptr<void> hold =
+        addresses_.admit(peer.address(), options_.limits.per_address);
+    connection.identify(peer, hold);
+    return hold != nullptr;
+  }
+
+  [[nodiscard]] std::string crowding() const {
+    return "the server is at its limit of " + std::to_string(options_.limits.per_address) +
+           " connections from one address";
+  }
+
+  [[nodiscard]] DescriptorBudget budget() const { return {*worlds_, options_.worlds_keep_files}; }
+
+  [[nodiscard]] bool has_room(const Listener& listener) const {
+    return listener.connections.size() < listener.limit &&
+           (&listener == &http_ || turned_away_.size() < DescriptorBudget::refusals);
   }
 
   [[nodiscard]] bool full() const {
     const auto& all = clients_.connections;
     return all.size() >= options_.limits.clients &&
-           std::cmp_greater_equal(std::ranges::count_if(all, &Connection::active),
+           std::cmp_greater_equal(std::ranges::count_if(all, &Connection::active_client),
                                   options_.limits.clients);
   }
 
@@ -237,6 +309,7 @@ class Network::Thread {
       }
       return connection->closed();
     });
+    std::erase_if(turned_away_, [](const auto& connection) { return connection->closed(); });
   }
 
   // If the process itself stood still, what the peers sent meanwhile has yet to be read. So they
@@ -254,6 +327,7 @@ class Network::Thread {
     const TimePoint now = Clock::now();
     const bool lenient = was_stopped(now);
     bool busy = false;
+    http_.limit = budget().http_connections();
     for (Listener* listener : {&clients_, &http_}) {
       for (const auto& connection : listener->connections) {
         lenient ? connection->flush() : connection->check_deadlines(now);
@@ -296,6 +370,7 @@ class Network::Thread {
   }
 
   NetworkOptions options_;
+  TokenVerifier verifier_;
   WorldDirectory* worlds_;
   Log* log_;
   asio::io_context io_;
@@ -303,9 +378,13 @@ class Network::Thread {
   Listener http_;
   tcp::endpoint client_endpoint_;
   tcp::endpoint http_endpoint_;
-  bool made_up_token_;
+  // Other threads read these two, while the options may be renewed.
+  bool secure_;
+  std::string made_up_token_;
   /// The connections of each world. A session keeps its world's state alive.
   std::map<const ServerState*, Connections> audiences_;
+  /// Clients that hold a reserved descriptor while they are told that there is no room.
+  Connections turned_away_;
   AddressCounts addresses_;
   asio::steady_timer timer_{io_};
   TimePoint swept_at_ = Clock::now();
@@ -316,8 +395,9 @@ class Network::Thread {
   std::jthread thread_;
 };
 
-Network::Network(const NetworkOptions& options, WorldDirectory& worlds, Log& log)
-    : thread_(std::make_unique<Thread>(options, worlds, log)) {}
+Network::Network(const NetworkOptions& options, const TokenVerifier& verifier,
+                 WorldDirectory& worlds, Log& log)
+    : thread_(std::make_unique<Thread>(options, verifier, worlds, log)) {}
 
 Network::~Network() = default;
 
@@ -326,5 +406,9 @@ void Network::announce() const { thread_->announce(); }
 std::string Network::http_url() const { return thread_->http_url(); }
 
 void Network::wake(const std::shared_ptr<ServerState>& world) { thread_->wake(world); }
+
+void Network::renew(const NetworkOptions& options, const TokenVerifier& verifier) {
+  thread_->renew(options, verifier);
+}
 
 }  // namespace orrery::server

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <future>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <orrery/protocol/tls.hpp>
 
+#include "network/address_range.hpp"
 #include "network/http_guard.hpp"
 #include "network/limits.hpp"
 
@@ -17,6 +18,7 @@ namespace orrery::server {
 class WorldDirectory;
 class Log;
 struct ServerState;
+struct TokenVerifier;
 
 struct NetworkOptions {
   std::string bind = "127.0.0.1";
@@ -27,12 +29,17 @@ struct NetworkOptions {
   HttpOptions http{};
   /// For both ports.
   std::optional<protocol::TlsContext> tls{};
+  /// Those that may say on whose behalf they connect.
+  std::vector<AddressRange> trusted_proxies{};
+  /// Whether descriptors must be kept back for saves or an outbox.
+  bool worlds_keep_files = false;
 };
 
 class Network {
  public:
   /// Throws InputError for a bad address, and std::runtime_error if a port cannot be had.
-  Network(const NetworkOptions& options, WorldDirectory& worlds, Log& log);
+  Network(const NetworkOptions& options, const TokenVerifier& verifier, WorldDirectory& worlds,
+          Log& log);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   /// Says goodbye to the clients, and gives them a moment to hear it.
@@ -46,9 +53,9 @@ class Network {
   /// there is something new. The world may be null. It does not block.
   void wake(const std::shared_ptr<ServerState>& world);
 
-  /// Any thread: sends the clients away, and gives new connections another state. Requests that are
-  /// under way stay with the old one, which must live until the result is ready.
-  std::future<void> hand_over(ServerState& next);
+  /// Any thread: takes the certificate, the admin tokens and the verifier anew, and returns once
+  /// they are in use. Those who are connected stay.
+  void renew(const NetworkOptions& options, const TokenVerifier& verifier);
 
  private:
   class Thread;

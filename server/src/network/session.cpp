@@ -12,21 +12,28 @@ using protocol::Reason;
 
 namespace {
 
+const TokenVerifier no_tokens;
+
 std::string in_words(std::chrono::duration<double> time) {
   return fmt::format("{} s", time.count());
 }
 
 }  // namespace
 
-Session::Session(Finder find, const Limits& limits, TimePoint now, std::string address)
-    : find_(std::move(find)), limits_(limits), address_(std::move(address)), opened_at_(now) {}
+Session::Session(Finder find, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
+                 std::string address)
+    : find_(std::move(find)),
+      verifier_(&verifier),
+      limits_(limits),
+      address_(std::move(address)),
+      opened_at_(now) {}
 
-Session::Session(ServerState& state, TimePoint now, const Limits& limits)
+Session::Session(ServerState& state, TimePoint now, const TokenVerifier* verifier)
     : Session(
           [&state](const std::string& /*name*/) {
             return std::shared_ptr<ServerState>(std::shared_ptr<void>(), &state);
           },
-          limits, now) {}
+          verifier != nullptr ? *verifier : no_tokens, {}, now) {}
 
 Session::~Session() {
   if (state_) {
@@ -119,7 +126,7 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
   }
   state_ = find_(hello.world);
   TokenClaims granted =
-      state_->token_verifier.check(hello.token, state_->name, std::chrono::system_clock::now());
+      verifier_->check(hello.token, state_->name, std::chrono::system_clock::now());
   protocol::Welcome welcome = state_->welcome;
   welcome.version = *version;
   welcome.capabilities = hello.capabilities & protocol::capability::all;
@@ -184,7 +191,7 @@ void Session::refill(TimePoint now) {
     reader_.set_limit(protocol::max_service_payload);
   }
   if (world_closed && unsent_.empty()) {
-    close({Reason::shutting_down, "the server is shutting down this world"}, now);
+    close(world_has_ended, now);
   }
 }
 

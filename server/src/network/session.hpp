@@ -18,6 +18,7 @@
 #include "network/limits.hpp"
 #include "network/send_window.hpp"
 #include "players/player_connection.hpp"
+#include "players/token.hpp"
 #include "replication/snapshot_builder.hpp"
 
 namespace orrery::server {
@@ -32,10 +33,11 @@ class Session final : public ConnectionHandler {
   /// Gives the world that a client asks for by name, or throws ProtocolError.
   using Finder = std::function<std::shared_ptr<ServerState>(const std::string&)>;
 
-  /// `address` is the same for peers that count as one.
-  Session(Finder find, const Limits& limits, TimePoint now, std::string address = {});
-  /// For the one world, which must outlive it.
-  Session(ServerState& state, TimePoint now, const Limits& limits = {});
+  /// `address` is the same for peers that count as one. The verifier must outlive it.
+  Session(Finder find, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
+          std::string address = {});
+  /// For the one world, which must outlive it. With no verifier, anyone may play.
+  Session(ServerState& state, TimePoint now, const TokenVerifier* verifier = nullptr);
   ~Session() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
@@ -69,6 +71,7 @@ class Session final : public ConnectionHandler {
   [[nodiscard]] bool awaits_client() const;
 
   Finder find_;
+  const TokenVerifier* verifier_;
   Limits limits_;
   std::string address_;
   /// From the handshake on.

@@ -27,6 +27,7 @@ std::string SavePoint::journal() const { return fmt::format("{:08}-{}.journal", 
 
 Catalogue::Catalogue(Disk& disk) {
   for (const std::string& name : disk.list()) {
+    paused = paused || name == paused_file;
     const SavePoint point = point_in(name);
     if (name == point.checkpoint().append(unfinished_suffix) ||
         name == point.journal().append(unfinished_suffix)) {

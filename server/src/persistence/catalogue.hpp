@@ -13,6 +13,8 @@ namespace orrery::server {
 
 /// A checkpoint has this after its name once it has been found to be damaged.
 inline constexpr std::string_view corrupt_suffix = ".corrupt";
+/// It is empty, and is there while an admin has the world paused.
+inline constexpr std::string_view paused_file = "paused";
 
 struct SavePoint {
   std::uint64_t serial = 0;
@@ -31,6 +33,7 @@ struct Catalogue {
   std::vector<SavePoint> checkpoints;
   std::vector<SavePoint> journals;
   std::vector<std::string> unfinished;
+  bool paused = false;
   /// Of any file that is whole, or 0.
   std::uint64_t last_serial = 0;
 };

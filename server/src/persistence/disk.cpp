@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <system_error>
 
@@ -81,13 +82,12 @@ class PosixDisk final : public Disk {
  public:
   explicit PosixDisk(const std::string& path) : path_(path), directory_(path, O_DIRECTORY) {}
 
-  // The kernel drops the lock however the process ends, so none is ever left behind.
-  void lock() const {
-    const int result = ::flock(directory_.descriptor(), LOCK_EX | LOCK_NB);
-    if (result < 0 && errno == EWOULDBLOCK) {
-      throw std::runtime_error(path_.string() + " is held by another server");
-    }
-    checked(result, "lock", path_);
+  // The kernel drops the locks however the process ends, so none is ever left behind. NFS shows
+  // other hosts only the lock of a file that is open for writing, and the first release knows only
+  // that of the directory.
+  void hold() {
+    lock(directory_);
+    lock(lock_file_.emplace(directory_, std::string(lock_file), O_RDWR | O_CREAT));
   }
 
   [[nodiscard]] std::string path() const override { return path_.string(); }
@@ -132,8 +132,17 @@ class PosixDisk final : public Disk {
   void sync() override { directory_.sync(); }
 
  private:
+  void lock(const PosixFile& file) const {
+    const int result = ::flock(file.descriptor(), LOCK_EX | LOCK_NB);
+    if (result < 0 && errno == EWOULDBLOCK) {
+      throw std::runtime_error(path_.string() + " is held by another server");
+    }
+    checked(result, "lock", path_);
+  }
+
   fs::path path_;
   PosixFile directory_;
+  std::optional<PosixFile> lock_file_;
 };
 
 void make_directory(const fs::path& path) {
@@ -150,15 +159,45 @@ void make_directory(const fs::path& path) {
 
 }  // namespace
 
+bool is_out_of_room(const std::system_error& error) {
+  return error.code().value() == ENOSPC || error.code().value() == EDQUOT;
+}
+
+std::unique_ptr<File> put_in_place(Disk& disk, const std::string& name, std::string_view bytes) {
+  const std::string unfinished = name + std::string(unfinished_suffix);
+  std::unique_ptr<File> file = disk.create(unfinished);
+  try {
+    file->append(bytes);
+    file->sync();
+    disk.rename(unfinished, name);
+  } catch (const std::system_error&) {
+    // On a full disk it would be in the way. If this fails too, the next pruning removes it.
+    try {
+      disk.remove(unfinished);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    }
+    throw;
+  }
+  return file;
+}
+
 std::unique_ptr<Disk> hold_directory(const std::string& path) {
   make_directory(fs::absolute(path));
   auto disk = std::make_unique<PosixDisk>(path);
-  disk->lock();
+  disk->hold();
   return disk;
 }
 
 std::unique_ptr<Disk> look_at_directory(const std::string& path) {
   return std::make_unique<PosixDisk>(path);
+}
+
+void move_directory(const std::string& from, const std::string& to) {
+  const fs::path target = fs::absolute(to);
+  make_directory(target.parent_path());
+  checked(::rename(from.c_str(), to.c_str()), "move", from);
+  PosixFile(target.parent_path(), O_DIRECTORY).sync();
+  PosixFile(fs::absolute(from).parent_path(), O_DIRECTORY).sync();
 }
 
 }  // namespace orrery::server

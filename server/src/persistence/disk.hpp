@@ -6,12 +6,15 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace orrery::server {
 
 /// A file has this after its name until it is whole.
 inline constexpr std::string_view unfinished_suffix = ".tmp";
+/// It is empty, and is locked by the server that holds the directory.
+inline constexpr std::string_view lock_file = "lock";
 
 class File {
  public:
@@ -48,10 +51,20 @@ class Disk {
   virtual void sync() = 0;
 };
 
+/// Whether removing files might help.
+bool is_out_of_room(const std::system_error& error);
+
+/// Writes and syncs a file under another name, and then gives it its own. The directory is yet to
+/// be synced.
+std::unique_ptr<File> put_in_place(Disk& disk, const std::string& name, std::string_view bytes);
+
 /// Makes the directory if need be, and keeps other servers out of it while the result lives.
 std::unique_ptr<Disk> hold_directory(const std::string& path);
 
-/// Only for reading, which a server that holds the directory does not mind.
+/// Takes no lock. A server that holds the directory does not mind it being read.
 std::unique_ptr<Disk> look_at_directory(const std::string& path);
+
+/// Makes the folder that is to have it if need be. Once this returns, a power cut will not undo it.
+void move_directory(const std::string& from, const std::string& to);
 
 }  // namespace orrery::server

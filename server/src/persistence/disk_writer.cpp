@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "persistence/retention.hpp"
+
 namespace orrery::server {
 
 DiskWriter::DiskWriter(Disk& disk, SegmentEnd last, Clock::duration sync_interval,
@@ -48,6 +50,13 @@ void DiskWriter::start(SegmentHeader header, std::future<std::string> checkpoint
   status_.saving = true;
 }
 
+void DiskWriter::set_paused(bool paused) {
+  const std::scoped_lock lock(mutex_);
+  status_.unsaved_pause = paused;
+  hurried_ = true;
+  changed_.notify_all();
+}
+
 void DiskWriter::flush() {
   std::unique_lock lock(mutex_);
   flushing_ = true;
@@ -66,7 +75,10 @@ void DiskWriter::run() {
   TimePoint due = Clock::now();
   for (bool last = false; !last;) {
     std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, due + sync_interval_, [this] { return flushing_ || closing_; });
+    changed_.wait_until(lock, due + sync_interval_,
+                        [this] { return flushing_ || closing_ || hurried_; });
+    hurried_ = false;
+    const std::optional<bool> paused = status_.unsaved_pause;
     due = Clock::now();
     last = closing_;
     const bool thorough = flushing_ || closing_;
@@ -75,6 +87,9 @@ void DiskWriter::run() {
 
     for (; !tasks.empty(); tasks.pop_front()) {
       perform(tasks.front());
+    }
+    if (paused) {
+      save_pause(*paused);
     }
     if (unsaved_ && (thorough || unsaved_->checkpoint.wait_for(Clock::duration{}) ==
                                      std::future_status::ready)) {
@@ -146,7 +161,7 @@ void DiskWriter::begin(Start& start) {
   }
   start.header.follows = end_;
   const std::string header = encode_segment_header(start.header);
-  journal_ = put_in_place(start.header.start.journal(), header);
+  journal_ = save(start.header.start.journal(), header);
   end_ = {start.header.start.serial, header.size()};
   reached_ = start.header.start.tick;
   if (!start.afresh) {
@@ -155,62 +170,44 @@ void DiskWriter::begin(Start& start) {
 }
 
 void DiskWriter::save_checkpoint(Start& start) {
-  put_in_place(start.header.start.checkpoint(), start.checkpoint.get());
-  prune();
+  save(start.header.start.checkpoint(), start.checkpoint.get());
+  prune(*disk_, kept_checkpoints_);
 }
 
-std::unique_ptr<File> DiskWriter::put_in_place(const std::string& name, std::string_view bytes) {
-  const std::string unfinished = name + std::string(unfinished_suffix);
-  std::unique_ptr<File> file = disk_->create(unfinished);
-  try {
-    file->append(bytes);
-    file->sync();
-    disk_->rename(unfinished, name);
-  } catch (const std::system_error&) {
-    // On a full disk it would be in the way. If this fails too, the next pruning removes it.
+// On a full disk, the checkpoints that the next one would displace go first.
+std::unique_ptr<File> DiskWriter::save(const std::string& name, std::string_view bytes) {
+  std::unique_ptr<File> file;
+  while (!file) {
     try {
-      disk_->remove(unfinished);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+      file = put_in_place(*disk_, name, bytes);
+    } catch (const std::system_error& error) {
+      if (!is_out_of_room(error) || !prune(*disk_, kept_checkpoints_ - 1)) {
+        const std::scoped_lock lock(mutex_);
+        status_.out_of_room = is_out_of_room(error);
+        throw;
+      }
     }
-    throw;
   }
   disk_->sync();
   return file;
 }
 
-// Checkpoints go first, so that none is ever left without its journal.
-void DiskWriter::prune() {
-  const Catalogue catalogue(*disk_);
-  for (const std::string& name : catalogue.unfinished) {
-    disk_->remove(name);
-  }
-  // Checkpoints of one tick count as one, or a server that fails at each start would erase its
-  // past.
-  const std::vector<SavePoint>& all = catalogue.checkpoints;
-  std::size_t first = all.size();
-  for (std::size_t ticks = 0; first > 0; --first) {
-    ticks += first == all.size() || all[first].tick != all[first - 1].tick ? 1U : 0U;
-    if (ticks > kept_checkpoints_) {
-      break;
+void DiskWriter::save_pause(bool paused) {
+  std::string failure;
+  try {
+    if (paused) {
+      disk_->create(std::string(paused_file));
+    } else if (Catalogue(*disk_).paused) {
+      disk_->remove(std::string(paused_file));
     }
+    disk_->sync();
+  } catch (const std::system_error& error) {
+    failure = error.what();
   }
-  if (first == all.size()) {
-    return;
-  }
-  // So that a start that forgets a higher limit does not empty an archive at once.
-  constexpr std::size_t most_at_once = 3;
-  const SavePoint oldest = all[std::min(first, most_at_once)];
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    const bool repeats =
-        index > 0 && index + 2 < all.size() && all[index - 1].tick == all[index + 2].tick;
-    if (all[index] < oldest || repeats) {
-      disk_->remove(all[index].checkpoint());
-    }
-  }
-  for (const SavePoint point : catalogue.journals) {
-    if (point < oldest) {
-      disk_->remove(point.journal());
-    }
+  const std::scoped_lock lock(mutex_);
+  status_.pause_failure = failure;
+  if (failure.empty() && status_.unsaved_pause == paused) {
+    status_.unsaved_pause.reset();
   }
 }
 

@@ -27,9 +27,14 @@ class DiskWriter {
     std::optional<TimePoint> waiting_since{};
     /// A checkpoint has been given, and has neither been written nor failed.
     bool saving = false;
-    /// Why the journal is broken, and why the last checkpoint failed.
+    /// What `set_paused` was last given, until that is safe.
+    std::optional<bool> unsaved_pause{};
+    /// Why the journal is broken, and why the last checkpoint and the last pause were not saved.
     std::string journal_failure{};
     std::string checkpoint_failure{};
+    std::string pause_failure{};
+    /// The last file that could not be made failed for want of room.
+    bool out_of_room = false;
   };
 
   /// `last` is the end of the journal that is there. The disk must outlive it.
@@ -46,6 +51,8 @@ class DiskWriter {
   /// Begins a segment and its checkpoint. It must start afresh, unless every entry up to here has
   /// been appended and the journal is not broken. Not while another is being saved.
   void start(SegmentHeader header, std::future<std::string> checkpoint, bool afresh);
+  /// It is saved at once, after all that was given before, and tried again until that succeeds.
+  void set_paused(bool paused);
 
   /// Returns once all that was given has been written, or has failed.
   void flush();
@@ -70,8 +77,8 @@ class DiskWriter {
   void write(const Group& group);
   void begin(Start& start);
   void save_checkpoint(Start& start);
-  std::unique_ptr<File> put_in_place(const std::string& name, std::string_view bytes);
-  void prune();
+  std::unique_ptr<File> save(const std::string& name, std::string_view bytes);
+  void save_pause(bool paused);
 
   Disk* disk_;
   Clock::duration sync_interval_;
@@ -83,6 +90,7 @@ class DiskWriter {
   Status status_;
   std::uint64_t total_bytes_ = 0;
   std::uint64_t safe_bytes_ = 0;
+  bool hurried_ = false;
   bool flushing_ = false;
   bool closing_ = false;
 

@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "persistence/replayer.hpp"
+#include "persistence/retention.hpp"
 
 namespace orrery::server {
 namespace {
@@ -22,18 +23,23 @@ std::optional<std::uint64_t> identity_in(Disk& disk, SavePoint point) {
 DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& application,
                            const OpenOptions& open, const SaveOptions& save, Log& log)
     : disk_(std::move(disk)) {
-  Recorder::Lineage lineage{logic_of(application), Catalogue(*disk_).last_serial};
-  if (lineage.last_serial == 0) {
+  const Catalogue catalogue(*disk_);
+  Recorder::Lineage lineage{logic_of(application), catalogue.last_serial, {}, catalogue.paused};
+  if (lineage.last_serial == 0 && !open.added) {
     world_ = std::make_shared<RestorableSimulation>(application, open);
+    remove_unfinished(*disk_);
     log.info("starting a new world in " + disk_->path());
   } else {
     Replayer replayer(*disk_, application, open, log);
-    lineage.follows = recover(replayer, log);
+    lineage.follows = recover(replayer, open.cancel, log);
+    if (open.scene.empty() || open.added) {
+      warn_of_edits(world_->setup(), open.simulation.built_in_scenes, log);
+    }
   }
   recorder_ = std::make_unique<Recorder>(*disk_, *world_, std::move(lineage), save, log);
 }
 
-SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
+SegmentEnd DurableWorld::recover(Replayer& replayer, const std::atomic<bool>* cancel, Log& log) {
   replayer.load(Replayer::latest);
   const std::uint64_t loaded = replayer.tick();
   const std::vector<SavePoint>& journals = replayer.catalogue().journals;
@@ -48,9 +54,14 @@ SegmentEnd DurableWorld::recover(Replayer& replayer, Log& log) {
     log.warn(fmt::format(
         "the checkpoint of tick {} has no journal: if it had one, what followed is lost", loaded));
   }
-  while (replayer.step()) {
-  }
+  do {
+    if (cancel != nullptr && *cancel) {
+      throw Cancelled(fmt::format("stopping at tick {} of the recovery, with no file changed",
+                                  replayer.tick()));
+    }
+  } while (replayer.step());
   replayer.require_end();
+  remove_unfinished(*disk_);
 
   // What a killed server wrote may not have reached the disk yet, and the next segment relies on
   // it.

@@ -10,20 +10,27 @@ namespace orrery::server {
 
 class Replayer;
 
+/// `OpenOptions::cancel` was set during a recovery.
+class Cancelled : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// It shares nothing with any other. The log must outlive it.
 class DurableWorld {
  public:
-  /// Throws InputError for options that conflict with what was saved, and std::runtime_error for
-  /// files that cannot be trusted.
+  /// Throws InputError for options that conflict with what was saved, std::runtime_error for files
+  /// that cannot be trusted, SaveFailure and Cancelled.
   DurableWorld(std::unique_ptr<Disk> disk, const Application& application, const OpenOptions& open,
                const SaveOptions& save, Log& log);
 
   [[nodiscard]] Simulation& simulation() { return world_->simulation(); }
+  [[nodiscard]] const Setup& setup() const { return world_->setup(); }
   [[nodiscard]] Recorder& recorder() { return *recorder_; }
 
  private:
   /// Returns the end of the journal, if that leads to the world as it now is.
-  SegmentEnd recover(Replayer& replayer, Log& log);
+  SegmentEnd recover(Replayer& replayer, const std::atomic<bool>* cancel, Log& log);
 
   std::unique_ptr<Disk> disk_;
   std::shared_ptr<RestorableSimulation> world_;

@@ -47,6 +47,16 @@ void Recorder::commit(TimePoint now) {
   }
 }
 
+void Recorder::set_paused(bool paused) {
+  if (std::exchange(lineage_.paused, paused) != paused) {
+    writer_.set_paused(paused);
+  }
+}
+
+bool Recorder::saving_pause() const {
+  return writer_.status().unsaved_pause.has_value() && trouble().empty();
+}
+
 void Recorder::hand_over(TimePoint now) {
   collect_hash();
   group_.reached = tick();
@@ -73,6 +83,7 @@ void Recorder::judge(const DiskWriter::Status& status, TimePoint now) {
   const bool full = gap_ || status.unsafe_bytes >= options_.queue_bytes;
   std::string trouble =
       status.journal_failure.empty() ? status.checkpoint_failure : status.journal_failure;
+  trouble = trouble.empty() ? status.pause_failure : trouble;
   if (trouble.empty() && (late || full)) {
     trouble = late ? "the disk has stalled" : "the disk cannot keep up with the journal";
   }
@@ -168,7 +179,10 @@ void Recorder::close() {
 void Recorder::require_success() {
   flush();
   if (const std::string reason = trouble(); !reason.empty()) {
-    throw std::runtime_error("cannot write a checkpoint: " + reason);
+    const bool out_of_room = writer_.status().out_of_room;
+    throw SaveFailure("cannot write a checkpoint: " + reason +
+                          (out_of_room ? "; make room, or lower --keep-checkpoints" : ""),
+                      out_of_room);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <stdexcept>
 #include <string>
 
 #include <orrery/ecs/detail/world_copy.hpp>
@@ -17,6 +18,15 @@
 
 namespace orrery::server {
 
+/// A checkpoint that had to be written was not.
+class SaveFailure : public std::runtime_error {
+ public:
+  SaveFailure(const std::string& why, bool no_room)
+      : std::runtime_error(why), out_of_room(no_room) {}
+
+  bool out_of_room;
+};
+
 /// Its arguments must outlive it. Destroying it without `close` syncs what was committed.
 class Recorder {
  public:
@@ -25,9 +35,10 @@ class Recorder {
     std::uint64_t last_serial = 0;
     /// The journal that leads to the world as it is, if one does.
     SegmentEnd follows{};
+    bool paused = false;
   };
 
-  /// Writes a checkpoint and starts a segment, or throws std::runtime_error.
+  /// Writes a checkpoint and starts a segment, or throws SaveFailure.
   Recorder(Disk& disk, const RestorableSimulation& world, Lineage lineage,
            const SaveOptions& options, Log& log);
   Recorder(const Recorder&) = delete;
@@ -38,8 +49,14 @@ class Recorder {
   void commit(TimePoint now);
   /// Waits until all that was committed has been written, or has failed.
   void flush();
-  /// Writes a last checkpoint, or throws std::runtime_error.
+  /// Writes a last checkpoint, or throws SaveFailure.
   void close();
+
+  /// Whether the next start is to leave the world paused. Set it after `commit`.
+  [[nodiscard]] bool paused() const { return lineage_.paused; }
+  void set_paused(bool paused);
+  /// That is being written, to a disk that is well.
+  [[nodiscard]] bool saving_pause() const;
 
   /// Why no commands may be taken now. It is empty if they may.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }

@@ -33,6 +33,14 @@ bool forget_old_systems(detail::SavedWorld& saved, const Module& module) {
   return removed != 0 || systems != std::ssize(saved.systems);
 }
 
+std::set<std::string> names_of_assets(const Setup& setup) {
+  std::set<std::string> names;
+  for (const AssetHash& asset : setup.assets) {
+    names.insert(asset.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 RestorableSimulation::RestorableSimulation(const Application& application,
@@ -51,6 +59,9 @@ RestorableSimulation::RestorableSimulation(const Application& application,
     change_ = "the scene has been replaced";
   }
   SimulationOptions restoring = options.simulation;
+  if (!options.replace_scene) {
+    restoring.saved_assets = names_of_assets(*setup_);
+  }
   bool in_scene = !options.replace_scene;
   restoring.restore = [&](World& world, Module& module) {
     const bool outside = std::exchange(in_scene, false);

@@ -24,8 +24,9 @@ void make_absolute(SceneSource& source) {
 
 void read_scenes(Setup& setup, const OpenOptions& options) {
   const std::span<const BuiltInScene> built_in = options.simulation.built_in_scenes;
-  const auto cache = std::make_shared<SceneCache>();
-  setup.scene = find_scene(options.scene, built_in);
+  const auto cache = options.source ? std::make_shared<SceneCache>(*options.source->cache)
+                                    : std::make_shared<SceneCache>();
+  setup.scene = options.source ? *options.source : find_scene(options.scene, built_in);
   setup.scene.cache = cache;
   static_cast<void>(SceneFile(setup.scene, setup.overrides, built_in));
   setup.sub_scenes = *cache;
@@ -67,6 +68,47 @@ void refuse_other_number(const char* flag, bool given, std::uint64_t value, std:
   }
 }
 
+/// What `find_scene` takes for the scene as it is today, or nothing if it is no longer there.
+std::string present_name(const SceneSource& saved, std::span<const BuiltInScene> built_in) {
+  if (saved.path.empty()) {
+    return std::ranges::count(built_in, saved.name, &BuiltInScene::name) != 0 ? saved.name : "";
+  }
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(saved.origin, ignored) ? saved.origin : "";
+}
+
+// A new release may be in another folder, so an added world's file is first looked for beside the
+// server's.
+OpenOptions own_options(const Setup& saved, const OpenOptions& server, Log& log) {
+  OpenOptions own{.simulation = server.simulation, .replace_scene = server.replace_scene};
+  own.simulation.overrides = saved.overrides;
+  if (!server.replace_scene || server.scene.empty()) {
+    return own;
+  }
+  namespace fs = std::filesystem;
+  const std::span<const BuiltInScene> built_in = server.simulation.built_in_scenes;
+  const fs::path beside =
+      fs::path(server.scene).replace_filename(fs::path(saved.scene.origin).filename());
+  std::error_code ignored;
+  if (is_regular_file(beside, ignored) && !saved.scene.path.empty()) {
+    own.scene = beside.string();
+  } else if (fs::path(server.scene).stem() == saved.scene.name) {
+    own.scene = server.scene;
+  } else {
+    own.scene = present_name(saved.scene, built_in);
+  }
+  if (own.scene.empty()) {
+    log.warn(saved.scene.origin + " is no longer there, so the saved scene is not replaced");
+    return own;
+  }
+  const auto parameters = Document(find_scene(own.scene, built_in), {}).defaults();
+  std::erase_if(own.simulation.overrides, [&](const std::string& text) {
+    return std::ranges::none_of(
+        parameters, [&](const auto& known) { return text.starts_with(known.first + '='); });
+  });
+  return own;
+}
+
 }  // namespace
 
 SceneSource Setup::source() const {
@@ -84,6 +126,9 @@ Setup new_setup(const OpenOptions& options) {
 }
 
 bool reconcile(Setup& saved, const OpenOptions& options, Log& log) {
+  if (options.added) {
+    return reconcile(saved, own_options(saved, options, log), log);
+  }
   const WorldSettings& world = options.simulation.world;
   refuse_other_number("--seed", options.seed_given, world.seed, saved.world.seed);
   refuse_other_number("--tick-rate", options.tick_rate_given, world.tick_rate,
@@ -136,6 +181,26 @@ bool reconcile_assets(Setup& saved, const Simulation& simulation, bool replace) 
     }
   }
   return std::exchange(saved.assets, loaded) != loaded;
+}
+
+void warn_of_edits(const Setup& saved, std::span<const BuiltInScene> built_in, Log& log) {
+  std::map<std::string, const SceneSource*> sources{{saved.scene.origin, &saved.scene}};
+  for (const CachedScene& cached : saved.sub_scenes) {
+    sources[cached.source.origin] = &cached.source;
+  }
+  for (const auto& [origin, source] : sources) {
+    const std::string name = present_name(*source, built_in);
+    try {
+      if (!name.empty() && find_scene(name, built_in).text != source->text) {
+        log.warn(fmt::format(
+            "{} differs from the scene that the world was saved with: using the saved one. To use "
+            "the new one, name the server's scene and give --replace-scene",
+            origin));
+      }
+    } catch (const InputError& error) {
+      log.warn(fmt::format("{}; using the saved scene", error.what()));
+    }
+  }
 }
 
 }  // namespace orrery::server

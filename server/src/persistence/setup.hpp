@@ -2,7 +2,9 @@
 // seed and tick rate, and the hashes of its assets. Every checkpoint has it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +48,13 @@ struct OpenOptions {
   bool force_replay = false;
   /// See Losses.
   std::vector<std::string> drops{};
+  /// For a new world, it takes the place of `scene`.
+  std::optional<SceneSource> source{};
+  /// The world is one that an admin added, and that was saved. It keeps its own scene, parameters,
+  /// seed and tick rate, because those above are the first world's.
+  bool added = false;
+  /// Once another thread sets it, a recovery gives up.
+  const std::atomic<bool>* cancel = nullptr;
 };
 
 // These throw InputError.
@@ -54,5 +63,8 @@ Setup new_setup(const OpenOptions& options);
 bool reconcile(Setup& saved, const OpenOptions& options, Log& log);
 /// The same for the assets, once they have been loaded.
 bool reconcile_assets(Setup& saved, const Simulation& simulation, bool replace);
+
+/// Logs each of its scenes whose file, or built-in text, is no longer the one that was saved.
+void warn_of_edits(const Setup& saved, std::span<const BuiltInScene> built_in, Log& log);
 
 }  // namespace orrery::server

@@ -1,5 +1,5 @@
 // Adds lines to a file from a thread of its own, so that a slow disk or pipe never holds up the
-// tick.
+// tick. Each batch is synced. If the file is moved or removed, the next batch starts a new one.
 #pragma once
 
 #include <condition_variable>
@@ -15,7 +15,7 @@ class OutboxFile {
  public:
   static constexpr std::size_t max_waiting_bytes = std::size_t{64} << 20;
 
-  /// Throws InputError if it cannot be opened.
+  /// Throws InputError if it cannot be opened, or std::system_error if that may pass.
   OutboxFile(std::string path, Log& log);
   OutboxFile(const OutboxFile&) = delete;
   OutboxFile& operator=(const OutboxFile&) = delete;
@@ -27,10 +27,15 @@ class OutboxFile {
 
  private:
   void run();
+  /// Returns false, with errno set, if it cannot.
+  bool open_path();
+  void follow_rotation();
+  void sync();
 
   std::string path_;
   Log* log_;
-  int file_;
+  int file_ = -1;
+  bool name_synced_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::string waiting_;

@@ -17,6 +17,9 @@
 
 namespace orrery::server {
 
+inline const protocol::Goodbye world_has_ended{protocol::Reason::shutting_down,
+                                               "the server is shutting down this world"};
+
 /// What one connection has sent, and the tick thread has yet to take.
 struct Inbox {
   struct Command {

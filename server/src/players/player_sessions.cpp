@@ -35,7 +35,7 @@ std::uint64_t PlayerSessions::ticks_in(double seconds) const {
 }
 
 void PlayerSessions::before_tick() {
-  for (JoinRequest& request : queues_->take_join_requests(joins_per_tick)) {
+  for (JoinRequest& request : queues_->take_join_requests(dismissing_ ? 0 : joins_per_tick)) {
     if (const std::scoped_lock lock(request.inbox->mutex); request.inbox->disconnected) {
       continue;
     }
@@ -50,7 +50,9 @@ void PlayerSessions::before_tick() {
     if (record.inbox) {
       serve(entity, record);
     }
-    if (!record.inbox && !record.service && stays(entity)) {
+    if (dismissing_ && stays(entity)) {
+      simulation_->apply({.kind = Entry::Kind::leave, .who = entity});
+    } else if (!record.inbox && !record.service && stays(entity)) {
       record.away_since = refusal_.empty() ? record.away_since : tick();
       if (refusal_.empty() && tick() - record.away_since >= ticks_in(options_.grace_seconds)) {
         simulation_->apply({.kind = Entry::Kind::leave, .who = entity});
@@ -171,8 +173,10 @@ bool PlayerSessions::review(Entity entity, PlayerRecord& record, std::uint64_t d
   const Reason reason = std::exchange(record.is_new, false) ? Reason::refused : Reason::kicked;
   if (record.service ? !world.has<Service>(entity) : !stays(entity)) {
     const auto* kick = world.find<Kick>(entity);
-    release(record, {{reason, kick != nullptr ? std::string(kick->reason.view())
-                                              : "the world has removed it"}});
+    const protocol::Goodbye removed =
+        dismissing_ ? world_has_ended : protocol::Goodbye{reason, "the world has removed it"};
+    release(record, kick != nullptr ? protocol::Goodbye{reason, std::string(kick->reason.view())}
+                                    : removed);
     return false;
   }
   if (const auto admission = record.in_doubt(durable_tick)

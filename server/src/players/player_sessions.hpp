@@ -29,6 +29,9 @@ class PlayerSessions {
   /// Puts admissions and answers before what is there, and goodbyes after it.
   void take_deliveries(std::vector<Delivery>& deliveries);
 
+  /// The world is about to end. In the next tick every player leaves, and nobody joins.
+  void dismiss() { dismissing_ = true; }
+
   /// With a reason, no new player may join, no grace period runs out, players' commands are
   /// rejected, their input is dropped and services wait. An empty one ends that.
   void refuse_commands(std::string reason) { refusal_ = std::move(reason); }
@@ -68,6 +71,7 @@ class PlayerSessions {
   Publisher* publisher_;
   PlayOptions options_;
   std::string refusal_;
+  bool dismissing_ = false;
   std::map<Entity, PlayerRecord> records_;
   std::size_t services_ = 0;
   std::unordered_map<std::string, Entity> by_account_;

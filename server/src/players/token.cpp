@@ -1,13 +1,13 @@
-// The signature is checked first, in constant time, so no parser ever sees a stranger's bytes.
+// The signature is checked first, so no parser ever sees a stranger's bytes.
 #include "players/token.hpp"
 
 #include <algorithm>
 
 #include <nlohmann/json.hpp>
-#include <openssl/evp.h>
 
 #include <orrery/protocol/error.hpp>
 
+#include "base/base64url.hpp"
 #include "base/secret.hpp"
 
 namespace orrery::server {
@@ -22,46 +22,58 @@ constexpr std::array<std::string_view, 9> reserved_claims{"sub", "role", "world"
   throw protocol::ProtocolError(why, protocol::Reason::unauthorised);
 }
 
-std::string to_base64url(std::string_view bytes) {
-  std::string text((4 * ((bytes.size() + 2) / 3)) + 1, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  text.resize(((4 * bytes.size()) + 2) / 3);
-  std::ranges::replace(text, '+', '-');
-  std::ranges::replace(text, '/', '_');
-  return text;
-}
-
 Json object_in(std::string_view base64url) {
-  std::string text(base64url);
-  std::ranges::replace(text, '-', '+');
-  std::ranges::replace(text, '_', '/');
-  text.resize((text.size() + 3) / 4 * 4, '=');
-  std::string bytes(text.size(), '\0');
-  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                                   reinterpret_cast<const unsigned char*>(text.data()),
-                                   static_cast<int>(text.size()));
-  bytes.resize(size < 0 ? 0 : base64url.size() * 3 / 4);
-  Json object = Json::parse(bytes, nullptr, false);
+  Json object = Json::parse(from_base64url(base64url), nullptr, false);
   if (!object.is_object()) {
     turn_away("the token is not a JSON Web Token");
   }
   return object;
 }
 
-Json verified_claims(std::string_view token, std::string_view secret) {
+/// That of the key that has signed it. The token has no say in which is used.
+std::string signer_algorithm(std::string_view body, std::string_view signature,
+                             const TokenVerifier& verifier) {
+  if (!verifier.secret.empty() &&
+      same_secret(signature, to_base64url(hmac_sha256(verifier.secret, body)))) {
+    return "HS256";
+  }
+  const std::string decoded = verifier.keys.empty() ? "" : from_base64url(signature);
+  const auto signer = std::ranges::find_if(
+      verifier.keys, [&](const PublicKey& key) { return key.has_signed(body, decoded); });
+  return signer != verifier.keys.end() ? std::string(signer->algorithm) : "";
+}
+
+Json verified_claims(std::string_view token, const TokenVerifier& verifier) {
+  if (!verifier.takes_tokens()) {
+    turn_away("this server takes no tokens, because it has no token secret");
+  }
   const std::size_t last_dot = token.rfind('.');
   const std::string_view body = token.substr(0, last_dot);
-  if (secret.empty() || std::ranges::count(token, '.') != 2 ||
-      !same_secret(token.substr(last_dot + 1), to_base64url(hmac_sha256(secret, body)))) {
-    turn_away(secret.empty() ? "this server takes no tokens, because it has no token secret"
-                             : "the token is not signed with this server's secret");
+  const std::string algorithm = std::ranges::count(token, '.') == 2
+                                    ? signer_algorithm(body, token.substr(last_dot + 1), verifier)
+                                    : "";
+  if (algorithm.empty()) {
+    turn_away(verifier.keys.empty() ? "the token is not signed with this server's secret"
+                                    : "the token is not signed with any of this server's keys");
   }
-  if (object_in(body.substr(0, body.find('.')))["alg"] != "HS256") {
-    turn_away("the token's algorithm must be HS256");
+  Json header = object_in(body.substr(0, body.find('.')));
+  if (header["alg"] != algorithm) {
+    turn_away("the token's algorithm must be " + algorithm);
+  }
+  if (header.contains("crit")) {
+    turn_away("the token's header has crit, and the server knows no extensions");
   }
   return object_in(body.substr(body.find('.') + 1));
+}
+
+/// The claim is a text or a list of texts.
+bool names_any(const Json& claim, const std::vector<std::string>& wanted) {
+  const auto is_wanted = [&](const Json& name) {
+    return name.is_string() && std::ranges::count(wanted, name.get<std::string>()) != 0;
+  };
+  return wanted.empty() || is_wanted(claim) ||
+         (claim.is_array() &&
+          std::ranges::any_of(claim.get_ref<const Json::array_t&>(), is_wanted));
 }
 
 std::string text_claim(const Json& claims, const std::string& name) {
@@ -96,7 +108,8 @@ void flatten_claim(const std::string& name, const Json& claim, protocol::Fields&
 }  // namespace
 
 std::string mint_token(const TokenClaims& granted, std::chrono::sys_seconds expiry,
-                       std::string_view secret) {
+                       std::string_view secret, const std::string& audience,
+                       const std::string& issuer) {
   Json claims;
   for (const auto& [name, scalar] : granted.claims) {
     if (std::ranges::find(reserved_claims, name) != reserved_claims.end()) {
@@ -107,7 +120,8 @@ std::string mint_token(const TokenClaims& granted, std::chrono::sys_seconds expi
   claims["role"] = role_names.at(static_cast<std::size_t>(granted.role));
   claims["exp"] = expiry.time_since_epoch().count();
   for (const auto& [name, text] :
-       {std::pair("sub", granted.subject), std::pair("world", granted.world)}) {
+       {std::pair("sub", granted.subject), std::pair("world", granted.world),
+        std::pair("aud", audience), std::pair("iss", issuer)}) {
     if (!text.empty()) {
       claims[name] = text;
     }
@@ -126,17 +140,24 @@ TokenClaims TokenVerifier::check(std::string_view token, std::string_view world,
     }
     return {anonymous};
   }
-  Json claims = verified_claims(token, secret);
+  Json claims = verified_claims(token, *this);
   const double seconds = std::chrono::duration<double>(now.time_since_epoch()).count();
   if (!claims["exp"].is_number()) {
     turn_away("the token has no expiry");
   }
-  if (seconds >= claims["exp"].get<double>()) {
+  if (seconds - leeway_seconds >= claims["exp"].get<double>()) {
     turn_away("the token has expired");
   }
-  if (claims["nbf"].is_number() && seconds < claims["nbf"].get<double>()) {
+  if (claims["nbf"].is_number() && seconds + leeway_seconds < claims["nbf"].get<double>()) {
     turn_away("the token is not valid yet");
   }
+  if (!names_any(claims.value("aud", Json()), audiences)) {
+    turn_away("the token is for another audience");
+  }
+  if (!names_any(claims.value("iss", Json()), issuers)) {
+    turn_away("the token is from another issuer");
+  }
+  claims.emplace("role", role_names.at(static_cast<std::size_t>(default_role)));
   const auto* role =
       std::find(role_names.begin() + 1, role_names.end(), text_claim(claims, "role"));
   if (role == role_names.end()) {

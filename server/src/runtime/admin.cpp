@@ -27,7 +27,10 @@ void Admin::serve() {
   } while (!host_->stepping() && Clock::now() - started < time_per_turn);
 }
 
-bool Admin::reply() {
+bool Admin::reply(bool hold) {
+  if (hold) {
+    return tracing_.end_turn();
+  }
   const bool any = tracing_.end_turn() || !answered_.empty();
   for (auto& [task, reply] : answered_) {
     task->finish(std::move(reply));

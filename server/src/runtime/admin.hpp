@@ -25,7 +25,8 @@ class Admin {
   /// Before a tick. It stops at a request that asks for a step, so that each gets its own.
   void serve();
   /// After the tick, so that whoever hears of a change finds it made. Returns false if it had none.
-  bool reply();
+  /// If `hold` is set, the answers wait for a later turn.
+  bool reply(bool hold = false);
 
   /// Null unless the coming tick is to be traced.
   [[nodiscard]] detail::Trace* trace() { return tracing_.trace(); }

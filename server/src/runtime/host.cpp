@@ -46,11 +46,15 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
       sessions_(simulation, state_.player_queues, publisher_, options.play),
       dispatcher_(simulation.applier(), sessions_, publisher_, options.play.outbox, log),
       clock_(simulation.world().settings().tick_rate, Clock::now()),
-      reporter_(state_, log) {
+      reporter_(state_, log),
+      paused_by_admin_(recorder != nullptr && recorder->paused()),
+      paused_(options.paused || paused_by_admin_) {
   const World& world = simulation.world();
   state_.name = simulation.name();
-  state_.token_verifier = options.token_verifier;
-  state_.paused = options.paused;
+  state_.paused = paused_;
+  if (paused_by_admin_) {
+    log.info("the world was paused, and stays so until POST /api/resume");
+  }
   state_.welcome = {.epoch = fresh_epoch(),
                     .application = std::string(application.name),
                     .application_version = std::string(application.version),
@@ -74,7 +78,25 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
 bool Host::tick() {
   admin_.serve();
   const bool news = std::exchange(owes_tick_, false) || !state_.paused ? advance() : stand_still();
-  return admin_.reply() || news;
+  // Whoever hears that the world is paused must find it so after a crash.
+  return admin_.reply(recorder_ != nullptr && recorder_->saving_pause()) || news;
+}
+
+void Host::set_paused(bool paused) {
+  paused_ = paused_by_admin_ = paused;
+  state_.paused = paused_ || held_;
+}
+
+void Host::set_held(bool held) {
+  held_ = held;
+  state_.paused = paused_ || held_;
+}
+
+void Host::dismiss_players() {
+  if (sessions_.players() != 0) {
+    sessions_.dismiss();
+    advance();
+  }
 }
 
 bool Host::rest() {
@@ -156,12 +178,14 @@ void Host::close() {
     recorder_->close();
     state_.durable_tick = recorder_->durable_tick();
   }
+  admin_.reply();
   deliver();
 }
 
 void Host::commit() {
   if (recorder_ != nullptr) {
     recorder_->commit(Clock::now());
+    recorder_->set_paused(paused_by_admin_);
     state_.durable_tick = recorder_->durable_tick();
     sessions_.refuse_commands(recorder_->refusal());
     state_.meters.update([this](Readings& readings) {

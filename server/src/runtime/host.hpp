@@ -42,7 +42,13 @@ class Host {
   /// Saves the world, if it is kept, and delivers what waited for that.
   void close();
 
-  void set_paused(bool paused) { state_.paused = paused; }
+  /// Runs one last tick, in which every player leaves, if there are any.
+  void dismiss_players();
+
+  /// This outlasts a restart, unlike `ServeOptions::paused` and `set_held`.
+  void set_paused(bool paused);
+  /// While it is held it is as if paused, whatever an admin says.
+  void set_held(bool held);
   /// The next call of `tick` runs one even if the world is paused.
   void owe_tick() { owes_tick_ = true; }
   /// The world is paused, but for one more tick.
@@ -71,6 +77,9 @@ class Host {
   std::uint64_t delivered_at_ = 0;
   std::uint64_t turns_at_rest_ = 0;
   bool owes_tick_ = false;
+  bool paused_by_admin_;
+  bool paused_;
+  bool held_ = false;
 };
 
 }  // namespace orrery::server

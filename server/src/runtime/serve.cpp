@@ -2,7 +2,10 @@
 
 #include <thread>
 
+#include "base/input_error.hpp"
 #include "runtime/agones.hpp"
+#include "runtime/credentials.hpp"
+#include "runtime/exposure.hpp"
 #include "runtime/supervisor.hpp"
 
 namespace orrery::server {
@@ -16,6 +19,19 @@ TimePoint latest_tick(const WorldDirectory& directory) {
   return latest;
 }
 
+/// Null unless the server is under Agones.
+std::unique_ptr<Agones> call_agones(WorldDirectory& directory, Log& log) {
+  Agones::Hooks hooks{.pulse = [&directory] { return latest_tick(directory); }};
+  if (directory.held) {
+    hooks.on_allocated = [&directory] { directory.held = false; };
+  }
+  std::unique_ptr<Agones> agones = Agones::from_environment(std::move(hooks), log);
+  if (!agones && directory.held) {
+    throw InputError("--wait-for-allocation needs Agones, and AGONES_SDK_HTTP_PORT is not set");
+  }
+  return agones;
+}
+
 }  // namespace
 
 void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
@@ -25,7 +41,13 @@ void serve(const Application& application, RunOptions options, const std::atomic
   WorldDirectory directory;
   directory.ready = false;
   directory.put({});
-  Network network(options.serve.network, directory, log);
+  directory.held = options.wait_for_allocation;
+  options.serve.network.worlds_keep_files =
+      !options.save.directory.empty() || !options.serve.play.outbox.empty();
+  Network network(options.serve.network, options.serve.token_verifier, directory, log);
+  warn_of_exposure(options.serve, log);
+  CredentialWatcher credentials(options.serve, network, log);
+  const std::unique_ptr<Agones> agones = call_agones(directory, log);
   Supervisor supervisor(std::move(options), {&application, &directory, &network, &log});
 
   const TimePoint slow_at = Clock::now() + std::chrono::seconds(1);
@@ -35,12 +57,14 @@ void serve(const Application& application, RunOptions options, const std::atomic
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  std::unique_ptr<Agones> agones;
   if (directory.ready) {
     network.announce();
-    agones = Agones::from_environment([&directory] { return latest_tick(directory); }, log);
+    if (agones) {
+      agones->set_loaded();
+    }
   }
   for (; !stop; supervisor.look()) {
+    credentials.look();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   supervisor.stop();

@@ -17,6 +17,16 @@
 
 namespace orrery::server {
 
+/// Each is empty if it was not given.
+struct CredentialFiles {
+  std::string certificate{};
+  std::string key{};
+  std::string token_secret{};
+  std::string token_keys{};
+  std::string admin_token{};
+  std::string read_token{};
+};
+
 struct ServeOptions {
   NetworkOptions network;
   ReplicationOptions replication;
@@ -24,6 +34,7 @@ struct ServeOptions {
   TokenVerifier token_verifier;
   double snapshot_rate = 20;
   bool paused = false;
+  CredentialFiles files{};
 };
 
 struct RunOptions {
@@ -31,6 +42,7 @@ struct RunOptions {
   SaveOptions save;
   ServeOptions serve;
   std::size_t max_worlds = 64;
+  bool wait_for_allocation = false;
 };
 
 /// The whole number nearest to tick rate / snapshot rate, and at least 1.

@@ -2,17 +2,16 @@
 
 #include <filesystem>
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <orrery/ecs/error.hpp>
 
 #include "base/json.hpp"
-#include "base/secret.hpp"
+#include "network/descriptor_budget.hpp"
+#include "persistence/added_worlds.hpp"
 #include "runtime/world_request.hpp"
 
 namespace orrery::server {
-
-namespace fs = std::filesystem;
 
 Supervisor::Supervisor(RunOptions options, WorldServices services)
     : options_(std::move(options)), services_(services) {
@@ -37,7 +36,10 @@ void Supervisor::look() {
   bool any_reopening = false;
   for (auto next = wards_.begin(); next != wards_.end();) {
     const bool stays = review(next->first, next->second);
-    const Ward& ward = next->second;
+    Ward& ward = next->second;
+    if (stays && ward.retry_at && *ward.retry_at <= Clock::now()) {
+      reopen(next->first, ward);
+    }
     any_alive = any_alive || ward.thread;
     any_reopening = any_reopening || (ward.reopened && ward.thread && !ward.thread->started());
     next = stays ? std::next(next) : wards_.erase(next);
@@ -54,21 +56,39 @@ void Supervisor::adopt_first() {
   auto node = wards_.extract("");
   node.key() = first_;
   wards_.insert(std::move(node));
-  if (options_.save.directory.empty()) {
+  const std::optional<Setup>& setup = wards_.at(first_).thread->setup();
+  if (!setup) {
     return;
   }
-  std::error_code none;
-  for (const auto& entry :
-       fs::directory_iterator(fs::path(options_.save.directory) / worlds_folder, none)) {
-    const std::string name = entry.path().filename().string();
-    if (!is_world_name(name) || name == first_ || fs::is_empty(entry, none)) {
-      services_.log->warn(entry.path().string() +
-                          " is not opened, because it is no world's folder");
-    } else {
-      wards_[name] = {
-          .thread = std::make_unique<WorldThread>(name, options_for(name, options_), services_),
-          .reopened = true};
+  adopt_defaults(*setup, options_);
+  const AddedWorlds added(options_.save.directory);
+  for (const std::string& name : added.names()) {
+    const std::string folder = added.folder_of(name);
+    std::error_code ignored;
+    if (!is_world_name(name) || name == first_ || !std::filesystem::is_directory(folder, ignored)) {
+      services_.log->warn(folder + " is not opened, because it is no world's folder");
+      continue;
     }
+    try {
+      if (added.discard_if_unsaved(name)) {
+        services_.log->warn("removed " + folder + ", whose world was never saved, and never ran");
+        continue;
+      }
+    } catch (const std::system_error& error) {
+      services_.log->warn(error.what());
+    }
+    services_.directory->put({name});
+    reopen(name, wards_[name] = {.thread = nullptr, .reopened = true});
+  }
+}
+
+void Supervisor::reopen(const std::string& name, Ward& ward) {
+  ward.retry_at.reset();
+  try {
+    ward.thread = std::make_unique<WorldThread>(name, options_for(name, options_), services_);
+  } catch (const std::system_error& error) {
+    services_.directory->put({name, WorldStatus::Stage::failed, nullptr, error.what(), true, true});
+    note_failure(name, ward);
   }
 }
 
@@ -89,16 +109,27 @@ void Supervisor::take(const std::shared_ptr<AdminTask>& task) {
 
 void Supervisor::add(const std::shared_ptr<AdminTask>& task) {
   WorldRequest request(task->request().body, options_);
-  const std::string& folder = request.options.save.directory;
+  const std::string& directory = options_.save.directory;
   if (wards_.contains(request.name) ||
-      (!folder.empty() && fs::exists(folder) && !fs::is_empty(folder))) {
+      (!directory.empty() && !AddedWorlds(directory).discard_if_unsaved(request.name))) {
     throw Refusal(409, "there is a world of that name already");
   }
   if (wards_.size() >= options_.max_worlds) {
     throw Refusal(503, fmt::format("the server is at its limit of {} worlds", options_.max_worlds));
   }
-  auto thread = std::make_unique<WorldThread>(request.name, std::move(request.options), services_);
-  wards_[request.name] = {std::move(thread), task};
+  if (const DescriptorBudget budget(*services_.directory, options_.serve.network.worlds_keep_files);
+      !budget.has_room_for_a_world()) {
+    throw Refusal(503, budget.refusal());
+  }
+  services_.directory->put({request.name});
+  try {
+    auto thread =
+        std::make_unique<WorldThread>(request.name, std::move(request.options), services_);
+    wards_[request.name] = {std::move(thread), task};
+  } catch (const std::system_error&) {
+    services_.directory->remove(request.name);
+    throw;
+  }
 }
 
 void Supervisor::remove(const std::shared_ptr<AdminTask>& task, const std::string& name) {
@@ -114,7 +145,7 @@ void Supervisor::remove(const std::shared_ptr<AdminTask>& task, const std::strin
   ward.task = task;
   ward.removing = true;
   if (ward.thread) {
-    ward.thread->stop();
+    ward.thread->end();
   }
 }
 
@@ -123,14 +154,15 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
   if (ward.thread && ward.task && !ward.removing && ward.thread->started()) {
     answer(ward, {201, to_text({{"name", name}})});
   }
+  const bool may_pass = finished && ward.thread->may_pass();
   if (finished && ward.thread->failure()) {
     last_failure_ = ward.thread->failure();
+    note_failure(name, ward);
   }
-  // With only one world, the program's last words say it.
-  if (finished && ward.thread->failure() && wards_.size() > 1) {
-    Log(*services_.log, name)
-        .error("the world has stopped: " +
-               services_.directory->find(name).value_or(WorldStatus{}).problem);
+  // What its players' leaving sent to the outbox would be lost with it.
+  if (may_pass && ward.removing && ward.thread->started()) {
+    ward.removing = false;
+    answer(ward, Refusal(503, "it is not removed: " + problem_of(name)).reply());
   }
   if (finished) {
     ward.thread.reset();
@@ -140,12 +172,14 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
   }
   AdminReply reply{200, to_text({{"name", name}})};
   if (!ward.removing) {
-    reply = Refusal(400, services_.directory->find(name).value_or(WorldStatus{}).problem).reply();
+    reply = Refusal(may_pass ? 503 : 400, problem_of(name)).reply();
   }
   try {
     set_aside(name);
-  } catch (const fs::filesystem_error& error) {
+  } catch (const std::system_error& error) {
     services_.directory->put({name, WorldStatus::Stage::failed, nullptr, error.what()});
+    ward.removing = false;
+    ward.retry_at.reset();
     answer(ward,
            Refusal(503, std::string("its files could not be moved: ") + error.what()).reply());
     return true;
@@ -155,21 +189,30 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
   return false;
 }
 
+void Supervisor::note_failure(const std::string& name, Ward& ward) {
+  const WorldStatus status = services_.directory->find(name).value_or(WorldStatus{});
+  // With only one world, the program's last words say it.
+  if (wards_.size() > 1 && (ward.retries == 0 || !status.retried)) {
+    Log(*services_.log, name)
+        .error((status.retried ? "the world is down, and will be tried again: "
+                               : "the world has stopped: ") +
+               status.problem);
+  }
+  ward.reopened = false;
+  if (status.retried) {
+    ward.retry_at = Clock::now() + (options_.save.retry * (1U << std::min(ward.retries++, 4U)));
+  }
+}
+
+std::string Supervisor::problem_of(const std::string& name) const {
+  return services_.directory->find(name).value_or(WorldStatus{}).problem;
+}
+
 void Supervisor::set_aside(const std::string& name) const {
-  const std::string folder = options_for(name, options_).save.directory;
-  if (folder.empty() || !fs::exists(folder)) {
-    return;
+  if (const AddedWorlds added(options_.save.directory);
+      !options_.save.directory.empty() && !added.discard_if_unsaved(name)) {
+    Log(*services_.log, name).info("its files are now in " + added.set_aside(name));
   }
-  if (fs::is_empty(folder)) {
-    fs::remove(folder);
-    return;
-  }
-  const fs::path removed = fs::path(options_.save.directory) / "removed";
-  const fs::path target = removed / fmt::format("{}-{:%Y%m%dT%H%M%SZ}-{}", name,
-                                                fmt::gmtime(std::time(nullptr)), random_hex(2));
-  fs::create_directories(removed);
-  fs::rename(folder, target);
-  Log(*services_.log, name).info("its files are now in " + target.string());
 }
 
 void Supervisor::answer(Ward& ward, AdminReply reply) const {

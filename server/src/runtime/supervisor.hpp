@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "runtime/world_thread.hpp"
@@ -14,7 +15,8 @@ class Supervisor {
   /// Starts to load the first world.
   Supervisor(RunOptions options, WorldServices services);
 
-  /// Call it often. It answers requests to add and remove worlds, and logs those that have failed.
+  /// Call it often. It answers requests to add and remove worlds, logs those that have failed,
+  /// and tries again those that the machine kept from opening.
   /// If that leaves none, or the first cannot be loaded, it throws what that world threw.
   void look();
 
@@ -27,16 +29,21 @@ class Supervisor {
     /// The request that waits for it to start, or to be gone.
     std::shared_ptr<AdminTask> task{};
     bool removing = false;
-    /// It was there when the server started.
+    /// It was there when the server started, and this is the first try at opening it.
     bool reopened = false;
+    std::optional<TimePoint> retry_at{};
+    unsigned retries = 0;
   };
 
   void adopt_first();
   void take(const std::shared_ptr<AdminTask>& task);
   void add(const std::shared_ptr<AdminTask>& task);
   void remove(const std::shared_ptr<AdminTask>& task, const std::string& name);
+  void reopen(const std::string& name, Ward& ward);
   /// Returns whether it stays.
   bool review(const std::string& name, Ward& ward);
+  void note_failure(const std::string& name, Ward& ward);
+  [[nodiscard]] std::string problem_of(const std::string& name) const;
   /// Moves a world's files to where no start will find them.
   void set_aside(const std::string& name) const;
   void answer(Ward& ward, AdminReply reply) const;

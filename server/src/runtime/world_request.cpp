@@ -7,7 +7,9 @@
 
 #include "base/admin_request.hpp"
 #include "base/json.hpp"
+#include "base/secret.hpp"
 #include "base/spelling.hpp"
+#include "persistence/added_worlds.hpp"
 
 namespace orrery::server {
 namespace {
@@ -25,10 +27,12 @@ std::string text_member(const Json& body, const std::string& key) {
 // An admin gets no further into the file system than the folder of the server's own scene.
 std::string scene_named(const std::string& name, const RunOptions& server) {
   const auto built_in = names_of(server.open.simulation.built_in_scenes, &BuiltInScene::name);
-  const std::filesystem::path own = server.open.scene;
+  const std::optional<SceneSource>& saved = server.open.source;
+  const std::filesystem::path own = saved ? saved->origin : server.open.scene;
   std::error_code ignored;
-  if (name.ends_with(".toml") && name.find_first_of("/\0"sv) == std::string::npos &&
-      is_regular_file(own, ignored) && is_regular_file(own.parent_path() / name, ignored)) {
+  const bool has_folder = saved ? !saved->path.empty() : is_regular_file(own, ignored);
+  if (name.ends_with(".toml") && name.find_first_of("/\0"sv) == std::string::npos && has_folder &&
+      is_regular_file(own.parent_path() / name, ignored)) {
     return (own.parent_path() / name).string();
   }
   if (std::ranges::find(built_in, name) == built_in.end()) {
@@ -49,18 +53,23 @@ bool is_world_name(std::string_view name) {
 
 RunOptions options_for(const std::string& name, const RunOptions& server) {
   RunOptions options = server;
-  options.open.scene.clear();
-  options.open.simulation.overrides.clear();
-  options.open.seed_given = options.open.tick_rate_given = options.open.replace_scene = false;
+  options.open.added = true;
   if (!server.save.directory.empty()) {
-    options.save.directory =
-        (std::filesystem::path(server.save.directory) / worlds_folder / name).string();
+    options.save.directory = AddedWorlds(server.save.directory).folder_of(name);
   }
   if (std::filesystem::path outbox = server.serve.play.outbox; !outbox.empty()) {
     options.serve.play.outbox =
         outbox.replace_extension(name + outbox.extension().string()).string();
   }
   return options;
+}
+
+void adopt_defaults(const Setup& first, RunOptions& server) {
+  server.open.simulation.world = first.world;
+  server.open.simulation.overrides = first.overrides;
+  if (server.open.scene.empty()) {
+    server.open.source = first.source();
+  }
 }
 
 WorldRequest::WorldRequest(std::string_view body, const RunOptions& server) {
@@ -76,17 +85,16 @@ WorldRequest::WorldRequest(std::string_view body, const RunOptions& server) {
     throw Error("a world's name has 1 to 64 of the characters A-Z, a-z, 0-9, - and _");
   }
   options = options_for(name, server);
-  options.serve.paused = false;
+  options.open.added = options.serve.paused = false;
   SimulationOptions& simulation = options.open.simulation;
   if (json.contains("scene")) {
     options.open.scene = scene_named(text_member(json, "scene"), server);
-  } else {
-    options.open.scene = server.open.scene;
-    simulation.overrides = server.open.simulation.overrides;
+    options.open.source.reset();
+    simulation.overrides.clear();
   }
-  if (json.contains("seed")) {
-    simulation.world.seed = whole_number(json["seed"].dump(), "seed");
-  }
+  // With the server's seed, each match would draw the same secret numbers.
+  simulation.world.seed = json.contains("seed") ? whole_number(json["seed"].dump(), "seed")
+                                                : std::stoull(random_hex(8), nullptr, 16);
   if (json.contains("tick_rate")) {
     simulation.world.tick_rate =
         static_cast<unsigned>(whole_number(json["tick_rate"].dump(), "tick_rate", 1, 1000));

@@ -8,13 +8,14 @@
 
 namespace orrery::server {
 
-inline constexpr std::string_view worlds_folder = "worlds";
-
 /// It is safe in a path, a URL and a label.
 bool is_world_name(std::string_view name);
 
-/// The server's settings, for the world of this name, whose scene is yet to be chosen.
+/// The server's settings, for opening the added world of this name again.
 RunOptions options_for(const std::string& name, const RunOptions& server);
+
+/// Makes what the first world was saved with the default for new ones, as it was before a restart.
+void adopt_defaults(const Setup& first, RunOptions& server);
 
 struct WorldRequest {
   /// Takes the body of POST /api/worlds. Throws Error.

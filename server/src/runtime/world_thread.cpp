@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "persistence/added_worlds.hpp"
 #include "persistence/durable_world.hpp"
 #include "runtime/host.hpp"
 
@@ -30,13 +31,8 @@ class Closing {
 
 WorldThread::WorldThread(std::string name, RunOptions options, WorldServices services)
     : name_(std::move(name)), options_(std::move(options)), services_(services) {
-  services_.directory->put({name_});
-  try {
-    thread_ = std::thread([this] { live(); });
-  } catch (const std::system_error&) {
-    services_.directory->remove(name_);
-    throw;
-  }
+  options_.open.cancel = &cancelled_;
+  thread_ = std::thread([this] { live(); });
 }
 
 WorldThread::~WorldThread() {
@@ -46,8 +42,14 @@ WorldThread::~WorldThread() {
 
 void WorldThread::stop() {
   const std::scoped_lock lock(mutex_);
+  cancelled_ = !ending_;
   stopping_ = true;
   stop_asked_.notify_one();
+}
+
+void WorldThread::end() {
+  ending_ = true;
+  stop();
 }
 
 bool WorldThread::sleep_until(TimePoint deadline) {
@@ -59,9 +61,15 @@ void WorldThread::live() {
   Log log(*services_.log, name_);
   try {
     load_and_serve(log);
+  } catch (const Cancelled& cancelled) {
+    log.info(cancelled.what());
   } catch (const std::exception& error) {
     failure_ = std::current_exception();
-    services_.directory->put({name_, WorldStatus::Stage::failed, nullptr, error.what()});
+    may_pass_ = dynamic_cast<const SaveFailure*>(&error) != nullptr ||
+                (!started_ && dynamic_cast<const std::system_error*>(&error) != nullptr);
+    const bool unopened = started_ ? may_pass_ && ending_ : options_.open.added;
+    services_.directory->put({name_, WorldStatus::Stage::failed, nullptr, error.what(), unopened,
+                              unopened && may_pass_});
   }
   finished_ = true;
 }
@@ -73,9 +81,30 @@ void WorldThread::load_and_serve(Log& log) {
                           options_.open.simulation);
     serve(simulation, nullptr, log);
   } else {
-    DurableWorld world(hold_directory(options_.save.directory), application, options_.open,
-                       options_.save, log);
-    serve(world.simulation(), &world.recorder(), log);
+    const std::unique_ptr<DurableWorld> world = open(log);
+    if (name_.empty()) {
+      setup_ = world->setup();
+    }
+    serve(world->simulation(), &world->recorder(), log);
+  }
+}
+
+// The added worlds are opened only after the first, so it must clear up for them.
+std::unique_ptr<DurableWorld> WorldThread::open(Log& log) const {
+  const SaveOptions& save = options_.save;
+  while (true) {
+    try {
+      return std::make_unique<DurableWorld>(hold_directory(save.directory), *services_.application,
+                                            options_.open, save, log);
+    } catch (const SaveFailure& failure) {
+      if (!failure.out_of_room || !name_.empty()) {
+        throw;
+      }
+      const std::unique_ptr<Disk> held = hold_directory(save.directory);
+      if (!AddedWorlds(save.directory).make_room(save.kept_checkpoints)) {
+        throw;
+      }
+    }
   }
 }
 
@@ -88,14 +117,21 @@ void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
                        simulation.name(), world.size(), world.settings().tick_rate,
                        simulation.pool().threads(), state->welcome.ticks_per_snapshot));
   const Closing closing(state, services_);
+  host.set_held(services_.directory->held);
   // No other thread knows of it yet, so this one may take in its first snapshot.
   state->collect();
   services_.directory->put({name_, WorldStatus::Stage::running, state});
   started_ = true;
   while (sleep_until(host.deadline())) {
+    host.set_held(services_.directory->held);
     if (host.tick()) {
       services_.network->wake(state);
     }
+  }
+  // The last checkpoint may take long, and must not pass for a world that is stuck.
+  services_.directory->put({name_, WorldStatus::Stage::stopping});
+  if (ending_) {
+    host.dismiss_players();
   }
   host.close();
   log.info(fmt::format("stopping at tick {}", world.time().tick));

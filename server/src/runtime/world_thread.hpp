@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -15,6 +16,7 @@
 
 namespace orrery::server {
 
+class DurableWorld;
 class Recorder;
 
 /// What the worlds of a process have in common. It must outlive them.
@@ -27,25 +29,34 @@ struct WorldServices {
 
 class WorldThread {
  public:
-  /// With no name it is the first world, which takes that of its scene.
+  /// With no name it is the first world, which takes that of its scene. The caller lists it as
+  /// loading.
   WorldThread(std::string name, RunOptions options, WorldServices services);
   WorldThread(const WorldThread&) = delete;
   WorldThread& operator=(const WorldThread&) = delete;
   /// Stops it, and waits for that.
   ~WorldThread();
 
-  /// It does not wait.
+  // Neither waits.
+  /// The world is to go on after a restart, so its players stay in it, and a recovery gives up.
   void stop();
+  /// The world ends for good, so its players leave.
+  void end();
 
   /// It has been listed as running.
   [[nodiscard]] bool started() const { return started_; }
   [[nodiscard]] bool finished() const { return finished_; }
   /// Once it has finished: what it threw, if anything.
   [[nodiscard]] std::exception_ptr failure() const { return failure_; }
+  /// Once it has finished: whether that was the machine's fault, such as a full disk.
+  [[nodiscard]] bool may_pass() const { return may_pass_; }
+  /// Once the first world has started: what it was saved with, if it is kept.
+  [[nodiscard]] const std::optional<Setup>& setup() const { return setup_; }
 
  private:
   void live();
   void load_and_serve(Log& log);
+  [[nodiscard]] std::unique_ptr<DurableWorld> open(Log& log) const;
   void serve(Simulation& simulation, Recorder* recorder, Log& log);
   /// Returns false if it is to stop.
   bool sleep_until(TimePoint deadline);
@@ -56,9 +67,13 @@ class WorldThread {
   std::mutex mutex_;
   std::condition_variable stop_asked_;
   bool stopping_ = false;
+  std::atomic<bool> ending_{false};
+  std::atomic<bool> cancelled_{false};
   std::atomic<bool> started_{false};
   std::atomic<bool> finished_{false};
   std::exception_ptr failure_;
+  bool may_pass_ = false;
+  std::optional<Setup> setup_;
   std::thread thread_;
 };
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,12 +18,18 @@ inline constexpr std::size_t max_assets = 4096;
 inline constexpr std::size_t max_asset_bytes = std::size_t{4} << 30;
 
 struct AssetFile {
+  /// The scene's name for it. For any but the first of that name, it also says which this is.
   std::string name;
   std::string path;
   std::string sha256;
 };
 
-/// A scene has the last word over those that it includes. Throws InputError.
-std::vector<AssetFile> load_assets(const SceneFile& scene, World& world);
+/// For a world that was saved: the names of its AssetFiles. The first release gave every sub-scene
+/// the first asset of a name, so a later one that is not among these is left out.
+using SavedAssets = std::optional<std::set<std::string>>;
+
+/// A scene has the last word over those that it includes. Sub-scenes side by side each have their
+/// own. Throws InputError.
+std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& saved, World& world);
 
 }  // namespace orrery::server

@@ -24,7 +24,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   module.components<Audience, Owner, Seat, Spectators, GrantedView, ViewLimit, Teleport, Player,
                     Joining, Leaving, Kick, Service, ExternalKey>();
   file.install(modules, module);
-  assets_ = load_assets(file, world_);
+  assets_ = load_assets(file, options.saved_assets, world_);
   if (options.restore) {
     options.restore(world_, module);
   }

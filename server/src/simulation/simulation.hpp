@@ -34,6 +34,7 @@ struct SimulationOptions {
   std::function<void(World&, Module&)> restore{};
   /// If it is set, it is used in place of threads of its own, and must outlive the simulation.
   JobPool* pool = nullptr;
+  SavedAssets saved_assets{};
 };
 
 class Simulation {

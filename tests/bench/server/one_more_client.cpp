@@ -32,7 +32,7 @@ class Crowd {
         member.near_end.set_option(tcp::no_delay(true));
         continue;
       }
-      member.connection = std::make_shared<server::Connection>(acceptor.accept(), nullptr);
+      member.connection = std::make_shared<server::Connection>(acceptor.accept());
       member.connection->start(
           std::make_unique<server::Session>(swarm_.state(), server::Clock::now()));
     }

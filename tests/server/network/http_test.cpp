@@ -77,6 +77,36 @@ TEST_F(Http, HealthFailsWhenTicksStop) {
   EXPECT_THAT(ask("GET /healthz HTTP/1.0\r\n\r\n"), StartsWith("HTTP/1.1 503"));
 }
 
+TEST_F(Http, LivenessAsksOnlyWhetherItTicks) {
+  state.meters.update([](Readings& readings) { readings.trouble = "the disk is full"; });
+  EXPECT_THAT(ask("GET /healthz", "Host: a"), StartsWith("HTTP/1.1 503"));
+  EXPECT_THAT(ask("GET /livez", "Host: a"), StartsWith("HTTP/1.1 200"));
+  now += 6s;
+  EXPECT_THAT(ask("GET /livez", "Host: a"), EndsWith("the world has stopped ticking\n"));
+}
+
+TEST_F(Http, APeerThatWaitsWithItsBodyIsToldOnceToGoOn) {
+  const std::string head = "Expect: 100-Continue\r\nContent-Length: 2";
+  EXPECT_EQ(ask("POST /healthz", head), "HTTP/1.1 100 Continue\r\n\r\n");
+  handler->receive(bytes_of("h"), now);
+  EXPECT_EQ(heard(), "");
+  handler->receive(bytes_of("i"), now);
+  EXPECT_THAT(heard(), StartsWith("HTTP/1.1 405"));
+  EXPECT_THAT(ask("POST /healthz HTTP/1.1\r\n" + head + "\r\n\r\nhi"),
+              StartsWith("HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 405"));
+  EXPECT_THAT(ask("POST /healthz", head + "000000"), StartsWith("HTTP/1.1 413"));
+  EXPECT_EQ(ask("POST /healthz HTTP/1.0\r\n" + head + "\r\n\r\n"), "");
+}
+
+TEST_F(Http, AnAbsoluteTargetIsRoutedByItsPathAndJudgedByItsHost) {
+  EXPECT_THAT(ask("GET HTTP://game.example:80/api/status?world=main", "Host: evil.example"),
+              StartsWith("HTTP/1.1 200"));
+  EXPECT_THAT(ask("GET http://evil.example/api/status", "Host: localhost"),
+              StartsWith("HTTP/1.1 403"));
+  EXPECT_EQ(ask("GET http://localhost?a=b", "Host: a"), ask("GET /", "Host: localhost"));
+  EXPECT_THAT(ask("GET /livez?from=http://a/b", "Host: a"), StartsWith("HTTP/1.1 200"));
+}
+
 TEST_F(Http, StatusIsJsonWhateverTheSceneIsCalled) {
   state.welcome.scene = "\"\xff";
   state.tick = 7;

@@ -75,6 +75,45 @@ TEST(Faults, AfterAnyOneFailedCallTheWorldBecomesSafeAgain) {
   }
 }
 
+// An added world is upgraded, paused and resumed. Returns what it was known to be saved as, unless
+// a change was under way.
+std::optional<bool> upgrade_and_pause(MemoryDisk& disk, const BankOptions& options) {
+  std::optional<bool> paused = false;
+  try {
+    KeptBank bank(disk.open(), options);
+    for (const bool wanted : {true, false, true}) {
+      paused.reset();
+      bank.recorder().set_paused(wanted);
+      bank.recorder().flush();
+      if (!bank.recorder().trouble().empty()) {
+        break;
+      }
+      paused = wanted;
+    }
+  } catch (const std::runtime_error& failure) {
+    EXPECT_THAT(failure.what(), HasSubstr("No space left on device"));
+  }
+  return paused;
+}
+
+TEST(Faults, WhereverTheDiskDiesInAnUpgradeOrAPauseTheWorldComesBackAsItWasLeft) {
+  BankOptions options{.application = bank::application("2"), .open = {.added = true}};
+  options.save.kept_checkpoints = 2;
+  const MemoryDisk::Files files = bank_stopped_at(14);
+  bool failed = true;
+  for (std::size_t call = 0; failed && !HasFailure(); ++call) {
+    SCOPED_TRACE(call);
+    MemoryDisk disk(files);
+    disk.fail(call);
+    const std::optional<bool> paused = upgrade_and_pause(disk, options);
+    failed = !disk.failed_calls().empty();
+    MemoryDisk after(disk.after_power_cut(Random(call)));
+    KeptBank bank(after.open(), options);
+    EXPECT_EQ(bank.hash(), bank_hash_at(14));
+    EXPECT_TRUE(failed ? !paused || *paused == bank.recorder().paused() : bank.recorder().paused());
+  }
+}
+
 TEST(Faults, AFullDiskIsUnhealthyAtOnceAndRefusesCommandsOnlyOnceTheQueueIsFull) {
   MemoryDisk disk;
   BankOptions options;

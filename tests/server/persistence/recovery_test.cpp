@@ -245,6 +245,28 @@ TEST_F(SceneOnDisk, AChangedAssetIsTakenOnlyOnRequest) {
   EXPECT_EQ(amount_in_room(), 5);
 }
 
+TEST_F(SceneOnDisk, ASaveInWhichSubScenesSharedTheFirstAssetOfANameKeepsThat) {
+  for (const std::string name : {"a", "b"}) {
+    static_cast<void>(scratch.write(name + ".bin", name));
+    static_cast<void>(scratch.write(name + ".toml", "assets.level = '" + name + ".bin'"));
+  }
+  options.open.scene =
+      scratch.write("two.toml", "modules = []\nscenes = { a.file = 'a.toml', b.file = 'b.toml' }");
+  const auto assets_in = [&](const server::Checkpoint& checkpoint) {
+    MemoryDisk disk(Files{{"00000001-0.checkpoint", server::encode_checkpoint(checkpoint)}});
+    static_cast<void>(KeptBank(disk.open(), options));
+    return KeptBank(disk.open(), options).simulation().assets().size();
+  };
+  server::Checkpoint checkpoint =
+      server::decode_checkpoint(bank_killed_at(0, options).at("00000001-0.checkpoint"));
+  EXPECT_EQ(assets_in(checkpoint), 2U);
+  // The first release wrote just this.
+  checkpoint.setup.assets.pop_back();
+  EXPECT_EQ(assets_in(checkpoint), 1U);
+  options.open.replace_scene = true;
+  EXPECT_EQ(assets_in(checkpoint), 2U);
+}
+
 namespace second {
 
 struct Pay {

@@ -21,7 +21,12 @@ void arrive(Entity player, const Badge& badge, Seat& seat, With<Joining>, Comman
   }
 }
 
-void depart(const Badge& badge, With<Leaving>, Events<Gone> events) { events.to_all({badge.name}); }
+void depart(const Badge& badge, With<Leaving>, Events<Gone> events) {
+  events.to_all({badge.name});
+  if (badge.name == "saver") {
+    events.to_outbox({badge.name});
+  }
+}
 
 void push(Position& position, const Push& input) { position.x += input.x; }
 

@@ -98,7 +98,7 @@ struct Heard {
 };
 ORRERY_STRUCT(Heard, field(about), field(number));
 
-/// To all, when a player leaves.
+/// To all, when a player leaves. For one named "saver" it also goes to the outbox.
 struct Gone {
   FixedString<12> name;
 };

@@ -77,7 +77,7 @@ class PlayFixture : public testing::Test {
   };
 
   explicit PlayFixture(const server::ServeOptions& options = game_options())
-      : host(simulation, application, options, log) {}
+      : verifier(options.token_verifier), host(simulation, application, options, log) {}
 
   std::vector<std::byte> drain(server::Session& session) const {
     std::vector<std::byte> bytes;
@@ -124,7 +124,9 @@ class PlayFixture : public testing::Test {
     }
   }
 
-  void link(Peer& peer) { peer.server = std::make_unique<server::Session>(host.state(), now); }
+  void link(Peer& peer) {
+    peer.server = std::make_unique<server::Session>(host.state(), now, &verifier);
+  }
 
   /// Returns once it has been admitted and has had a snapshot, or has been turned away.
   Peer& connect(client::Options options = as_player()) {
@@ -147,6 +149,7 @@ class PlayFixture : public testing::Test {
       server::find_scene("", application.scenes), application.modules, {.threads = 2}};
   World& world = simulation.world();
   server::Log log;
+  server::TokenVerifier verifier;
   server::Host host;
   server::TimePoint now;
   std::deque<Peer> peers;

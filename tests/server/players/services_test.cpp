@@ -196,6 +196,31 @@ TEST_F(Assets, SystemsReadTheFileBesideTheSceneWhichIsKnownByItsHashAndSharedByC
   EXPECT_EQ(&*Asset<Heights>(copy), &*Asset<Heights>(simulation->world()));
 }
 
+TEST_F(Assets, SubScenesSideBySideEachHaveTheirOwnUnlessTheSceneAroundThemNamesOne) {
+  const auto sub_scene = [&](const std::string& name, int x, const std::string& more = "") {
+    static_cast<void>(scratch.write(name + ".bin", name));
+    static_cast<void>(
+        scratch.write(name + ".toml", "assets.heights = '" + name + ".bin'\n" + more +
+                                          "entities.e.Position.x = " + std::to_string(x)));
+    return "scenes.s" + name + ".file = '" + name + ".toml'\n";
+  };
+  const auto letters = [&](const std::string& scene) {
+    const auto simulation = load(scene);
+    simulation->tick();
+    World& world = simulation->world();
+    std::string by_x(4, ' ');
+    for (const Entity entity : Query<With<Position>>(world).entities()) {
+      const Position position = world.get<Position>(entity);
+      by_x.at(static_cast<std::size_t>(position.x)) = static_cast<char>(position.y);
+      EXPECT_EQ(std::to_integer<int>(Asset<Heights>(world, entity)->metres.back()), position.y);
+    }
+    return by_x;
+  };
+  const std::string both = sub_scene("p", 1) + sub_scene("q", 2, sub_scene("r", 3));
+  EXPECT_EQ(letters(both), "ppqq");
+  EXPECT_EQ(letters(both + "assets.heights = 'r.bin'"), "rrrr");
+}
+
 TEST_F(Assets, OneThatIsMissingOrWillNotDoIsNamedAtTheStart) {
   EXPECT_THROWS(load(""),
                 "system 'stand' needs the asset 'heights': name its file in the scene's [assets]");

@@ -55,7 +55,8 @@ class Sidecar : public testing::Test {
       ++periods;
       return TimePoint(Clock::duration(ticks.load()));
     };
-    agones = std::make_unique<Agones>(socket.port(), pulse, log, quick_period);
+    agones = std::make_unique<Agones>(socket.port(), Agones::Hooks{pulse}, log, quick_period);
+    agones->set_loaded();
   }
 
   void let_periods_pass() {

@@ -1,6 +1,7 @@
 // The certificates for TLS 1.2 and later.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -15,6 +16,9 @@ class TlsContext {
   static TlsContext for_server(const std::string& certificate_file, const std::string& key_file);
   /// It trusts the authorities in the PEM file, or with no file those of the system.
   static TlsContext for_client(const std::string& authorities_file);
+
+  /// When a server's certificate stops being valid. For a client, never.
+  [[nodiscard]] std::chrono::sys_seconds expiry() const;
 
  private:
   friend class TlsStream;

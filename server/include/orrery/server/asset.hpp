@@ -6,6 +6,9 @@
 //     explicit Roads(std::span<const std::byte> bytes);    // may throw Error
 //   };
 //   void drive(Position& position, Asset<Roads> roads) { ... roads->nearest(position) ... }
+//
+// Where sub-scenes name different files for it, a system gets that of each entity's own sub-scene.
+// Anything else gets the first that the scene declares.
 #pragma once
 
 #include <concepts>
@@ -15,6 +18,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <orrery/server/detail/intake.hpp>
 
@@ -26,6 +30,16 @@ concept AssetType = std::constructible_from<T, std::span<const std::byte>> &&
 
 namespace detail {
 
+/// What one class has made of each of the files of one name.
+struct ParsedAsset {
+  /// For the rows of a chunk, which may be null.
+  [[nodiscard]] const void* value_for(const World& world, Chunk* chunk) const;
+
+  std::vector<std::shared_ptr<const void>> values;
+  /// By the number of a sub-scene that does not use the first.
+  std::map<std::uint32_t, const void*> by_scene;
+};
+
 class AssetStore final : public Extension {
  public:
   using Bytes = std::span<const std::byte>;
@@ -33,14 +47,20 @@ class AssetStore final : public Extension {
 
   explicit AssetStore(World& /*world*/) {}
 
-  void add(std::string name, std::string bytes);
+  /// The first of a name is for all but the sub-scenes, by number, that later ones are added for.
+  void add(const std::string& name, std::string bytes, std::vector<std::uint32_t> scenes = {});
   /// Parses it the first time. Throws Error if it is missing or is refused.
-  const void* get(const void* type, std::string_view name, Parse parse);
+  const ParsedAsset& get(const void* type, std::string_view name, Parse parse);
   void copy_into(World& clone) const override;
 
  private:
-  std::map<std::string, std::shared_ptr<const std::string>, std::less<>> files_;
-  std::map<const void*, std::shared_ptr<const void>> parsed_;
+  struct File {
+    std::string bytes;
+    std::vector<std::uint32_t> scenes;
+  };
+
+  std::map<std::string, std::vector<std::shared_ptr<const File>>, std::less<>> files_;
+  std::map<const void*, std::shared_ptr<const ParsedAsset>> parsed_;
 };
 
 }  // namespace detail
@@ -50,17 +70,27 @@ class AssetStore final : public Extension {
 template <AssetType T>
 class Asset {
  public:
-  explicit Asset(World& world)
-      : value_(static_cast<const T*>(world.extension<detail::AssetStore>().get(
-            &detail::key_of<T>, T::asset,
-            [](std::span<const std::byte> bytes) -> std::shared_ptr<const void> {
-              return std::make_shared<const T>(bytes);
-            }))) {}
+  explicit Asset(World& world) : Asset(world, Entity{}) {}
+  /// That of the entity's sub-scene.
+  Asset(World& world, Entity entity)
+      : Asset(parse(world).value_for(world, world.storage().entities().locate(entity).chunk)) {}
 
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_; }
 
  private:
+  friend struct detail::Parameter<Asset>;
+
+  explicit Asset(const void* value) : value_(static_cast<const T*>(value)) {}
+
+  static const detail::ParsedAsset& parse(World& world) {
+    return world.extension<detail::AssetStore>().get(
+        &detail::key_of<T>, T::asset,
+        [](std::span<const std::byte> bytes) -> std::shared_ptr<const void> {
+          return std::make_shared<const T>(bytes);
+        });
+  }
+
   const T* value_;
 };
 
@@ -69,9 +99,12 @@ namespace detail {
 template <class T>
 struct Parameter<Asset<T>> {
   static constexpr unsigned need = needs::nothing;
-  explicit Parameter(SystemSetup& setup) : asset(setup.host()) {}
-  [[nodiscard]] auto open(const Task& /*task*/) const { return same_for_every_row(asset); }
-  Asset<T> asset;
+  explicit Parameter(SystemSetup& setup) : world(&setup.host()), parsed(&Asset<T>::parse(*world)) {}
+  [[nodiscard]] auto open(const Task& task) const {
+    return same_for_every_row(Asset<T>(parsed->value_for(*world, task.rows.chunk)));
+  }
+  World* world;
+  const ParsedAsset* parsed;
 };
 
 template <class T>
