@@ -7,9 +7,10 @@ spec:
   replicas: 2
   template:
     spec:
-      # Agones gives each server a port on its node. The HTTP port stays inside the cluster.
+      # Agones gives each server two ports on its node. Browsers use the second.
       ports:
         - {name: clients, portPolicy: Dynamic, containerPort: 7777, protocol: TCP}
+        - {name: http, portPolicy: Dynamic, containerPort: 7778, protocol: TCP}
       health:
         initialDelaySeconds: 30
         periodSeconds: 5
@@ -20,7 +21,7 @@ spec:
           containers:
             - name: server
               image: orrery:0.1.0
-              args: [heroes, --log-format, json]
+              args: [heroes, --wait-for-allocation, --log-format, json]
               envFrom:
                 # For ORRERY_ADMIN_TOKEN and ORRERY_TOKEN_SECRET.
                 - secretRef: {name: orrery, optional: true}

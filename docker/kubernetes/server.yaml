@@ -56,7 +56,7 @@ spec:
             - {name: http, containerPort: 7778}
           volumeMounts:
             - {name: data, mountPath: /data}
-          # A world has up to ten minutes to load.
+          # A world has up to ten minutes to load. With TLS the probes need patches/tls.yaml.
           startupProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2
@@ -64,8 +64,9 @@ spec:
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 5
+          # /healthz also fails on a full disk, and a restart would lose what is held in memory.
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /livez, port: http}
             periodSeconds: 5
           resources:
             limits: {cpu: "2", memory: 2Gi}
