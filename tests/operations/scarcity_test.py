@@ -76,7 +76,7 @@ class SmallDiskCase(SiteCase):
         super().setUp()
         self.disk = self.folder / "disk"
         self.disk.mkdir()
-        if libc.mount(b"none", bytes(self.disk), b"tmpfs", 0, b"size=16m") != 0:
+        if libc.mount(b"none", bytes(self.disk), b"tmpfs", 0, b"size=16m,nr_inodes=1000") != 0:
             self.skipTest("this system allows no mounts in a user namespace")
         self.addCleanup(libc.umount2, bytes(self.disk), MNT_DETACH)
 
@@ -122,11 +122,15 @@ class FullDisk(SmallDiskCase):
         site = self.start("hello-cube", *KEPT, program="orrery-server")
         site.add("big", scene="swarm", set={"movers": 50000})
         site.stop()
+        big = self.disk / "data/worlds/big"
+        journals = len(list(big.glob("*.journal")))
         filler = self.fill(leaving=200_000)
         site = self.start(*KEPT, program="orrery-server")
         self.assertEqual(site.ask("GET /healthz"),
                          (503, "big: the world is saved, but could not be opened\n"))
         self.assertEqual(site.ask("GET /livez"), (200, "ok\n"))
+        site.await_log("will be tried again")
+        until("no empty segment", lambda: len(list(big.glob("*.journal"))) == journals)
         status, answer = site.ask("POST /api/worlds", {"name": "c", "scene": "swarm"})
         self.assertEqual(status, 503, answer)
         filler.unlink()
@@ -147,6 +151,53 @@ class FullDisk(SmallDiskCase):
         until("health", lambda: site.ask("GET /healthz")[0] == 200)
         site.must("DELETE /api/worlds/b")
         self.assertEqual((self.folder / "out.b.jsonl").read_text().count("Gone"), 1)
+
+    def test_the_last_events_are_sent_if_only_the_checkpoint_finds_no_room(self):
+        scene = self.write("arena.toml", """modules = ["game"]
+            prefabs.post.Position = {}
+            spawners = [{ prefab = "post", count = 50000, random_area = { x = 99, z = 99 } }]""")
+        site = self.start(scene, *KEPT, "--outbox", "out.jsonl")
+        site.add("b")
+        site.join("saver", world="b", views=[]).close()
+        filler = self.fill(leaving=100_000)
+        site.must("DELETE /api/worlds/b")
+        site.await_log("b: cannot write a checkpoint")
+        self.assertEqual((self.folder / "out.b.jsonl").read_text().count("Gone"), 1)
+        filler.unlink()
+
+    def test_an_outbox_that_has_filled_the_disk_can_be_removed_and_no_new_event_is_lost(self):
+        site = self.start("--outbox", "disk/out")
+        outbox = self.fill("out", leaving=4096)
+        with site.join() as player:
+            player.command("Shout", {"to": "outbox", "times": 200})
+            player.flush(PATIENCE)
+            site.await_log("cannot write the outbox")
+        written = outbox.read_bytes().count(b"\n")
+        outbox.unlink()
+        until("the rest", lambda: outbox.exists() and "199}}" in outbox.read_text())
+        self.assertEqual([json.loads(line)["Heard"]["number"] for line in
+                          outbox.read_text().splitlines()], list(range(written, 200)))
+
+    def test_a_save_with_no_lock_file_starts_although_no_file_can_be_made(self):
+        self.start(*KEPT).stop()
+        (self.disk / "data/lock").unlink()
+        with contextlib.suppress(OSError):
+            for serial in range(100, 2000):
+                (self.disk / f"data/{serial:08}-5.checkpoint.tmp").touch()
+        self.assertEqual(os.statvfs(self.disk).f_ffree, 0)
+        self.start(*KEPT)
+        self.assertTrue((self.disk / "data/lock").exists())
+
+    def test_a_rewind_that_found_no_room_can_be_tried_again(self):
+        site = self.start("hello-cube", *KEPT, program="orrery-server")
+        site.add("a")
+        site.add("big", scene="swarm", set={"movers": 50000})
+        site.stop()
+        filler = self.fill(leaving=200_000)
+        rewind = "orrery-server", "replay", "disk/data", "--save", "disk/new"
+        self.assertIn("No space left", self.run_program(*rewind, code=1).stderr)
+        filler.unlink()
+        self.assertIn("copied the added world big", self.run_program(*rewind).stderr)
 
 
 class EveryTrouble(SmallDiskCase):

@@ -1,6 +1,7 @@
 #include "cli/replay.hpp"
 
 #include <array>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -73,14 +74,27 @@ void save_anew(const RestorableSimulation& world, const Application& application
   if (Catalogue(*target).last_serial != 0) {
     throw InputError("--save " + options.save + ": it has a world already");
   }
-  // A tick of the first world says nothing of the others', so they are not rewound.
   const AddedWorlds added(options.directory);
-  for (const std::string& name : added.names()) {
-    if (added.copy(name, AddedWorlds(options.save))) {
-      log.info("copied the added world " + name + ", as it is at its last tick");
-    }
+  const AddedWorlds copies(options.save);
+  if (!copies.names().empty()) {
+    throw InputError("--save " + options.save + ": it has added worlds already");
   }
-  const Recorder first_checkpoint(*target, world, {logic_of(application)}, {}, log);
+  try {
+    // A tick of the first world says nothing of the others', so they are not rewound.
+    for (const std::string& name : added.names()) {
+      if (added.copy(name, copies)) {
+        log.info("copied the added world " + name + ", as it is at its last tick");
+      } else {
+        log.warn(added.folder_of(name) + " is not copied, because it has no checkpoint");
+      }
+    }
+    const Recorder first_checkpoint(*target, world, {logic_of(application)}, {}, log);
+  } catch (const std::exception&) {
+    for (const std::string& name : copies.names()) {
+      std::filesystem::remove_all(copies.folder_of(name));
+    }
+    throw;
+  }
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ template <class Address>
 tcp::endpoint source_in(std::string_view body) {
   typename Address::bytes_type address{};
   require_sound(body.size() >= (2 * address.size()) + 4);
-  std::ranges::copy(body.substr(0, address.size()), address.begin());
+  body.copy(reinterpret_cast<char*>(address.data()), address.size());
   return {Address(address), big_endian(body, 2 * address.size())};
 }
 

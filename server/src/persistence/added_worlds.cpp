@@ -4,7 +4,6 @@
 
 #include <fmt/chrono.h>
 
-#include "base/input_error.hpp"
 #include "base/secret.hpp"
 #include "persistence/catalogue.hpp"
 #include "persistence/retention.hpp"
@@ -99,9 +98,6 @@ bool AddedWorlds::copy(const std::string& name, const AddedWorlds& target) const
   }
 
   const std::unique_ptr<Disk> to = hold_directory(target.folder_of(name));
-  if (Catalogue(*to).last_serial != 0) {
-    throw InputError(to->path() + " has a world already");
-  }
   for (const std::string& file : files) {
     put_in_place(*to, file, from->read(file));
   }

@@ -87,7 +87,15 @@ class PosixDisk final : public Disk {
   // that of the directory.
   void hold() {
     lock(directory_);
-    lock(lock_file_.emplace(directory_, std::string(lock_file), O_RDWR | O_CREAT));
+    try {
+      hold_lock_file();
+    } catch (const std::system_error& error) {
+      // Then nobody has one, and room must be made first.
+      if (!is_out_of_room(error)) {
+        throw;
+      }
+      owes_lock_file_ = true;
+    }
   }
 
   [[nodiscard]] std::string path() const override { return path_.string(); }
@@ -111,6 +119,9 @@ class PosixDisk final : public Disk {
   }
 
   std::unique_ptr<File> create(const std::string& name) override {
+    if (owes_lock_file_) {
+      hold_lock_file();
+    }
     return std::make_unique<PosixFile>(directory_, name, O_WRONLY | O_CREAT | O_TRUNC);
   }
 
@@ -140,8 +151,14 @@ class PosixDisk final : public Disk {
     checked(result, "lock", path_);
   }
 
+  void hold_lock_file() {
+    lock(lock_file_.emplace(directory_, std::string(lock_file), O_RDWR | O_CREAT));
+    owes_lock_file_ = false;
+  }
+
   fs::path path_;
   PosixFile directory_;
+  bool owes_lock_file_ = false;
   std::optional<PosixFile> lock_file_;
 };
 

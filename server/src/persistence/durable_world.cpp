@@ -1,5 +1,7 @@
 #include "persistence/durable_world.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/log.hpp"
@@ -16,6 +18,16 @@ std::optional<std::uint64_t> identity_in(Disk& disk, SavePoint point) {
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
+}
+
+// Otherwise each start that finds no room for its checkpoint would leave one more behind.
+void remove_unused_segment(Disk& disk, std::uint64_t serial) try {
+  const Catalogue catalogue(disk);
+  if (!catalogue.journals.empty() && catalogue.journals.back().serial == serial &&
+      std::ranges::count(catalogue.checkpoints, catalogue.journals.back()) == 0) {
+    disk.remove(catalogue.journals.back().journal());
+  }
+} catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it does no harm there.
 }
 
 }  // namespace
@@ -36,7 +48,12 @@ DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& applic
       warn_of_edits(world_->setup(), open.simulation.built_in_scenes, log);
     }
   }
-  recorder_ = std::make_unique<Recorder>(*disk_, *world_, std::move(lineage), save, log);
+  try {
+    recorder_ = std::make_unique<Recorder>(*disk_, *world_, std::move(lineage), save, log);
+  } catch (const SaveFailure&) {
+    remove_unused_segment(*disk_, catalogue.last_serial + 1);
+    throw;
+  }
 }
 
 SegmentEnd DurableWorld::recover(Replayer& replayer, const std::atomic<bool>* cancel, Log& log) {

@@ -90,13 +90,9 @@ OpenOptions own_options(const Setup& saved, const OpenOptions& server, Log& log)
   const fs::path beside =
       fs::path(server.scene).replace_filename(fs::path(saved.scene.origin).filename());
   std::error_code ignored;
-  if (is_regular_file(beside, ignored) && !saved.scene.path.empty()) {
-    own.scene = beside.string();
-  } else if (fs::path(server.scene).stem() == saved.scene.name) {
-    own.scene = server.scene;
-  } else {
-    own.scene = present_name(saved.scene, built_in);
-  }
+  own.scene = is_regular_file(beside, ignored) && !saved.scene.path.empty()
+                  ? beside.string()
+                  : present_name(saved.scene, built_in);
   if (own.scene.empty()) {
     log.warn(saved.scene.origin + " is no longer there, so the saved scene is not replaced");
     return own;

@@ -1,5 +1,6 @@
 #include "players/outbox_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -16,6 +17,8 @@
 
 namespace orrery::server {
 namespace {
+
+constexpr std::chrono::milliseconds outbox_patience{1000};
 
 // As after a crash or a full disk. The next event must not be joined to what is left of the last.
 bool ends_within_a_line(const std::string& path) {
@@ -58,16 +61,12 @@ bool OutboxFile::open_path() {
   return true;
 }
 
-void OutboxFile::follow_rotation() {
+bool OutboxFile::was_moved() const {
   struct stat own{};
   struct stat named{};
-  if (fstat(file_, &own) == 0 && S_ISREG(own.st_mode) &&
-      (stat(path_.c_str(), &named) != 0 || named.st_ino != own.st_ino ||
-       named.st_dev != own.st_dev) &&
-      !open_path()) {
-    log_->warn(path_ + ": cannot open the outbox again, so the old file is still used: " +
-               std::generic_category().message(errno));
-  }
+  return fstat(file_, &own) == 0 && S_ISREG(own.st_mode) &&
+         (stat(path_.c_str(), &named) != 0 || named.st_ino != own.st_ino ||
+          named.st_dev != own.st_dev);
 }
 
 // A pipe or a terminal cannot be synced, and need not be.
@@ -104,37 +103,53 @@ void OutboxFile::add(const std::string& lines) {
   changed_.notify_one();
 }
 
+bool OutboxFile::write_some(std::string_view lines, std::size_t& done) {
+  if (was_moved()) {
+    if (!open_path()) {
+      return false;
+    }
+    // The new file gets the whole of a line that the old one has a part of.
+    done = lines.substr(0, done).rfind('\n') + 1;
+  }
+  pollfd writable{file_, POLLOUT, 0};
+  poll(&writable, 1, outbox_patience.count());
+  const ssize_t written = write(file_, lines.data() + done, lines.size() - done);
+  done += written < 0 ? 0 : static_cast<std::size_t>(written);
+  return written >= 0;
+}
+
 void OutboxFile::run() {
-  constexpr std::chrono::milliseconds patience{1000};
   std::string writing;
+  std::size_t done = 0;
   bool failing = false;
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] { return closing_ || !writing.empty() || !waiting_.empty(); });
-    const bool new_batch = writing.empty();
-    if (new_batch) {
+    if (writing.empty()) {
       writing.swap(waiting_);
     }
-    if (writing.empty() || (closing_ && failing)) {
+    if (writing.empty()) {
       return;
     }
+    const bool last_try = closing_;
     lock.unlock();
-    if (new_batch) {
-      follow_rotation();
-    }
-    pollfd writable{file_, POLLOUT, 0};
-    poll(&writable, 1, patience.count());
-    const ssize_t written = write(file_, writing.data(), writing.size());
-    if (!std::exchange(failing, written < 0) && failing) {
+    const bool failed = !write_some(writing, done);
+    if (!std::exchange(failing, failed) && failed) {
       log_->warn(path_ + ": cannot write the outbox: " + std::generic_category().message(errno));
     }
-    writing.erase(0, failing ? 0 : static_cast<std::size_t>(written));
-    if (writing.empty()) {
+    if (done == writing.size()) {
+      writing.clear();
+      done = 0;
       sync();
     }
     lock.lock();
-    if (failing) {
-      changed_.wait_for(lock, patience, [this] { return closing_; });
+    if (failed && last_try) {
+      const auto lost = std::ranges::count(writing.substr(done) + waiting_, '\n');
+      log_->error(path_ + ": " + std::to_string(lost) + " events were never written, and are lost");
+      return;
+    }
+    if (failed) {
+      changed_.wait_for(lock, outbox_patience, [this] { return closing_; });
     }
   }
 }

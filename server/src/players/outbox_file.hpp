@@ -1,10 +1,11 @@
 // Adds lines to a file from a thread of its own, so that a slow disk or pipe never holds up the
-// tick. Each batch is synced. If the file is moved or removed, the next batch starts a new one.
+// tick. Each batch is synced. If the file is moved or removed, the next write starts a new one.
 #pragma once
 
 #include <condition_variable>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <thread>
 
 namespace orrery::server {
@@ -27,9 +28,10 @@ class OutboxFile {
 
  private:
   void run();
-  /// Returns false, with errno set, if it cannot.
+  // These two return false, with errno set, if they cannot.
   bool open_path();
-  void follow_rotation();
+  bool write_some(std::string_view lines, std::size_t& done);
+  [[nodiscard]] bool was_moved() const;
   void sync();
 
   std::string path_;

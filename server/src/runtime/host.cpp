@@ -92,11 +92,13 @@ void Host::set_held(bool held) {
   state_.paused = paused_ || held_;
 }
 
-void Host::dismiss_players() {
-  if (sessions_.players() != 0) {
-    sessions_.dismiss();
-    advance();
+bool Host::dismiss_players() {
+  if (sessions_.players() == 0) {
+    return false;
   }
+  sessions_.dismiss();
+  advance();
+  return true;
 }
 
 bool Host::rest() {
@@ -174,12 +176,21 @@ void Host::deliver() {
 }
 
 void Host::close() {
+  std::exception_ptr failure;
   if (recorder_ != nullptr) {
-    recorder_->close();
+    try {
+      recorder_->close();
+    } catch (const SaveFailure&) {
+      failure = std::current_exception();
+    }
     state_.durable_tick = recorder_->durable_tick();
   }
+  // What the journal has will not be sent by a replay, so it goes even with no checkpoint.
   admin_.reply();
   deliver();
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
 }
 
 void Host::commit() {

@@ -42,8 +42,8 @@ class Host {
   /// Saves the world, if it is kept, and delivers what waited for that.
   void close();
 
-  /// Runs one last tick, in which every player leaves, if there are any.
-  void dismiss_players();
+  /// Runs one last tick, in which every player leaves. With no players it only returns false.
+  bool dismiss_players();
 
   /// This outlasts a restart, unlike `ServeOptions::paused` and `set_held`.
   void set_paused(bool paused);

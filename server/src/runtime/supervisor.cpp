@@ -142,6 +142,10 @@ void Supervisor::remove(const std::shared_ptr<AdminTask>& task, const std::strin
     throw Refusal(409, ward.task ? "that world is being added or removed"
                                  : "the first world lasts as long as the server");
   }
+  if (const auto state = services_.directory->find(name).value_or(WorldStatus{}).state;
+      state && state->players != 0 && !state->meters.read().trouble.empty()) {
+    throw Refusal(503, "it is not removed, because its players' last tick could not be saved");
+  }
   ward.task = task;
   ward.removing = true;
   if (ward.thread) {

@@ -130,10 +130,17 @@ void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
   }
   // The last checkpoint may take long, and must not pass for a world that is stuck.
   services_.directory->put({name_, WorldStatus::Stage::stopping});
-  if (ending_) {
-    host.dismiss_players();
+  const bool ending = ending_;
+  const bool dismissed = ending && host.dismiss_players();
+  try {
+    host.close();
+  } catch (const SaveFailure& failure) {
+    // A world that ends needs no checkpoint, once its players' last tick is safe.
+    if (!ending || (dismissed && state->durable_tick < world.time().tick)) {
+      throw;
+    }
+    log.warn(failure.what());
   }
-  host.close();
   log.info(fmt::format("stopping at tick {}", world.time().tick));
 }
 
