@@ -56,6 +56,10 @@ orrery_tests(simulations
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
   LINK orrery_server_internals orrery_simulations)
+# It has an operator new of its own, and clang would link ThreadSanitizer's too.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread" AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  target_link_options(allocation_tests PRIVATE -fno-sanitize-link-c++-runtime)
+endif()
 orrery_tests(docs
   FILES guide_test.cpp players_guide_test.cpp
   LINK orrery_server_internals orrery_simulations)
