@@ -199,8 +199,8 @@ OptionTable::OptionTable(lua_State* lua, int index, std::initializer_list<std::s
   for (lua_pushnil(lua); lua_next(lua, index) != 0; lua_pop(lua, 1)) {
     const std::string_view name = lua_type(lua, -2) == LUA_TSTRING ? text_at(lua, -2) : "";
     if (std::ranges::find(names, name) == names.end()) {
-      throw std::invalid_argument(
-          fmt::format("there is no option '{}' (there are {})", name, fmt::join(names, ", ")));
+      throw std::invalid_argument(fmt::format("there is no option '{}' (there are {})", name,
+                                              fmt::join(names.begin(), names.end(), ", ")));
     }
   }
 }
