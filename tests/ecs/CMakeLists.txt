@@ -34,7 +34,8 @@ orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
 orrery_misuse_test(RANDOM_OVER_SPANS "takes RandomByEntity")
 orrery_misuse_test(MIXED_KINDS "Health mixes kinds")
 
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+# Only g++ inlines a long system into its AVX2 loop: see docs/building.md.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   function(orrery_vector_test case instruction)
     add_test(NAME Vectorised.${case} COMMAND_EXPAND_LISTS
       COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -S -o - -I${PROJECT_SOURCE_DIR}/ecs/include
