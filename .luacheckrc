@@ -8,7 +8,7 @@ not_globals = {
 read_globals = {
   bot = {
     fields = {
-      "id", "view_size", params = {other_fields = true},
+      "id", "decodes", "view_size", params = {other_fields = true},
       "connect", "disconnect", "resume", "leave", "throttle", "server",
       "wait", "time", "tick", "snapshot",
       "view", "in_step", "entity", "get", "entities", "nearest",

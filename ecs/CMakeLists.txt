@@ -32,6 +32,7 @@ add_library(orrery_ecs STATIC
   src/spatial/noise.cpp
   src/spatial/point_tree.cpp
   src/spatial/point_tree_build.cpp
+  src/spatial/point_tree_parallel.cpp
   src/spatial/point_tree_search.cpp
   src/spatial/spatial_index.cpp
   src/spatial/transform_update.cpp

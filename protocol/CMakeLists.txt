@@ -15,6 +15,7 @@ add_library(orrery_protocol STATIC
   src/block_reader.cpp
   src/block_writer.cpp
   src/component_table.cpp
+  src/copies.cpp
   src/dump.cpp
   src/frame.cpp
   src/json.cpp

@@ -10,12 +10,15 @@ add_library(orrery_replication OBJECT
   src/replication/capture.cpp
   src/replication/channel.cpp
   src/replication/feed.cpp
+  src/replication/feed_reader.cpp
   src/replication/snapshot_builder.cpp
   src/replication/interest.cpp
   src/replication/placements.cpp
   src/replication/publisher.cpp
+  src/replication/relocation.cpp
   src/replication/sampler.cpp
   src/replication/stream.cpp
+  src/replication/stream_list.cpp
   src/replication/streams.cpp
   src/replication/subscriptions.cpp)
 target_include_directories(orrery_replication PRIVATE include src)
@@ -99,6 +102,7 @@ add_library(orrery_server STATIC
   src/network/http_response.cpp
   src/network/http_routes.cpp
   src/network/http_status.cpp
+  src/network/io_thread.cpp
   src/network/metrics.cpp
   src/network/network.cpp
   src/network/proxy.cpp

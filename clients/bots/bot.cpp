@@ -28,11 +28,12 @@ auto is_named(std::string_view name) {
 
 }  // namespace
 
-Bot::Bot(WorkerContext& context, std::uint64_t id, std::function<void()> on_news)
+Bot::Bot(WorkerContext& context, const Assignment& assignment, std::function<void()> on_news)
     : context_(&context),
-      id_(id),
+      id_(assignment.bot),
+      decodes_(assignment.decodes),
       on_news_(std::move(on_news)),
-      random_(generator_for(context.run_options.seed, id)),
+      random_(generator_for(context.run_options.seed, id_)),
       link_(context.io, context.run_options.latency, context.run_options.jitter,
             static_cast<std::uint32_t>(random_()), [this](const std::string& mistake) {
               mistake_ = mistake;
@@ -46,7 +47,7 @@ void Bot::connect(const Role& role) {
   protocol::encode(protocol::Join{.service = role.service});
   auto connection = std::make_unique<client::Connection>(
       context_->io,
-      client::Session("orrery-bots", options_for(role), session_events(), context_->reader),
+      client::Session("orrery-bots", options_for(role), session_events(), {decodes_ ? context_->reader : nullptr}),
       [this](const std::string& why) { on_end(why); },
       [this](const std::string& why) { on_loss(why); });
   link_.clear();

@@ -1,5 +1,5 @@
-// One bot's dealings with the server, measured. It is a full client: it decodes every block into a
-// replica of its own and checks every checksum. Nothing here waits, and what does not fit the
+// One bot's dealings with the server, measured. It is a full client: unless the run has only a share
+// of them do so, it decodes every block into a replica of its own and checks every checksum. Nothing here waits, and what does not fit the
 // bot's phase throws std::invalid_argument.
 #pragma once
 
@@ -39,7 +39,7 @@ class Bot {
   };
 
   /// `on_news` is called from inside the connection, and must not act on the bot.
-  Bot(WorkerContext& context, std::uint64_t id, std::function<void()> on_news);
+  Bot(WorkerContext& context, const Assignment& assignment, std::function<void()> on_news);
 
   void connect(const Role& role);
   void disconnect();
@@ -99,6 +99,7 @@ class Bot {
 
   WorkerContext* context_;
   std::uint64_t id_;
+  bool decodes_;
   std::function<void()> on_news_;
   std::minstd_rand random_;
   PoorLink link_;

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <filesystem>
 #include <sstream>
-#include <thread>
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <orrery/protocol/messages.hpp>
 
@@ -18,6 +18,13 @@ namespace orrery::bots {
 namespace {
 
 constexpr double max_seconds = 1e7;
+constexpr unsigned max_threads = 256;
+
+unsigned usable_processors() {
+  cpu_set_t allowed;
+  const int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return std::clamp(static_cast<unsigned>(count), 1U, max_threads);
+}
 
 // Plain decimal only: CLI11 on its own reads "010" as octal, and lets "nan" through a range.
 template <class Number>
@@ -92,8 +99,8 @@ void Flags::declare_load(CLI::App& app) {
       ->excludes(count, duration);
   add_number(app, "--wait", "SECONDS", "How long to wait for the server to come up", 0.0,
              max_seconds, [this](double time) { run_options_.patience = Seconds(time); });
-  run_options_.threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
-  add_number(app, "--threads", "N", "Threads that the bots share", 1U, 256U,
+  run_options_.threads = usable_processors();
+  add_number(app, "--threads", "N", "Threads that the bots share", 1U, max_threads,
              [this](unsigned threads) { run_options_.threads = threads; })
       ->default_str(std::to_string(run_options_.threads));
 }
@@ -116,6 +123,10 @@ void Flags::declare_behaviour(CLI::App& app) {
   add_number(app, "--view", "METRES",
              "The side of each bot's square view, placed at random; without it, everything", 0.0,
              1e9, [this](double side) { run_options_.view = side; });
+  add_number(app, "--decode", "SHARE",
+             "The share of bots that keep a replica; the rest only read, count and echo", 0.0, 1.0,
+             [this](double share) { run_options_.decode = share; })
+      ->default_str("1");
   add_number(app, "--latency", "MS", "Added to each round trip", 0.0, 2000.0,
              [this](double time) { run_options_.latency = Seconds(time / 1e3); });
   add_number(app, "--jitter", "MS", "Up to this much more, at random", 0.0, 2000.0,

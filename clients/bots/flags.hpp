@@ -20,7 +20,7 @@ class Flags {
   /// Call it once the flags are parsed.
   const RunOptions& run_options();
   [[nodiscard]] std::vector<Assignment> plan() const {
-    return make_plan(run_options_.stages, weights_);
+    return make_plan(run_options_.stages, weights_, run_options_.decode);
   }
   /// Catches a misspelt metric before the run, and not after it.
   void require_recorded(const std::string& threshold) const;

@@ -1,6 +1,7 @@
 #include "plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -19,10 +20,22 @@ void deal_scripts(std::span<Assignment> plan, std::span<const unsigned> weights)
   }
 }
 
+/// Each script has its share of them, evenly spread, starting with its first bot.
+void choose_decoders(std::span<Assignment> plan, std::size_t scripts, double share) {
+  const auto among_first = [share](std::size_t bots) {
+    return std::ceil((static_cast<double>(bots) * share) - 1e-9);
+  };
+  std::vector<std::size_t> earlier(scripts);
+  for (Assignment& assignment : plan) {
+    const std::size_t before = earlier[assignment.script]++;
+    assignment.decodes = among_first(before + 1) > among_first(before);
+  }
+}
+
 }  // namespace
 
 std::vector<Assignment> make_plan(std::span<const Stage> stages,
-                                  std::span<const unsigned> weights) {
+                                  std::span<const unsigned> weights, double decode) {
   std::vector<Assignment> plan;
   std::vector<std::size_t> running;
   double begins = 0;
@@ -46,6 +59,7 @@ std::vector<Assignment> make_plan(std::span<const Stage> stages,
     throw std::invalid_argument("the stages leave no bot any time to run");
   }
   deal_scripts(plan, weights);
+  choose_decoders(plan, weights.size(), decode);
   return plan;
 }
 

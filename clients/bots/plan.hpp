@@ -25,10 +25,13 @@ struct Assignment {
   /// Seconds into the run.
   double start = 0;
   double stop = std::numeric_limits<double>::infinity();
+  /// It keeps a replica.
+  bool decodes = true;
 };
 
 /// In order of starting. The last to come are the first to go, and each script has its weight's
 /// share of those that have started so far. Throws std::invalid_argument for none, or too many.
-std::vector<Assignment> make_plan(std::span<const Stage> stages, std::span<const unsigned> weights);
+/// `decode` is the share of each script's bots that keep a replica.
+std::vector<Assignment> make_plan(std::span<const Stage> stages, std::span<const unsigned> weights, double decode = 1);
 
 }  // namespace orrery::bots

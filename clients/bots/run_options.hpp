@@ -29,6 +29,8 @@ struct RunOptions {
   std::vector<std::string> tokens;
   /// The side of each bot's square view, which it places at random. None is the whole world.
   std::optional<double> view;
+  /// The share of the bots that keep a replica.
+  double decode = 1;
   Seconds latency{};
   Seconds jitter{};
 

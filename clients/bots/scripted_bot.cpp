@@ -9,7 +9,7 @@ namespace orrery::bots {
 ScriptedBot::ScriptedBot(WorkerContext& context, const Assignment& assignment)
     : context_(&context),
       assignment_(assignment),
-      bot_(context, assignment.bot, [this] { on_news(); }),
+      bot_(context, assignment, [this] { on_news(); }),
       timer_(context.io) {
   sandbox_.emplace(context.run_options.scripts[assignment.script], context.run_options.seed,
                    assignment.bot);

@@ -3,18 +3,152 @@
 
 #include <orrery/protocol/block_writer.hpp>
 
+#include "copies.hpp"
 #include "encodings.hpp"
 #include "prediction.hpp"
 
 namespace orrery::protocol {
 
-struct BlockWriter::Work {
-  struct Pending {
-    ComponentChanges changes;
-    Predictor predictor;
-    bool started = false;
-  };
+namespace {
 
+/// What has happened to one component since the block began.
+struct PendingChanges {
+  void start(std::size_t component, const ComponentSchema& schema) {
+    clear_all(kept.lost, kept.slots, kept.words, gained);
+    kept.component = component;
+    kept.differing.assign(schema.fields.size(), 0);
+    predictor.start(schema);
+  }
+
+  void set_buffer(ComponentTable& table, Slot slot, std::span<const Word> values,
+                  Presence presence) {
+    if (table.presence(slot) != presence || !std::ranges::equal(values, table.words(slot))) {
+      gained.push_back(slot);
+      table.set(slot, values, presence);
+    }
+  }
+
+  template <std::size_t Width>
+  void set_values(ComponentTable& table, std::span<const Slot> slots, const Word* values,
+                  Presence presence) {
+    ComponentTable::Editor<Width> editor(table);
+    const std::size_t width = editor.width();
+    const bool rotation = Width == Predictor::w + 1 && predictor.is_rotation();
+    std::size_t listed = kept.slots.size();
+    kept.slots.resize(listed + slots.size());
+    kept.words.resize((listed + slots.size()) * width);
+    Slot* const listed_slots = kept.slots.data();
+    Word* residuals = kept.words.data() + (listed * width);
+    std::array<Word, Width> in_registers{};
+    Word* differing = Width != 0 ? in_registers.data() : kept.differing.data();
+    for (const Slot slot : slots) {
+      const Word* value = std::exchange(values, values + width);
+      const Presence before = editor.presence(slot);
+      if (before == Presence::absent) [[unlikely]] {
+        gained.push_back(slot);
+        editor.insert(slot, presence, [value](std::size_t field) { return value[field]; });
+        continue;
+      }
+      const Word* old = editor.words(slot);
+      Word any = 0;
+      for (std::size_t field = 0; field < width; ++field) {
+        any |= value[field] ^ old[field];
+        differing[field] |= value[field] ^ old[field];
+      }
+      if (before != presence) [[unlikely]] {
+        table.set_presence(slot, presence);
+      } else if (any == 0) {
+        continue;
+      }
+      listed_slots[listed++] = slot;
+      editor.advance(slot, [&](std::size_t field, Word word, Word trend) {
+        const Word next = value[field];
+        residuals[field] = wrapping_subtract(next, wrapping_add(word, trend));
+        return next;
+      });
+      if (rotation) {
+        residuals[Predictor::w] = predictor.residual_of_w(value);
+      }
+      residuals += width;
+    }
+    std::ranges::transform(in_registers, kept.differing, kept.differing.begin(), std::bit_or{});
+    kept.slots.resize(listed);
+    kept.words.resize(listed * width);
+  }
+
+  /// All of it as a block says it, but for the slots that are copies.
+  const ComponentChanges& merge(const StreamState& state, std::span<const Slot> copies,
+                                bool keyframe) {
+    const ComponentSchema& schema = state.schema()[kept.component];
+    const ComponentTable& table = state.table(kept.component);
+    uncopied.clear();
+    std::ranges::set_difference(gained, copies, std::back_inserter(uncopied));
+    if (uncopied.empty() && !schema.enableable) {
+      return kept;
+    }
+    merged.component = kept.component;
+    merged.lost = kept.lost;
+    merged.differing = kept.differing;
+    clear_all(merged.slots, merged.disabled, merged.lengths, merged.words, merged.trends);
+    predictor.start(schema);
+    std::size_t taken = 0;
+    for (const Slot slot : uncopied) {
+      taken = take_kept(taken, slot);
+      take_gained(table, slot, keyframe);
+    }
+    take_kept(taken, max_slots);
+    if (schema.enableable) {
+      std::ranges::copy_if(merged.slots, std::back_inserter(merged.disabled),
+                           [&](Slot slot) { return table.presence(slot) == Presence::disabled; });
+    }
+    return merged;
+  }
+
+  /// From the position `first` on, those below the slot. Returns the position after them.
+  std::size_t take_kept(std::size_t first, Slot below) {
+    std::size_t end = first;
+    while (end < kept.slots.size() && kept.slots[end] < below) {
+      merged.slots.push_back(kept.slots[end++]);
+    }
+    const std::size_t width = kept.differing.size();
+    const auto words = std::span(kept.words).subspan(first * width, (end - first) * width);
+    merged.words.insert(merged.words.end(), words.begin(), words.end());
+    return end;
+  }
+
+  void take_gained(const ComponentTable& table, Slot slot, bool with_trends) {
+    const std::span<const Word> values = table.words(slot);
+    const std::size_t width = table.width();
+    merged.slots.push_back(slot);
+    if (table.is_buffer()) {
+      merged.lengths.push_back(static_cast<std::uint32_t>(values.size() / width));
+    }
+    for (std::size_t first = 0; first < values.size(); first += width) {
+      for (std::size_t field = 0; field < width; ++field) {
+        merged.differing[field] |= values[first + field];
+        merged.words.push_back(0);
+      }
+      predictor.to_residuals(&values[first], &merged.words[merged.words.size() - width]);
+    }
+    if (with_trends) {
+      std::ranges::copy(table.trends(slot), std::back_inserter(merged.trends));
+    }
+  }
+
+  /// The slots that lost it, and those that had it and have changed, with their residuals.
+  ComponentChanges kept;
+  /// The slots whose value is told afresh. Their residuals depend on the format.
+  Slots gained;
+  Predictor predictor;
+  bool started = false;
+
+  Slots uncopied;
+  ComponentChanges merged;
+};
+
+}  // namespace
+
+struct BlockWriter::Work {
   void clear(const StreamState& stream) {
     clear_all(turnover.left, turnover.destroyed, turnover.entered, turnover.ids);
     for (const std::size_t component : started) {
@@ -25,122 +159,63 @@ struct BlockWriter::Work {
     schema = &stream.schema();
   }
 
-  Pending& pending(std::size_t component) {
-    Pending& own = components[component];
+  PendingChanges& pending(std::size_t component) {
+    PendingChanges& own = components[component];
     if (!std::exchange(own.started, true)) {
-      started.push_back(component);
-      ComponentChanges& changes = own.changes;
-      clear_all(changes.lost, changes.slots, changes.disabled, changes.lengths, changes.words,
-                changes.trends);
-      changes.component = component;
-      changes.differing.assign((*schema)[component].fields.size(), 0);
-      own.predictor.start((*schema)[component]);
+      started.insert(std::ranges::upper_bound(started, component), component);
+      own.start(component, (*schema)[component]);
     }
     return own;
   }
 
-  /// Lists a slot's value. `old` is null unless the value is to be told as a change to that there.
-  void list(Pending& own, const ComponentTable* old, Slot slot, std::span<const Word> values,
-            Presence presence) const {
-    ComponentChanges& changes = own.changes;
-    const std::size_t width = changes.differing.size();
-    changes.slots.push_back(slot);
-    if (presence == Presence::disabled) {
-      changes.disabled.push_back(slot);
+  /// Nothing for a delta that has nothing to say.
+  std::optional<Bytes> encode(const StreamState& stream, const BlockHeader& header,
+                              const BlockFormat& format) {
+    const bool keyframe = !header.baseline;
+    const bool finds_copies = format.compact && !keyframe && !turnover.entered.empty();
+    clear_all(copies.slots, copies.ids, copies.sources, copies.differences, selected);
+    if (finds_copies) {
+      find_copies(turnover, stream, format.components, copies, uncopied);
     }
-    if ((*schema)[changes.component].buffer) {
-      changes.lengths.push_back(static_cast<std::uint32_t>(values.size() / width));
-    }
-    const std::size_t start = changes.words.size();
-    changes.words.resize(start + values.size());
-    for (std::size_t first = 0; first < values.size(); first += width) {
-      const std::span<const Word> element = values.subspan(first, width);
-      own.predictor.to_residuals(old, slot, element, &changes.words[start + first]);
-      for (std::size_t field = 0; field < width; ++field) {
-        changes.differing[field] |= element[field] ^ (old != nullptr ? old->words(slot)[field] : 0);
-      }
-    }
-  }
-
-  void set(Pending& own, ComponentTable& table, Slot slot, std::span<const Word> values,
-           Presence presence) const {
-    const Presence before = table.presence(slot);
-    if (before != presence || !std::ranges::equal(values, table.words(slot))) {
-      list(own, before == Presence::absent || table.is_buffer() ? nullptr : &table, slot, values,
-           presence);
-      table.set(slot, values, presence);
-    }
-  }
-
-  /// Does what `set` does, for as many of the slots as only change their words. Returns how many.
-  template <std::size_t Width>
-  static std::size_t advance(ComponentChanges& changes, ComponentTable& table,
-                             std::span<const Slot> slots, const Word* values) {
-    ComponentTable::Editor<Width> editor(table);
-    const std::size_t width = editor.width();
-    std::size_t count = 0;
-    while (count < slots.size() && editor.is_enabled(slots[count])) {
-      ++count;
-    }
-    std::size_t listed = changes.slots.size();
-    changes.slots.resize(listed + count);
-    changes.words.resize((listed + count) * width);
-    std::array<Word, Width> in_registers{};
-    Word* differing = Width != 0 ? in_registers.data() : changes.differing.data();
-    for (const Slot slot : slots.first(count)) {
-      const Word* old = editor.words(slot);
-      Word any = 0;
-      for (std::size_t field = 0; field < width; ++field) {
-        any |= values[field] ^ old[field];
-        differing[field] |= values[field] ^ old[field];
-      }
-      if (any != 0) {
-        Word* residuals = &changes.words[listed * width];
-        changes.slots[listed++] = slot;
-        editor.advance(slot, [&](std::size_t field, Word word, Word trend) {
-          const Word value = values[field];
-          residuals[field] = wrapping_subtract(value, wrapping_add(word, trend));
-          return value;
-        });
-      }
-      values += width;
-    }
-    std::ranges::transform(in_registers, changes.differing, changes.differing.begin(),
-                           std::bit_or{});
-    changes.slots.resize(listed);
-    changes.words.resize(listed * width);
-    return count;
-  }
-
-  /// Chooses the components that the format shows.
-  void select(const BlockFormat& format) {
-    std::ranges::sort(started);
-    selected.clear();
     for (const std::size_t component : started) {
-      if (includes(format.components, component) && !components[component].changes.empty()) {
-        selected.push_back(&components[component].changes);
+      if (includes(format.components, component)) {
+        const ComponentChanges& changes =
+            components[component].merge(stream, copies.slots, keyframe);
+        if (!changes.empty()) {
+          selected.push_back(&changes);
+        }
       }
     }
-  }
-
-  Frame encode(const StreamState& stream, const BlockHeader& header, const BlockFormat& format) {
-    const BlockContents contents{header, stream.checksum(format.components), &stream, &turnover,
-                                 selected};
-    Frame frame = format.encoding == Encoding::packed ? encode_packed(contents, packer)
-                                                      : encode_plain(contents);
+    if (!keyframe && turnover.empty() && selected.empty()) {
+      return std::nullopt;
+    }
+    const Bytes frame = encode({header, stream.checksum(format.components), &stream,
+                                finds_copies ? &uncopied : &turnover, selected},
+                               format);
     check_length(frame.size(), max_bytes);
     return frame;
+  }
+
+  Bytes encode(const BlockContents& contents, const BlockFormat& format) {
+    if (format.encoding == Encoding::plain) {
+      return encode_plain(contents, room);
+    }
+    return format.compact ? encode_compact(contents, copies, room) : encode_packed(contents, room);
   }
 
   std::size_t max_bytes = 0;
   const Schema* schema = nullptr;
   StreamState* state = nullptr;
   Turnover turnover;
-  /// By component. Only those in `started` mean anything.
-  std::vector<Pending> components;
+  /// By component. Only those in `started`, which is ascending, mean anything.
+  std::vector<PendingChanges> components;
   std::vector<std::size_t> started;
+
+  // For the format that is being encoded.
+  Copies copies;
+  Turnover uncopied;
   std::vector<const ComponentChanges*> selected;
-  Packer packer;
+  EncodingRoom room;
 };
 
 BlockWriter::BlockWriter(std::size_t max_bytes) : work_(std::make_unique<Work>()) {
@@ -170,42 +245,34 @@ void BlockWriter::set(std::size_t component, std::span<const Slot> slots,
   if (slots.empty()) {
     return;
   }
-  Work::Pending& pending = work_->pending(component);
+  PendingChanges& pending = work_->pending(component);
   ComponentTable& table = work_->state->edit(component);
   table.reach(slots.back() + std::size_t{1});
-  const std::size_t each = table.is_buffer() ? words.size() / slots.size() : table.width();
-  const bool usual =
-      presence == Presence::enabled && !table.is_buffer() && !pending.predictor.special();
-  for (std::size_t index = 0; index < slots.size();) {
-    if (usual && table.presence(slots[index]) == Presence::enabled) {
-      with_width(each, [&](auto width) {
-        index += Work::advance<width()>(pending.changes, table, slots.subspan(index),
-                                        words.data() + (index * each));
-      });
-    } else {
-      work_->set(pending, table, slots[index], words.subspan(index * each, each), presence);
-      ++index;
+  if (table.is_buffer()) {
+    const std::size_t each = words.size() / slots.size();
+    for (std::size_t index = 0; index < slots.size(); ++index) {
+      pending.set_buffer(table, slots[index], words.subspan(index * each, each), presence);
     }
+    return;
   }
+  with_width(table.width(), [&](auto width) {
+    pending.set_values<width()>(table, slots, words.data(), presence);
+  });
 }
 
 void BlockWriter::erase(std::size_t component, Slot slot) {
   if (work_->state->table(component).presence(slot) != Presence::absent) {
-    work_->pending(component).changes.lost.push_back(slot);
+    work_->pending(component).kept.lost.push_back(slot);
     work_->state->edit(component).erase(slot);
   }
 }
 
-std::optional<Frame> BlockWriter::encode_changes(const BlockHeader& header,
+std::optional<Bytes> BlockWriter::encode_changes(const BlockHeader& header,
                                                  const BlockFormat& format) {
-  work_->select(format);
-  if (work_->turnover.empty() && work_->selected.empty()) {
-    return std::nullopt;
-  }
   return work_->encode(*work_->state, header, format);
 }
 
-Frame BlockWriter::encode_keyframe(const StreamState& state, const BlockHeader& header,
+Bytes BlockWriter::encode_keyframe(const StreamState& state, const BlockHeader& header,
                                    const BlockFormat& format) {
   work_->clear(state);
   Turnover& turnover = work_->turnover;
@@ -215,21 +282,12 @@ Frame BlockWriter::encode_keyframe(const StreamState& state, const BlockHeader& 
       turnover.ids.push_back(state.id(slot));
     }
   }
-  for (std::size_t component = 0; component < state.schema().size(); ++component) {
-    if (!includes(format.components, component)) {
-      continue;
-    }
+  state.each_in_use([&](std::size_t component) {
     const ComponentTable& table = state.table(component);
-    for (const Slot slot : turnover.entered) {
-      if (table.presence(slot) != Presence::absent) {
-        Work::Pending& pending = work_->pending(component);
-        work_->list(pending, nullptr, slot, table.words(slot), table.presence(slot));
-        std::ranges::copy(table.trends(slot), std::back_inserter(pending.changes.trends));
-      }
-    }
-  }
-  work_->select(format);
-  return work_->encode(state, {header.stream, header.part, header.tick}, format);
+    std::ranges::copy_if(turnover.entered, std::back_inserter(work_->pending(component).gained),
+                         [&](Slot slot) { return table.presence(slot) != Presence::absent; });
+  });
+  return work_->encode(state, {header.stream, header.part, header.tick}, format).value_or(Bytes{});
 }
 
 }  // namespace orrery::protocol

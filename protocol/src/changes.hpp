@@ -1,4 +1,4 @@
-// What a block says, between the state and either encoding. Lists of slots are ascending.
+// What a block says, between the state and any encoding. Lists of slots are ascending.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,22 @@ struct Turnover {
   std::vector<std::uint64_t> ids;
 
   [[nodiscard]] bool empty() const { return left.empty() && destroyed.empty() && entered.empty(); }
+};
+
+/// Entities that enter as near copies of a neighbour. Only a compact block has them.
+struct Copies {
+  struct Source {
+    Slot model;
+    /// A bit for each of the model's fields that has a difference.
+    std::uint32_t differing;
+  };
+
+  Slots slots;
+  // One for each of `slots`.
+  std::vector<std::uint64_t> ids;
+  std::vector<Source> sources;
+  /// Those of each copy in turn.
+  std::vector<Word> differences;
 };
 
 struct ComponentChanges {

@@ -10,30 +10,44 @@ bool has_trends(const ComponentSchema& component) {
 }
 
 ComponentTable::ComponentTable(const Schema& schema, std::size_t component, MemoryBudget* budget)
-    : width_(schema[component].fields.size()),
+    : width_(static_cast<std::uint32_t>(schema[component].fields.size())),
       stride_(schema[component].buffer
                   ? 0
-                  : width_ * (protocol::has_trends(schema[component]) ? 2 : 1)),
+                  : width_ * (protocol::has_trends(schema[component]) ? 2U : 1U)),
       column_(static_cast<std::uint32_t>(component + 1)),
       is_buffer_(schema[component].buffer),
       memory_(budget) {}
 
-void ComponentTable::reach(std::size_t end) {
-  const std::size_t size = presence_.size();
-  if (end <= size) {
+void ComponentTable::prefetch(std::span<const Slot> slots) const {
+  // Past this many, the processor follows by itself.
+  slots = slots.first(std::min<std::size_t>(slots.size(), 64));
+  if (slots.empty() || slots.back() >= presence_.size()) {
     return;
   }
+  prefetch_lines(std::span(&presence_[slots.front()], &presence_[slots.back()] + 1), 2);
+  prefetch_line(&presence_[slots.back()]);
+  if (stride_ == 0) {
+    return;
+  }
+  for (const Slot slot : slots) {
+    prefetch_line(row_of(slot));
+    prefetch_line(row_of(slot) + stride_ - 1);
+  }
+}
+
+void ComponentTable::grow(std::size_t end) {
+  const std::size_t size = presence_.size();
   // Streams are many and mostly keep their size, so doubling would waste too much.
   end = std::max(end, size + (size / 4));
   memory_.take((end - size) *
                (1 + (stride_ * sizeof(Word)) + (is_buffer_ ? sizeof(std::vector<Word>) : 0)));
-  const auto grow = [](auto& items, std::size_t count) {
+  const auto resize = [](auto& items, std::size_t count) {
     items.reserve(count);
     items.resize(count);
   };
-  grow(presence_, end);
-  grow(rows_, end * stride_);
-  grow(buffers_, is_buffer_ ? end : 0);
+  resize(presence_, end);
+  resize(rows_, end * stride_);
+  resize(buffers_, is_buffer_ ? end : 0);
 }
 
 std::uint64_t ComponentTable::term(Slot slot) const {
@@ -46,23 +60,28 @@ std::uint64_t ComponentTable::term(Slot slot) const {
 
 void ComponentTable::set(Slot slot, std::span<const Word> values, Presence presence) {
   reach(slot + std::size_t{1});
-  if (!is_buffer_ && presence_[slot] != Presence::absent) {
-    Editor<0>(*this).advance(slot, [&](std::size_t field, Word, Word) { return values[field]; });
-    checksum_ -= term(slot);
-  } else if (is_buffer_) {
+  if (is_buffer_) {
     erase(slot);
     memory_.take(values.size_bytes());
     buffers_[slot].assign(values.begin(), values.end());
+    presence_[slot] = presence;
+    checksum_ += term(slot);
+  } else if (presence_[slot] == Presence::absent) {
+    Editor<0>(*this).insert(slot, presence, [&](std::size_t field) { return values[field]; });
   } else {
-    Word* row = rows_.data() + (slot * stride_);
-    std::fill(std::ranges::copy(values, row).out, row + stride_, 0);
+    Editor<0>(*this).advance(slot, [&](std::size_t field, Word, Word) { return values[field]; });
+    set_presence(slot, presence);
   }
+}
+
+void ComponentTable::set_presence(Slot slot, Presence presence) {
+  checksum_ -= term(slot);
   presence_[slot] = presence;
   checksum_ += term(slot);
 }
 
 void ComponentTable::set_trends(Slot slot, std::span<const Word> values) {
-  std::ranges::copy(values, rows_.data() + (slot * stride_) + width_);
+  std::ranges::copy(values, rows_.data() + (std::size_t{slot} * stride_) + width_);
 }
 
 void ComponentTable::erase_present(Slot slot) {

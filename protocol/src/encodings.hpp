@@ -1,4 +1,4 @@
-// The two ways to write a block's changes as bytes, and to read them again.
+// The ways to write a block's changes as bytes, and to read them again.
 #pragma once
 
 #include <span>
@@ -6,11 +6,8 @@
 #include <orrery/protocol/block.hpp>
 
 #include "changes.hpp"
+#include "envelope.hpp"
 #include "packing.hpp"
-
-namespace orrery::wire {
-struct PackedBlock;
-}
 
 namespace orrery::protocol {
 
@@ -23,12 +20,25 @@ struct BlockContents {
   std::span<const ComponentChanges* const> components;
 };
 
-Frame encode_plain(const BlockContents& contents);
-Frame encode_packed(const BlockContents& contents, Packer& packer);
+/// The memory that encoding keeps from one block to the next.
+struct EncodingRoom {
+  Packer packer;
+  Builder builder = block_builder();
+  Frame frame;
+  std::vector<Word> column;
+  std::vector<flatbuffers::Offset<wire::Column>> columns;
+  std::vector<flatbuffers::Offset<wire::ComponentChanges>> components;
+};
+
+// Each gives a whole frame, which lies in the room.
+Bytes encode_plain(const BlockContents& contents, EncodingRoom& room);
+Bytes encode_packed(const BlockContents& contents, EncodingRoom& room);
+Bytes encode_compact(const BlockContents& contents, const Copies& copies, EncodingRoom& room);
 
 // These read the header, and throw ProtocolError if it is wrong.
 Block open_block(const wire::Block& table);
 Block open_block(const wire::PackedBlock& table);
+Block open_compact_block(Bytes payload);
 
 /// Call `read` once, and then `next` until it returns false. They throw ProtocolError if the lists
 /// do not match one another, and leave it to the caller to check them against the state.
@@ -56,6 +66,8 @@ class PackedDecoder {
 
   void read(Turnover& turnover);
   bool next(ComponentChanges& changes);
+  /// Last, and only for a compact block.
+  void read(Copies& copies);
 
  private:
   void read_columns(std::vector<Word>& words, std::size_t elements, std::size_t width);

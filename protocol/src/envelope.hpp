@@ -16,7 +16,7 @@ using Builder = flatbuffers::FlatBufferBuilder;
 
 /// For a block, which has no size limit until it is finished. Past 2 GiB a builder would overrun
 /// its buffer, so this one throws ProtocolError well before that.
-inline Builder block_builder(std::size_t first_size = 1024) {
+inline Builder block_builder() {
   struct Bounded : flatbuffers::DefaultAllocator {
     std::uint8_t* allocate(std::size_t size) override {
       // A builder asks for less than twice what it needs.
@@ -25,27 +25,36 @@ inline Builder block_builder(std::size_t first_size = 1024) {
     }
   };
   static Bounded allocator;
+  constexpr std::size_t first_size = 1024;
   return Builder(first_size, &allocator);
 }
 
 template <class Root>
-Frame finish_frame(Builder& builder, flatbuffers::Offset<Root> root) {
+void finish_frame(Builder& builder, flatbuffers::Offset<Root> root, std::vector<std::byte>& bytes) {
   builder.Finish(root, wire::ServerFrameIdentifier());
-  return make_frame(std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize())));
+  append_frame(std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize())), bytes);
 }
 
 template <class Message>
 Frame client_frame(Builder& builder, flatbuffers::Offset<Message> message) {
-  return finish_frame(
-      builder, wire::CreateClientFrame(builder, wire::ClientMessageTraits<Message>::enum_value,
-                                       message.Union()));
+  constexpr auto kind = wire::ClientMessageTraits<Message>::enum_value;
+  Frame frame;
+  finish_frame(builder, wire::CreateClientFrame(builder, kind, message.Union()), frame);
+  return frame;
+}
+
+template <class Message>
+void append_server_frame(Builder& builder, flatbuffers::Offset<Message> message,
+                         std::vector<std::byte>& bytes) {
+  constexpr auto kind = wire::ServerMessageTraits<Message>::enum_value;
+  finish_frame(builder, wire::CreateServerFrame(builder, kind, message.Union()), bytes);
 }
 
 template <class Message>
 Frame server_frame(Builder& builder, flatbuffers::Offset<Message> message) {
-  return finish_frame(
-      builder, wire::CreateServerFrame(builder, wire::ServerMessageTraits<Message>::enum_value,
-                                       message.Union()));
+  Frame frame;
+  append_server_frame(builder, message, frame);
+  return frame;
 }
 
 /// An absent vector counts as empty.

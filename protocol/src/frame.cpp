@@ -4,11 +4,6 @@
 #include <orrery/protocol/frame.hpp>
 
 namespace orrery::protocol {
-namespace {
-
-constexpr unsigned prefix_size = 4;
-
-}  // namespace
 
 void check_length(std::size_t length, std::size_t limit) {
   if (length > limit) {
@@ -19,13 +14,36 @@ void check_length(std::size_t length, std::size_t limit) {
 }
 
 Frame make_frame(Bytes payload) {
-  check_length(payload.size(), max_server_payload);
-  Frame frame(prefix_size + payload.size());
-  for (unsigned index = 0; index < prefix_size; ++index) {
-    frame[index] = static_cast<std::byte>(payload.size() >> (8 * index));
-  }
-  std::ranges::copy(payload, frame.begin() + prefix_size);
+  Frame frame;
+  append_frame(payload, frame);
   return frame;
+}
+
+void append_frame(Bytes payload, std::vector<std::byte>& bytes) {
+  check_length(payload.size(), max_server_payload);
+  const std::size_t start = bytes.size();
+  bytes.resize(start + frame_prefix_bytes + payload.size());
+  for (unsigned index = 0; index < frame_prefix_bytes; ++index) {
+    bytes[start + index] = static_cast<std::byte>(payload.size() >> (8 * index));
+  }
+  std::ranges::copy(payload, bytes.data() + start + frame_prefix_bytes);
+}
+
+std::optional<Bytes> FrameReader::read_in_place(Bytes& input) const {
+  if (inside_frame() || input.size() < frame_prefix_bytes) {
+    return std::nullopt;
+  }
+  std::size_t length = 0;
+  for (unsigned index = 0; index < frame_prefix_bytes; ++index) {
+    length |= std::to_integer<std::size_t>(input[index]) << (8 * index);
+  }
+  check_length(length, max_payload_);
+  const Bytes rest = input.subspan(frame_prefix_bytes);
+  if (length > rest.size()) {
+    return std::nullopt;
+  }
+  input = rest.subspan(length);
+  return rest.first(length);
 }
 
 bool FrameReader::read(Bytes& input) {
@@ -33,7 +51,7 @@ bool FrameReader::read(Bytes& input) {
     length_ = 0;
     payload_.clear();
   }
-  for (; length_bytes_ < prefix_size; ++length_bytes_) {
+  for (; length_bytes_ < frame_prefix_bytes; ++length_bytes_) {
     if (input.empty()) {
       return false;
     }

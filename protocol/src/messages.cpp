@@ -115,6 +115,12 @@ const Root& verify(Bytes payload) {
   return *flatbuffers::GetRoot<Root>(payload.data());
 }
 
+Builder& kept_builder() {
+  thread_local Builder builder;
+  builder.Clear();
+  return builder;
+}
+
 }  // namespace
 
 std::optional<std::uint16_t> agree_version(const Hello& hello) {
@@ -185,17 +191,31 @@ Frame encode(const Goodbye& message) {
                                           put_text(builder, message.detail)));
 }
 
+void append(const Pong& message, std::vector<std::byte>& bytes) {
+  Builder& builder = kept_builder();
+  append_server_frame(builder, wire::CreatePong(builder, message.token, message.clock), bytes);
+}
+
+void append(const Snapshot& message, std::vector<std::byte>& bytes) {
+  Builder& builder = kept_builder();
+  append_server_frame(
+      builder,
+      wire::CreateSnapshot(builder, message.tick, message.blocks, message.lag, message.echo,
+                           message.views_serial, vector_or_absent(builder, message.dropped),
+                           message.input_tick, message.input_lead, message.durable_tick),
+      bytes);
+}
+
 Frame encode(const Pong& message) {
-  Builder builder;
-  return server_frame(builder, wire::CreatePong(builder, message.token, message.clock));
+  Frame frame;
+  append(message, frame);
+  return frame;
 }
 
 Frame encode(const Snapshot& message) {
-  Builder builder;
-  return server_frame(builder, wire::CreateSnapshot(
-                                   builder, message.tick, message.blocks, message.lag, message.echo,
-                                   message.views_serial, vector_or_absent(builder, message.dropped),
-                                   message.input_tick, message.input_lead, message.durable_tick));
+  Frame frame;
+  append(message, frame);
+  return frame;
 }
 
 ClientMessage decode_client_message(Bytes payload) {
@@ -225,6 +245,9 @@ ClientMessage decode_client_message(Bytes payload) {
 }
 
 ServerMessage decode_server_message(Bytes payload) {
+  if (is_compact_block(payload)) {
+    return open_compact_block(payload);
+  }
   const auto& frame = verify<wire::ServerFrame>(payload);
   if (const auto* block = frame.message_as_Block()) {
     return open_block(*block);

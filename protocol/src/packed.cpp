@@ -1,4 +1,6 @@
-// The `packed` encoding. docs/protocol.md has its layout.
+// The `packed` encoding, and its compact form. docs/protocol.md has their layouts.
+#include <bit>
+
 #include "encodings.hpp"
 #include "envelope.hpp"
 #include "limit.hpp"
@@ -28,13 +30,9 @@ void pack_turnover(Packer& packer, const Turnover& turnover) {
   packer.run(ids.size(), [&](std::size_t index) { return ids[index] >> 32; });
 }
 
-}  // namespace
-
-Frame encode_packed(const BlockContents& contents, Packer& packer) {
+// From the tick on, both forms are the same.
+void pack_contents(Packer& packer, const BlockContents& contents) {
   const BlockHeader& header = contents.header;
-  packer.clear();
-  packer.varint(header.stream);
-  packer.varint(static_cast<std::uint64_t>(header.part));
   packer.varint(header.tick);
   packer.varint(header.baseline ? header.tick - *header.baseline + 1 : 0);
   packer.uint32(contents.checksum);
@@ -52,13 +50,68 @@ Frame encode_packed(const BlockContents& contents, Packer& packer) {
     pack_columns(packer, changes->words, schema.fields.size());
     pack_columns(packer, changes->trends, schema.fields.size());
   }
+}
 
-  constexpr std::size_t envelope_bytes = 128;
+void pack_copies(Packer& packer, const Copies& copies) {
+  packer.varint(copies.slots.size());
+  const Word* difference = copies.differences.data();
+  Slot next = 0;
+  std::uint32_t last_index = 0;
+  for (std::size_t copy = 0; copy < copies.slots.size(); ++copy) {
+    const Slot slot = copies.slots[copy];
+    const auto index = static_cast<std::uint32_t>(copies.ids[copy]);
+    const auto [model, differing] = copies.sources[copy];
+    packer.varint(slot - std::exchange(next, slot + 1));
+    packer.varint(zigzag(Word{model} - slot));
+    packer.varint(zigzag(Word{index} - std::exchange(last_index, index)));
+    packer.varint(copies.ids[copy] >> 32);
+    packer.varint(differing);
+    for (std::uint32_t bits = differing; bits != 0; bits &= bits - 1) {
+      packer.varint(zigzag(*difference++));
+    }
+  }
+}
+
+Block open_contents(Unpacker& unpacker, std::uint64_t stream, std::uint64_t part) {
+  Block block{{stream, checked_part(part), unpacker.varint()}};
+  if (const std::uint64_t age = unpacker.varint(); age != 0) {
+    block.header.baseline = block.header.tick - (age - 1);
+  }
+  block.checksum = unpacker.uint32();
+  block.packed = unpacker.rest();
+  return block;
+}
+
+}  // namespace
+
+Bytes encode_packed(const BlockContents& contents, EncodingRoom& room) {
+  Packer& packer = room.packer;
+  packer.clear();
+  packer.varint(contents.header.stream);
+  packer.varint(static_cast<std::uint64_t>(contents.header.part));
+  pack_contents(packer, contents);
+
   const Bytes bytes = packer.bytes();
-  Builder builder = block_builder(bytes.size() + envelope_bytes);
+  room.builder.Clear();
+  room.frame.clear();
   const auto vector =
-      builder.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-  return server_frame(builder, wire::CreatePackedBlock(builder, vector));
+      room.builder.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+  append_server_frame(room.builder, wire::CreatePackedBlock(room.builder, vector), room.frame);
+  return room.frame;
+}
+
+Bytes encode_compact(const BlockContents& contents, const Copies& copies, EncodingRoom& room) {
+  Packer& packer = room.packer;
+  packer.clear();
+  packer.uint32(0);
+  packer.varint((2 * static_cast<std::uint64_t>(contents.header.part)) + 1);
+  packer.varint(contents.header.stream);
+  pack_contents(packer, contents);
+  pack_copies(packer, copies);
+  const std::size_t length = packer.bytes().size() - frame_prefix_bytes;
+  check_length(length, max_server_payload);
+  packer.set_first_uint32(static_cast<std::uint32_t>(length));
+  return packer.bytes();
 }
 
 Block open_block(const wire::PackedBlock& table) {
@@ -66,15 +119,16 @@ Block open_block(const wire::PackedBlock& table) {
   if (table.bytes() != nullptr) {
     unpacker.start(std::as_bytes(std::span(table.bytes()->data(), table.bytes()->size())));
   }
-  Block block;
-  block.header.stream = unpacker.varint();
-  block.header.part = checked_part(unpacker.varint());
-  block.header.tick = unpacker.varint();
-  if (const std::uint64_t age = unpacker.varint(); age != 0) {
-    block.header.baseline = block.header.tick - (age - 1);
-  }
-  block.checksum = unpacker.uint32();
-  block.packed = unpacker.rest();
+  const std::uint64_t stream = unpacker.varint();
+  return open_contents(unpacker, stream, unpacker.varint());
+}
+
+Block open_compact_block(Bytes payload) {
+  Unpacker unpacker;
+  unpacker.start(payload);
+  const std::uint64_t part = unpacker.varint() / 2;
+  Block block = open_contents(unpacker, unpacker.varint(), part);
+  block.compact = true;
   return block;
 }
 
@@ -88,16 +142,15 @@ void PackedDecoder::read(Turnover& turnover) {
   unpacker_->slots(turnover.left, *budget_);
   unpacker_->slots(turnover.destroyed, *budget_);
   unpacker_->slots(turnover.entered, *budget_);
-  turnover.ids.clear();
-  Word low_half = 0;
-  for (const std::uint64_t step : unpacker_->run(turnover.entered.size())) {
-    low_half = wrapping_add(low_half, unzigzag(step)) & UINT32_MAX;
-    turnover.ids.push_back(static_cast<std::uint64_t>(low_half));
+  std::vector<std::uint64_t>& ids = turnover.ids;
+  ids.resize(turnover.entered.size());
+  unpacker_->run(ids.size(), [&](std::size_t index, std::uint64_t step) { ids[index] = step; });
+  for (std::uint64_t low_half = 0; std::uint64_t & id : ids) {
+    id = low_half = (low_half + static_cast<std::uint64_t>(unzigzag(id))) & UINT32_MAX;
   }
-  const std::span<const std::uint64_t> high_halves = unpacker_->run(turnover.ids.size());
-  for (std::size_t index = 0; index < high_halves.size(); ++index) {
-    turnover.ids[index] |= high_halves[index] << 32;
-  }
+  unpacker_->run(ids.size(), [&](std::size_t index, std::uint64_t high_half) {
+    ids[index] = (ids[index] & UINT32_MAX) | (high_half << 32);
+  });
   remaining_ = unpacker_->varint();
 }
 
@@ -117,9 +170,12 @@ bool PackedDecoder::next(ComponentChanges& changes) {
   if (schema.enableable) {
     unpacker_->slots(changes.disabled, *budget_);
   }
-  for (const std::uint64_t length : unpacker_->run(schema.buffer ? changes.slots.size() : 0)) {
-    check_limit(length, UINT32_MAX, "elements of a buffer");
-    changes.lengths.push_back(static_cast<std::uint32_t>(length));
+  if (schema.buffer) {
+    changes.lengths.resize(changes.slots.size());
+    unpacker_->run(changes.lengths.size(), [&](std::size_t index, std::uint64_t length) {
+      check_limit(length, UINT32_MAX, "elements of a buffer");
+      changes.lengths[index] = static_cast<std::uint32_t>(length);
+    });
   }
   read_columns(changes.words, changes.elements(schema), schema.fields.size());
   if (keyframe_ && has_trends(schema)) {
@@ -133,9 +189,34 @@ void PackedDecoder::read_columns(std::vector<Word>& words, std::size_t elements,
   require_room(*budget_, elements, width);
   words.resize(elements * width);
   for (std::size_t field = 0; field < width; ++field) {
-    const std::span<const std::uint64_t> numbers = unpacker_->run(elements);
-    for (std::size_t index = 0; index < elements; ++index) {
-      words[(index * width) + field] = unzigzag(numbers[index]);
+    unpacker_->run(elements,
+                   [column = words.data(), field, width](std::size_t index, std::uint64_t number) {
+                     column[(index * width) + field] = unzigzag(number);
+                   });
+  }
+}
+
+void PackedDecoder::read(Copies& copies) {
+  Unpacker& input = *unpacker_;
+  const std::uint64_t count = input.varint();
+  // Each byte becomes a word at most.
+  budget_->require(count == 0 ? 0 : input.rest().size() * sizeof(Word));
+  std::uint64_t next = 0;
+  std::uint64_t index = 0;
+  for (std::uint64_t copy = 0; copy < count; ++copy) {
+    const std::uint64_t slot = next + std::min<std::uint64_t>(input.varint(), max_slots);
+    next = slot + 1;
+    check_limit(next, max_slots, "slots");
+    const std::uint64_t model = slot + static_cast<std::uint64_t>(unzigzag(input.varint()));
+    check_limit(model, max_slots, "slots");
+    index = (index + static_cast<std::uint64_t>(unzigzag(input.varint()))) & UINT32_MAX;
+    copies.slots.push_back(static_cast<Slot>(slot));
+    copies.ids.push_back(index | (input.varint() << 32));
+    const std::uint64_t differing = input.varint();
+    check_limit(differing, UINT32_MAX, "a copy's mask");
+    copies.sources.push_back({static_cast<Slot>(model), static_cast<std::uint32_t>(differing)});
+    for (std::uint64_t bits = differing; bits != 0; bits &= bits - 1) {
+      copies.differences.push_back(unzigzag(input.varint()));
     }
   }
 }

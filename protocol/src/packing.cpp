@@ -13,15 +13,16 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "bits are moved a word at a time");
 
 constexpr unsigned max_run_width = 32;
-constexpr std::size_t max_varint_bytes = 10;
 
-std::uint8_t* put_varint(std::uint8_t* out, std::uint64_t number) {
-  for (; number >= 0x80; number >>= 7) {
-    *out++ = static_cast<std::uint8_t>(number | 0x80);
-  }
-  *out++ = static_cast<std::uint8_t>(number);
-  return out;
+// The bits of number + 1, and at most 52. The baseline has no quick instruction that counts them,
+// but the exponent of a double says the same.
+unsigned bits_needed(std::uint64_t number) {
+  const auto bounded = static_cast<std::int64_t>(std::min(number, std::uint64_t{1} << 51)) + 1;
+  return static_cast<unsigned>(std::bit_cast<std::uint64_t>(static_cast<double>(bounded)) >> 52) -
+         1022;
 }
+
+[[noreturn]] void refuse_short_block() { throw ProtocolError("a packed block ends early"); }
 
 // A long run is judged by a sample, which costs at worst a few bits.
 unsigned cheapest_width(std::span<const std::uint64_t> numbers) {
@@ -29,12 +30,12 @@ unsigned cheapest_width(std::span<const std::uint64_t> numbers) {
     return 0;
   }
   const std::size_t stride = (numbers.size() / 32) + 1;
-  std::array<std::uint8_t, 65> needing{};
+  std::array<std::uint8_t, 64> needing{};
   std::size_t sampled = 0;
   // One bit for each width that some number needs. No other can be the cheapest, but for 0.
   std::uint64_t widths = 0;
   for (std::size_t index = 0; index < numbers.size(); index += stride, ++sampled) {
-    const auto bits = static_cast<unsigned>(std::bit_width(std::min(numbers[index], ~0UL - 1) + 1));
+    const unsigned bits = bits_needed(numbers[index]);
     ++needing[bits];
     widths |= std::uint64_t{1} << (bits - 1);
   }
@@ -53,24 +54,27 @@ unsigned cheapest_width(std::span<const std::uint64_t> numbers) {
 
 }  // namespace
 
-std::uint8_t* Packer::room_for(std::size_t bytes) {
-  if (size_ + bytes > bytes_.size()) {
-    bytes_.resize(size_ + bytes);
-  }
-  return bytes_.data() + size_;
-}
-
-void Packer::varint(std::uint64_t number) {
-  const std::uint8_t* end = put_varint(room_for(max_varint_bytes), number);
-  size_ = static_cast<std::size_t>(end - bytes_.data());
-}
-
 void Packer::uint32(std::uint32_t number) {
   std::memcpy(room_for(sizeof number), &number, sizeof number);
   size_ += sizeof number;
 }
 
+void Packer::set_first_uint32(std::uint32_t number) {
+  std::memcpy(bytes_.data(), &number, sizeof number);
+}
+
 void Packer::slots(std::span<const Slot> slots) {
+  if (slots.empty()) {
+    varint(0);
+    return;
+  }
+  // When all of a stream moves, they are one range.
+  if (slots.back() - slots.front() + std::size_t{1} == slots.size()) {
+    varint(1);
+    run(1, [&](std::size_t /*range*/) { return slots.front(); });
+    run(1, [&](std::size_t /*range*/) { return slots.size() - 1; });
+    return;
+  }
   range_starts_.resize(std::max(range_starts_.size(), slots.size() + 1));
   std::size_t ranges = 0;
   for (std::uint32_t index = 0; index < slots.size(); ++index) {
@@ -87,15 +91,9 @@ void Packer::slots(std::span<const Slot> slots) {
       [&](std::size_t range) { return range_starts_[range + 1] - range_starts_[range] - 1; });
 }
 
-void Packer::pack(std::span<std::uint64_t> numbers, bool all_zero) {
-  if (numbers.empty()) {
-    return;
-  }
-  const unsigned width = all_zero ? 0 : cheapest_width(numbers);
-  varint(all_zero ? 0 : width + 1);
-  if (all_zero) {
-    return;
-  }
+void Packer::pack(std::span<std::uint64_t> numbers) {
+  const unsigned width = cheapest_width(numbers);
+  varint(width + 1);
   std::uint8_t* out = room_for((numbers.size() * ((max_run_width / 8) + max_varint_bytes)) + 8);
   const std::uint64_t escape = (std::uint64_t{1} << width) - 1;
   std::uint64_t pending = 0;
@@ -107,34 +105,51 @@ void Packer::pack(std::span<std::uint64_t> numbers, bool all_zero) {
     filled += width;
     numbers[escapes] = number - escape;
     escapes += number >= escape ? 1 : 0;
-    if (filled >= 32) {
-      std::memcpy(out, &pending, 4);
-      out += 4;
-      pending >>= 32;
-      filled -= 32;
-    }
+    std::memcpy(out, &pending, sizeof pending);
+    out += filled / 8;
+    pending >>= filled & ~7U;
+    filled %= 8;
   }
-  std::memcpy(out, &pending, 4);
-  out += (filled + 7) / 8;
+  out += filled != 0 ? 1 : 0;
   for (const std::uint64_t remainder : numbers.first(escapes)) {
     out = put_varint(out, remainder);
   }
   size_ = static_cast<std::size_t>(out - bytes_.data());
 }
 
-Bytes Unpacker::take(std::size_t count) {
-  if (count > rest_.size()) {
-    throw ProtocolError("a packed block ends early");
+const std::uint8_t* Unpacker::take(std::size_t count) {
+  if (count > static_cast<std::size_t>(end_ - next_)) {
+    refuse_short_block();
   }
-  return std::exchange(rest_, rest_.subspan(count)).first(count);
+  return std::exchange(next_, next_ + count);
 }
 
-std::uint64_t Unpacker::varint() {
+const std::uint8_t* Unpacker::take_bits(std::size_t count, std::size_t width) {
+  check_limit(width, max_run_width, "bits per number");
+  const std::uint8_t* first = take(((count * width) + 7) / 8);
+  if (count > escapes_.size()) {
+    escapes_.resize(count);
+  }
+  if (static_cast<std::size_t>(end_ - next_) >= sizeof(std::uint64_t)) {
+    return first;
+  }
+  const auto size = static_cast<std::size_t>(next_ - first);
+  padded_.resize(std::max(padded_.size(), size + sizeof(std::uint64_t)));
+  std::copy_n(first, size, padded_.data());
+  return padded_.data();
+}
+
+std::uint64_t Unpacker::long_varint() {
+  const std::uint8_t* next = next_;
   std::uint64_t number = 0;
   for (unsigned shift = 0; shift < 64; shift += 7) {
-    const auto byte = std::to_integer<std::uint64_t>(take(1).front());
+    if (next == end_) {
+      refuse_short_block();
+    }
+    const std::uint64_t byte = *next++;
     number |= (byte & 0x7f) << shift;
     if (byte < 0x80) {
+      next_ = next;
       return number;
     }
   }
@@ -143,67 +158,40 @@ std::uint64_t Unpacker::varint() {
 
 std::uint32_t Unpacker::uint32() {
   std::uint32_t number = 0;
-  std::memcpy(&number, take(sizeof number).data(), sizeof number);
+  std::memcpy(&number, take(sizeof number), sizeof number);
   return number;
 }
 
-void Unpacker::slots(Slots& slots, const MemoryBudget& budget) {
-  slots.clear();
-  const std::uint64_t ranges = varint();
-  if (ranges == 0) {
-    return;
-  }
+void Unpacker::read_ranges(std::uint64_t ranges, Slots& slots, const MemoryBudget& budget) {
   check_limit(ranges, max_slots, "slots");
   budget.require(ranges * 4 * sizeof(Word));
-  const std::span<const std::uint64_t> gaps = run(ranges);
-  gaps_.assign(gaps.begin(), gaps.end());
-  const std::span<const std::uint64_t> extras = run(ranges);
-  std::uint64_t next = 0;
+  if (2 * ranges > ranges_.size()) {
+    ranges_.resize(2 * ranges);
+  }
+  const std::span gaps(ranges_.data(), ranges);
+  const std::span extras(ranges_.data() + ranges, ranges);
+  for (const std::span<std::uint32_t> numbers : {gaps, extras}) {
+    run(ranges, [numbers](std::size_t index, std::uint64_t number) {
+      numbers[index] = static_cast<std::uint32_t>(std::min<std::uint64_t>(number, max_slots));
+    });
+  }
+  std::size_t count = ranges;
+  std::size_t skipped = 0;
   for (std::size_t range = 0; range < ranges; ++range) {
-    next += std::min(gaps_[range], max_slots);
-    const std::uint64_t end = next + std::min(extras[range], max_slots) + 1;
-    check_limit(end, max_slots, "slots");
-    budget.require((slots.size() + end - next) * 4 * sizeof(Word));
-    for (; next < end; ++next) {
-      slots.push_back(static_cast<Slot>(next));
-    }
+    count += extras[range];
+    skipped += gaps[range];
   }
-}
-
-std::span<const std::uint64_t> Unpacker::run(std::size_t count) {
-  if (count > numbers_.size()) {
-    numbers_.resize(count);
-    escapes_.resize(count);
+  check_limit(count + skipped, max_slots, "slots");
+  budget.require(count * 4 * sizeof(Word));
+  // A loop for each range would end where the processor cannot guess. So this adds up the gaps.
+  slots.assign(count, 0);
+  for (std::size_t range = 0, first = 0; range < ranges; first += extras[range++] + 1) {
+    slots[first] = gaps[range];
   }
-  const std::span<std::uint64_t> numbers = std::span(numbers_).first(count);
-  const std::uint64_t header = count == 0 ? 0 : varint();
-  if (header == 0) {
-    std::ranges::fill(numbers, 0);
-    return numbers;
+  for (Slot next = 0; Slot & slot : slots) {
+    slot += next;
+    next = slot + 1;
   }
-  const std::size_t width = header - 1;
-  check_limit(width, max_run_width, "bits per number");
-  const std::uint64_t escape = (std::uint64_t{1} << width) - 1;
-  // Whole words are read, beyond the run's end where the block goes on.
-  const Bytes readable = rest_;
-  take(((count * width) + 7) / 8);
-  std::size_t escapes = 0;
-  for (std::size_t index = 0, bit = 0; index < count; ++index, bit += width) {
-    const Bytes from = readable.subspan(bit / 8);
-    std::uint64_t bits = 0;
-    if (from.size() >= sizeof bits) {
-      std::memcpy(&bits, from.data(), sizeof bits);
-    } else {
-      std::ranges::copy(from, reinterpret_cast<std::byte*>(&bits));
-    }
-    numbers[index] = (bits >> (bit % 8)) & escape;
-    escapes_[escapes] = static_cast<std::uint32_t>(index);
-    escapes += numbers[index] == escape ? 1U : 0U;
-  }
-  for (const std::uint32_t index : std::span(escapes_).first(escapes)) {
-    numbers[index] += varint();
-  }
-  return numbers;
 }
 
 }  // namespace orrery::protocol

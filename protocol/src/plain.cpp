@@ -51,12 +51,14 @@ flatbuffers::Offset<wire::Column> encode_column(Builder& builder, std::size_t fi
   return column_of<std::int64_t>(builder, field, words, &Column::add_i64);
 }
 
-flatbuffers::Offset<wire::ComponentChanges> encode_component(Builder& builder,
+flatbuffers::Offset<wire::ComponentChanges> encode_component(EncodingRoom& room,
                                                              const ComponentChanges& changes,
                                                              const StreamState& state) {
   const ComponentTable& table = state.table(changes.component);
-  std::vector<flatbuffers::Offset<wire::Column>> columns;
-  std::vector<Word> column;
+  Builder& builder = room.builder;
+  auto& columns = room.columns;
+  std::vector<Word>& column = room.column;
+  columns.clear();
   for (std::size_t field = 0; field < table.width(); ++field) {
     if (changes.differing[field] == 0) {
       continue;
@@ -113,22 +115,26 @@ void read_column(const wire::Column& column, std::span<Word> words, std::size_t 
 
 }  // namespace
 
-Frame encode_plain(const BlockContents& contents) {
-  Builder builder = block_builder();
-  std::vector<flatbuffers::Offset<wire::ComponentChanges>> components;
+Bytes encode_plain(const BlockContents& contents, EncodingRoom& room) {
+  Builder& builder = room.builder;
+  auto& components = room.components;
+  builder.Clear();
+  clear_all(components, room.frame);
   for (const ComponentChanges* changes : contents.components) {
-    components.push_back(encode_component(builder, *changes, *contents.state));
+    components.push_back(encode_component(room, *changes, *contents.state));
   }
   const auto left = vector_or_absent(builder, contents.turnover->left);
   const auto destroyed = vector_or_absent(builder, contents.turnover->destroyed);
   const auto entered = vector_or_absent(builder, contents.turnover->entered);
   const auto ids = vector_or_absent(builder, contents.turnover->ids);
   const BlockHeader& header = contents.header;
-  return server_frame(
+  append_server_frame(
       builder,
       wire::CreateBlock(builder, header.stream, static_cast<wire::Part>(header.part), header.tick,
                         !header.baseline, header.baseline.value_or(0), left, destroyed, entered,
-                        ids, vector_or_absent(builder, components), contents.checksum));
+                        ids, vector_or_absent(builder, components), contents.checksum),
+      room.frame);
+  return room.frame;
 }
 
 Block open_block(const wire::Block& table) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <orrery/protocol/component_table.hpp>
@@ -28,68 +29,64 @@ void with_width(std::size_t width, Body body) {
     case 1: body(std::integral_constant<std::size_t, 1>{}); break;
     case 2: body(std::integral_constant<std::size_t, 2>{}); break;
     case 3: body(std::integral_constant<std::size_t, 3>{}); break;
+    case 4: body(std::integral_constant<std::size_t, 4>{}); break;
     default: body(std::integral_constant<std::size_t, 0>{});
   }
   // clang-format on
 }
 
 /// Follows one component through one block. A slot that has the component is expected to carry on
-/// as it went. One that gains it, and a buffer's element, is expected to equal the last such.
+/// as it went, by its trend, which takes no state here. One that gains it, and a buffer's element, is
+/// expected to equal the last such.
 class Predictor {
  public:
+  static constexpr std::size_t w = 3;
+
   void start(const ComponentSchema& component) {
     last_new_.assign(component.fields.size(), 0);
     unit_ = component.rotation ? std::llround(1 / component.fields[0].step) : 0;
   }
 
-  /// False if ComponentTable::Editor, with word plus trend, is all that a slot needs.
-  [[nodiscard]] bool special() const { return unit_ != 0; }
+  /// If so, the field `w` takes no guess, and the next two give its residual and its word.
+  [[nodiscard]] bool is_rotation() const { return unit_ != 0; }
 
-  /// `old` is the table in which the slot has the component, or null.
-  void to_residuals(const ComponentTable* old, Slot slot, std::span<const Word> values, Word* out) {
-    for (std::size_t field = 0; field < values.size(); ++field) {
-      out[field] = wrapping_subtract(values[field], guess(old, slot, field));
+  [[nodiscard]] Word residual_of_w(const Word* quaternion) const {
+    const Word word = quaternion[w];
+    const Word error = wrapping_subtract(word < 0 ? ~word : word, remaining_length(quaternion));
+    return wrapping_add(error, error) | (word < 0 ? 1 : 0);
+  }
+
+  [[nodiscard]] Word word_of_w(const Word* xyz, Word residual) const {
+    const Word size = wrapping_add(residual >> 1, remaining_length(xyz)) & INT64_MAX;
+    return (residual & 1) != 0 ? ~size : size;
+  }
+
+  /// For a value that is new.
+  void to_residuals(const Word* values, Word* out) {
+    for (std::size_t field = 0; Word & last : last_new_) {
+      out[field] = wrapping_subtract(values[field], std::exchange(last, values[field]));
+      ++field;
     }
-    if (special()) {
-      const Word w = values[3];
-      const Word error = wrapping_subtract(w < 0 ? ~w : w, remaining_length(values));
-      out[3] = wrapping_add(error, error) | (w < 0 ? 1 : 0);
+    if (is_rotation()) {
+      out[w] = residual_of_w(values);
     }
-    remember(old, values);
   }
 
   /// The inverse, in place.
-  void to_values(const ComponentTable* old, Slot slot, std::span<Word> words) {
-    const Word last = special() ? words[3] : 0;
-    for (std::size_t field = 0; field < words.size(); ++field) {
-      words[field] = wrapping_add(words[field], guess(old, slot, field));
+  void to_values(Word* words) {
+    for (std::size_t field = 0; Word & last : last_new_) {
+      words[field] = last = is_rotation() && field == w ? word_of_w(words, words[w])
+                                                        : wrapping_add(words[field], last);
+      ++field;
     }
-    if (special()) {
-      const Word size = wrapping_add(last >> 1, remaining_length(words)) & INT64_MAX;
-      words[3] = (last & 1) != 0 ? ~size : size;
-    }
-    remember(old, words);
   }
 
  private:
-  [[nodiscard]] Word guess(const ComponentTable* old, Slot slot, std::size_t field) const {
-    if (old == nullptr) {
-      return last_new_[field];
-    }
-    return wrapping_add(old->words(slot)[field], old->has_trends() ? old->trends(slot)[field] : 0);
-  }
-
-  void remember(const ComponentTable* old, std::span<const Word> values) {
-    if (old == nullptr) {
-      std::ranges::copy(values, last_new_.begin());
-    }
-  }
-
   // A unit quaternion's w follows from x, y and z, but for its sign and a little rounding. Unlike
   // dropping the largest of the four, this loses nothing, and leaves the others easy to predict.
-  [[nodiscard]] Word remaining_length(std::span<const Word> quaternion) const {
+  [[nodiscard]] Word remaining_length(const Word* xyz) const {
     Word square = unit_ * unit_;
-    for (const Word word : quaternion.first(3)) {
+    for (const Word word : std::span(xyz, w)) {
       const Word bounded = std::clamp(word, -unit_, unit_);
       square -= bounded * bounded;
     }

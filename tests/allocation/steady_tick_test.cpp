@@ -1,6 +1,8 @@
 #include "allocation/counting_new.hpp"
 #include "ecs/kinds.hpp"
 #include "ecs/schedule_fixture.hpp"
+#include "network/session.hpp"
+#include "replication/publisher.hpp"
 #include "support/shipped.hpp"
 
 namespace orrery::test {
@@ -31,6 +33,39 @@ TEST(SteadyTick, HelloCubeAllocatesNothing) {
   expect_steady("hello-cube", 60, 3, {"degrees_per_second=77"});
 }
 TEST(SteadyTick, SwarmAllocatesNothing) { expect_steady("swarm", 60, 3, {"movers=5000"}); }
+
+TEST(SteadySnapshot, ItAllocatesNothingForEachBlockOrClient) {
+  const auto simulation = load_shipped("swarm", {.overrides = {"movers=5000", "side=320"}});
+  server::ServerState state;
+  server::Publisher publisher(simulation->world(), simulation->pool(), state.feed);
+  state.welcome.schema = publisher.schema();
+  const server::TimePoint now;
+  std::deque<server::Session> sessions;
+  for (std::uint64_t client = 0; client < 30; ++client) {
+    const std::array<std::uint64_t, 3> capabilities{0, protocol::capability::packed, protocol::capability::all};
+    sessions.emplace_back(state, now).receive(
+        protocol::encode(protocol::Hello{.capabilities = capabilities.at(client % 3)}), now);
+  }
+  const auto snapshot = [&] {
+    simulation->tick();
+    const protocol::Frame echo = protocol::encode(protocol::Ack{simulation->world().time().tick});
+    return allocations_in([&] {
+      publisher.publish(simulation->world().time().tick);
+      state.collect();
+      for (server::Session& session : sessions) {
+        while (!session.output(now).empty()) {
+          session.sent(session.output(now).front().size(), now);
+        }
+        session.receive(echo, now);
+      }
+    });
+  };
+  for (int warm_up = 0; warm_up < 40; ++warm_up) {
+    snapshot();
+  }
+  EXPECT_LT(snapshot(), sessions.size());
+  EXPECT_GT(state.feed.progress().blocks, 1000U);
+}
 
 using Features = ScheduleFixture;
 

@@ -14,7 +14,7 @@ add_executable(orrery-bench
   simulations/tenfold.cpp simulations/threads.cpp simulations/turning.cpp simulations/turning_by_libm.cpp
   server/capacity.cpp server/checkpoint.cpp server/colyseus.cpp server/idle.cpp server/jitter.cpp
   server/live_run.cpp server/one_more_client.cpp server/own_replicator.cpp server/replication.cpp
-  server/scaling.cpp
+  server/scaling.cpp server/serving.cpp
   ../e2e/process.cpp ../e2e/raw_socket.cpp)
 target_include_directories(orrery-bench PRIVATE . ..)
 target_compile_definitions(orrery-bench PRIVATE

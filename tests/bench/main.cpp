@@ -34,6 +34,7 @@ std::vector<Workload> workloads() {
       {"replication", replication},
       {"idle", idle},
       {"jitter", jitter},
+      {"serving", serving},
       {"scaling", scaling},
       {"capacity", capacity},
   };

@@ -28,6 +28,7 @@ void replication(Report& report);
 void one_more_client(Report& report);
 void idle(Report& report);
 void jitter(Report& report);
+void serving(Report& report);
 void scaling(Report& report);
 void capacity(Report& report);
 

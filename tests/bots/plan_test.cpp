@@ -35,6 +35,19 @@ TEST(Plan, EachScriptHasItsShareAtEveryPointOfARamp) {
   }
 }
 
+TEST(Plan, EachScriptHasItsShareOfBotsThatDecode) {
+  const auto decoders = [](double share) {
+    std::array<int, 2> counts{};
+    for (const Assignment& bot : make_plan(std::vector<Stage>{{1, 2000}}, std::vector{9U, 1U}, share)) {
+      counts.at(bot.script) += bot.decodes ? 1 : 0;
+    }
+    return counts;
+  };
+  EXPECT_EQ(decoders(0.05), (std::array{90, 10}));
+  EXPECT_EQ(decoders(1), (std::array{1800, 200}));
+  EXPECT_EQ(decoders(0), (std::array{0, 0}));
+}
+
 TEST(Plan, StagesWithNoBotsOrTooManyAreRefused) {
   const auto plan = [](const std::vector<Stage>& stages) { make_plan(stages, std::vector{1U}); };
   EXPECT_THROWS(plan({{5, 0}}), "no bot");

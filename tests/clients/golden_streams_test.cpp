@@ -49,7 +49,7 @@ json line_of(std::uint64_t tick, const protocol::Struct& event) {
 }
 
 class GoldenStream : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Encodings, GoldenStream, testing::Values("plain", "packed"));
+INSTANTIATE_TEST_SUITE_P(Encodings, GoldenStream, testing::Values("plain", "packed", "compact"));
 
 TEST_P(GoldenStream, ItDecodesToTheRecordedStateAnswersAndEvents) {
   std::vector<json> heard;

@@ -244,5 +244,32 @@ TEST(ShippedBots, AMixOfThemRampsUpPlaysHeroesAndLeaves) {
   EXPECT_TRUE(report["values"].contains("catch_up_ms"));
 }
 
+TEST_F(ScriptedBots, ABotThatDoesNotDecodePlaysOnAndIsToldWhyItHasNoReplica) {
+  serve_game();
+  const std::string playing = R"(
+    bot.connect{join = {name = "ann"}}
+    assert(not bot.decodes and bot.command("Spawn", {x = 30}).accepted)
+    assert(bot.snapshot() < bot.snapshot())
+  )";
+  EXPECT_GT(run(playing, {"--decode", "0"})["snapshots"], 2);
+  EXPECT_EQ(run(playing + "bot.entities()", {"--decode", "0"}, 1)["script_errors"], 1);
+  EXPECT_THAT(bots_->err(), HasSubstr("--decode has left this bot no replica"));
+}
+
+// They are more than one thread takes before another is used.
+TEST_F(ScriptedBots, PlayersOnSeveralIoThreadsAllHearTheirAnswersAndOneAnother) {
+  serve_game({"--io-threads", "3"});
+  Process& bots = bots_.emplace(Words{"orrery-bots", address_, "--count", "150", "--duration", "50",
+                                      "--script", scratch_.write("a.lua", R"(
+    bot.connect{join = {name = "bot" .. bot.id}}
+    while #bot.entities("Badge") < 150 do bot.wait(0.2) end
+    assert(bot.command("Shout", {to = "all"}).accepted)
+    for _ = 1, 150 do bot.event("Heard") end
+    bot.count("finished")
+  )")});
+  EXPECT_EQ(bots.wait(), 0) << bots.err();
+  EXPECT_EQ(json::parse(bots.out())["counts"]["finished"], 150);
+}
+
 }  // namespace
 }  // namespace orrery::test

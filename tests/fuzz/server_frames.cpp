@@ -55,7 +55,7 @@ bool follow_server(std::string_view input) {
 /// The start of each golden stream, up to the first answer, which would be to no command.
 Inputs server_seeds() {
   Inputs seeds;
-  for (const char* name : {"golden/zoo.packed.bin", "golden/zoo.plain.bin"}) {
+  for (const char* name : {"golden/zoo.packed.bin", "golden/zoo.plain.bin", "golden/zoo.compact.bin"}) {
     const std::string stream = read_test_file(name);
     protocol::FrameReader reader(protocol::max_server_payload);
     std::size_t end = 0;
@@ -79,6 +79,7 @@ const test::Transcript& golden_packed() {
 }
 
 /// The pieces are a keyframe and its deltas.
+template <bool Compact>
 bool apply_packed(std::string_view input) {
   static const protocol::Schema schema = golden_packed().all<protocol::Welcome>().front().schema;
   protocol::MemoryBudget budget(client_memory);
@@ -91,8 +92,10 @@ bool apply_packed(std::string_view input) {
       // A copy, so that a read past its end is caught.
       const std::vector<char> bytes(piece.begin(), piece.end());
       block.packed = std::as_bytes(std::span(bytes));
-      reader.unpack({&block, 1}, schema, budget);
-      reader.prefetch(0, state);
+      block.compact = Compact;
+      reader.unpack(0, block, schema, budget);
+      reader.prefetch_turnover(0, state);
+      reader.prefetch_changes(0, state);
       reader.apply(0, state, nobody);
       block.header.baseline = 0;
     }
@@ -116,9 +119,25 @@ Inputs packed_seeds() {
   return seeds;
 }
 
+/// Each block ends with no copies. The last of a stream then copies slot 0 to slot 50.
+Inputs compact_seeds() {
+  Inputs seeds;
+  for (const std::string& seed : packed_seeds()) {
+    Inputs pieces;
+    for (const std::string_view piece : split_pieces(seed)) {
+      pieces.push_back(std::string(piece) + '\0');
+    }
+    seeds.push_back(join_pieces(pieces));
+    pieces.push_back({0, 0, 0, 0, 1, 50, 99, 2, 1, 1, 3});
+    seeds.push_back(join_pieces(pieces));
+  }
+  return seeds;
+}
+
 }  // namespace
 
 const Target server_frames{"server_frames", follow_server, server_seeds};
-const Target packed_blocks{"packed_blocks", apply_packed, packed_seeds};
+const Target packed_blocks{"packed_blocks", apply_packed<false>, packed_seeds};
+const Target compact_blocks{"compact_blocks", apply_packed<true>, compact_seeds};
 
 }  // namespace orrery::fuzz

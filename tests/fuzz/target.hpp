@@ -22,13 +22,14 @@ struct Target {
 extern const Target client_frames;
 extern const Target server_frames;
 extern const Target packed_blocks;
+extern const Target compact_blocks;
 extern const Target scenes;
 extern const Target checkpoints;
 extern const Target journals;
 extern const Target requests;
 
 inline std::vector<Target> all_targets() {
-  return {client_frames, server_frames, packed_blocks, scenes, checkpoints, journals, requests};
+  return {client_frames, server_frames, packed_blocks, compact_blocks, scenes, checkpoints, journals, requests};
 }
 
 /// Takes a path from the tests' folder.

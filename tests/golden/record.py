@@ -1,4 +1,4 @@
-"""Records a new golden stream from the zoo: record.py plain|packed FILE. See README.md."""
+"""Records a new golden stream from the zoo: record.py ENCODING FILE. See README.md."""
 
 import socket
 import sys
@@ -13,6 +13,7 @@ from orrery._internal.schema import Use
 from orrery._internal.tables import Scalar, Table
 
 SNAPSHOT = 4
+CAPABILITIES = {"plain": 0, "packed": 1, "compact": 3}
 HOME = View(0, 0, 60, 20)
 
 
@@ -38,14 +39,16 @@ def script(welcome_frame: bytes) -> dict[int, bytes]:
 
 
 def record(encoding: str) -> bytes:
-    version, packed = Scalar("H", 1), Scalar("Q", encoding == "packed")
-    hello = (version, version, "record", packed, writing._views([HOME, View(200, 8, 4, 4)]))
+    version, wanted = Scalar("H", 1), Scalar("Q", CAPABILITIES[encoding])
+    hello = (version, version, "record", wanted, writing._views([HOME, View(200, 8, 4, 4)]))
     server = Server("test-zoo-server", "zoo", "--tick-rate", "4", "--snapshot-rate", "4")
     with server, socket.create_connection(("127.0.0.1", server.port), 30) as connection:
         connection.sendall(writing._frame(1, hello) + writing.ack(0))
         received = []
         for frame in frames(connection):
             received.append(frame)
+            if frame[4] % 2 == 1:
+                continue
             root = Table.root(frame[4:])
             if len(received) == 1:
                 cues = script(frame)

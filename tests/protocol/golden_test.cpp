@@ -34,7 +34,7 @@ void expect_golden(const std::string& name, const Frame& frame) {
   }
   const Frame pinned = golden(name, line);
   // The widths of a packed block's runs are the encoder's choice.
-  EXPECT_TRUE(name.starts_with("packed") ? frame.size() <= pinned.size() : frame == pinned)
+  EXPECT_TRUE(name.starts_with("packed") || name.starts_with("compact") ? frame.size() <= pinned.size() : frame == pinned)
       << "it is now encoded as\n"
       << line;
 }
@@ -140,6 +140,29 @@ TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
     EXPECT_TRUE(apply_frame(golden(name + "_delta"), state));
     EXPECT_EQ(state.checksum(), stream.state().checksum());
   }
+}
+
+TEST(Golden, ACompactStreamHasItsPinnedBytes) {
+  const Schema schema = golden_schema();
+  const BlockFormat compact{.compact = true};
+  TestStream stream(schema, 300);
+  const auto add = [&](std::uint64_t id, Word x) {
+    const Slot slot = stream.enter(id);
+    stream.set(slot, 1, {4, 0x3f000000, 0x6b6f});
+    stream.set(slot, 3, {x, 0, -7});
+  };
+  add((1ULL << 32) + 5, 1000);
+  expect_golden("compact_keyframe", stream.keyframe(1ULL << 33, compact));
+  stream.set(0, 3, {1050, 0, -7});
+  add((3ULL << 32) + 900, -2000);
+  add((1ULL << 32) + 2, -2000);
+  stream.set(stream.enter((1ULL << 32) + 6), 0, {});
+  expect_golden("compact_delta", stream.delta((1ULL << 33) + 3, compact));
+
+  StreamState state(schema);
+  EXPECT_TRUE(apply_frame(golden("compact_keyframe"), state));
+  EXPECT_TRUE(apply_frame(golden("compact_delta"), state));
+  EXPECT_EQ(state.checksum(), stream.state().checksum());
 }
 
 }  // namespace

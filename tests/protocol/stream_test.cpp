@@ -19,6 +19,8 @@ using Contents = std::map<Slot, std::pair<std::uint64_t, std::map<std::size_t, V
 
 enum : std::uint8_t { tag, pair, reals, place, turn, path };
 
+const BlockFormat compact{.compact = true};
+
 Schema every_kind() {
   const FieldSchema stepped{"s", ValueKind::float32, 0.001};
   return {{.name = "Tag", .fields = {}, .enableable = true},
@@ -106,11 +108,11 @@ class Stream : public testing::Test {
   std::mt19937_64 random{1};
 };
 
-TEST_F(Stream, DeltasAndKeyframesReproduceRandomChangesInBothEncodings) {
+TEST_F(Stream, DeltasAndKeyframesReproduceRandomChangesInEveryEncoding) {
   Contents model;
-  const std::array formats{BlockFormat{Encoding::plain}, BlockFormat{Encoding::packed}};
+  const std::array formats{BlockFormat{Encoding::plain}, BlockFormat{Encoding::packed}, compact};
   // By format. The second of each starts afresh from every keyframe, and takes the next delta.
-  std::array<std::array<std::optional<StreamState>, 2>, 2> followers;
+  std::array<std::array<std::optional<StreamState>, 2>, 3> followers;
   for (std::uint64_t tick = 1; tick <= 200; ++tick) {
     for (Slot slot = 0; slot < 80; ++slot) {
       change_at_random(model, slot, tick);
@@ -237,6 +239,76 @@ TEST_F(Stream, AFewBytesCannotMakeAReaderAllocatePastItsBudget) {
   TestStream sparse(schema, 1);
   sparse.writer().enter(1'000'000, 1);
   expect_refused(sparse.keyframe(1));
+}
+
+// The follower also takes the next deltas, which shows that a copy starts with no trend.
+TEST_F(Stream, CompactReproducesNewcomersThatAreLikeTheirNeighbours) {
+  BlockFormat some = compact;
+  some.components = {true, false, false, true, false, false};
+  StreamState follower(schema);
+  StreamState partial(schema);
+  std::size_t bytes = 0;
+  std::size_t packed_bytes = 0;
+  for (std::uint64_t tick = 1; tick <= 200; ++tick) {
+    for (Slot slot = 0; slot < 40; ++slot) {
+      if (stream.state().id(slot) != 0 && random() % 8 == 0) {
+        stream.writer().remove(slot, true);
+      }
+      if (stream.state().id(slot) == 0 && random() % 2 == 0) {
+        stream.writer().enter(slot, (random() >> 30) | 1);
+        stream.set(slot, tag, {}, slot % 7 == 0 ? Presence::disabled : Presence::enabled);
+        stream.set(slot, pair, {123'456, slot % 5 == 0 ? static_cast<Word>(random()) : -654'321});
+        stream.set(slot, turn, {0, 600, 0, -800});
+      }
+      if (stream.state().id(slot) != 0) {
+        stream.set(slot, place, {static_cast<Word>(tick * slot), 0, 5});
+      }
+    }
+    packed_bytes += stream.changes(tick).size();
+    ASSERT_TRUE(apply_frame(stream.changes(tick, some), partial)) << "tick " << tick;
+    const Frame frame = stream.delta(tick, compact);
+    bytes += frame.size();
+    ASSERT_TRUE(apply_frame(frame, follower)) << "tick " << tick;
+    ASSERT_EQ(contents(follower), contents(stream.state()));
+  }
+  EXPECT_LT(bytes, packed_bytes * 2 / 3);
+}
+
+TEST_F(Stream, CompactSendsInFullANewcomerThatDiffersBeyondTheMask) {
+  const Schema wide{{"Wide", std::vector<FieldSchema>(40, {"f"})}};
+  TestStream own(wide, 1);
+  StreamState follower(wide);
+  std::vector<std::size_t> sizes;
+  for (const std::size_t field : {0U, 31U, 32U}) {
+    std::vector<Word> words(40, 1000);
+    words[field] = 7;
+    own.set(own.enter(field + 1), 0, words);
+    const Frame frame = own.delta(field + 1, compact);
+    ASSERT_TRUE(apply_frame(frame, follower));
+    sizes.push_back(frame.size());
+  }
+  EXPECT_LT(sizes[1], 40U);
+  EXPECT_GT(sizes[2], 80U);
+  EXPECT_EQ(contents(follower), contents(own.state()));
+}
+
+TEST_F(Stream, ACopyOfAModelThatWillNotDoIsRefused) {
+  stream.set(stream.enter(1), pair, {1, 2});
+  stream.keyframe(1);
+  stream.set(stream.enter(2), pair, {1, 3});
+  const Frame copy = stream.delta(2, compact);
+  const auto apply_to = [&](std::optional<std::size_t> component) {
+    TestStream other(schema, 9);
+    StreamState state(schema);
+    if (component) {
+      other.set(other.enter(1), *component, std::vector<Word>(schema[*component].fields.size()));
+    }
+    apply_frame(other.keyframe(1), state);
+    apply_frame(copy, state);
+  };
+  EXPECT_THROWS(apply_to(std::nullopt), "copies slot 0, which is vacant");
+  EXPECT_THROWS(apply_to(path), "has a buffer");
+  EXPECT_THROWS(apply_to(tag), "a field that its model lacks");
 }
 
 }  // namespace

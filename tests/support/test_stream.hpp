@@ -35,7 +35,7 @@ class TestStream {
 
   /// The changes since the last block, which it leaves pending. Empty if there are none.
   protocol::Frame changes(std::uint64_t tick, const protocol::BlockFormat& format = {}) {
-    return writer_.encode_changes({id_, {}, tick, tick_}, format).value_or(protocol::Frame{});
+    return copy_of(writer_.encode_changes({id_, {}, tick, tick_}, format).value_or(protocol::Bytes{}));
   }
 
   protocol::Frame delta(std::uint64_t tick, const protocol::BlockFormat& format = {}) {
@@ -43,10 +43,12 @@ class TestStream {
   }
 
   protocol::Frame keyframe(std::uint64_t tick, const protocol::BlockFormat& format = {}) {
-    return commit(tick, writer_.encode_keyframe(state_, {id_, {}, tick}, format));
+    return commit(tick, copy_of(writer_.encode_keyframe(state_, {id_, {}, tick}, format)));
   }
 
  private:
+  static protocol::Frame copy_of(protocol::Bytes frame) { return {frame.begin(), frame.end()}; }
+
   protocol::Frame commit(std::uint64_t tick, protocol::Frame frame) {
     tick_ = tick;
     writer_.begin(state_);
@@ -65,7 +67,7 @@ inline bool apply_block(const protocol::Block& block, protocol::StreamState& sta
                         protocol::MemoryBudget& budget) {
   protocol::BlockObserver nobody;
   protocol::BlockReader reader;
-  reader.unpack({&block, 1}, state.schema(), budget);
+  reader.unpack(0, block, state.schema(), budget);
   reader.apply(0, state, nobody);
   return block.checksum == state.checksum();
 }

@@ -146,6 +146,13 @@ int api_snapshot(lua_State* lua, ScriptedBot& scripted) {
 
 // The replica.
 
+const client::Replica& replica_of(ScriptedBot& scripted) {
+  if (!scripted.assignment().decodes) {
+    throw std::invalid_argument("--decode has left this bot no replica: ask bot.decodes first");
+  }
+  return scripted.bot().session().replica();
+}
+
 std::size_t component_at(lua_State* lua, int index, const client::Replica& replica) {
   const std::string_view name = text_at(lua, index);
   if (const auto component = protocol::find_component(replica.schema(), name)) {
@@ -173,7 +180,7 @@ int api_entity(lua_State* lua, ScriptedBot& scripted) {
 }
 
 int api_get(lua_State* lua, ScriptedBot& scripted) {
-  const client::Replica& replica = scripted.bot().session().replica();
+  const client::Replica& replica = replica_of(scripted);
   const std::size_t component = component_at(lua, 2, replica);
   const auto entity = replica.find(static_cast<std::uint64_t>(luaL_optinteger(lua, 1, 0)));
   if (!entity || !entity->enabled(component)) {
@@ -184,7 +191,7 @@ int api_get(lua_State* lua, ScriptedBot& scripted) {
 }
 
 int api_entities(lua_State* lua, ScriptedBot& scripted) {
-  const client::Replica& replica = scripted.bot().session().replica();
+  const client::Replica& replica = replica_of(scripted);
   const bool all = lua_isnoneornil(lua, 1);
   const std::size_t component = all ? 0 : component_at(lua, 1, replica);
   std::vector<std::uint64_t> ids;
@@ -204,7 +211,7 @@ int api_entities(lua_State* lua, ScriptedBot& scripted) {
 
 int api_nearest(lua_State* lua, ScriptedBot& scripted) {
   const client::Session& session = scripted.bot().session();
-  const client::Replica& replica = session.replica();
+  const client::Replica& replica = replica_of(scripted);
   const std::size_t component = component_at(lua, 1, replica);
   const double x = luaL_checknumber(lua, 2);
   const double z = luaL_checknumber(lua, 3);
@@ -379,7 +386,7 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
 
 void install_api(lua_State* lua, ScriptedBot& scripted) {
   const RunOptions& run_options = scripted.context().run_options;
-  protocol::Fields constants{{"id", scripted.assignment().bot}};
+  protocol::Fields constants{{"id", scripted.assignment().bot}, {"decodes", scripted.assignment().decodes}};
   if (run_options.view) {
     constants.emplace_back("view_size", *run_options.view);
   }

@@ -1,4 +1,5 @@
 -- A player of `heroes`. It runs for the nearest target, and now and then places one of its own.
+-- One that keeps no replica runs about blindly.
 local step = 0.1
 
 bot.connect{join = {name = "hunter " .. bot.id}, view = false}
@@ -38,16 +39,28 @@ local target
 local place_at = bot.time() + 4 * math.random()
 bot.count("targets_taken", 0)
 
+-- Gives where it is, and where it wants to go.
+local function look()
+  if not bot.decodes then
+    local world = bot.server()
+    target = target or {x = world.min_x + math.random() * (world.max_x - world.min_x),
+                        z = world.min_z + math.random() * (world.max_z - world.min_z)}
+    return target, {x = 0, z = 0}
+  end
+  local here = bot.get(me, "Position")
+  if here and not bot.get(target, "Target") then
+    target = bot.nearest("Target", here.x, here.z)
+  end
+  return here, bot.get(target, "Position") or here
+end
+
 while true do
   bot.wait(step)
   count_targets_taken()
 
-  local here = bot.get(me, "Position")
+  local here, there = look()
   if here then
-    if not bot.get(target, "Target") then
-      target = bot.nearest("Target", here.x, here.z)
-    end
-    steer_towards(here, bot.get(target, "Position") or here)
+    steer_towards(here, there)
     if bot.time() >= place_at then
       place_target_near(here)
       place_at = bot.time() + 2 + 4 * math.random()

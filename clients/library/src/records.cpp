@@ -11,6 +11,64 @@ using Kind = Stream::Kind;
 Records::Records(const protocol::Schema& schema, protocol::MemoryBudget& budget, Witness witness)
     : schema_(&schema), budget_(&budget), witness_(std::move(witness)) {}
 
+// The way to a stream's rows is a chain of cache misses, and the processor has only so many under way.
+// So each link is fetched some blocks ahead, in small bursts with other work between them.
+template <class Apply>
+void Records::each_in_turn(std::span<const protocol::Block> blocks, protocol::BlockReader& reader,
+                           Apply apply) {
+  std::size_t unpacked = 0;
+  std::size_t unpack_from = 0;
+  const auto unpack_for = [&](std::size_t place, std::size_t ahead) {
+    for (; unpacked <= place + ahead && unpacked < blocks.size() && place >= unpack_from; ++unpacked) {
+      unpack_from = reader.unpack(unpacked, blocks[unpacked], *schema_, *budget_) ? 0 : unpacked + 1;
+    }
+  };
+  const auto with_stream = [&](std::size_t place, std::size_t end, auto visit) {
+    if (const Stream* stream = place < end ? stream_for(blocks[place], place) : nullptr) {
+      visit(*stream, place);
+    }
+  };
+  const auto fetch_stream = [](const Stream& own, std::size_t) { protocol::prefetch_object(own); };
+  const auto fetch_tables = [](const Stream& own, std::size_t) { own.state.prefetch_tables(); };
+  const auto fetch_turnover = [&](const Stream& own, std::size_t place) {
+    reader.prefetch_turnover(place, own.state);
+  };
+  const auto fetch_changes = [&](const Stream& own, std::size_t place) {
+    reader.prefetch_changes(place, own.state);
+    prefetch_records(own, reader.comings(place));
+  };
+
+  constexpr std::size_t lead = 4;
+  for (std::size_t place = 0; place < lead; ++place) {
+    with_stream(place, blocks.size(), fetch_stream);
+  }
+  unpack_for(0, 0);
+  for (std::size_t place = 0; place + 1 < lead; ++place) {
+    with_stream(place, blocks.size(), fetch_tables);
+  }
+  unpack_for(0, 1);
+  with_stream(0, unpacked, fetch_turnover);
+  with_stream(0, unpacked, fetch_changes);
+  for (std::size_t place = 0; place < blocks.size(); ++place) {
+    with_stream(place + lead, blocks.size(), fetch_stream);
+    with_stream(place + lead - 1, blocks.size(), fetch_tables);
+    with_stream(place + 1, unpacked, fetch_turnover);
+    unpack_for(place, 2);
+    with_stream(place + 1, unpacked, fetch_changes);
+    apply(blocks[place], place);
+  }
+}
+
+void Records::prefetch_records(const Stream& stream, const protocol::BlockReader::Comings& comings) {
+  const Roster& roster = roster_of(stream);
+  for (const std::span<const std::uint64_t> ids : {comings.entering, comings.copies}) {
+    std::ranges::for_each(ids, [&](std::uint64_t id) { roster.prefetch(id); });
+  }
+  for (const std::span<const Slot> slots : {comings.left, comings.destroyed}) {
+    std::ranges::for_each(slots, [&](Slot slot) { roster.prefetch(stream.state.id(slot)); });
+  }
+}
+
 std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
                                           std::span<const protocol::Block> blocks,
                                           protocol::BlockReader& reader) {
@@ -23,19 +81,15 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
     }
   };
   std::vector<std::uint64_t> failed;
-  while (!blocks.empty()) {
-    const std::size_t count = prepare(blocks, reader);
-    for (std::size_t place = 0; const protocol::Block& block : blocks.first(count)) {
-      if (!apply_block(block, place++, reader)) {
-        // What is wrong is not worth a stand-in.
-        drop(block.header.stream, horizon_);
-        budget_->require(awaited_.size() * sizeof(Stream));
-        awaited_.insert(block.header.stream);
-        failed.push_back(block.header.stream);
-      }
+  each_in_turn(blocks, reader, [&](const protocol::Block& block, std::size_t place) {
+    if (!apply_block(block, place, reader)) {
+      // What is wrong is not worth a stand-in.
+      drop(block.header.stream, horizon_);
+      budget_->require(awaited_.size() * sizeof(Stream));
+      awaited_.insert(block.header.stream);
+      failed.push_back(block.header.stream);
     }
-    blocks = blocks.subspan(count);
-  }
+  });
   for (const std::uint64_t id : snapshot.dropped) {
     drop(id, snapshot.tick);
     awaited_.erase(id);
@@ -51,39 +105,12 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
 }
 
 Stream* Records::stream_for(const protocol::Block& block, std::size_t place) {
-  auto& [id, stream] = recent_[place];
+  auto& [id, stream] = recent_[place % recent_.size()];
   if (stream == nullptr || id != block.header.stream) {
     const auto found = streams_.find(id = block.header.stream);
     stream = found != streams_.end() ? found->second.get() : nullptr;
   }
   return stream;
-}
-
-// The way to a stream's rows is a chain of cache misses. Walking several side by side hides most.
-std::size_t Records::prepare(std::span<const protocol::Block> blocks,
-                             protocol::BlockReader& reader) {
-  std::size_t count = std::min(blocks.size(), recent_.size());
-  const auto each_stream = [&](auto visit) {
-    for (std::size_t place = 0; place < count; ++place) {
-      if (const Stream* stream = stream_for(blocks[place], place)) {
-        visit(*stream, place);
-      }
-    }
-  };
-  each_stream([](const Stream& stream, std::size_t) { protocol::prefetch_object(stream); });
-  each_stream([](const Stream& stream, std::size_t) { stream.state.prefetch_tables(); });
-  count = reader.unpack(blocks, *schema_, *budget_);
-  each_stream(
-      [&](const Stream& stream, std::size_t place) { reader.prefetch(place, stream.state); });
-  each_stream([&](const Stream& stream, std::size_t place) {
-    const auto [left, destroyed, entering] = reader.comings(place);
-    const Roster& roster = roster_of(stream);
-    std::ranges::for_each(entering, [&](std::uint64_t id) { roster.prefetch(id); });
-    for (const std::span<const Slot> slots : {left, destroyed}) {
-      std::ranges::for_each(slots, [&](Slot slot) { roster.prefetch(stream.state.id(slot)); });
-    }
-  });
-  return count;
 }
 
 bool Records::apply_block(const protocol::Block& block, std::size_t place,
@@ -200,7 +227,9 @@ void Records::entered(std::span<const Slot> slots) {
 
 void Records::changing(std::span<const Slot> slots) {
   for (const Slot slot : witness_ ? slots : std::span<const Slot>{}) {
-    note(current_->state.id(slot));
+    if (const std::uint64_t id = current_->state.id(slot); id != 0) {
+      note(id);
+    }
   }
 }
 

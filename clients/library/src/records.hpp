@@ -42,9 +42,10 @@ class Records final : private protocol::BlockObserver {
   [[nodiscard]] std::size_t size() const;
 
  private:
-  /// Unpacks the first few, and returns how many.
-  std::size_t prepare(std::span<const protocol::Block> blocks, protocol::BlockReader& reader);
-  /// `place` is its position among those.
+  /// Calls `apply(block, place)` for each, once the reader has unpacked it by that number.
+  template <class Apply>
+  void each_in_turn(std::span<const protocol::Block> blocks, protocol::BlockReader& reader, Apply apply);
+  void prefetch_records(const Stream& stream, const protocol::BlockReader::Comings& comings);
   bool apply_block(const protocol::Block& block, std::size_t place, protocol::BlockReader& reader);
   /// Null if there is no such stream.
   Stream* stream_for(const protocol::Block& block, std::size_t place);
@@ -66,7 +67,7 @@ class Records final : private protocol::BlockObserver {
   Witness witness_;
   std::unordered_map<std::uint64_t, std::unique_ptr<Stream>> streams_;
   /// Ids and streams, by place. One snapshot's blocks mostly come in the order of the last one's.
-  std::array<std::pair<std::uint64_t, Stream*>, protocol::BlockReader::max_unpacked> recent_{};
+  std::array<std::pair<std::uint64_t, Stream*>, 16> recent_{};
   std::map<std::tuple<std::uint64_t, protocol::Part, Stream::Kind>, Stream> stand_ins_;
   std::array<Roster, protocol::part_count> rosters_;
   std::uint64_t horizon_ = 0;

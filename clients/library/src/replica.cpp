@@ -94,6 +94,11 @@ void WritableReplica::clear() {
   std::ranges::for_each(ids, state_->callbacks.left);
 }
 
+void WritableReplica::skip(const protocol::Snapshot& snapshot) {
+  state_->tick = snapshot.tick;
+  state_->complete = snapshot.lag == 0;
+}
+
 std::vector<std::uint64_t> WritableReplica::apply(const protocol::Snapshot& snapshot,
                                                   std::span<const protocol::Block> blocks,
                                                   protocol::BlockReader& reader) {

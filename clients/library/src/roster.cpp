@@ -15,7 +15,7 @@ std::size_t Roster::place_of(std::uint64_t id) const {
 }
 
 void Roster::add(std::uint64_t id, Record record) {
-  if (4 * (size_ + 1) > 3 * entries_.size()) {
+  if (2 * (size_ + 1) > entries_.size()) {
     grow();
   }
   Entry& entry = entries_[place_of(id)];

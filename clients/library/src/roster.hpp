@@ -45,7 +45,11 @@ class Roster {
     }
   }
 
-  void prefetch(std::uint64_t id) const { protocol::prefetch_line(&entries_[home_of(id)]); }
+  void prefetch(std::uint64_t id) const {
+    const std::size_t home = home_of(id);
+    protocol::prefetch_line(&entries_[home]);
+    protocol::prefetch_line(&entries_[(home + 1) & (entries_.size() - 1)]);
+  }
 
   // After these, which record speaks is undecided until `elect`.
   void add(std::uint64_t id, Record record);

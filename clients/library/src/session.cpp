@@ -10,16 +10,14 @@ namespace orrery::client {
 using protocol::ProtocolError;
 
 Session::Session(const std::string& name, Options options)
-    : Session(name, std::move(options), SessionEvents(),
-              std::make_shared<protocol::BlockReader>()) {}
+    : Session(name, std::move(options), SessionEvents(), Decoding()) {}
 
-Session::Session(std::string name, Options options, SessionEvents events,
-                 std::shared_ptr<protocol::BlockReader> reader)
+Session::Session(std::string name, Options options, SessionEvents events, Decoding decoding)
     : name_(std::move(name)),
       options_(std::move(options)),
       participant_(options_),
       events_(std::move(events)),
-      block_reader_(std::move(reader)),
+      decoding_(std::move(decoding)),
       budget_(std::make_unique<protocol::MemoryBudget>(options_.max_memory)) {
   restart();
 }
@@ -32,11 +30,13 @@ void Session::restart() {
   views_serial_ = views_in_force_ = 0;
   snapshot_.reset();
   blocks_.clear();
+  first_borrowed_ = 0;
   pings_.clear();
   participant_.disconnect();
   const bool packed = options_.encoding == protocol::Encoding::packed;
+  const std::uint64_t wanted = decoding_.compact ? protocol::capability::all : protocol::capability::packed;
   send(protocol::encode(protocol::Hello{.client = name_,
-                                        .capabilities = packed ? protocol::capability::packed : 0,
+                                        .capabilities = packed ? wanted : 0,
                                         .views = options_.views,
                                         .token = options_.token,
                                         .world = options_.world}));
@@ -56,10 +56,48 @@ void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
   statistics_.bytes_received += bytes.size();
   received_ += bytes.size();
   while (!bytes.empty()) {
-    if (reader_.read(bytes)) {
+    if (!take_in_place(bytes, now) && reader_.read(bytes)) {
       std::visit([&](const auto& message) { handle(message, now); },
                  protocol::decode_server_message(reader_.payload()));
     }
+  }
+  keep_borrowed_blocks();
+}
+
+bool Session::take_in_place(protocol::Bytes& bytes, Clock::time_point now) {
+  protocol::Bytes rest = bytes;
+  const std::optional<protocol::Bytes> payload = snapshot_ ? reader_.read_in_place(rest) : std::nullopt;
+  if (!payload || !protocol::is_compact_block(*payload)) {
+    return false;
+  }
+  bytes = rest;
+  if (decoding_.reader) {
+    add_block(std::get<protocol::Block>(protocol::decode_server_message(*payload)), payload->size());
+  }
+  --blocks_to_come_;
+  apply_if_whole(now);
+  return true;
+}
+
+void Session::add_block(const protocol::Block& block, std::size_t bytes) {
+  snapshot_bytes_ += bytes + (2 * sizeof block);
+  budget_->require(snapshot_bytes_);
+  blocks_.push_back(block);
+}
+
+std::vector<std::byte>& Session::next_payload() {
+  if (payloads_used_ == payloads_.size()) {
+    payloads_.emplace_back();
+  }
+  return payloads_[payloads_used_++];
+}
+
+void Session::keep_borrowed_blocks() {
+  for (; first_borrowed_ < blocks_.size(); ++first_borrowed_) {
+    protocol::Bytes& packed = blocks_[first_borrowed_].packed;
+    std::vector<std::byte>& copy = next_payload();
+    copy.assign(packed.begin(), packed.end());
+    packed = copy;
   }
 }
 
@@ -126,7 +164,8 @@ void Session::handle(const protocol::Snapshot& snapshot, Clock::time_point now) 
     throw ProtocolError("a Snapshot came out of turn");
   }
   snapshot_ = snapshot;
-  snapshot_bytes_ = 0;
+  blocks_to_come_ = snapshot.blocks;
+  snapshot_bytes_ = payloads_used_ = 0;
   apply_if_whole(now);
 }
 
@@ -134,13 +173,13 @@ void Session::handle(const protocol::Block& block, Clock::time_point now) {
   if (!snapshot_) {
     throw ProtocolError("a Block came outside a snapshot");
   }
-  snapshot_bytes_ += reader_.payload().capacity() + (2 * sizeof block);
-  budget_->require(snapshot_bytes_);
-  if (payloads_.size() == blocks_.size()) {
-    payloads_.emplace_back();
+  if (decoding_.reader) {
+    keep_borrowed_blocks();
+    add_block(block, reader_.payload().capacity());
+    next_payload().swap(reader_.payload());
+    ++first_borrowed_;
   }
-  payloads_[blocks_.size()].swap(reader_.payload());
-  blocks_.push_back(block);
+  --blocks_to_come_;
   apply_if_whole(now);
 }
 
@@ -187,12 +226,16 @@ void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/
 }
 
 void Session::apply_if_whole(Clock::time_point now) {
-  if (!snapshot_ || blocks_.size() < snapshot_->blocks) {
+  if (blocks_to_come_ != 0 || !snapshot_) {
     return;
   }
   const protocol::Snapshot snapshot = std::move(*snapshot_);
   snapshot_.reset();
-  resync(replica_->apply(snapshot, blocks_, *block_reader_));
+  if (decoding_.reader) {
+    resync(replica_->apply(snapshot, blocks_, *decoding_.reader));
+  } else {
+    replica_->skip(snapshot);
+  }
   views_in_force_ = snapshot.views_serial;
   participant_.note(snapshot);
   if (snapshot.echo) {
@@ -202,8 +245,9 @@ void Session::apply_if_whole(Clock::time_point now) {
   }
   // Keyframes are far larger than the deltas that follow.
   constexpr std::size_t most_kept = std::size_t{1} << 20;
-  payloads_.resize(snapshot_bytes_ > most_kept ? 0 : blocks_.size());
+  payloads_.resize(snapshot_bytes_ > most_kept ? 0 : payloads_used_);
   blocks_.clear();
+  first_borrowed_ = 0;
   ++statistics_.snapshots;
   events_.snapshot_applied(now);
   if (options_.on_snapshot) {

@@ -28,6 +28,14 @@ struct SessionEvents {
       clock_read = [](Clock::time_point, Clock::time_point, std::uint64_t) {};
 };
 
+/// How a session reads snapshots.
+struct Decoding {
+  /// Sessions on one thread may share one. With none, it skips every block, and its replica stays empty.
+  std::shared_ptr<protocol::BlockReader> reader = std::make_shared<protocol::BlockReader>();
+  /// Whether it asks for packed blocks in their compact form.
+  bool compact = true;
+};
+
 class Session {
  public:
   /// A server whose keyframes fail this often, with no complete snapshot between, will not do
@@ -36,9 +44,7 @@ class Session {
 
   /// Throws ProtocolError if a view is not valid.
   Session(const std::string& name, Options options);
-  /// Sessions on one thread may share a reader.
-  Session(std::string name, Options options, SessionEvents events,
-          std::shared_ptr<protocol::BlockReader> reader);
+  Session(std::string name, Options options, SessionEvents events, Decoding decoding);
 
   /// Throws ProtocolError for a goodbye or for nonsense. The connection is then over.
   /// Throws std::invalid_argument at the welcome if the join payload does not fit the server.
@@ -84,6 +90,12 @@ class Session {
   void handle(const protocol::Event& event, Clock::time_point now) const;
   static void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
+  /// Takes a compact block where it lies, if the bytes start with a whole one.
+  bool take_in_place(protocol::Bytes& bytes, Clock::time_point now);
+  void add_block(const protocol::Block& block, std::size_t bytes);
+  /// Memory that lasts until the snapshot is applied.
+  std::vector<std::byte>& next_payload();
+  void keep_borrowed_blocks();
   void apply_if_whole(Clock::time_point now);
   void resync(const std::vector<std::uint64_t>& streams);
   void send(const protocol::Frame& frame);
@@ -92,7 +104,7 @@ class Session {
   Options options_;
   Participant participant_;
   SessionEvents events_;
-  std::shared_ptr<protocol::BlockReader> block_reader_;
+  Decoding decoding_;
   protocol::FrameReader reader_{0};
   std::vector<std::byte> output_;
   protocol::Welcome welcome_;
@@ -105,10 +117,14 @@ class Session {
   std::uint32_t views_serial_ = 0;
   std::uint32_t views_in_force_ = 0;
 
-  /// The snapshot that is arriving. Its blocks point into the payloads, whose memory is reused.
+  /// The snapshot that is arriving. Its blocks point into the payloads, whose memory is reused,
+  /// but for those from `first_borrowed_` on, which lie in the bytes that are being received.
   std::optional<protocol::Snapshot> snapshot_;
   std::vector<protocol::Block> blocks_;
   std::vector<std::vector<std::byte>> payloads_;
+  std::size_t payloads_used_ = 0;
+  std::size_t first_borrowed_ = 0;
+  std::uint32_t blocks_to_come_ = 0;
   std::size_t snapshot_bytes_ = 0;
   int failed_keyframes_ = 0;
 

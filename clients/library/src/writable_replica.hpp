@@ -24,6 +24,8 @@ class WritableReplica : public Replica {
   std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,
                                    std::span<const protocol::Block> blocks,
                                    protocol::BlockReader& reader);
+  /// For one that is given no blocks, and only follows the tick.
+  void skip(const protocol::Snapshot& snapshot);
 };
 
 }  // namespace orrery::client

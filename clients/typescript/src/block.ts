@@ -22,12 +22,27 @@ export interface ComponentChanges {
   bytes: number;
 }
 
+/** An entity that enters as a near copy of the one in the slot `model`. */
+export interface Copy {
+  slot: number;
+  model: number;
+  /** One word. */
+  id: Words;
+  /** A bit for each of the model's fields that has a difference. */
+  differing: number;
+  differences: Words;
+  /** What each of those took on the wire. */
+  bytes: number[];
+}
+
 export interface BlockContents {
   left: Uint32Array;
   destroyed: Uint32Array;
   entered: Uint32Array;
   ids: Words;
   components: ComponentChanges[];
+  /** Only a compact block has them. */
+  copies?: Copy[];
 }
 
 export interface Block {

@@ -8,6 +8,7 @@ import * as wire from './wire';
 
 export const VERSION = 1;
 const PACKED = 1n;
+const COMPACT = 2n;
 const MAX_RESYNC_STREAMS = 1024;
 
 export interface Greeting {
@@ -64,7 +65,7 @@ export function hello(greeting: Greeting, views: View[]): Uint8Array {
     const [nameAt, tokenAt, worldAt] = [name, token, world].map((text) =>
       builder.createString(text),
     );
-    const capabilities = encoding === 'plain' ? 0n : PACKED;
+    const capabilities = encoding === 'plain' ? 0n : PACKED | COMPACT;
     const viewsAt = addViews(builder, views);
     return wire.Hello.createHello(
       builder,

@@ -1,21 +1,37 @@
-// The layout of the `packed` encoding.
+// The layout of the `packed` encoding, and of its compact form.
 import {
   type Block,
   type BlockContents,
   type ComponentChanges,
+  type Copy,
   countElements,
   isTrending,
+  MAX_SLOTS,
 } from './block';
-import { ProtocolError } from './error';
+import { checkLimit, ProtocolError } from './error';
 import type { Component } from './schema';
 import type { Scratch } from './scratch';
 import { NO_SLOTS, Unpacker } from './unpacker';
-import type { Words } from './words';
+import { Words } from './words';
 
 export function openPacked(bytes: Uint8Array): Block {
   const input = new Unpacker(bytes);
   const stream = input.bigint();
-  const part = input.number();
+  return open(input, stream, input.number(), false);
+}
+
+/** A FlatBuffer starts with an offset, which is even. */
+export function isCompact(payload: Uint8Array): boolean {
+  return payload.length > 0 && payload[0] % 2 === 1;
+}
+
+export function openCompact(payload: Uint8Array): Block {
+  const input = new Unpacker(payload);
+  const part = Math.floor(input.number() / 2);
+  return open(input, input.bigint(), part, true);
+}
+
+function open(input: Unpacker, stream: bigint, part: number, compact: boolean): Block {
   const tick = input.number();
   const age = input.number();
   return {
@@ -24,7 +40,10 @@ export function openPacked(bytes: Uint8Array): Block {
     tick,
     baseline: age === 0 ? undefined : tick - (age - 1),
     checksum: input.uint32(),
-    read: (schema, scratch) => readContents(input, age === 0, schema, scratch),
+    read: (schema, scratch) => ({
+      ...readContents(input, age === 0, schema, scratch),
+      copies: compact ? readCopies(input, scratch) : [],
+    }),
   };
 }
 
@@ -59,6 +78,31 @@ function readIds(input: Unpacker, count: number, scratch: Scratch): Words {
     ids.setHalves(index, low, highs.halves[2 * index]);
   }
   return ids;
+}
+
+function readCopies(input: Unpacker, scratch: Scratch): Copy[] {
+  const copies: Copy[] = [];
+  const word = new Words(1);
+  for (let count = input.number(), next = 0, index = 0; count > 0; count--) {
+    const slot = checkLimit(next + input.number(), MAX_SLOTS - 1, 'slots');
+    next = slot + 1;
+    input.signed(word, 0);
+    const model = slot + word.number(0);
+    input.signed(word, 0);
+    index = (index + word.halves[0]) | 0;
+    const id = scratch.words(1);
+    id.setHalves(0, index, input.number() | 0);
+    const differing = checkLimit(input.number(), 0xffffffff, "a copy's mask");
+    const differences = scratch.words(32);
+    const bytes: number[] = [];
+    for (let bits = differing | 0; bits !== 0; bits &= bits - 1) {
+      const start = input.position;
+      input.signed(differences, bytes.length);
+      bytes.push(input.position - start);
+    }
+    copies.push({ slot, model, id, differing, differences, bytes });
+  }
+  return copies;
 }
 
 function readComponent(

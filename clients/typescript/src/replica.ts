@@ -145,6 +145,11 @@ export class Replica {
       stream.apply(changes);
       this.bytes[changes.component.index] += changes.bytes;
     }
+    for (const copy of contents.copies ?? []) {
+      stream.handleAt(copy.model);
+      this.roster.enter(stream, copy.slot, copy.id, 0);
+      stream.applyCopy(copy, this.bytes);
+    }
   }
 
   private standIn(stream: Stream, slots: Uint32Array): void {

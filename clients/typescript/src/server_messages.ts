@@ -1,7 +1,7 @@
 // Reads what a server sends.
 import type { Block } from './block';
 import { checkLimit, ProtocolError, type ReasonName } from './error';
-import { openPacked } from './packed';
+import { isCompact, openCompact, openPacked } from './packed';
 import { openPlain } from './plain';
 import { type Component, type Field, type Struct, USES, VALUE_KINDS, type Welcome } from './schema';
 import { toFields } from './values';
@@ -58,6 +58,7 @@ export type ServerMessage =
   | { kind: 'unknown' };
 
 export function decode(payload: Uint8Array): ServerMessage {
+  if (isCompact(payload)) return { kind: 'block', block: openCompact(payload) };
   const buffer = new CheckedBuffer(payload);
   if (payload.length < 8 || !wire.ServerFrame.bufferHasIdentifier(buffer)) {
     throw new ProtocolError('this is not an Orrery server');

@@ -1,5 +1,5 @@
 // One stream's slots: an id and some components in each.
-import type { ComponentChanges } from './block';
+import type { ComponentChanges, Copy } from './block';
 import type { Budget } from './budget';
 import { ProtocolError } from './error';
 import type { Component } from './schema';
@@ -35,7 +35,7 @@ export class Stream {
   }
 
   has(slot: number): boolean {
-    return slot < this.handles.length && this.handles[slot] !== VACANT;
+    return slot >= 0 && slot < this.handles.length && this.handles[slot] !== VACANT;
   }
 
   handleAt(slot: number): number {
@@ -69,6 +69,27 @@ export class Stream {
     for (const table of from.tables) {
       if (table?.has(at)) this.tableOf(table.component).copy(slot, table, at);
     }
+  }
+
+  /** For a slot that has just been filled. `bytes` is by component, and gains what each took. */
+  applyCopy(copy: Copy, bytes: Float64Array): void {
+    let { differing } = copy;
+    let next = 0;
+    for (const table of this.tables) {
+      if (!table?.has(copy.model)) continue;
+      if (table.component.buffer) {
+        throw new ProtocolError('a block copies an entity that has a buffer');
+      }
+      table.copy(copy.slot, table, copy.model);
+      for (const column of table.columns) {
+        if (differing & 1) {
+          bytes[table.component.index] += copy.bytes[next];
+          column.add(copy.slot, copy.differences, next++);
+        }
+        differing >>>= 1;
+      }
+    }
+    if (differing !== 0) throw new ProtocolError('a copy differs in a field that its model lacks');
   }
 
   apply(changes: ComponentChanges): void {

@@ -77,6 +77,7 @@ export class Table {
       this.buffers.set(slot, from.row(at));
     }
     this.columns.forEach((column, field) => column.copy(slot, from.columns[field], at));
+    for (const trends of this.trends) trends.setHalves(slot, 0, 0);
     this.presence[slot] = from.presence[at];
   }
 

@@ -29,6 +29,11 @@ export class Unpacker {
     return BigInt.asUintN(64, this.last.get(0));
   }
 
+  /** Reads a signed varint into one of the words. */
+  signed(words: Words, index: number): void {
+    this.finish(words, index, 0, true, 1);
+  }
+
   uint32(): number {
     return new DataView(this.bytes.buffer).getUint32(this.bytes.byteOffset + this.take(4), true);
   }

@@ -199,6 +199,7 @@ unsigned JobPool::available_threads() {
 void JobPool::run(std::size_t count, const void* job, Invoke invoke) {
   Batch batch{count, job, invoke};
   if (count > 1 && threads_ > 1) {
+    const detail::Trace::Scope span("parallel");
     crew_->run(batch);
   } else {
     batch.work(0);

@@ -32,11 +32,17 @@ std::span<const Rows> ChangeTracker::written_rows(ComponentId component) {
   return rows_;
 }
 
-std::span<const Rows> ChangeTracker::all_rows() {
+std::span<const Rows> ChangeTracker::all_rows() { return rows_in_pieces_of(UINT32_MAX / 2); }
+
+std::span<const Rows> ChangeTracker::pieces() { return rows_in_pieces_of(32 * block_rows); }
+
+std::span<const Rows> ChangeTracker::rows_in_pieces_of(std::uint32_t most) {
   rows_.clear();
   for (const Archetype* archetype : selection_.refresh()) {
     for (const auto& chunk : archetype->chunks()) {
-      rows_.push_back({chunk.get(), 0, chunk->count});
+      for (std::uint32_t row = 0; row < chunk->count; row += most) {
+        rows_.push_back({chunk.get(), row, std::min(row + most, chunk->count)});
+      }
     }
   }
   return rows_;

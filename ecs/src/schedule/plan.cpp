@@ -1,6 +1,7 @@
 #include "schedule/plan.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include <orrery/ecs/detail/trace.hpp>
 
@@ -81,9 +82,8 @@ void Plan::run(Phase phase) {
 
 void Plan::run(const Stage& stage) {
   Safety& safety = workspace_->world.storage().safety();
-  whole_.clear();
   pieces_.clear();
-  owners_.clear();
+  shares_.clear();
   for (Step* step : stage) {
     const std::size_t first = pieces_.size();
     step->prepare(pieces_);
@@ -93,20 +93,11 @@ void Plan::run(const Stage& stage) {
     if (!step->takes_world()) {
       safety.hold({this, "system", step->name(), step->accesses()});
     }
-    if (pieces_.back().chunk == nullptr) {
-      pieces_.pop_back();
-      whole_.push_back(step);
-    }
-    owners_.resize(pieces_.size(), step);
+    share_out(*step, first);
   }
   safety.set_running(!stage.front()->takes_world());
-  workspace_->pool.parallel_for(
-      whole_.size() + pieces_.size(), [this](std::size_t index, unsigned lane) {
-        const bool whole = index < whole_.size();
-        Step& step = *(whole ? whole_[index] : owners_[index - whole_.size()]);
-        const Trace::Scope span(step.name());
-        step.run(whole ? Rows{nullptr, 0, 1} : pieces_[index - whole_.size()], lane);
-      });
+  workspace_->pool.parallel_for(shares_.size(),
+                                [this](std::size_t index, unsigned lane) { run(shares_[index], lane); });
   safety.set_running(false);
   safety.release(this);
   for (Step* step : stage) {
@@ -115,6 +106,39 @@ void Plan::run(const Stage& stage) {
   for (std::size_t index = 0; workspace_->probe.ran && index < stage.size(); ++index) {
     workspace_->probe.ran(stage[index]->name(), stage[index]->accesses(),
                           stage[index]->runs_alone());
+  }
+}
+
+// Reading the clock costs as much as a hundred rows do, so there are only enough to balance the threads.
+void Plan::share_out(Step& step, std::size_t first_piece) {
+  if (pieces_.back().chunk == nullptr) {
+    pieces_.back() = {nullptr, 0, 1};
+    const auto is_whole = [this](const Share& share) { return pieces_[share.first].chunk == nullptr; };
+    shares_.insert(std::ranges::partition_point(shares_, is_whole), {&step, first_piece, pieces_.size()});
+    return;
+  }
+  const std::size_t wanted = 1 + (31 * (workspace_->pool.threads() - std::size_t{1}));
+  const std::size_t size = std::max<std::size_t>(1, (pieces_.size() - first_piece) / wanted);
+  for (std::size_t first = first_piece; first < pieces_.size(); first += size) {
+    shares_.push_back({&step, first, std::min(first + size, pieces_.size())});
+  }
+}
+
+// If a piece throws the others still run, as they would on other threads.
+void Plan::run(const Share& share, unsigned lane) const {
+  const Trace::Scope span(share.step->name());
+  const auto started = std::chrono::steady_clock::now();
+  std::exception_ptr failure;
+  for (std::size_t piece = share.first; piece < share.end; ++piece) {
+    try {
+      share.step->run(pieces_[piece], lane);
+    } catch (...) {
+      failure = failure ? failure : std::current_exception();
+    }
+  }
+  share.step->add_time(std::chrono::steady_clock::now() - started);
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 

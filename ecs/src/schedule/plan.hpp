@@ -38,9 +38,18 @@ class Plan {
   }
 
  private:
+  /// Some pieces of one step, which one thread runs in a row.
+  struct Share {
+    Step* step;
+    std::size_t first;
+    std::size_t end;
+  };
+
   /// Returns the step's stage.
   std::size_t add(std::unique_ptr<Step> step, Phase phase, std::size_t earliest);
   void run(const Stage& stage);
+  void share_out(Step& step, std::size_t first_piece);
+  void run(const Share& share, unsigned lane) const;
 
   Workspace* workspace_;
   Module module_;
@@ -48,11 +57,9 @@ class Plan {
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<SystemStep*> systems_;
   std::array<std::vector<Stage>, 3> stages_;
-  /// Work that cannot be split. It starts first, so that the pieces can fill in around it.
-  std::vector<Step*> whole_;
   std::vector<Rows> pieces_;
-  /// By piece.
-  std::vector<Step*> owners_;
+  /// Work that cannot be split comes first, so that the rest can fill in around it.
+  std::vector<Share> shares_;
 };
 
 }  // namespace orrery::detail

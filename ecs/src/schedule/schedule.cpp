@@ -113,6 +113,15 @@ void Schedule::tick() {
 
 void Schedule::update_transforms() { state_->update_transforms(); }
 
+void Schedule::update_indexes() {
+  state_->require_between_ticks();
+  for (const auto& kept : state_->workspace.indexes) {
+    if (const auto index = kept.lock()) {
+      index->refresh();
+    }
+  }
+}
+
 const Module& Schedule::module() const { return state_->plan->module(); }
 
 void Schedule::replace(const Module& module) {

@@ -2,6 +2,7 @@
 // from the tick thread, except for `run`.
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ class Step {
   /// Appends this tick's pieces, which may run at the same time. One with no chunk is all the work.
   virtual void prepare(std::vector<Rows>& pieces) = 0;
   virtual void run(const Rows& piece, unsigned lane) = 0;
+  /// Any thread: `run` has taken so long for some of the pieces.
+  virtual void add_time(std::chrono::steady_clock::duration /*time*/) {}
   virtual void finish() {}
   /// Drops what a tick that failed has left behind.
   virtual void discard() {}

@@ -38,7 +38,7 @@ const PointTree& SystemNeeds::spatial_index(Filter filter) {
   if (found != workspace.indexes.end()) {
     indexes.push_back(found->lock());
   } else {
-    indexes.push_back(std::make_shared<SpatialIndex>(own.storage(), filter));
+    indexes.push_back(std::make_shared<SpatialIndex>(own.storage(), workspace.pool, filter));
     workspace.indexes.push_back(indexes.back());
   }
   accesses.push_back({indexes.back().get(), {}, false});

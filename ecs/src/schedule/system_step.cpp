@@ -126,7 +126,7 @@ void SystemStep::prepare(std::vector<Rows>& pieces) {
   ran_ = true;
   ++runs_;
   earlier_time_ += time_.exchange(0);
-  add_time(started);
+  add_time(Clock::now() - started);
 }
 
 void SystemStep::join_queries(std::uint64_t version) {
@@ -142,7 +142,6 @@ void SystemStep::join_queries(std::uint64_t version) {
 void SystemStep::run(const Rows& piece, unsigned lane) {
   // A job may be what ticks this world.
   const JobScope scope(false);
-  const Clock::time_point started = Clock::now();
   try {
     if (!has_rows_) {
       run_task(piece, lane);
@@ -157,7 +156,6 @@ void SystemStep::run(const Rows& piece, unsigned lane) {
   } catch (...) {
     rethrow_named("system", name());
   }
-  add_time(started);
 }
 
 // Each entity sees what was done for those before it, so their order must not be the layout's.
@@ -218,8 +216,8 @@ void SystemStep::run_task(const Rows& rows, unsigned lane) {
   }
 }
 
-void SystemStep::add_time(Clock::time_point started) {
-  time_.fetch_add((Clock::now() - started).count(), std::memory_order_relaxed);
+void SystemStep::add_time(Clock::duration time) {
+  time_.fetch_add(time.count(), std::memory_order_relaxed);
 }
 
 void SystemStep::finish() {

@@ -26,6 +26,7 @@ class SystemStep final : public Step {
   [[nodiscard]] bool takes_world() const override { return needs_.takes_world; }
   void prepare(std::vector<Rows>& pieces) override;
   void run(const Rows& piece, unsigned lane) override;
+  void add_time(std::chrono::steady_clock::duration time) override;
   void finish() override;
   void discard() override;
 
@@ -54,7 +55,6 @@ class SystemStep final : public Step {
   void run_rows(const Rows& rows, unsigned lane);
   void run_task(const Rows& rows, unsigned lane);
   void reclaim_temporary_ids();
-  void add_time(Clock::time_point started);
 
   OrderedSystem order_;
   SystemNeeds needs_;

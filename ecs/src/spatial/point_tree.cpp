@@ -11,17 +11,31 @@ Seat PointTree::seat_of(Entity entity) const {
   return entity.index() < seats_.size() ? seats_[entity.index()] : Seat{};
 }
 
+bool PointTree::move_in_place(Entity entity, const Vec3& position) {
+  const Seat old = seat_of(entity);
+  if (!old.taken()) {
+    return false;
+  }
+  const Node& leaf = nodes_[old.leaf()];
+  Slot& slot = buckets_[leaf.bucket][old.slot()];
+  if (slot.entity() != entity || leaf.box.closest_to(position) != position) {
+    return false;
+  }
+  slot.position = position;
+  return true;
+}
+
 void PointTree::put(Entity entity, const Vec3& position) {
+  if (move_in_place(entity, position)) {
+    return;
+  }
   if (const Seat old = seat_of(entity); old.taken()) {
-    const Node& leaf = nodes_[old.leaf()];
-    Slot& slot = buckets_[leaf.bucket][old.slot()];
-    if (slot.entity() == entity && leaf.box.closest_to(position) == position) {
-      slot.position = position;
-      return;
-    }
+    --size_;
     unseat(old);
   }
   if (finite(position)) {
+    ++size_;
+    seats_.resize(std::max(seats_.size(), entity.index() + std::size_t{1}));
     insert(Slot::of(position, entity));
   }
   fit_grid();
@@ -30,6 +44,7 @@ void PointTree::put(Entity entity, const Vec3& position) {
 void PointTree::erase(Entity entity) {
   const Seat old = seat_of(entity);
   if (old.taken() && buckets_[nodes_[old.leaf()].bucket][old.slot()].entity() == entity) {
+    --size_;
     unseat(old);
     fit_grid();
   }
@@ -43,8 +58,8 @@ void PointTree::apply(std::span<const Update> updates) {
     for (const auto& [point, present] : batch) {
       if (present) {
         put(point.entity, point.position);
-      } else {
-        erase(point.entity);
+      } else if (const Seat old = seat_of(point.entity); old.taken()) {
+        erase(buckets_[nodes_[old.leaf()].bucket][old.slot()].entity());
       }
     }
   }
@@ -96,9 +111,11 @@ void PointTree::prefetch_cell(std::uint32_t cell) const {
   }
 }
 
+bool PointTree::is_lopsided(const Node& node, const Node& child) {
+  return node.count > 4 * bucket_capacity && child.count > node.count - (node.count / 5);
+}
+
 void PointTree::insert(const Slot& point) {
-  ++size_;
-  seats_.resize(std::max(seats_.size(), point.entity().index() + std::size_t{1}));
   std::uint32_t index = grid_.cells() + grid_.cell_of(point.position);
   // A node covers all that its children do.
   if (!nodes_[index].covers(point)) {
@@ -110,8 +127,7 @@ void PointTree::insert(const Slot& point) {
   while (nodes_[index].children != none) {
     Node& node = nodes_[index];
     const std::uint32_t child = node.children + (node.split.is_left(point) ? 0 : 1);
-    const bool lopsided = nodes_[child].count > node.count - (node.count / 5);
-    if (lopsided && node.count > 4 * bucket_capacity) {
+    if (is_lopsided(node, nodes_[child])) {
       rebuild(index, &point);
       return;
     }
@@ -130,7 +146,6 @@ void PointTree::insert(const Slot& point) {
 }
 
 void PointTree::unseat(Seat seat) {
-  --size_;
   std::uint32_t index = seat.leaf();
   Node& leaf = nodes_[index];
   Bucket& bucket = buckets_[leaf.bucket];

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <orrery/ecs/detail/pages.hpp>
+#include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/nearby.hpp>
 
 #include "spatial/cell_grid.hpp"
@@ -28,9 +29,11 @@ class PointTree {
 
   struct Update {
     Point point;
-    /// Whether to put the point, or to erase its entity.
+    /// Whether to put the point, or to erase the entity that has its index.
     bool present;
   };
+  /// No entity has its index.
+  static constexpr Update no_update{{{}, tree::highest_id}, false};
 
   using Points = std::pmr::vector<Point>;
 
@@ -44,6 +47,8 @@ class PointTree {
   void erase(Entity entity);
   /// The same as one after the other, but their cache misses overlap.
   void apply(std::span<const Update> updates);
+  /// The same on all the pool's threads, if no two have one index.
+  void apply(std::span<const Update> updates, JobPool& pool);
 
   // Nearby says what these find.
   [[nodiscard]] Entity nearest(const Vec3& point) const;
@@ -76,8 +81,19 @@ class PointTree {
   void prefetch_cell(std::uint32_t cell) const;
   void prefetch_for(std::span<const Update> updates) const;
   [[nodiscard]] tree::Seat seat_of(Entity entity) const;
+  /// Returns false if the entity is not in the tree, or would leave its leaf's box.
+  bool move_in_place(Entity entity, const Vec3& position);
+  // These two leave the size, and the number of seats, to their caller.
   void insert(const tree::Slot& point);
   void unseat(tree::Seat seat);
+  // Whether those would change nothing but the nodes and buckets that a cell has.
+  [[nodiscard]] bool is_local_insert(const tree::Slot& point) const;
+  [[nodiscard]] bool is_local_unseat(tree::Seat seat) const;
+  [[nodiscard]] static bool is_lopsided(const tree::Node& node, const tree::Node& child);
+  [[nodiscard]] std::uint32_t cell_node_above(std::uint32_t leaf) const;
+  void route(std::span<const Update> updates, std::size_t first, std::size_t shards);
+  void unseat_all(std::span<const Update> updates, JobPool& pool, std::size_t shards);
+  void insert_all(std::span<const Update> updates, JobPool& pool, std::size_t shards);
   void rebuild(std::uint32_t node, const tree::Slot* extra);
   void dismantle(std::uint32_t node);
   void build(std::uint32_t node, std::span<tree::Slot> points);
@@ -100,6 +116,10 @@ class PointTree {
   /// By entity index.
   Table<tree::Seat> seats_;
   Table<tree::Slot> scratch_;
+  // By update: the shard of cells that it leaves, the one that it enters, and whether it must wait.
+  std::vector<std::uint8_t> leaving_;
+  std::vector<std::uint8_t> entering_;
+  std::vector<std::uint8_t> left_over_;
 };
 
 }  // namespace orrery::detail

@@ -259,6 +259,7 @@ void Archetype::lay_out(Chunk& chunk) const {
   if (traits_.enableables) {
     chunk.off_words.resize(blocks * (block_rows / word_rows) * columns_.size());
   }
+  chunk.width = static_cast<std::uint32_t>(columns_.size());
   chunk.arrays.resize(columns_.size());
   chunk.by_component.resize(column_of_.size());
   auto* entities = reinterpret_cast<Entity*>(memory.get());

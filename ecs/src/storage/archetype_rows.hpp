@@ -29,7 +29,20 @@ inline void carry(const Versions& from, Versions& to) {
 
 /// A chunk with no columns has no versions to take the address of.
 inline Versions* versions_at(Location where) {
-  return where.chunk->block_versions.data() + (where.row / block_rows * where.chunk->arrays.size());
+  return where.chunk->block_versions.data() + (where.row / block_rows * where.chunk->width);
+}
+
+/// For the components that both rows have.
+inline void carry_jobs(Location from, Location to) {
+  const Archetype& target = *to.chunk->archetype;
+  const Versions* versions = versions_at(from);
+  Versions* to_versions = versions_at(to);
+  for (const Column& column : from.chunk->archetype->columns()) {
+    if (const std::uint64_t job = versions++->job; job != 0 && target.has(column.component)) {
+      Versions& own = to_versions[target.column_of(column.component)];
+      own.job = std::max(own.job, job);
+    }
+  }
 }
 
 /// True if destroying one of its entities takes no more than freeing its row and its id. Linked and
@@ -46,7 +59,7 @@ inline bool leaves_no_trace(const Archetype& archetype) {
   const Location where{last_, last_->count++};
   where.chunk->entities[where.row] = entity;
   ++size_;
-  for (Versions& versions : std::span(versions_at(where), where.chunk->arrays.size())) {
+  for (Versions& versions : std::span(versions_at(where), where.chunk->width)) {
     versions.any = version;
   }
   if (traits_.enableables || traits_.buffers) [[unlikely]] {
@@ -94,35 +107,31 @@ inline bool leaves_no_trace(const Archetype& archetype) {
   return finish_erasing(where, version);
 }
 
-// This is `push`, `copy_row` and `erase` in one pass over the columns.
+// This is `push`, `copy_row` and `erase` together.
 [[gnu::always_inline]] inline Archetype::Moved Archetype::move(Location from, Archetype& target,
                                                                std::uint64_t version) {
   const Location to = target.push(from.chunk->entities[from.row], version);
   const Location last{last_, last_->count - 1};
-  const std::span<const std::uint16_t> column_in_target = target.column_of_;
-  std::byte* const* to_arrays = to.chunk->arrays.data();
+  const std::span<std::byte* const> to_arrays = to.chunk->by_component;
   std::byte* const* hole_array = from.chunk->arrays.data();
   std::byte* const* last_array = last_->arrays.data();
-  Versions* to_versions = versions_at(to);
   Versions* hole_versions = versions_at(from);
   const Versions* last_versions = versions_at(last);
+  std::uint64_t jobs = 0;
   for (const Column& column : columns_) {
-    const std::size_t kept =
-        column.component < column_in_target.size() ? column_in_target[column.component] : no_column;
-    if (kept != no_column) {
-      carry_job(*hole_versions, to_versions[kept]);
-    }
-    with_size(column.stride, [&](auto size) {
-      std::byte* hole = *hole_array + (size * from.row);
-      const std::byte* filler = *last_array + (size * last.row);
-      if (kept != no_column) {
-        std::memcpy(to_arrays[kept] + (size * to.row), hole, size);
-      }
-      move_bytes(hole, filler, size);
-    });
-    carry(*last_versions++, *hole_versions++);
-    ++hole_array;
-    ++last_array;
+    jobs |= hole_versions++->job;
+    const std::size_t stride = column.stride;
+    std::byte* array = column.component < to_arrays.size() ? to_arrays[column.component] : nullptr;
+    std::byte* hole = *hole_array++ + (stride * from.row);
+    shift_value(array != nullptr ? array + (stride * to.row) : hole, hole,
+                *last_array++ + (stride * last.row), stride);
+  }
+  hole_versions = versions_at(from);
+  if (jobs != 0) {
+    carry_jobs(from, to);
+  }
+  for (Versions& versions : std::span(hole_versions, from.chunk->width)) {
+    carry(*last_versions++, versions);
   }
   if (traits_.enableables) [[unlikely]] {
     copy_switches(from, to);

@@ -3,8 +3,11 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
+
+#include <orrery/ecs/detail/leaves.hpp>
 
 namespace orrery::detail {
 
@@ -38,6 +41,29 @@ void move_bytes(std::byte* to, const std::byte* from,
   std::array<std::byte, Size> value;
   std::memcpy(value.data(), from, Size);
   std::memcpy(to, value.data(), Size);
+}
+
+/// Copies the middle value to the first place, and the last to the middle. Any two may be the same.
+[[gnu::always_inline]] inline void shift_value(std::byte* first, std::byte* middle,
+                                               const std::byte* last, std::size_t size) {
+  // Two halves, which may overlap, cover any size from that of one to that of both.
+  const auto in_halves = [&]<class Half>(Half /*zero*/) {
+    const std::size_t second = size - sizeof(Half);
+    const std::array<Half, 4> halves{load<Half>(middle), load<Half>(middle + second),
+                                     load<Half>(last), load<Half>(last + second)};
+    std::memcpy(first, &halves[0], sizeof(Half));
+    std::memcpy(first + second, &halves[1], sizeof(Half));
+    std::memcpy(middle, &halves[2], sizeof(Half));
+    std::memcpy(middle + second, &halves[3], sizeof(Half));
+  };
+  if (size >= 8 && size <= 16) [[likely]] {
+    in_halves(std::uint64_t{});
+  } else if (size >= 4 && size < 8) {
+    in_halves(std::uint32_t{});
+  } else if (size != 0) {
+    std::memmove(first, middle, size);
+    std::memmove(middle, last, size);
+  }
 }
 
 inline void copy_value(std::byte* to, const void* from, std::size_t size) {

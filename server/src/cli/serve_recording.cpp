@@ -109,7 +109,6 @@ class Projector {
     const std::shared_ptr<ServerState>& state =
         showings_.emplace_back(replayer_->world(), *application_, *options_, timeline_, *log_)
             .host.shared_state();
-    state->collect();
     // A scene that was replaced part of the way through may have another name.
     state->name = showings_.front().host.state().name;
     directory_.put({state->name, WorldStatus::Stage::running, state});

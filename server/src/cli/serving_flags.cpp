@@ -69,6 +69,9 @@ void ServingFlags::add_listening(CLI::App& command) {
   add_number(command, "--port", network.port, "Port for clients; 0 takes a free one", 0);
   add_number(command, "--http-port", network.http_port, "Port for HTTP; 0 takes a free one", 0);
   add_number(command, "--snapshot-rate", options.snapshot_rate, "Snapshots per second", 0.1, 1000);
+  network.io_threads = std::clamp(line_->open.simulation.threads / 2, 1U, max_io_threads / 2);
+  add_number(command, "--io-threads", network.io_threads, "Threads that serve clients", 1,
+             max_io_threads);
   ReplicationOptions& replication = options.replication;
   add_number(command, "--max-view", replication.max_view, "The longest side of a client's view", 0,
              1e9)

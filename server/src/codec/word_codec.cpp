@@ -1,6 +1,7 @@
 #include "codec/word_codec.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <orrery/protocol/quantise.hpp>
 
@@ -68,6 +69,38 @@ auto word_reader([[maybe_unused]] const protocol::FieldSchema& field) {
   }
 }
 
+// A position, a rotation or the like: floats that lie side by side, and have one step.
+bool is_stepped_vector(std::span<const detail::Leaf> leaves,
+                       std::span<const protocol::FieldSchema> fields) {
+  for (std::size_t index = 0; index < leaves.size(); ++index) {
+    if (fields[index].kind != ValueKind::float32 || fields[index].step != fields[0].step ||
+        leaves[index].offset != index * sizeof(float)) {
+      return false;
+    }
+  }
+  return !fields.empty() && fields[0].step > 0;
+}
+
+// What `count_steps` gives, with one test for the whole value.
+template <std::size_t Width>
+void encode_vectors(const protocol::FieldSchema& field, std::span<const std::byte* const> values,
+                    Word* out) {
+  const double steps_per_unit = 1 / field.step;
+  for (const std::byte* value : values) {
+    std::array<double, Width> steps{};
+    double total = 0;
+    for (std::size_t index = 0; index < Width; ++index) {
+      steps[index] = detail::load<float>(value + (index * sizeof(float))) * steps_per_unit;
+      total += std::abs(steps[index]);
+    }
+    for (std::size_t index = 0; index < Width; ++index) {
+      *out++ = total < 0x1p62 ? static_cast<Word>(steps[index] + std::copysign(0.5, steps[index]))
+                              : protocol::count_steps(detail::load<float>(value + (index * sizeof(float))),
+                                                      steps_per_unit, field);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<protocol::FieldSchema> fields_of(std::span<const detail::Leaf> leaves, bool quantised) {
@@ -81,6 +114,10 @@ std::vector<protocol::FieldSchema> fields_of(std::span<const detail::Leaf> leave
 void encode_words(std::span<const detail::Leaf> leaves,
                   std::span<const protocol::FieldSchema> fields,
                   std::span<const std::byte* const> values, std::span<Word> out) {
+  if ((fields.size() == 3 || fields.size() == 4) && is_stepped_vector(leaves, fields)) {
+    (fields.size() == 3 ? encode_vectors<3> : encode_vectors<4>)(fields[0], values, out.data());
+    return;
+  }
   std::size_t field = 0;
   // A field at a time, so that its type is looked at once for all the values.
   const auto fill = [&](std::size_t offset, auto to_word) {

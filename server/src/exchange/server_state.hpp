@@ -1,8 +1,10 @@
-// What a world's tick thread and the I/O thread share.
+// What a world's tick thread and the network's threads share.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 
 #include <orrery/protocol/messages.hpp>
 
@@ -10,14 +12,14 @@
 #include "exchange/admin_queue.hpp"
 #include "exchange/meters.hpp"
 #include "players/player_queues.hpp"
-#include "replication/feed.hpp"
+#include "replication/feed_reader.hpp"
 
 namespace orrery::server {
 
 class Timeline;
 
 struct ServerState {
-  // These do not change once the I/O thread runs.
+  // These do not change once another thread knows of it.
   /// What clients and tokens call the world.
   std::string name{};
   protocol::Welcome welcome{};
@@ -28,17 +30,26 @@ struct ServerState {
   PlayerQueues player_queues{};
   AdminQueue admin_queue{};
 
-  /// The I/O thread takes in what the tick thread has posted. No event gets ahead of its snapshot.
-  void collect() {
-    player_queues.collect();
-    feed.collect();
+  FeedReader& reader(unsigned thread) {
+    if (!readers[thread]) {
+      readers[thread] = std::make_unique<FeedReader>(feed, thread);
+    }
+    return *readers[thread];
+  }
+
+  /// An I/O thread takes in what the tick thread has posted. No event gets ahead of its snapshot.
+  void collect(unsigned thread = 0) {
+    player_queues.collect(thread);
+    reader(thread).collect();
   }
 
   /// Any thread, if `welcome.durable` is set: everything up to this tick will outlast a crash.
   std::atomic<std::uint64_t> durable_tick{0};
   Meters meters{};
-  /// A call of Network::wake has yet to take effect.
-  std::atomic<bool> wake_posted{false};
+  /// By I/O thread: a call of Network::wake has yet to take effect there.
+  std::array<std::atomic<bool>, max_io_threads> wake_posted{};
+  /// By I/O thread. Each makes its own, through `reader`.
+  std::array<std::unique_ptr<FeedReader>, max_io_threads> readers{};
 
   // Written by the tick thread.
   std::atomic<std::uint64_t> tick{0};
@@ -54,7 +65,7 @@ struct ServerState {
   /// When tick 0 would have been due. Dropping ticks makes it later.
   std::atomic<TimePoint> tick_zero_at{TimePoint{}};
 
-  // Written by the I/O thread.
+  // Written by the I/O threads.
   std::atomic<std::uint64_t> bytes_sent{0};
   std::atomic<std::uint64_t> resyncs{0};
 };

@@ -1,18 +1,34 @@
 #include "network/connection.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <netinet/tcp.h>
+#include <unistd.h>
 
 namespace orrery::server {
 namespace {
 
 // Bytes that wait in the kernel cannot be skipped when a newer snapshot comes, so it gets few.
 constexpr int unsent_low_water = 32 << 10;
-// Asio gathers no more than this in one write.
-constexpr std::size_t frames_per_write = 64;
 // After this many writes the other connections get a turn.
 constexpr int writes_per_turn = 16;
+
+// Copying small frames together costs less than the kernel takes to gather them.
+protocol::Bytes next_write(std::span<const protocol::Bytes> frames) {
+  constexpr std::size_t large = std::size_t{16} << 10;
+  if (frames.size() == 1 || frames.front().size() >= large) {
+    return frames.front();
+  }
+  thread_local std::vector<std::byte> gathered(4 * large);
+  std::size_t size = 0;
+  for (; !frames.empty() && size < gathered.size(); frames = frames.subspan(1)) {
+    const std::size_t part = std::min(frames.front().size(), gathered.size() - size);
+    std::ranges::copy(frames.front().first(part), &gathered[size]);
+    size += part;
+  }
+  return std::span(gathered).first(size);
+}
 
 }  // namespace
 
@@ -38,6 +54,26 @@ void Connection::start(std::unique_ptr<ConnectionHandler> handler) {
     return;
   }
   flush();
+}
+
+std::shared_ptr<Connection> Connection::move_to(asio::io_context& io) {
+  std::error_code error;
+  const auto protocol = socket_.local_endpoint(error).protocol();
+  const int descriptor = socket_.release(error);
+  asio::ip::tcp::socket socket(io);
+  // If it cannot be moved, the heir's first read fails.
+  if (!error) {
+    socket.assign(protocol, descriptor, error);
+  }
+  if (error && descriptor >= 0) {
+    ::close(descriptor);
+  }
+  socket.non_blocking(true, error);
+  const auto heir = std::make_shared<Connection>(std::move(socket));
+  heir->identify(peer_, std::move(hold_));
+  heir->place_ = std::move(place_);
+  heir->handler_ = std::move(handler_);
+  return heir;
 }
 
 void Connection::read() {
@@ -72,6 +108,9 @@ void Connection::on_read(const std::error_code& error, std::size_t size) {
 
 void Connection::flush() {
   read();
+  if (place_ && handler_->ending()) {
+    place_.reset();
+  }
   if (closed() || awaiting_writable_) {
     return;
   }
@@ -82,13 +121,9 @@ void Connection::flush() {
       finish_writing();
       return;
     }
-    std::array<asio::const_buffer, frames_per_write> buffers;
-    const std::size_t count = std::min(output.size(), buffers.size());
-    std::ranges::transform(output.first(count), buffers.begin(), [](protocol::Bytes bytes) {
-      return asio::const_buffer(bytes.data(), bytes.size());
-    });
+    const protocol::Bytes bytes = next_write(output);
     std::error_code error;
-    const std::size_t size = socket_.write_some(std::span(buffers).first(count), error);
+    const std::size_t size = socket_.write_some(asio::buffer(bytes.data(), bytes.size()), error);
     if (error == asio::error::would_block) {
       break;
     }
@@ -141,6 +176,7 @@ void Connection::close() {
   }
   handler_.reset();
   hold_.reset();
+  place_.reset();
   std::error_code ignored;
   socket_.close(ignored);
 }

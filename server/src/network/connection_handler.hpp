@@ -12,7 +12,7 @@
 
 namespace orrery::server {
 
-/// Only the I/O thread uses one.
+/// One thread uses it at a time.
 class ConnectionHandler {
  public:
   ConnectionHandler() = default;

@@ -1,8 +1,8 @@
 #include "network/network.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <future>
-#include <map>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -10,6 +10,8 @@
 #include <asio/io_context.hpp>
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
+#include <pthread.h>
+#include <unistd.h>
 
 #include <orrery/protocol/tls_stream.hpp>
 
@@ -19,6 +21,7 @@
 #include "network/descriptor_budget.hpp"
 #include "network/http_exchange.hpp"
 #include "network/http_page.hpp"
+#include "network/io_thread.hpp"
 #include "network/listener.hpp"
 #include "network/proxy.hpp"
 #include "network/session.hpp"
@@ -29,13 +32,15 @@ namespace {
 
 using asio::ip::tcp;
 
-constexpr std::chrono::milliseconds sweep_interval{100};
 // How long a place on a full HTTP port is safe, so that a burst of honest requests loses none.
 constexpr std::chrono::seconds http_tenure{1};
 // Clients past the limit are told so. Past this many more, they wait in the kernel's backlog.
 constexpr std::size_t max_refusals_in_progress = 256;
 constexpr int accepts_per_turn = 64;
-constexpr int max_warnings_per_second = 10;
+// A world's clients stay together on one I/O thread until that has so many more than another.
+constexpr std::size_t worth_another_thread = 64;
+// Handshakes come in storms, and must give way to the ticks and the snapshots.
+constexpr int listener_niceness = 5;
 
 // A client tries again after `other`, and gives up after `no_world`.
 std::shared_ptr<ServerState> world_named(const WorldDirectory& worlds, const std::string& name) {
@@ -63,6 +68,7 @@ class Network::Thread {
         verifier_(std::move(verifier)),
         worlds_(&worlds),
         log_(&log),
+        warnings_(log),
         clients_(io_, options_.bind, options_.port, "--port",
                  options_.limits.clients + max_refusals_in_progress),
         http_(io_, options_.bind, options_.http_port, "--http-port", budget().http_connections()),
@@ -72,8 +78,16 @@ class Network::Thread {
     if (options_.http.admin_token.empty()) {
       options_.http.admin_token = made_up_token_ = random_hex(HttpOptions::min_token_bytes);
     }
+    for (unsigned index = 0; index < options_.io_threads; ++index) {
+      io_threads_.emplace_back(index, warnings_);
+    }
     sweep();
-    thread_ = std::jthread([this] { io_.run(); });
+    thread_ = std::jthread([this] {
+      pthread_setname_np(pthread_self(), "orrery-listen");
+      // On Linux this is of the one thread. If it fails, nothing is lost but a head start.
+      std::ignore = nice(listener_niceness);
+      io_.run();
+    });
   }
 
   Thread(const Thread&) = delete;
@@ -108,8 +122,14 @@ class Network::Thread {
   }
 
   void wake(const std::shared_ptr<ServerState>& world) {
-    if (!world || !world->wake_posted.exchange(true)) {
-      asio::post(io_, [this, world] { flush(world.get()); });
+    if (world) {
+      std::ranges::for_each(io_threads_, [&](IoThread& thread) { thread.wake(world); });
+    }
+    if (has_http_ && !wake_posted_.exchange(true)) {
+      asio::post(io_, [this] {
+        wake_posted_ = false;
+        std::ranges::for_each(http_.connections, &Connection::flush);
+      });
     }
   }
 
@@ -128,19 +148,6 @@ class Network::Thread {
   }
 
  private:
-  using Connections = std::vector<std::shared_ptr<Connection>>;
-
-  void flush(ServerState* world) {
-    if (world != nullptr) {
-      world->wake_posted = false;
-      world->collect();
-    }
-    if (const auto audience = audiences_.find(world); audience != audiences_.end()) {
-      std::ranges::for_each(audience->second, &Connection::flush);
-    }
-    std::ranges::for_each(http_.connections, &Connection::flush);
-  }
-
   // It stops at the limit or at an error, such as running out of descriptors. The sweep resumes it.
   void accept(Listener& listener) {
     if (listener.accepting || !listener.acceptor.is_open()) {
@@ -162,7 +169,7 @@ class Network::Thread {
         return;
       }
       if (error) {
-        warn("cannot accept a connection: " + error.message());
+        warnings_.warn("cannot accept a connection: " + error.message());
         return;
       }
       // A pass of the loop is long when it is busy, so one for each newcomer would not do.
@@ -180,7 +187,7 @@ class Network::Thread {
   // Otherwise one peer could hold every place, and a health check would never get in.
   void make_room_for_http() {
     if (Connection& oldest = http_.greediest(); Clock::now() - oldest.opened_at() >= http_tenure) {
-      warn("closed " + to_string(oldest.peer()) +
+      warnings_.warn("closed " + to_string(oldest.peer()) +
            ": the HTTP port is full, and it has the most of it");
       oldest.close();
       reap(http_);
@@ -203,11 +210,12 @@ class Network::Thread {
             : open_for(std::nullopt);
     if (handler) {
       listener.connections.push_back(connection);
+      has_http_ = !http_.connections.empty();
       connection->start(std::move(handler));
     }
   }
 
-  // The connection owns what these three make, and so outlives it.
+  // The connection owns what these three make, and they use it only before it is handed over.
 
   /// Null if the connection is just to be closed.
   std::unique_ptr<ConnectionHandler> open(const Listener& listener, Connection& connection,
@@ -230,7 +238,7 @@ class Network::Thread {
   std::unique_ptr<ConnectionHandler> open_exchange(Connection& connection, bool forwards) {
     // From its upgrade on, a WebSocket is a client like any other.
     const auto upgrade = [this, &connection](TimePoint) -> std::unique_ptr<ConnectionHandler> {
-      if (clients_.connections.size() >= clients_.limit ||
+      if (connections_of(clients_) >= clients_.limit ||
           !budget().lets_client_keep(connection.descriptor())) {
         return nullptr;
       }
@@ -252,13 +260,20 @@ class Network::Thread {
   }
 
   std::unique_ptr<ConnectionHandler> open_session(Connection& connection, bool crowded) {
-    const auto enter = [this, &connection](const std::string& name) {
-      std::shared_ptr<ServerState> world = world_named(*worlds_, name);
-      audiences_[world.get()].push_back(connection.shared_from_this());
-      return world;
+    const auto find = [this](const std::string& name) { return world_named(*worlds_, name); };
+    // The session is in the middle of a read when it calls this.
+    const auto on_accepted = [this, &connection](Session& session,
+                                                 const std::shared_ptr<ServerState>& world) {
+      asio::post(io_, [this, own = connection.shared_from_this(), &session, world] {
+        if (!own->closed() && !session.ending()) {
+          thread_for(*world).adopt(*own, session, world);
+          std::erase(clients_.connections, own);
+        }
+      });
     };
-    auto session = std::make_unique<Session>(enter, verifier_, options_.limits, Clock::now(),
-                                             AddressCounts::key_of(connection.peer().address()));
+    auto session =
+        std::make_unique<Session>(find, on_accepted, verifier_, options_.limits, Clock::now(),
+                                  AddressCounts::key_of(connection.peer().address()));
     const auto refuse = [&](const std::string& why) {
       session->refuse(protocol::Reason::server_full, why, Clock::now());
     };
@@ -270,9 +285,16 @@ class Network::Thread {
     } else if (std::ranges::count(turned_away_, connection.shared_from_this()) != 0) {
       refuse(budget().refusal());
     } else {
-      connection.set_client();
+      connection.set_client(client_place_);
     }
     return session;
+  }
+
+  IoThread& thread_for(const ServerState& world) {
+    return *std::ranges::min_element(io_threads_, {}, [&](const IoThread& thread) {
+      return thread.connections() +
+             (world.feed.has_clients_on(thread.index()) ? 0 : worth_another_thread);
+    });
   }
 
   /// Returns false if the address is at its limit.
@@ -290,64 +312,50 @@ class Network::Thread {
 
   [[nodiscard]] DescriptorBudget budget() const { return {*worlds_, options_.worlds_keep_files}; }
 
+  [[nodiscard]] std::size_t connections_of(const Listener& listener) const {
+    if (&listener == &http_) {
+      return http_.connections.size();
+    }
+    std::size_t count = clients_.connections.size();
+    for (const IoThread& thread : io_threads_) {
+      count += thread.connections();
+    }
+    return count;
+  }
+
   [[nodiscard]] bool has_room(const Listener& listener) const {
-    return listener.connections.size() < listener.limit &&
+    return connections_of(listener) < listener.limit &&
            (&listener == &http_ || turned_away_.size() < DescriptorBudget::refusals);
   }
 
   [[nodiscard]] bool full() const {
-    const auto& all = clients_.connections;
-    return all.size() >= options_.limits.clients &&
-           std::cmp_greater_equal(std::ranges::count_if(all, &Connection::active_client),
-                                  options_.limits.clients);
+    return std::cmp_greater(client_place_.use_count(), options_.limits.clients);
   }
 
   void reap(Listener& listener) {
-    std::erase_if(listener.connections, [this](const auto& connection) {
-      if (!connection->complaint().empty()) {
-        warn("closed " + connection->complaint());
-      }
-      return connection->closed();
-    });
+    sweeper_.reap(listener.connections);
     std::erase_if(turned_away_, [](const auto& connection) { return connection->closed(); });
   }
 
-  // If the process itself stood still, what the peers sent meanwhile has yet to be read. So they
-  // get a moment before their deadlines count, but not so often that a busy server would never
-  // check.
-  bool was_stopped(TimePoint now) {
-    using std::chrono::seconds;
-    if (now - std::exchange(swept_at_, now) > seconds(2) && now - woke_at_ > seconds(10)) {
-      woke_at_ = now;
-    }
-    return now - woke_at_ < seconds(2);
-  }
-
   void sweep() {
-    const TimePoint now = Clock::now();
-    const bool lenient = was_stopped(now);
     bool busy = false;
     http_.limit = budget().http_connections();
     for (Listener* listener : {&clients_, &http_}) {
-      for (const auto& connection : listener->connections) {
-        lenient ? connection->flush() : connection->check_deadlines(now);
-      }
+      sweeper_.sweep(listener->connections);
       reap(*listener);
       accept(*listener);
       busy = busy || listener->acceptor.is_open() || !listener->connections.empty();
     }
-    for (auto& [world, audience] : audiences_) {
-      std::erase_if(audience, [](const auto& connection) { return connection->closed(); });
-    }
-    std::erase_if(audiences_, [](const auto& entry) { return entry.second.empty(); });
+    has_http_ = !http_.connections.empty();
     addresses_.forget_idle();
     if (busy) {
-      timer_.expires_after(sweep_interval);
+      timer_.expires_after(Sweeper::interval);
       timer_.async_wait([this](std::error_code /*error*/) { sweep(); });
     }
   }
 
   void stop() {
+    std::ranges::for_each(io_threads_, &IoThread::stop);
     for (Listener* listener : {&clients_, &http_}) {
       std::error_code ignored;
       listener->acceptor.close(ignored);
@@ -357,22 +365,12 @@ class Network::Thread {
     }
   }
 
-  // Strangers decide how often this is called, so they must not be able to flood the log.
-  void warn(const std::string& text) {
-    if (const TimePoint now = Clock::now(); now - warnings_since_ >= std::chrono::seconds(1)) {
-      warnings_since_ = now;
-      warnings_ = 0;
-    }
-    if (++warnings_ <= max_warnings_per_second) {
-      log_->warn(warnings_ < max_warnings_per_second ? text
-                                                     : text + "; more this second are not logged");
-    }
-  }
-
   NetworkOptions options_;
   TokenVerifier verifier_;
   WorldDirectory* worlds_;
   Log* log_;
+  PeerWarnings warnings_;
+  std::deque<IoThread> io_threads_;
   asio::io_context io_;
   Listener clients_;
   Listener http_;
@@ -381,16 +379,16 @@ class Network::Thread {
   // Other threads read these two, while the options may be renewed.
   bool secure_;
   std::string made_up_token_;
-  /// The connections of each world. A session keeps its world's state alive.
-  std::map<const ServerState*, Connections> audiences_;
+  /// Each client that counts has a copy.
+  std::shared_ptr<void> client_place_ = std::make_shared<char>();
+  // For `wake`, on any thread.
+  std::atomic<bool> has_http_{false};
+  std::atomic<bool> wake_posted_{false};
   /// Clients that hold a reserved descriptor while they are told that there is no room.
   Connections turned_away_;
   AddressCounts addresses_;
   asio::steady_timer timer_{io_};
-  TimePoint swept_at_ = Clock::now();
-  TimePoint woke_at_;
-  TimePoint warnings_since_;
-  int warnings_ = 0;
+  Sweeper sweeper_{warnings_};
   /// Last, so that it is joined before anything that it uses is destroyed.
   std::jthread thread_;
 };

@@ -1,4 +1,5 @@
-// The I/O thread: it listens on the client port and the HTTP port, and owns every connection.
+// The network's threads. One listens on the client port and the HTTP port, answers HTTP, and shakes
+// hands with clients. It then hands each to one of the I/O threads.
 #pragma once
 
 #include <cstdint>
@@ -25,6 +26,7 @@ struct NetworkOptions {
   /// For either port, 0 takes any free one.
   std::uint16_t port = 7777;
   std::uint16_t http_port = 7778;
+  unsigned io_threads = 1;
   Limits limits{};
   HttpOptions http{};
   /// For both ports.

@@ -1,6 +1,7 @@
 #include "network/session.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -20,9 +21,10 @@ std::string in_words(std::chrono::duration<double> time) {
 
 }  // namespace
 
-Session::Session(Finder find, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
+Session::Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
                  std::string address)
     : find_(std::move(find)),
+      on_accepted_(std::move(on_accepted)),
       verifier_(&verifier),
       limits_(limits),
       address_(std::move(address)),
@@ -33,7 +35,7 @@ Session::Session(ServerState& state, TimePoint now, const TokenVerifier* verifie
           [&state](const std::string& /*name*/) {
             return std::shared_ptr<ServerState>(std::shared_ptr<void>(), &state);
           },
-          verifier != nullptr ? *verifier : no_tokens, {}, now) {}
+          nullptr, verifier != nullptr ? *verifier : no_tokens, {}, now) {}
 
 Session::~Session() {
   if (state_) {
@@ -44,6 +46,10 @@ Session::~Session() {
 void Session::receive(protocol::Bytes bytes, TimePoint now) {
   try {
     while (!bytes.empty() && !ending()) {
+      if (accepted_) {
+        accepted_->unread.insert(accepted_->unread.end(), bytes.begin(), bytes.end());
+        return;
+      }
       if (!reader_.inside_frame()) {
         frame_started_at_ = now;
       }
@@ -69,7 +75,8 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
     throw ProtocolError(builder_ ? "a second Hello was sent" : "the first message must be Hello");
   }
   if (!builder_) {
-    greet(*hello, now);
+    accept(*hello);
+    on_accepted_ ? on_accepted_(*this, accepted_->world) : enter(0, now);
   } else if (const auto* ack = std::get_if<protocol::Ack>(&message)) {
     last_progress_at_ = window_.echoed(ack->tick, now) ? now : last_progress_at_;
   } else if (const auto* ping = std::get_if<protocol::Ping>(&message)) {
@@ -112,7 +119,7 @@ void Session::play(protocol::ClientMessage message, PlayerConnection& connection
   }
 }
 
-void Session::greet(const protocol::Hello& hello, TimePoint now) {
+void Session::accept(const protocol::Hello& hello) {
   client_ = hello.client;
   const auto version = protocol::agree_version(hello);
   if (!version) {
@@ -124,12 +131,23 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
                             range(protocol::oldest_version, protocol::newest_version),
                         Reason::wrong_version);
   }
-  state_ = find_(hello.world);
-  TokenClaims granted =
-      verifier_->check(hello.token, state_->name, std::chrono::system_clock::now());
+  std::shared_ptr<ServerState> world = find_(hello.world);
+  TokenClaims granted = verifier_->check(hello.token, world->name, std::chrono::system_clock::now());
+  accepted_ = std::make_unique<Accepted>(Accepted{std::move(world), hello, *version, std::move(granted)});
+}
+
+void Session::enter(unsigned thread, TimePoint now) {
+  const std::unique_ptr<Accepted> accepted = std::move(accepted_);
+  if (!accepted) {
+    return;
+  }
+  const protocol::Hello& hello = accepted->hello;
+  state_ = accepted->world;
+  thread_ = thread;
+  const bool packed = (hello.capabilities & protocol::capability::packed) != 0;
   protocol::Welcome welcome = state_->welcome;
-  welcome.version = *version;
-  welcome.capabilities = hello.capabilities & protocol::capability::all;
+  welcome.version = accepted->version;
+  welcome.capabilities = packed ? hello.capabilities & protocol::capability::all : 0;
   welcome.extent = state_->feed.progress().extent;
   queue(protocol::encode(welcome));
   // Its echo gives the round trip of the link while that is still empty.
@@ -138,14 +156,16 @@ void Session::greet(const protocol::Hello& hello, TimePoint now) {
   last_progress_at_ = now;
 
   // Spectators may be allowed to see more than a player is.
-  const bool spectates = granted.role != Role::player || hello.token.empty();
-  const bool packed = (welcome.capabilities & protocol::capability::packed) != 0;
-  builder_.emplace(state_->feed, ViewRequest{.encoding = packed ? protocol::Encoding::packed
-                                                                : protocol::Encoding::plain,
-                                             .spectates = spectates,
-                                             .views = resolve_views(hello.views, welcome.schema)});
-  player_connection_.emplace(state_->player_queues, builder_->id(), std::move(granted),
+  const bool spectates = accepted->granted.role != Role::player || hello.token.empty();
+  builder_.emplace(
+      state_->reader(thread),
+      ViewRequest{.encoding = packed ? protocol::Encoding::packed : protocol::Encoding::plain,
+                  .compact = (welcome.capabilities & protocol::capability::compact) != 0,
+                  .spectates = spectates,
+                  .views = resolve_views(hello.views, welcome.schema)});
+  player_connection_.emplace(state_->player_queues, builder_->id(), std::move(accepted->granted),
                              Origin{address_, limits_.per_address});
+  receive(accepted->unread, now);
 }
 
 std::span<const protocol::Bytes> Session::output(TimePoint now) {
@@ -153,6 +173,14 @@ std::span<const protocol::Bytes> Session::output(TimePoint now) {
     refill(now);
   }
   return std::span(unsent_).subspan(first_unsent_);
+}
+
+template <class Message>
+void Session::queue_in(protocol::Frame& kept, const Message& message) {
+  kept.clear();
+  protocol::append(message, kept);
+  bytes_queued_ += kept.size();
+  unsent_.emplace_back(kept);
 }
 
 void Session::refill(TimePoint now) {
@@ -165,7 +193,7 @@ void Session::refill(TimePoint now) {
   // Read first, so that all that the world posted before it is taken in.
   const bool world_closed = state_->closed;
   if (world_closed) {
-    state_->collect();
+    state_->collect(thread_);
   }
   change_views(now);
   state_->feed.release(batch_.bytes);
@@ -176,7 +204,7 @@ void Session::refill(TimePoint now) {
   }
   if (const auto token = std::exchange(ping_, std::nullopt); token && builder_) {
     const std::chrono::nanoseconds clock = now - state_->tick_zero_at.load();
-    queue(protocol::encode(protocol::Pong{*token, static_cast<std::uint64_t>(clock.count())}));
+    queue_in(pong_, protocol::Pong{*token, static_cast<std::uint64_t>(clock.count())});
   }
   // Its pings are not being read, so it would take the silence for a dead link.
   if (player_connection_ && player_connection_->backed_up() && now >= next_heartbeat_at_) {
@@ -232,7 +260,7 @@ void Session::queue_snapshot(TimePoint now) {
   snapshot.input_lead = player_connection_->input_lead();
   snapshot.durable_tick = state_->durable_tick;
   snapshot.echo = window_.wants_echo(batch_.bytes, now);
-  queue(protocol::encode(snapshot));
+  queue_in(snapshot_, snapshot);
   window_.sent(unsent_.back().size() + batch_.bytes,
                snapshot.echo ? std::optional(snapshot.tick) : std::nullopt, now);
   unsent_.insert(unsent_.end(), batch_.blocks.begin(), batch_.blocks.end());
@@ -242,6 +270,22 @@ void Session::queue_snapshot(TimePoint now) {
 void Session::queue(protocol::Frame frame) {
   bytes_queued_ += frame.size();
   unsent_.emplace_back(own_frames_.emplace_back(std::move(frame)));
+}
+
+// Blocks lie among those of a whole snapshot, which a slow client must not keep in memory.
+void Session::stop_borrowing() {
+  if (batch_.owners.empty()) {
+    return;
+  }
+  const auto rest = std::span(unsent_).subspan(first_unsent_);
+  protocol::Frame copy;
+  copy.reserve(std::transform_reduce(rest.begin(), rest.end(), std::size_t{0}, std::plus{},
+                                     [](protocol::Bytes bytes) { return bytes.size(); }));
+  for (protocol::Bytes& bytes : rest) {
+    bytes = {std::to_address(copy.insert(copy.end(), bytes.begin(), bytes.end())), bytes.size()};
+  }
+  own_frames_.push_back(std::move(copy));
+  batch_.owners.clear();
 }
 
 bool Session::awaits_client() const {
@@ -265,6 +309,7 @@ void Session::sent(std::size_t bytes, TimePoint now) {
 }
 
 bool Session::check_deadlines(TimePoint now) {
+  stop_borrowing();
   if (closed_at_) {
     return now - *closed_at_ < linger;
   }
@@ -303,6 +348,7 @@ void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
     return;
   }
   closed_at_ = now;
+  accepted_.reset();
   player_connection_.reset();
   builder_.reset();
   unsent_.resize(std::min(unsent_.size(), first_unsent_ + 1));

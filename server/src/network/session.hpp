@@ -33,16 +33,19 @@ class Session final : public ConnectionHandler {
   /// Gives the world that a client asks for by name, or throws ProtocolError.
   using Finder = std::function<std::shared_ptr<ServerState>(const std::string&)>;
 
+  /// Hears that a client may enter that world, and must see to it that `enter` is called.
+  using OnAccepted = std::function<void(Session&, const std::shared_ptr<ServerState>&)>;
+
   /// `address` is the same for peers that count as one. The verifier must outlive it.
-  Session(Finder find, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
+  Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
           std::string address = {});
-  /// For the one world, which must outlive it. With no verifier, anyone may play.
+  /// For the one world, which must outlive it, on the first I/O thread. With no verifier, anyone may play.
   Session(ServerState& state, TimePoint now, const TokenVerifier* verifier = nullptr);
   ~Session() override;
 
   void receive(protocol::Bytes bytes, TimePoint now) override;
   [[nodiscard]] bool wants_input() const override {
-    return !player_connection_ || !player_connection_->backed_up();
+    return !accepted_ && (!player_connection_ || !player_connection_->backed_up());
   }
   void receive_end(TimePoint now) override;
   std::span<const protocol::Bytes> output(TimePoint now) override;
@@ -52,6 +55,9 @@ class Session final : public ConnectionHandler {
   [[nodiscard]] bool ending() const override { return closed_at_.has_value(); }
   [[nodiscard]] std::string complaint() const override { return complaint_; }
 
+  /// Welcomes a client that has been accepted. From now on only this I/O thread may use the session.
+  void enter(unsigned thread, TimePoint now);
+
   /// Queues a goodbye behind the frame that is being sent. Only the first call counts.
   void refuse(protocol::Reason reason, const std::string& detail, TimePoint now);
 
@@ -59,23 +65,40 @@ class Session final : public ConnectionHandler {
   [[nodiscard]] ClientId id() const { return builder_ ? builder_->id() : 0; }
 
  private:
+  /// From a good Hello until it has entered.
+  struct Accepted {
+    std::shared_ptr<ServerState> world;
+    protocol::Hello hello;
+    std::uint16_t version;
+    TokenClaims granted;
+    /// What came with the Hello.
+    std::vector<std::byte> unread{};
+  };
+
   void handle(protocol::ClientMessage message, TimePoint now);
   void play(protocol::ClientMessage message, PlayerConnection& connection);
-  void greet(const protocol::Hello& hello, TimePoint now);
+  void accept(const protocol::Hello& hello);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
   void change_views(TimePoint now);
   void refill(TimePoint now);
   void queue_snapshot(TimePoint now);
   void queue_mailbox(Mailbox& mailbox, TimePoint now);
   void queue(protocol::Frame frame);
+  template <class Message>
+  void queue_in(protocol::Frame& kept, const Message& message);
+  void stop_borrowing();
   [[nodiscard]] bool awaits_client() const;
 
   Finder find_;
+  OnAccepted on_accepted_;
   const TokenVerifier* verifier_;
   Limits limits_;
   std::string address_;
-  /// From the handshake on.
+  std::unique_ptr<Accepted> accepted_;
+  // From when it has entered.
   std::shared_ptr<ServerState> state_;
+  unsigned thread_ = 0;
+
   protocol::FrameReader reader_{limits_.frame_bytes};
   /// What the client called itself.
   std::string client_;
@@ -95,10 +118,12 @@ class Session final : public ConnectionHandler {
   std::uint64_t bytes_to_read_ = 0;
   std::uint64_t bytes_read_ = 0;
 
-  /// Spans of whole frames, from `first_unsent_` on, pointing into the three lists below.
+  /// Spans of whole frames, from `first_unsent_` on, pointing into what follows.
   std::vector<protocol::Bytes> unsent_;
   std::size_t first_unsent_ = 0;
   std::vector<protocol::Frame> own_frames_;
+  protocol::Frame pong_;
+  protocol::Frame snapshot_;
   BlockBatch batch_;
   std::vector<std::shared_ptr<const protocol::Frame>> mailbox_;
 

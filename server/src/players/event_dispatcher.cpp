@@ -1,5 +1,6 @@
 #include "players/event_dispatcher.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/log.hpp"
@@ -8,6 +9,57 @@
 namespace orrery::server {
 
 using Recipient = detail::Recipients::Kind;
+
+namespace {
+
+/// Finds the clients that see a cell, without asking each client about each event.
+class CellWatchers {
+ public:
+  CellWatchers(std::vector<Cell> cells, std::span<const EventWatcher> watchers)
+      : cells_(std::move(cells)) {
+    std::ranges::sort(cells_);
+    cells_.erase(std::ranges::unique(cells_).begin(), cells_.end());
+    seen_by_.resize(cells_.size());
+    for (const EventWatcher& watcher : watchers) {
+      for (const Window& window : watcher.windows) {
+        add(watcher, window.cells);
+      }
+    }
+  }
+
+  /// It must be one of those that were given.
+  [[nodiscard]] std::span<const EventWatcher* const> of(Cell cell) const {
+    return seen_by_[place_from(cell)];
+  }
+
+ private:
+  [[nodiscard]] std::size_t place_from(Cell cell) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(cells_, cell) - cells_.begin());
+  }
+
+  void add(const EventWatcher& watcher, const CellRange& range) {
+    for (std::size_t place = place_from(range.low);
+         place < cells_.size() && cells_[place].x <= range.high.x;) {
+      const Cell cell = cells_[place];
+      if (!range.contains(cell)) {
+        place = place_from({cell.z < range.low.z ? cell.x : cell.x + 1, range.low.z});
+        continue;
+      }
+      if (auto& seers = seen_by_[place++]; seers.empty() || seers.back() != &watcher) {
+        seers.push_back(&watcher);
+      }
+    }
+  }
+
+  std::vector<Cell> cells_;
+  std::vector<std::vector<const EventWatcher*>> seen_by_;
+};
+
+bool is_for_an_area(const detail::Recipients& to) {
+  return to.kind == Recipient::area || to.kind == Recipient::area_of_teams;
+}
+
+}  // namespace
 
 EventDispatcher::EventDispatcher(const EntryApplier& applier, const PlayerSessions& sessions,
                                  const Publisher& publisher, const std::string& outbox, Log& log)
@@ -62,30 +114,47 @@ void EventDispatcher::add_result(std::uint64_t tick, const protocol::Value& valu
   }
 }
 
-std::vector<Delivery> EventDispatcher::dispatch(std::uint64_t durable_tick) {
+std::vector<Delivery> EventDispatcher::address_batches() {
+  const auto cell_of = [this](const Batch& batch) {
+    return publisher_->grid().containing(batch.to.x, batch.to.z);
+  };
+  std::vector<Cell> cells;
+  bool all_for_players = true;
+  for (const Batch& batch : batches_) {
+    all_for_players = all_for_players && batch.to.kind == Recipient::player;
+    if (is_for_an_area(batch.to)) {
+      cells.push_back(cell_of(batch));
+    }
+  }
+  const auto watchers = all_for_players ? std::vector<EventWatcher>() : publisher_->watchers();
+  const CellWatchers cell_watchers(std::move(cells), watchers);
+
   std::vector<Delivery> deliveries;
-  std::vector<EventWatcher> watchers;
   for (Batch& batch : batches_) {
     const auto frames = std::make_shared<const protocol::Frame>(std::move(batch.frames));
     const detail::Recipients& to = batch.to;
-    if (to.kind == Recipient::player) {
-      deliveries.push_back({batch.client, frames});
-      continue;
-    }
-    if (watchers.empty()) {
-      watchers = publisher_->watchers();
-    }
     const bool by_teams = to.kind == Recipient::teams || to.kind == Recipient::area_of_teams;
-    const bool by_area = to.kind == Recipient::area || to.kind == Recipient::area_of_teams;
-    const Cell cell = publisher_->grid().containing(to.x, to.z);
-    for (const EventWatcher& watcher : watchers) {
-      if ((!by_teams || (watcher.teams & to.teams) != 0) && (!by_area || watcher.sees(cell))) {
+    const auto offer = [&](const EventWatcher& watcher) {
+      if (!by_teams || (watcher.teams & to.teams) != 0) {
         deliveries.push_back({watcher.client, frames});
       }
+    };
+    if (to.kind == Recipient::player) {
+      deliveries.push_back({batch.client, frames});
+    } else if (is_for_an_area(to)) {
+      for (const EventWatcher* watcher : cell_watchers.of(cell_of(batch))) {
+        offer(*watcher);
+      }
+    } else {
+      std::ranges::for_each(watchers, offer);
     }
   }
   batches_.clear();
+  return deliveries;
+}
 
+std::vector<Delivery> EventDispatcher::dispatch(std::uint64_t durable_tick) {
+  std::vector<Delivery> deliveries = address_batches();
   for (; !results_.empty() && results_.front().tick <= durable_tick; results_.pop_front()) {
     const auto frames = std::make_shared<const protocol::Frame>(std::move(results_.front().frames));
     held_bytes_ -= frames->size();

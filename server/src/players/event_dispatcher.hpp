@@ -41,6 +41,7 @@ class EventDispatcher {
     std::string lines{};
   };
 
+  std::vector<Delivery> address_batches();
   void add_result(std::uint64_t tick, const protocol::Value& value, const protocol::Frame& frame);
 
   const EntryApplier* applier_;

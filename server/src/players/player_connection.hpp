@@ -1,4 +1,4 @@
-// One connection's side of play, on the I/O thread. It checks the order and the size of what the
+// One connection's side of play, on its I/O thread. It checks the order and the size of what the
 // client sends, and leaves the meaning to the tick thread.
 #pragma once
 

@@ -16,7 +16,11 @@ std::vector<JoinRequest> PlayerQueues::take_join_requests(std::size_t most) {
 
 void PlayerQueues::post(std::vector<Delivery> deliveries) {
   const std::scoped_lock lock(mutex_);
-  posted_.push_back(std::move(deliveries));
+  for (Delivery& delivery : deliveries) {
+    if (Outlet& outlet = outlets_[io_thread_of(delivery.client)]; outlet.is_open) {
+      outlet.posted.push_back(std::move(delivery));
+    }
+  }
 }
 
 bool PlayerQueues::arrive(JoinRequest request) {
@@ -28,31 +32,47 @@ bool PlayerQueues::arrive(JoinRequest request) {
   return true;
 }
 
-void PlayerQueues::collect() {
-  std::vector<std::vector<Delivery>> posted;
+Mailbox& PlayerQueues::open(ClientId client) {
+  Outlet& outlet = outlets_[io_thread_of(client)];
+  const std::scoped_lock lock(mutex_);
+  outlet.is_open = true;
+  return outlet.mailboxes[client];
+}
+
+void PlayerQueues::close(ClientId client) {
+  Outlet& outlet = outlets_[io_thread_of(client)];
+  outlet.mailboxes.erase(client);
+  if (outlet.mailboxes.empty()) {
+    const std::scoped_lock lock(mutex_);
+    outlet.is_open = false;
+    outlet.posted.clear();
+  }
+}
+
+void PlayerQueues::collect(unsigned thread) {
+  Outlet& outlet = outlets_[thread];
+  std::vector<Delivery> posted;
   {
     const std::scoped_lock lock(mutex_);
-    posted.swap(posted_);
+    posted.swap(outlet.posted);
   }
-  for (std::vector<Delivery>& deliveries : posted) {
-    for (Delivery& delivery : deliveries) {
-      const auto found = mailbox_.find(delivery.client);
-      if (found == mailbox_.end() || found->second.goodbye) {
-        continue;
-      }
-      Mailbox& mailbox = found->second;
-      mailbox.admitted |= delivery.admits;
-      mailbox.goodbye = std::move(delivery.goodbye);
-      if (delivery.frames) {
-        mailbox.bytes += delivery.frames->size();
-        mailbox.frames.push_back(std::move(delivery.frames));
-      }
-      if (mailbox.bytes > mailbox.limit) {
-        mailbox.frames.clear();
-        mailbox.goodbye = {
-            protocol::Reason::not_reading,
-            "over " + std::to_string(mailbox.limit >> 20) + " MiB of events were waiting"};
-      }
+  for (Delivery& delivery : posted) {
+    const auto found = outlet.mailboxes.find(delivery.client);
+    if (found == outlet.mailboxes.end() || found->second.goodbye) {
+      continue;
+    }
+    Mailbox& mailbox = found->second;
+    mailbox.admitted |= delivery.admits;
+    mailbox.goodbye = std::move(delivery.goodbye);
+    if (delivery.frames) {
+      mailbox.bytes += delivery.frames->size();
+      mailbox.frames.push_back(std::move(delivery.frames));
+    }
+    if (mailbox.bytes > mailbox.limit) {
+      mailbox.frames.clear();
+      mailbox.goodbye = {
+          protocol::Reason::not_reading,
+          "over " + std::to_string(mailbox.limit >> 20) + " MiB of events were waiting"};
     }
   }
 }

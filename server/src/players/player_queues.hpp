@@ -1,7 +1,8 @@
-// Where the I/O thread and the tick thread meet over players and services. What they send goes one
+// Where the I/O threads and the tick thread meet over players and services. What they send goes one
 // way, and frames for them go the other. Each lock covers only handing over.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -85,22 +86,29 @@ class PlayerQueues {
   std::vector<JoinRequest> take_join_requests(std::size_t most);
   void post(std::vector<Delivery> deliveries);
 
-  // The I/O thread.
+  // The I/O threads, each for its own clients.
 
   /// Returns false if too many are waiting.
   bool arrive(JoinRequest request);
   /// It stays at this address until it is closed.
-  Mailbox& open(ClientId client) { return mailbox_[client]; }
-  void close(ClientId client) { mailbox_.erase(client); }
+  Mailbox& open(ClientId client);
+  void close(ClientId client);
   /// Sorts what has been posted into the clients' mailboxes. One that has too much is told goodbye.
-  void collect();
+  void collect(unsigned thread);
 
  private:
+  struct Outlet {
+    // The mutex guards these two. Nothing is posted for a thread that has no mailbox.
+    std::vector<Delivery> posted;
+    bool is_open = false;
+
+    std::unordered_map<ClientId, Mailbox> mailboxes;
+  };
+
   std::mutex mutex_;
   std::deque<JoinRequest> join_requests_;
-  std::vector<std::vector<Delivery>> posted_;
-
-  std::unordered_map<ClientId, Mailbox> mailbox_;
+  /// By I/O thread.
+  std::array<Outlet, max_io_threads> outlets_;
 };
 
 }  // namespace orrery::server

@@ -6,16 +6,16 @@
 #include <vector>
 
 #include <orrery/ecs/detail/change_tracker.hpp>
-#include <orrery/ecs/job_pool.hpp>
 
-#include "replication/placements.hpp"
+#include "replication/relocation.hpp"
 
 namespace orrery::server {
 
 /// Only the tick thread uses it, between ticks. Its arguments must outlive it.
 class Capture {
  public:
-  Capture(World& world, JobPool& pool, const ComponentCodec& codec, Placements& placements);
+  Capture(World& world, JobPool& pool, const ComponentCodec& codec, RegionGrid& regions,
+          Placements& placements, DirtySlots& dirty_slots);
 
   void update();
 
@@ -28,31 +28,30 @@ class Capture {
     bool gives_standing = false;
   };
 
-  struct Piece {
-    const Subject* subject;
-    detail::Rows rows;
+  struct alignas(64) Lane {
+    /// The indices of the entities that must go to other regions.
+    std::vector<std::uint32_t> strays;
   };
 
   void follow_log(std::span<const detail::Change> changes);
   void follow_writes();
-  void inspect(const Piece& piece, unsigned lane);
-  /// Each row is either a stray or is touched, with a copy of `Size` bytes of its value.
+  void inspect(const Subject& subject, const detail::Rows& rows, unsigned lane);
+  /// Each row is either a stray or is noted, with a copy of `Size` bytes of its value.
   template <std::size_t Size, class HasStrayed>
-  void inspect_rows(const Piece& piece, unsigned lane, HasStrayed has_strayed);
-  void sync_listed();
+  void inspect_rows(const Subject& subject, const detail::Rows& rows, unsigned lane,
+                    HasStrayed has_strayed);
 
   const detail::Storage* storage_;
   JobPool* pool_;
+  const RegionGrid* regions_;
   Placements* placements_;
+  DirtySlots* dirty_slots_;
+  Relocation relocation_;
   detail::ChangeTracker tracker_;
   std::vector<Subject> subjects_;
   /// By component id: whether a logged change to it matters.
-  std::vector<bool> relevant_;
-
-  std::vector<Piece> pieces_;
-  /// By lane: the entities that must go to other regions.
-  std::vector<std::vector<Entity>> strays_;
-  std::vector<Entity> listed_;
+  std::vector<std::uint8_t> relevant_;
+  std::vector<Lane> lanes_;
 };
 
 }  // namespace orrery::server

@@ -1,7 +1,8 @@
-// The square columns into which replication cuts the ground.
+// The square columns into which replication cuts the ground, and the tiles that they make up.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <compare>
 #include <cstdint>
@@ -28,9 +29,43 @@ struct CellRange {
   [[nodiscard]] bool contains(Cell cell) const {
     return cell.x >= low.x && cell.x <= high.x && cell.z >= low.z && cell.z <= high.z;
   }
+  [[nodiscard]] bool contains(const CellRange& other) const {
+    return contains(other.low) && contains(other.high);
+  }
+  /// It has some of the other's cells, but not all.
+  [[nodiscard]] bool cuts(const CellRange& other) const {
+    return std::max(low.x, other.low.x) <= std::min(high.x, other.high.x) &&
+           std::max(low.z, other.low.z) <= std::min(high.z, other.high.z) && !contains(other);
+  }
   [[nodiscard]] double area() const { return (1.0 + high.x - low.x) * (1.0 + high.z - low.z); }
 
   auto operator<=>(const CellRange&) const = default;
+};
+
+/// In cells.
+inline constexpr std::int32_t tile_side = 8;
+
+/// A tile goes by its lowest cell.
+constexpr Cell tile_of(Cell cell) { return {cell.x & -tile_side, cell.z & -tile_side}; }
+
+/// One cell, or a whole tile.
+struct Area {
+  Cell corner = nowhere;
+  bool whole_tile = false;
+
+  [[nodiscard]] bool is_nowhere() const { return corner == nowhere; }
+  [[nodiscard]] CellRange cells() const {
+    const std::int32_t beyond = whole_tile ? tile_side - 1 : 0;
+    return {corner, {corner.x + beyond, corner.z + beyond}};
+  }
+
+  auto operator<=>(const Area&) const = default;
+};
+
+struct CellHash {
+  std::size_t operator()(Cell cell) const noexcept {
+    return (std::bit_cast<std::uint64_t>(cell) * 0x9e3779b97f4a7c15) >> 32;
+  }
 };
 
 /// Metres.
@@ -56,21 +91,24 @@ class Grid {
   /// The outermost cells reach to infinity, and NaN counts as 0.
   [[nodiscard]] Cell containing(double x, double z) const { return {index_of(x), index_of(z)}; }
 
-  /// An entity stays in the cell while it is within these.
-  [[nodiscard]] Bounds bounds_of(Cell cell) const {
-    if (cell == nowhere) {
+  /// An entity stays in the area while it is within these.
+  [[nodiscard]] Bounds bounds_of(const Area& area) const {
+    if (area.is_nowhere()) {
       return {-INFINITY, -INFINITY, INFINITY, INFINITY};
     }
     const auto edge = [this](double index, double outwards) {
       return static_cast<float>((index * side_) + (outwards * hysteresis()));
     };
-    return {edge(cell.x, -1), edge(cell.z, -1), edge(cell.x + 1.0, 1), edge(cell.z + 1.0, 1)};
+    const auto [low, high] = area.cells();
+    return {edge(low.x, -1), edge(low.z, -1), edge(high.x + 1.0, 1), edge(high.z + 1.0, 1)};
   }
 
  private:
   [[nodiscard]] std::int32_t index_of(double metres) const {
-    const double cells = std::isnan(metres) ? 0 : std::floor(metres / side_);
-    return static_cast<std::int32_t>(std::clamp(cells, -0x1p30, 0x1p30));
+    const double cells = std::isnan(metres) ? 0 : std::clamp(metres / side_, -0x1p30, 0x1p30);
+    // The baseline has no instruction for `floor`.
+    const auto whole = static_cast<std::int32_t>(cells);
+    return whole - (cells < whole ? 1 : 0);
   }
 
   double side_;

@@ -1,59 +1,112 @@
 #include "replication/channel.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
+
+#include <orrery/protocol/prefetch.hpp>
 
 namespace orrery::server {
 
-void Channel::add(EncodedBlock block) {
-  if (!block.frame) {
+// A client that is further behind gets keyframes.
+bool BlockHistory::has_too_many() const {
+  const auto exceeds = [this](std::size_t count, std::size_t mebibytes) {
+    return stores_.size() > count && bytes_ > mebibytes << 20;
+  };
+  return exceeds(4, 64) || exceeds(Channel::max_deltas, 1) || exceeds(64, 0);
+}
+
+void BlockHistory::add(std::shared_ptr<const BlockStore> store) {
+  bytes_ += store->bytes();
+  stores_.push_back(std::move(store));
+  while (has_too_many()) {
+    bytes_ -= stores_.front()->bytes();
+    stores_.pop_front();
+  }
+  oldest_ = stores_.front()->serial();
+}
+
+void BlockHistory::lend(protocol::Bytes bytes, std::uint64_t serial, BlockBatch& batch) const {
+  protocol::prefetch_lines(bytes, 2);
+  batch.blocks.push_back(bytes);
+  batch.bytes += bytes.size();
+  if (batch.owners.empty() || batch.owners.back()->serial() != serial) {
+    batch.owners.push_back(stores_.back()->serial() == serial
+                               ? stores_.back()
+                               : *std::ranges::lower_bound(stores_, serial, {}, &BlockStore::serial));
+  }
+}
+
+void Channel::add(const EncodedBlock& block, std::uint64_t serial) {
+  if (block.bytes.empty()) {
     too_large_ = true;
     return;
   }
-  head_ = block.tick;
-  if (!block.baseline) {
+  version_ = block.version;
+  tick_ = block.tick;
+  if (block.keyframe) {
+    keyframe_ = {&block, serial};
     keyframe_bytes_ = block.bytes.size();
-    keyframe_ = std::move(block);
     requested_ = false;
-    return;
+  } else {
+    delta_ = {&block, serial};
+    delta_bytes_ = block.bytes;
   }
-  ring_bytes_ += block.bytes.size();
-  newest_ = block;
-  ring_.push_back(std::move(block));
-  // Once the deltas far outweigh a keyframe, one who is that far behind is better off with a new
-  // one.
-  constexpr std::size_t always_kept = 4;
-  const std::size_t worthwhile = std::max<std::size_t>(2 * keyframe_bytes_, 2048);
-  while (ring_.size() > ring_size || (ring_.size() > always_kept && ring_bytes_ > worthwhile)) {
-    if (ring_.front().baseline == keyframe_.tick) {
-      keyframe_ = {};
+}
+
+bool Channel::find_deltas(std::uint64_t count, const BlockHistory& history, Deltas& deltas) const {
+  if (count > deltas.size()) {
+    return false;
+  }
+  std::size_t bytes = 0;
+  for (BlockLink link = delta_; BlockLink & delta : std::span(deltas).first(count)) {
+    if (!history.has(link)) {
+      return false;
     }
-    ring_bytes_ -= ring_.front().bytes.size();
-    ring_.pop_front();
+    bytes += link.block->bytes.size();
+    delta = std::exchange(link, link.block->previous);
   }
+  constexpr std::size_t always_sent = 4;
+  return count <= always_sent || bytes <= std::max<std::size_t>(2 * keyframe_bytes_, 2048);
 }
 
-bool Channel::add_since(std::optional<std::uint64_t> tick, BlockBatch& batch) const {
-  if (tick && add_deltas(*tick, batch)) {
+// Gives how many deltas follow it.
+std::optional<std::size_t> Channel::find_keyframe(const BlockHistory& history, Deltas& deltas) const {
+  if (!history.has(keyframe_)) {
+    return std::nullopt;
+  }
+  const std::uint64_t count = version_ - keyframe_.block->version;
+  return find_deltas(count, history, deltas) ? std::optional(count) : std::nullopt;
+}
+
+bool Channel::add_since(std::optional<std::uint64_t> version, const BlockHistory& history,
+                        BlockBatch& batch) const {
+  if (version && *version + 1 == version_ && history.has(delta_)) {
+    history.lend(delta_bytes_, delta_.serial, batch);
     return true;
   }
-  if (keyframe_.frame) {
-    batch.add(keyframe_);
-    add_deltas(keyframe_.tick, batch);
+  Deltas deltas;
+  std::size_t count = version_ - version.value_or(0);
+  if (!version || !find_deltas(count, history, deltas)) {
+    const std::optional<std::size_t> following = find_keyframe(history, deltas);
+    if (!following) {
+      return false;
+    }
+    history.lend(keyframe_.block->bytes, keyframe_.serial, batch);
+    count = *following;
   }
-  return keyframe_.frame != nullptr;
+  for (const BlockLink& delta : std::views::reverse(std::span(deltas).first(count))) {
+    history.lend(delta.block->bytes, delta.serial, batch);
+  }
+  return true;
 }
 
-bool Channel::add_deltas(std::uint64_t baseline, BlockBatch& batch) const {
-  if (newest_.baseline == baseline) {
-    batch.add(newest_);
-    return true;
+bool Channel::mark_requested(const BlockHistory& history) {
+  if (requested_) {
+    return false;
   }
-  const auto first = std::ranges::find(ring_, std::optional(baseline), &EncodedBlock::baseline);
-  std::for_each(first, ring_.end(), [&](const EncodedBlock& block) { batch.add(block); });
-  return first != ring_.end();
+  Deltas deltas;
+  return requested_ = !find_keyframe(history, deltas);
 }
-
-bool Channel::mark_requested() { return !keyframe_.frame && !std::exchange(requested_, true); }
 
 }  // namespace orrery::server

@@ -1,43 +1,24 @@
-// The blocks of one stream in one format, as the I/O thread keeps them: a short ring of deltas, and
-// a keyframe while the ring still reaches back to it. They are immutable and shared, so a change is
-// encoded once, and is never copied, however many clients receive it.
+// What an I/O thread knows of one stream in one format: its latest deltas, and a keyframe while those
+// still reach back to it. The blocks are immutable and shared by all threads, so a change is encoded
+// once, however many clients receive it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include <orrery/protocol/frame.hpp>
-#include <orrery/protocol/prefetch.hpp>
+#include "replication/block_store.hpp"
 
 namespace orrery::server {
-
-using SharedFrame = std::shared_ptr<const protocol::Frame>;
-
-struct EncodedBlock {
-  std::uint64_t tick = 0;
-  /// None for a keyframe.
-  std::optional<std::uint64_t> baseline;
-  /// Null in place of a block that was too large.
-  SharedFrame frame;
-  /// The frame's own.
-  protocol::Bytes bytes;
-};
 
 /// Blocks for one client, with what keeps their bytes alive.
 struct BlockBatch {
   std::vector<protocol::Bytes> blocks;
-  std::vector<SharedFrame> owners;
+  std::vector<std::shared_ptr<const BlockStore>> owners;
   std::size_t bytes = 0;
-
-  void add(const EncodedBlock& block) {
-    protocol::prefetch_line(block.bytes.data());
-    blocks.push_back(block.bytes);
-    owners.push_back(block.frame);
-    bytes += block.bytes.size();
-  }
 
   void clear() {
     blocks.clear();
@@ -46,61 +27,69 @@ struct BlockBatch {
   }
 };
 
-/// The tick thread makes it and passes pointers to it around, but only the I/O thread uses it.
-class Channel {
+/// The stores of the last snapshots.
+class BlockHistory {
  public:
-  static constexpr std::size_t ring_size = 20;
+  void add(std::shared_ptr<const BlockStore> store);
+  [[nodiscard]] bool has(const BlockLink& link) const {
+    return !stores_.empty() && link.serial >= oldest_;
+  }
+  /// It must have the store of that snapshot, in which the bytes lie.
+  void lend(protocol::Bytes bytes, std::uint64_t serial, BlockBatch& batch) const;
 
-  Channel(std::uint64_t id, std::uint8_t tier, std::size_t expected_keyframe_bytes)
-      : id_(id), tier_(tier), keyframe_bytes_(expected_keyframe_bytes) {}
+ private:
+  [[nodiscard]] bool has_too_many() const;
 
-  /// The stream's id on the wire.
-  [[nodiscard]] std::uint64_t id() const { return id_; }
-  [[nodiscard]] std::uint8_t tier() const { return tier_; }
-  /// The tick of the newest block. None before the first keyframe.
-  [[nodiscard]] const std::optional<std::uint64_t>& head() const { return head_; }
-  /// The size of the last keyframe, or a guess.
+  std::deque<std::shared_ptr<const BlockStore>> stores_;
+  std::uint64_t oldest_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+class alignas(64) Channel {
+ public:
+  static constexpr std::size_t max_deltas = 20;
+
+  explicit Channel(std::uint64_t stream = 0) : stream_(stream) {}
+
+  /// Its id on the wire.
+  [[nodiscard]] std::uint64_t stream() const { return stream_; }
+  // Of the newest block, or 0.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
+  [[nodiscard]] std::uint64_t tick() const { return tick_; }
+  /// The size of the last keyframe, or 0.
   [[nodiscard]] std::size_t keyframe_bytes() const { return keyframe_bytes_; }
   /// It has lost a block for good, so no client can follow it.
   [[nodiscard]] bool too_large() const { return too_large_; }
 
-  void add(EncodedBlock block);
+  void add(const EncodedBlock& block, std::uint64_t serial);
 
-  /// Adds what takes a client from that tick, or from nothing, to the head. Returns false if that
-  /// would need a keyframe, and there is none.
-  bool add_since(std::optional<std::uint64_t> tick, BlockBatch& batch) const;
+  /// Adds what takes a client from that version, or from nothing, to the newest. Returns false if
+  /// that would need a keyframe, and there is none.
+  bool add_since(std::optional<std::uint64_t> version, const BlockHistory& history,
+                 BlockBatch& batch) const;
 
   /// True if it has no keyframe, and none has been asked for yet.
-  bool mark_requested();
+  bool mark_requested(const BlockHistory& history);
 
  private:
-  bool add_deltas(std::uint64_t baseline, BlockBatch& batch) const;
+  using Deltas = std::array<BlockLink, max_deltas>;
 
-  std::uint64_t id_;
-  std::optional<std::uint64_t> head_;
-  std::uint8_t tier_;
-  bool requested_ = false;
+  /// Newest first. Returns false if some are gone, or a keyframe would be far smaller.
+  bool find_deltas(std::uint64_t count, const BlockHistory& history, Deltas& deltas) const;
+  [[nodiscard]] std::optional<std::size_t> find_keyframe(const BlockHistory& history,
+                                                         Deltas& deltas) const;
+
+  // Nearly every client wants just the newest delta, and the first cache line has all of that.
+  std::uint64_t version_ = 0;
+  std::uint64_t tick_ = 0;
+  BlockLink delta_;
+  protocol::Bytes delta_bytes_;
+  std::uint64_t stream_;
   bool too_large_ = false;
-  /// A copy of the ring's last. Nearly every client wants just that, and it saves a cache miss.
-  EncodedBlock newest_;
-  std::deque<EncodedBlock> ring_;
-  std::size_t ring_bytes_ = 0;
-  EncodedBlock keyframe_;
-  std::size_t keyframe_bytes_;
-};
+  bool requested_ = false;
 
-/// A block on its way to the I/O thread.
-struct PostedBlock {
-  std::shared_ptr<Channel> channel;
-  EncodedBlock block;
-};
-
-/// All that a client is to receive. Clients with the same interest share one, and it never changes.
-struct Subscription {
-  /// In the order of their ids.
-  std::vector<std::shared_ptr<Channel>> channels;
-  /// Positions in that list.
-  std::vector<std::uint32_t> nearest_first;
+  BlockLink keyframe_;
+  std::size_t keyframe_bytes_ = 0;
 };
 
 }  // namespace orrery::server

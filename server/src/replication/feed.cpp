@@ -5,9 +5,10 @@
 
 namespace orrery::server {
 
-bool Feed::backlogged() {
+bool Feed::backlogged() const {
   const std::scoped_lock lock(mutex_);
-  return publications_.size() >= max_backlog;
+  return std::ranges::any_of(
+      outlets_, [](const Outlet& outlet) { return outlet.publications.size() >= max_backlog; });
 }
 
 Requests Feed::take_requests() {
@@ -16,37 +17,27 @@ Requests Feed::take_requests() {
 }
 
 void Feed::post(Publication publication) {
+  const auto shared = std::make_shared<const Publication>(std::move(publication));
   const std::scoped_lock lock(mutex_);
-  publications_.push_back(std::move(publication));
-}
-
-void Feed::collect() {
-  std::vector<Publication> publications;
-  {
-    const std::scoped_lock lock(mutex_);
-    publications.swap(publications_);
-  }
-  for (Publication& publication : publications) {
-    progress_ = publication.progress;
-    for (std::size_t ahead = 8; PostedBlock & post : publication.posts) {
-      if (ahead < publication.posts.size()) {
-        protocol::prefetch_object(*publication.posts[ahead++].channel);
-      }
-      post.channel->add(std::move(post.block));
-    }
-    for (auto& [client, update] : publication.updates) {
-      if (const auto found = updates_.find(client); found != updates_.end()) {
-        found->second = std::move(update);
-      }
+  progress_ = shared->progress;
+  for (Outlet& outlet : outlets_) {
+    if (outlet.clients != 0) {
+      outlet.publications.push_back(shared);
     }
   }
 }
 
-ClientId Feed::join(ViewRequest request) {
-  const ClientId client = next_client_++;
-  updates_.try_emplace(client);
+void Feed::take_publications(unsigned thread, Publications& publications) {
+  const std::scoped_lock lock(mutex_);
+  publications.swap(outlets_[thread].publications);
+}
+
+ClientId Feed::join(unsigned thread, ViewRequest request) {
+  const std::scoped_lock lock(mutex_);
+  const ClientId client = (++joins_ * max_io_threads) + thread;
+  ++outlets_[thread].clients;
   ++clients_;
-  ask(client, std::move(request));
+  requests_.view_requests[client] = std::move(request);
   return client;
 }
 
@@ -56,22 +47,30 @@ void Feed::ask(ClientId client, ViewRequest request) {
 }
 
 void Feed::leave(ClientId client) {
-  updates_.erase(client);
-  --clients_;
+  // They are freed once the lock is.
+  Publications unwanted;
   const std::scoped_lock lock(mutex_);
   requests_.view_requests[client].reset();
+  --clients_;
+  if (Outlet& outlet = outlets_[io_thread_of(client)]; --outlet.clients == 0) {
+    unwanted.swap(outlet.publications);
+  }
 }
 
-void Feed::request_keyframe(Channel& channel) {
-  if (channel.mark_requested()) {
-    const std::scoped_lock lock(mutex_);
-    requests_.keyframes.push_back(channel.id());
-  }
+void Feed::request_keyframe(const KeyframeRequest& request) {
+  const std::scoped_lock lock(mutex_);
+  requests_.keyframes.push_back(request);
 }
 
 std::size_t Feed::room() const {
   const std::size_t share = (holding_budget_ / std::max<std::size_t>(1, clients_)) + 1;
-  return std::max(share, holding_budget_ - std::min(held_, holding_budget_));
+  const std::size_t held = held_.load(std::memory_order_relaxed);
+  return std::max(share, holding_budget_ - std::min(held, holding_budget_));
+}
+
+Progress Feed::progress() const {
+  const std::scoped_lock lock(mutex_);
+  return progress_;
 }
 
 }  // namespace orrery::server

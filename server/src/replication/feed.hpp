@@ -1,21 +1,36 @@
-// The one meeting place of the tick thread and the I/O thread. Snapshots go one way, and clients'
-// view requests the other, and the lock covers only handing them over.
+// The one meeting place of the tick thread and the I/O threads. Snapshots go one way, and clients'
+// view requests the other, and the lock covers only handing them over. An I/O thread that has none of
+// the world's clients hears nothing of it.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <unordered_map>
 
 #include <orrery/protocol/messages.hpp>
 
-#include "replication/channel.hpp"
+#include "replication/block_store.hpp"
 #include "replication/view_request.hpp"
 
 namespace orrery::server {
 
+inline constexpr unsigned max_io_threads = 16;
+
 using ClientId = std::uint64_t;
+
+constexpr unsigned io_thread_of(ClientId client) { return client % max_io_threads; }
+
+struct SubscribedStream {
+  ChannelId channel;
+  std::uint8_t tier = 0;
+  /// A guess at the size of its keyframe.
+  std::uint32_t expected_bytes = 0;
+};
+
+/// All that a client is to receive, nearest first. Clients with the same interest share one, and it
+/// never changes.
+using Subscription = std::vector<SubscribedStream>;
 
 /// What the tick thread has decided about one client.
 struct SubscriptionUpdate {
@@ -26,14 +41,14 @@ struct SubscriptionUpdate {
   std::optional<std::uint64_t> complete_at{};
   /// That of its player.
   std::uint64_t input_tick = 0;
-
-  bool operator==(const SubscriptionUpdate&) const = default;
 };
+
+using SubscriptionUpdates = std::vector<std::pair<ClientId, SubscriptionUpdate>>;
 
 /// Where the world stands after a snapshot.
 struct Progress {
   std::uint64_t tick = 0;
-  /// It counts snapshots. A world that is paused has many of one tick.
+  /// It counts snapshots, from 1. A world that is paused has many of one tick.
   std::uint64_t serial = 0;
   /// When each tier was last brought up to date.
   std::array<std::uint64_t, protocol::tier_count> tier_ticks{};
@@ -44,19 +59,28 @@ struct Progress {
 
 struct Publication {
   Progress progress;
-  std::vector<PostedBlock> posts;
-  std::vector<std::pair<ClientId, SubscriptionUpdate>> updates;
+  /// Null if there are none.
+  std::shared_ptr<const BlockStore> blocks;
+  SubscriptionUpdates updates;
+};
+
+struct KeyframeRequest {
+  ChannelId channel;
+  /// One from a later snapshot than this is on its way already.
+  std::uint64_t serial = 0;
 };
 
 struct Requests {
   /// The latest of each client. None for one that has left.
   std::map<ClientId, std::optional<ViewRequest>> view_requests;
-  std::vector<std::uint64_t> keyframes;
+  std::vector<KeyframeRequest> keyframes;
 };
 
 class Feed {
  public:
   static constexpr std::size_t max_backlog = 8;
+
+  using Publications = std::vector<std::shared_ptr<const Publication>>;
 
   /// Blocks stay in memory while a socket is taking them. Once all sockets together hold this many
   /// bytes, each client's next snapshots get only an even share of it.
@@ -65,47 +89,48 @@ class Feed {
 
   // The tick thread.
 
-  /// True if the I/O thread has not collected the last several publications.
-  [[nodiscard]] bool backlogged();
+  /// True if an I/O thread has not taken the last several publications.
+  [[nodiscard]] bool backlogged() const;
   Requests take_requests();
   void post(Publication publication);
 
-  // The I/O thread.
+  // The I/O threads.
 
-  /// Takes in what has been posted.
-  void collect();
-  [[nodiscard]] const Progress& progress() const { return progress_; }
-
-  ClientId join(ViewRequest request);
+  /// Swaps what has been posted for this one with an empty list.
+  void take_publications(unsigned thread, Publications& publications);
+  ClientId join(unsigned thread, ViewRequest request);
   void ask(ClientId client, ViewRequest request);
   void leave(ClientId client);
-  /// It stays at this address until the client leaves.
-  [[nodiscard]] const SubscriptionUpdate& update(ClientId client) const {
-    return updates_.at(client);
-  }
-  void request_keyframe(Channel& channel);
+  void request_keyframe(const KeyframeRequest& request);
 
   /// How many bytes of blocks a client may take now.
   [[nodiscard]] std::size_t room() const;
-  void hold(std::size_t bytes) { held_ += bytes; }
-  void release(std::size_t bytes) { held_ -= bytes; }
+  void hold(std::size_t bytes) { held_.fetch_add(bytes, std::memory_order_relaxed); }
+  void release(std::size_t bytes) { held_.fetch_sub(bytes, std::memory_order_relaxed); }
 
-  /// Any thread.
+  // Any thread.
+
+  /// Of the last snapshot that was posted.
+  [[nodiscard]] Progress progress() const;
   [[nodiscard]] std::size_t clients() const { return clients_; }
+  [[nodiscard]] bool has_clients_on(unsigned thread) const { return outlets_[thread].clients != 0; }
 
  private:
-  std::mutex mutex_;
-  std::vector<Publication> publications_;
+  struct Outlet {
+    Publications publications;
+    std::atomic<std::size_t> clients{0};
+  };
+
+  mutable std::mutex mutex_;
+  /// By I/O thread.
+  std::array<Outlet, max_io_threads> outlets_;
   Requests requests_;
+  Progress progress_;
+  std::uint64_t joins_ = 0;
 
   std::atomic<std::size_t> clients_{0};
-
-  // Only the I/O thread uses the rest.
-  Progress progress_;
-  std::unordered_map<ClientId, SubscriptionUpdate> updates_;
-  ClientId next_client_ = 1;
   std::size_t holding_budget_;
-  std::size_t held_ = 0;
+  std::atomic<std::size_t> held_{0};
 };
 
 }  // namespace orrery::server

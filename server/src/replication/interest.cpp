@@ -2,28 +2,30 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include <orrery/server/player.hpp>
 
 namespace orrery::server {
 
 bool Interest::covers(const RegionKey& region) const {
-  const auto contains = [&](const Window& window) { return window.cells.contains(region.cell); };
+  const auto contains = [&](const Window& window) { return window.cells.contains(region.area.cells()); };
   return region.admits(clearance) &&
-         (region.cell == nowhere || std::ranges::any_of(windows, contains));
+         (region.area.is_nowhere() || std::ranges::any_of(windows, contains));
 }
 
-Interest::Terms Interest::terms_for(Cell cell) const {
+Interest::Terms Interest::terms_for(const Area& area) const {
+  const CellRange cells = area.cells();
   std::optional<Terms> best;
   for (const Window& window : windows) {
-    if (cell != nowhere && !window.cells.contains(cell)) {
+    if (!area.is_nowhere() && !window.cells.contains(cells)) {
       continue;
     }
-    const double dx = static_cast<double>(cell.x) - window.centre.x;
-    const double dz = static_cast<double>(cell.z) - window.centre.z;
-    const double distance = cell == nowhere ? -1 : (dx * dx) + (dz * dz);
+    const double dx = std::midpoint<double>(cells.low.x, cells.high.x) - window.centre.x;
+    const double dz = std::midpoint<double>(cells.low.z, cells.high.z) - window.centre.z;
+    const double distance = area.is_nowhere() ? -1 : (dx * dx) + (dz * dz);
     if (!best) {
-      best = {window.tier, {encoding, window.components}, distance};
+      best = {window.tier, {encoding, window.components, compact}, distance};
       continue;
     }
     best->tier = std::min(best->tier, window.tier);
@@ -83,12 +85,15 @@ std::uint64_t InterestResolver::input_tick_of(const Clearance& clearance) const 
   return player != nullptr ? player->input_tick : 0;
 }
 
-Interest InterestResolver::interest_of(ClientId client, ViewRequest& request,
-                                       const Interest& previous) const {
-  Interest interest{clearance_of(client, request), request.encoding, {}};
+void InterestResolver::resolve(ClientId client, ViewRequest& request, const Interest& previous,
+                               Interest& interest) const {
+  interest.clearance = clearance_of(client, request);
+  interest.encoding = request.encoding;
+  interest.compact = request.compact;
+  interest.windows.clear();
   if (!request.spectates && !interest.clearance.seat) {
     interest.windows.push_back(window_of({}, nullptr));
-    return interest;
+    return;
   }
   const auto add = [&](const ResolvedView& resolved) {
     const std::size_t index = interest.windows.size();
@@ -124,7 +129,6 @@ Interest InterestResolver::interest_of(ClientId client, ViewRequest& request,
   if (interest.windows.empty()) {
     add({.tier = limit != nullptr ? limit->fastest_tier : std::uint8_t{0}});
   }
-  return interest;
 }
 
 void InterestResolver::follow(ResolvedView& resolved) const {

@@ -25,6 +25,7 @@ struct Window {
 struct Interest {
   Clearance clearance;
   protocol::Encoding encoding = protocol::Encoding::packed;
+  bool compact = false;
   /// There is at least one. Each also covers the entities that have no position.
   std::vector<Window> windows;
 
@@ -37,8 +38,8 @@ struct Interest {
   };
 
   [[nodiscard]] bool covers(const RegionKey& region) const;
-  /// The best that any window gives, for a cell that is covered.
-  [[nodiscard]] Terms terms_for(Cell cell) const;
+  /// The best that any window gives, for an area that is covered.
+  [[nodiscard]] Terms terms_for(const Area& area) const;
 
   auto operator<=>(const Interest&) const = default;
 };
@@ -48,14 +49,9 @@ struct EventWatcher {
   ClientId client = 0;
   Teams teams = 0;
   std::span<const Window> windows;
-
-  [[nodiscard]] bool sees(Cell cell) const {
-    return std::ranges::any_of(windows,
-                               [&](const Window& own) { return own.cells.contains(cell); });
-  }
 };
 
-/// Only the tick thread uses it. The world and the placements must outlive it.
+/// Only the tick thread changes it, and its const calls may run side by side. The world and the placements must outlive it.
 class InterestResolver {
  public:
   InterestResolver(World& world, const Placements& placements, Grid grid, double max_view);
@@ -70,7 +66,7 @@ class InterestResolver {
 
   /// A view that follows an entity is moved to it, so that it stays there once the entity is gone.
   /// `previous` keeps a view that hovers from changing its cells.
-  Interest interest_of(ClientId client, ViewRequest& request, const Interest& previous) const;
+  void resolve(ClientId client, ViewRequest& request, const Interest& previous, Interest& interest) const;
 
  private:
   void follow(ResolvedView& resolved) const;

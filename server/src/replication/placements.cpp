@@ -83,20 +83,40 @@ bool Placements::is_visible(Entity entity, const Clearance& client) const {
     return false;
   }
   const Home& home = homes_[entity.index()];
-  return home.generation == entity.generation() && home.region != nullptr &&
-         home.region->key().admits(client);
+  return home.generation == entity.generation() && home.region != no_region &&
+         (*regions_)[home.region].key().admits(client);
 }
 
-Cell Placements::cell_for(const Home& home, Location where) const {
-  const std::optional<Vec3> position = position_at(where);
-  if (!position ||
-      std::ranges::any_of(singletons_, [&](ComponentId id) { return where.has(id); })) {
-    return nowhere;
+bool Placements::has_singleton(Location where) const {
+  return std::ranges::any_of(singletons_, [&](ComponentId id) { return where.has(id); });
+}
+
+Placements::Kind Placements::kind_at(Location where) const {
+  if (where.has(built_in::parent) || where.has(audience_) || where.has(owner_)) {
+    return Kind::tied;
   }
-  const Cell cell = home.region != nullptr ? home.region->key().cell : nowhere;
-  return cell != nowhere && home.region->bounds().contain(*position)
-             ? cell
-             : regions_->grid().containing(position->x, position->z);
+  if (!is_shown(where)) {
+    return Kind::unseen;
+  }
+  return where.has(built_in::position) && !has_singleton(where) ? Kind::by_position
+                                                                : Kind::everywhere;
+}
+
+bool Placements::is_moving(Location where) const {
+  const std::uint16_t column = where.chunk->archetype->column_of(built_in::position);
+  return column != detail::no_column && where.chunk->versions(column, where.row).job > moving_since_;
+}
+
+Area Placements::area_for(const Home& home, Location where) {
+  const std::optional<Vec3> position = position_at(where);
+  if (!position || has_singleton(where)) {
+    return {};
+  }
+  const Area area = home.region != no_region ? (*regions_)[home.region].key().area : Area{};
+  const bool stays = !area.is_nowhere() &&
+                     regions_->footprints()[home.region].bounds.contain(*position) &&
+                     regions_->is_current(area);
+  return stays ? area : regions_->area_of(regions_->grid().containing(position->x, position->z));
 }
 
 // A parent that has not been synced yet gives a stale audience, and then queues its children.
@@ -137,10 +157,21 @@ bool Placements::has_new_standing(Entity entity, Location where) const {
   return standing_at(where) != (found != ties_.end() ? found->second.standing : Standing{});
 }
 
-void Placements::sync(Entity entity) {
-  if (entity.index() >= homes_.size()) {
-    homes_.resize(entity.index() + std::size_t{1});
+void Placements::start_update(std::uint64_t version) {
+  moving_since_ = version;
+  homes_.resize(storage_->entities().indices());
+}
+
+void Placements::sync_index(std::uint32_t index) {
+  const Entity current = storage_->entities().at(index);
+  if (storage_->entities().locate(current).chunk != nullptr) {
+    sync(current);
+  } else if (homes_[index].generation != 0) {
+    sync({index, homes_[index].generation});
   }
+}
+
+void Placements::sync(Entity entity) {
   const Location where = storage_->entities().locate(entity);
   Home* home = &homes_[entity.index()];
   if (home->generation != entity.generation() && where.chunk == nullptr) {
@@ -156,9 +187,9 @@ void Placements::sync(Entity entity) {
   if (home != nullptr) {
     std::optional<RegionKey> key;
     if (is_shown(where) && !standing.viewers.nobody()) {
-      key.emplace(cell_for(*home, where), Part::main, standing.viewers, Viewers{});
+      key.emplace(area_for(*home, where), Part::main, standing.viewers, Viewers{});
     }
-    move_home(entity, *home, key);
+    move_home(entity, where, *home, key);
   }
   if (standing != Standing{} || ties_.contains(entity.id())) {
     sync_ties(entity, where, standing, home);
@@ -168,16 +199,16 @@ void Placements::sync(Entity entity) {
   }
 }
 
-void Placements::sync_all_known() {
-  for (std::uint32_t index = 0; index < homes_.size(); ++index) {
-    if (homes_[index].generation != 0) {
-      sync({index, homes_[index].generation});
+std::size_t Placements::settle() {
+  std::size_t displaced = 0;
+  while (true) {
+    for (const Entity entity : regions_->take_displaced()) {
+      heirs_.push_back(entity);
+      ++displaced;
     }
-  }
-}
-
-void Placements::settle() {
-  while (!heirs_.empty() || !parents_.empty()) {
+    if (heirs_.empty() && parents_.empty()) {
+      return displaced;
+    }
     if (heirs_.empty()) {
       const Entity parent = parents_.top().second;
       parents_.pop();
@@ -189,18 +220,26 @@ void Placements::settle() {
   }
 }
 
-void Placements::move_home(Entity entity, Home& home, const std::optional<RegionKey>& key) {
-  if (home.region != nullptr) {
-    dirty_slots_->add(0, *home.region, home.slot);
-    if (home.region->key() == key) {
+void Placements::note(RegionIndex region, Slot slot) {
+  if (regions_->footprints()[region].watched) {
+    dirty_slots_->note(0, region, slot);
+  }
+}
+
+void Placements::move_home(Entity entity, Location where, Home& home,
+                           const std::optional<RegionKey>& key) {
+  if (home.region != no_region) {
+    note(home.region, home.slot);
+    if ((*regions_)[home.region].key() == key) {
       return;
     }
-    std::exchange(home.region, nullptr)->remove(home.slot);
+    (*regions_)[std::exchange(home.region, no_region)].remove(home.slot, home.moving);
   }
   if (key) {
-    home.region = &regions_->at(*key);
-    home.slot = home.region->add(entity) & (protocol::max_slots - 1);
-    dirty_slots_->add(0, *home.region, home.slot);
+    home.region = regions_->with_room(*key);
+    home.moving = is_moving(where);
+    home.slot = static_cast<std::uint16_t>((*regions_)[home.region].add(entity, home.moving));
+    note(home.region, home.slot);
   }
 }
 
@@ -218,31 +257,32 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
 
   std::vector<RegionKey> keys;
   std::vector<Need> asked;
-  if (home != nullptr && home->region != nullptr) {
-    const RegionKey& own = home->region->key();
+  if (home != nullptr && home->region != no_region) {
+    const Area own = (*regions_)[home->region].key().area;
     for (const auto& [part, viewers] :
          {std::pair(Part::team, standing.team), std::pair(Part::owner, standing.owner)}) {
       if (!viewers.nobody()) {
-        keys.emplace_back(own.cell, part, standing.viewers, viewers);
+        keys.emplace_back(own, part, standing.viewers, viewers);
       }
     }
     asked = needs_to_meet(ties);
-    for (const auto& [cell, viewers] : asked) {
-      if (own.cell != nowhere && cell != own.cell) {
-        keys.emplace_back(cell, Part::main, standing.viewers, viewers);
+    for (const auto& [area, viewers] : asked) {
+      if (!own.is_nowhere() && area != own) {
+        keys.emplace_back(area, Part::main, standing.viewers, viewers);
       }
     }
-    asked.emplace_back(own.cell, standing.viewers);
+    asked.emplace_back(own, standing.viewers);
   }
   place_others(entity, ties, std::move(keys));
-  if (home != nullptr) {
-    home->has_others = !ties.others.empty();
-  }
 
   pass_up(ties, standing.parent, std::move(asked));
   ties.standing = standing;
-  if (standing == Standing{} && ties.needs.empty()) {
+  const bool has_ties = standing != Standing{} || !ties.needs.empty();
+  if (!has_ties) {
     ties_.erase(entity.id());
+  }
+  if (home != nullptr) {
+    home->has_ties = has_ties;
   }
 }
 
@@ -261,21 +301,21 @@ void Placements::place_others(Entity entity, Ties& ties, std::vector<RegionKey> 
   const auto old = std::exchange(ties.others, {});
   auto next = old.begin();
   const auto leave_next = [&] {
-    dirty_slots_->add(0, *next->first, next->second);
-    next->first->remove(next->second);
+    note(next->first, next->second);
+    (*regions_)[next->first].remove(next->second, false);
     ++next;
   };
   for (const RegionKey& key : keys) {
-    while (next != old.end() && next->first->key() < key) {
+    while (next != old.end() && (*regions_)[next->first].key() < key) {
       leave_next();
     }
-    if (next != old.end() && next->first->key() == key) {
+    if (next != old.end() && (*regions_)[next->first].key() == key) {
       ties.others.push_back(*next++);
     } else {
-      Region& region = regions_->at(key);
-      ties.others.emplace_back(&region, region.add(entity));
+      const RegionIndex region = regions_->with_room(key);
+      ties.others.emplace_back(region, (*regions_)[region].add(entity, false));
     }
-    dirty_slots_->add(0, *ties.others.back().first, ties.others.back().second);
+    note(ties.others.back().first, ties.others.back().second);
   }
   while (next != old.end()) {
     leave_next();
@@ -306,12 +346,6 @@ void Placements::ask(Entity parent, std::span<const Need> needs, bool wanted) {
     if (count == (wanted ? 1 : 0) && !std::exchange(ties.queued, true)) {
       parents_.emplace(ties.depth, parent);
     }
-  }
-}
-
-void Placements::mark_others_dirty(unsigned lane, Entity entity, std::uint16_t component) const {
-  for (const auto& [region, slot] : ties_.at(entity.id()).others) {
-    dirty_slots_->add(lane, *region, slot, component);
   }
 }
 

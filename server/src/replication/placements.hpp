@@ -1,6 +1,6 @@
 // Keeps each entity in the regions where it belongs. Most have one, their home. Components for a
 // team or an owner need one more each, and an ancestor is a guest in each of its descendants'
-// cells.
+// areas.
 //
 // Nothing here replays history: `sync` makes the regions agree with what an entity is now. So one
 // that was born and died between two updates leaves no trace, and visiting one twice is harmless.
@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <orrery/ecs/detail/pages.hpp>
 #include <orrery/ecs/world.hpp>
 
 #include "codec/component_codec.hpp"
@@ -20,7 +21,7 @@
 
 namespace orrery::server {
 
-/// Its arguments must outlive it. Its const calls and `mark_dirty` may run side by side.
+/// Its arguments must outlive it. Its const calls may run side by side.
 class Placements {
  public:
   /// The most ancestors that an entity has as guests, and the most regions in which one is a guest.
@@ -28,42 +29,47 @@ class Placements {
   /// it crosses, and a level's root would be sent once for each cell.
   static constexpr unsigned max_guests = 64;
 
+  /// By entity index.
+  struct Home {
+    RegionIndex region = no_region;
+    /// Of the entity that was last placed, or 0.
+    std::uint32_t generation = 0;
+    std::uint16_t slot = 0;
+    /// As its region was told.
+    bool moving = false;
+    /// It is secret, owned or in a hierarchy, and may be in other regions too.
+    bool has_ties = false;
+  };
+
+  /// What it takes to place the entities of an archetype.
+  enum class Kind : std::uint8_t { unseen, everywhere, by_position, tied };
+
   Placements(const World& world, const ComponentCodec& codec, RegionGrid& regions,
              DirtySlots& dirty_slots);
 
   /// Whether adding, removing or writing this component can move an entity to other regions.
   [[nodiscard]] bool depends_on(detail::ComponentId component) const;
 
-  void sync(Entity entity);
-  void sync_all_known();
-  /// Follows up on the ancestors and descendants of the entities that were synced.
-  void settle();
+  /// Makes room for all the world's entities. Those in rows that a job has written since that
+  /// version count as moving.
+  void start_update(std::uint64_t version);
+  /// For the entity that has this index now, and the one that had it before.
+  void sync_index(std::uint32_t index);
+  /// Follows up on the ancestors and descendants of the entities that were synced, and on the tiles
+  /// that were merged or divided. Returns how many entities those had.
+  std::size_t settle();
 
-  void prefetch(Entity entity) const {
-    if (entity.index() < homes_.size()) {
-      protocol::prefetch_line(&homes_[entity.index()]);
+  // For moving entities with no ties in parallel.
+  [[nodiscard]] std::span<Home> homes() { return homes_; }
+  [[nodiscard]] Kind kind_at(detail::Location where) const;
+  [[nodiscard]] bool is_moving(detail::Location where) const;
+
+  /// Calls `visit(region, slot)` for the regions besides its home. It must have ties.
+  template <class Visit>
+  void each_other_place(Entity entity, Visit visit) const {
+    for (const auto& [region, slot] : ties_.at(entity.id()).others) {
+      visit(region, slot);
     }
-  }
-
-  // These three need an entity that has been synced since it was made.
-
-  /// Notes that a component may have changed, with a copy of `Size` bytes of its value.
-  template <std::size_t Size>
-  void mark_dirty(unsigned lane, Entity entity, std::uint16_t component,
-                  const std::byte* value) const {
-    const Home home = homes_[entity.index()];
-    if (home.region != nullptr) {
-      dirty_slots_->add<Size>(lane, *home.region, home.slot, component, value);
-    }
-    if (home.has_others) {
-      mark_others_dirty(lane, entity, component);
-    }
-  }
-
-  /// It may be true for an entity that then stays.
-  [[nodiscard]] bool has_strayed(Entity entity, const Vec3& position) const {
-    const Region* region = homes_[entity.index()].region;
-    return region != nullptr && !region->bounds().contain(position);
   }
 
   /// Whether its audience, owner or parent is no longer what its regions were chosen by.
@@ -74,13 +80,6 @@ class Placements {
   [[nodiscard]] bool is_visible(Entity entity, const Clearance& client) const;
 
  private:
-  struct Home {
-    Region* region = nullptr;
-    std::uint32_t generation = 0;
-    Slot slot : 31 = 0;
-    bool has_others : 1 = false;
-  };
-
   struct Standing {
     Viewers viewers;
     /// Who gets each part. Nobody, if the entity has no component of it.
@@ -92,8 +91,8 @@ class Placements {
   };
 
   /// Where, and for whom, a descendant needs its ancestors.
-  using Need = std::pair<Cell, Viewers>;
-  static constexpr Need everywhere{nowhere, Viewers{}};
+  using Need = std::pair<Area, Viewers>;
+  static constexpr Need everywhere{Area{}, Viewers{}};
 
   /// What the few entities that are secret, owned or in a hierarchy have besides a home.
   struct Ties {
@@ -103,7 +102,7 @@ class Placements {
     /// What its children have asked of it, and how many of them.
     std::map<Need, std::size_t> needs;
     /// Its other regions, in the order of their keys.
-    std::vector<std::pair<Region*, Slot>> others;
+    std::vector<std::pair<RegionIndex, Slot>> others;
     /// As `depth_at` last gave it.
     unsigned depth = 0;
     /// It has too many needs to meet one by one.
@@ -114,19 +113,21 @@ class Placements {
   [[nodiscard]] bool has_part(detail::Location where, protocol::Part part) const;
   [[nodiscard]] bool is_shown(detail::Location where) const;
   [[nodiscard]] static std::optional<Vec3> position_at(detail::Location where);
-  [[nodiscard]] Cell cell_for(const Home& home, detail::Location where) const;
+  [[nodiscard]] bool has_singleton(detail::Location where) const;
+  [[nodiscard]] Area area_for(const Home& home, detail::Location where);
   [[nodiscard]] Standing standing_at(detail::Location where) const;
   /// Counts its ancestors, and stops at one more than `max_guests`.
   [[nodiscard]] unsigned depth_at(detail::Location where) const;
 
-  void move_home(Entity entity, Home& home, const std::optional<RegionKey>& key);
+  void sync(Entity entity);
+  void note(RegionIndex region, Slot slot);
+  void move_home(Entity entity, detail::Location where, Home& home, const std::optional<RegionKey>& key);
   void sync_ties(Entity entity, detail::Location where, const Standing& standing, Home* home);
   static std::vector<Need> needs_to_meet(Ties& ties);
   void place_others(Entity entity, Ties& ties, std::vector<RegionKey> keys);
   /// Replaces what the entity has asked of its old parent.
   void pass_up(Ties& ties, Entity parent, std::vector<Need> asked);
   void ask(Entity parent, std::span<const Need> needs, bool wanted);
-  void mark_others_dirty(unsigned lane, Entity entity, std::uint16_t component) const;
 
   const detail::Storage* storage_;
   RegionGrid* regions_;
@@ -136,8 +137,8 @@ class Placements {
   std::array<std::vector<detail::ComponentId>, protocol::part_count> parts_;
   std::vector<detail::ComponentId> singletons_;
 
-  /// By entity index.
-  std::vector<Home> homes_;
+  std::uint64_t moving_since_ = 0;
+  std::vector<Home, detail::HugePageAllocator<Home>> homes_;
   /// By entity id. A dead parent stays until its children have withdrawn their needs.
   std::unordered_map<std::uint64_t, Ties> ties_;
   /// Children whose ancestors have changed.

@@ -20,7 +20,7 @@ class Publisher {
 
   [[nodiscard]] const protocol::Schema& schema() const { return codec_.schema(); }
 
-  /// Call it between ticks. If the I/O thread is far behind, this snapshot is skipped.
+  /// Call it between ticks. If an I/O thread is far behind, this snapshot is skipped.
   void publish(std::uint64_t tick);
 
   /// From the next snapshot on. With no entity, the client has no seat of its own any more.
@@ -40,7 +40,6 @@ class Publisher {
   InterestResolver resolver_;
   Subscriptions subscriptions_;
   Progress progress_;
-  std::uint64_t snapshots_ = 0;
 };
 
 }  // namespace orrery::server

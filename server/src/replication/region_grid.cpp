@@ -3,86 +3,255 @@
 #include <utility>
 
 namespace orrery::server {
+namespace {
+
+CellRange cells_of_tile(Cell tile) { return Area{tile, true}.cells(); }
+
+bool is_usual(const RegionKey& key) {
+  return key.part == protocol::Part::main && key.admits({});
+}
+
+}  // namespace
+
+std::size_t RegionGrid::Tile::place_of(Cell cell) const {
+  constexpr std::int32_t within = tile_side - 1;
+  return merged() ? 0 : static_cast<std::size_t>(((cell.x & within) * tile_side) + (cell.z & within));
+}
+
+template <class Visit>
+void RegionGrid::each_tile_in(const CellRange& range, Visit visit) {
+  if (range.area() == 0) {
+    return;
+  }
+  const CellRange corners{tile_of(range.low), tile_of(range.high)};
+  if (corners.area() > static_cast<double>(tiles_.size()) * tile_side * tile_side) {
+    for (auto& [corner, tile] : tiles_) {
+      if (corners.contains(corner)) {
+        visit(corner, tile);
+      }
+    }
+    return;
+  }
+  for (std::int32_t x = corners.low.x; x <= corners.high.x; x += tile_side) {
+    for (std::int32_t z = corners.low.z; z <= corners.high.z; z += tile_side) {
+      if (const auto found = tiles_.find({x, z}); found != tiles_.end()) {
+        visit(found->first, found->second);
+      }
+    }
+  }
+}
+
+bool RegionGrid::has_many_regions() const {
+  return regions_.size() - free_indices_.size() >= regions_before_merging_;
+}
+
+RegionGrid::Tile& RegionGrid::tile_at(Cell cell) {
+  const auto [found, is_new] = tiles_.try_emplace(tile_of(cell));
+  if (is_new) {
+    const auto cuts = [own = cells_of_tile(found->first)](const CellRange& view) {
+      return view.cuts(own);
+    };
+    set_merged(found->second,
+               cell != nowhere && has_many_regions() && std::ranges::none_of(views_, cuts));
+  }
+  return found->second;
+}
+
+void RegionGrid::set_merged(Tile& tile, bool merged) {
+  tile.usual.assign(merged ? 1 : tile_side * tile_side, no_region);
+  tile.uncut_for = 0;
+  for (const auto& [key, index] : tile.regions) {
+    if (key.area.whole_tile != merged) {
+      outdated_.push_back(index);
+    }
+  }
+}
+
+Area RegionGrid::area_of(Cell cell) {
+  return tile_at(cell).merged() ? Area{tile_of(cell), true} : Area{cell};
+}
+
+bool RegionGrid::is_current(const Area& area) const {
+  return tiles_.at(tile_of(area.corner)).merged() == area.whole_tile;
+}
+
+RegionIndex RegionGrid::usual_region(Cell cell) const {
+  const auto found = tiles_.find(tile_of(cell));
+  return found != tiles_.end() ? found->second.usual[found->second.place_of(cell)] : no_region;
+}
+
+// The one that is being filled is kept last among those with its key.
+RegionIndex RegionGrid::with_room(const RegionKey& key) {
+  Tile& tile = tile_at(key.area.corner);
+  const auto [first, end] = tile.regions.equal_range(key);
+  const auto has_room = [this](const auto& entry) { return !regions_[entry.second].is_full(); };
+  RegionIndex index = no_region;
+  if (first != end && has_room(*std::prev(end))) {
+    index = std::prev(end)->second;
+  } else if (const auto other = std::find_if(first, end, has_room); other != end) {
+    index = tile.regions.insert(tile.regions.extract(other))->second;
+  } else {
+    const bool overflows = first != end && key.area.whole_tile && tile.merged();
+    index = tile.regions.emplace(key, make(key))->second;
+    if (overflows) {
+      set_merged(tile, false);
+    }
+  }
+  if (std::exchange(regions_[index].retired, false)) {
+    announce(index);
+  }
+  if (is_usual(key) && key.area.whole_tile == tile.merged()) {
+    tile.usual[tile.place_of(key.area.corner)] = index;
+  }
+  return index;
+}
+
+RegionIndex RegionGrid::make(const RegionKey& key) {
+  auto index = static_cast<RegionIndex>(regions_.size());
+  if (free_indices_.empty()) {
+    regions_.emplace_back(key);
+    footprints_.emplace_back();
+  } else {
+    index = free_indices_.back();
+    free_indices_.pop_back();
+    regions_[index] = Region(key);
+  }
+  footprints_[index] = {grid_.bounds_of(key.area)};
+  announce(index);
+  return index;
+}
+
+void RegionGrid::announce(RegionIndex index) {
+  regions_[index].is_new = true;
+  added_.push_back(index);
+  widen_extent(regions_[index].key());
+}
+
+void RegionGrid::widen_extent(const RegionKey& key) {
+  if (key.area.is_nowhere() || !key.admits({})) {
+    return;
+  }
+  const CellRange own = key.area.cells();
+  const auto [low, high] = extent_.area() == 0 ? own : extent_;
+  extent_ = {{std::min(low.x, own.low.x), std::min(low.z, own.low.z)},
+             {std::max(high.x, own.high.x), std::max(high.z, own.high.z)}};
+}
+
+std::vector<Entity> RegionGrid::take_displaced() {
+  std::vector<Entity> displaced;
+  for (const RegionIndex index : std::exchange(outdated_, {})) {
+    std::ranges::copy_if(regions_[index].members(), std::back_inserter(displaced),
+                         [](Entity member) { return static_cast<bool>(member); });
+  }
+  return displaced;
+}
+
+void RegionGrid::add_view(const CellRange& cells) {
+  views_.push_back(cells);
+  each_tile_in(cells, [&](Cell corner, Tile& tile) {
+    if (tile.merged() && cells.cuts(cells_of_tile(corner))) {
+      set_merged(tile, false);
+    }
+  });
+}
+
+void RegionGrid::remove_view(const CellRange& cells) {
+  *std::ranges::find(views_, cells) = views_.back();
+  views_.pop_back();
+}
+
+void RegionGrid::find_in(const CellRange& range, std::vector<RegionIndex>& found) {
+  each_tile_in(range, [&](Cell /*corner*/, const Tile& tile) {
+    for (const auto& [key, index] : tile.regions) {
+      if (range.contains(key.area.cells()) && !regions_[index].retired) {
+        found.push_back(index);
+      }
+    }
+  });
+}
 
 void RegionGrid::start_update() {
+  for (const RegionIndex index : added_) {
+    regions_[index].is_new = false;
+  }
   added_.clear();
   retired_.clear();
   if (++updates_ % patience == 0) {
     sweep();
+    // Those past this many wait for the next sweep.
+    constexpr std::size_t most_displaced = 16'384;
+    merge_sparse_tiles(2, most_displaced);
   }
+}
+
+void RegionGrid::merge_at_once() { merge_sparse_tiles(0, SIZE_MAX); }
+
+void RegionGrid::free_empty_regions() {
+  for (RegionIndex index = 0; index < regions_.size(); ++index) {
+    if (regions_[index].size() == 0 && !regions_[index].freed) {
+      retire(index);
+    }
+  }
+  sweep();
 }
 
 void RegionGrid::sweep() {
   extent_ = {};
-  for (auto cell = cells_.begin(); cell != cells_.end();) {
-    Regions& regions = cell->second;
-    for (auto entry = regions.begin(); entry != regions.end();) {
-      Region& region = entry->second;
-      if (region.retired && !region.held) {
-        free_indices_.push_back(region.index());
-        entry = regions.erase(entry);
-        continue;
+  for (RegionIndex index = 0; index < regions_.size(); ++index) {
+    Region& region = regions_[index];
+    if (region.retired) {
+      if (!region.held && !region.freed) {
+        free(index);
       }
-      if (region.size() != 0 || !std::exchange(region.idle, true)) {
-        widen_extent(region.key());
-      } else if (!std::exchange(region.retired, true)) {
-        retired_.push_back(&region);
-      }
-      ++entry;
+    } else if (region.size() != 0 || !std::exchange(region.idle, true)) {
+      widen_extent(region.key());
+    } else {
+      retire(index);
     }
-    cell = regions.empty() ? cells_.erase(cell) : std::next(cell);
   }
 }
 
-Region& RegionGrid::at(const RegionKey& key) {
-  Regions& regions = cells_[key.cell];
-  auto found = regions.find(key);
-  const bool is_new = found == regions.end();
-  if (is_new) {
-    if (free_indices_.empty()) {
-      free_indices_.push_back(index_end_++);
-    }
-    found = regions.try_emplace(key, key, free_indices_.back(), grid_.bounds_of(key.cell)).first;
-    free_indices_.pop_back();
-  }
-  Region& region = found->second;
-  if (std::exchange(region.retired, false) || is_new) {
-    added_.push_back(&region);
-    widen_extent(key);
-  }
-  return region;
+void RegionGrid::retire(RegionIndex index) {
+  regions_[index].retired = true;
+  retired_.push_back(index);
+  std::ranges::replace(tile_at(regions_[index].key().area.corner).usual, index, no_region);
 }
 
-void RegionGrid::widen_extent(const RegionKey& key) {
-  if (key.cell == nowhere || !key.admits({})) {
+void RegionGrid::free(RegionIndex index) {
+  const RegionKey key = regions_[index].key();
+  auto& regions = tile_at(key.area.corner).regions;
+  const auto is_this = [index](const auto& entry) { return entry.second == index; };
+  regions.erase(std::find_if(regions.lower_bound(key), regions.end(), is_this));
+  if (regions.empty()) {
+    tiles_.erase(tile_of(key.area.corner));
+  }
+  Region& remains = regions_[index] = Region(key);
+  remains.retired = remains.freed = true;
+  free_indices_.push_back(index);
+}
+
+void RegionGrid::merge_sparse_tiles(unsigned uncut_sweeps, std::size_t most_displaced) {
+  if (!has_many_regions()) {
     return;
   }
-  const auto [low, high] = extent_.area() == 0 ? CellRange{key.cell, key.cell} : extent_;
-  extent_ = {{std::min(low.x, key.cell.x), std::min(low.z, key.cell.z)},
-             {std::max(high.x, key.cell.x), std::max(high.z, key.cell.z)}};
-}
-
-void RegionGrid::each_in(const CellRange& range, const std::function<void(Region&)>& visit) {
-  const auto visit_all = [&](Regions& regions) {
-    for (auto& [key, region] : regions) {
-      if (!region.retired) {
-        visit(region);
-      }
-    }
-  };
-  if (range.area() > static_cast<double>(cells_.size())) {
-    for (auto& [cell, regions] : cells_) {
-      if (range.contains(cell)) {
-        visit_all(regions);
-      }
-    }
-    return;
+  for (const CellRange& view : views_) {
+    each_tile_in(view, [&](Cell corner, Tile& tile) {
+      tile.uncut_for = view.cuts(cells_of_tile(corner)) ? 0 : tile.uncut_for;
+    });
   }
-  for (std::int32_t x = range.low.x; x <= range.high.x; ++x) {
-    for (std::int32_t z = range.low.z; z <= range.high.z; ++z) {
-      if (const auto found = cells_.find({x, z}); found != cells_.end()) {
-        visit_all(found->second);
-      }
+  std::size_t displaced = 0;
+  for (auto& [corner, tile] : tiles_) {
+    if (tile.merged() || corner == nowhere || ++tile.uncut_for < uncut_sweeps || displaced > most_displaced) {
+      continue;
+    }
+    constexpr std::size_t sparse = Region::tile_capacity / 2;
+    std::size_t members = 0;
+    for (auto next = tile.regions.begin(); next != tile.regions.end() && members <= sparse; ++next) {
+      members += regions_[next->second].size();
+    }
+    if (members <= sparse) {
+      set_merged(tile, true);
+      displaced += members;
     }
   }
 }

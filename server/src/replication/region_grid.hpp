@@ -1,9 +1,10 @@
-// All the regions, by cell. One that empties stays for a while, so that an entity that comes and
+// All the regions, by tile. One that empties stays for a while, so that an entity that comes and
 // goes does not make clients drop a stream and fetch it again.
+//
+// A stream costs as much as dozens of entities do. So a sparse tile is merged into one area for as
+// long as no view cuts through it. To clients, its entities then only cross into another stream.
 #pragma once
 
-#include <bit>
-#include <functional>
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -13,49 +14,99 @@
 
 namespace orrery::server {
 
+/// Its const calls may run side by side, and so may changes to different regions.
 class RegionGrid {
  public:
   /// An empty region is retired after at least this many updates.
   static constexpr std::uint64_t patience = 64;
 
-  explicit RegionGrid(Grid grid) : grid_(grid) {}
+  /// What each moving entity needs of its region, apart from the rest so that all fit the cache.
+  struct Footprint {
+    Bounds bounds{};
+    /// It has an open stream, so changes to its members must be noted.
+    bool watched = false;
+  };
+
+  RegionGrid(Grid grid, std::size_t regions_before_merging)
+      : grid_(grid), regions_before_merging_(regions_before_merging) {}
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
+  /// Valid until the next region is made.
+  [[nodiscard]] Region& operator[](RegionIndex index) { return regions_[index]; }
+  [[nodiscard]] const Region& operator[](RegionIndex index) const { return regions_[index]; }
+  [[nodiscard]] std::span<const Footprint> footprints() const { return footprints_; }
+  void set_watched(RegionIndex index, bool watched) { footprints_[index].watched = watched; }
 
-  /// Now and then it retires idle regions, and frees retired ones that no stream holds.
+  /// Now and then it retires idle regions, frees retired ones that no stream holds, and merges tiles.
   void start_update();
-  /// Makes it if it is new, and brings it back if it was retired.
-  Region& at(const RegionKey& key);
+
+  /// For a world that has just been placed, before any view: it merges all the tiles that it may.
+  void merge_at_once();
+  /// Call it when their entities have been placed again.
+  void free_empty_regions();
+
+  /// The cell itself, or its tile if that is merged.
+  Area area_of(Cell cell);
+  /// False once its tile has been merged or divided.
+  [[nodiscard]] bool is_current(const Area& area) const;
+  /// Makes one if there is none, and brings it back if it was retired.
+  RegionIndex with_room(const RegionKey& key);
+  /// Where `with_room` last put what everyone may see in this cell, or no region. It may be full.
+  [[nodiscard]] RegionIndex usual_region(Cell cell) const;
+  /// The members of areas that are no longer current, which must be placed anew.
+  std::vector<Entity> take_displaced();
+
+  /// The tiles that it cuts are divided, and stay so until it is removed.
+  void add_view(const CellRange& cells);
+  void remove_view(const CellRange& cells);
+  /// Adds those that lie wholly in the range, and are not retired.
+  void find_in(const CellRange& range, std::vector<RegionIndex>& found);
 
   // Since the update started.
-  [[nodiscard]] std::span<const Region* const> added() const { return added_; }
-  [[nodiscard]] std::span<const Region* const> retired() const { return retired_; }
-  /// Above every region's index.
-  [[nodiscard]] std::size_t index_end() const { return index_end_; }
+  [[nodiscard]] std::span<const RegionIndex> added() const { return added_; }
+  [[nodiscard]] std::span<const RegionIndex> retired() const { return retired_; }
 
-  /// It skips retired regions.
-  void each_in(const CellRange& range, const std::function<void(Region&)>& visit);
-  /// The cells with a region that everyone may see.
+  /// The areas with a region that everyone may see.
   [[nodiscard]] CellRange extent() const { return extent_; }
 
  private:
-  using Regions = std::map<RegionKey, Region>;
+  struct Tile {
+    std::multimap<RegionKey, RegionIndex> regions;
+    /// By cell, or just one while it is merged.
+    std::vector<RegionIndex> usual;
+    /// For how many sweeps in a row no view has cut it.
+    unsigned uncut_for = 0;
 
-  struct CellHash {
-    std::size_t operator()(Cell cell) const noexcept {
-      return (std::bit_cast<std::uint64_t>(cell) * 0x9e3779b97f4a7c15) >> 32;
-    }
+    [[nodiscard]] bool merged() const { return usual.size() == 1; }
+    [[nodiscard]] std::size_t place_of(Cell cell) const;
   };
 
-  void sweep();
+  Tile& tile_at(Cell cell);
+  template <class Visit>
+  void each_tile_in(const CellRange& range, Visit visit);
+  void set_merged(Tile& tile, bool merged);
+  RegionIndex make(const RegionKey& key);
+  void announce(RegionIndex index);
   void widen_extent(const RegionKey& key);
+  void sweep();
+  void retire(RegionIndex index);
+  void free(RegionIndex index);
+  void merge_sparse_tiles(unsigned uncut_sweeps, std::size_t most_displaced);
+  [[nodiscard]] bool has_many_regions() const;
 
   Grid grid_;
-  std::unordered_map<Cell, Regions, CellHash> cells_;
-  std::vector<const Region*> added_;
-  std::vector<const Region*> retired_;
-  std::vector<std::size_t> free_indices_;
-  std::size_t index_end_ = 0;
+  std::size_t regions_before_merging_;
+  // By index.
+  std::vector<Region> regions_;
+  std::vector<Footprint> footprints_;
+
+  std::vector<RegionIndex> free_indices_;
+  /// By their lowest cells.
+  std::unordered_map<Cell, Tile, CellHash> tiles_;
+  std::vector<CellRange> views_;
+  std::vector<RegionIndex> added_;
+  std::vector<RegionIndex> retired_;
+  std::vector<RegionIndex> outdated_;
   std::uint64_t updates_ = 0;
   CellRange extent_;
 };

@@ -12,80 +12,108 @@ using protocol::Presence;
 Sampler::Sampler(const World& world, const ComponentCodec& codec, std::size_t max_block_bytes)
     : storage_(&world.storage()), codec_(&codec), writer_(max_block_bytes) {}
 
-void Sampler::sample_members(const Region& region, const protocol::StreamState& state,
-                             std::span<const Slot> slots) {
-  for (const Slot slot : slots.first(std::min(slots.size(), batch_size))) {
-    storage_->entities().prefetch(std::bit_cast<Entity>(state.id(slot)));
-    storage_->entities().prefetch(region.members()[slot]);
+void Sampler::sample(const Region& region, protocol::StreamState& state, SlotMarks& marks,
+                     DirtyList dirty_slots) {
+  const std::size_t slots = region.members().size();
+  if (slots > offered_.size()) {
+    offered_.resize(slots);
+    slots_.resize(slots);
+    values_.resize(slots);
   }
-  for (const Slot slot : slots) {
+  writer_.begin(state);
+  sample_members(region, state, marks.bits_of(DirtySlot::everything, slots));
+  for (std::uint16_t component = 0; const protocol::ComponentSchema& schema : state.schema()) {
+    if (schema.part == region.key().part && marks.has(component)) {
+      sample_marked(region, component, marks.bits_of(component, slots), dirty_slots);
+    } else if (schema.part == region.key().part) {
+      sample_restless(component);
+    }
+    write_gathered(component++);
+  }
+  marks.clear();
+}
+
+void Sampler::sample_members(const Region& region, const protocol::StreamState& state,
+                             SlotMarks::Bits bits) {
+  const detail::EntityTable& entities = storage_->entities();
+  const std::span<const Entity> members = region.members();
+  restless_.clear();
+  vacated_.clear();
+  SlotMarks::each(bits, [&](Slot slot) {
+    entities.prefetch(std::bit_cast<Entity>(state.id(slot)));
+    entities.prefetch(members[slot]);
+  });
+  SlotMarks::each(bits, [&](Slot slot) {
     const std::uint64_t old = state.id(slot);
-    const std::uint64_t current = region.members()[slot].id();
-    if (old != current && old != 0) {
-      const detail::Location where = storage_->entities().locate(std::bit_cast<Entity>(old));
+    const Entity current = members[slot];
+    if (old != current.id() && old != 0) {
+      const detail::Location where = entities.locate(std::bit_cast<Entity>(old));
       writer_.remove(slot, where.chunk == nullptr || where.has(built_in::destroyed));
     }
-    if (old != current && current != 0) {
-      writer_.enter(slot, current);
+    if (!current) {
+      vacated_.push_back(slot);
+      return;
     }
-  }
+    if (old != current.id()) {
+      writer_.enter(slot, current.id());
+    }
+    const detail::Location where = entities.locate(current);
+    restless_.push_back({slot, old != current.id(), where});
+    protocol::prefetch_line(where.find(built_in::position));
+  });
 }
 
-void Sampler::offer(const Region& region, std::size_t component,
-                    std::span<const DirtySlot> dirty_slots) {
-  offered_.resize(std::max(offered_.size(), region.members().size()));
-  for (const DirtySlot& dirty : dirty_slots) {
-    if (dirty.component == component && dirty.has_value) {
-      offered_[dirty.slot] = dirty.value.data();
-    }
-  }
-}
-
-void Sampler::distrust(std::span<const Slot> slots) {
-  for (const Slot slot : slots) {
-    if (slot < offered_.size()) {
-      offered_[slot] = nullptr;
-    }
-  }
-}
-
-void Sampler::sample_component(const Region& region, const protocol::StreamState& state,
-                               std::size_t component, std::span<const Slot> slots) {
-  offered_.resize(std::max(offered_.size(), region.members().size()));
-  const std::span<const Entity> members = region.members();
-  const protocol::ComponentTable& table = state.table(component);
-  const auto take_batch = [&] {
-    const std::span<const Slot> batch = slots.first(std::min(slots.size(), batch_size));
-    slots = slots.subspan(batch.size());
-    for (const Slot slot : batch) {
-      if (offered_[slot] == nullptr) {
-        storage_->entities().prefetch(members[slot]);
-      }
-      table.prefetch(slot);
-    }
-    return batch;
-  };
-  for (std::span<const Slot> next = take_batch(); !next.empty();) {
-    sample_batch(members, component, std::exchange(next, take_batch()));
-  }
-}
-
-void Sampler::sample_batch(std::span<const Entity> members, std::size_t component,
-                           std::span<const Slot> slots) {
-  for (const Slot slot : slots) {
-    if (const std::byte* copy = std::exchange(offered_[slot], nullptr)) {
-      gather(slot, copy);
-    } else {
-      sample_from_world(members[slot], component, slot);
-    }
-  }
-  write_gathered(component);
-}
-
-void Sampler::sample_from_world(Entity entity, std::size_t component, Slot slot) {
+void Sampler::sample_restless(std::size_t component) {
   const detail::ComponentId id = codec_->ids()[component];
-  const detail::Location where = storage_->entities().locate(entity);
-  const std::byte* value = where.chunk != nullptr ? where.find(id) : nullptr;
+  for (const auto& [slot, entered, where] : restless_) {
+    if (!entered || where.has(id)) {
+      sample_from_world(where, component, slot);
+    }
+  }
+}
+
+void Sampler::sample_marked(const Region& region, std::size_t component, SlotMarks::Bits bits,
+                            DirtyList dirty_slots) {
+  const detail::EntityTable& entities = storage_->entities();
+  const std::span<const Entity> members = region.members();
+  const std::byte** offered = offered_.data();
+  if (DirtySlot::bytes_copied(*storage_->registry().types()[codec_->ids()[component]]) != 0) {
+    for (const DirtySlot* dirty : dirty_slots) {
+      if (dirty->component == component) {
+        offered[dirty->slot] = dirty->value.data();
+      }
+    }
+  }
+  // What was noted for these may be of an entity that has left since.
+  for (const Restless& restless : restless_) {
+    offered[restless.slot] = nullptr;
+    SlotMarks::set(bits, restless.slot);
+  }
+  for (const Slot slot : vacated_) {
+    offered[slot] = nullptr;
+    SlotMarks::reset(bits, slot);
+  }
+  std::size_t count = 0;
+  SlotMarks::each(bits, [&, slots = slots_.data(), values = values_.data()](Slot slot) {
+    slots[count] = slot;
+    if ((values[count++] = std::exchange(offered[slot], nullptr)) == nullptr) {
+      entities.prefetch(members[slot]);
+    }
+  });
+  // Gathering only ever overwrites what has been read.
+  for (std::size_t index = 0; index < count; ++index) {
+    if (const std::byte* value = values_[index]) {
+      slots_[gathered_] = slots_[index];
+      values_[gathered_++] = value;
+    } else {
+      sample_from_world(entities.locate(members[slots_[index]]), component, slots_[index]);
+    }
+  }
+}
+
+void Sampler::sample_from_world(detail::Location where, std::size_t component, Slot slot) {
+  const detail::ComponentId id = codec_->ids()[component];
+  const std::byte* value = where.find(id);
   if (value == nullptr) {
     writer_.erase(component, slot);
     return;
@@ -94,7 +122,8 @@ void Sampler::sample_from_world(Entity entity, std::size_t component, Slot slot)
   const bool enabled = !type.enableable || where.enabled(id);
   if (enabled && !type.buffer) {
     protocol::prefetch_line(value);
-    gather(slot, value);
+    slots_[gathered_] = slot;
+    values_[gathered_++] = value;
     return;
   }
   write_gathered(component);

@@ -4,9 +4,11 @@
 #include <ranges>
 #include <utility>
 
+#include <orrery/protocol/prefetch.hpp>
+
 namespace orrery::server {
 
-SnapshotBuilder::SnapshotBuilder(Feed& feed, ViewRequest request)
+SnapshotBuilder::SnapshotBuilder(FeedReader& feed, ViewRequest request)
     : feed_(&feed),
       request_(std::move(request)),
       id_(feed.join(request_)),
@@ -19,38 +21,48 @@ void SnapshotBuilder::set_views(std::uint32_t serial, std::vector<ResolvedView> 
 }
 
 void SnapshotBuilder::resync(std::span<const std::uint64_t> streams) {
-  resync_all_ |= streams.empty();
-  const auto id_of = [](const Cursor& cursor) { return cursor.channel->id(); };
-  for (const std::uint64_t stream : streams) {
-    const auto found = std::ranges::lower_bound(cursors_, stream, {}, id_of);
-    if (found != cursors_.end() && id_of(*found) == stream) {
-      found->tick.reset();
-    }
+  constexpr std::size_t most_named = 4 * protocol::max_resync_streams;
+  resync_all_ |= streams.empty() || lost_.size() + streams.size() > most_named;
+  if (!resync_all_) {
+    lost_.insert(lost_.end(), streams.begin(), streams.end());
   }
 }
 
-void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
-  const std::vector<Cursor> old = std::exchange(cursors_, {});
-  auto next = old.begin();
-  const auto drop_below = [&](std::uint64_t id) {
-    for (; next != old.end() && next->channel->id() < id; ++next) {
-      if (next->known) {
-        dropped.push_back(next->channel->id());
-      }
-    }
-  };
-  cursors_.reserve(update_->subscription->channels.size());
-  for (const std::shared_ptr<Channel>& channel : update_->subscription->channels) {
-    drop_below(channel->id());
-    if (next != old.end() && next->channel == channel.get()) {
-      cursors_.push_back(*next++);
-    } else {
-      const std::uint64_t before = std::max<std::uint64_t>(feed_->progress().tick, 1) - 1;
-      cursors_.push_back({channel.get(), std::nullopt, tick_ ? horizon_ : before, false});
+void SnapshotBuilder::forget_lost() {
+  std::ranges::sort(lost_);
+  for (std::size_t place = 0; place < cursors_.size(); ++place) {
+    if (resync_all_ || std::ranges::binary_search(lost_, (*subscription_)[place].channel.stream)) {
+      cursors_[place].version.reset();
     }
   }
-  drop_below(UINT64_MAX);
-  subscription_ = update_->subscription;
+  lost_.clear();
+  resync_all_ = false;
+}
+
+void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
+  std::vector<Cursor> old = std::exchange(cursors_, {});
+  const auto old_streams = std::exchange(subscription_, update_->subscription);
+  std::vector<std::uint32_t>& old_place_of = feed_->scratch();
+  for (std::uint32_t place = 0; place < old.size(); ++place) {
+    old_place_of[old[place].channel] = place;
+  }
+  const std::uint64_t before = std::max<std::uint64_t>(feed_->progress().tick, 1) - 1;
+  cursors_.reserve(subscription_->size());
+  for (const SubscribedStream& stream : *subscription_) {
+    feed_->open(stream.channel);
+    const std::uint32_t place = old_place_of[stream.channel.index];
+    if (place < old.size() && (*old_streams)[place].channel.stream == stream.channel.stream) {
+      cursors_.push_back(old[place]);
+      old[place].known = false;
+    } else {
+      cursors_.push_back({std::nullopt, tick_ ? horizon_ : before, stream.channel.index, stream.tier, false});
+    }
+  }
+  for (std::size_t place = 0; place < old.size(); ++place) {
+    if (old[place].known) {
+      dropped.push_back((*old_streams)[place].channel.stream);
+    }
+  }
 }
 
 protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) {
@@ -63,8 +75,8 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
   if (subscription_ != update_->subscription) {
     resubscribe(snapshot.dropped);
   }
-  if (std::exchange(resync_all_, false)) {
-    std::ranges::for_each(cursors_, [](Cursor& cursor) { cursor.tick.reset(); });
+  if (resync_all_ || !lost_.empty()) {
+    forget_lost();
   }
 
   // It asks for no more keyframes than it could soon send, nor for so many that others must wait.
@@ -72,21 +84,21 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
   std::size_t awaited = 0;
   constexpr std::size_t most_prefetched = 32;
   for (const Cursor& cursor : cursors_ | std::views::take(most_prefetched)) {
-    protocol::prefetch_lines(std::span(cursor.channel, 1), 2);
+    protocol::prefetch_line(&feed_->channel(cursor.channel));
   }
   serve_in_turn(batch);
   bool short_of_budget = false;
-  for (const std::uint32_t index : subscription_->nearest_first) {
-    Cursor& cursor = cursors_[index];
-    wants_too_much_ |= cursor.channel->too_large();
-    if (cursor.behind() && batch.bytes >= budget) {
+  for (std::size_t place = 0; place < cursors_.size(); ++place) {
+    Cursor& cursor = cursors_[place];
+    wants_too_much_ |= feed_->channel(cursor.channel).too_large();
+    if (is_behind(cursor) && batch.bytes >= budget) {
       short_of_budget = true;
-    } else if (cursor.behind()) {
+    } else if (is_behind(cursor)) {
       serve(cursor, batch);
-      awaited += cursor.behind() && awaited < most_awaited ? await(*cursor.channel) : 0;
+      awaited += is_behind(cursor) && awaited < most_awaited ? await(place) : 0;
     }
-    if (!cursor.behind()) {
-      cursor.current_at = standing_of(*cursor.channel);
+    if (!is_behind(cursor)) {
+      cursor.current_at = standing_of(cursor);
     } else if (cursor.current_at == progress.tick && progress.tick != 0) {
       // A paused world repeats its tick, and the client must still learn that something is missing.
       --cursor.current_at;
@@ -106,40 +118,43 @@ void SnapshotBuilder::serve_in_turn(BlockBatch& batch) {
   for (std::size_t step = 0, turn = turn_;
        step < cursors_.size() && std::cmp_less(batch.bytes + awaited, turn_credit_); ++step) {
     turn %= cursors_.size();
-    Cursor& cursor = cursors_[subscription_->nearest_first[turn++]];
-    if (cursor.behind()) {
+    Cursor& cursor = cursors_[turn++];
+    if (is_behind(cursor)) {
       serve(cursor, batch);
     }
-    awaited += cursor.behind() ? await(*cursor.channel) : 0;
+    awaited += is_behind(cursor) ? await(turn - 1) : 0;
     turn_ = awaited == 0 ? turn : turn_;
   }
   turn_credit_ -= static_cast<std::ptrdiff_t>(batch.bytes);
 }
 
-std::uint64_t SnapshotBuilder::standing_of(const Channel& channel) const {
-  return std::max(feed_->progress().tier_ticks[channel.tier()], channel.head().value_or(0));
+std::uint64_t SnapshotBuilder::standing_of(const Cursor& cursor) const {
+  return std::max(feed_->progress().tier_ticks[cursor.tier], feed_->channel(cursor.channel).tick());
 }
 
 void SnapshotBuilder::serve(Cursor& cursor, BlockBatch& batch) const {
   // A slow stream that is new to the client may be older than its horizon, and revive the dead.
-  if (tick_ && standing_of(*cursor.channel) < cursor.current_at) {
+  if (tick_ && standing_of(cursor) < cursor.current_at) {
     return;
   }
-  if (cursor.channel->add_since(cursor.tick, batch)) {
-    cursor.tick = cursor.channel->head();
+  const Channel& channel = feed_->channel(cursor.channel);
+  if (channel.add_since(cursor.version, feed_->history(), batch)) {
+    cursor.version = channel.version();
     cursor.known = true;
   }
 }
 
-std::size_t SnapshotBuilder::await(Channel& channel) {
+std::size_t SnapshotBuilder::await(std::size_t place) {
+  const std::uint32_t channel = cursors_[place].channel;
   feed_->request_keyframe(channel);
-  awaited_.push_back(&channel);
-  return channel.keyframe_bytes();
+  awaited_.push_back(channel);
+  const std::size_t last = feed_->channel(channel).keyframe_bytes();
+  return last != 0 ? last : (*subscription_)[place].expected_bytes;
 }
 
 void SnapshotBuilder::wait() {
-  for (Channel* channel : awaited_) {
-    feed_->request_keyframe(*channel);
+  for (const std::uint32_t channel : awaited_) {
+    feed_->request_keyframe(channel);
   }
 }
 

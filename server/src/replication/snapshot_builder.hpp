@@ -8,14 +8,14 @@
 
 #include <vector>
 
-#include "replication/feed.hpp"
+#include "replication/feed_reader.hpp"
 
 namespace orrery::server {
 
-/// Only the I/O thread uses it. It is a client of the feed, which must outlive it.
+/// Only the reader's thread uses it. It is a client of the reader, which must outlive it.
 class SnapshotBuilder {
  public:
-  SnapshotBuilder(Feed& feed, ViewRequest request);
+  SnapshotBuilder(FeedReader& feed, ViewRequest request);
   SnapshotBuilder(const SnapshotBuilder&) = delete;
   SnapshotBuilder& operator=(const SnapshotBuilder&) = delete;
   ~SnapshotBuilder() { feed_->leave(id_); }
@@ -39,38 +39,43 @@ class SnapshotBuilder {
 
  private:
   struct Cursor {
-    Channel* channel;
-    /// The tick of the last block that the client was given. None if it needs a keyframe.
-    std::optional<std::uint64_t> tick;
+    /// That of the last block that the client was given. None if it needs a keyframe.
+    std::optional<std::uint64_t> version;
     /// The last snapshot after which the client had all that there was.
     std::uint64_t current_at;
+    std::uint32_t channel;
+    std::uint8_t tier;
     /// The client may hold the stream, and must be told to drop it.
     bool known;
-
-    [[nodiscard]] bool behind() const { return !tick || tick != channel->head(); }
   };
 
+  [[nodiscard]] bool is_behind(const Cursor& cursor) const {
+    return cursor.version != feed_->channel(cursor.channel).version();
+  }
+  void forget_lost();
   void resubscribe(std::vector<std::uint64_t>& dropped);
   void serve_in_turn(BlockBatch& batch);
   /// Brings the stream up to date, unless it cannot be sent yet.
   void serve(Cursor& cursor, BlockBatch& batch) const;
   /// The tick at which the stream was last compared with the world.
-  [[nodiscard]] std::uint64_t standing_of(const Channel& channel) const;
+  [[nodiscard]] std::uint64_t standing_of(const Cursor& cursor) const;
   /// Returns about how large the keyframe will be.
-  std::size_t await(Channel& channel);
+  std::size_t await(std::size_t place);
 
-  Feed* feed_;
+  FeedReader* feed_;
   ViewRequest request_;
   ClientId id_;
   const SubscriptionUpdate* update_;
   std::shared_ptr<const Subscription> subscription_;
-  /// One for each of the subscription's channels.
+  /// One for each of the subscription's streams.
   std::vector<Cursor> cursors_;
-  std::vector<Channel*> awaited_;
+  std::vector<std::uint32_t> awaited_;
   /// Of the last snapshot that it had.
   std::optional<std::uint64_t> tick_;
   std::optional<std::uint64_t> serial_;
   std::uint64_t horizon_ = 0;
+  /// Streams that the client has asked for anew.
+  std::vector<std::uint64_t> lost_;
   bool resync_all_ = false;
   bool wants_too_much_ = false;
 

@@ -3,75 +3,77 @@
 #pragma once
 
 #include <list>
-#include <memory>
-#include <vector>
 
-#include "replication/channel.hpp"
-#include "replication/dirty_slots.hpp"
+#include "replication/block_store.hpp"
 #include "replication/sampler.hpp"
 
 namespace orrery::server {
 
-class Stream;
-
 /// A stream in one format.
 struct EncodedStream {
-  std::uint64_t id = 0;
-  Stream* stream = nullptr;
+  ChannelId channel;
+  RegionIndex region = 0;
+  std::uint8_t tier = 0;
   protocol::BlockFormat format;
-  std::shared_ptr<Channel> channel;
-  /// How many subscriptions have it.
-  std::size_t watchers = 0;
   /// The tick of its last block. None until its first keyframe, and so long it has no deltas.
   std::optional<std::uint64_t> tick{};
-  bool keyframe_is_current = false;
+  /// As in EncodedBlock.
+  std::uint64_t version = 0;
+  BlockLink last_delta{};
   bool keyframe_wanted = false;
   /// One of its blocks did not fit a frame. It has no more, and its watchers are being sent away.
   bool too_large = false;
+  /// The snapshot that had its last keyframe.
+  std::uint64_t keyframe_serial = 0;
+  /// How many subscriptions have it.
+  std::size_t watchers = 0;
+  /// For Subscriptions to mark it.
+  std::uint64_t stamp = 0;
 };
 
-/// One thread uses it at a time. The region and the schema must outlive it.
+/// One thread uses it at a time. The schema must outlive it.
 class Stream {
  public:
-  Stream(const Region& region, const protocol::Schema& schema) : region_(&region), state_(schema) {}
+  /// What it is given for one snapshot.
+  struct Turn {
+    const Region& region;
+    DirtyList dirty_slots;
+    std::uint64_t tick;
+    /// When its tier was last due, which is `tick` if it is due now.
+    std::uint64_t tier_tick;
+    bool due;
+    Sampler& sampler;
+    BlockStore& store;
+    unsigned lane;
+  };
 
-  [[nodiscard]] const Region& region() const { return *region_; }
+  explicit Stream(const protocol::Schema& schema) : state_(schema) {}
+
   /// It is opened, by reading the whole region, for its first keyframe.
-  [[nodiscard]] bool is_open() const { return tick_.has_value(); }
+  [[nodiscard]] bool is_open() const { return opened_at_.has_value(); }
+  /// It has changes that wait for its tier to be due.
+  [[nodiscard]] bool is_behind() const { return !marks_.empty(); }
   [[nodiscard]] std::list<EncodedStream>& encoded_streams() { return encoded_streams_; }
 
   // Two steps, some time apart, that fetch what `publish` will read.
   void prefetch_tables() const {
     state_.prefetch_tables();
-    protocol::prefetch_lines(std::span(marks_), 3);
-    protocol::prefetch_object(encoded_streams_.front());
+    protocol::prefetch_lines(std::span(&encoded_streams_.front(), 1), 2);
   }
-  void prefetch_slots(std::span<const DirtySlot> dirty_slots) const;
+  void prefetch_slots(const Region& region, DirtyList dirty_slots) const;
 
-  /// Call it for every snapshot, with that snapshot's dirty slots. It catches up with the world if
-  /// it is `due`, and encodes the keyframes that are wanted.
-  void publish(std::uint64_t tick, bool due, const DirtySlots& dirty_slots, Sampler& sampler,
-               std::vector<PostedBlock>& posts);
+  /// Call it for each snapshot in which it has dirty slots, is behind, or is wanted for a keyframe.
+  void publish(const Turn& turn);
 
  private:
-  /// One bit per slot.
-  struct Marks {
-    std::uint32_t component;
-    bool any = false;
-    std::vector<std::uint64_t> bits{};
-  };
+  void open(const Turn& turn);
+  void post_deltas(const Turn& turn);
+  void post_keyframes(const Turn& turn);
 
-  Marks& marks_of(std::uint32_t component);
-  void mark(std::span<const DirtySlot> dirty_slots);
-  void refresh(const DirtySlots& dirty_slots, Sampler& sampler);
-
-  const Region* region_;
   protocol::StreamState state_;
-  /// The tick that `state_` shows.
-  std::optional<std::uint64_t> tick_;
-  bool marked_ = false;
-  /// The first is for DirtySlot::everything.
-  std::vector<Marks> marks_{{DirtySlot::everything}};
+  std::optional<std::uint64_t> opened_at_;
+  /// Those of the snapshots since its tier was last due.
+  SlotMarks marks_;
   std::list<EncodedStream> encoded_streams_;
 };
 

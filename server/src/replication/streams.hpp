@@ -1,4 +1,5 @@
-// The streams that clients watch. Nothing else is copied from the world or encoded.
+// The streams that clients watch. Nothing else is copied from the world or encoded, and a stream in
+// which nothing happens is not looked at.
 //
 // Keyframes cost far more than deltas, so each snapshot has an allowance for them. However many
 // clients join, and however much they ask for, the tick pays a bounded price and they wait.
@@ -6,12 +7,10 @@
 
 #include <array>
 #include <deque>
-#include <unordered_map>
 
-#include <orrery/ecs/job_pool.hpp>
-#include <orrery/protocol/view.hpp>
-
+#include "replication/feed.hpp"
 #include "replication/options.hpp"
+#include "replication/region_grid.hpp"
 #include "replication/stream.hpp"
 
 namespace orrery::server {
@@ -22,49 +21,79 @@ class Streams {
   /// Past this many formats of one stream, a client that chose components gets them all.
   static constexpr std::size_t max_encoded_streams = 6;
 
-  Streams(const World& world, JobPool& pool, const ComponentCodec& codec, DirtySlots& dirty_slots,
-          const ReplicationOptions& options);
+  Streams(const World& world, JobPool& pool, const ComponentCodec& codec, RegionGrid& regions,
+          DirtySlots& dirty_slots, const ReplicationOptions& options);
 
-  /// Adds a watcher. An encoded stream that has none at the next `publish` is removed.
-  EncodedStream& watch(Region& region, std::uint8_t tier, const protocol::BlockFormat& format);
+  /// Adds a watcher. An encoded stream that has none is removed at one of the next snapshots.
+  EncodedStream& watch(RegionIndex region, std::uint8_t tier, const protocol::BlockFormat& format);
   void unwatch(EncodedStream& encoded);
 
   /// Queues a keyframe that a client is waiting for.
-  void request_keyframe(std::uint64_t encoded) { requests_.push_back(encoded); }
+  void request_keyframe(const KeyframeRequest& request) { requests_.push_back(request); }
   /// Has a keyframe made that a client will need. Returns false once this snapshot has enough.
   bool offer_keyframe(EncodedStream& encoded);
+  /// Has one made, whatever this snapshot has already.
+  void force_keyframe(EncodedStream& encoded);
 
   /// Encodes, in parallel, the streams of the tiers below `due_tiers`, and keyframes of any.
-  std::vector<PostedBlock> publish(std::uint64_t tick, std::size_t due_tiers);
+  std::shared_ptr<const BlockStore> publish(const Progress& progress, std::size_t due_tiers);
 
  private:
-  struct Watched {
-    Region* region;
-    std::array<std::unique_ptr<Stream>, protocol::tier_count> tiers{};
+  using Tiers = std::array<std::unique_ptr<Stream>, protocol::tier_count>;
+
+  /// A region that a shard has to visit, and its dirty slots in the lane's `sorted`.
+  struct Visit {
+    RegionIndex region;
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+  };
+
+  struct alignas(64) Lane {
+    Sampler sampler;
+    std::vector<Visit> visits{};
+    /// By a region's place in its shard: one more than its place in `visits`. All are 0 between shards.
+    std::vector<std::uint32_t> visit_of{};
+    std::vector<const DirtySlot*> sorted{};
+
+    [[nodiscard]] DirtyList dirty_slots(const Visit& visit) const {
+      return std::span(sorted).subspan(visit.first, visit.end - visit.first);
+    }
+  };
+
+  struct alignas(64) Shard {
+    /// Regions to visit even if they have no dirty slots. One may be here twice.
+    std::vector<RegionIndex> waiting;
   };
 
   void grant_keyframe(EncodedStream& encoded);
+  void grant_requests();
   void remove_unwatched();
-  void prefetch(std::size_t index, std::size_t end) const;
+  void remove(const EncodedStream& encoded);
+  void plan_visits(std::size_t shard, Lane& lane);
+  void prefetch(const Lane& lane, std::size_t visit) const;
+  void publish_shard(std::size_t shard, unsigned lane, const Progress& progress,
+                     std::size_t due_tiers, BlockStore& store);
 
   JobPool* pool_;
   const protocol::Schema* schema_;
+  RegionGrid* regions_;
   DirtySlots* dirty_slots_;
   std::size_t allowance_;
   std::size_t spent_ = 0;
-  std::deque<std::uint64_t> requests_;
+  std::deque<KeyframeRequest> requests_;
 
-  std::vector<Watched> watched_;
-  /// Positions in `watched_`.
-  std::unordered_map<const Region*, std::size_t> places_;
-  std::unordered_map<std::uint64_t, EncodedStream*> encoded_streams_;
+  /// By region.
+  std::vector<Tiers> streams_;
+  /// By the index of their channels, with null for one that is free.
+  std::vector<EncodedStream*> encoded_streams_;
+  std::vector<std::uint32_t> free_channels_;
   std::uint64_t next_id_ = 1;
-  /// Encoded streams that have lost their last watcher.
-  std::vector<std::uint64_t> abandoned_;
+  /// Channels whose streams have lost their last watcher.
+  std::vector<std::uint32_t> abandoned_;
 
-  // By lane.
-  std::vector<Sampler> samplers_;
-  std::vector<std::vector<PostedBlock>> posts_;
+  std::array<Shard, shard_count> shards_;
+  std::vector<Lane> lanes_;
+  std::size_t last_bytes_ = 0;
 };
 
 }  // namespace orrery::server

@@ -1,164 +1,187 @@
 #include "replication/subscriptions.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace orrery::server {
 
-std::vector<std::pair<ClientId, SubscriptionUpdate>> Subscriptions::update(
+SubscriptionUpdates Subscriptions::update(
     std::map<ClientId, std::optional<ViewRequest>> view_requests, std::uint64_t previous_tick) {
-  for (auto& [id, request] : view_requests) {
-    if (request) {
-      clients_[id].request = std::move(*request);
-    } else if (auto gone = clients_.extract(id)) {
-      release(gone.mapped());
-    }
-  }
+  take_requests(std::move(view_requests));
   if (clients_.empty()) {
     return {};
   }
-  follow_regions(previous_tick);
   resolver_->refresh();
-
-  listed_ = 0;
-  std::vector<std::pair<ClientId, SubscriptionUpdate>> updates;
-  auto next = clients_.lower_bound(std::exchange(waiting_, std::nullopt).value_or(0));
-  for (std::size_t count = 0; count < clients_.size(); ++count) {
-    next = next == clients_.end() ? clients_.begin() : next;
-    auto& [id, client] = *next++;
-    if (!waiting_ && listed_ >= allowance_) {
-      waiting_ = id;
+  static constexpr std::size_t per_job = 64;
+  spread(*pool_, 2 * clients_.size(), (clients_.size() + per_job - 1) / per_job,
+         [this](std::size_t job, unsigned /*lane*/) {
+           const auto rest = std::span(clients_).subspan(job * per_job);
+           for (Client& client : rest.first(std::min(rest.size(), per_job))) {
+             resolve(client);
+           }
+         });
+  // A new view may divide tiles, and so make regions that the other lists must hear of.
+  take_turns(finding_, [this](Client& client, bool may_spend) {
+    if (client.has_new_clearance || (may_spend && !client.is_content && !client.next)) {
+      start_move(client);
     }
-    if (review(id, client)) {
-      updates.emplace_back(id, client.latest);
+  });
+  follow_regions(previous_tick);
+  SubscriptionUpdates updates;
+  take_turns(listing_, [&](Client& client, bool may_spend) {
+    work_for(client, may_spend);
+    if (review(client)) {
+      updates.emplace_back(client.id, client.latest);
     }
-  }
+  });
   return updates;
 }
 
-void Subscriptions::follow_regions(std::uint64_t previous_tick) {
-  added_.assign(regions_->added().begin(), regions_->added().end());
-  std::ranges::sort(added_);
-  for (auto& [interest, watch] : watches_) {
-    const auto covered = [&own = interest](const Region* region) {
-      return own.covers(region->key());
-    };
-    if (!watch.complete_at && std::ranges::any_of(added_, covered)) {
-      watch.complete_at = previous_tick;
+void Subscriptions::take_requests(std::map<ClientId, std::optional<ViewRequest>> view_requests) {
+  for (auto& [id, request] : view_requests) {
+    if (request) {
+      const auto [place, is_new] = places_.try_emplace(id, clients_.size());
+      (is_new ? clients_.emplace_back(Client{id}) : clients_[place->second]).request = std::move(*request);
+    } else if (const auto found = places_.find(id); found != places_.end()) {
+      Client& gone = clients_[found->second];
+      release(gone.current);
+      release(gone.next);
+      places_[clients_.back().id] = found->second;
+      std::swap(gone, clients_.back());
+      clients_.pop_back();
+      places_.erase(id);
     }
-    watch.outdated =
-        watch.outdated || watch.complete_at || std::ranges::any_of(regions_->retired(), covered);
+  }
+}
+
+void Subscriptions::resolve(Client& client) const {
+  const Interest none;
+  const Interest& previous = client.current ? (*client.current)->first : none;
+  resolver_->resolve(client.id, client.request, previous, client.wanted);
+  const auto differs = [&](const List& list) {
+    return list && (*list)->first.clearance != client.wanted.clearance;
+  };
+  client.is_content = client.wanted == previous;
+  client.has_new_clearance = differs(client.current) || differs(client.next);
+  client.input_tick = resolver_->input_tick_of(client.wanted.clearance);
+}
+
+template <class Visit>
+void Subscriptions::take_turns(Ration& ration, Visit visit) {
+  ration.spent = 0;
+  bool may_spend = true;
+  for (std::size_t turn = 0, place = ration.first; turn < clients_.size(); ++turn, ++place) {
+    place = place < clients_.size() ? place : 0;
+    if (may_spend && ration.spent >= allowance_) {
+      may_spend = false;
+      ration.first = place;
+    }
+    visit(clients_[place], may_spend);
+  }
+}
+
+void Subscriptions::start_move(Client& client) {
+  release(client.next);
+  auto found = lists_.find(client.wanted);
+  if (found == lists_.end()) {
+    found = lists_.try_emplace(client.wanted, client.wanted, *regions_, *streams_).first;
+    finding_.spent += placements_->settle();
+    finding_.spent += found->second.find_regions() / 4;
+  }
+  ++found->second.clients;
+  client.next = found;
+  client.next_serial = client.request.serial;
+}
+
+void Subscriptions::follow_regions(std::uint64_t previous_tick) {
+  const auto by_area = [this](std::span<const RegionIndex> regions) {
+    std::vector<RegionIndex> sorted(regions.begin(), regions.end());
+    std::ranges::sort(sorted, {}, [this](RegionIndex index) { return (*regions_)[index].key().area; });
+    return sorted;
+  };
+  if (regions_->added().empty() && regions_->retired().empty()) {
+    return;
+  }
+  const std::vector<RegionIndex> added = by_area(regions_->added());
+  const std::vector<RegionIndex> retired = by_area(regions_->retired());
+  for (auto& [interest, list] : lists_) {
+    list.follow(added, retired, previous_tick);
+  }
+}
+
+void Subscriptions::work_for(Client& client, bool may_spend) {
+  // A small view is listed in one go, however small the allowance.
+  constexpr std::size_t least_slice = 256;
+  const std::size_t slice = client.has_new_clearance ? SIZE_MAX : std::max(allowance_, least_slice);
+  const auto work_on = [&](StreamList& list) {
+    if ((may_spend || client.has_new_clearance) && list.has_work()) {
+      listing_.spent += list.work(slice);
+    }
+  };
+  if (const List next = client.next) {
+    work_on((*next)->second);
+    if ((*next)->second.subscription() && (may_spend || client.has_new_clearance)) {
+      finish_move(client, *next);
+      return;
+    }
+  }
+  if (client.current) {
+    work_on((*client.current)->second);
+  }
+}
+
+// Making the nearest keyframes at once saves the client from asking, and a snapshot of waiting.
+void Subscriptions::finish_move(Client& client, Lists::iterator next) {
+  ++stamp_;
+  if (client.current) {
+    for (const StreamList::Entry& entry : (*client.current)->second.entries()) {
+      entry.encoded->stamp = stamp_;
+      ++listing_.spent;
+    }
+  }
+  for (const StreamList::Entry& entry : next->second.entries()) {
+    if (entry.encoded->stamp != stamp_ && !streams_->offer_keyframe(*entry.encoded)) {
+      break;
+    }
+  }
+  release(client.current);
+  client.current = std::exchange(client.next, std::nullopt);
+  client.is_content = client.wanted == next->first;
+  client.served_serial = client.next_serial;
+}
+
+bool Subscriptions::review(Client& client) {
+  if (!client.current) {
+    return false;
+  }
+  const StreamList& list = (*client.current)->second;
+  SubscriptionUpdate& latest = client.latest;
+  const std::uint32_t serial = client.is_content && !client.next ? client.request.serial : client.served_serial;
+  client.served_serial = serial;
+  if (latest.subscription == list.subscription() && latest.views_serial == serial &&
+      latest.complete_at == list.complete_at() && latest.input_tick == client.input_tick) {
+    return false;
+  }
+  latest = {list.subscription(), serial, list.complete_at(), client.input_tick};
+  return true;
+}
+
+void Subscriptions::release(List& list) {
+  if (const List own = std::exchange(list, std::nullopt); own && --(*own)->second.clients == 0) {
+    lists_.erase(*own);
   }
 }
 
 std::vector<EventWatcher> Subscriptions::watchers() const {
   std::vector<EventWatcher> all;
-  for (const auto& [id, client] : clients_) {
-    all.push_back({id, resolver_->clearance_of(id, client.request).teams, {}});
-    if (client.watch) {
-      all.back().windows = (*client.watch)->first.windows;
+  all.reserve(clients_.size());
+  for (const Client& client : clients_) {
+    all.push_back({client.id, resolver_->clearance_of(client.id, client.request).teams, {}});
+    if (client.current) {
+      all.back().windows = (*client.current)->first.windows;
     }
   }
   return all;
-}
-
-bool Subscriptions::review(ClientId id, Client& client) {
-  const Interest none;
-  const Interest& previous = client.watch ? (*client.watch)->first : none;
-  Interest interest = resolver_->interest_of(id, client.request, previous);
-  const bool may_wait = waiting_ && (!client.watch || interest.clearance == previous.clearance);
-  const bool waits = may_wait && interest != previous;
-  if (!waits && interest != previous) {
-    move(client, std::move(interest));
-  }
-  if (!client.watch) {
-    return false;
-  }
-  auto& [current, watch] = **client.watch;
-  if (watch.outdated && !waiting_) {
-    list(current, watch);
-  }
-  const SubscriptionUpdate latest{watch.subscription,
-                                  waits ? client.latest.views_serial : client.request.serial,
-                                  watch.complete_at, resolver_->input_tick_of(current.clearance)};
-  return std::exchange(client.latest, latest) != latest;
-}
-
-void Subscriptions::move(Client& client, Interest interest) {
-  const auto [entry, is_new] = watches_.try_emplace(std::move(interest));
-  Watch& watch = entry->second;
-  if (is_new) {
-    list(entry->first, watch);
-  }
-  ++watch.clients;
-
-  // Making the nearest keyframes at once saves the client from asking, and a snapshot of waiting.
-  std::vector<const EncodedStream*> had;
-  if (client.watch) {
-    had.assign((*client.watch)->second.encoded_streams.begin(),
-               (*client.watch)->second.encoded_streams.end());
-    std::ranges::sort(had);
-  }
-  listed_ += had.size();
-  for (EncodedStream* encoded : watch.encoded_streams) {
-    if (!std::ranges::binary_search(had, encoded) && !streams_->offer_keyframe(*encoded)) {
-      break;
-    }
-  }
-  release(client);
-  client.watch = entry;
-}
-
-void Subscriptions::release(Client& client) {
-  const auto watch = std::exchange(client.watch, std::nullopt);
-  if (watch && --(*watch)->second.clients == 0) {
-    for (EncodedStream* encoded : (*watch)->second.encoded_streams) {
-      streams_->unwatch(*encoded);
-    }
-    watches_.erase(*watch);
-  }
-}
-
-void Subscriptions::list(const Interest& interest, Watch& watch) {
-  std::vector<Region*> regions;
-  const auto gather = [&](Region& region) {
-    ++listed_;
-    if (region.key().admits(interest.clearance)) {
-      regions.push_back(&region);
-    }
-  };
-  regions_->each_in({nowhere, nowhere}, gather);
-  for (const Window& window : interest.windows) {
-    regions_->each_in(window.cells, gather);
-  }
-  std::ranges::sort(regions, {}, &Region::index);
-  regions.erase(std::ranges::unique(regions).begin(), regions.end());
-
-  std::vector<std::pair<EncodedStream*, double>> entries;
-  for (Region* region : regions) {
-    const Interest::Terms terms = interest.terms_for(region->key().cell);
-    entries.emplace_back(&streams_->watch(*region, terms.tier, terms.format), terms.distance);
-    // A new region holds only what has just changed, so its keyframe is as due as any delta.
-    entries.back().first->keyframe_wanted |= std::ranges::binary_search(added_, region);
-  }
-  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.first->id; });
-
-  Subscription subscription;
-  subscription.nearest_first.resize(entries.size());
-  std::iota(subscription.nearest_first.begin(), subscription.nearest_first.end(), 0U);
-  std::ranges::sort(subscription.nearest_first, {},
-                    [&](std::uint32_t index) { return std::pair(entries[index].second, index); });
-  for (EncodedStream* encoded : std::exchange(watch.encoded_streams, {})) {
-    streams_->unwatch(*encoded);
-  }
-  for (std::size_t index = 0; index < entries.size(); ++index) {
-    subscription.channels.push_back(entries[index].first->channel);
-    watch.encoded_streams.push_back(entries[subscription.nearest_first[index]].first);
-  }
-  watch.subscription = std::make_shared<const Subscription>(std::move(subscription));
-  watch.outdated = false;
-  watch.complete_at.reset();
 }
 
 }  // namespace orrery::server

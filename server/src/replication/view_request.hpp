@@ -23,6 +23,7 @@ struct ResolvedView {
 
 struct ViewRequest {
   protocol::Encoding encoding = protocol::Encoding::packed;
+  bool compact = false;
   /// Until it has a seat of its own, it has that of the spectators.
   bool spectates = true;
   std::uint32_t serial = 0;

@@ -118,8 +118,6 @@ void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
                        simulation.pool().threads(), state->welcome.ticks_per_snapshot));
   const Closing closing(state, services_);
   host.set_held(services_.directory->held);
-  // No other thread knows of it yet, so this one may take in its first snapshot.
-  state->collect();
   services_.directory->put({name_, WorldStatus::Stage::running, state});
   started_ = true;
   while (sleep_until(host.deadline())) {

@@ -37,6 +37,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
     scenes_->start();
     schedule_->update_transforms();
   }
+  schedule_->update_indexes();
 }
 
 Simulation::~Simulation() = default;

@@ -80,7 +80,7 @@ void iteration(Report& report) {
            .turns = quick ? 1 : 41,
            .runs_per_turn = static_cast<int>(20'000'000 / full_size),
            .contenders = contenders({entities, kinds}),
-           .targets = {{"Orrery", costs_at_most, kinds == 1 ? 1.15 : 1.2, "plain arrays"}}});
+           .targets = {{"Orrery", costs_at_most, 1.05, "plain arrays"}}});
     }
   }
 }

@@ -1,11 +1,16 @@
 #include "live_run.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <ctime>
+#include <fstream>
 #include <thread>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <orrery/protocol/tls_stream.hpp>
 
 #include "e2e/raw_socket.hpp"
 
@@ -28,6 +33,31 @@ double metric_in(const std::string& page, const std::string& name) {
   return std::stod(page.substr(page.find("} ", line) + 2, 32));
 }
 
+std::optional<protocol::TlsContext> trust_in(const std::vector<std::string>& flags) {
+  const auto flag = std::ranges::find(flags, "--tls-cert");
+  return flag != flags.end() ? std::optional(protocol::TlsContext::for_client(*std::next(flag)))
+                             : std::nullopt;
+}
+
+std::string exchange_securely(const test::RawSocket& socket, const protocol::TlsContext& context,
+                              std::string request) {
+  protocol::TlsStream stream(context, "127.0.0.1");
+  std::vector<std::byte> response;
+  test::await("an answer over TLS", [&] {
+    const std::string received = socket.read_available();
+    stream.decrypt(std::as_bytes(std::span(received)), response);
+    if (stream.established()) {
+      const std::string unsent = std::exchange(request, "");
+      stream.encrypt(std::as_bytes(std::span(unsent)));
+    }
+    std::vector<std::byte> output;
+    stream.take(output);
+    socket.send(output);
+    return stream.peer_closed();
+  });
+  return {reinterpret_cast<const char*>(response.data()), response.size()};
+}
+
 }  // namespace
 
 Totals Totals::since(const Totals& earlier) const {
@@ -39,19 +69,68 @@ Totals Totals::since(const Totals& earlier) const {
           bytes_sent - earlier.bytes_sent};
 }
 
-LiveRun::LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64_t settling_ticks)
-    : server_(std::move(scene_and_flags)) {
+LiveRun::LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64_t settling_ticks,
+                 const std::vector<std::string>& bot_flags)
+    : tls_(trust_in(scene_and_flags)), server_(std::move(scene_and_flags)) {
   if (bots != 0) {
-    crowd_.emplace(std::vector<std::string>{"orrery-bots", server_.address(), "--count",
-                                            std::to_string(bots), "--view", "32", "--duration",
-                                            "1000"});
+    std::vector<std::string> command{"orrery-bots", server_.address(), "--count",
+                                     std::to_string(bots), "--duration", "1000"};
+    command.insert(command.end(), bot_flags.begin(), bot_flags.end());
+    crowd_.emplace(std::move(command));
     crowd_->await_err(fmt::format("{0}/{0} connected", bots));
   }
-  const std::uint64_t settled_at = server_.status("tick") + settling_ticks;
+  const double settled_at = totals().ticks + static_cast<double>(settling_ticks);
   test::await("the world to settle", [&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    return server_.status("tick") >= settled_at;
+    return totals().ticks >= settled_at;
   });
+}
+
+std::string LiveRun::get(const std::string& path) const {
+  const std::string log = server_.err();
+  const std::size_t token = log.find("admin=") + 6;
+  const std::string request =
+      fmt::format("GET {} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {}\r\n\r\n", path,
+                  log.substr(token, log.find_first_not_of("0123456789abcdef", token) - token));
+  const test::RawSocket socket = test::RawSocket::connect(server_.http_port());
+  if (!tls_) {
+    socket.send(request);
+  }
+  const std::string response = tls_ ? exchange_securely(socket, *tls_, request) : socket.read_to_end();
+  return response.substr(response.find("\r\n\r\n") + 4);
+}
+
+double LiveRun::peak_megabytes() const {
+  std::ifstream status(fmt::format("/proc/{}/status", server_.id()));
+  for (std::string word; status >> word;) {
+    if (double kilobytes = 0; word == "VmHWM:" && status >> kilobytes) {
+      return kilobytes * 1024 / 1e6;
+    }
+  }
+  throw std::runtime_error("cannot read the server's memory");
+}
+
+double LiveRun::longest_tick_ms() const {
+  return std::ranges::max(
+      nlohmann::json::parse(get("/api/ticks")).at("milliseconds").get<std::vector<double>>());
+}
+
+double LiveRun::serial_ms_per_tick() const {
+  constexpr int ticks = 60;
+  const nlohmann::json trace = nlohmann::json::parse(get(fmt::format("/api/trace?ticks={}", ticks)));
+  // A span is listed when it ends, so going backwards meets each before those inside it.
+  double microseconds = 0;
+  double parallel_from = INFINITY;
+  const nlohmann::json& spans = trace.at("traceEvents");
+  for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
+    if (span->at("tid") == 1 && span->at("name") == "tick") {
+      microseconds += span->at("dur").get<double>();
+    } else if (span->at("tid") == 1 && span->at("name") == "parallel" && span->at("ts") < parallel_from) {
+      parallel_from = span->at("ts");
+      microseconds -= span->at("dur").get<double>();
+    }
+  }
+  return microseconds / 1e3 / ticks;
 }
 
 std::vector<std::string> LiveRun::heroes_of(int entities) {
@@ -60,9 +139,7 @@ std::vector<std::string> LiveRun::heroes_of(int entities) {
 }
 
 Totals LiveRun::totals() const {
-  const test::RawSocket socket = test::RawSocket::connect(server_.http_port());
-  socket.send("GET /metrics HTTP/1.1\r\n\r\n");
-  const std::string page = socket.read_to_end();
+  const std::string page = get("/metrics");
   clockid_t processor_time{};
   if (clock_getcpuclockid(server_.id(), &processor_time) != 0) {
     throw std::runtime_error("the server has gone");

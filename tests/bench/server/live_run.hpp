@@ -4,6 +4,8 @@
 #include <chrono>
 #include <optional>
 
+#include <orrery/protocol/tls.hpp>
+
 #include "e2e/process.hpp"
 
 namespace orrery::bench {
@@ -30,18 +32,29 @@ struct CrowdReport {
 
 class LiveRun {
  public:
-  /// The bots have 32 m views. It returns that many ticks after the last has joined.
-  LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64_t settling_ticks);
+  /// It returns that many ticks after the last bot has joined.
+  LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64_t settling_ticks,
+          const std::vector<std::string>& bot_flags = {"--view", "32"});
 
   /// A tenth of the entities are heroes.
   static std::vector<std::string> heroes_of(int entities);
 
   [[nodiscard]] Totals totals() const;
   [[nodiscard]] Totals watch_for(std::chrono::milliseconds time) const;
+  /// The most memory that the server has had.
+  [[nodiscard]] double peak_megabytes() const;
+  /// Of the last 600.
+  [[nodiscard]] double longest_tick_ms() const;
+  /// How much of each of the next ticks is spent where only one thread can work.
+  [[nodiscard]] double serial_ms_per_tick() const;
   /// There must be bots. Throws if one had a desync.
   CrowdReport dismiss_crowd();
 
  private:
+  /// The body of the answer. It speaks TLS if the server does.
+  [[nodiscard]] std::string get(const std::string& path) const;
+
+  std::optional<protocol::TlsContext> tls_;
   test::Server server_;
   std::optional<test::Process> crowd_;
 };

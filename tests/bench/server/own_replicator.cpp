@@ -25,7 +25,7 @@ void OwnReplicator::snapshot() {
   now_ += std::chrono::milliseconds(50);
   const double started = thread_cpu_seconds();
   publisher_.publish(++tick_);
-  state_.feed.collect();
+  state_.collect();
   for (Link& link : links_) {
     link.server.receive(link.client.take_output(), now_);
     link.server.output(now_);

@@ -45,7 +45,7 @@ void whole_world(Report& report, std::size_t movers, int turns) {
                     targets});
   };
   compare("change tracking and encoding", "CPU ms", 1e3, &Replicator::cpu_seconds,
-          {{"Orrery, packed", faster_by, 8, "Colyseus, float32"}});
+          {{"Orrery, packed", faster_by, 12, "Colyseus, float32"}});
   compare("bytes on the socket", "B per mover", 1 / static_cast<double>(movers), &Replicator::bytes,
           {});
 

@@ -131,6 +131,34 @@ TEST(PointTree, ItEqualsBruteForceOnCoincidentPoints) { check_against_brute_forc
 TEST(PointTree, ItEqualsBruteForceOnClusteredPoints) { check_against_brute_force(clustered); }
 TEST(PointTree, ItEqualsBruteForceOnFarFlungPoints) { check_against_brute_force(far_flung); }
 
+TEST(PointTree, ItEqualsBruteForceWhenSeveralThreadsChangeIt) {
+  JobPool pool(3);
+  for (const auto draw : {uniform, on_a_lattice, coincident, clustered, far_flung}) {
+    Random random(3);
+    PointTree tree;
+    std::vector<PointTree::Update> last(3000, PointTree::no_update);
+    for (const float present : {0.3F, 0.9F, 0.9F, 0.9F, 0.5F, 0.02F, 0.F, 0.7F}) {
+      std::map<Entity, Vec3> model;
+      for (std::uint32_t index = 0; PointTree::Update & update : last) {
+        // Some stay as they are, some barely move, and some are new generations.
+        const Vec3 position = random.chance(0.4F) ? update.point.position * 1.0001F : draw(random);
+        update = {{position, Entity(index++, 1 + random.below(2))}, random.chance(present)};
+        if (update.present) {
+          model[update.point.entity] = position;
+        }
+      }
+      tree.apply(last, pool);
+      ASSERT_EQ(tree.size(), model.size());
+      for (int search = 0; search < 20; ++search) {
+        const Vec3 from = draw(random);
+        ASSERT_EQ(tree.nearest(from), brute_force(model, from));
+      }
+      const std::array ends{draw(random), draw(random)};
+      check_regions(tree, model, ends[0], ends[1], 5);
+    }
+  }
+}
+
 TEST(PointTree, ItStaysShallowWhenPointsArriveInOrderOrCoincide) {
   for (const float spacing : {1.F, 0.F}) {
     PointTree tree;

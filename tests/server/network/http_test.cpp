@@ -111,7 +111,7 @@ TEST_F(Http, StatusIsJsonWhateverTheSceneIsCalled) {
   state.welcome.scene = "\"\xff";
   state.tick = 7;
   state.entities = 8;
-  state.feed.join({});
+  state.feed.join(0, {});
   EXPECT_THAT(
       ask("GET /api/status HTTP/1.1\r\n\r\n"),
       HasSubstr(

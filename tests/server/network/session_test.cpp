@@ -199,14 +199,14 @@ TEST_F(ServerSession, SlowClientsTogetherHoldABoundedAmount) {
 TEST_F(ServerSession, ALittleBehindMeansDeltasAndFarBehindMeansAKeyframe) {
   const Entity entity = world.create(Count{});
   Viewer& viewer = join();
-  for (const std::size_t missed : {server::Channel::ring_size, server::Channel::ring_size + 1}) {
+  for (const std::size_t missed : {server::Channel::max_deltas, server::Channel::max_deltas + 1}) {
     for (std::size_t count = 0; count < missed; ++count) {
       world.set(entity, Count{world.get<Count>(entity).value + 1});
       publish();
     }
     exchange(viewer);
     step();
-    EXPECT_EQ(viewer.take_blocks().size(), missed > server::Channel::ring_size ? 1 : missed);
+    EXPECT_EQ(viewer.take_blocks().size(), missed > server::Channel::max_deltas ? 1 : missed);
     EXPECT_EQ(viewer.number(entity, "Count", "value"), world.get<Count>(entity).value);
   }
 }
@@ -218,7 +218,7 @@ TEST_F(ServerSession, SnapshotsAreSkippedWhileTheIoThreadCollectsNone) {
     world.set(entity, Count{count});
     publisher.publish(++tick);
   }
-  state.feed.collect();
+  state.collect();
   exchange(viewer);
   EXPECT_EQ(viewer.take_blocks().size(), server::Feed::max_backlog);
   step();
@@ -238,6 +238,68 @@ TEST_F(ServerSession, ClientsShareTheVerySameBytes) {
   ASSERT_EQ(session.output(now).size(), 2U);
   ASSERT_EQ(other.output(now).size(), 2U);
   EXPECT_EQ(session.output(now).back().data(), other.output(now).back().data());
+}
+
+TEST_F(ServerSession, AClientThatDoesNotAskForCompactBlocksGetsNone) {
+  world.create(Position{});
+  greet({.capabilities = capability::packed});
+  EXPECT_EQ(transcript.all<Welcome>().at(0).capabilities, capability::packed);
+  EXPECT_FALSE(transcript.all<Block>().at(0).compact);
+  Viewer& other = connect({}, {});
+  step();
+  EXPECT_TRUE(other.take_blocks().at(0).compact);
+}
+
+TEST_F(ServerSession, WhatASocketHasNotTakenByTheNextSweepIsCopied) {
+  const Entity entity = world.create(Count{});
+  greet();
+  world.set(entity, Count{1});
+  publish();
+  const Bytes shared = session.output(now).back();
+  const std::vector<std::byte> block(shared.begin(), shared.end());
+  session.check_deadlines(now);
+  EXPECT_NE(session.output(now).back().data(), shared.data());
+  for (int count = 2; count < 100; ++count) {
+    world.set(entity, Count{count});
+    publish();
+  }
+  EXPECT_THAT(session.output(now).back(), testing::ElementsAreArray(block));
+}
+
+TEST_F(ServerSession, ItWaitsForItsIoThreadAndThenFollowsTheWorldFromThere) {
+  const Entity entity = world.create(Count{});
+  Viewer& first = join();
+  world.set(entity, Count{1});
+  step();
+
+  const server::TokenVerifier verifier;
+  int accepted = 0;
+  Session second(
+      [this](const std::string&) {
+        return std::shared_ptr<server::ServerState>(std::shared_ptr<void>(), &state);
+      },
+      [&](Session&, const auto&) { ++accepted; }, verifier, {}, now);
+  client::Session client("test", {});
+  client.ping(now);
+  second.receive(client.take_output(), now);
+  EXPECT_EQ(accepted, 1);
+  EXPECT_FALSE(second.wants_input());
+  EXPECT_TRUE(second.output(now).empty());
+
+  second.enter(3, now);
+  EXPECT_EQ(server::io_thread_of(second.id()), 3U);
+  for (const int value : {2, 3}) {
+    world.set(entity, Count{value});
+    step();
+    state.collect(3);
+    const std::vector<std::byte> bytes = drain(second);
+    transcript.receive(bytes);
+    client.receive(bytes, now);
+    ASSERT_TRUE(client.in_step());
+    client.replica().each([&](auto seen) { EXPECT_EQ(seen.number("Count", "value"), value); });
+    EXPECT_EQ(first.number(entity, "Count", "value"), value);
+  }
+  EXPECT_EQ(transcript.all<Pong>().size(), 1U) << "the ping came together with the hello";
 }
 
 }  // namespace

@@ -41,6 +41,24 @@ TEST_F(EventDelivery, EachKindOfRecipientGetsItOnceAndNobodyElseDoes) {
   EXPECT_EQ(heard_by("outbox"), "v");
 }
 
+TEST_F(EventDelivery, ThoseOfSeveralPlacesComeOnceEachAndInOrderThroughViewsThatOverlap) {
+  const auto view = [](double x, double side) { return protocol::View{x, 0, side, side}; };
+  rival.client.set_views({view(0, 20), view(100, 250), view(-300, 20)});
+  step();
+  for (const double x : {100., -300., 500., 0., 100.}) {
+    ann->send({"Shout", {{"to", "area"}, {"x", x}, {"times", x == 100 ? 2 : 1}}});
+  }
+  step(6);
+  std::string numbers;
+  for (const auto& [stamp, event] : rival.events) {
+    numbers += std::to_string(static_cast<int>(event.number("number").value_or(-1)));
+  }
+  EXPECT_EQ(numbers, "010001");
+  EXPECT_EQ(ann.events.size(), 1U);
+  EXPECT_EQ(far_friend.events.size(), 1U);
+  EXPECT_EQ(service.events.size(), 0U);
+}
+
 TEST_F(EventDelivery, EventsComeInOrderStampedWithTheirTick) {
   const std::uint64_t tick = ask(ann, {"Shout", {{"times", 50}}}).tick;
   ASSERT_EQ(rival.events.size(), 50U);

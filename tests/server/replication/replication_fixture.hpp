@@ -61,8 +61,9 @@ class ReplicationFixture : public testing::Test {
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
   struct Viewer {
-    Viewer(ReplicationFixture& test, client::Options options)
-        : server(test.state, test.now), client("test", listening(std::move(options))) {}
+    Viewer(ReplicationFixture& test, client::Options options, bool compact = true)
+        : server(test.state, test.now),
+          client("test", listening(std::move(options)), {}, {.compact = compact}) {}
 
     [[nodiscard]] bool sees(Entity entity) const {
       return client.replica().find(entity.id()).has_value();
@@ -113,7 +114,7 @@ class ReplicationFixture : public testing::Test {
     schedule.tick();
     now += std::chrono::milliseconds(50);
     publisher.publish(++tick);
-    state.feed.collect();
+    state.collect();
   }
 
   /// Takes up to `budget` bytes of a session's output, as a socket would.
@@ -148,8 +149,8 @@ class ReplicationFixture : public testing::Test {
   }
 
   /// With no seat, it is a spectator.
-  Viewer& connect(Entity seat, client::Options options) {
-    Viewer& viewer = viewers.emplace_back(*this, std::move(options));
+  Viewer& connect(Entity seat, client::Options options, bool compact = true) {
+    Viewer& viewer = viewers.emplace_back(*this, std::move(options), compact);
     viewer.server.receive(viewer.client.take_output(), now);
     publisher.seat(viewer.server.id(), seat);
     return viewer;

@@ -133,9 +133,14 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
     std::map<std::uint64_t, protocol::StreamState> streams{};
   };
 
+  /// Its tiles are 16 m across, so that views merge and divide them.
+  static bool merges() { return GetParam() > 4; }
+
   RandomReplication()
-      : ReplicationFixture(
-            {.keyframe_entities = 600, .listed_streams = GetParam() % 2 == 0 ? 150U : 20'000U}) {}
+      : ReplicationFixture({.cell_size = merges() ? 2. : 16.,
+                            .keyframe_entities = merges() ? 2000U : 600U,
+                            .listed_streams = GetParam() % 2 == 0 ? 150U : 20'000U,
+                            .regions_before_merging = merges() ? 0U : 1024U}) {}
 
   Position anywhere() {
     const std::array odd{NAN, INFINITY, -1e6F, 3e38F};
@@ -241,7 +246,8 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
             .encoding = static_cast<protocol::Encoding>(subjects.size() % 2),
             .views = subject.views,
             .on_entity = {update, [update](auto entity, auto) { update(entity); }, remove, bury},
-            .on_snapshot = [this, &subject](const client::Replica&) { check_replica(subject); }});
+            .on_snapshot = [this, &subject](const client::Replica&) { check_replica(subject); }},
+        subjects.size() != 3);
   }
 
   /// The components that the client may have of an entity. Nothing if it may not see the entity.
@@ -397,7 +403,7 @@ TEST_P(RandomReplication, EveryStreamEqualsTheWorldAtItsTickAndEveryViewGetsWhat
   EXPECT_GT(wholes_checked, 100U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomReplication, testing::Range(1U, 5U));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomReplication, testing::Range(1U, 9U));
 
 }  // namespace
 }  // namespace orrery::test

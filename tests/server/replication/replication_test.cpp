@@ -233,7 +233,7 @@ TEST_F(Replication, ClientsThatJoinWhileSnapshotsAreBeingBuiltGetNoDeltaBeforeIt
   for (int count = 0; count < 20; ++count) {
     Viewer& viewer = viewers.emplace_back(*this, client::Options{});
     do {
-      state.feed.collect();
+      state.collect();
       exchange(viewer);
     } while (!viewer.client.in_step() || viewer.client.statistics().snapshots < 3);
     std::map<std::uint64_t, std::uint64_t> ticks;

@@ -1,4 +1,4 @@
-// A block is the changes to one stream, in either encoding. BlockWriter makes one, and BlockReader
+// A block is the changes to one stream, in any encoding. BlockWriter makes one, and BlockReader
 // applies it.
 #pragma once
 
@@ -33,6 +33,8 @@ struct Block {
   /// Null if it is packed.
   const wire::Block* plain = nullptr;
   Bytes packed{};
+  /// Its packed bytes end with copies.
+  bool compact = false;
 };
 
 }  // namespace orrery::protocol

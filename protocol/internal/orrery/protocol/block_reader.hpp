@@ -1,8 +1,8 @@
-// The client's side of a stream: it applies blocks of either encoding. One serves any number of
+// The client's side of a stream: it applies blocks of any encoding. One serves any number of
 // streams in turn, so that its memory stays in the cache.
 //
-// A block touches a few rows of a state that has left the cache since the last snapshot. So several
-// are unpacked first, and what they all need is fetched at once, before any is applied.
+// A block touches a few rows of a state that has left the cache since the last snapshot. So it is
+// unpacked first, and those rows are fetched while other blocks are worked on.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@
 
 namespace orrery::protocol {
 
-/// Hears which slots a block affects, in this order.
+/// Hears which slots a block affects.
 class BlockObserver {
  public:
   BlockObserver() = default;
@@ -23,37 +23,38 @@ class BlockObserver {
 
   /// Before they are vacated.
   virtual void removing(std::span<const Slot> /*slots*/, bool /*destroyed*/) {}
-  /// After they have their ids, and before they have components.
+  /// After they have their ids. They may have components or not.
   virtual void entered(std::span<const Slot> /*slots*/) {}
-  /// Before one of their components changes.
+  /// Before one of their components changes. If one is vacant, the block is about to be refused.
   virtual void changing(std::span<const Slot> /*slots*/) {}
 };
 
 class BlockReader {
  public:
-  static constexpr std::size_t max_unpacked = 16;
+  static constexpr std::size_t max_unpacked = 4;
 
   /// Whom an unpacked block takes out of its stream, and whom it brings in.
   struct Comings {
     std::span<const Slot> left;
     std::span<const Slot> destroyed;
     std::span<const std::uint64_t> entering;
+    std::span<const std::uint64_t> copies;
   };
 
   BlockReader();
   BlockReader(BlockReader&&) noexcept;
   ~BlockReader();
 
-  /// Unpacks the first block, and the next few if they are small, and returns how many. Throws
-  /// ProtocolError if one is malformed, or would take more memory than the budget has free.
-  std::size_t unpack(std::span<const Block> blocks, const Schema& schema, MemoryBudget& budget);
+  // These take a block's number. Only the last `max_unpacked` that were unpacked may be named.
 
-  // These take a position among the blocks that were last unpacked.
-
-  [[nodiscard]] Comings comings(std::size_t block) const;
-  void prefetch(std::size_t block, const StreamState& state) const;
+  /// Returns false if it is so large that it should be applied before another is unpacked. Throws
+  /// ProtocolError if it is malformed, or would take more memory than the budget has free.
+  bool unpack(std::size_t number, const Block& block, const Schema& schema, MemoryBudget& budget);
+  [[nodiscard]] Comings comings(std::size_t number) const;
+  void prefetch_changes(std::size_t number, const StreamState& state) const;
+  void prefetch_turnover(std::size_t number, const StreamState& state) const;
   /// Once for each. Throws ProtocolError, with the state partly changed, if it does not fit.
-  void apply(std::size_t block, StreamState& state, BlockObserver& observer);
+  void apply(std::size_t number, StreamState& state, BlockObserver& observer);
 
  private:
   struct Work;

@@ -15,6 +15,8 @@ namespace orrery::protocol {
 struct BlockFormat {
   Encoding encoding = Encoding::packed;
   ComponentSet components{};
+  /// Only for `packed`.
+  bool compact = false;
 
   bool operator==(const BlockFormat&) const = default;
 };
@@ -37,10 +39,12 @@ class BlockWriter {
            Presence presence = Presence::enabled);
   void erase(std::size_t component, Slot slot);
 
+  // Each of these gives a whole frame, which is valid until the next call.
+
   /// The changes since `begin`. Nothing if none shows in this format.
-  std::optional<Frame> encode_changes(const BlockHeader& header, const BlockFormat& format);
+  std::optional<Bytes> encode_changes(const BlockHeader& header, const BlockFormat& format);
   /// The whole state. This forgets the changes since `begin`.
-  Frame encode_keyframe(const StreamState& state, const BlockHeader& header,
+  Bytes encode_keyframe(const StreamState& state, const BlockHeader& header,
                         const BlockFormat& format);
 
  private:

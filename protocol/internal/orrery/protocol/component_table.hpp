@@ -51,13 +51,12 @@ class alignas(64) ComponentTable {
 
   /// One per field, for each element if it is a buffer. The slot must have the component.
   [[nodiscard]] std::span<const Word> words(Slot slot) const {
-    return is_buffer_ ? buffers_[slot] : std::span(rows_.data() + (slot * stride_), width_);
+    return is_buffer_ ? buffers_[slot] : std::span(row_of(slot), width_);
   }
 
   /// Empty unless it has trends. The slot must have the component.
   [[nodiscard]] std::span<const Word> trends(Slot slot) const {
-    return {rows_.data() + (slot * stride_) + stride_ - (has_trends() ? width_ : 0),
-            has_trends() ? width_ : 0};
+    return {row_of(slot) + stride_ - (has_trends() ? width_ : 0), has_trends() ? width_ : 0};
   }
 
   void prefetch(Slot slot) const {
@@ -66,14 +65,23 @@ class alignas(64) ComponentTable {
     }
     prefetch_line(&presence_[slot]);
     if (stride_ != 0) {
-      prefetch_line(&rows_[slot * stride_]);
-      prefetch_line(&rows_[(slot * stride_) + stride_ - 1]);
+      prefetch_line(row_of(slot));
+      prefetch_line(row_of(slot) + stride_ - 1);
     }
   }
 
+  /// The slots must be ascending.
+  void prefetch(std::span<const Slot> slots) const;
+
   /// Makes room for the slots below `end`.
-  void reach(std::size_t end);
+  void reach(std::size_t end) {
+    if (end > presence_.size()) {
+      grow(end);
+    }
+  }
   void set(Slot slot, std::span<const Word> values, Presence presence);
+  /// The slot must have the component, and keeps it.
+  void set_presence(Slot slot, Presence presence);
   void set_trends(Slot slot, std::span<const Word> values);
   void erase(Slot slot) {
     if (presence(slot) != Presence::absent) {
@@ -81,15 +89,14 @@ class alignas(64) ComponentTable {
     }
   }
 
-  /// For the usual case of `set`, in a loop: the slot has the component, which is no buffer, and
-  /// whose presence stays. It copies what it needs, which a write to a word would make the compiler
-  /// read again. `Width` is the table's width, or 0 for any.
+  /// For `set` in a loop, if the component is no buffer. It copies what it needs, which a write to a
+  /// word would make the compiler read again. `Width` is the table's width, or 0 for any.
   template <std::size_t Width>
   class Editor {
    public:
     explicit Editor(ComponentTable& table)
         : table_(&table),
-          presence_(table.presence_),
+          presence_(table.presence_.data()),
           rows_(table.rows_.data()),
           width_(table.width_),
           stride_(table.stride_),
@@ -100,10 +107,26 @@ class alignas(64) ComponentTable {
 
     [[nodiscard]] std::size_t width() const { return Width != 0 ? Width : width_; }
     /// The slot must be within the table's reach, here and below.
-    [[nodiscard]] bool is_enabled(Slot slot) const { return presence_[slot] == Presence::enabled; }
+    [[nodiscard]] Presence presence(Slot slot) const { return presence_[slot]; }
     [[nodiscard]] const Word* words(Slot slot) const { return rows_ + (slot * stride_); }
 
-    /// `next(field, word, trend)` gives each new word.
+    /// For a slot that lacks the component. `word_of(field)` gives each word.
+    template <class WordOf>
+    void insert(Slot slot, Presence presence, WordOf word_of) {
+      const bool trending = stride_ != width();
+      Word* row = rows_ + (slot * stride_);
+      auto folded = static_cast<std::uint64_t>(presence_[slot] = presence);
+      for (std::size_t field = 0; field < width(); ++field) {
+        const Word word = row[field] = word_of(field);
+        folded = (folded * checksum::factor) + static_cast<std::uint64_t>(word);
+        if (trending) {
+          row[width() + field] = 0;
+        }
+      }
+      checksum_ += checksum::weight(slot, column_) * folded;
+    }
+
+    /// For a slot that has it. `next(field, word, trend)` gives each new word.
     template <class Next>
     void advance(Slot slot, Next next) {
       const bool trending = stride_ != width();
@@ -124,7 +147,7 @@ class alignas(64) ComponentTable {
 
    private:
     ComponentTable* table_;
-    std::span<const Presence> presence_;
+    Presence* presence_;
     Word* rows_;
     std::size_t width_;
     std::size_t stride_;
@@ -133,12 +156,17 @@ class alignas(64) ComponentTable {
   };
 
  private:
+  [[nodiscard]] const Word* row_of(Slot slot) const {
+    return rows_.data() + (std::size_t{slot} * stride_);
+  }
   [[nodiscard]] std::uint64_t term(Slot slot) const;
+  void grow(std::size_t end);
   void erase_present(Slot slot);
 
-  std::size_t width_;
+  // What is used all the time fits the first cache line.
+  std::uint32_t width_;
   /// Words per slot: the values, and then any trends. It is 0 for a buffer.
-  std::size_t stride_;
+  std::uint32_t stride_;
   std::uint32_t column_;
   bool is_buffer_;
   std::uint64_t checksum_ = 0;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,10 @@ using Frame = std::vector<std::byte>;
 /// Throws ProtocolError if a payload of this length is over the limit.
 void check_length(std::size_t length, std::size_t limit);
 
+inline constexpr unsigned frame_prefix_bytes = 4;
+
 Frame make_frame(Bytes payload);
+void append_frame(Bytes payload, std::vector<std::byte>& bytes);
 
 /// Cuts a byte stream into payloads. Its memory grows with the bytes that have really arrived, and
 /// never with the length that a peer claims.
@@ -30,6 +34,10 @@ class FrameReader {
   /// Consumes from the front of `input`, and returns true when that completes a payload.
   /// Throws ProtocolError as soon as a length is over the limit.
   bool read(Bytes& input);
+
+  /// The same with no copy, and so no alignment, if `input` starts with a whole frame and no other
+  /// has been begun. Otherwise it consumes nothing.
+  std::optional<Bytes> read_in_place(Bytes& input) const;
 
   /// The completed payload, aligned for decoding. The caller may swap its memory away.
   std::vector<std::byte>& payload() { return payload_; }

@@ -54,13 +54,17 @@ class MemoryBudget {
   /// Throws ProtocolError unless this much is free.
   void require(std::size_t bytes) const {
     if (bytes > limit_ - used_) {
-      throw ProtocolError("the server's world needs more than this client's limit of " +
-                              std::to_string(limit_) + " bytes",
-                          Reason::too_large);
+      refuse();
     }
   }
 
  private:
+  [[noreturn, gnu::cold]] void refuse() const {
+    throw ProtocolError("the server's world needs more than this client's limit of " +
+                            std::to_string(limit_) + " bytes",
+                        Reason::too_large);
+  }
+
   std::size_t limit_;
   std::size_t used_ = 0;
 };

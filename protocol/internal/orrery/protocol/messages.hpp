@@ -20,7 +20,9 @@ namespace orrery::protocol {
 /// Bits for what is optional within a version. Those that both sides name are in force.
 namespace capability {
 inline constexpr std::uint64_t packed = 1;
-inline constexpr std::uint64_t all = packed;
+/// It counts only together with `packed`.
+inline constexpr std::uint64_t compact = 2;
+inline constexpr std::uint64_t all = packed | compact;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
@@ -134,6 +136,16 @@ Frame encode(const Welcome& message);
 Frame encode(const Goodbye& message);
 Frame encode(const Pong& message);
 Frame encode(const Snapshot& message);
+
+// A server sends these two all the time, so it may add them to bytes whose memory it keeps.
+void append(const Pong& message, std::vector<std::byte>& bytes);
+void append(const Snapshot& message, std::vector<std::byte>& bytes);
+
+/// Such a payload needs no alignment.
+inline bool is_compact_block(Bytes payload) {
+  // A FlatBuffer starts with an offset, which is even.
+  return !payload.empty() && (std::to_integer<unsigned>(payload.front()) & 1U) != 0;
+}
 
 // These take a payload from a FrameReader, and throw ProtocolError if it is not valid.
 ClientMessage decode_client_message(Bytes payload);

@@ -47,9 +47,23 @@ class StreamState {
   /// As it is for a client that gets only these components.
   [[nodiscard]] std::uint32_t checksum(const ComponentSet& components = {}) const;
 
+  /// Visits the components that some slot has had, and perhaps a few more, in ascending order.
+  template <class Visit>
+  void each_in_use(Visit visit) const {
+    const std::size_t count = tables_.size();
+    for (std::size_t first = 0; first < count; first += 64) {
+      for (std::uint64_t bits = in_use_; bits != 0; bits &= bits - 1) {
+        if (const std::size_t component = first + static_cast<unsigned>(std::countr_zero(bits));
+            component < count) {
+          visit(component);
+        }
+      }
+    }
+  }
+
   /// Starts to fetch what leads to the slots.
   void prefetch_tables() const {
-    each_in_use([this](std::size_t component) { prefetch_object(tables_[component]); });
+    each_in_use([this](std::size_t component) { prefetch_line(&tables_[component]); });
   }
 
   /// Starts to fetch all that the slot has.
@@ -68,17 +82,6 @@ class StreamState {
   void remove(Slot slot);
 
  private:
-  /// Visits the components that some slot has had, and perhaps a few more.
-  template <class Visit>
-  void each_in_use(Visit visit) const {
-    for (std::uint64_t bits = in_use_; bits != 0; bits &= bits - 1) {
-      for (auto component = static_cast<std::size_t>(std::countr_zero(bits));
-           component < tables_.size(); component += 64) {
-        visit(component);
-      }
-    }
-  }
-
   const Schema* schema_;
   std::vector<std::uint64_t> ids_;
   std::vector<ComponentTable> tables_;

@@ -61,6 +61,8 @@ struct Chunk {
   std::uint32_t index = 0;
   std::uint32_t count = 0;
   std::uint32_t capacity = 0;
+  /// How many columns the archetype has.
+  std::uint32_t width = 0;
   Entity* entities = nullptr;
   /// The arrays by component, so that finding a value by id need not go through the archetype.
   std::vector<std::byte*> by_component;
@@ -76,7 +78,7 @@ struct Chunk {
     return component < by_component.size() ? by_component[component] : nullptr;
   }
   Versions& versions(std::size_t column, std::uint32_t row) {
-    return block_versions[(row / block_rows * arrays.size()) + column];
+    return block_versions[(std::size_t{row} / block_rows * width) + column];
   }
   std::uint64_t& off_word(std::size_t column, std::size_t row) {
     return off_words[(row / word_rows * arrays.size()) + column];

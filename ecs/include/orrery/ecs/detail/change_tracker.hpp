@@ -2,6 +2,7 @@
 // that jobs may have written. Together they cover every change since the last look.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -23,10 +24,36 @@ class ChangeTracker {
   // the one before.
   std::span<const Rows> written_rows(ComponentId component);
   std::span<const Rows> all_rows();
+  /// All of them too, in pieces that suit a job each.
+  std::span<const Rows> pieces();
+
+  /// Calls `visit` with each run of these rows that jobs may have written. They must start a block.
+  /// Any number of threads may call it.
+  template <class Visitor>
+  void each_written(const Rows& rows, ComponentId component, const Visitor& visit) const {
+    const std::uint16_t column = rows.chunk->archetype->column_of(component);
+    const auto is_written = [&](std::uint32_t row) {
+      return rows.chunk->versions(column, row).job > previous_version_;
+    };
+    for (std::uint32_t row = rows.begin; column != no_column && row < rows.end; row += block_rows) {
+      const std::uint32_t first = row;
+      while (row < rows.end && is_written(row)) {
+        row += block_rows;
+      }
+      if (row != first) {
+        visit(Rows{rows.chunk, first, std::min(row, rows.end)});
+      }
+    }
+  }
+
+  /// That of the storage at the look before this one.
+  [[nodiscard]] std::uint64_t previous_version() const { return previous_version_; }
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
 
  private:
+  std::span<const Rows> rows_in_pieces_of(std::uint32_t most);
+
   Selection selection_;
   ChangeLog::Reader reader_;
   std::uint64_t previous_version_ = 0;

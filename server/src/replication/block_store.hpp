@@ -1,0 +1,106 @@
+// The blocks that were encoded for one snapshot. They lie side by side in a few large pieces of
+// memory, which go when the last I/O thread has no more use for any. Once it is posted, nothing in
+// it changes.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+#include <memory_resource>
+#include <vector>
+
+#include <orrery/protocol/frame.hpp>
+
+namespace orrery::server {
+
+/// A stream in one format, as both sides of the feed know it.
+struct ChannelId {
+  /// The stream's id on the wire. No two have the same, and later ones are higher.
+  std::uint64_t stream = 0;
+  /// Small, and used again once the stream is gone.
+  std::uint32_t index = 0;
+};
+
+struct EncodedBlock;
+
+/// The block may be used only while the store of that snapshot is there.
+struct BlockLink {
+  const EncodedBlock* block = nullptr;
+  std::uint64_t serial = 0;
+};
+
+struct EncodedBlock {
+  ChannelId channel;
+  /// A whole frame. It is empty in place of one that was too large.
+  protocol::Bytes bytes;
+  std::uint64_t tick = 0;
+  /// How many deltas the stream has had by now. A paused world may have several of one tick.
+  std::uint64_t version = 0;
+  /// For a delta, the one before it.
+  BlockLink previous;
+  bool keyframe = false;
+};
+
+class BlockStore {
+ public:
+  /// About so many bytes are expected from all the lanes of the job pool together.
+  BlockStore(std::uint64_t serial, unsigned lanes, std::size_t expected_bytes)
+      : serial_(serial), first_bytes_(1024 + (expected_bytes / lanes)), lanes_(lanes) {}
+
+  /// That of its snapshot.
+  [[nodiscard]] std::uint64_t serial() const { return serial_; }
+
+  /// Copies its bytes too. Lanes may add side by side.
+  BlockLink add(unsigned lane, EncodedBlock block) {
+    if (!lanes_[lane]) {
+      lanes_[lane] = std::make_unique<Lane>(first_bytes_);
+    }
+    Lane& own = *lanes_[lane];
+    auto* bytes = static_cast<std::byte*>(own.memory.allocate(block.bytes.size(), 1));
+    block.bytes = {bytes, std::ranges::copy(block.bytes, bytes).out};
+    own.bytes += block.bytes.size() + (sizeof block * 5 / 4);
+    return {&own.blocks.emplace_back(block), serial_};
+  }
+
+  /// Those of one stream come in their order.
+  template <class Visit>
+  void each(Visit visit) const {
+    for (const std::unique_ptr<Lane>& lane : lanes_) {
+      if (lane) {
+        std::ranges::for_each(lane->blocks, visit);
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    return sum([](const Lane& lane) { return lane.blocks.size(); });
+  }
+  /// About how much memory they take.
+  [[nodiscard]] std::size_t bytes() const {
+    return sum([](const Lane& lane) { return lane.bytes; });
+  }
+
+ private:
+  struct alignas(64) Lane {
+    explicit Lane(std::size_t first_bytes) : memory(first_bytes) {}
+
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::deque<EncodedBlock> blocks{&memory};
+    std::size_t bytes = 0;
+  };
+
+  template <class Count>
+  [[nodiscard]] std::size_t sum(Count count) const {
+    std::size_t total = 0;
+    for (const std::unique_ptr<Lane>& lane : lanes_) {
+      total += lane ? count(*lane) : 0;
+    }
+    return total;
+  }
+
+  std::uint64_t serial_;
+  std::size_t first_bytes_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+};
+
+}  // namespace orrery::server

@@ -1,0 +1,55 @@
+#include "replication/feed_reader.hpp"
+
+namespace orrery::server {
+
+void FeedReader::collect() {
+  feed_->take_publications(thread_, publications_);
+  for (const std::shared_ptr<const Publication>& publication : publications_) {
+    progress_ = publication->progress;
+    if (publication->blocks) {
+      history_.add(publication->blocks);
+      publication->blocks->each(
+          [this](const EncodedBlock& block) { open(block.channel).add(block, progress_.serial); });
+    }
+    for (const auto& [client, update] : publication->updates) {
+      if (const auto found = updates_.find(client); found != updates_.end()) {
+        found->second = update;
+      }
+    }
+  }
+  publications_.clear();
+}
+
+ClientId FeedReader::join(ViewRequest request) {
+  const ClientId client = feed_->join(thread_, std::move(request));
+  updates_.try_emplace(client);
+  return client;
+}
+
+void FeedReader::leave(ClientId client) {
+  feed_->leave(client);
+  updates_.erase(client);
+  if (updates_.empty()) {
+    *this = FeedReader(*feed_, thread_);
+  }
+}
+
+Channel& FeedReader::open(const ChannelId& id) {
+  if (id.index >= channels_.size()) {
+    channels_.resize(id.index + std::size_t{1});
+    scratch_.resize(channels_.size());
+  }
+  Channel& channel = channels_[id.index];
+  if (channel.stream() != id.stream) {
+    channel = Channel(id.stream);
+  }
+  return channel;
+}
+
+void FeedReader::request_keyframe(std::uint32_t index) {
+  if (Channel& channel = channels_[index]; channel.mark_requested(history_)) {
+    feed_->request_keyframe({{channel.stream(), index}, progress_.serial});
+  }
+}
+
+}  // namespace orrery::server

@@ -1,0 +1,50 @@
+// One I/O thread's end of a world's feed: the snapshot that it has reached, and the blocks that it can
+// give its clients. It starts afresh whenever it has had no clients.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "replication/channel.hpp"
+#include "replication/feed.hpp"
+
+namespace orrery::server {
+
+/// Only that thread uses it. The feed must outlive it.
+class FeedReader {
+ public:
+  FeedReader(Feed& feed, unsigned thread) : feed_(&feed), thread_(thread) {}
+
+  /// Takes in what has been posted.
+  void collect();
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+
+  ClientId join(ViewRequest request);
+  void ask(ClientId client, ViewRequest request) { feed_->ask(client, std::move(request)); }
+  void leave(ClientId client);
+  /// It stays at this address until the client leaves.
+  [[nodiscard]] const SubscriptionUpdate& update(ClientId client) const {
+    return updates_.at(client);
+  }
+
+  /// Call it for a stream of a client's latest subscription before using its index.
+  Channel& open(const ChannelId& id);
+  [[nodiscard]] const Channel& channel(std::uint32_t index) const { return channels_[index]; }
+  [[nodiscard]] const BlockHistory& history() const { return history_; }
+  void request_keyframe(std::uint32_t index);
+  /// A number for each channel that has been opened, for the caller's own use.
+  [[nodiscard]] std::vector<std::uint32_t>& scratch() { return scratch_; }
+
+ private:
+  Feed* feed_;
+  unsigned thread_;
+  Feed::Publications publications_;
+  Progress progress_;
+  std::unordered_map<ClientId, SubscriptionUpdate> updates_;
+  BlockHistory history_;
+  // By index.
+  std::vector<Channel> channels_;
+  std::vector<std::uint32_t> scratch_;
+};
+
+}  // namespace orrery::server

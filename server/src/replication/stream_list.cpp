@@ -1,0 +1,117 @@
+#include "replication/stream_list.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace orrery::server {
+
+StreamList::StreamList(Interest interest, RegionGrid& regions, Streams& streams)
+    : interest_(std::move(interest)), regions_(&regions), streams_(&streams) {
+  for (const Window& window : interest_.windows) {
+    regions.add_view(window.cells);
+  }
+}
+
+StreamList::~StreamList() {
+  for (const Window& window : interest_.windows) {
+    regions_->remove_view(window.cells);
+  }
+  for (const std::vector<Entry>* entries : {&entries_, &fresh_}) {
+    for (const Entry& entry : *entries) {
+      streams_->unwatch(*entry.encoded);
+    }
+  }
+}
+
+std::size_t StreamList::find_regions() {
+  regions_->find_in({nowhere, nowhere}, pending_);
+  for (const Window& window : interest_.windows) {
+    regions_->find_in(window.cells, pending_);
+  }
+  return pending_.size();
+}
+
+template <class Visit>
+void StreamList::each_covered(std::span<const RegionIndex> regions, Visit visit) const {
+  const auto x_of = [this](RegionIndex index) { return (*regions_)[index].key().area.corner.x; };
+  const auto search = [&](const CellRange& cells) {
+    for (auto next = std::ranges::lower_bound(regions, cells.low.x, {}, x_of);
+         next != regions.end() && x_of(*next) <= cells.high.x; ++next) {
+      const RegionKey& key = (*regions_)[*next].key();
+      if (cells.contains(key.area.cells()) && key.admits(interest_.clearance)) {
+        visit(*next);
+      }
+    }
+  };
+  search({nowhere, nowhere});
+  for (const Window& window : interest_.windows) {
+    search(window.cells);
+  }
+}
+
+void StreamList::follow(std::span<const RegionIndex> added, std::span<const RegionIndex> retired,
+                        std::uint64_t previous_tick) {
+  each_covered(added, [&](RegionIndex index) {
+    pending_.push_back(index);
+    complete_at_ = complete_at_.value_or(previous_tick);
+  });
+  each_covered(retired, [this](RegionIndex /*index*/) { has_retired_ = true; });
+}
+
+std::size_t StreamList::work(std::size_t most) {
+  std::size_t cost = 0;
+  for (; !pending_.empty() && cost < most; ++cost) {
+    list(pending_.back());
+    pending_.pop_back();
+  }
+  if (pending_.empty()) {
+    finish();
+    // Merging an entry is far cheaper than listing one.
+    cost += entries_.size() / 16;
+  }
+  return cost;
+}
+
+// By now the region may be gone, and another have its index.
+void StreamList::list(RegionIndex index) {
+  const Region& region = (*regions_)[index];
+  if (region.retired || !interest_.covers(region.key())) {
+    return;
+  }
+  const Interest::Terms terms = interest_.terms_for(region.key().area);
+  EncodedStream& encoded = streams_->watch(index, terms.tier, terms.format);
+  constexpr std::size_t typical_entity_bytes = 12;
+  const auto expected_bytes = static_cast<std::uint32_t>((region.size() + 8) * typical_entity_bytes);
+  fresh_.push_back({terms.distance, index, {encoded.channel, terms.tier, expected_bytes}, &encoded});
+  // A new region holds only what has just changed, so its keyframe is as due as any delta.
+  if (region.is_new) {
+    streams_->force_keyframe(encoded);
+  }
+}
+
+void StreamList::finish() {
+  const auto order = [](const Entry& entry) { return std::pair(entry.distance, entry.region); };
+  std::ranges::sort(fresh_, {}, order);
+  const auto first_fresh = entries_.insert(entries_.end(), fresh_.begin(), fresh_.end());
+  std::ranges::inplace_merge(entries_, first_fresh, {}, order);
+  fresh_ = std::vector<Entry>();
+
+  Subscription subscription;
+  subscription.reserve(entries_.size());
+  auto kept = entries_.begin();
+  for (const Entry& entry : entries_) {
+    const bool repeated = kept != entries_.begin() && std::prev(kept)->region == entry.region;
+    if (repeated || (has_retired_ && (*regions_)[entry.region].retired)) {
+      streams_->unwatch(*entry.encoded);
+    } else {
+      subscription.push_back(entry.stream);
+      *kept++ = entry;
+    }
+  }
+  entries_.erase(kept, entries_.end());
+  subscription_ = std::make_shared<const Subscription>(std::move(subscription));
+  has_retired_ = false;
+  complete_at_.reset();
+}
+
+}  // namespace orrery::server

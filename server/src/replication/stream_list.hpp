@@ -1,0 +1,69 @@
+// The streams that one interest covers, for all the clients that have it. A large list is made in
+// slices, over several snapshots, and is then kept up as regions come and go.
+#pragma once
+
+#include <vector>
+
+#include "replication/interest.hpp"
+#include "replication/streams.hpp"
+
+namespace orrery::server {
+
+/// Only the tick thread uses it. The regions and the streams must outlive it.
+class StreamList {
+ public:
+  struct Entry {
+    /// As in Interest::Terms.
+    double distance;
+    RegionIndex region;
+    SubscribedStream stream;
+    EncodedStream* encoded;
+  };
+
+  /// No tile that it cuts is merged for as long as it lives.
+  StreamList(Interest interest, RegionGrid& regions, Streams& streams);
+  StreamList(const StreamList&) = delete;
+  StreamList& operator=(const StreamList&) = delete;
+  ~StreamList();
+
+  /// Call it once, when the entities of those tiles have been placed. Returns how many it found.
+  std::size_t find_regions();
+  /// Both lists are in the order of their areas. The world was complete without the new ones at that
+  /// tick.
+  void follow(std::span<const RegionIndex> added, std::span<const RegionIndex> retired,
+              std::uint64_t previous_tick);
+
+  [[nodiscard]] bool has_work() const { return !subscription_ || !pending_.empty() || has_retired_; }
+  /// Lists up to this many regions. Returns what that cost, in the same unit.
+  std::size_t work(std::size_t most);
+
+  /// Null until it has been complete once.
+  [[nodiscard]] const std::shared_ptr<const Subscription>& subscription() const {
+    return subscription_;
+  }
+  /// Those of the subscription.
+  [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  /// As in SubscriptionUpdate.
+  [[nodiscard]] const std::optional<std::uint64_t>& complete_at() const { return complete_at_; }
+
+  std::size_t clients = 0;
+
+ private:
+  template <class Visit>
+  void each_covered(std::span<const RegionIndex> regions, Visit visit) const;
+  void list(RegionIndex index);
+  void finish();
+
+  Interest interest_;
+  RegionGrid* regions_;
+  Streams* streams_;
+  std::shared_ptr<const Subscription> subscription_;
+  std::vector<Entry> entries_;
+  // What is yet to be listed, and what waits for that. A region may be in these twice.
+  std::vector<RegionIndex> pending_;
+  std::vector<Entry> fresh_;
+  bool has_retired_ = false;
+  std::optional<std::uint64_t> complete_at_;
+};
+
+}  // namespace orrery::server
