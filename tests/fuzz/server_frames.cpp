@@ -119,7 +119,7 @@ Inputs packed_seeds() {
   return seeds;
 }
 
-/// Each block ends with no copies. The last of a stream then copies slot 0 to slot 50.
+/// The packed ones, with no copies, and a block that fills slot 0 and copies it to slot 1.
 Inputs compact_seeds() {
   Inputs seeds;
   for (const std::string& seed : packed_seeds()) {
@@ -128,9 +128,8 @@ Inputs compact_seeds() {
       pieces.push_back(std::string(piece) + '\0');
     }
     seeds.push_back(join_pieces(pieces));
-    pieces.push_back({0, 0, 0, 0, 1, 50, 99, 2, 1, 1, 3});
-    seeds.push_back(join_pieces(pieces));
   }
+  seeds.push_back(join_pieces({{0, 0, 1, 0, 0, 1, 2, 1, 1, 0, 1, 1, 1, 4, 1, 0}}));
   return seeds;
 }
 

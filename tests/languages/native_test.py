@@ -48,7 +48,7 @@ class CSharp(unittest.TestCase):
                 elements = line[name] if isinstance(line[name], list) else [line[name]]
                 line[name] = [flat(element) for element in elements]
             expected.append(line)
-        for encoding in "plain", "packed":
+        for encoding in "plain", "packed", "compact":
             with self.subTest(encoding), Replay(f"zoo.{encoding}.bin") as replay:
                 self.assertEqual(json_lines(self.mono("golden", replay.address)), expected)
 

@@ -30,7 +30,7 @@ function play(
   return { session };
 }
 
-for (const encoding of ['plain', 'packed']) {
+for (const encoding of ['plain', 'packed', 'compact']) {
   const bytes = readFileSync(golden(`zoo.${encoding}.bin`));
 
   test(`the ${encoding} stream gives the golden state, answers and events`, () => {

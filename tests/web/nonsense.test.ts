@@ -89,7 +89,7 @@ function welcomeWithFields(names: string[]): Uint8Array {
   });
 }
 
-for (const encoding of ['plain', 'packed']) {
+for (const encoding of ['plain', 'packed', 'compact']) {
   test(`cut frames and huge numbers in the ${encoding} stream give only a ProtocolError`, () => {
     const payloads = golden(encoding);
     assert.equal(refusal(payloads), '');

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include <orrery/ecs/detail/trace.hpp>
 #include <orrery/ecs/schedule.hpp>
@@ -85,7 +86,12 @@ Schedule::Schedule(World& world, JobPool& pool, const Module& module, Simd simd)
       state_(new State{
           {world, *world.memory_, pool, instruction_set(simd) != instruction_set(Simd::scalar)},
           {world.storage(), pool}}) {
-  std::ranges::for_each(state_->workspace.temps, &detail::Arena::bar_jobs);
+  for (detail::Arena& temp : state_->workspace.temps) {
+    // Which lane first needs its memory, and in which tick, is up to the threads.
+    std::ignore = temp.allocate(1);
+    temp.rewind();
+    temp.bar_jobs();
+  }
   replace(module);
 }
 

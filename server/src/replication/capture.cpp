@@ -30,14 +30,18 @@ Capture::Capture(World& world, JobPool& pool, const ComponentCodec& codec, Regio
   }
 }
 
-void Capture::update() {
+void Capture::update(bool watched) {
   const auto changes = tracker_.advance();
   placements_->start_update(tracker_.previous_version());
   relocation_.start_update();
   if (changes) {
-    follow_writes();
+    constexpr unsigned most_skipped = 16;
+    if (watched || ++uninspected_for_ > most_skipped) {
+      follow_writes();
+    }
     follow_log(*changes);
   } else {
+    inspected_at_ = storage_->version();
     for (std::uint32_t index = 0; index < storage_->entities().indices(); ++index) {
       relocation_.add(index);
     }
@@ -60,7 +64,7 @@ void Capture::follow_writes() {
   const std::span<const detail::Rows> pieces = tracker_.pieces();
   spread(*pool_, storage_->entities().size(), pieces.size(), [&](std::size_t piece, unsigned lane) {
     for (const Subject& subject : subjects_) {
-      tracker_.each_written(pieces[piece], subject.id,
+      detail::ChangeTracker::each_written(pieces[piece], subject.id, inspected_at_,
                             [&](const detail::Rows& rows) { inspect(subject, rows, lane); });
     }
   });
@@ -70,6 +74,8 @@ void Capture::follow_writes() {
     }
     lane.strays.clear();
   }
+  inspected_at_ = storage_->version();
+  uninspected_for_ = 0;
 }
 
 void Capture::inspect(const Subject& subject, const detail::Rows& rows, unsigned lane) {

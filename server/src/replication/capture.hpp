@@ -17,7 +17,8 @@ class Capture {
   Capture(World& world, JobPool& pool, const ComponentCodec& codec, RegionGrid& regions,
           Placements& placements, DirtySlots& dirty_slots);
 
-  void update();
+  /// If nothing is `watched`, what jobs write is looked at only now and then.
+  void update(bool watched);
 
  private:
   /// A component whose writes matter.
@@ -52,6 +53,9 @@ class Capture {
   /// By component id: whether a logged change to it matters.
   std::vector<std::uint8_t> relevant_;
   std::vector<Lane> lanes_;
+  /// The storage's version when written rows were last looked at, and how many updates ago that was.
+  std::uint64_t inspected_at_ = 0;
+  unsigned uninspected_for_ = 0;
 };
 
 }  // namespace orrery::server

@@ -22,10 +22,11 @@ void Publisher::publish(std::uint64_t tick) {
   if (feed_->backlogged()) {
     return;
   }
+  Requests requests = feed_->take_requests();
   {
     const detail::Trace::Scope span("capture");
     regions_.start_update();
-    capture_.update();
+    capture_.update(!requests.view_requests.empty() || !subscriptions_.empty() || !streams_.empty());
     if (progress_.serial == 0) {
       regions_.merge_at_once();
       placements_.settle();
@@ -35,7 +36,6 @@ void Publisher::publish(std::uint64_t tick) {
   Publication publication;
   {
     const detail::Trace::Scope span("subscriptions");
-    Requests requests = feed_->take_requests();
     publication.updates = subscriptions_.update(std::move(requests.view_requests), progress_.tick);
     for (const KeyframeRequest& request : requests.keyframes) {
       streams_.request_keyframe(request);

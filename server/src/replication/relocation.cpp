@@ -17,6 +17,17 @@ const Position* position_in(detail::Location where) {
   return array != nullptr ? reinterpret_cast<const Position*>(array) + where.row : nullptr;
 }
 
+// In the order of the entities' indices, whichever lanes they came by.
+template <class Item>
+void take_in_order(ShardLists<Item>& lists, std::size_t shard, std::vector<Item>& items) {
+  items.clear();
+  lists.each(shard, [&](auto some) { items.insert(items.end(), some.begin(), some.end()); });
+  lists.clear(shard);
+  if (!std::ranges::is_sorted(items, {}, &Item::index)) {
+    std::ranges::sort(items, {}, &Item::index);
+  }
+}
+
 }  // namespace
 
 Relocation::Relocation(const World& world, JobPool& pool, RegionGrid& regions,
@@ -126,10 +137,10 @@ bool Relocation::plan(Entity entity, detail::Location where, Placements::Kind ki
         (position != nullptr && !regions_->footprints()[goal].bounds.contain(*position))) {
       return false;
     }
-    arrivals_.add(lane, goal) = {entity, goal, placements_->is_moving(where)};
+    arrivals_.add(lane, goal) = {entity.index(), entity.generation(), goal, placements_->is_moving(where)};
   }
   if (home.region != no_region) {
-    departures_.add(lane, home.region) = {home.region, home.slot, home.moving};
+    departures_.add(lane, home.region) = {entity.index(), home.region, home.slot, home.moving};
   }
   home = {.generation = where.chunk != nullptr ? entity.generation() : 0};
   return true;
@@ -138,39 +149,31 @@ bool Relocation::plan(Entity entity, detail::Location where, Placements::Kind ki
 void Relocation::move(std::size_t shard, unsigned lane) {
   RegionGrid& regions = *regions_;
   const std::span<Placements::Home> homes = placements_->homes();
-  std::vector<Arrival>& arrivals = lanes_[lane].arrivals;
-  arrivals.clear();
-  arrivals_.each(shard, [&](auto some) { arrivals.insert(arrivals.end(), some.begin(), some.end()); });
-  departures_.each(shard, [&](std::span<const Departure> some) {
-    for (const Departure& departure : some) {
-      protocol::prefetch_line(&regions[departure.region]);
-    }
-    for (const Departure& departure : some) {
-      regions[departure.region].prefetch(departure.slot);
-    }
-    for (const auto [region, slot, moving] : some) {
-      regions[region].remove(slot, moving);
-      note(lane, region, slot);
-    }
-  });
+  auto& [unusual, departures, arrivals] = lanes_[lane];
+  take_in_order(departures_, shard, departures);
+  take_in_order(arrivals_, shard, arrivals);
+  for (const Departure& departure : departures) {
+    protocol::prefetch_line(&regions[departure.region]);
+  }
   for (const Arrival& arrival : arrivals) {
-    protocol::prefetch_line(&homes[arrival.entity.index()]);
+    protocol::prefetch_line(&homes[arrival.index]);
   }
-  const auto index_of = [](const Arrival& arrival) { return arrival.entity.index(); };
-  if (!std::ranges::is_sorted(arrivals, {}, index_of)) {
-    std::ranges::sort(arrivals, {}, index_of);
+  for (const Departure& departure : departures) {
+    regions[departure.region].prefetch(departure.slot);
   }
-  for (const auto& [entity, region, moving] : arrivals) {
-    if (regions[region].is_full()) {
-      lanes_[lane].unusual.push_back(entity.index());
-      continue;
-    }
-    const Slot slot = regions[region].add(entity, moving);
-    homes[entity.index()] = {region, entity.generation(), static_cast<std::uint16_t>(slot), moving};
+  for (const auto& [index, region, slot, moving] : departures) {
+    regions[region].remove(slot, moving);
     note(lane, region, slot);
   }
-  arrivals_.clear(shard);
-  departures_.clear(shard);
+  for (const auto& [index, generation, region, moving] : arrivals) {
+    if (regions[region].is_full()) {
+      unusual.push_back(index);
+      continue;
+    }
+    const Slot slot = regions[region].add({index, generation}, moving);
+    homes[index] = {region, generation, static_cast<std::uint16_t>(slot), moving};
+    note(lane, region, slot);
+  }
 }
 
 void Relocation::note(unsigned lane, RegionIndex region, Slot slot) {

@@ -25,13 +25,15 @@ class Relocation {
 
  private:
   struct Departure {
+    std::uint32_t index;
     RegionIndex region;
     std::uint16_t slot;
     bool moving;
   };
 
   struct Arrival {
-    Entity entity;
+    std::uint32_t index;
+    std::uint32_t generation;
     RegionIndex region;
     bool moving;
   };
@@ -39,6 +41,7 @@ class Relocation {
   struct alignas(64) Lane {
     /// Indices that are left to Placements.
     std::vector<std::uint32_t> unusual;
+    std::vector<Departure> departures;
     std::vector<Arrival> arrivals;
   };
 

@@ -60,9 +60,8 @@ void StreamList::follow(std::span<const RegionIndex> added, std::span<const Regi
 
 std::size_t StreamList::work(std::size_t most) {
   std::size_t cost = 0;
-  for (; !pending_.empty() && cost < most; ++cost) {
-    list(pending_.back());
-    pending_.pop_back();
+  for (; !pending_.empty() && cost < most; pending_.pop_back()) {
+    cost += list(pending_.back());
   }
   if (pending_.empty()) {
     finish();
@@ -73,10 +72,10 @@ std::size_t StreamList::work(std::size_t most) {
 }
 
 // By now the region may be gone, and another have its index.
-void StreamList::list(RegionIndex index) {
+std::size_t StreamList::list(RegionIndex index) {
   const Region& region = (*regions_)[index];
   if (region.retired || !interest_.covers(region.key())) {
-    return;
+    return 1;
   }
   const Interest::Terms terms = interest_.terms_for(region.key().area);
   EncodedStream& encoded = streams_->watch(index, terms.tier, terms.format);
@@ -87,6 +86,8 @@ void StreamList::list(RegionIndex index) {
   if (region.is_new) {
     streams_->force_keyframe(encoded);
   }
+  constexpr std::size_t cost_of_making = 5;
+  return encoded.watchers == 1 ? cost_of_making : 1;
 }
 
 void StreamList::finish() {

@@ -34,7 +34,8 @@ class StreamList {
               std::uint64_t previous_tick);
 
   [[nodiscard]] bool has_work() const { return !subscription_ || !pending_.empty() || has_retired_; }
-  /// Lists up to this many regions. Returns what that cost, in the same unit.
+  /// Lists regions until it has spent this much, and returns how much. A stream that is there
+  /// already costs 1.
   std::size_t work(std::size_t most);
 
   /// Null until it has been complete once.
@@ -51,7 +52,7 @@ class StreamList {
  private:
   template <class Visit>
   void each_covered(std::span<const RegionIndex> regions, Visit visit) const;
-  void list(RegionIndex index);
+  std::size_t list(RegionIndex index);
   void finish();
 
   Interest interest_;

@@ -28,6 +28,8 @@ class Streams {
   EncodedStream& watch(RegionIndex region, std::uint8_t tier, const protocol::BlockFormat& format);
   void unwatch(EncodedStream& encoded);
 
+  [[nodiscard]] bool empty() const { return free_channels_.size() == encoded_streams_.size(); }
+
   /// Queues a keyframe that a client is waiting for.
   void request_keyframe(const KeyframeRequest& request) { requests_.push_back(request); }
   /// Has a keyframe made that a client will need. Returns false once this snapshot has enough.

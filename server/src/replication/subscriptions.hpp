@@ -27,6 +27,7 @@ class Subscriptions {
   SubscriptionUpdates update(std::map<ClientId, std::optional<ViewRequest>> view_requests,
                              std::uint64_t previous_tick);
 
+  [[nodiscard]] bool empty() const { return clients_.empty(); }
   /// Valid until the next update.
   [[nodiscard]] std::vector<EventWatcher> watchers() const;
 

@@ -125,11 +125,11 @@ TEST_F(RationedWorld, AClientKeepsItsOldViewWhileALargeOneIsListed) {
     ASSERT_FALSE(viewer.client.in_step());
   }
   const Entity latecomer = world.create(at(-100));
-  step(20);
+  step(40);
   EXPECT_TRUE(viewer.client.in_step());
   EXPECT_EQ(viewer.client.replica().size(), 1601U);
 
-  // Listing all of it again would take six snapshots.
+  // Listing all of it again would take many snapshots.
   world.set(latecomer, at(-200));
   step();
   EXPECT_TRUE(viewer.client.in_step());
@@ -140,6 +140,17 @@ class BusyWorld : public LargeWorlds {
  protected:
   BusyWorld() : LargeWorlds({}) {}
 };
+
+TEST_F(BusyWorld, WhatJobsWroteWhileNobodyWatchedIsInPlaceForTheFirstClient) {
+  const Entity entity = world.create(at(8));
+  publish();
+  Query<Position>(world).each([](Position& position) { position.x += 100; });
+  publish();
+  publish();
+  const Viewer& viewer = connect({}, {.views = {square(108, 0, 4)}});
+  step();
+  EXPECT_TRUE(viewer.client.in_step() && viewer.sees(entity));
+}
 
 TEST_F(BusyWorld, ItsReplicaIsRightAndItsBytesDoNotDependOnTheThreads) {
   JobPool one_thread(1);

@@ -27,13 +27,13 @@ class ChangeTracker {
   /// All of them too, in pieces that suit a job each.
   std::span<const Rows> pieces();
 
-  /// Calls `visit` with each run of these rows that jobs may have written. They must start a block.
-  /// Any number of threads may call it.
+  /// Calls `visit` with each run of these rows that jobs may have written since that version.
+  /// They must start a block. Any number of threads may call it.
   template <class Visitor>
-  void each_written(const Rows& rows, ComponentId component, const Visitor& visit) const {
+  static void each_written(const Rows& rows, ComponentId component, std::uint64_t since, const Visitor& visit) {
     const std::uint16_t column = rows.chunk->archetype->column_of(component);
     const auto is_written = [&](std::uint32_t row) {
-      return rows.chunk->versions(column, row).job > previous_version_;
+      return rows.chunk->versions(column, row).job > since;
     };
     for (std::uint32_t row = rows.begin; column != no_column && row < rows.end; row += block_rows) {
       const std::uint32_t first = row;
