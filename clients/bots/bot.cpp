@@ -47,7 +47,8 @@ void Bot::connect(const Role& role) {
   protocol::encode(protocol::Join{.service = role.service});
   auto connection = std::make_unique<client::Connection>(
       context_->io,
-      client::Session("orrery-bots", options_for(role), session_events(), {decodes_ ? context_->reader : nullptr}),
+      client::Session("orrery-bots", options_for(role), session_events(),
+                      {decodes_ ? context_->reader : nullptr}),
       [this](const std::string& why) { on_end(why); },
       [this](const std::string& why) { on_loss(why); });
   link_.clear();

@@ -1,6 +1,6 @@
-// One bot's dealings with the server, measured. It is a full client: unless the run has only a share
-// of them do so, it decodes every block into a replica of its own and checks every checksum. Nothing here waits, and what does not fit the
-// bot's phase throws std::invalid_argument.
+// One bot's dealings with the server, measured. It is a full client: unless the run has only a
+// share of them do so, it decodes every block into a replica of its own and checks every checksum.
+// Nothing here waits, and what does not fit the bot's phase throws std::invalid_argument.
 #pragma once
 
 #include <deque>

@@ -34,8 +34,8 @@ void choose_decoders(std::span<Assignment> plan, std::size_t scripts, double sha
 
 }  // namespace
 
-std::vector<Assignment> make_plan(std::span<const Stage> stages,
-                                  std::span<const unsigned> weights, double decode) {
+std::vector<Assignment> make_plan(std::span<const Stage> stages, std::span<const unsigned> weights,
+                                  double decode) {
   std::vector<Assignment> plan;
   std::vector<std::size_t> running;
   double begins = 0;

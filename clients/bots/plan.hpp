@@ -32,6 +32,7 @@ struct Assignment {
 /// In order of starting. The last to come are the first to go, and each script has its weight's
 /// share of those that have started so far. Throws std::invalid_argument for none, or too many.
 /// `decode` is the share of each script's bots that keep a replica.
-std::vector<Assignment> make_plan(std::span<const Stage> stages, std::span<const unsigned> weights, double decode = 1);
+std::vector<Assignment> make_plan(std::span<const Stage> stages, std::span<const unsigned> weights,
+                                  double decode = 1);
 
 }  // namespace orrery::bots

@@ -96,7 +96,8 @@ struct Unpacked {
   /// Too large to be kept, or to have others beside it.
   [[nodiscard]] bool is_large() const {
     constexpr std::size_t most = std::size_t{256} << 10;
-    return held + bytes_held(turnover.left, turnover.destroyed, turnover.entered, turnover.ids, copies.ids, copies.differences) >
+    return held + bytes_held(turnover.left, turnover.destroyed, turnover.entered, turnover.ids,
+                             copies.ids, copies.differences) >
            most;
   }
 
@@ -162,7 +163,8 @@ struct Setter {
   void set_trends(ComponentTable& table) const {
     const std::size_t width = table.width();
     for (std::size_t index = 0; index * width < changes.trends.size(); ++index) {
-      table.set_trends(changes.slots[index], std::span(changes.trends).subspan(index * width, width));
+      table.set_trends(changes.slots[index],
+                       std::span(changes.trends).subspan(index * width, width));
     }
   }
 

@@ -70,7 +70,8 @@ void find_copies(const Turnover& turnover, const StreamState& state, const Compo
     // A slot below 0 wraps to one that is vacant.
     const auto serves = [&](int offset) {
       const Slot model = slot + static_cast<Slot>(offset);
-      return state.id(model) != 0 && (offset < 0 || std::ranges::find(later, model) == later.end()) &&
+      return state.id(model) != 0 &&
+             (offset < 0 || std::ranges::find(later, model) == later.end()) &&
              have_same_components(state, components, slot, model) &&
              add_copy(state, components, slot, model, copies);
     };
@@ -85,7 +86,8 @@ void find_copies(const Turnover& turnover, const StreamState& state, const Compo
 const Word* copy_model(StreamState& state, Slot slot, Copies::Source source,
                        const Word* differences) {
   if (state.id(source.model) == 0 || source.model == slot) {
-    throw ProtocolError("a block copies slot " + std::to_string(source.model) + ", which is vacant");
+    throw ProtocolError("a block copies slot " + std::to_string(source.model) +
+                        ", which is vacant");
   }
   std::uint32_t differing = source.differing;
   state.each_in_use([&](std::size_t component) {

@@ -6,8 +6,8 @@
 
 namespace orrery::protocol {
 
-/// Divides the entities that have entered into copies and the rest, for a client that gets only these
-/// components. The state is as the block leaves it.
+/// Divides the entities that have entered into copies and the rest, for a client that gets only
+/// these components. The state is as the block leaves it.
 void find_copies(const Turnover& turnover, const StreamState& state, const ComponentSet& components,
                  Copies& copies, Turnover& rest);
 

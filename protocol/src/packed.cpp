@@ -145,7 +145,7 @@ void PackedDecoder::read(Turnover& turnover) {
   std::vector<std::uint64_t>& ids = turnover.ids;
   ids.resize(turnover.entered.size());
   unpacker_->run(ids.size(), [&](std::size_t index, std::uint64_t step) { ids[index] = step; });
-  for (std::uint64_t low_half = 0; std::uint64_t & id : ids) {
+  for (std::uint64_t low_half = 0; std::uint64_t& id : ids) {
     id = low_half = (low_half + static_cast<std::uint64_t>(unzigzag(id))) & UINT32_MAX;
   }
   unpacker_->run(ids.size(), [&](std::size_t index, std::uint64_t high_half) {

@@ -29,7 +29,8 @@ class Packer {
   [[nodiscard]] Bytes bytes() const { return std::as_bytes(std::span(bytes_).first(size_)); }
 
   void varint(std::uint64_t number) {
-    size_ = static_cast<std::size_t>(put_varint(room_for(max_varint_bytes), number) - bytes_.data());
+    size_ =
+        static_cast<std::size_t>(put_varint(room_for(max_varint_bytes), number) - bytes_.data());
   }
   void uint32(std::uint32_t number);
   /// Overwrites the first four bytes.

@@ -36,8 +36,8 @@ void with_width(std::size_t width, Body body) {
 }
 
 /// Follows one component through one block. A slot that has the component is expected to carry on
-/// as it went, by its trend, which takes no state here. One that gains it, and a buffer's element, is
-/// expected to equal the last such.
+/// as it went, by its trend, which takes no state here. One that gains it, and a buffer's element,
+/// is expected to equal the last such.
 class Predictor {
  public:
   static constexpr std::size_t w = 3;

@@ -42,9 +42,11 @@ TEST(SteadySnapshot, ItAllocatesNothingForEachBlockOrClient) {
   const server::TimePoint now;
   std::deque<server::Session> sessions;
   for (std::uint64_t client = 0; client < 30; ++client) {
-    const std::array<std::uint64_t, 3> capabilities{0, protocol::capability::packed, protocol::capability::all};
-    sessions.emplace_back(state, now).receive(
-        protocol::encode(protocol::Hello{.capabilities = capabilities.at(client % 3)}), now);
+    const std::array<std::uint64_t, 3> capabilities{0, protocol::capability::packed,
+                                                    protocol::capability::all};
+    sessions.emplace_back(state, now)
+        .receive(protocol::encode(protocol::Hello{.capabilities = capabilities.at(client % 3)}),
+                 now);
   }
   const auto snapshot = [&] {
     simulation->tick();

@@ -38,7 +38,8 @@ TEST(Plan, EachScriptHasItsShareAtEveryPointOfARamp) {
 TEST(Plan, EachScriptHasItsShareOfBotsThatDecode) {
   const auto decoders = [](double share) {
     std::array<int, 2> counts{};
-    for (const Assignment& bot : make_plan(std::vector<Stage>{{1, 2000}}, std::vector{9U, 1U}, share)) {
+    for (const Assignment& bot :
+         make_plan(std::vector<Stage>{{1, 2000}}, std::vector{9U, 1U}, share)) {
       counts.at(bot.script) += bot.decodes ? 1 : 0;
     }
     return counts;

@@ -55,7 +55,8 @@ bool follow_server(std::string_view input) {
 /// The start of each golden stream, up to the first answer, which would be to no command.
 Inputs server_seeds() {
   Inputs seeds;
-  for (const char* name : {"golden/zoo.packed.bin", "golden/zoo.plain.bin", "golden/zoo.compact.bin"}) {
+  for (const char* name :
+       {"golden/zoo.packed.bin", "golden/zoo.plain.bin", "golden/zoo.compact.bin"}) {
     const std::string stream = read_test_file(name);
     protocol::FrameReader reader(protocol::max_server_payload);
     std::size_t end = 0;

@@ -29,7 +29,8 @@ extern const Target journals;
 extern const Target requests;
 
 inline std::vector<Target> all_targets() {
-  return {client_frames, server_frames, packed_blocks, compact_blocks, scenes, checkpoints, journals, requests};
+  return {client_frames, server_frames, packed_blocks, compact_blocks,
+          scenes,        checkpoints,   journals,      requests};
 }
 
 /// Takes a path from the tests' folder.

@@ -34,7 +34,9 @@ void expect_golden(const std::string& name, const Frame& frame) {
   }
   const Frame pinned = golden(name, line);
   // The widths of a packed block's runs are the encoder's choice.
-  EXPECT_TRUE(name.starts_with("packed") || name.starts_with("compact") ? frame.size() <= pinned.size() : frame == pinned)
+  EXPECT_TRUE(name.starts_with("packed") || name.starts_with("compact")
+                  ? frame.size() <= pinned.size()
+                  : frame == pinned)
       << "it is now encoded as\n"
       << line;
 }

@@ -35,7 +35,8 @@ class TestStream {
 
   /// The changes since the last block, which it leaves pending. Empty if there are none.
   protocol::Frame changes(std::uint64_t tick, const protocol::BlockFormat& format = {}) {
-    return copy_of(writer_.encode_changes({id_, {}, tick, tick_}, format).value_or(protocol::Bytes{}));
+    return copy_of(
+        writer_.encode_changes({id_, {}, tick, tick_}, format).value_or(protocol::Bytes{}));
   }
 
   protocol::Frame delta(std::uint64_t tick, const protocol::BlockFormat& format = {}) {

@@ -386,7 +386,8 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
 
 void install_api(lua_State* lua, ScriptedBot& scripted) {
   const RunOptions& run_options = scripted.context().run_options;
-  protocol::Fields constants{{"id", scripted.assignment().bot}, {"decodes", scripted.assignment().decodes}};
+  protocol::Fields constants{{"id", scripted.assignment().bot},
+                             {"decodes", scripted.assignment().decodes}};
   if (run_options.view) {
     constants.emplace_back("view_size", *run_options.view);
   }

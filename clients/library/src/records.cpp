@@ -11,16 +11,18 @@ using Kind = Stream::Kind;
 Records::Records(const protocol::Schema& schema, protocol::MemoryBudget& budget, Witness witness)
     : schema_(&schema), budget_(&budget), witness_(std::move(witness)) {}
 
-// The way to a stream's rows is a chain of cache misses, and the processor has only so many under way.
-// So each link is fetched some blocks ahead, in small bursts with other work between them.
+// The way to a stream's rows is a chain of cache misses, and the processor has only so many under
+// way. So each link is fetched some blocks ahead, in small bursts with other work between them.
 template <class Apply>
 void Records::each_in_turn(std::span<const protocol::Block> blocks, protocol::BlockReader& reader,
                            Apply apply) {
   std::size_t unpacked = 0;
   std::size_t unpack_from = 0;
   const auto unpack_for = [&](std::size_t place, std::size_t ahead) {
-    for (; unpacked <= place + ahead && unpacked < blocks.size() && place >= unpack_from; ++unpacked) {
-      unpack_from = reader.unpack(unpacked, blocks[unpacked], *schema_, *budget_) ? 0 : unpacked + 1;
+    for (; unpacked <= place + ahead && unpacked < blocks.size() && place >= unpack_from;
+         ++unpacked) {
+      unpack_from =
+          reader.unpack(unpacked, blocks[unpacked], *schema_, *budget_) ? 0 : unpacked + 1;
     }
   };
   const auto with_stream = [&](std::size_t place, std::size_t end, auto visit) {
@@ -59,7 +61,8 @@ void Records::each_in_turn(std::span<const protocol::Block> blocks, protocol::Bl
   }
 }
 
-void Records::prefetch_records(const Stream& stream, const protocol::BlockReader::Comings& comings) {
+void Records::prefetch_records(const Stream& stream,
+                               const protocol::BlockReader::Comings& comings) {
   const Roster& roster = roster_of(stream);
   for (const std::span<const std::uint64_t> ids : {comings.entering, comings.copies}) {
     std::ranges::for_each(ids, [&](std::uint64_t id) { roster.prefetch(id); });

@@ -44,7 +44,8 @@ class Records final : private protocol::BlockObserver {
  private:
   /// Calls `apply(block, place)` for each, once the reader has unpacked it by that number.
   template <class Apply>
-  void each_in_turn(std::span<const protocol::Block> blocks, protocol::BlockReader& reader, Apply apply);
+  void each_in_turn(std::span<const protocol::Block> blocks, protocol::BlockReader& reader,
+                    Apply apply);
   void prefetch_records(const Stream& stream, const protocol::BlockReader::Comings& comings);
   bool apply_block(const protocol::Block& block, std::size_t place, protocol::BlockReader& reader);
   /// Null if there is no such stream.

@@ -34,7 +34,8 @@ void Session::restart() {
   pings_.clear();
   participant_.disconnect();
   const bool packed = options_.encoding == protocol::Encoding::packed;
-  const std::uint64_t wanted = decoding_.compact ? protocol::capability::all : protocol::capability::packed;
+  const std::uint64_t wanted =
+      decoding_.compact ? protocol::capability::all : protocol::capability::packed;
   send(protocol::encode(protocol::Hello{.client = name_,
                                         .capabilities = packed ? wanted : 0,
                                         .views = options_.views,
@@ -66,13 +67,15 @@ void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
 
 bool Session::take_in_place(protocol::Bytes& bytes, Clock::time_point now) {
   protocol::Bytes rest = bytes;
-  const std::optional<protocol::Bytes> payload = snapshot_ ? reader_.read_in_place(rest) : std::nullopt;
+  const std::optional<protocol::Bytes> payload =
+      snapshot_ ? reader_.read_in_place(rest) : std::nullopt;
   if (!payload || !protocol::is_compact_block(*payload)) {
     return false;
   }
   bytes = rest;
   if (decoding_.reader) {
-    add_block(std::get<protocol::Block>(protocol::decode_server_message(*payload)), payload->size());
+    add_block(std::get<protocol::Block>(protocol::decode_server_message(*payload)),
+              payload->size());
   }
   --blocks_to_come_;
   apply_if_whole(now);

@@ -30,7 +30,8 @@ struct SessionEvents {
 
 /// How a session reads snapshots.
 struct Decoding {
-  /// Sessions on one thread may share one. With none, it skips every block, and its replica stays empty.
+  /// Sessions on one thread may share one. With none, it skips every block, and its replica stays
+  /// empty.
   std::shared_ptr<protocol::BlockReader> reader = std::make_shared<protocol::BlockReader>();
   /// Whether it asks for packed blocks in their compact form.
   bool compact = true;

@@ -98,6 +98,9 @@ std::byte* KeyedRecords::append(const Turn& turn, std::size_t size) {
 }
 
 std::span<const KeyedRecords::Record> KeyedRecords::sorted() {
+  if (merged_.size() == size()) {
+    return merged_;
+  }
   merged_.clear();
   for (const Lane& lane : lanes_) {
     merged_.insert(merged_.end(), lane.records.begin(), lane.records.end());
@@ -108,15 +111,15 @@ std::span<const KeyedRecords::Record> KeyedRecords::sorted() {
   return merged_;
 }
 
-bool KeyedRecords::empty() const {
-  return std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.records.empty(); });
+std::size_t KeyedRecords::size() const {
+  return std::transform_reduce(lanes_.begin(), lanes_.end(), std::size_t{0}, std::plus{},
+                               [](const Lane& lane) { return lane.records.size(); });
 }
 
 void KeyedRecords::clear() {
-  std::size_t records = 0;
+  const std::size_t records = size();
   std::size_t bytes = 0;
   for (const Lane& lane : lanes_) {
-    records += lane.records.size();
     bytes += lane.used;
   }
   for (Lane& lane : lanes_) {

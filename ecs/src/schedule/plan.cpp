@@ -96,8 +96,8 @@ void Plan::run(const Stage& stage) {
     share_out(*step, first);
   }
   safety.set_running(!stage.front()->takes_world());
-  workspace_->pool.parallel_for(shares_.size(),
-                                [this](std::size_t index, unsigned lane) { run(shares_[index], lane); });
+  workspace_->pool.parallel_for(
+      shares_.size(), [this](std::size_t index, unsigned lane) { run(shares_[index], lane); });
   safety.set_running(false);
   safety.release(this);
   for (Step* step : stage) {
@@ -109,12 +109,16 @@ void Plan::run(const Stage& stage) {
   }
 }
 
-// Reading the clock costs as much as a hundred rows do, so there are only enough to balance the threads.
+// Reading the clock costs as much as a hundred rows do, so there are only enough to balance the
+// threads.
 void Plan::share_out(Step& step, std::size_t first_piece) {
   if (pieces_.back().chunk == nullptr) {
     pieces_.back() = {nullptr, 0, 1};
-    const auto is_whole = [this](const Share& share) { return pieces_[share.first].chunk == nullptr; };
-    shares_.insert(std::ranges::partition_point(shares_, is_whole), {&step, first_piece, pieces_.size()});
+    const auto is_whole = [this](const Share& share) {
+      return pieces_[share.first].chunk == nullptr;
+    };
+    shares_.insert(std::ranges::partition_point(shares_, is_whole),
+                   {&step, first_piece, pieces_.size()});
     return;
   }
   const std::size_t wanted = 1 + (31 * (workspace_->pool.threads() - std::size_t{1}));

@@ -20,15 +20,31 @@ struct Schedule::State {
   std::unique_ptr<detail::Plan> plan{};
   std::uint64_t skipped_commands = 0;
   bool ticking = false;
+  std::vector<detail::KeyedRecords*> to_sort{};
 
   void update_transforms() {
     const detail::Trace::Scope span("transforms");
     transforms.run(workspace.memory.transforms_version);
   }
 
+  // Ids, rows and versions all follow from the order of the commands, so only this part is
+  // parallel.
+  void sort_commands(Playback point) {
+    constexpr std::size_t worth_a_thread = 512;
+    to_sort.clear();
+    for (DeferredCommands& commands : workspace.memory.deferred) {
+      if (commands.point == point && commands.buffer.records_.size() >= worth_a_thread) {
+        to_sort.push_back(&commands.buffer.records_);
+      }
+    }
+    workspace.pool.parallel_for(
+        to_sort.size(), [this](std::size_t index, unsigned /*lane*/) { to_sort[index]->sorted(); });
+  }
+
   // Commands from an earlier tick go first, so that it does not matter which schedule recorded
   // them.
   void play(Playback point) {
+    sort_commands(point);
     for (const bool fresh : {false, true}) {
       for (DeferredCommands& commands : workspace.memory.deferred) {
         if (commands.point != point || commands.buffer.empty() ||

@@ -1,5 +1,5 @@
-// Changing the tree on several threads. The cells are dealt into shards, and one thread has a shard at
-// a time. The few changes that would reach beyond their cell are made afterwards, one by one.
+// Changing the tree on several threads. The cells are dealt into shards, and one thread has a shard
+// at a time. The few changes that would reach beyond their cell are made afterwards, one by one.
 #include <array>
 
 #include <orrery/ecs/detail/prefetch.hpp>
@@ -15,8 +15,8 @@ constexpr std::uint8_t no_shard = 255;
 /// So many updates have their cache misses side by side.
 constexpr std::size_t fetched_together = 64;
 
-// Calls `change(index, only_local)` for each update that has a shard, and once more for each of which
-// that returned false. Before a shard's next few it calls `fetch(indices)`.
+// Calls `change(index, only_local)` for each update that has a shard, and once more for each of
+// which that returned false. Before a shard's next few it calls `fetch(indices)`.
 template <class Fetch, class Change>
 void change_by_shard(JobPool& pool, std::size_t shards, std::span<const std::uint8_t> routes,
                      std::span<std::uint8_t> left_over, const Fetch& fetch, const Change& change) {
@@ -36,7 +36,8 @@ void change_by_shard(JobPool& pool, std::size_t shards, std::span<const std::uin
       }
     }
   });
-  for (auto next = left_over.begin(); (next = std::find(next, left_over.end(), 1)) != left_over.end();) {
+  for (auto next = left_over.begin();
+       (next = std::find(next, left_over.end(), 1)) != left_over.end();) {
     *next = 0;
     change(static_cast<std::size_t>(next - left_over.begin()), false);
   }
@@ -111,16 +112,16 @@ void PointTree::insert_all(std::span<const Update> updates, JobPool& pool, std::
       prefetch(&nodes_[grid_.cells() + grid_.cell_of(updates[index].point.position)]);
     }
   };
-  change_by_shard(pool, shards, std::span(entering_).first(updates.size()),
-                  std::span(left_over_).first(updates.size()), fetch,
-                  [&](std::size_t index, bool only_local) {
-                    const Slot point = Slot::of(updates[index].point.position, updates[index].point.entity);
-                    const bool allowed = !only_local || is_local_insert(point);
-                    if (allowed) {
-                      insert(point);
-                    }
-                    return allowed;
-                  });
+  change_by_shard(
+      pool, shards, std::span(entering_).first(updates.size()),
+      std::span(left_over_).first(updates.size()), fetch, [&](std::size_t index, bool only_local) {
+        const Slot point = Slot::of(updates[index].point.position, updates[index].point.entity);
+        const bool allowed = !only_local || is_local_insert(point);
+        if (allowed) {
+          insert(point);
+        }
+        return allowed;
+      });
 }
 
 std::uint32_t PointTree::cell_node_above(std::uint32_t leaf) const {

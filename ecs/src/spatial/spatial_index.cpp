@@ -95,7 +95,8 @@ void SpatialIndex::follow_log(std::span<const Change> changes) {
     if (change.component == no_component || relevant_[change.component] != 0) {
       const std::uint32_t index = change.entity.index();
       const std::uint64_t bit = std::uint64_t{1} << (index % 64);
-      if (std::uint64_t& word = logged_bits_[index / 64]; (std::exchange(word, word | bit) & bit) == 0) {
+      if (std::uint64_t& word = logged_bits_[index / 64];
+          (std::exchange(word, word | bit) & bit) == 0) {
         logged_.push_back(index);
       }
     }
@@ -103,7 +104,8 @@ void SpatialIndex::follow_log(std::span<const Change> changes) {
   for (const std::uint32_t index : logged_) {
     logged_bits_[index / 64] = 0;
   }
-  apply((logged_.size() + block_rows - 1) / block_rows, [&](std::size_t job, std::span<PointTree::Update> updates) {
+  apply((logged_.size() + block_rows - 1) / block_rows, [&](std::size_t job,
+                                                            std::span<PointTree::Update> updates) {
     auto indices = std::span(logged_).subspan(job * block_rows);
     indices = indices.first(std::min(indices.size(), updates.size()));
     for (const std::uint32_t index : indices) {

@@ -85,6 +85,23 @@ Entity Storage::create(std::span<const ComponentValue> values) {
   return where.chunk->entities[where.row];
 }
 
+bool Storage::learn(Recipe& recipe, std::span<const ComponentType* const> types) {
+  recipe.epoch.reset();
+  recipe.components.clear();
+  Archetype* archetype = graph_.all().front().get();
+  for (const ComponentType* type : types) {
+    const ComponentId plain = recipe.components.emplace_back(registry_.find_plain(*type));
+    if (plain == no_component) {
+      return false;
+    }
+    archetype = &graph_.with(*archetype, plain, nullptr);
+  }
+  recipe.types = types.data();
+  recipe.epoch = graph_.epoch();
+  recipe.archetype = archetype;
+  return true;
+}
+
 // For components that are not all plain and registered.
 Entity Storage::create_special(std::span<const ComponentValue> values) {
   Archetype* archetype = graph_.all().front().get();

@@ -94,9 +94,10 @@ void encode_vectors(const protocol::FieldSchema& field, std::span<const std::byt
       total += std::abs(steps[index]);
     }
     for (std::size_t index = 0; index < Width; ++index) {
-      *out++ = total < 0x1p62 ? static_cast<Word>(steps[index] + std::copysign(0.5, steps[index]))
-                              : protocol::count_steps(detail::load<float>(value + (index * sizeof(float))),
-                                                      steps_per_unit, field);
+      *out++ = total < 0x1p62
+                   ? static_cast<Word>(steps[index] + std::copysign(0.5, steps[index]))
+                   : protocol::count_steps(detail::load<float>(value + (index * sizeof(float))),
+                                           steps_per_unit, field);
     }
   }
 }

@@ -23,8 +23,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void set_client(std::shared_ptr<void> place) { place_ = std::move(place); }
 
   void start(std::unique_ptr<ConnectionHandler> handler);
-  /// Closes this one, but not its socket, and gives one that goes on in its place on another thread.
-  /// That one starts with `flush`. No read may be under way.
+  /// Closes this one, but not its socket, and gives one that goes on in its place on another
+  /// thread. That one starts with `flush`. No read may be under way.
   std::shared_ptr<Connection> move_to(asio::io_context& io);
   /// Writes what the handler has, as far as the socket takes it.
   void flush();

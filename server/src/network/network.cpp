@@ -188,7 +188,7 @@ class Network::Thread {
   void make_room_for_http() {
     if (Connection& oldest = http_.greediest(); Clock::now() - oldest.opened_at() >= http_tenure) {
       warnings_.warn("closed " + to_string(oldest.peer()) +
-           ": the HTTP port is full, and it has the most of it");
+                     ": the HTTP port is full, and it has the most of it");
       oldest.close();
       reap(http_);
     }

@@ -1,4 +1,5 @@
-// Warnings about peers. Strangers decide how many there are, so they must not be able to flood the log.
+// Warnings about peers. Strangers decide how many there are, so they must not be able to flood the
+// log.
 #pragma once
 
 #include <mutex>

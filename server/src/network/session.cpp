@@ -21,8 +21,8 @@ std::string in_words(std::chrono::duration<double> time) {
 
 }  // namespace
 
-Session::Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
-                 std::string address)
+Session::Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier,
+                 const Limits& limits, TimePoint now, std::string address)
     : find_(std::move(find)),
       on_accepted_(std::move(on_accepted)),
       verifier_(&verifier),
@@ -132,8 +132,10 @@ void Session::accept(const protocol::Hello& hello) {
                         Reason::wrong_version);
   }
   std::shared_ptr<ServerState> world = find_(hello.world);
-  TokenClaims granted = verifier_->check(hello.token, world->name, std::chrono::system_clock::now());
-  accepted_ = std::make_unique<Accepted>(Accepted{std::move(world), hello, *version, std::move(granted)});
+  TokenClaims granted =
+      verifier_->check(hello.token, world->name, std::chrono::system_clock::now());
+  accepted_ =
+      std::make_unique<Accepted>(Accepted{std::move(world), hello, *version, std::move(granted)});
 }
 
 void Session::enter(unsigned thread, TimePoint now) {

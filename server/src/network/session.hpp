@@ -37,9 +37,10 @@ class Session final : public ConnectionHandler {
   using OnAccepted = std::function<void(Session&, const std::shared_ptr<ServerState>&)>;
 
   /// `address` is the same for peers that count as one. The verifier must outlive it.
-  Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier, const Limits& limits, TimePoint now,
-          std::string address = {});
-  /// For the one world, which must outlive it, on the first I/O thread. With no verifier, anyone may play.
+  Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier, const Limits& limits,
+          TimePoint now, std::string address = {});
+  /// For the one world, which must outlive it, on the first I/O thread. With no verifier, anyone
+  /// may play.
   Session(ServerState& state, TimePoint now, const TokenVerifier* verifier = nullptr);
   ~Session() override;
 
@@ -55,7 +56,8 @@ class Session final : public ConnectionHandler {
   [[nodiscard]] bool ending() const override { return closed_at_.has_value(); }
   [[nodiscard]] std::string complaint() const override { return complaint_; }
 
-  /// Welcomes a client that has been accepted. From now on only this I/O thread may use the session.
+  /// Welcomes a client that has been accepted. From now on only this I/O thread may use the
+  /// session.
   void enter(unsigned thread, TimePoint now);
 
   /// Queues a goodbye behind the frame that is being sent. Only the first call counts.

@@ -1,5 +1,5 @@
-// What a thread does for its connections a few times a second: it checks their deadlines, and forgets
-// those that have closed.
+// What a thread does for its connections a few times a second: it checks their deadlines, and
+// forgets those that have closed.
 #pragma once
 
 #include <memory>

@@ -64,8 +64,9 @@ void Capture::follow_writes() {
   const std::span<const detail::Rows> pieces = tracker_.pieces();
   spread(*pool_, storage_->entities().size(), pieces.size(), [&](std::size_t piece, unsigned lane) {
     for (const Subject& subject : subjects_) {
-      detail::ChangeTracker::each_written(pieces[piece], subject.id, inspected_at_,
-                            [&](const detail::Rows& rows) { inspect(subject, rows, lane); });
+      detail::ChangeTracker::each_written(
+          pieces[piece], subject.id, inspected_at_,
+          [&](const detail::Rows& rows) { inspect(subject, rows, lane); });
     }
   });
   for (Lane& lane : lanes_) {
@@ -83,9 +84,10 @@ void Capture::inspect(const Subject& subject, const detail::Rows& rows, unsigned
   const detail::Location first{rows.chunk, 0};
   if (subject.id == built_in::position && !first.has(built_in::parent)) {
     const auto* positions = reinterpret_cast<const Position*>(first.find(built_in::position));
-    inspect_rows<sizeof(Position)>(subject, rows, lane, [=](const Footprint& own, std::uint32_t row) {
-      return !own.bounds.contain(positions[row]);
-    });
+    inspect_rows<sizeof(Position)>(subject, rows, lane,
+                                   [=](const Footprint& own, std::uint32_t row) {
+                                     return !own.bounds.contain(positions[row]);
+                                   });
   } else if (subject.id == built_in::local_to_world && first.has(built_in::parent)) {
     const auto* matrices =
         reinterpret_cast<const LocalToWorld*>(first.find(built_in::local_to_world));

@@ -53,7 +53,8 @@ class Capture {
   /// By component id: whether a logged change to it matters.
   std::vector<std::uint8_t> relevant_;
   std::vector<Lane> lanes_;
-  /// The storage's version when written rows were last looked at, and how many updates ago that was.
+  /// The storage's version when written rows were last looked at, and how many updates ago that
+  /// was.
   std::uint64_t inspected_at_ = 0;
   unsigned uninspected_for_ = 0;
 };

@@ -31,9 +31,10 @@ void BlockHistory::lend(protocol::Bytes bytes, std::uint64_t serial, BlockBatch&
   batch.blocks.push_back(bytes);
   batch.bytes += bytes.size();
   if (batch.owners.empty() || batch.owners.back()->serial() != serial) {
-    batch.owners.push_back(stores_.back()->serial() == serial
-                               ? stores_.back()
-                               : *std::ranges::lower_bound(stores_, serial, {}, &BlockStore::serial));
+    batch.owners.push_back(
+        stores_.back()->serial() == serial
+            ? stores_.back()
+            : *std::ranges::lower_bound(stores_, serial, {}, &BlockStore::serial));
   }
 }
 
@@ -71,7 +72,8 @@ bool Channel::find_deltas(std::uint64_t count, const BlockHistory& history, Delt
 }
 
 // Gives how many deltas follow it.
-std::optional<std::size_t> Channel::find_keyframe(const BlockHistory& history, Deltas& deltas) const {
+std::optional<std::size_t> Channel::find_keyframe(const BlockHistory& history,
+                                                  Deltas& deltas) const {
   if (!history.has(keyframe_)) {
     return std::nullopt;
   }

@@ -1,6 +1,6 @@
-// What an I/O thread knows of one stream in one format: its latest deltas, and a keyframe while those
-// still reach back to it. The blocks are immutable and shared by all threads, so a change is encoded
-// once, however many clients receive it.
+// What an I/O thread knows of one stream in one format: its latest deltas, and a keyframe while
+// those still reach back to it. The blocks are immutable and shared by all threads, so a change is
+// encoded once, however many clients receive it.
 #pragma once
 
 #include <array>

@@ -1,6 +1,6 @@
 // The one meeting place of the tick thread and the I/O threads. Snapshots go one way, and clients'
-// view requests the other, and the lock covers only handing them over. An I/O thread that has none of
-// the world's clients hears nothing of it.
+// view requests the other, and the lock covers only handing them over. An I/O thread that has none
+// of the world's clients hears nothing of it.
 #pragma once
 
 #include <array>

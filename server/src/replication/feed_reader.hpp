@@ -1,5 +1,5 @@
-// One I/O thread's end of a world's feed: the snapshot that it has reached, and the blocks that it can
-// give its clients. It starts afresh whenever it has had no clients.
+// One I/O thread's end of a world's feed: the snapshot that it has reached, and the blocks that it
+// can give its clients. It starts afresh whenever it has had no clients.
 #pragma once
 
 #include <unordered_map>

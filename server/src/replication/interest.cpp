@@ -9,7 +9,9 @@
 namespace orrery::server {
 
 bool Interest::covers(const RegionKey& region) const {
-  const auto contains = [&](const Window& window) { return window.cells.contains(region.area.cells()); };
+  const auto contains = [&](const Window& window) {
+    return window.cells.contains(region.area.cells());
+  };
   return region.admits(clearance) &&
          (region.area.is_nowhere() || std::ranges::any_of(windows, contains));
 }

@@ -51,7 +51,8 @@ struct EventWatcher {
   std::span<const Window> windows;
 };
 
-/// Only the tick thread changes it, and its const calls may run side by side. The world and the placements must outlive it.
+/// Only the tick thread changes it, and its const calls may run side by side. The world and the
+/// placements must outlive it.
 class InterestResolver {
  public:
   InterestResolver(World& world, const Placements& placements, Grid grid, double max_view);
@@ -66,7 +67,8 @@ class InterestResolver {
 
   /// A view that follows an entity is moved to it, so that it stays there once the entity is gone.
   /// `previous` keeps a view that hovers from changing its cells.
-  void resolve(ClientId client, ViewRequest& request, const Interest& previous, Interest& interest) const;
+  void resolve(ClientId client, ViewRequest& request, const Interest& previous,
+               Interest& interest) const;
 
  private:
   void follow(ResolvedView& resolved) const;

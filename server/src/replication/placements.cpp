@@ -104,7 +104,8 @@ Placements::Kind Placements::kind_at(Location where) const {
 
 bool Placements::is_moving(Location where) const {
   const std::uint16_t column = where.chunk->archetype->column_of(built_in::position);
-  return column != detail::no_column && where.chunk->versions(column, where.row).job > moving_since_;
+  return column != detail::no_column &&
+         where.chunk->versions(column, where.row).job > moving_since_;
 }
 
 Area Placements::area_for(const Home& home, Location where) {

@@ -121,7 +121,8 @@ class Placements {
 
   void sync(Entity entity);
   void note(RegionIndex region, Slot slot);
-  void move_home(Entity entity, detail::Location where, Home& home, const std::optional<RegionKey>& key);
+  void move_home(Entity entity, detail::Location where, Home& home,
+                 const std::optional<RegionKey>& key);
   void sync_ties(Entity entity, detail::Location where, const Standing& standing, Home* home);
   static std::vector<Need> needs_to_meet(Ties& ties);
   void place_others(Entity entity, Ties& ties, std::vector<RegionKey> keys);

@@ -26,7 +26,8 @@ void Publisher::publish(std::uint64_t tick) {
   {
     const detail::Trace::Scope span("capture");
     regions_.start_update();
-    capture_.update(!requests.view_requests.empty() || !subscriptions_.empty() || !streams_.empty());
+    capture_.update(!requests.view_requests.empty() || !subscriptions_.empty() ||
+                    !streams_.empty());
     if (progress_.serial == 0) {
       regions_.merge_at_once();
       placements_.settle();
@@ -43,8 +44,8 @@ void Publisher::publish(std::uint64_t tick) {
   }
 
   // Tier n is due at every 2^n-th snapshot, so that now and then all stand at one tick.
-  const std::size_t due_tiers =
-      std::min(static_cast<std::size_t>(std::countr_zero(progress_.serial++)) + 1, protocol::tier_count);
+  const std::size_t due_tiers = std::min(
+      static_cast<std::size_t>(std::countr_zero(progress_.serial++)) + 1, protocol::tier_count);
   progress_.tick = tick;
   std::fill_n(progress_.tier_ticks.begin(), due_tiers, tick);
   const auto [low, high] = regions_.extent();

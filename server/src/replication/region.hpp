@@ -80,8 +80,9 @@ class alignas(64) Region {
   /// By slot, with no entity in a vacant one.
   [[nodiscard]] std::span<const Entity> members() const { return members_; }
 
-  /// Those that move take low slots, so the slots that change lie side by side. Those that rest take
-  /// one that has just been vacated. Both save bytes, and cache misses on either end of the wire.
+  /// Those that move take low slots, so the slots that change lie side by side. Those that rest
+  /// take one that has just been vacated. Both save bytes, and cache misses on either end of the
+  /// wire.
   Slot add(Entity entity, bool moving) {
     idle = false;
     moving_ += moving ? 1U : 0U;
@@ -120,10 +121,12 @@ class alignas(64) Region {
   bool is_new = false;
 
  private:
-  [[nodiscard]] std::vector<std::uint16_t>::const_reverse_iterator choose_vacant(bool moving) const {
+  [[nodiscard]] std::vector<std::uint16_t>::const_reverse_iterator choose_vacant(
+      bool moving) const {
     constexpr std::size_t most_considered = 64;
     const auto first = vacant_.rbegin();
-    const auto end = first + std::ssize(std::span(vacant_).last(std::min(vacant_.size(), most_considered)));
+    const auto end =
+        first + std::ssize(std::span(vacant_).last(std::min(vacant_.size(), most_considered)));
     // When most slots are vacant, short tables matter more.
     if (moving || vacant_.size() > size()) {
       return std::min_element(first, end);

@@ -7,15 +7,14 @@ namespace {
 
 CellRange cells_of_tile(Cell tile) { return Area{tile, true}.cells(); }
 
-bool is_usual(const RegionKey& key) {
-  return key.part == protocol::Part::main && key.admits({});
-}
+bool is_usual(const RegionKey& key) { return key.part == protocol::Part::main && key.admits({}); }
 
 }  // namespace
 
 std::size_t RegionGrid::Tile::place_of(Cell cell) const {
   constexpr std::int32_t within = tile_side - 1;
-  return merged() ? 0 : static_cast<std::size_t>(((cell.x & within) * tile_side) + (cell.z & within));
+  return merged() ? 0
+                  : static_cast<std::size_t>(((cell.x & within) * tile_side) + (cell.z & within));
 }
 
 template <class Visit>
@@ -241,12 +240,14 @@ void RegionGrid::merge_sparse_tiles(unsigned uncut_sweeps, std::size_t most_disp
   }
   std::size_t displaced = 0;
   for (auto& [corner, tile] : tiles_) {
-    if (tile.merged() || corner == nowhere || ++tile.uncut_for < uncut_sweeps || displaced > most_displaced) {
+    if (tile.merged() || corner == nowhere || ++tile.uncut_for < uncut_sweeps ||
+        displaced > most_displaced) {
       continue;
     }
     constexpr std::size_t sparse = Region::tile_capacity / 2;
     std::size_t members = 0;
-    for (auto next = tile.regions.begin(); next != tile.regions.end() && members <= sparse; ++next) {
+    for (auto next = tile.regions.begin(); next != tile.regions.end() && members <= sparse;
+         ++next) {
       members += regions_[next->second].size();
     }
     if (members <= sparse) {

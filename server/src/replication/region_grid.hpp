@@ -37,7 +37,8 @@ class RegionGrid {
   [[nodiscard]] std::span<const Footprint> footprints() const { return footprints_; }
   void set_watched(RegionIndex index, bool watched) { footprints_[index].watched = watched; }
 
-  /// Now and then it retires idle regions, frees retired ones that no stream holds, and merges tiles.
+  /// Now and then it retires idle regions, frees retired ones that no stream holds, and merges
+  /// tiles.
   void start_update();
 
   /// For a world that has just been placed, before any view: it merges all the tiles that it may.

@@ -95,7 +95,8 @@ void Relocation::plan(std::span<const std::uint32_t> indices, unsigned lane) {
       protocol::prefetch_line(&placements_->homes()[indices[turn]]);
     }
     if (turn - turns_ahead < indices.size()) {
-      protocol::prefetch_line(position_in(entities_->locate(entities_->at(indices[turn - turns_ahead]))));
+      protocol::prefetch_line(
+          position_in(entities_->locate(entities_->at(indices[turn - turns_ahead]))));
     }
     if (turn < 2 * turns_ahead) {
       continue;
@@ -137,7 +138,8 @@ bool Relocation::plan(Entity entity, detail::Location where, Placements::Kind ki
         (position != nullptr && !regions_->footprints()[goal].bounds.contain(*position))) {
       return false;
     }
-    arrivals_.add(lane, goal) = {entity.index(), entity.generation(), goal, placements_->is_moving(where)};
+    arrivals_.add(lane, goal) = {entity.index(), entity.generation(), goal,
+                                 placements_->is_moving(where)};
   }
   if (home.region != no_region) {
     departures_.add(lane, home.region) = {entity.index(), home.region, home.slot, home.moving};

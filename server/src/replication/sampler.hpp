@@ -35,7 +35,8 @@ class Sampler {
     detail::Location where;
   };
 
-  void sample_members(const Region& region, const protocol::StreamState& state, SlotMarks::Bits bits);
+  void sample_members(const Region& region, const protocol::StreamState& state,
+                      SlotMarks::Bits bits);
   void sample_restless(std::size_t component);
   void sample_marked(const Region& region, std::size_t component, SlotMarks::Bits bits,
                      DirtyList dirty_slots);

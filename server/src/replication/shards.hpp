@@ -1,5 +1,5 @@
-// Regions are dealt into shards, and one thread works on a shard at a time. So a pass over the world,
-// which meets the regions in no order, only has to sort what it finds into a few lists.
+// Regions are dealt into shards, and one thread works on a shard at a time. So a pass over the
+// world, which meets the regions in no order, only has to sort what it finds into a few lists.
 #pragma once
 
 #include <algorithm>

@@ -55,7 +55,8 @@ void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
       cursors_.push_back(old[place]);
       old[place].known = false;
     } else {
-      cursors_.push_back({std::nullopt, tick_ ? horizon_ : before, stream.channel.index, stream.tier, false});
+      cursors_.push_back(
+          {std::nullopt, tick_ ? horizon_ : before, stream.channel.index, stream.tier, false});
     }
   }
   for (std::size_t place = 0; place < old.size(); ++place) {

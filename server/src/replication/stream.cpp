@@ -24,8 +24,8 @@ void post_block(EncodedStream& encoded, const protocol::BlockHeader& header,
   const bool keyframe = !header.baseline;
   encoded.tick = header.tick;
   encoded.version += keyframe ? 0 : 1;
-  const BlockLink link = turn.store.add(
-      turn.lane, {encoded.channel, *frame, header.tick, encoded.version, encoded.last_delta, keyframe});
+  const BlockLink link = turn.store.add(turn.lane, {encoded.channel, *frame, header.tick,
+                                                    encoded.version, encoded.last_delta, keyframe});
   if (keyframe) {
     encoded.keyframe_serial = link.serial;
   } else {
@@ -48,7 +48,8 @@ void Stream::prefetch_slots(const Region& region, DirtyList dirty_slots) const {
 }
 
 void Stream::publish(const Turn& turn) {
-  const bool keyframe_wanted = std::ranges::any_of(encoded_streams_, &EncodedStream::keyframe_wanted);
+  const bool keyframe_wanted =
+      std::ranges::any_of(encoded_streams_, &EncodedStream::keyframe_wanted);
   if (!is_open()) {
     if (keyframe_wanted) {
       open(turn);

@@ -80,8 +80,10 @@ std::size_t StreamList::list(RegionIndex index) {
   const Interest::Terms terms = interest_.terms_for(region.key().area);
   EncodedStream& encoded = streams_->watch(index, terms.tier, terms.format);
   constexpr std::size_t typical_entity_bytes = 12;
-  const auto expected_bytes = static_cast<std::uint32_t>((region.size() + 8) * typical_entity_bytes);
-  fresh_.push_back({terms.distance, index, {encoded.channel, terms.tier, expected_bytes}, &encoded});
+  const auto expected_bytes =
+      static_cast<std::uint32_t>((region.size() + 8) * typical_entity_bytes);
+  fresh_.push_back(
+      {terms.distance, index, {encoded.channel, terms.tier, expected_bytes}, &encoded});
   // A new region holds only what has just changed, so its keyframe is as due as any delta.
   if (region.is_new) {
     streams_->force_keyframe(encoded);

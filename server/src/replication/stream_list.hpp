@@ -28,12 +28,14 @@ class StreamList {
 
   /// Call it once, when the entities of those tiles have been placed. Returns how many it found.
   std::size_t find_regions();
-  /// Both lists are in the order of their areas. The world was complete without the new ones at that
-  /// tick.
+  /// Both lists are in the order of their areas. The world was complete without the new ones at
+  /// that tick.
   void follow(std::span<const RegionIndex> added, std::span<const RegionIndex> retired,
               std::uint64_t previous_tick);
 
-  [[nodiscard]] bool has_work() const { return !subscription_ || !pending_.empty() || has_retired_; }
+  [[nodiscard]] bool has_work() const {
+    return !subscription_ || !pending_.empty() || has_retired_;
+  }
   /// Lists regions until it has spent this much, and returns how much. A stream that is there
   /// already costs 1.
   std::size_t work(std::size_t most);

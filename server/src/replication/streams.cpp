@@ -5,8 +5,8 @@
 
 namespace orrery::server {
 
-Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec, RegionGrid& regions,
-                 DirtySlots& dirty_slots, const ReplicationOptions& options)
+Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec,
+                 RegionGrid& regions, DirtySlots& dirty_slots, const ReplicationOptions& options)
     : pool_(&pool),
       schema_(&codec.schema()),
       regions_(&regions),
@@ -35,7 +35,8 @@ EncodedStream& Streams::watch(RegionIndex region, std::uint8_t tier,
       free_channels_.push_back(static_cast<std::uint32_t>(encoded_streams_.size()));
       encoded_streams_.emplace_back();
     }
-    found = encoded_streams.insert(found, {{next_id_++, free_channels_.back()}, region, tier, format});
+    found =
+        encoded_streams.insert(found, {{next_id_++, free_channels_.back()}, region, tier, format});
     free_channels_.pop_back();
     encoded_streams_[found->channel.index] = &*found;
   }
@@ -85,7 +86,8 @@ void Streams::grant_requests() {
 
 // Freeing takes time too, so the streams of a large view go over several snapshots.
 void Streams::remove_unwatched() {
-  for (std::size_t freed = 0; !abandoned_.empty() && freed < 4 * allowance_; abandoned_.pop_back()) {
+  for (std::size_t freed = 0; !abandoned_.empty() && freed < 4 * allowance_;
+       abandoned_.pop_back()) {
     if (const EncodedStream* encoded = encoded_streams_[abandoned_.back()];
         encoded != nullptr && encoded->watchers == 0) {
       freed += 16 + (encoded->tick ? (*regions_)[encoded->region].size() / 4 : 0);
@@ -112,7 +114,8 @@ void Streams::remove(const EncodedStream& encoded) {
   }
 }
 
-std::shared_ptr<const BlockStore> Streams::publish(const Progress& progress, std::size_t due_tiers) {
+std::shared_ptr<const BlockStore> Streams::publish(const Progress& progress,
+                                                   std::size_t due_tiers) {
   remove_unwatched();
   grant_requests();
   std::size_t work = dirty_slots_->size() + std::exchange(spent_, 0);
@@ -183,7 +186,8 @@ void Streams::prefetch(const Lane& lane, std::size_t visit) const {
     protocol::prefetch_line(&streams_[lane.visits[visit].region]);
     protocol::prefetch_object((*regions_)[lane.visits[visit].region]);
   }
-  each_stream(1, [](const Stream& stream, const Visit& /*own*/) { protocol::prefetch_object(stream); });
+  each_stream(
+      1, [](const Stream& stream, const Visit& /*own*/) { protocol::prefetch_object(stream); });
   each_stream(2, [](const Stream& stream, const Visit& /*own*/) { stream.prefetch_tables(); });
   each_stream(3, [&](const Stream& stream, const Visit& own) {
     stream.prefetch_slots((*regions_)[own.region], lane.dirty_slots(own));

@@ -53,7 +53,8 @@ class Streams {
   struct alignas(64) Lane {
     Sampler sampler;
     std::vector<Visit> visits{};
-    /// By a region's place in its shard: one more than its place in `visits`. All are 0 between shards.
+    /// By a region's place in its shard: one more than its place in `visits`. All are 0 between
+    /// shards.
     std::vector<std::uint32_t> visit_of{};
     std::vector<const DirtySlot*> sorted{};
 

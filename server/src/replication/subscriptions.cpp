@@ -41,7 +41,8 @@ void Subscriptions::take_requests(std::map<ClientId, std::optional<ViewRequest>>
   for (auto& [id, request] : view_requests) {
     if (request) {
       const auto [place, is_new] = places_.try_emplace(id, clients_.size());
-      (is_new ? clients_.emplace_back(Client{id}) : clients_[place->second]).request = std::move(*request);
+      (is_new ? clients_.emplace_back(Client{id}) : clients_[place->second]).request =
+          std::move(*request);
     } else if (const auto found = places_.find(id); found != places_.end()) {
       Client& gone = clients_[found->second];
       release(gone.current);
@@ -96,7 +97,8 @@ void Subscriptions::start_move(Client& client) {
 void Subscriptions::follow_regions(std::uint64_t previous_tick) {
   const auto by_area = [this](std::span<const RegionIndex> regions) {
     std::vector<RegionIndex> sorted(regions.begin(), regions.end());
-    std::ranges::sort(sorted, {}, [this](RegionIndex index) { return (*regions_)[index].key().area; });
+    std::ranges::sort(sorted, {},
+                      [this](RegionIndex index) { return (*regions_)[index].key().area; });
     return sorted;
   };
   if (regions_->added().empty() && regions_->retired().empty()) {
@@ -156,7 +158,8 @@ bool Subscriptions::review(Client& client) {
   }
   const StreamList& list = (*client.current)->second;
   SubscriptionUpdate& latest = client.latest;
-  const std::uint32_t serial = client.is_content && !client.next ? client.request.serial : client.served_serial;
+  const std::uint32_t serial =
+      client.is_content && !client.next ? client.request.serial : client.served_serial;
   client.served_serial = serial;
   if (latest.subscription == list.subscription() && latest.views_serial == serial &&
       latest.complete_at == list.complete_at() && latest.input_tick == client.input_tick) {

@@ -70,17 +70,16 @@ void iteration(Report& report) {
   for (const std::size_t kinds : {1U, 64U}) {
     for (const std::size_t full_size : {100'000U, 1'000'000U}) {
       const std::size_t entities = quick ? full_size / 100 : full_size;
-      report.measure(
-          {.title =
-               fmt::format("position += velocity * dt: {} entities in {} archetype{}, one thread",
-                           entities, kinds, kinds == 1 ? "" : "s"),
-           .unit = "ns per entity",
-           .scale = 1e9 / static_cast<double>(entities),
-           .warm_up_runs = 5,
-           .turns = quick ? 1 : 41,
-           .runs_per_turn = static_cast<int>(20'000'000 / full_size),
-           .contenders = contenders({entities, kinds}),
-           .targets = {{"Orrery", costs_at_most, 1.05, "plain arrays"}}});
+      report.measure({.title = fmt::format(
+                          "position += velocity * dt: {} entities in {} archetype{}, one thread",
+                          entities, kinds, kinds == 1 ? "" : "s"),
+                      .unit = "ns per entity",
+                      .scale = 1e9 / static_cast<double>(entities),
+                      .warm_up_runs = 5,
+                      .turns = quick ? 1 : 41,
+                      .runs_per_turn = static_cast<int>(20'000'000 / full_size),
+                      .contenders = contenders({entities, kinds}),
+                      .targets = {{"Orrery", costs_at_most, 1.05, "plain arrays"}}});
     }
   }
 }

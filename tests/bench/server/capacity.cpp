@@ -1,6 +1,6 @@
 // How many bots with 32 m views the real programs hold on this machine. A count holds if, from the
-// first join to the end of a minute, there is no dropped tick, disconnect or desync, and nearly every
-// snapshot is delivered.
+// first join to the end of a minute, there is no dropped tick, disconnect or desync, and nearly
+// every snapshot is delivered.
 #include <cstdlib>
 #include <thread>
 
@@ -81,14 +81,18 @@ void capacity(Report& report) {
   if (std::system(certify.c_str()) != 0) {
     throw std::runtime_error("capacity: openssl could not make a certificate");
   }
-  for (const Load& load : std::vector<Load>{
-           {"bots that all decode", 1000, 1000},
-           {"a twentieth decode", 2000, 2000, {"--decode", "0.05"}},
-           {"a twentieth decode, and a tenth play", 2000, -1,
-            {"--decode", "0.05", "--script", "watcher:9", "--script", "hunter"}},
-           {"a twentieth decode, with TLS", 2000, -1,
-            {"--decode", "0.05", "--tls-ca", certificate},
-            {"--tls-cert", certificate, "--tls-key", key}}}) {
+  for (const Load& load :
+       std::vector<Load>{{"bots that all decode", 1000, 1000},
+                         {"a twentieth decode", 2000, 2000, {"--decode", "0.05"}},
+                         {"a twentieth decode, and a tenth play",
+                          2000,
+                          -1,
+                          {"--decode", "0.05", "--script", "watcher:9", "--script", "hunter"}},
+                         {"a twentieth decode, with TLS",
+                          2000,
+                          -1,
+                          {"--decode", "0.05", "--tls-ca", certificate},
+                          {"--tls-cert", certificate, "--tls-key", key}}}) {
     find_most_bots(load, report);
   }
 }

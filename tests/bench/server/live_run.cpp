@@ -73,8 +73,8 @@ LiveRun::LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64
                  const std::vector<std::string>& bot_flags)
     : tls_(trust_in(scene_and_flags)), server_(std::move(scene_and_flags)) {
   if (bots != 0) {
-    std::vector<std::string> command{"orrery-bots", server_.address(), "--count",
-                                     std::to_string(bots), "--duration", "1000"};
+    std::vector<std::string> command{"orrery-bots",        server_.address(), "--count",
+                                     std::to_string(bots), "--duration",      "1000"};
     command.insert(command.end(), bot_flags.begin(), bot_flags.end());
     crowd_.emplace(std::move(command));
     crowd_->await_err(fmt::format("{0}/{0} connected", bots));
@@ -96,7 +96,8 @@ std::string LiveRun::get(const std::string& path) const {
   if (!tls_) {
     socket.send(request);
   }
-  const std::string response = tls_ ? exchange_securely(socket, *tls_, request) : socket.read_to_end();
+  const std::string response =
+      tls_ ? exchange_securely(socket, *tls_, request) : socket.read_to_end();
   return response.substr(response.find("\r\n\r\n") + 4);
 }
 
@@ -117,7 +118,8 @@ double LiveRun::longest_tick_ms() const {
 
 double LiveRun::serial_ms_per_tick() const {
   constexpr int ticks = 60;
-  const nlohmann::json trace = nlohmann::json::parse(get(fmt::format("/api/trace?ticks={}", ticks)));
+  const nlohmann::json trace =
+      nlohmann::json::parse(get(fmt::format("/api/trace?ticks={}", ticks)));
   // A span is listed when it ends, so going backwards meets each before those inside it.
   double microseconds = 0;
   double parallel_from = INFINITY;
@@ -125,7 +127,8 @@ double LiveRun::serial_ms_per_tick() const {
   for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
     if (span->at("tid") == 1 && span->at("name") == "tick") {
       microseconds += span->at("dur").get<double>();
-    } else if (span->at("tid") == 1 && span->at("name") == "parallel" && span->at("ts") < parallel_from) {
+    } else if (span->at("tid") == 1 && span->at("name") == "parallel" &&
+               span->at("ts") < parallel_from) {
       parallel_from = span->at("ts");
       microseconds -= span->at("dur").get<double>();
     }

@@ -41,29 +41,33 @@ Contender heroes_ticking(const char* name, int entities, bool published) {
 }
 
 void with_no_client(Report& report, int entities) {
-  report.measure({fmt::format("serving: heroes with {} entities and no client, one thread", entities),
-                  "ms per tick",
-                  1e3 / 3,
-                  report.quick() ? 1 : 60,
-                  report.quick() ? 1 : 11,
-                  report.quick() ? 1 : 10,
-                  {heroes_ticking("simulate", entities, false), heroes_ticking("run", entities, true)},
-                  {{"run", costs_at_most, 1.15, "simulate"}}});
+  report.measure(
+      {fmt::format("serving: heroes with {} entities and no client, one thread", entities),
+       "ms per tick",
+       1e3 / 3,
+       report.quick() ? 1 : 60,
+       report.quick() ? 1 : 11,
+       report.quick() ? 1 : 10,
+       {heroes_ticking("simulate", entities, false), heroes_ticking("run", entities, true)},
+       {{"run", costs_at_most, 1.15, "simulate"}}});
 }
 
 void with_a_crowd(Report& report, int entities, int bots) {
   Flags flags = LiveRun::heroes_of(entities);
   flags.insert(flags.end(), {"--threads", "2"});
   LiveRun run(flags, bots, report.quick() ? 5 : 420, {"--view", "32", "--decode", "0.05"});
-  report.add(Figure{fmt::format("serving: the longest tick, from the first until {} bots are in", bots),
-                    "ms", run.longest_tick_ms(), 50});
+  report.add(
+      Figure{fmt::format("serving: the longest tick, from the first until {} bots are in", bots),
+             "ms", run.longest_tick_ms(), 50});
   const Totals spent = run.watch_for(milliseconds(report.quick() ? 200 : 5000));
   const double whole = 1e3 * spent.cpu_seconds / spent.ticks;
   const double serial = run.serial_ms_per_tick();
   run.dismiss_crowd();
-  report.add(Figure{"serving: bytes for one bot", "kB/s", spent.bytes_sent / spent.seconds / bots / 1e3, 22});
+  report.add(Figure{"serving: bytes for one bot", "kB/s",
+                    spent.bytes_sent / spent.seconds / bots / 1e3, 22});
   report.add(Figure{"serving: all the server's work", "ms per tick", whole});
-  report.add(Figure{"serving: the share of it that is on one thread", "%", 100 * serial / whole, 10});
+  report.add(
+      Figure{"serving: the share of it that is on one thread", "%", 100 * serial / whole, 10});
 }
 
 void with_a_sparse_world(Report& report) {
@@ -86,8 +90,9 @@ void with_a_large_keyframe(Report& report, int targets, const char* where, const
   Flags flags{"heroes", "--set", "heroes=0", "--set", fmt::format("targets={}", targets)};
   flags.insert(flags.end(), more.begin(), more.end());
   LiveRun run(flags, 1, report.quick() ? 5 : 300, {});
-  report.add(Figure{fmt::format("serving: the longest tick for a spectator of {} {}", targets, where),
-                    "ms", run.longest_tick_ms(), 50});
+  report.add(
+      Figure{fmt::format("serving: the longest tick for a spectator of {} {}", targets, where),
+             "ms", run.longest_tick_ms(), 50});
   run.dismiss_crowd();
 }
 

@@ -98,7 +98,9 @@ TEST_F(SparseWorld, ATileThatFillsUpIsDivided) {
 class RationedWorld : public LargeWorlds {
  protected:
   RationedWorld()
-      : LargeWorlds({.keyframe_entities = 8000, .listed_streams = 300, .regions_before_merging = SIZE_MAX}) {}
+      : LargeWorlds({.keyframe_entities = 8000,
+                     .listed_streams = 300,
+                     .regions_before_merging = SIZE_MAX}) {}
 };
 
 TEST_F(RationedWorld, TheKeyframeOfACrowdedCellComesInSlices) {
@@ -171,7 +173,8 @@ TEST_F(BusyWorld, ItsReplicaIsRightAndItsBytesDoNotDependOnTheThreads) {
       entity = change % 3 == 0 ? world.create(anywhere(), Velocity{{random.uniform(-3, 3), 0, 1}})
                                : world.create(anywhere(), Count{change});
     }
-    Query<Position, const Velocity>(world).each([](Position& own, const Velocity& by) { own += by; });
+    Query<Position, const Velocity>(world).each(
+        [](Position& own, const Velocity& by) { own += by; });
     const std::vector<std::byte> said = viewer.client.take_output();
     viewer.server.receive(said, now);
     other.receive(said, now);
@@ -185,7 +188,8 @@ TEST_F(BusyWorld, ItsReplicaIsRightAndItsBytesDoNotDependOnTheThreads) {
   ASSERT_TRUE(viewer.client.in_step());
   EXPECT_EQ(viewer.client.replica().size(), entities.size());
   for (const Entity entity : entities) {
-    ASSERT_NEAR(viewer.number(entity, "Position", "x").value_or(1e9), world.get<Position>(entity).x, 0.001);
+    ASSERT_NEAR(viewer.number(entity, "Position", "x").value_or(1e9), world.get<Position>(entity).x,
+                0.001);
     ASSERT_EQ(viewer.number(entity, "Count", "value").has_value(), world.has<Count>(entity));
   }
 }

@@ -16,6 +16,7 @@
 namespace orrery {
 
 class CommandBuffer;
+class Schedule;
 class World;
 
 namespace detail {
@@ -138,6 +139,7 @@ class CommandBuffer {
 
  private:
   friend Commands;
+  friend Schedule;
   friend detail::SystemStep;
   friend detail::WorldImage;
 

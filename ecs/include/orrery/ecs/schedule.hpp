@@ -46,8 +46,8 @@ class Schedule {
 
   /// Brings each LocalToWorld up to date now. A tick does this by itself.
   void update_transforms();
-  /// Brings the spatial indexes up to date now. After a large world is loaded, that spares the first
-  /// tick from building them.
+  /// Brings the spatial indexes up to date now. After a large world is loaded, that spares the
+  /// first tick from building them.
   void update_indexes();
 
   /// The systems as they are now. To add, remove or reorder some, change a copy and `replace`.

@@ -46,10 +46,9 @@ class World {
 
   template <ValueComponent... Ts>
   Entity create(Ts... components) {
-    const std::array<detail::ComponentId, sizeof...(Ts)> plain{
-        storage_.registry().find_plain(component_type<Ts>)...};
-    if (const detail::Location where = storage_.create_plain(plain); where.chunk != nullptr) {
-      [[maybe_unused]] auto component = plain.begin();
+    static constexpr std::array<const ComponentType*, sizeof...(Ts)> types{&component_type<Ts>...};
+    if (const auto [where, ids] = storage_.create_plain(types); where.chunk != nullptr) {
+      [[maybe_unused]] const detail::ComponentId* component = ids;
       (where.initialise(*component++, components), ...);
       return where.chunk->entities[where.row];
     }

@@ -89,8 +89,8 @@ class alignas(64) ComponentTable {
     }
   }
 
-  /// For `set` in a loop, if the component is no buffer. It copies what it needs, which a write to a
-  /// word would make the compiler read again. `Width` is the table's width, or 0 for any.
+  /// For `set` in a loop, if the component is no buffer. It copies what it needs, which a write to
+  /// a word would make the compiler read again. `Width` is the table's width, or 0 for any.
   template <std::size_t Width>
   class Editor {
    public:

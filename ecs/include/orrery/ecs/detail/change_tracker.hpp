@@ -30,7 +30,8 @@ class ChangeTracker {
   /// Calls `visit` with each run of these rows that jobs may have written since that version.
   /// They must start a block. Any number of threads may call it.
   template <class Visitor>
-  static void each_written(const Rows& rows, ComponentId component, std::uint64_t since, const Visitor& visit) {
+  static void each_written(const Rows& rows, ComponentId component, std::uint64_t since,
+                           const Visitor& visit) {
     const std::uint16_t column = rows.chunk->archetype->column_of(component);
     const auto is_written = [&](std::uint32_t row) {
       return rows.chunk->versions(column, row).job > since;

@@ -35,12 +35,14 @@ class KeyedRecords {
   /// The bytes are unaligned, and valid until the lane's next append.
   std::byte* append(const Turn& turn, std::size_t size);
 
+  /// It sorts them again only if more have come.
   std::span<const Record> sorted();
   [[nodiscard]] std::byte* bytes(const Record& record) {
     const std::uint64_t offset = record.place & ((std::uint64_t{1} << offset_bits) - 1);
     return lanes_[record.place >> offset_bits].bytes.data() + offset;
   }
-  [[nodiscard]] bool empty() const;
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] bool empty() const { return size() == 0; }
   void clear();
 
  private:

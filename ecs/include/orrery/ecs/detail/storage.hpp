@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <orrery/ecs/detail/archetype_graph.hpp>
@@ -49,19 +51,18 @@ class Storage {
 
   /// Throws Error if a value could not be added.
   Entity create(std::span<const ComponentValue> values);
-  /// Takes what `Registry::find_plain` gave, and leaves the values to the caller. If one is not
-  /// plain, it does nothing and gives no chunk.
-  template <std::size_t Count>
-  Location create_plain(const std::array<ComponentId, Count>& components) {
+  /// Leaves the values to the caller, and gives their components' ids, which are valid until the
+  /// next call. If one is not plain, it does nothing and gives no chunk. The list must never move
+  /// or change.
+  std::pair<Location, const ComponentId*> create_plain(
+      std::span<const ComponentType* const> types) {
     begin_structural_change(nullptr);
-    Archetype* archetype = graph_.all().front().get();
-    for (const ComponentId component : components) {
-      if (component == no_component) [[unlikely]] {
-        return {};
-      }
-      archetype = &graph_.with(*archetype, component, nullptr);
+    Recipe& recipe =
+        recipes_[reinterpret_cast<std::uintptr_t>(types.data()) / sizeof(void*) % recipes_.size()];
+    if ((recipe.types != types.data() || recipe.epoch != graph_.epoch()) && !learn(recipe, types)) {
+      return {};
     }
-    return spawn(*archetype);
+    return {spawn(*recipe.archetype), recipe.components.data()};
   }
   /// Copies the original and its linked group. It gives no entity if the original is not alive.
   Entity instantiate(Entity original);
@@ -144,6 +145,17 @@ class Storage {
     std::uint32_t row;
   };
 
+  /// Where entities with a list of plain components go.
+  struct Recipe {
+    const ComponentType* const* types = nullptr;
+    /// The graph's, when the archetype was found.
+    std::optional<std::uint64_t> epoch;
+    Archetype* archetype = nullptr;
+    std::vector<ComponentId> components;
+  };
+
+  /// Returns false if one is not plain.
+  bool learn(Recipe& recipe, std::span<const ComponentType* const> types);
   void begin_structural_change(const ComponentType* type) {
     safety_.check_structure(type);
     ++structure_version_;
@@ -194,6 +206,9 @@ class Storage {
   std::vector<Entity> holders_;
   /// By entity index: a child's place in its parent's list, so that it leaves in constant time.
   std::vector<std::uint32_t> child_places_;
+
+  /// By the address of their lists.
+  std::array<Recipe, 16> recipes_;
 
   // Scratch memory.
   std::vector<std::byte> bytes_;
