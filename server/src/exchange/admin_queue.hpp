@@ -1,5 +1,5 @@
-// Where the I/O thread leaves admin requests for the tick thread. Neither waits for the other, and
-// the queue is bounded.
+// Where the listener thread leaves admin requests for the tick thread. Neither waits for the other,
+// and the queue is bounded.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ class AdminTask {
  public:
   explicit AdminTask(AdminRequest request) : request_(std::move(request)) {}
 
-  // The I/O thread.
+  // The listener thread.
   /// Null until there is one.
   [[nodiscard]] const AdminReply* reply() const {
     return stage_ == Stage::done ? &reply_ : nullptr;

@@ -1,7 +1,6 @@
 #include "network/session.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -265,6 +264,7 @@ void Session::queue_snapshot(TimePoint now) {
   queue_in(snapshot_, snapshot);
   window_.sent(unsent_.back().size() + batch_.bytes,
                snapshot.echo ? std::optional(snapshot.tick) : std::nullopt, now);
+  first_block_ = unsent_.size();
   unsent_.insert(unsent_.end(), batch_.blocks.begin(), batch_.blocks.end());
   bytes_to_read_ = bytes_queued_ += batch_.bytes;
 }
@@ -274,18 +274,26 @@ void Session::queue(protocol::Frame frame) {
   unsent_.emplace_back(own_frames_.emplace_back(std::move(frame)));
 }
 
-// Blocks lie among those of a whole snapshot, which a slow client must not keep in memory.
+// Small blocks lie among those of a whole snapshot, which a slow client must not keep in memory.
 void Session::stop_borrowing() {
   if (batch_.owners.empty()) {
     return;
   }
-  const auto rest = std::span(unsent_).subspan(first_unsent_);
+  const auto each_small_block = [this](auto visit) {
+    const std::size_t end = std::min(unsent_.size(), first_block_ + batch_.blocks.size());
+    for (std::size_t index = std::max(first_block_, first_unsent_); index < end; ++index) {
+      if (batch_.blocks[index - first_block_].size() < EncodedBlock::large_bytes) {
+        visit(unsent_[index]);
+      }
+    }
+  };
+  std::size_t size = 0;
+  each_small_block([&](protocol::Bytes bytes) { size += bytes.size(); });
   protocol::Frame copy;
-  copy.reserve(std::transform_reduce(rest.begin(), rest.end(), std::size_t{0}, std::plus{},
-                                     [](protocol::Bytes bytes) { return bytes.size(); }));
-  for (protocol::Bytes& bytes : rest) {
+  copy.reserve(size);
+  each_small_block([&](protocol::Bytes& bytes) {
     bytes = {std::to_address(copy.insert(copy.end(), bytes.begin(), bytes.end())), bytes.size()};
-  }
+  });
   own_frames_.push_back(std::move(copy));
   batch_.owners.clear();
 }

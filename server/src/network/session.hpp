@@ -127,6 +127,8 @@ class Session final : public ConnectionHandler {
   protocol::Frame pong_;
   protocol::Frame snapshot_;
   BlockBatch batch_;
+  /// The position of the batch's first block in `unsent_`.
+  std::size_t first_block_ = 0;
   std::vector<std::shared_ptr<const protocol::Frame>> mailbox_;
 
   TimePoint opened_at_;

@@ -30,6 +30,9 @@ struct BlockLink {
 };
 
 struct EncodedBlock {
+  /// From this size on a block has memory of its own, so that slow clients can keep just that.
+  static constexpr std::size_t large_bytes = std::size_t{16} << 10;
+
   ChannelId channel;
   /// A whole frame. It is empty in place of one that was too large.
   protocol::Bytes bytes;
@@ -39,6 +42,8 @@ struct EncodedBlock {
   /// For a delta, the one before it.
   BlockLink previous;
   bool keyframe = false;
+  /// Only if it is large.
+  std::shared_ptr<const protocol::Frame> own{};
 };
 
 class BlockStore {
@@ -56,10 +61,16 @@ class BlockStore {
       lanes_[lane] = std::make_unique<Lane>(first_bytes_);
     }
     Lane& own = *lanes_[lane];
-    auto* bytes = static_cast<std::byte*>(own.memory.allocate(block.bytes.size(), 1));
-    block.bytes = {bytes, std::ranges::copy(block.bytes, bytes).out};
+    if (block.bytes.size() >= EncodedBlock::large_bytes) {
+      block.own = std::make_shared<const protocol::Frame>(block.bytes.begin(), block.bytes.end());
+      block.bytes = *block.own;
+      own.bytes_apart += block.bytes.size();
+    } else {
+      auto* bytes = static_cast<std::byte*>(own.memory.allocate(block.bytes.size(), 1));
+      block.bytes = {bytes, std::ranges::copy(block.bytes, bytes).out};
+    }
     own.bytes += block.bytes.size() + (sizeof block * 5 / 4);
-    return {&own.blocks.emplace_back(block), serial_};
+    return {&own.blocks.emplace_back(std::move(block)), serial_};
   }
 
   /// Those of one stream come in their order.
@@ -79,6 +90,10 @@ class BlockStore {
   [[nodiscard]] std::size_t bytes() const {
     return sum([](const Lane& lane) { return lane.bytes; });
   }
+  /// The same, without the large ones.
+  [[nodiscard]] std::size_t bytes_side_by_side() const {
+    return sum([](const Lane& lane) { return lane.bytes - lane.bytes_apart; });
+  }
 
  private:
   struct alignas(64) Lane {
@@ -87,6 +102,7 @@ class BlockStore {
     std::pmr::monotonic_buffer_resource memory;
     std::pmr::deque<EncodedBlock> blocks{&memory};
     std::size_t bytes = 0;
+    std::size_t bytes_apart = 0;
   };
 
   template <class Count>

@@ -6,14 +6,17 @@
 
 #include <orrery/protocol/prefetch.hpp>
 
+#include "replication/feed.hpp"
+
 namespace orrery::server {
 
-// A client that is further behind gets keyframes.
+// A client that is further behind gets keyframes. All that an I/O thread takes in at once must
+// stay.
 bool BlockHistory::has_too_many() const {
   const auto exceeds = [this](std::size_t count, std::size_t mebibytes) {
     return stores_.size() > count && bytes_ > mebibytes << 20;
   };
-  return exceeds(4, 64) || exceeds(Channel::max_deltas, 1) || exceeds(64, 0);
+  return exceeds(Feed::max_backlog + 1, 64) || exceeds(Channel::max_deltas, 1) || exceeds(64, 0);
 }
 
 void BlockHistory::add(std::shared_ptr<const BlockStore> store) {
@@ -26,11 +29,14 @@ void BlockHistory::add(std::shared_ptr<const BlockStore> store) {
   oldest_ = stores_.front()->serial();
 }
 
-void BlockHistory::lend(protocol::Bytes bytes, std::uint64_t serial, BlockBatch& batch) const {
+void BlockHistory::lend(protocol::Bytes bytes, const BlockLink& link, BlockBatch& batch) const {
   protocol::prefetch_lines(bytes, 2);
   batch.blocks.push_back(bytes);
   batch.bytes += bytes.size();
-  if (batch.owners.empty() || batch.owners.back()->serial() != serial) {
+  const std::uint64_t serial = link.serial;
+  if (bytes.size() >= EncodedBlock::large_bytes) {
+    batch.large.push_back(link.block->own);
+  } else if (batch.owners.empty() || batch.owners.back()->serial() != serial) {
     batch.owners.push_back(
         stores_.back()->serial() == serial
             ? stores_.back()
@@ -84,7 +90,7 @@ std::optional<std::size_t> Channel::find_keyframe(const BlockHistory& history,
 bool Channel::add_since(std::optional<std::uint64_t> version, const BlockHistory& history,
                         BlockBatch& batch) const {
   if (version && *version + 1 == version_ && history.has(delta_)) {
-    history.lend(delta_bytes_, delta_.serial, batch);
+    history.lend(delta_bytes_, delta_, batch);
     return true;
   }
   Deltas deltas;
@@ -94,11 +100,11 @@ bool Channel::add_since(std::optional<std::uint64_t> version, const BlockHistory
     if (!following) {
       return false;
     }
-    history.lend(keyframe_.block->bytes, keyframe_.serial, batch);
+    history.lend(keyframe_.block->bytes, keyframe_, batch);
     count = *following;
   }
   for (const BlockLink& delta : std::views::reverse(std::span(deltas).first(count))) {
-    history.lend(delta.block->bytes, delta.serial, batch);
+    history.lend(delta.block->bytes, delta, batch);
   }
   return true;
 }

@@ -17,12 +17,15 @@ namespace orrery::server {
 /// Blocks for one client, with what keeps their bytes alive.
 struct BlockBatch {
   std::vector<protocol::Bytes> blocks;
+  /// Of the small ones.
   std::vector<std::shared_ptr<const BlockStore>> owners;
+  std::vector<std::shared_ptr<const protocol::Frame>> large;
   std::size_t bytes = 0;
 
   void clear() {
     blocks.clear();
     owners.clear();
+    large.clear();
     bytes = 0;
   }
 };
@@ -34,8 +37,8 @@ class BlockHistory {
   [[nodiscard]] bool has(const BlockLink& link) const {
     return !stores_.empty() && link.serial >= oldest_;
   }
-  /// It must have the store of that snapshot, in which the bytes lie.
-  void lend(protocol::Bytes bytes, std::uint64_t serial, BlockBatch& batch) const;
+  /// It must have the block. The bytes are that block's, which spares a look at it.
+  void lend(protocol::Bytes bytes, const BlockLink& link, BlockBatch& batch) const;
 
  private:
   [[nodiscard]] bool has_too_many() const;

@@ -185,6 +185,9 @@ void Placements::sync(Entity entity) {
   }
 
   const Standing standing = standing_at(where);
+  if (!standing.viewers.everyone) {
+    regions_->keep_secrets();
+  }
   if (home != nullptr) {
     std::optional<RegionKey> key;
     if (is_shown(where) && !standing.viewers.nobody()) {

@@ -40,8 +40,8 @@ void RegionGrid::each_tile_in(const CellRange& range, Visit visit) {
   }
 }
 
-bool RegionGrid::has_many_regions() const {
-  return regions_.size() - free_indices_.size() >= regions_before_merging_;
+bool RegionGrid::may_merge() const {
+  return !has_secrets_ && regions_.size() - free_indices_.size() >= regions_before_merging_;
 }
 
 RegionGrid::Tile& RegionGrid::tile_at(Cell cell) {
@@ -50,8 +50,7 @@ RegionGrid::Tile& RegionGrid::tile_at(Cell cell) {
     const auto cuts = [own = cells_of_tile(found->first)](const CellRange& view) {
       return view.cuts(own);
     };
-    set_merged(found->second,
-               cell != nowhere && has_many_regions() && std::ranges::none_of(views_, cuts));
+    set_merged(found->second, cell != nowhere && may_merge() && std::ranges::none_of(views_, cuts));
   }
   return found->second;
 }
@@ -59,6 +58,7 @@ RegionGrid::Tile& RegionGrid::tile_at(Cell cell) {
 void RegionGrid::set_merged(Tile& tile, bool merged) {
   tile.usual.assign(merged ? 1 : tile_side * tile_side, no_region);
   tile.uncut_for = 0;
+  may_have_merged_tiles_ |= merged;
   for (const auto& [key, index] : tile.regions) {
     if (key.area.whole_tile != merged) {
       outdated_.push_back(index);
@@ -145,13 +145,36 @@ std::vector<Entity> RegionGrid::take_displaced() {
   return displaced;
 }
 
-void RegionGrid::add_view(const CellRange& cells) {
+void RegionGrid::add_view(const CellRange& cells, std::vector<Cell>& to_divide) {
   views_.push_back(cells);
   each_tile_in(cells, [&](Cell corner, Tile& tile) {
     if (tile.merged() && cells.cuts(cells_of_tile(corner))) {
-      set_merged(tile, false);
+      to_divide.push_back(corner);
     }
   });
+}
+
+void RegionGrid::divide(Cell tile) {
+  if (const auto found = tiles_.find(tile); found != tiles_.end() && found->second.merged()) {
+    set_merged(found->second, false);
+  }
+}
+
+void RegionGrid::divide_some() {
+  constexpr std::size_t most_displaced = 2048;
+  std::size_t displaced = 0;
+  for (auto& [corner, tile] : tiles_) {
+    if (displaced > most_displaced) {
+      return;
+    }
+    if (tile.merged()) {
+      set_merged(tile, false);
+      for (const auto& [key, index] : tile.regions) {
+        displaced += regions_[index].size();
+      }
+    }
+  }
+  may_have_merged_tiles_ = false;
 }
 
 void RegionGrid::remove_view(const CellRange& cells) {
@@ -175,6 +198,9 @@ void RegionGrid::start_update() {
   }
   added_.clear();
   retired_.clear();
+  if (has_secrets_ && may_have_merged_tiles_) {
+    divide_some();
+  }
   if (++updates_ % patience == 0) {
     sweep();
     // Those past this many wait for the next sweep.
@@ -230,7 +256,7 @@ void RegionGrid::free(RegionIndex index) {
 }
 
 void RegionGrid::merge_sparse_tiles(unsigned uncut_sweeps, std::size_t most_displaced) {
-  if (!has_many_regions()) {
+  if (!may_merge()) {
     return;
   }
   for (const CellRange& view : views_) {

@@ -57,9 +57,15 @@ class RegionGrid {
   /// The members of areas that are no longer current, which must be placed anew.
   std::vector<Entity> take_displaced();
 
-  /// The tiles that it cuts are divided, and stay so until it is removed.
-  void add_view(const CellRange& cells);
+  /// No tile that it cuts is merged until it is removed. Those that are merged already are added to
+  /// the list, for the caller to divide.
+  void add_view(const CellRange& cells, std::vector<Cell>& to_divide);
   void remove_view(const CellRange& cells);
+  /// Does nothing unless that tile is there and merged.
+  void divide(Cell tile);
+  /// From now on no tile is merged, and those that are will soon be divided. A client could tell
+  /// from the dividing of a tile that a hidden crowd is there, or a hidden player's view.
+  void keep_secrets() { has_secrets_ = true; }
   /// Adds those that lie wholly in the range, and are not retired.
   void find_in(const CellRange& range, std::vector<RegionIndex>& found);
 
@@ -93,7 +99,8 @@ class RegionGrid {
   void retire(RegionIndex index);
   void free(RegionIndex index);
   void merge_sparse_tiles(unsigned uncut_sweeps, std::size_t most_displaced);
-  [[nodiscard]] bool has_many_regions() const;
+  void divide_some();
+  [[nodiscard]] bool may_merge() const;
 
   Grid grid_;
   std::size_t regions_before_merging_;
@@ -109,6 +116,8 @@ class RegionGrid {
   std::vector<RegionIndex> retired_;
   std::vector<RegionIndex> outdated_;
   std::uint64_t updates_ = 0;
+  bool has_secrets_ = false;
+  bool may_have_merged_tiles_ = false;
   CellRange extent_;
 };
 

@@ -68,10 +68,14 @@ void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
 
 protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) {
   const Progress& progress = feed_->progress();
-  protocol::Snapshot snapshot{.tick = progress.tick,
-                              .lag = progress.tick - update_->complete_at.value_or(progress.tick),
-                              .views_serial = update_->views_serial,
-                              .input_tick = update_->input_tick};
+  const std::optional<std::uint64_t>& complete_at = update_->complete_at;
+  // A paused world repeats its tick, and the client must still learn that something is missing.
+  const std::uint64_t least_lag = std::min<std::uint64_t>(progress.tick, 1);
+  protocol::Snapshot snapshot{
+      .tick = progress.tick,
+      .lag = complete_at ? std::max(progress.tick - *complete_at, least_lag) : 0,
+      .views_serial = update_->views_serial,
+      .input_tick = update_->input_tick};
   awaited_.clear();
   if (subscription_ != update_->subscription) {
     resubscribe(snapshot.dropped);
@@ -100,9 +104,8 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
     }
     if (!is_behind(cursor)) {
       cursor.current_at = standing_of(cursor);
-    } else if (cursor.current_at == progress.tick && progress.tick != 0) {
-      // A paused world repeats its tick, and the client must still learn that something is missing.
-      --cursor.current_at;
+    } else {
+      cursor.current_at = std::min(cursor.current_at, progress.tick - least_lag);
     }
     snapshot.lag = std::max(snapshot.lag, progress.tick - cursor.current_at);
   }

@@ -7,8 +7,10 @@ namespace orrery::server {
 
 StreamList::StreamList(Interest interest, RegionGrid& regions, Streams& streams)
     : interest_(std::move(interest)), regions_(&regions), streams_(&streams) {
+  regions.find_in({nowhere, nowhere}, pending_);
   for (const Window& window : interest_.windows) {
-    regions.add_view(window.cells);
+    regions.add_view(window.cells, to_divide_);
+    regions.find_in(window.cells, pending_);
   }
 }
 
@@ -23,12 +25,9 @@ StreamList::~StreamList() {
   }
 }
 
-std::size_t StreamList::find_regions() {
-  regions_->find_in({nowhere, nowhere}, pending_);
-  for (const Window& window : interest_.windows) {
-    regions_->find_in(window.cells, pending_);
-  }
-  return pending_.size();
+void StreamList::divide_a_tile() {
+  regions_->divide(to_divide_.back());
+  to_divide_.pop_back();
 }
 
 template <class Visit>
@@ -63,7 +62,7 @@ std::size_t StreamList::work(std::size_t most) {
   for (; !pending_.empty() && cost < most; pending_.pop_back()) {
     cost += list(pending_.back());
   }
-  if (pending_.empty()) {
+  if (pending_.empty() && to_divide_.empty()) {
     finish();
     // Merging an entry is far cheaper than listing one.
     cost += entries_.size() / 16;

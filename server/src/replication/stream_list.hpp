@@ -26,8 +26,11 @@ class StreamList {
   StreamList& operator=(const StreamList&) = delete;
   ~StreamList();
 
-  /// Call it once, when the entities of those tiles have been placed. Returns how many it found.
-  std::size_t find_regions();
+  /// It cannot be complete before the merged tiles that it cuts are divided.
+  [[nodiscard]] bool has_tiles_to_divide() const { return !to_divide_.empty(); }
+  void divide_a_tile();
+  /// How many regions it has yet to list.
+  [[nodiscard]] std::size_t pending() const { return pending_.size(); }
   /// Both lists are in the order of their areas. The world was complete without the new ones at
   /// that tick.
   void follow(std::span<const RegionIndex> added, std::span<const RegionIndex> retired,
@@ -62,6 +65,7 @@ class StreamList {
   Streams* streams_;
   std::shared_ptr<const Subscription> subscription_;
   std::vector<Entry> entries_;
+  std::vector<Cell> to_divide_;
   // What is yet to be listed, and what waits for that. A region may be in these twice.
   std::vector<RegionIndex> pending_;
   std::vector<Entry> fresh_;

@@ -129,8 +129,8 @@ std::shared_ptr<const BlockStore> Streams::publish(const Progress& progress,
   spread(*pool_, work, shard_count, [&](std::size_t shard, unsigned lane) {
     publish_shard(shard, lane, progress, due_tiers, *store);
   });
-  last_bytes_ = store->bytes();
-  return last_bytes_ != 0 ? store : nullptr;
+  last_bytes_ = store->bytes_side_by_side();
+  return store->size() != 0 ? store : nullptr;
 }
 
 // A counting sort by region, within what fits the cache.

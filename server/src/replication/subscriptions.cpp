@@ -25,6 +25,9 @@ SubscriptionUpdates Subscriptions::update(
     if (client.has_new_clearance || (may_spend && !client.is_content && !client.next)) {
       start_move(client);
     }
+    if (client.next && (may_spend || client.has_new_clearance)) {
+      divide_tiles((*client.next)->second, client.has_new_clearance ? SIZE_MAX : allowance_);
+    }
   });
   follow_regions(previous_tick);
   SubscriptionUpdates updates;
@@ -86,12 +89,23 @@ void Subscriptions::start_move(Client& client) {
   auto found = lists_.find(client.wanted);
   if (found == lists_.end()) {
     found = lists_.try_emplace(client.wanted, client.wanted, *regions_, *streams_).first;
-    finding_.spent += placements_->settle();
-    finding_.spent += found->second.find_regions() / 4;
+    finding_.spent += found->second.pending() / 4;
   }
   ++found->second.clients;
   client.next = found;
   client.next_serial = client.request.serial;
+}
+
+void Subscriptions::divide_tiles(StreamList& list, std::size_t allowance) {
+  // Nearly each entity that is displaced makes a region, and a stream for those who saw it.
+  constexpr std::size_t cost_of_an_entity = 8;
+  while (list.has_tiles_to_divide()) {
+    list.divide_a_tile();
+    finding_.spent += cost_of_an_entity * (1 + placements_->settle());
+    if (finding_.spent >= allowance) {
+      return;
+    }
+  }
 }
 
 void Subscriptions::follow_regions(std::uint64_t previous_tick) {

@@ -66,6 +66,7 @@ class Subscriptions {
   template <class Visit>
   void take_turns(Ration& ration, Visit visit);
   void start_move(Client& client);
+  void divide_tiles(StreamList& list, std::size_t allowance);
   void follow_regions(std::uint64_t previous_tick);
   void work_for(Client& client, bool may_spend);
   void finish_move(Client& client, Lists::iterator next);

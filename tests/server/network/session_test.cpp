@@ -266,6 +266,18 @@ TEST_F(ServerSession, WhatASocketHasNotTakenByTheNextSweepIsCopied) {
   EXPECT_THAT(session.output(now).back(), testing::ElementsAreArray(block));
 }
 
+TEST_F(ServerSession, ALargeBlockIsNeverCopied) {
+  world.create_many(4000, Count{});
+  greet({.capabilities = 0});
+  session.receive(encode(Resync{}), now);
+  session.receive(encode(Ack{tick}), now);
+  publish();
+  const Bytes shared = session.output(now).back();
+  ASSERT_GE(shared.size(), server::EncodedBlock::large_bytes);
+  session.check_deadlines(now);
+  EXPECT_EQ(session.output(now).back().data(), shared.data());
+}
+
 TEST_F(ServerSession, ItWaitsForItsIoThreadAndThenFollowsTheWorldFromThere) {
   const Entity entity = world.create(Count{});
   Viewer& first = join();

@@ -95,6 +95,36 @@ TEST_F(SparseWorld, ATileThatFillsUpIsDivided) {
   EXPECT_EQ(streams_of(viewer), 3U + 64);
 }
 
+TEST_F(SparseWorld, OnceItHasASecretNoViewOrCrowdShowsInTheStreamsOfOthers) {
+  Viewer& whole = join();
+  world.create(at(8, 8), Audience{1});
+  step(2);
+  EXPECT_THAT(whole.take_events(), IsEmpty());
+  EXPECT_EQ(streams_of(whole), 256U);
+  step(3 * RegionGrid::patience);
+  EXPECT_EQ(streams_of(whole), 256U);
+}
+
+class RationedSparseWorld : public LargeWorlds {
+ protected:
+  RationedSparseWorld() : LargeWorlds({.listed_streams = 1, .regions_before_merging = 1}) {}
+};
+
+TEST_F(RationedSparseWorld, AThinViewDividesATileAtATimeAndNothingVanishesThoughItIsPaused) {
+  fill_cells(4 * server::tile_side);
+  Viewer& whole = join();
+  const Viewer& thin = connect({}, {.views = {{.x = 256, .z = 8, .width = 1000, .depth = 4}}});
+  for (int snapshots = 0; snapshots < 40; ++snapshots) {
+    --tick;
+    step();
+    ASSERT_EQ(whole.client.replica().size(), 1024U);
+    ASSERT_TRUE(snapshots >= 3 || !thin.client.in_step());
+  }
+  EXPECT_THAT(whole.take_events(), IsEmpty());
+  EXPECT_TRUE(whole.client.in_step() && thin.client.in_step());
+  EXPECT_EQ(thin.client.replica().size(), 32U);
+}
+
 class RationedWorld : public LargeWorlds {
  protected:
   RationedWorld()

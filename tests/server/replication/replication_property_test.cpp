@@ -142,6 +142,9 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
                             .listed_streams = GetParam() % 2 == 0 ? 150U : 20'000U,
                             .regions_before_merging = merges() ? 0U : 1024U}) {}
 
+  /// Secrets put an end to merging.
+  [[nodiscard]] bool has_secrets() const { return !merges() || history.size() > 160; }
+
   Position anywhere() {
     const std::array odd{NAN, INFINITY, -1e6F, 3e38F};
     return {{random.chance(0.02F) ? odd.at(random.below(4)) : random.uniform(-40, 40),
@@ -171,7 +174,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
       case 8: world.add(entity, Team{small}); world.remove<Marked>(entity); break;
       case 9: world.add<Disabled>(entity); break;
       case 10: case 11: world.remove<Disabled>(entity); world.remove<Audience>(entity); break;
-      case 12: world.add(entity, Audience{random.below(4)}); break;
+      case 12: if (has_secrets()) { world.add(entity, Audience{random.below(4)}); } break;
       case 13: world.add(entity, Owner{seats.at(random.below(3)), random.below(4)}); break;
       case 14: world.add(entity, Plans{small}); world.add(entity, Purse{small}); break;
       case 15: world.remove<Plans>(entity); world.remove<Stop>(entity); break;
