@@ -130,7 +130,7 @@ Inputs compact_seeds() {
     }
     seeds.push_back(join_pieces(pieces));
   }
-  seeds.push_back(join_pieces({{0, 0, 1, 0, 0, 1, 2, 1, 1, 0, 1, 1, 1, 4, 1, 0}}));
+  seeds.push_back(join_pieces(Inputs{std::string{0, 0, 1, 0, 0, 1, 2, 1, 1, 0, 1, 1, 1, 4, 1, 0}}));
   return seeds;
 }
 
