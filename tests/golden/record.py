@@ -55,7 +55,7 @@ def record(encoding: str) -> bytes:
             elif root.integer(0, "B") == SNAPSHOT:
                 tick, echo = root.table(1).integer(0, "Q"), root.table(1).flag(3)
                 connection.sendall((writing.ack(tick) if echo else b"") + cues.get(tick, b""))
-                if tick == 36:
+                if tick == 37:
                     server.process.terminate()
         server.process.wait(30)
     return b"".join(received)

@@ -47,8 +47,9 @@ def split_frames(data: bytes) -> list[bytes]:
     return frames
 
 
-def kind_of(frame: bytes) -> int:
-    return Table.root(frame[4:]).integer(0, "B")
+def kind_of(frame: bytes) -> int | None:
+    """None for a compact block, which is no FlatBuffer."""
+    return None if frame[4] % 2 == 1 else Table.root(frame[4:]).integer(0, "B")
 
 
 class Server:
