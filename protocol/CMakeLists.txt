@@ -13,6 +13,7 @@ target_link_libraries(orrery_wire INTERFACE flatbuffers::flatbuffers)
 
 add_library(orrery_protocol STATIC
   src/block_reader.cpp
+  src/block_sizes.cpp
   src/block_writer.cpp
   src/component_table.cpp
   src/copies.cpp

@@ -2,6 +2,7 @@ find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(zstd REQUIRED)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
+orrery_find_library(utf8proc HEADER utf8proc.h LIBRARY utf8proc)
 orrery_find_library(wslay HEADER wslay/wslay.h LIBRARY wslay)
 
 # It is apart so that only this hot code is inlined hard: see cmake/unity.cmake.
@@ -27,6 +28,7 @@ target_link_libraries(orrery_replication PRIVATE orrery::ecs orrery_protocol_int
 add_library(orrery_server STATIC
   $<TARGET_OBJECTS:orrery_replication>
   src/base/base64url.cpp
+  src/base/case_folding.cpp
   src/base/cpu_quota.cpp
   src/base/input_error.cpp
   src/base/json.cpp
@@ -38,6 +40,7 @@ add_library(orrery_server STATIC
   src/base/spelling.cpp
   src/base/tick_times.cpp
   src/codec/component_codec.cpp
+  src/codec/entity_label.cpp
   src/codec/struct_codec.cpp
   src/codec/json_codec.cpp
   src/codec/word_codec.cpp
@@ -92,7 +95,10 @@ add_library(orrery_server STATIC
   src/players/public_key.cpp
   src/players/token.cpp
   src/players/player_connection.cpp
+  src/exchange/traffic_sampler.cpp
+  src/exchange/world_refusal.cpp
   src/network/address_range.cpp
+  src/network/client_meter.cpp
   src/network/connection.cpp
   src/network/descriptor_budget.cpp
   src/network/http_exchange.cpp
@@ -116,12 +122,15 @@ add_library(orrery_server STATIC
   src/runtime/exposure.cpp
   src/runtime/host.cpp
   src/runtime/reporter.cpp
+  src/runtime/admin_bandwidth.cpp
+  src/runtime/admin_clients.cpp
   src/runtime/admin_reports.cpp
   src/runtime/admin_routes.cpp
   src/runtime/admin_search.cpp
   src/runtime/serve.cpp
   src/runtime/supervisor.cpp
   src/runtime/admin_tracing.cpp
+  src/runtime/tick_costs.cpp
   src/runtime/world_request.cpp
   src/runtime/world_thread.cpp
   src/cli/command_line.cpp
@@ -141,7 +150,8 @@ target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs
   PRIVATE orrery_protocol_internals asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
-          OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus wslay xxhash zstd::libzstd_shared)
+          OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus utf8proc wslay xxhash
+          zstd::libzstd_shared)
 
 include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -78,7 +78,8 @@ orrery_tests(e2e
   ALONE "SlowLink.*:Bots.*:ScriptedBots.*"
   LINK test_processes orrery::c orrery::client)
 orrery_tests(operations
-  FILES limits_test.cpp rough_test.cpp security_test.cpp settings_test.cpp watching_test.cpp worlds_test.cpp
+  FILES clients_test.cpp limits_test.cpp rough_test.cpp security_test.cpp settings_test.cpp
+        watching_test.cpp worlds_test.cpp
   ALONE "RoughPeer.AThousand*"
   LINK test_processes orrery::client orrery_server_internals)
 orrery_python_tests(operations.agones_test UnderAgones)

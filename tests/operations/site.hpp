@@ -46,6 +46,14 @@ inline Reply request(std::uint16_t port, const std::string& line, const std::str
   return Reply(socket.read_to_end());
 }
 
+/// With this token in place of the admin's, or with none.
+inline Reply get_as(const std::string& token, std::uint16_t port, const std::string& path) {
+  const RawSocket socket = RawSocket::connect(port);
+  socket.send("GET " + path + " HTTP/1.1\r\n" +
+              (token.empty() ? "" : "Authorization: Bearer " + token + "\r\n") + "\r\n");
+  return Reply(socket.read_to_end());
+}
+
 /// It is set for the programs that a test starts.
 class Variable {
  public:

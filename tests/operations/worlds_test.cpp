@@ -1,6 +1,7 @@
 // Many worlds in one process.
 #include <filesystem>
 
+#include "server/persistence/kept_server.hpp"
 #include "site.hpp"
 
 namespace orrery::test {
@@ -84,6 +85,81 @@ TEST(Worlds, ASystemThatThrowsStopsItsOwnWorldAloneAndIsNamed) {
   EXPECT_EQ(tally_of(bystander), 1);
   EXPECT_EQ(site.ask("DELETE /api/worlds/doomed").status, 200);
   EXPECT_THAT(stages_at(site), ElementsAre(Pair("game", "running")));
+}
+
+TEST(Worlds, OneThatIsMissingOrHasFailedIsToldFromABadTokenAndOnlyAdminsLearnWhy) {
+  const Site site;
+  ASSERT_EQ(site.ask("POST /api/worlds", R"({"name": "doomed"})").status, 201);
+  EXPECT_THROW(static_cast<void>(site.connect(player_in("doomed", "saboteur"))),
+               client::ConnectionError);
+  site.await_err("doomed: the world has stopped");
+
+  const Reply failed = site.ask("GET /api/schema?world=doomed");
+  EXPECT_EQ(failed.status, 503);
+  Json failure = failed.json().at("failure");
+  EXPECT_EQ(site.ask("GET /api/worlds").json()["worlds"][1]["failure"], failure);
+  EXPECT_GT(failure["tick"], 0);
+  failure.erase("tick");
+  EXPECT_EQ(failure, Json::parse(R"({"message": "system 'arrive' failed: sabotage",
+                                     "system": "arrive", "edit_tick": null})"));
+  const Reply missing = site.ask("GET /api/schema?world=other");
+  EXPECT_EQ(missing.status, 404);
+  EXPECT_EQ(missing.json().at("world_state"), "missing");
+
+  for (const std::string route : {"status", "extent"}) {
+    EXPECT_EQ(get_as("", site.http_port(), "/api/" + route + "?world=doomed").json(),
+              Json::parse(R"({"error": "the world has failed", "world_state": "failed"})"));
+  }
+  for (const std::string world : {"game", "doomed", "other"}) {
+    const Reply refused = get_as("a guess", site.http_port(), "/api/schema?world=" + world);
+    EXPECT_EQ(refused.status, 401);
+    EXPECT_EQ(refused.json(), Json::parse(R"({"error": "the server does not know this token"})"));
+  }
+}
+
+TEST(Worlds, AnEditThatEndsTheLastOneIsAnsweredWithTheSystemThatThrewAndWhy) {
+  const Variable token("ORRERY_ADMIN_TOKEN", admin_token);
+  Listening server({"test-game-server", "run", "--paused"});
+  const auto port = static_cast<std::uint16_t>(server.number_after("HTTP on http://127.0.0.1:"));
+  const Reply reply = request(port, "POST /api/entities",
+                              R"({"Badge": {"name": "saboteur"}, "Seat": {}, "Joining": {}})");
+  EXPECT_EQ(reply.status, 503);
+  EXPECT_EQ(reply.json(), Json::parse(R"({"error": "the world has failed", "world_state": "failed",
+      "failure": {"message": "system 'arrive' failed: sabotage", "system": "arrive", "tick": 1,
+                  "edit_tick": 1}})"));
+  await("the same for one who asks later",
+        [&] { return request(port, "GET /api/schema").body == reply.body; });
+  EXPECT_EQ(server.wait(), 1);
+}
+
+TEST(Worlds, TheExtentFollowsTheEntitiesThatAllMaySeeAndIsOnlyForThoseWhoCouldConnect) {
+  const Scratch scratch;
+  const std::string secret = scratch.write("secret", std::string(32, 's'));
+  const Site site({"--token-secret-file", secret, "--paused"});
+  const auto token_for = [&](const std::string& world) {
+    const std::string line =
+        output_of({"test-game-server", "token", "--token-secret-file", secret, "--world", world});
+    return line.substr(0, line.find('\n'));
+  };
+  const auto await_extent = [&, token = token_for("game")](const std::string& extent) {
+    await(extent, [&] {
+      return get_as(token, site.http_port(), "/api/extent").json().at("extent") ==
+             Json::parse(extent);
+    });
+  };
+  await_extent("null");
+  for (const char* body : {R"({"Position": {"x": 900}, "Audience": {"teams": 1}})",
+                           R"({"Position": {"x": 8, "z": 8}})", R"({"Position": {"x": -40}})"}) {
+    ASSERT_EQ(site.ask("POST /api/entities", body).status, 200);
+  }
+  await_extent(R"({"min_x": -48, "min_z": 0, "max_x": 16, "max_z": 16})");
+  ASSERT_EQ(site.ask("DELETE /api/entities/%232").status, 200);
+  await_extent(R"({"min_x": 0, "min_z": 0, "max_x": 16, "max_z": 16})");
+
+  EXPECT_EQ(site.ask("GET /api/extent").status, 200);
+  for (const std::string& token : {std::string(), std::string("a guess"), token_for("other")}) {
+    EXPECT_EQ(get_as(token, site.http_port(), "/api/extent").status, 401);
+  }
 }
 
 TEST(Worlds, TheServerIsUnhealthyOnceItsFirstWorldHasFailed) {

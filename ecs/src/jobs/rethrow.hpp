@@ -5,20 +5,23 @@
 #include <string>
 #include <string_view>
 
-#include <orrery/ecs/error.hpp>
+#include <orrery/ecs/detail/system_failure.hpp>
 
 namespace orrery::detail {
 
 /// Call it from a catch block. `kind` is "system" or "job".
 [[noreturn]] inline void rethrow_named(std::string_view kind, std::string_view name) {
-  const std::string subject = std::string(kind) + " '" + std::string(name) + "'";
+  std::string what = "threw something that is not a std::exception";
   try {
     throw;
   } catch (const std::exception& error) {
-    throw Error(subject + " failed: " + error.what());
-  } catch (...) {
-    throw Error(subject + " threw something that is not a std::exception");
+    what = std::string("failed: ") + error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): there is no more to be learnt.
   }
+  if (kind == "system") {
+    throw SystemFailure(name, what);
+  }
+  throw Error(std::string(kind) + " '" + std::string(name) + "' " + what);
 }
 
 }  // namespace orrery::detail

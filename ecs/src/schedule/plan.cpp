@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <utility>
 
 #include <orrery/ecs/detail/trace.hpp>
 
@@ -11,8 +12,12 @@ namespace {
 /// Being a step of its own lets an index catch up beside unrelated systems.
 class IndexStep final : public Step {
  public:
-  IndexStep(SpatialIndex& index, const SystemStep& user)
-      : index_(&index), user_(&user), name_("index for " + user.name()), accesses_(index.reads()) {
+  IndexStep(SpatialIndex& index, const SystemStep& user, std::chrono::nanoseconds& time)
+      : index_(&index),
+        user_(&user),
+        time_(&time),
+        name_("index for " + user.name()),
+        accesses_(index.reads()) {
     accesses_.push_back({&index, {}, true});
   }
 
@@ -24,10 +29,15 @@ class IndexStep final : public Step {
     }
   }
   void run(const Rows& /*piece*/, unsigned /*lane*/) override { index_->refresh(); }
+  void add_time(std::chrono::steady_clock::duration time) override { own_time_ = time; }
+  void finish() override { *time_ += std::exchange(own_time_, {}); }
 
  private:
   SpatialIndex* index_;
   const SystemStep* user_;
+  /// The user's other indexes add to it too, and may be refreshed beside this one.
+  std::chrono::nanoseconds* time_;
+  std::chrono::nanoseconds own_time_{};
   std::string name_;
   std::vector<Access> accesses_;
 };
@@ -43,8 +53,9 @@ Plan::Plan(Workspace& workspace, Module module)
   for (const OrderedSystem& system : order_systems(module_.contents().entries)) {
     auto step = std::make_unique<SystemStep>(workspace, channels_, system);
     systems_.push_back(step.get());
+    ScheduleTimes::System& times = workspace.times.systems[step->name()];
     for (const auto& index : step->indexes()) {
-      add(std::make_unique<IndexStep>(*index, *step), system.phase, 0);
+      add(std::make_unique<IndexStep>(*index, *step, times.index), system.phase, 0);
     }
     std::size_t earliest = 0;
     for (const std::size_t predecessor : system.predecessors) {

@@ -27,6 +27,11 @@ struct Schedule::State {
     transforms.run(workspace.memory.transforms_version);
   }
 
+  void update_transforms_in_tick() {
+    const detail::Stopwatch watch(workspace.times.transforms);
+    update_transforms();
+  }
+
   // Ids, rows and versions all follow from the order of the commands, so only this part is
   // parallel.
   void sort_commands(Playback point) {
@@ -37,6 +42,10 @@ struct Schedule::State {
         to_sort.push_back(&commands.buffer.records_);
       }
     }
+    if (to_sort.empty()) {
+      return;
+    }
+    const detail::Stopwatch watch(workspace.times.sorting);
     workspace.pool.parallel_for(
         to_sort.size(), [this](std::size_t index, unsigned /*lane*/) { to_sort[index]->sorted(); });
   }
@@ -53,6 +62,7 @@ struct Schedule::State {
         }
         try {
           const detail::Trace::Scope span("playback");
+          const detail::Stopwatch watch(workspace.times.systems[commands.system].playback);
           skipped_commands += commands.buffer.play(workspace.world);
         } catch (...) {
           detail::rethrow_named("system", commands.system);
@@ -66,7 +76,7 @@ struct Schedule::State {
 
   void run(Phase phase) {
     if (!plan->stages(phase).empty()) {
-      update_transforms();
+      update_transforms_in_tick();
       plan->run(phase);
     }
   }
@@ -81,7 +91,7 @@ struct Schedule::State {
     play(Playback::end_simulation);
     play(Playback::begin_presentation);
     run(Phase::presentation);
-    update_transforms();
+    update_transforms_in_tick();
   }
 
   void drop_spent_buffers() const {
@@ -118,6 +128,7 @@ void Schedule::tick() {
   world_->storage().tidy();
   state_->workspace.tick_memory.unlocked().rewind();
   ++world_->time_.tick;
+  ++state_->workspace.times.ticks;
   state_->ticking = true;
   try {
     state_->run_groups();

@@ -225,6 +225,10 @@ void SystemStep::finish() {
     return;
   }
   needs_.memory.last_version = takes_world() ? needs_.own.storage().version() : version_;
+  if (needs_.outputs.empty() && needs_.buffers.empty()) {
+    return;
+  }
+  const Clock::time_point started = Clock::now();
   for (SystemNeeds::Output& output : needs_.outputs) {
     std::vector<std::byte>& bytes = output.channel->bytes;
     const auto records = output.records.sorted();
@@ -239,6 +243,7 @@ void SystemStep::finish() {
     output.records.clear();
   }
   reclaim_temporary_ids();
+  add_time(Clock::now() - started);
 }
 
 void SystemStep::reclaim_temporary_ids() {

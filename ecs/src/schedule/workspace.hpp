@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <orrery/ecs/detail/probe.hpp>
+#include <orrery/ecs/detail/schedule_times.hpp>
 #include <orrery/ecs/detail/system.hpp>
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/world.hpp>
@@ -23,6 +24,7 @@ struct Workspace {
   JobPool& pool;
   bool wide;
   Probe& probe = world.extension<Probe>();
+  ScheduleTimes& times = world.extension<ScheduleTimes>();
   /// An index lasts as long as a system uses it.
   std::vector<std::weak_ptr<SpatialIndex>> indexes{};
   /// By lane.

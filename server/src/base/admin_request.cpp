@@ -9,7 +9,7 @@
 namespace orrery::server {
 
 AdminReply Refusal::reply() const {
-  return {status_, R"({"error":)" + protocol::json_string(what()) + "}"};
+  return {status_, body_ ? *body_ : R"({"error":)" + protocol::json_string(what()) + "}"};
 }
 
 std::uint64_t whole_number(std::string_view text, std::string_view what, std::uint64_t low,

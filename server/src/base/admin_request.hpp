@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -31,11 +32,17 @@ struct AdminReply {
 class Refusal : public std::runtime_error {
  public:
   Refusal(int status, const std::string& why) : std::runtime_error(why), status_(status) {}
+  /// With a body that says more than why.
+  Refusal(const std::string& why, AdminReply reply)
+      : std::runtime_error(why),
+        status_(reply.status),
+        body_(std::make_shared<const std::string>(std::move(reply.body))) {}
 
   [[nodiscard]] AdminReply reply() const;
 
  private:
   int status_;
+  std::shared_ptr<const std::string> body_;
 };
 
 /// Throws Refusal unless it is a whole number from `low` to `high`. `what` names it in the message.

@@ -1,6 +1,7 @@
 // JSON as the admin API reads and writes it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,10 @@ Json parse_object(std::string_view text);
 
 /// Bytes that are not UTF-8 are replaced.
 std::string to_text(const Json& json);
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 
 }  // namespace orrery::server

@@ -99,6 +99,9 @@ class Projector {
       old->closed = true;
       network_->wake(old);
     }
+    if (is_shown() && replayer_->tick() >= target_) {
+      timeline_.arrive();
+    }
     attend();
   }
 

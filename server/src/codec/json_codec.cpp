@@ -1,7 +1,6 @@
 #include "codec/json_codec.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -16,6 +15,7 @@
 #include <orrery/server/player.hpp>
 
 #include "base/spelling.hpp"
+#include "codec/entity_label.hpp"
 #include "codec/word_codec.hpp"
 
 namespace orrery::server {
@@ -71,12 +71,13 @@ T scalar_of(const Json& json, const detail::Leaf& leaf) {
   if constexpr (std::is_same_v<T, bool>) {
     return json.is_boolean() ? json.get<bool>() : throw Error("must be true or false");
   } else if constexpr (std::is_same_v<T, Entity>) {
-    const auto entity =
-        std::bit_cast<Entity>(json.is_null() ? 0 : integer_from<std::uint64_t>(json));
-    if (entity && (entity.generation() == 0 || detail::is_temporary(entity))) {
-      throw Error("must be an entity's whole id, or null");
+    const std::optional<Entity> entity =
+        json.is_null() ? Entity{}
+                       : parse_entity(json.is_string() ? json.get<std::string>() : json.dump());
+    if (!entity || (*entity && (entity->generation() == 0 || detail::is_temporary(*entity)))) {
+      throw Error("must be an entity's whole id, a label such as #22·11, or null");
     }
-    return entity;
+    return *entity;
   } else {
     return number_of<T>(json, leaf);
   }

@@ -10,7 +10,9 @@
 
 #include "base/clock.hpp"
 #include "exchange/admin_queue.hpp"
+#include "exchange/client_table.hpp"
 #include "exchange/meters.hpp"
+#include "exchange/traffic_sampler.hpp"
 #include "players/player_queues.hpp"
 #include "replication/feed_reader.hpp"
 
@@ -29,6 +31,8 @@ struct ServerState {
   Feed feed;
   PlayerQueues player_queues{};
   AdminQueue admin_queue{};
+  ClientTable clients{};
+  TrafficSampler traffic{};
 
   FeedReader& reader(unsigned thread) {
     if (!readers[thread]) {

@@ -1,11 +1,12 @@
-// The controls of a recording that is being served. Any thread may use them and none waits: the
+// The controls of a recording that is being served. Any thread may use them, and the
 // tick thread acts on a request before its next tick.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-#include <limits>
+#include <mutex>
 #include <optional>
+#include <utility>
 
 namespace orrery::server {
 
@@ -24,26 +25,43 @@ class Timeline {
       return false;
     }
     playing_ = false;
-    sought_ = tick;
+    const std::scoped_lock lock(mutex_);
+    destination_ = tick;
+    taken_ = false;
     return true;
+  }
+
+  /// The tick of the last seek, until the world that clients see has got as near to it as it can.
+  [[nodiscard]] std::optional<std::uint64_t> destination() const {
+    const std::scoped_lock lock(mutex_);
+    return destination_;
   }
 
   /// It pauses by itself at the last tick.
   void set_playing(bool playing) { playing_ = playing; }
   [[nodiscard]] bool playing() const { return playing_; }
 
-  /// For the tick thread.
+  // For the tick thread.
+
   std::optional<std::uint64_t> take_seek() {
-    const std::uint64_t tick = sought_.exchange(none);
-    return tick != none ? std::optional(tick) : std::nullopt;
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(taken_, true) ? std::nullopt : destination_;
+  }
+
+  /// The seek that was last taken is over.
+  void arrive() {
+    const std::scoped_lock lock(mutex_);
+    if (taken_) {
+      destination_.reset();
+    }
   }
 
  private:
-  static constexpr std::uint64_t none = std::numeric_limits<std::uint64_t>::max();
-
   std::uint64_t first_tick_;
   std::uint64_t last_tick_;
-  std::atomic<std::uint64_t> sought_{none};
+  mutable std::mutex mutex_;
+  std::optional<std::uint64_t> destination_;
+  bool taken_ = true;
   std::atomic<bool> playing_{true};
 };
 

@@ -15,6 +15,16 @@
 
 namespace orrery::server {
 
+/// What is known of the moment at which a world failed.
+struct FailureContext {
+  /// The one that threw.
+  std::optional<std::string> system{};
+  /// None if the world never ran.
+  std::optional<std::uint64_t> tick{};
+  /// The first tick that showed an admin's last edit, if that was recent.
+  std::optional<std::uint64_t> edit_tick{};
+};
+
 struct WorldStatus {
   enum class Stage : std::uint8_t { loading, running, stopping, failed };
   static constexpr std::array<std::string_view, 4> stage_names{"loading", "running", "stopping",
@@ -30,6 +40,7 @@ struct WorldStatus {
   bool unopened = false;
   /// And it will be tried again.
   bool retried = false;
+  FailureContext failure{};
 
   /// For strangers, so it has nothing of the problem.
   [[nodiscard]] std::string why_not_running() const {

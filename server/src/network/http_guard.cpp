@@ -22,6 +22,18 @@ bool is_listed(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name, lower_case) != names.end();
 }
 
+std::optional<std::string_view> bearer_token(const HttpRequest& request) {
+  constexpr std::string_view scheme = "bearer ";
+  const std::string_view header = request.header("authorization").value_or("");
+  return lower_case(header.substr(0, scheme.size())) == scheme
+             ? std::optional(header.substr(scheme.size()))
+             : std::nullopt;
+}
+
+bool is_token(std::string_view given, const std::string& token) {
+  return !token.empty() && same_secret(given, token);
+}
+
 }  // namespace
 
 std::string host_name(std::string host) {
@@ -51,22 +63,26 @@ void check_origin(const HttpRequest& request, const std::vector<std::string>& ot
 }
 
 bool check_token(const HttpRequest& request, const HttpOptions& options) {
-  constexpr std::string_view scheme = "bearer ";
-  const std::string_view header = request.header("authorization").value_or("");
-  if (lower_case(header.substr(0, scheme.size())) != scheme) {
+  const std::optional<std::string_view> token = bearer_token(request);
+  if (!token) {
     throw Refusal(401, "this needs an admin token, as in: Authorization: Bearer TOKEN");
   }
-  const auto is = [&](const std::string& token) {
-    return !token.empty() && same_secret(header.substr(scheme.size()), token);
-  };
-  const bool may_write = is(options.admin_token);
-  if (!may_write && !is(options.read_token)) {
+  const bool may_write = is_token(*token, options.admin_token);
+  if (!may_write && !is_token(*token, options.read_token)) {
     throw Refusal(401, "the server does not know this token");
   }
   if (!may_write && request.method() != "GET" && request.method() != "HEAD") {
     throw Refusal(403, "this token only reads");
   }
   return may_write;
+}
+
+void check_client(const HttpRequest& request, const HttpOptions& options, std::string_view world) {
+  const std::string_view token = bearer_token(request).value_or("");
+  if (!is_token(token, options.admin_token) && !is_token(token, options.read_token) &&
+      !(options.lets_in && options.lets_in(token, world))) {
+    throw Refusal(401, "this needs an admin token or a join token for the world");
+  }
 }
 
 }  // namespace orrery::server

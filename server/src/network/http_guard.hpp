@@ -4,6 +4,7 @@
 // own name has been pointed at us, and then Host does.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct HttpOptions {
   std::vector<std::string> hosts{};
   /// Those whose pages may open a WebSocket, besides the server's own.
   std::vector<std::string> origins{};
+  /// Whether a join token, which may be empty, lets a client into a world. The network sets it.
+  std::function<bool(std::string_view token, std::string_view world)> lets_in{};
 };
 
 /// Takes what a Host header has, in lower case, and drops the port and a final dot.
@@ -33,5 +36,7 @@ void check_host(const HttpRequest& request, const HttpOptions& options);
 void check_origin(const HttpRequest& request, const std::vector<std::string>& others);
 /// Returns whether the token may write.
 bool check_token(const HttpRequest& request, const HttpOptions& options);
+/// For what any client of the world could learn. Either admin token will do too.
+void check_client(const HttpRequest& request, const HttpOptions& options, std::string_view world);
 
 }  // namespace orrery::server

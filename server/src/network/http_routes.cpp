@@ -60,7 +60,7 @@ Routing route_admin(const HttpRequest& request, const std::string& method,
                      request.body(), may_write};
   const bool about_all = admin.path == "worlds";
   if (!about_all && !admin.path.starts_with("worlds/")) {
-    return AdminCall{std::move(admin), running(worlds.find(world_in(request)))};
+    return AdminCall{std::move(admin), running(worlds.find(world_in(request)), Asker::admin)};
   }
   if (about_all && method == "GET") {
     return list_worlds(worlds.all());
@@ -106,7 +106,7 @@ Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
     check_origin(request, path == "/ws" ? options.origins : std::vector<std::string>{});
   }
   const std::string method(request.method() == "HEAD" ? "GET" : request.method());
-  if (path.starts_with(api_prefix) && path != "/api/status") {
+  if (path.starts_with(api_prefix) && path != "/api/status" && path != "/api/extent") {
     return route_admin(request, method, worlds, options);
   }
   if (method != "GET") {
@@ -118,6 +118,11 @@ Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
   }
   if (path == "/api/status") {
     return status_of(*running(worlds.find(world_in(request))));
+  }
+  if (path == "/api/extent") {
+    const std::optional<WorldStatus> world = worlds.find(world_in(request));
+    check_client(request, options, world ? world->name : world_in(request));
+    return extent_of(*running(world));
   }
   return is_probe ? probe(request, worlds, now) : page(path);
 }

@@ -1,5 +1,7 @@
 #include "network/http_status.hpp"
 
+#include <algorithm>
+
 #include <orrery/protocol/printable.hpp>
 
 #include "base/json.hpp"
@@ -36,6 +38,9 @@ std::string trouble_of(const WorldStatus& world, bool first, TimePoint now) {
 
 Json figures_of(const ServerState& state) {
   const Timeline* timeline = state.timeline;
+  // It is read first, so that the tick is the one arrived at. A seek may also replace the world.
+  const bool seeking = timeline != nullptr && (timeline->destination() || state.closed);
+  const std::chrono::duration<double> silence = Clock::now() - state.last_tick_at.load();
   Json body{
       {"world", state.name},
       {"scene", state.welcome.scene},
@@ -47,12 +52,15 @@ Json figures_of(const ServerState& state) {
       {"players", state.players.load()},
       {"bytes_sent", state.bytes_sent.load()},
       {"paused", timeline != nullptr ? !timeline->playing() : state.paused.load()},
+      {"silent_seconds", std::max(0.0, silence.count())},
   };
   if (state.welcome.durable) {
     body["durable_tick"] = state.durable_tick.load();
   }
   if (timeline != nullptr) {
-    body["replay"] = {{"first_tick", timeline->first_tick()}, {"last_tick", timeline->last_tick()}};
+    body["replay"] = {{"first_tick", timeline->first_tick()},
+                      {"last_tick", timeline->last_tick()},
+                      {"seeking", seeking}};
   }
   return body;
 }
@@ -91,18 +99,22 @@ HttpResponse list_worlds(std::span<const WorldStatus> worlds) {
       entry.erase("world");
     } else if (world.stage == WorldStatus::Stage::failed) {
       entry["error"] = world.problem;
+      entry["failure"] = describe_failure(world);
     }
     list.push_back(std::move(entry));
   }
   return HttpResponse::from({200, to_text({{"worlds", std::move(list)}})});
 }
 
-std::shared_ptr<ServerState> running(const std::optional<WorldStatus>& status) {
-  if (!status) {
-    throw Refusal(404, "there is no world of that name");
-  }
-  if (!status->state) {
-    throw Refusal(503, status->why_not_running());
+HttpResponse extent_of(const ServerState& state) {
+  const auto [min_x, min_z, max_x, max_z] = state.feed.progress().extent;
+  const Json extent{{"min_x", min_x}, {"min_z", min_z}, {"max_x", max_x}, {"max_z", max_z}};
+  return HttpResponse::from({200, to_text({{"extent", min_x < max_x ? extent : Json()}})});
+}
+
+std::shared_ptr<ServerState> running(const std::optional<WorldStatus>& status, Asker asker) {
+  if (!status || !status->state) {
+    throw refusal_for(status, asker);
   }
   return status->state;
 }

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "exchange/world_directory.hpp"
+#include "exchange/world_refusal.hpp"
 #include "network/http_response.hpp"
 
 namespace orrery::server {
@@ -14,9 +14,11 @@ HttpResponse liveness_of(std::span<const WorldStatus> worlds, TimePoint now);
 /// Also whether each saved world is open, and is being saved.
 HttpResponse health_of(std::span<const WorldStatus> worlds, TimePoint now);
 HttpResponse status_of(const ServerState& state);
+HttpResponse extent_of(const ServerState& state);
 HttpResponse list_worlds(std::span<const WorldStatus> worlds);
 
 /// Throws Refusal unless it is running.
-std::shared_ptr<ServerState> running(const std::optional<WorldStatus>& status);
+std::shared_ptr<ServerState> running(const std::optional<WorldStatus>& status,
+                                     Asker asker = Asker::stranger);
 
 }  // namespace orrery::server

@@ -78,6 +78,9 @@ class Network::Thread {
     if (options_.http.admin_token.empty()) {
       options_.http.admin_token = made_up_token_ = random_hex(HttpOptions::min_token_bytes);
     }
+    options_.http.lets_in = [this](std::string_view token, std::string_view world) {
+      return verifier_.lets_in(token, world, std::chrono::system_clock::now());
+    };
     for (unsigned index = 0; index < options_.io_threads; ++index) {
       io_threads_.emplace_back(index, warnings_);
     }
@@ -271,9 +274,9 @@ class Network::Thread {
         }
       });
     };
-    auto session =
-        std::make_unique<Session>(find, on_accepted, verifier_, options_.limits, Clock::now(),
-                                  AddressCounts::key_of(connection.peer().address()));
+    auto session = std::make_unique<Session>(
+        find, on_accepted, verifier_, options_.limits, Clock::now(),
+        AddressCounts::key_of(connection.peer().address()), to_string(connection.peer()));
     const auto refuse = [&](const std::string& why) {
       session->refuse(protocol::Reason::server_full, why, Clock::now());
     };

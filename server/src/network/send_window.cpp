@@ -38,6 +38,7 @@ bool SendWindow::echoed(std::uint64_t tick, TimePoint now) {
   }
   confirmed_ = echo->sent;
   const Clock::duration delay = now - echo->asked_at;
+  last_delay_ = delay;
   // Little was on the link, so this is its own delay, even if that has grown.
   const bool was_empty = echo->in_flight <= 2 * min_size;
   base_delay_ = was_empty ? delay : std::min(delay, base_delay_.value_or(delay));

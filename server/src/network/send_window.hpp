@@ -28,6 +28,8 @@ class SendWindow {
   /// Whether the next snapshot, with this many bytes, should ask for an echo.
   [[nodiscard]] bool wants_echo(std::size_t bytes, TimePoint now) const;
   [[nodiscard]] bool awaits_echo() const { return !echoes_.empty(); }
+  /// Of the last echo, with any wait in buffers.
+  [[nodiscard]] std::optional<Clock::duration> round_trip() const { return last_delay_; }
 
   /// `echo` is the tick that the client will name, if it has been asked to.
   void sent(std::size_t bytes, std::optional<std::uint64_t> echo, TimePoint now);
@@ -51,6 +53,7 @@ class SendWindow {
   TimePoint last_asked_at_;
   /// The round trip of the link when it is empty.
   std::optional<Clock::duration> base_delay_;
+  std::optional<Clock::duration> last_delay_;
 };
 
 }  // namespace orrery::server

@@ -21,12 +21,13 @@ std::string in_words(std::chrono::duration<double> time) {
 }  // namespace
 
 Session::Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier,
-                 const Limits& limits, TimePoint now, std::string address)
+                 const Limits& limits, TimePoint now, std::string address, std::string peer)
     : find_(std::move(find)),
       on_accepted_(std::move(on_accepted)),
       verifier_(&verifier),
       limits_(limits),
       address_(std::move(address)),
+      peer_(std::move(peer)),
       opened_at_(now) {}
 
 Session::Session(ServerState& state, TimePoint now, const TokenVerifier* verifier)
@@ -164,6 +165,8 @@ void Session::enter(unsigned thread, TimePoint now) {
                   .compact = (welcome.capabilities & protocol::capability::compact) != 0,
                   .spectates = spectates,
                   .views = resolve_views(hello.views, welcome.schema)});
+  meter_.emplace(state_->clients,
+                 ClientRow{builder_->id(), client_, peer_, accepted->granted.subject, now});
   player_connection_.emplace(state_->player_queues, builder_->id(), std::move(accepted->granted),
                              Origin{address_, limits_.per_address});
   receive(accepted->unread, now);
@@ -232,6 +235,7 @@ void Session::queue_mailbox(Mailbox& mailbox, TimePoint now) {
     window_.sent(frames->size(), std::nullopt, now);
     bytes_to_read_ = bytes_queued_ += frames->size();
   }
+  parting_ = mailbox.goodbye.has_value();
   if (unsent_.empty() && mailbox.goodbye) {
     const protocol::Goodbye goodbye = *mailbox.goodbye;
     goodbye.reason == Reason::not_reading ? refuse(goodbye.reason, goodbye.detail, now)
@@ -240,7 +244,7 @@ void Session::queue_mailbox(Mailbox& mailbox, TimePoint now) {
 }
 
 void Session::queue_snapshot(TimePoint now) {
-  if (!builder_ || !player_connection_ || !builder_->has_news()) {
+  if (!builder_ || !player_connection_ || !meter_ || parting_ || !builder_->has_news()) {
     return;
   }
   const std::size_t budget = std::min(window_.budget(now), state_->feed.room());
@@ -258,6 +262,8 @@ void Session::queue_snapshot(TimePoint now) {
     return;
   }
   state_->feed.hold(batch_.bytes);
+  state_->traffic.add(thread_, batch_.blocks, state_->welcome.schema);
+  meter_->set_horizon(snapshot.tick - snapshot.lag);
   snapshot.input_lead = player_connection_->input_lead();
   snapshot.durable_tick = state_->durable_tick;
   snapshot.echo = window_.wants_echo(batch_.bytes, now);
@@ -309,6 +315,9 @@ void Session::sent(std::size_t bytes, TimePoint now) {
   if (state_) {
     state_->bytes_sent.fetch_add(bytes, std::memory_order_relaxed);
   }
+  if (meter_) {
+    meter_->add_sent(bytes);
+  }
   while (bytes != 0) {
     protocol::Bytes& frame = unsent_[first_unsent_];
     const std::size_t part = std::min(bytes, frame.size());
@@ -322,6 +331,9 @@ bool Session::check_deadlines(TimePoint now) {
   stop_borrowing();
   if (closed_at_) {
     return now - *closed_at_ < linger;
+  }
+  if (meter_) {
+    meter_->report(window_.round_trip(), state_->reader(thread_).progress().tick, now);
   }
   // While nothing is read, the client cannot finish a frame, and its echoes wait behind its
   // commands.
@@ -360,6 +372,7 @@ void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
   closed_at_ = now;
   accepted_.reset();
   player_connection_.reset();
+  meter_.reset();
   builder_.reset();
   unsent_.resize(std::min(unsent_.size(), first_unsent_ + 1));
   queue(protocol::encode(goodbye));

@@ -14,6 +14,7 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "exchange/server_state.hpp"
+#include "network/client_meter.hpp"
 #include "network/connection_handler.hpp"
 #include "network/limits.hpp"
 #include "network/send_window.hpp"
@@ -36,9 +37,10 @@ class Session final : public ConnectionHandler {
   /// Hears that a client may enter that world, and must see to it that `enter` is called.
   using OnAccepted = std::function<void(Session&, const std::shared_ptr<ServerState>&)>;
 
-  /// `address` is the same for peers that count as one. The verifier must outlive it.
+  /// `address` is the same for peers that count as one, and `peer` is for people. The verifier must
+  /// outlive it.
   Session(Finder find, OnAccepted on_accepted, const TokenVerifier& verifier, const Limits& limits,
-          TimePoint now, std::string address = {});
+          TimePoint now, std::string address = {}, std::string peer = {});
   /// For the one world, which must outlive it, on the first I/O thread. With no verifier, anyone
   /// may play.
   Session(ServerState& state, TimePoint now, const TokenVerifier* verifier = nullptr);
@@ -96,6 +98,7 @@ class Session final : public ConnectionHandler {
   const TokenVerifier* verifier_;
   Limits limits_;
   std::string address_;
+  std::string peer_;
   std::unique_ptr<Accepted> accepted_;
   // From when it has entered.
   std::shared_ptr<ServerState> state_;
@@ -108,6 +111,9 @@ class Session final : public ConnectionHandler {
   /// From the handshake to the goodbye.
   std::optional<SnapshotBuilder> builder_;
   std::optional<PlayerConnection> player_connection_;
+  std::optional<ClientMeter> meter_;
+  /// A goodbye waits for what is queued, and no further snapshot may put it off.
+  bool parting_ = false;
   SendWindow window_;
   /// The latest that came too soon after another, and when that stops being so.
   std::optional<protocol::SetViews> next_views_;

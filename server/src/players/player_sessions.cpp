@@ -241,4 +241,14 @@ std::vector<ClientId> PlayerSessions::services() const {
   return clients;
 }
 
+std::map<ClientId, Entity> PlayerSessions::members(ClientId first, ClientId last) const {
+  std::map<ClientId, Entity> found;
+  for (const auto& [entity, record] : records_) {
+    if (record.inbox && record.client >= first && record.client <= last) {
+      found[record.client] = entity;
+    }
+  }
+  return found;
+}
+
 }  // namespace orrery::server

@@ -40,6 +40,8 @@ class PlayerSessions {
   /// The connection of a player or a service, or 0.
   [[nodiscard]] ClientId client_of(Entity entity) const;
   [[nodiscard]] std::vector<ClientId> services() const;
+  /// The players and services whose connections are in this range, which includes both ends.
+  [[nodiscard]] std::map<ClientId, Entity> members(ClientId first, ClientId last) const;
   [[nodiscard]] std::size_t players() const { return records_.size() - services_; }
 
  private:

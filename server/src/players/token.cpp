@@ -174,4 +174,13 @@ TokenClaims TokenVerifier::check(std::string_view token, std::string_view world,
   return granted;
 }
 
+bool TokenVerifier::lets_in(std::string_view token, std::string_view world,
+                            std::chrono::system_clock::time_point now) const {
+  try {
+    return check(token, world, now).role != Role::none;
+  } catch (const protocol::ProtocolError&) {
+    return false;
+  }
+}
+
 }  // namespace orrery::server

@@ -43,6 +43,9 @@ struct TokenVerifier {
   /// Throws ProtocolError, with a reason that has nothing of the token in it.
   [[nodiscard]] TokenClaims check(std::string_view token, std::string_view world,
                                   std::chrono::system_clock::time_point now) const;
+  /// Whether `check` would pass.
+  [[nodiscard]] bool lets_in(std::string_view token, std::string_view world,
+                             std::chrono::system_clock::time_point now) const;
 };
 
 }  // namespace orrery::server

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "runtime/admin_routes.hpp"
 #include "runtime/host.hpp"
 
 namespace orrery::server {
+
+Admin::Admin(Host& host) : host_(&host), bandwidth_(host.state()) {}
 
 void Admin::serve() {
   const TimePoint started = Clock::now();
@@ -15,28 +18,59 @@ void Admin::serve() {
     if (!task) {
       return;
     }
-    if (task->request().path != "trace") {
-      answered_.emplace_back(task, answer(task->request(), *host_, *this));
+    if (task->request().path != "trace" && task->request().path != "bandwidth") {
+      answered_.emplace_back(task, answer(task->request(), *host_));
       continue;
     }
     try {
-      tracing_.start(task, host_->state().welcome.tick_rate);
+      start_measuring(task);
     } catch (const Refusal& refusal) {
       answered_.emplace_back(task, refusal.reply());
     }
   } while (!host_->stepping() && Clock::now() - started < time_per_turn);
 }
 
-bool Admin::reply(bool hold) {
-  if (hold) {
-    return tracing_.end_turn();
+void Admin::start_measuring(const std::shared_ptr<AdminTask>& task) {
+  if (task->request().method != "GET") {
+    throw Refusal(405, "use GET");
   }
-  const bool any = tracing_.end_turn() || !answered_.empty();
+  if (task->request().path == "trace") {
+    tracing_.start(task, host_->state().welcome.tick_rate);
+  } else {
+    check_parameters({}, task->request().parameters);
+    bandwidth_.start(task, Clock::now());
+  }
+}
+
+bool Admin::reply(bool hold) {
+  const bool traced = tracing_.end_turn();
+  const bool measured = bandwidth_.end_turn(Clock::now()) || traced;
+  if (hold) {
+    return measured;
+  }
+  const bool any = measured || !answered_.empty();
   for (auto& [task, reply] : answered_) {
     task->finish(std::move(reply));
   }
   answered_.clear();
   return any;
+}
+
+void Admin::abandon(const AdminReply& reply) {
+  for (const auto& [task, unsent] : std::exchange(answered_, {})) {
+    task->finish(reply);
+  }
+  while (const std::shared_ptr<AdminTask> task = host_->state().admin_queue.take()) {
+    task->finish(reply);
+  }
+  tracing_.finish(reply);
+  bandwidth_.finish(reply);
+}
+
+std::optional<std::uint64_t> Admin::recent_edit() const {
+  return last_edit_ && Clock::now() - last_edit_->second < edit_memory
+             ? std::optional(last_edit_->first)
+             : std::nullopt;
 }
 
 void Admin::add_tick(Clock::duration took) {

@@ -14,7 +14,6 @@
 namespace orrery::server {
 namespace {
 
-constexpr std::size_t max_elements_reported = 100;
 constexpr std::size_t utilisation_bins = 10;
 constexpr std::size_t max_archetypes_visited = 10'000;
 
@@ -27,6 +26,9 @@ Json describe_field(const detail::Leaf& leaf) {
   }
   if (std::isfinite(leaf.maximum)) {
     field["maximum"] = leaf.maximum;
+  }
+  if (leaf.type->kind == FieldKind::text) {
+    field["max_bytes"] = leaf.type->size;
   }
   if (!leaf.type->enumerators.empty()) {
     field["values"] = names_of(leaf.type->enumerators, &Enumerator::name);
@@ -83,9 +85,11 @@ Json describe_archetype(const detail::Registry& registry, const detail::Archetyp
 
 }  // namespace
 
-Page::Page(const QueryParameters& parameters) {
+Page::Page(const QueryParameters& parameters) : Page(parameters, World::max_entities) {}
+
+Page::Page(const QueryParameters& parameters, std::uint64_t max_from) {
   if (const auto found = parameters.find("from"); found != parameters.end()) {
-    from = whole_number(found->second, "from", 0, World::max_entities);
+    from = whole_number(found->second, "from", 0, max_from);
   }
   if (const auto found = parameters.find("limit"); found != parameters.end()) {
     limit = whole_number(found->second, "limit", 1, max_limit);
@@ -97,14 +101,19 @@ Json report_components(const World& world) {
   Json components = Json::array();
   for (detail::ComponentId id = 0; const ComponentType* type : registry.types()) {
     Json fields = Json::array();
-    std::ranges::transform(registry.leaves(id++), std::back_inserter(fields), describe_field);
-    components.push_back({{"name", type->name}, {"traits", traits_of(*type)}, {"fields", fields}});
+    std::ranges::transform(registry.leaves(id), std::back_inserter(fields), describe_field);
+    const Json defaults =
+        values_to_json(registry, id++, static_cast<const std::byte*>(type->default_value), 1);
+    components.push_back({{"name", type->name},
+                          {"traits", traits_of(*type)},
+                          {"fields", fields},
+                          {"defaults", defaults.front()}});
   }
   return components;
 }
 
 // A group is listed just before its first system.
-Json report_systems(const Schedule& schedule) {
+Json report_systems(const Schedule& schedule, const TickCosts::Figures& costs) {
   const auto definition_of = [&entries =
                                   schedule.module().contents().entries](const std::string& name) {
     const auto found = std::ranges::find(entries, name, &detail::SystemDefinition::name);
@@ -126,8 +135,15 @@ Json report_systems(const Schedule& schedule) {
     systems.back()["runs"] = system.runs;
     systems.back()["milliseconds"] =
         std::chrono::duration<double, std::milli>(system.last_run).count();
+    const auto [run, index, playback] = costs.systems.at(system.name);
+    systems.back()["per_tick"] = {
+        {"run", run.count()}, {"index", index.count()}, {"playback", playback.count()}};
   }
-  return {{"systems", systems}};
+  Json overheads = Json::array();
+  for (const auto& [name, time] : costs.overheads) {
+    overheads.push_back({{"name", name}, {"per_tick", time.count()}});
+  }
+  return {{"systems", systems}, {"overheads", overheads}, {"ticks", costs.ticks}};
 }
 
 Json report_archetypes(const World& world, const QueryParameters& parameters) {
@@ -144,14 +160,17 @@ Json report_archetypes(const World& world, const QueryParameters& parameters) {
   return {{"archetypes", archetypes}, {"next", index < all.size() ? Json(index) : Json()}};
 }
 
-Json report_entity(const World& world, Entity entity) {
+Json report_entity(const World& world, Entity entity, const QueryParameters& parameters) {
+  const Page page(parameters, UINT32_MAX);
   const detail::Location where = world.storage().entities().locate(entity);
   Json report{{"id", std::to_string(entity.id())}};
   for (const detail::Column& column : where.chunk->archetype->columns()) {
     const std::string name(column.type->name);
     const detail::Elements elements = where.elements(column.component);
-    const Json values = values_to_json(world.storage().registry(), column.component, elements.bytes,
-                                       std::min(elements.count, max_elements_reported));
+    const std::size_t first = column.type->buffer ? std::min(page.from, elements.count) : 0;
+    const Json values = values_to_json(world.storage().registry(), column.component,
+                                       elements.bytes + (first * column.type->size),
+                                       std::min(elements.count - first, page.limit));
     report[name] = column.type->buffer ? values : values.front();
     if (elements.count > values.size()) {
       report["lengths"][name] = elements.count;

@@ -1,14 +1,16 @@
 #include "runtime/admin_routes.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/format.h>
 
 #include <orrery/ecs/error.hpp>
+#include <orrery/server/player.hpp>
 
 #include "base/spelling.hpp"
+#include "codec/entity_label.hpp"
 #include "exchange/timeline.hpp"
+#include "runtime/admin_clients.hpp"
 #include "runtime/admin_reports.hpp"
 #include "runtime/host.hpp"
 
@@ -18,7 +20,6 @@ namespace {
 struct Call {
   const AdminRequest* request;
   Host* host;
-  const Admin* admin;
   /// The part of the path that the route's * stands for.
   std::string_view subject;
 
@@ -28,7 +29,7 @@ struct Call {
   [[nodiscard]] Json body() const { return parse_object(request->body); }
 
   [[nodiscard]] Entity entity() const {
-    const auto entity = std::bit_cast<Entity>(whole_number(subject, "an entity's id"));
+    const Entity entity = entity_named(subject);
     if (!world().alive(entity)) {
       throw Refusal(404, fmt::format("entity {} is not alive", subject));
     }
@@ -48,6 +49,7 @@ protocol::Answer submit(const Call& call, const Json& edit) {
   if (answer.outcome == protocol::Outcome::rejected) {
     throw Refusal(400, answer.reason);
   }
+  call.host->admin().note_edit(answer.tick);
   return answer;
 }
 
@@ -66,6 +68,28 @@ Json switch_system(const Call& call) {
   return {{"tick", submit(call, {{"system", call.subject}, {"enabled", enabled}}).tick}};
 }
 
+// A player that only lost its connection would resume.
+Json kick_client(const Call& call) {
+  constexpr std::size_t max_reason_bytes = sizeof(Kick::reason);
+  const ClientId client = whole_number(call.subject, "a client's id");
+  const Json reason = call.body().value("reason", Json("an admin has sent it away"));
+  const auto* text = reason.get_ptr<const std::string*>();
+  if (text == nullptr || text->size() > max_reason_bytes || text->find('\0') != std::string::npos) {
+    throw Refusal(400, fmt::format("reason must be text of at most {} bytes", max_reason_bytes));
+  }
+  if (!call.host->state().clients.has(client)) {
+    throw Refusal(404, fmt::format("client {} is not connected", client));
+  }
+  for (const auto& [own, entity] : call.host->sessions().members(client, client)) {
+    if (call.world().has<Player>(entity)) {
+      edit_entity(call, {{"update", entity.id()}, {"with", {{"Kick", {{"reason", reason}}}}}});
+    }
+  }
+  call.host->state().player_queues.post(
+      {Delivery{.client = client, .goodbye = {{protocol::Reason::kicked, *text}}}});
+  return {{"id", std::to_string(client)}};
+}
+
 Json set_paused(const Call& call, bool paused) {
   call.timeline() != nullptr ? call.timeline()->set_playing(!paused)
                              : call.host->set_paused(paused);
@@ -82,7 +106,7 @@ Json go_to(Timeline& timeline, std::uint64_t tick) {
 
 Json step_once(const Call& call) {
   if (call.timeline() != nullptr) {
-    return go_to(*call.timeline(), call.tick() + 1);
+    return go_to(*call.timeline(), call.timeline()->destination().value_or(call.tick()) + 1);
   }
   call.host->set_paused(true);
   call.host->owe_tick();
@@ -101,7 +125,7 @@ struct Route {
   std::string_view path;
   Json (*handle)(const Call&);
   /// Those that it takes, but for `world`.
-  std::array<std::string_view, 7> parameters{};
+  std::array<std::string_view, 8> parameters{};
 };
 
 // clang-format off
@@ -112,7 +136,7 @@ constexpr std::array routes{
     }},
     Route{"GET", "entities", [](const Call& call) {
       return search_entities(call.world(), call.request->parameters);
-    }, {"with", "without", "text", "archetype", "index", "from", "limit"}},
+    }, {"with", "without", "text", "archetype", "id", "index", "from", "limit"}},
     Route{"POST", "entities", [](const Call& call) {
       return edit_entity(call, {{"create", call.body()}});
     }},
@@ -120,8 +144,8 @@ constexpr std::array routes{
       return edit_entity(call, {{"copy", call.entity().id()}});
     }},
     Route{"GET", "entities/*", [](const Call& call) {
-      return report_entity(call.world(), call.entity());
-    }},
+      return report_entity(call.world(), call.entity(), call.request->parameters);
+    }, {"from", "limit"}},
     Route{"PATCH", "entities/*", [](const Call& call) {
       return edit_entity(call, {{"update", call.entity().id()}, {"with", call.body()}});
     }},
@@ -129,15 +153,19 @@ constexpr std::array routes{
       return edit_entity(call, {{"destroy", call.entity().id()}});
     }},
     Route{"GET", "systems", [](const Call& call) {
-      return report_systems(call.host->simulation().schedule());
+      return report_systems(call.host->simulation().schedule(), call.host->costs().per_tick());
     }},
     Route{"PATCH", "systems/*", switch_system},
     Route{"GET", "archetypes", [](const Call& call) {
       return report_archetypes(call.world(), call.request->parameters);
     }, {"from", "limit"}},
     Route{"GET", "ticks", [](const Call& call) -> Json {
-      return {{"tick", call.tick()}, {"milliseconds", call.admin->tick_times()}};
+      return {{"tick", call.tick()}, {"milliseconds", call.host->admin().tick_times()}};
     }},
+    Route{"GET", "clients", [](const Call& call) {
+      return report_clients(*call.host, call.request->parameters);
+    }, {"from", "limit"}},
+    Route{"POST", "clients/*/kick", kick_client},
     Route{"POST", "pause", [](const Call& call) { return set_paused(call, true); }},
     Route{"POST", "resume", [](const Call& call) { return set_paused(call, false); }},
     Route{"POST", "step", step_once},
@@ -158,22 +186,14 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
   return path.substr(star, path.size() - pattern.size() + 1);
 }
 
-void check_parameters(const Route& route, const QueryParameters& parameters) {
-  const std::span known(route.parameters.begin(), std::ranges::find(route.parameters, ""));
-  for (const auto& [name, value] : parameters) {
-    if (name != "world" && std::ranges::find(known, name) == known.end()) {
-      throw Refusal(400, unknown_name("parameter", name.substr(0, 100), known));
-    }
-  }
-}
-
-Json dispatch(const AdminRequest& request, Host& host, const Admin& admin) {
+Json dispatch(const AdminRequest& request, Host& host) {
   std::string methods;
   for (const Route& route : routes) {
     const auto subject = match(route.path, request.path);
     if (subject && route.method == request.method) {
-      check_parameters(route, request.parameters);
-      return route.handle({&request, &host, &admin, *subject});
+      check_parameters({route.parameters.begin(), std::ranges::find(route.parameters, "")},
+                       request.parameters);
+      return route.handle({&request, &host, *subject});
     }
     methods += subject ? fmt::format("{}{}", methods.empty() ? "" : " or ", route.method) : "";
   }
@@ -182,9 +202,17 @@ Json dispatch(const AdminRequest& request, Host& host, const Admin& admin) {
 
 }  // namespace
 
-AdminReply answer(const AdminRequest& request, Host& host, const Admin& admin) {
+void check_parameters(std::span<const std::string_view> known, const QueryParameters& parameters) {
+  for (const auto& [name, value] : parameters) {
+    if (name != "world" && std::ranges::find(known, name) == known.end()) {
+      throw Refusal(400, unknown_name("parameter", name.substr(0, 100), known));
+    }
+  }
+}
+
+AdminReply answer(const AdminRequest& request, Host& host) {
   try {
-    return {200, to_text(dispatch(request, host, admin))};
+    return {200, to_text(dispatch(request, host))};
   } catch (const Refusal& refusal) {
     return refusal.reply();
   } catch (const Error& error) {

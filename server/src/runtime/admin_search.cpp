@@ -1,11 +1,12 @@
 // Finds entities in the order of their indices, which stays put while rows move between pages.
 #include <algorithm>
-#include <cctype>
 #include <optional>
 #include <ranges>
 
 #include <orrery/ecs/world.hpp>
 
+#include "base/case_folding.hpp"
+#include "codec/entity_label.hpp"
 #include "codec/json_codec.hpp"
 #include "runtime/admin_reports.hpp"
 
@@ -18,11 +19,8 @@ constexpr std::size_t max_indices_visited = 32'768;
 constexpr std::size_t max_archetypes_counted = 10'000;
 constexpr std::size_t max_names = 32;
 constexpr std::size_t max_sought_bytes = 256;
-
-bool contains_ignoring_case(std::string_view text, std::string_view part) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return !std::ranges::search(text, part, {}, lower, lower).empty();
-}
+/// Folding text that is not ASCII takes far longer than looking at an entity does.
+constexpr std::size_t max_bytes_folded = 32'768;
 
 class Search {
  public:
@@ -39,9 +37,16 @@ class Search {
     if (text_.size() > max_sought_bytes) {
       throw Refusal(400, "text may have at most " + std::to_string(max_sought_bytes) + " bytes");
     }
+    text_ = fold_case(text_);
+    if (const auto found = parameters.find("id"); found != parameters.end()) {
+      entity_ = entity_named(found->second);
+    }
   }
 
   [[nodiscard]] bool seeks_text() const { return !text_.empty(); }
+  [[nodiscard]] const std::optional<Entity>& entity() const { return entity_; }
+  /// It has done as much as one request may.
+  [[nodiscard]] bool is_spent() const { return bytes_folded_ >= max_bytes_folded; }
 
   [[nodiscard]] bool admits(const Archetype& archetype) const {
     const auto has = [&](detail::ComponentId component) { return archetype.has(component); };
@@ -54,7 +59,7 @@ class Search {
     for (const auto& [component, leaf] : texts_of(*where.chunk->archetype)) {
       const auto* first = reinterpret_cast<const char*>(where.find(component) + leaf->offset);
       const std::string_view text(first, std::find(first, first + leaf->type->size, '\0'));
-      if (seeks_text() ? contains_ignoring_case(text, text_) : !text.empty()) {
+      if (seeks_text() ? has_sought_text(text) : !text.empty()) {
         return text;
       }
     }
@@ -63,6 +68,11 @@ class Search {
 
  private:
   using Texts = std::vector<std::pair<detail::ComponentId, const detail::Leaf*>>;
+
+  bool has_sought_text(std::string_view text) {
+    bytes_folded_ += is_ascii(text) ? 0 : text.size();
+    return fold_case(text).find(text_) != std::string::npos;
+  }
 
   [[nodiscard]] std::vector<detail::ComponentId> components_in(const QueryParameters& parameters,
                                                                const std::string& key) const {
@@ -95,7 +105,10 @@ class Search {
   std::vector<detail::ComponentId> with_;
   std::vector<detail::ComponentId> without_;
   std::optional<std::size_t> archetype_;
+  std::optional<Entity> entity_;
+  /// Folded.
   std::string text_;
+  std::size_t bytes_folded_ = 0;
   /// By archetype.
   std::map<std::size_t, Texts> texts_;
 };
@@ -131,6 +144,9 @@ Json search_entities(const World& world, const QueryParameters& parameters) {
   if (const auto only = parameters.find("index"); only != parameters.end()) {
     index = whole_number(only->second, "index", 0, UINT32_MAX);
     end = std::min(end, index + 1);
+  } else if (const std::optional<Entity>& sought = search.entity()) {
+    index = sought->index();
+    end = std::min(end, index + 1);
   } else if (!search.seeks_text() &&
              world.storage().archetypes().size() <= max_archetypes_counted) {
     result["total"] = count_matches(world, search);
@@ -138,10 +154,12 @@ Json search_entities(const World& world, const QueryParameters& parameters) {
   }
 
   Json& entities = result["entities"];
-  for (const std::size_t stop = std::min(end, index + max_indices_visited); index < stop; ++index) {
+  for (const std::size_t stop = std::min(end, index + max_indices_visited);
+       index < stop && !search.is_spent(); ++index) {
     const Entity entity = table.at(static_cast<std::uint32_t>(index));
     const detail::Location where = table.locate(entity);
-    if (where.chunk == nullptr || !search.admits(*where.chunk->archetype)) {
+    if (where.chunk == nullptr || search.entity().value_or(entity) != entity ||
+        !search.admits(*where.chunk->archetype)) {
       continue;
     }
     const std::string_view text = search.text_at(where);

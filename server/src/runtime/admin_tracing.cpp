@@ -42,9 +42,6 @@ std::string chrome_trace(const std::vector<detail::Trace::Span>& spans) {
 
 void Tracing::start(std::shared_ptr<AdminTask> task, unsigned tick_rate) {
   const AdminRequest& request = task->request();
-  if (request.method != "GET") {
-    throw Refusal(405, "use GET");
-  }
   if (task_) {
     throw Refusal(409, "another trace is being taken");
   }
@@ -60,8 +57,14 @@ bool Tracing::end_turn() {
   if (!task_ || --turns_left_ != 0) {
     return false;
   }
-  std::exchange(task_, nullptr)->finish({200, chrome_trace(trace_.take())});
+  finish({200, chrome_trace(trace_.take())});
   return true;
+}
+
+void Tracing::finish(AdminReply reply) {
+  if (task_) {
+    std::exchange(task_, nullptr)->finish(std::move(reply));
+  }
 }
 
 }  // namespace orrery::server

@@ -21,6 +21,8 @@ class Tracing {
   [[nodiscard]] detail::Trace* trace() { return task_ ? &trace_ : nullptr; }
   /// Call it after each turn, also while the world is paused. Returns true if it has answered.
   bool end_turn();
+  /// Gives this to the request that waits, if one does.
+  void finish(AdminReply reply);
 
  private:
   std::shared_ptr<AdminTask> task_;

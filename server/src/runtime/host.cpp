@@ -3,6 +3,8 @@
 #include <random>
 #include <utility>
 
+#include <orrery/ecs/detail/schedule_times.hpp>
+
 #include "base/log.hpp"
 #include "persistence/recorder.hpp"
 #include "simulation/entry_applier.hpp"
@@ -20,6 +22,12 @@ template <class Work>
 void traced(std::string_view name, const Work& work) {
   const Trace::Scope span(name);
   work();
+}
+
+template <class Work>
+void timed(TickCosts& costs, Chore chore, const Work& work) {
+  const detail::Stopwatch watch(costs.total_of(chore));
+  traced(chore_names.at(static_cast<std::size_t>(chore)), work);
 }
 
 std::uint64_t fresh_epoch() {
@@ -110,6 +118,7 @@ bool Host::rest() {
 void Host::note_tick(bool with_events) {
   state_.tick = simulation_->world().time().tick;
   state_.entities = simulation_->world().size();
+  costs_.end_tick();
   if (with_events) {
     dispatcher_.gather(state_.tick);
   }
@@ -134,22 +143,22 @@ bool Host::advance() {
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
   const Trace::Scope whole(Trace::Activity{admin_.trace(), "tick"});
-  traced("commands and input", [this] { sessions_.before_tick(); });
+  timed(costs_, Chore::input, [this] { sessions_.before_tick(); });
   traced("systems", [this] { simulation_->tick(); });
   const std::uint64_t tick = world.time().tick;
   dispatcher_.gather(tick);
   sessions_.after_tick(settled_tick());
-  traced("journal", [this] { commit(); });
+  timed(costs_, Chore::journal, [this] { commit(); });
   reporter_.add_warnings(simulation_->warnings());
 
   const bool publishes = tick % snapshot_interval_ == 0;
   const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
                                          world.settings().tick_rate;
   if (publishes) {
-    traced("snapshot", [&] { publisher_.publish(tick); });
+    timed(costs_, Chore::snapshot, [&] { publisher_.publish(tick); });
   }
   if (delivers) {
-    traced("events and answers", [this] { deliver(); });
+    timed(costs_, Chore::delivery, [this] { deliver(); });
   }
   const TimePoint now = Clock::now();
   state_.tick = tick;
@@ -208,6 +217,7 @@ void Host::commit() {
 
 void Host::measure(Clock::duration tick_time) {
   admin_.add_tick(tick_time);
+  costs_.end_tick();
   const World& world = simulation_->world();
   state_.meters.update([&](Readings& readings) {
     readings.add_tick(tick_time);

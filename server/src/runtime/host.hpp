@@ -10,6 +10,7 @@
 #include "runtime/admin.hpp"
 #include "runtime/reporter.hpp"
 #include "runtime/serve.hpp"
+#include "runtime/tick_costs.hpp"
 
 namespace orrery::server {
 
@@ -26,6 +27,9 @@ class Host {
   [[nodiscard]] const std::shared_ptr<ServerState>& shared_state() const { return shared_state_; }
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] PlayerSessions& sessions() { return sessions_; }
+  [[nodiscard]] const Publisher& publisher() const { return publisher_; }
+  [[nodiscard]] const TickCosts& costs() const { return costs_; }
+  [[nodiscard]] Admin& admin() { return admin_; }
 
   /// When the next tick is due.
   [[nodiscard]] TimePoint deadline() const { return clock_.deadline(); }
@@ -73,6 +77,7 @@ class Host {
   EventDispatcher dispatcher_;
   TickClock clock_;
   Reporter reporter_;
+  TickCosts costs_{*simulation_};
   Admin admin_{*this};
   std::uint64_t delivered_at_ = 0;
   std::uint64_t turns_at_rest_ = 0;

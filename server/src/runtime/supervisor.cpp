@@ -12,6 +12,12 @@
 #include "runtime/world_request.hpp"
 
 namespace orrery::server {
+namespace {
+
+/// For an admin whose edit may have ended the last world to learn why, before the server is gone.
+constexpr std::chrono::seconds time_to_ask_why{3};
+
+}  // namespace
 
 Supervisor::Supervisor(RunOptions options, WorldServices services)
     : options_(std::move(options)), services_(services) {
@@ -46,6 +52,9 @@ void Supervisor::look() {
   }
   services_.directory->ready = any_alive && !any_reopening;
   if (!any_alive) {
+    if (last_failed_after_edit_) {
+      std::this_thread::sleep_for(time_to_ask_why);
+    }
     std::rethrow_exception(last_failure_);
   }
 }
@@ -161,6 +170,7 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
   const bool may_pass = finished && ward.thread->may_pass();
   if (finished && ward.thread->failure()) {
     last_failure_ = ward.thread->failure();
+    last_failed_after_edit_ = ward.thread->failed_after_edit();
     note_failure(name, ward);
   }
   // What its players' leaving sent to the outbox would be lost with it.

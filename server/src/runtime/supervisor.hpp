@@ -55,6 +55,7 @@ class Supervisor {
   std::string first_;
   bool first_started_ = false;
   std::exception_ptr last_failure_;
+  bool last_failed_after_edit_ = false;
 };
 
 }  // namespace orrery::server

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <orrery/ecs/detail/system_failure.hpp>
+
+#include "exchange/world_refusal.hpp"
 #include "persistence/added_worlds.hpp"
 #include "persistence/durable_world.hpp"
 #include "runtime/host.hpp"
@@ -69,7 +72,7 @@ void WorldThread::live() {
                 (!started_ && dynamic_cast<const std::system_error*>(&error) != nullptr);
     const bool unopened = started_ ? may_pass_ && ending_ : options_.open.added;
     services_.directory->put({name_, WorldStatus::Stage::failed, nullptr, error.what(), unopened,
-                              unopened && may_pass_});
+                              unopened && may_pass_, context_});
   }
   finished_ = true;
 }
@@ -108,6 +111,29 @@ std::unique_ptr<DurableWorld> WorldThread::open(Log& log) const {
   }
 }
 
+void WorldThread::run(Host& host) {
+  try {
+    while (sleep_until(host.deadline())) {
+      host.set_held(services_.directory->held);
+      if (host.tick()) {
+        services_.network->wake(host.shared_state());
+      }
+    }
+  } catch (const std::exception& error) {
+    context_ = {.tick = host.simulation().world().time().tick,
+                .edit_tick = host.admin().recent_edit()};
+    if (const auto* thrown = dynamic_cast<const detail::SystemFailure*>(&error)) {
+      context_.system = thrown->system();
+    }
+    const WorldStatus failed{.name = name_,
+                             .stage = WorldStatus::Stage::failed,
+                             .problem = error.what(),
+                             .failure = context_};
+    host.admin().abandon(refusal_for(failed, Asker::admin).reply());
+    throw;
+  }
+}
+
 void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
   const World& world = simulation.world();
   Host host(simulation, *services_.application, options_.serve, log, recorder);
@@ -120,12 +146,7 @@ void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
   host.set_held(services_.directory->held);
   services_.directory->put({name_, WorldStatus::Stage::running, state});
   started_ = true;
-  while (sleep_until(host.deadline())) {
-    host.set_held(services_.directory->held);
-    if (host.tick()) {
-      services_.network->wake(state);
-    }
-  }
+  run(host);
   // The last checkpoint may take long, and must not pass for a world that is stuck.
   services_.directory->put({name_, WorldStatus::Stage::stopping});
   const bool ending = ending_;

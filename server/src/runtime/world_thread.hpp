@@ -17,6 +17,7 @@
 namespace orrery::server {
 
 class DurableWorld;
+class Host;
 class Recorder;
 
 /// What the worlds of a process have in common. It must outlive them.
@@ -50,6 +51,8 @@ class WorldThread {
   [[nodiscard]] std::exception_ptr failure() const { return failure_; }
   /// Once it has finished: whether that was the machine's fault, such as a full disk.
   [[nodiscard]] bool may_pass() const { return may_pass_; }
+  /// Once it has finished: whether it failed soon after an admin's edit.
+  [[nodiscard]] bool failed_after_edit() const { return context_.edit_tick.has_value(); }
   /// Once the first world has started: what it was saved with, if it is kept.
   [[nodiscard]] const std::optional<Setup>& setup() const { return setup_; }
 
@@ -58,6 +61,8 @@ class WorldThread {
   void load_and_serve(Log& log);
   [[nodiscard]] std::unique_ptr<DurableWorld> open(Log& log) const;
   void serve(Simulation& simulation, Recorder* recorder, Log& log);
+  /// Ticks until it is to stop. If the world fails, the admins who wait for an answer hear why.
+  void run(Host& host);
   /// Returns false if it is to stop.
   bool sleep_until(TimePoint deadline);
 
@@ -72,6 +77,7 @@ class WorldThread {
   std::atomic<bool> started_{false};
   std::atomic<bool> finished_{false};
   std::exception_ptr failure_;
+  FailureContext context_;
   bool may_pass_ = false;
   std::optional<Setup> setup_;
   std::thread thread_;

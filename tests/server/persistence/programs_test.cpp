@@ -186,6 +186,21 @@ TEST_F(DataDirectory, AViewerOfARecordingEndsUpAtTheTickThatIsSoughtForwardsOrBa
     EXPECT_THAT(post("seek", R"({"tick": )" + std::to_string(tick) + "}"), HasSubstr("200 OK"));
     expect_shown(tick);
   }
+  // As a slider is dragged out and back, with no wait between the seeks.
+  for (const std::uint64_t end : {0U, 299U, 0U, 140U}) {
+    for (const std::uint64_t tick :
+         {std::uint64_t{290}, std::uint64_t{20}, std::uint64_t{280}, end}) {
+      EXPECT_THAT(post("seek", R"({"tick": )" + std::to_string(tick) + "}"), HasSubstr("200 OK"));
+    }
+    nlohmann::json status;
+    await("the seek to end", [&] {
+      viewer.poll(milliseconds(0));
+      status = server.status();
+      return !status.at("replay").at("seeking").get<bool>();
+    });
+    EXPECT_EQ(status.at("tick"), end);
+    expect_shown(end);
+  }
   EXPECT_THROWS(client::Client(server.address(), "test", {.join = protocol::Fields{}}),
                 "recording");
 

@@ -124,6 +124,94 @@ TEST_F(AdminApi, ABufferIsReplacedByAnArrayAndPatchedByIndex) {
   EXPECT_EQ(long_one["lengths"]["Trick"], 1000);
 }
 
+TEST_F(AdminApi, ALongBufferIsReadInPages) {
+  std::vector<Trick> tricks(250);
+  for (int level = 0; Trick & trick : tricks) {
+    trick.level = level++;
+  }
+  const std::string pet = create(R"({"Pet": {"name": "Rex"}})");
+  world.add<Trick>(Entity(0, 1), tricks);
+  const Json last = ask("GET", pet, "", {{"from", "248"}});
+  EXPECT_EQ(last["Trick"], Json::parse(R"([{"level": 248}, {"level": 249}])"));
+  EXPECT_EQ(last["lengths"], Json::parse(R"({"Trick": 250})"));
+  EXPECT_EQ(last["Pet"]["name"], "Rex");
+  EXPECT_EQ(ask("GET", pet, "", {{"from", "9999"}})["Trick"], Json::array());
+  EXPECT_FALSE(ask("GET", pet, "", {{"limit", "250"}}).contains("lengths"));
+}
+
+TEST_F(AdminApi, TheSchemaHasTheDefaultsThatAnAddedComponentStartsFrom) {
+  const Json schema = ask("GET", "schema");
+  std::map<std::string, Json> components;
+  for (const Json& component : schema["components"]) {
+    components[component["name"]] = component;
+  }
+  const Json made = ask("GET", create(R"({"Pet": {}, "Trick": [{}], "Keeper": {}, "Scale": {}})"));
+  for (const char* name : {"Pet", "Keeper", "Scale"}) {
+    EXPECT_EQ(components[name]["defaults"], made[name]);
+  }
+  EXPECT_EQ(components["Pet"]["defaults"]["legs"], Json::array({2, 2}));
+  EXPECT_EQ(components["Trick"]["defaults"], Json::parse(R"({"level": 1})"));
+  EXPECT_EQ(components["Pet"]["fields"][0]["max_bytes"], 8);
+}
+
+TEST_F(AdminApi, AnIdOrALabelNamesOneEntityAndNeverItsSlotsNextTenant) {
+  const Entity dead = world.create(Pet{});
+  world.destroy(dead);
+  const Entity heir = world.create(Pet{});
+  ASSERT_EQ(heir, Entity(0, 2));
+  const std::string id = std::to_string(heir.id());
+  for (const std::string& name : {id, std::string("#0·2"), std::string("#0.2")}) {
+    const Json found = search({{"id", name}});
+    ASSERT_EQ(found["entities"].size(), 1U) << name;
+    EXPECT_EQ(found["entities"][0]["id"], id);
+    EXPECT_TRUE(found["next"].is_null());
+    ask("PATCH", "entities/" + name, R"({"Pet": {"friend_of": null}})");
+    ask("PATCH", "entities/" + name, R"({"Pet": {"friend_of": ")" + name + R"("}})");
+    EXPECT_EQ(world.get<Pet>(heir).friend_of, heir);
+  }
+  for (const char* name : {"4294967296", "#0", "#0·1", "#0·3", "0", "007", "#4294967295"}) {
+    EXPECT_EQ(search({{"id", name}}), Json::parse(R"({"entities": [], "next": null})")) << name;
+    EXPECT_EQ(send("GET", std::string("entities/") + name).status, 404) << name;
+  }
+  EXPECT_TRUE(search({{"id", id}, {"with", "Scale"}})["entities"].empty());
+  for (const char* name : {"", "#", "#·2", "#0·", "#0·0", "#-1", "#0·2·2", "#4294967296", "0·2"}) {
+    EXPECT_THAT(send("GET", "entities", "", {{"id", name}}).body, HasSubstr("a label such as"));
+    EXPECT_EQ(send("PATCH", "entities/" + id, to_text({{"Pet", {{"friend_of", name}}}})).status,
+              400);
+  }
+}
+
+TEST_F(AdminApi, TextIsFoundWhateverItsCaseOrTheEncodingOfItsAccents) {
+  for (const char* name : {"Éva", "Player 1", "Player 2", "007", "Maße", "ΟΔΟΣ", "Ё\xff", "Eva"}) {
+    world.create(Pet{.name = name});
+  }
+  for (const auto& [sought, name] :
+       std::vector<std::pair<std::string, std::string>>{{"éva", "Éva"},
+                                                        {"E\u0301VA", "Éva"},
+                                                        {"eva", "Eva"},
+                                                        {"player 1", "Player 1"},
+                                                        {"007", "007"},
+                                                        {"MASSE", "Maße"},
+                                                        {"οδος", "ΟΔΟΣ"},
+                                                        {"ё", "Ё\uFFFD"}}) {
+    const Json found = search({{"text", sought}})["entities"];
+    ASSERT_EQ(found.size(), 1U) << sought;
+    EXPECT_EQ(found[0]["text"], name);
+  }
+}
+
+TEST_F(AdminApi, ASearchFoldsABoundedAmountOfTextInOneRequest) {
+  world.create_many(10'000, Pet{.name = "ÉÉÉÉ"});
+  world.create(Pet{.name = "Éva"});
+  Json page = search({{"text", "éva"}});
+  EXPECT_EQ(page["next"], 4096);
+  while (!page["next"].is_null()) {
+    ASSERT_TRUE(page["entities"].empty());
+    page = search({{"text", "éva"}, {"from", page["next"].dump()}});
+  }
+  EXPECT_EQ(page["entities"].at(0)["text"], "Éva");
+}
+
 TEST_F(AdminApi, AnEditWithAnyMistakeChangesNothingAndIsNotJournalled) {
   create(R"({"Keeper": {}})");
   const std::string pet = create(R"({"Pet": {}, "Trick": []})");
@@ -185,7 +273,8 @@ TEST_F(AdminApi, SwitchingAGroupOffStopsItsSystems) {
   ask("PATCH", "systems/outings", R"({"enabled": false})");
   EXPECT_EQ(ask("GET", pet)["Position"]["x"], 1);
   Json systems = ask("GET", "systems")["systems"];
-  systems.back().erase("milliseconds");
+  EXPECT_EQ(systems.back().erase("milliseconds"), 1U);
+  EXPECT_EQ(systems.back().erase("per_tick"), 1U);
   EXPECT_EQ(systems, Json::parse(R"([
       {"name": "Simulation", "group": null, "is_group": true, "enabled": true},
       {"name": "outings", "group": "Simulation", "is_group": true, "enabled": false},
@@ -283,6 +372,21 @@ TEST_F(AdminApi, ARecordingCanBeSoughtInButNotEdited) {
   EXPECT_TRUE(timeline.playing());
   EXPECT_THAT(send("POST", "seek", R"({"tick": 11})").body, HasSubstr("ticks 0 to 10"));
   EXPECT_EQ(send("POST", "entities").status, 409);
+}
+
+TEST_F(AdminApi, ASeekLastsUntilTheWorldHasArrivedAndAStepGoesOnFromItsDestination) {
+  Timeline timeline(0, 10);
+  host.state().timeline = &timeline;
+  replaying = true;
+  ask("POST", "seek", R"({"tick": 5})");
+  EXPECT_EQ(timeline.take_seek(), 5U);
+  EXPECT_EQ(ask("POST", "step")["tick"], 6);
+  timeline.arrive();
+  EXPECT_EQ(timeline.destination(), 6U);
+  EXPECT_EQ(timeline.take_seek(), 6U);
+  EXPECT_EQ(timeline.take_seek(), std::nullopt);
+  timeline.arrive();
+  EXPECT_EQ(timeline.destination(), std::nullopt);
 }
 
 TEST_F(AdminApi, EditsAreRefusedWhileCommandsAre) {
