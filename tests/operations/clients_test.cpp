@@ -70,7 +70,7 @@ TEST(ClientList, ItsPagesReachTheClientsOfEveryIoThreadAndEachCanBeKicked) {
   const Site site({"--io-threads", "2", "--paused"});
   std::list<Client> clients;
   while (clients.size() < 70) {
-    clients.push_back(site.connect());
+    clients.emplace_back(client::Address::parse(site.address()), "test");
   }
   std::vector<Json> rows;
   std::set<std::uint64_t> threads;
@@ -124,7 +124,7 @@ TEST(Bandwidth, ItGoesToTheComponentsThatChangeInTheWorldThatIsAskedAbout) {
     await("the answer", [&] {
       client.poll(10ms);
       response += socket.read_available();
-      return response.ends_with("]}");
+      return response.ends_with("]}\n");
     });
     report = Reply(response).json();
     return !report["components"].empty() && report["components"][0]["name"] == "Position";
