@@ -36,7 +36,8 @@ using asio::ip::tcp;
 constexpr std::chrono::seconds http_tenure{1};
 // Clients past the limit are told so. Past this many more, they wait in the kernel's backlog.
 constexpr std::size_t max_refusals_in_progress = 256;
-constexpr int accepts_per_turn = 64;
+// Each may cost milliseconds of TLS, for which probes and other listeners wait.
+constexpr int accepts_per_turn = 8;
 // A world's clients stay together on one I/O thread until that has so many more than another.
 constexpr std::size_t worth_another_thread = 64;
 // Handshakes come in storms, and must give way to the ticks and the snapshots.

@@ -22,15 +22,18 @@ struct Load {
   double target;
   Flags bot_flags{};
   Flags server_flags{};
+  /// With none, all join at once.
+  int joins_per_second = 0;
 };
 
 /// A run ends early once it has dropped a tick.
-bool holds(const Load& load, int bots, bool quick, Series& runs) {
+bool holds(const Load& load, int bots, bool quick, Series& runs) try {
   Flags server_flags = LiveRun::heroes_of(quick ? 10'000 : 1'000'000);
   server_flags.insert(server_flags.end(), load.server_flags.begin(), load.server_flags.end());
   Flags bot_flags{"--view", "32"};
   bot_flags.insert(bot_flags.end(), load.bot_flags.begin(), load.bot_flags.end());
-  LiveRun run(server_flags, bots, quick ? 5 : 120, bot_flags);
+  LiveRun run(server_flags, bots, quick ? 5 : 120, bot_flags,
+              load.joins_per_second != 0 ? bots / load.joins_per_second : 0);
   const Totals before = run.totals();
   Totals after;
   do {
@@ -45,6 +48,9 @@ bool holds(const Load& load, int bots, bool quick, Series& runs) {
                        spent.bytes_sent / spent.seconds / bots / 1e3, crowd.interval_p50_ms,
                        crowd.interval_p99_ms, held ? 1.0 : 0.0});
   return held;
+} catch (const CrowdTurnedAway& refusal) {
+  fmt::print(stderr, "{} bots could not all join:\n{}", bots, refusal.what());
+  return false;
 }
 
 // It goes up or down by halves of its first count, until one holds and the next does not.
@@ -85,14 +91,15 @@ void capacity(Report& report) {
        std::vector<Load>{{"bots that all decode", 1000, 1000},
                          {"a twentieth decode", 2000, 2000, {"--decode", "0.05"}},
                          {"a twentieth decode, and a tenth play",
-                          2000,
+                          1000,
                           -1,
                           {"--decode", "0.05", "--script", "watcher:9", "--script", "hunter"}},
-                         {"a twentieth decode, with TLS",
-                          2000,
+                         {"a twentieth decode, with TLS, joining 50 a second",
+                          1000,
                           -1,
                           {"--decode", "0.05", "--tls-ca", certificate},
-                          {"--tls-cert", certificate, "--tls-key", key}}}) {
+                          {"--tls-cert", certificate, "--tls-key", key},
+                          50}}) {
     find_most_bots(load, report);
   }
 }

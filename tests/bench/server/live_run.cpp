@@ -70,14 +70,23 @@ Totals Totals::since(const Totals& earlier) const {
 }
 
 LiveRun::LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64_t settling_ticks,
-                 const std::vector<std::string>& bot_flags)
+                 const std::vector<std::string>& bot_flags, int ramp_seconds)
     : tls_(trust_in(scene_and_flags)), server_(std::move(scene_and_flags)) {
   if (bots != 0) {
-    std::vector<std::string> command{"orrery-bots",        server_.address(), "--count",
-                                     std::to_string(bots), "--duration",      "1000"};
+    std::vector<std::string> command{"orrery-bots", server_.address(),
+                                     "--stage",     fmt::format("{}:{}", ramp_seconds, bots),
+                                     "--stage",     fmt::format("1000:{}", bots)};
     command.insert(command.end(), bot_flags.begin(), bot_flags.end());
     crowd_.emplace(std::move(command));
-    crowd_->await_err(fmt::format("{0}/{0} connected", bots));
+    test::await("the bots to join", [&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      const std::string progress = crowd_->err();
+      if (progress.find(" failed") != std::string::npos ||
+          progress.find(" disconnects") != std::string::npos) {
+        throw CrowdTurnedAway(progress);
+      }
+      return progress.find(fmt::format("{0}/{0} connected", bots)) != std::string::npos;
+    });
   }
   const double settled_at = totals().ticks + static_cast<double>(settling_ticks);
   test::await("the world to settle", [&] {

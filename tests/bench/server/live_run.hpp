@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <optional>
+#include <stdexcept>
 
 #include <orrery/protocol/tls.hpp>
 
@@ -30,11 +31,16 @@ struct CrowdReport {
   bool content = false;
 };
 
+/// Some bots could not join, or were dropped before the last had.
+struct CrowdTurnedAway : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 class LiveRun {
  public:
-  /// It returns that many ticks after the last bot has joined.
+  /// The bots join evenly over the ramp. It returns that many ticks after the last has.
   LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64_t settling_ticks,
-          const std::vector<std::string>& bot_flags = {"--view", "32"});
+          const std::vector<std::string>& bot_flags = {"--view", "32"}, int ramp_seconds = 0);
 
   /// A tenth of the entities are heroes.
   static std::vector<std::string> heroes_of(int entities);
