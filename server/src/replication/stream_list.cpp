@@ -94,8 +94,10 @@ std::size_t StreamList::list(RegionIndex index) {
 void StreamList::finish() {
   const auto order = [](const Entry& entry) { return std::pair(entry.distance, entry.region); };
   std::ranges::sort(fresh_, {}, order);
-  const auto first_fresh = entries_.insert(entries_.end(), fresh_.begin(), fresh_.end());
-  std::ranges::inplace_merge(entries_, first_fresh, {}, order);
+  std::vector<Entry> merged;
+  merged.reserve(entries_.size() + fresh_.size());
+  std::ranges::merge(entries_, fresh_, std::back_inserter(merged), {}, order, order);
+  entries_ = std::move(merged);
   fresh_ = std::vector<Entry>();
 
   Subscription subscription;

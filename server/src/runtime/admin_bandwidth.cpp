@@ -14,7 +14,7 @@ Json describe_bandwidth(const protocol::Schema& schema, const std::vector<double
                         double sent, double seconds) {
   std::vector<std::size_t> order(bytes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t index) { return bytes[index]; });
+  std::ranges::sort(order, {}, [&](std::size_t index) { return std::pair(-bytes[index], index); });
   Json components = Json::array();
   double sum = 0;
   for (const std::size_t index : order) {
