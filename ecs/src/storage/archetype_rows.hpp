@@ -29,7 +29,8 @@ inline void carry(const Versions& from, Versions& to) {
 
 /// A chunk with no columns has no versions to take the address of.
 inline Versions* versions_at(Location where) {
-  return where.chunk->block_versions.data() + (where.row / block_rows * where.chunk->width);
+  return where.chunk->block_versions.data() +
+         (std::size_t{where.row} / block_rows * where.chunk->width);
 }
 
 /// For the components that both rows have.

@@ -49,12 +49,13 @@ void move_bytes(std::byte* to, const std::byte* from,
   // Two halves, which may overlap, cover any size from that of one to that of both.
   const auto in_halves = [&]<class Half>(Half /*zero*/) {
     const std::size_t second = size - sizeof(Half);
-    const std::array<Half, 4> halves{load<Half>(middle), load<Half>(middle + second),
-                                     load<Half>(last), load<Half>(last + second)};
-    std::memcpy(first, &halves[0], sizeof(Half));
-    std::memcpy(first + second, &halves[1], sizeof(Half));
-    std::memcpy(middle, &halves[2], sizeof(Half));
-    std::memcpy(middle + second, &halves[3], sizeof(Half));
+    const auto [middle_low, middle_high, last_low, last_high] =
+        std::array{load<Half>(middle), load<Half>(middle + second), load<Half>(last),
+                   load<Half>(last + second)};
+    std::memcpy(first, &middle_low, sizeof(Half));
+    std::memcpy(first + second, &middle_high, sizeof(Half));
+    std::memcpy(middle, &last_low, sizeof(Half));
+    std::memcpy(middle + second, &last_high, sizeof(Half));
   };
   if (size >= 8 && size <= 16) [[likely]] {
     in_halves(std::uint64_t{});

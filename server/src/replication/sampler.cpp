@@ -96,7 +96,9 @@ void Sampler::sample_marked(const Region& region, std::size_t component, SlotMar
   std::size_t count = 0;
   SlotMarks::each(bits, [&, slots = slots_.data(), values = values_.data()](Slot slot) {
     slots[count] = slot;
-    if ((values[count++] = std::exchange(offered[slot], nullptr)) == nullptr) {
+    const std::byte* value = std::exchange(offered[slot], nullptr);
+    values[count++] = value;
+    if (value == nullptr) {
       entities.prefetch(members[slot]);
     }
   });

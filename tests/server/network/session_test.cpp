@@ -280,7 +280,7 @@ TEST_F(ServerSession, ALargeBlockIsNeverCopied) {
 
 TEST_F(ServerSession, ItWaitsForItsIoThreadAndThenFollowsTheWorldFromThere) {
   const Entity entity = world.create(Count{});
-  Viewer& first = join();
+  const Viewer& first = join();
   world.set(entity, Count{1});
   step();
 

@@ -53,7 +53,7 @@ TEST_F(SparseWorld, ItGoesToAViewOfEverythingInOneStreamForEachTile) {
 
 TEST_F(SparseWorld, ASmallViewGetsOnlyItsCellsAndOthersNoticeNothing) {
   Viewer& whole = join();
-  Viewer& small = join({.views = {square(24, 8, 4)}});
+  const Viewer& small = join({.views = {square(24, 8, 4)}});
   EXPECT_EQ(small.client.replica().size(), 1U);
   EXPECT_TRUE(small.sees(entities[1]));
   EXPECT_THAT(whole.take_events(), IsEmpty());
@@ -136,7 +136,7 @@ class RationedWorld : public LargeWorlds {
 TEST_F(RationedWorld, TheKeyframeOfACrowdedCellComesInSlices) {
   world.create_many(40'000, at(1));
   publish();
-  Viewer& viewer = connect({}, {.on_snapshot = [](const client::Replica&) {}});
+  const Viewer& viewer = connect({}, {.on_snapshot = [](const client::Replica&) {}});
   for (std::size_t had = 0, snapshots = 0; had < 40'000 && snapshots < 30; ++snapshots) {
     step();
     const std::size_t has = viewer.client.replica().size();
