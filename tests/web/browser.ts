@@ -2,9 +2,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 
-import { type Browser, chromium, type Page } from 'playwright-core';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 
 import { PATIENCE_MS, until } from './server';
+
+/** In software, smooth edges make a frame several times slower. */
+export const JAGGED = '--webgl-antialiasing-mode=none';
 
 export async function launch(...flags: string[]): Promise<Browser> {
   const executablePath =
@@ -22,10 +25,12 @@ export async function withPage(
   url: string,
   body: (page: Page) => Promise<void>,
   viewport = { width: 1100, height: 640 },
+  options: BrowserContextOptions = {},
 ): Promise<void> {
-  const page = await browser.newPage({ viewport });
+  const context = await browser.newContext({ viewport, ...options });
+  const page = await context.newPage();
   const faults: string[] = [];
-  page.setDefaultTimeout(PATIENCE_MS);
+  context.setDefaultTimeout(PATIENCE_MS);
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => {
     // Tests stop servers and send bad edits on purpose.
@@ -40,7 +45,7 @@ export async function withPage(
     await body(page);
     assert.deepEqual(faults, []);
   } finally {
-    await page.close();
+    await context.close();
   }
 }
 

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { getPath } from '@orrery/client';
 import type { Page } from 'playwright-core';
 
-import { clickAt, coloured, drawn, launch, withPage } from './browser';
+import { clickAt, coloured, drawn, JAGGED, launch, withPage } from './browser';
 import { until, withServer } from './server';
 
 /** How many entities each has with a place, at the least. */
@@ -19,8 +19,6 @@ const SCENES = {
 };
 
 const SMALL = { width: 480, height: 320 };
-/** In software, smooth edges make a frame of 200,000 cubes several times slower. */
-const JAGGED = '--webgl-antialiasing-mode=none';
 
 test('every shipped scene is listed here', () => {
   const listing = execFileSync(`${process.env.ORRERY_BIN}/orrery-server`, ['scenes'], {

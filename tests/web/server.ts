@@ -1,13 +1,16 @@
 // Runs a server as a user would, on free ports of the loopback address.
 import assert from 'node:assert/strict';
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { Fields } from '@orrery/client';
 
 export const ADMIN_TOKEN = 'the-token-that-writes';
 export const READ_TOKEN = 'the-token-that-reads';
+export const TOKENS = { ORRERY_ADMIN_TOKEN: ADMIN_TOKEN, ORRERY_READ_TOKEN: READ_TOKEN };
 /** On a busy machine, drawing 200,000 cubes in software takes a good part of this. */
 export const PATIENCE_MS = 120_000;
 
@@ -31,10 +34,7 @@ export class Server {
 
   constructor(
     private readonly command: string[],
-    private readonly environment: Record<string, string> = {
-      ORRERY_ADMIN_TOKEN: ADMIN_TOKEN,
-      ORRERY_READ_TOKEN: READ_TOKEN,
-    },
+    private readonly environment: Record<string, string> = TOKENS,
   ) {}
 
   get url(): string {
@@ -70,6 +70,20 @@ export class Server {
     assert.equal(child.exitCode, 0, this.log);
   }
 
+  /** While it hangs, its connections stay open and it answers nothing. */
+  async hang(during: () => Promise<void>): Promise<void> {
+    this.process?.kill('SIGSTOP');
+    await during().finally(() => this.process?.kill('SIGCONT'));
+  }
+
+  /** Waits for it to end by itself, and gives its exit code. */
+  async exit(): Promise<number | null> {
+    const child = this.process;
+    await until('the server to exit', () => child?.exitCode !== null);
+    this.process = undefined;
+    return child?.exitCode ?? null;
+  }
+
   /** Ends it with no chance to save anything. */
   async crash(): Promise<void> {
     const child = this.process;
@@ -85,12 +99,20 @@ export class Server {
       body: body && JSON.stringify(body),
     });
     const text = await response.text();
-    assert.equal(response.status, 200, text);
+    assert.ok(response.ok, text);
     return JSON.parse(text) as T;
   }
 
   async tick(): Promise<number> {
     return (await this.ask<{ tick: number }>('GET', 'status')).tick;
+  }
+
+  async create(components: object): Promise<string> {
+    return (await this.ask<{ id: string }>('POST', 'entities', components)).id;
+  }
+
+  async entity(id: string): Promise<Record<string, Fields | undefined>> {
+    return this.ask('GET', `entities/${id}`);
   }
 
   /** The ids of the first few entities that a search finds. */
@@ -111,4 +133,20 @@ export async function withServer(
   } finally {
     await own.stop();
   }
+}
+
+export async function withFolder(body: (folder: string) => Promise<void>): Promise<void> {
+  const folder = mkdtempSync(`${tmpdir()}/orrery-`);
+  await body(folder).finally(() => rmSync(folder, { recursive: true }));
+}
+
+/** Makes a certificate for the loopback address, and gives its file and its key's. */
+export function makeCertificate(folder: string): [cert: string, key: string] {
+  const [cert, key] = [`${folder}/cert`, `${folder}/key`];
+  const flags = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test';
+  const name = ['-addext', 'subjectAltName=IP:127.0.0.1'];
+  execFileSync('openssl', [...flags.split(' '), ...name, '-out', cert, '-keyout', key], {
+    stdio: 'ignore',
+  });
+  return [cert, key];
 }

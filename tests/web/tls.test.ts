@@ -1,29 +1,23 @@
 // The package in Node, against a server that uses TLS.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import type { Socket } from 'node:net';
-import { tmpdir } from 'node:os';
 import { test } from 'node:test';
 
 import { Client } from '@orrery/client';
 import { tls } from '@orrery/client/node';
 
-import { type Server, withServer } from './server';
+import { makeCertificate, type Server, withFolder, withServer } from './server';
 
-async function withTls(body: (server: Server, ca: string) => Promise<void>): Promise<void> {
-  const folder = mkdtempSync(`${tmpdir()}/orrery-`);
-  const [cert, key] = [`${folder}/cert`, `${folder}/key`];
-  const flags = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test';
-  const name = ['-addext', 'subjectAltName=IP:127.0.0.1'];
-  execFileSync('openssl', [...flags.split(' '), ...name, '-out', cert, '-keyout', key], {
-    stdio: 'ignore',
+function withTls(body: (server: Server, ca: string) => Promise<void>): Promise<void> {
+  return withFolder((folder) => {
+    const [cert, key] = makeCertificate(folder);
+    return withServer(['test-game-server', 'run', '--tls-cert', cert, '--tls-key', key], (server) =>
+      body(server, readFileSync(cert, 'utf8')),
+    );
   });
-  await withServer(['test-game-server', 'run', '--tls-cert', cert, '--tls-key', key], (server) =>
-    body(server, readFileSync(cert, 'utf8')),
-  ).finally(() => rmSync(folder, { recursive: true }));
 }
 
 test('it plays through a certificate that it trusts, and refuses one that it does not', () =>

@@ -1,45 +1,24 @@
 // The viewer in a browser, used as a person would use it.
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { test } from 'node:test';
 
 import type { Fields } from '@orrery/client';
 import type { Page } from 'playwright-core';
 
-import { clickAt, drawn, launch, withPage } from './browser';
-import { ADMIN_TOKEN, READ_TOKEN, type Server, until, withServer } from './server';
-
-const CUBE = ['hello-cube', '--set', 'degrees_per_second=0'];
-const HEROES = ['heroes', '--set', 'heroes=3', '--set', 'targets=20'];
+import { clickAt, drawn } from './browser';
+import { CUBE, enter, HEROES, pageTest, press, selection, visit } from './page';
+import { ADMIN_TOKEN, READ_TOKEN, type Server, until, withFolder, withServer } from './server';
 
 function viewerTest(
   name: string,
-  scene: string[],
+  command: string[],
   fragment: string,
   body: (page: Page, server: Server) => Promise<void>,
 ): void {
-  test(name, () =>
-    withServer(['orrery-server', 'run', ...scene], async (server) => {
-      const browser = await launch();
-      await withPage(browser, `${server.url}#${fragment}`, async (page) => {
-        await drawn(page, 2);
-        await body(page, server);
-      }).finally(() => browser.close());
-    }),
-  );
-}
-
-const press = (page: Page, name: string): Promise<void> =>
-  page.getByRole('button', { name, exact: true }).click();
-const entityOf = (server: Server, id: string): Promise<Record<string, Fields | undefined>> =>
-  server.ask('GET', `entities/${id}`);
-const selection = (page: Page): Promise<string> =>
-  page.evaluate(() => String(window.orrery.selected));
-
-async function enter(page: Page, label: string, text: string): Promise<void> {
-  await page.getByLabel(label, { exact: true }).fill(text);
-  await page.keyboard.press('Enter');
+  pageTest(name, command, `#${fragment}`, async (page, server) => {
+    await drawn(page, 2);
+    await body(page, server);
+  });
 }
 
 /** The large cube of `hello-cube` is at the origin. */
@@ -58,7 +37,7 @@ viewerTest(
     await enter(page, 'Position.z', '-2.5');
     await until(
       'the server to have it',
-      async () => (await entityOf(server, cube)).Position?.z === -2.5,
+      async () => (await server.entity(cube)).Position?.z === -2.5,
     );
     await until('the page to have it', () =>
       page.evaluate(() => (window.orrery.report.selected?.Position as Fields).z === -2.5),
@@ -67,7 +46,8 @@ viewerTest(
     await page.getByRole('alert').getByText('Appearance.size must be at least 0').waitFor();
 
     await page.getByLabel('Add a component').selectOption('Scale');
-    await page.getByLabel('Scale.x').waitFor();
+    await press(page, 'Add Scale');
+    await page.getByLabel('Scale.x', { exact: true }).waitFor();
     await press(page, 'Remove RotationSpeed');
     await until('RotationSpeed to go', async () =>
       (await server.find('with=Scale&without=RotationSpeed')).includes(cube),
@@ -82,6 +62,7 @@ viewerTest(
   async (page, server) => {
     await press(page, 'Create an entity');
     await page.getByLabel('Add a component').selectOption('Name');
+    await press(page, 'Add Name');
     const made = await selection(page);
     await enter(page, 'Name.name', '<img src=x onerror=alert(1)>');
     await press(page, 'Close');
@@ -106,6 +87,9 @@ viewerTest(
     const firstSystem = async (): Promise<Systems['systems'][number]> =>
       (await server.ask<Systems>('GET', 'systems')).systems.filter(({ is_group }) => !is_group)[0];
     await page.getByRole('tab', { name: 'Performance' }).click();
+    await page.getByLabel('Bandwidth').getByText('Position').waitFor();
+    await press(page, 'To this page');
+    await page.getByText('received so far').waitFor();
     await page.getByLabel('Bandwidth').getByText('Position').waitFor();
     await page.getByRole('tab', { name: 'Archetypes' }).click();
     await page.getByRole('button', { name: /^20 entities/ }).click();
@@ -152,7 +136,7 @@ viewerTest('a player steers its hero and places a target', HEROES, '', async (pa
   await enter(page, 'name', 'Ada');
   await page.getByText('You', { exact: true }).waitFor();
   const [hero] = await server.find('with=Hero&text=Ada');
-  const position = async (): Promise<Fields> => (await entityOf(server, hero)).Position ?? {};
+  const position = async (): Promise<Fields> => (await server.entity(hero)).Position ?? {};
   const start = await position();
   await page.keyboard.down('d');
   await until('it to go right', async () => Number((await position()).x) > Number(start.x) + 1);
@@ -161,7 +145,7 @@ viewerTest('a player steers its hero and places a target', HEROES, '', async (pa
 
   await page.keyboard.down('Shift');
   await page.mouse.click(200, 200);
-  await until('the command', async () => (await entityOf(server, hero)).Player?.last_command === 1);
+  await until('the command', async () => (await server.entity(hero)).Player?.last_command === 1);
   await press(page, 'Leave');
   await until('it to be gone', async () => (await server.find('with=Player')).length === 0);
   await page.getByRole('status').getByText('Live').waitFor();
@@ -169,7 +153,7 @@ viewerTest('a player steers its hero and places a target', HEROES, '', async (pa
 
 viewerTest(
   'the camera decides what is sent',
-  ['heroes', '--set', 'heroes=0', '--set', 'targets=500', '--set', 'side=300'],
+  [...HEROES.slice(0, 3), '--set', 'heroes=0', '--set', 'targets=500', '--set', 'side=300'],
   '',
   async (page) => {
     const size = (): Promise<number> => page.evaluate(() => window.orrery.report.size);
@@ -221,8 +205,6 @@ viewerTest(
 );
 
 test('a recording is scrubbed back and forth, and played', async () => {
-  const folder = mkdtempSync(`${tmpdir()}/orrery-`);
-  const browser = await launch();
   let made = 0;
   const scrub = async (page: Page, server: Server): Promise<void> => {
     const shows = (tick: number): Promise<boolean> =>
@@ -242,7 +224,7 @@ test('a recording is scrubbed back and forth, and played', async () => {
     const { replay } = await server.ask<{ replay: { last_tick: number } }>('GET', 'status');
     await until('the end', () => shows(replay.last_tick));
   };
-  try {
+  await withFolder(async (folder) => {
     await withServer(
       ['orrery-server', 'run', 'hello-cube', '--data-dir', folder],
       async (server) => {
@@ -255,10 +237,7 @@ test('a recording is scrubbed back and forth, and played', async () => {
       },
     );
     await withServer(['orrery-server', 'replay', folder, '--serve'], (server) =>
-      withPage(browser, `${server.url}#admin=${ADMIN_TOKEN}`, (page) => scrub(page, server)),
+      visit(`${server.url}#admin=${ADMIN_TOKEN}`, (page) => scrub(page, server)),
     );
-  } finally {
-    await browser.close();
-    rmSync(folder, { recursive: true });
-  }
+  });
 });

@@ -16,6 +16,8 @@ export interface ClientOptions extends SessionOptions {
   onState?(state: ConnectionState, error?: ProtocolError): void;
   /** Each connection starts with this, and with a new, empty replica. */
   onWelcome?(welcome: Welcome): void;
+  /** The server has admitted the player, on this connection, and given it a new `resumeToken`. */
+  onAdmitted?(player: Player): void;
   onSnapshot?(replica: Replica, changes: Changes): void;
   onEvent?(event: GameEvent): void;
 }
@@ -32,11 +34,13 @@ const ENDS_MEMBER: ReasonName[] = ['Unauthorised', 'Refused', 'Kicked', 'Replace
 const ENDS_CLIENT: ReasonName[] = [
   'Unauthorised',
   'NoWorld',
+  'Kicked',
   'WrongVersion',
   'Malformed',
   'TooLarge',
 ];
 const MAX_SERVICE_NAME = 64;
+const MAX_RESUME_TOKEN = 256;
 const PING_MS = 1000;
 const MAX_SILENT_PINGS = 15;
 const FIRST_WAIT_MS = 100;
@@ -102,6 +106,15 @@ export class Client {
     return this.become((settled) => new Player(payload, () => this.nextTick(), settled));
   }
 
+  /** Takes over the player that has this `resumeToken`, as after a reload of the page. */
+  resume(token: string): Promise<Player> {
+    return this.become((settled) => {
+      if (token.length === 0 || token.length > MAX_RESUME_TOKEN)
+        throw new RangeError(`a resume token has 1 to ${MAX_RESUME_TOKEN} characters`);
+      return new Player({}, () => this.nextTick(), settled, token);
+    });
+  }
+
   /**
    * Asks to be the service of this name, which needs a token. Unless it was given views, it then
    * sees only what has no position. If the server ends the service, the client closes.
@@ -164,7 +177,10 @@ export class Client {
         this.member?.note(snapshot);
         this.options.onSnapshot?.(replica, changes);
       },
-      admitted: (admitted) => this.member?.admit(admitted, send),
+      admitted: (admitted) => {
+        this.member?.admit(admitted, send);
+        if (this.player) this.options.onAdmitted?.(this.player);
+      },
       answered: (answer) => this.member?.answer(answer),
       heard: (event) => this.options.onEvent?.(event),
     };

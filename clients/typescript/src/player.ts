@@ -10,7 +10,6 @@ export class Player extends Member {
   /** @internal It has asked to leave. */
   leaving = false;
 
-  private resume = '';
   private seen = 0;
   private confirmedInput = 0;
   private lastInput = 0;
@@ -21,8 +20,14 @@ export class Player extends Member {
     private readonly payload: Fields,
     private readonly nextTick: () => number,
     settled: (error?: Error) => void,
+    private resume = '',
   ) {
     super(LIMITS, settled);
+  }
+
+  /** The secret that `Client.resume` takes. Each admission makes a new one, and ends the last. */
+  get resumeToken(): string {
+    return this.resume;
   }
 
   /** Settles with the server's answer, also across a lost connection. A rejection is an answer. */

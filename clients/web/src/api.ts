@@ -2,6 +2,8 @@
 import type { Fields } from '@orrery/client';
 
 export interface Status {
+  world: string;
+  scene: string;
   tick: number;
   tick_rate: number;
   dropped_ticks: number;
@@ -9,7 +11,9 @@ export interface Status {
   clients: number;
   bytes_sent: number;
   paused: boolean;
-  replay?: { first_tick: number; last_tick: number };
+  /** Since the world's thread last finished a turn. */
+  silent_seconds: number;
+  replay?: { first_tick: number; last_tick: number; seeking: boolean };
 }
 
 export interface FieldInfo {
@@ -17,6 +21,7 @@ export interface FieldInfo {
   kind: string;
   minimum?: number;
   maximum?: number;
+  max_bytes?: number;
   values?: string[];
 }
 
@@ -24,6 +29,8 @@ export interface ComponentInfo {
   name: string;
   traits: string[];
   fields: FieldInfo[];
+  /** For a buffer, those of one element. */
+  defaults?: Fields;
 }
 
 export interface Schema {
@@ -42,8 +49,56 @@ export interface SystemInfo {
   group: string | null;
   is_group: boolean;
   enabled: boolean;
-  runs?: number;
-  milliseconds?: number;
+  /** Mean milliseconds. A group has none. */
+  per_tick?: { run: number; index: number; playback: number };
+}
+
+export interface SystemsReport {
+  /** How many the means are taken over. */
+  ticks: number;
+  systems: SystemInfo[];
+  overheads: { name: string; per_tick: number }[];
+}
+
+/** Metres. A side with no bound is null. */
+export type Rectangle = Record<'min_x' | 'min_z' | 'max_x' | 'max_z', number | null>;
+
+export interface ClientInfo {
+  id: string;
+  name: string;
+  address: string;
+  subject?: string | null;
+  role: string;
+  entity?: string | null;
+  seconds: number;
+  round_trip_milliseconds: number | null;
+  bytes_per_second: number;
+  lag_ticks: number | null;
+  views: Rectangle[];
+}
+
+export interface BandwidthReport {
+  bytes_per_second: number;
+  other_bytes_per_second: number;
+  components: { name: string; bytes_per_second: number }[];
+}
+
+export interface WorldInfo {
+  name: string;
+  state: string;
+  scene?: string;
+  clients?: number;
+}
+
+/** Why a world does not run. */
+export interface Outage {
+  world_state: 'missing' | 'loading' | 'stopping' | 'failed';
+  failure?: {
+    message: string;
+    system: string | null;
+    tick: number | null;
+    edit_tick: number | null;
+  };
 }
 
 export interface ArchetypeInfo {
@@ -62,6 +117,7 @@ export class ApiError extends Error {
     message: string,
     /** 0 if there was no answer. */
     readonly status: number,
+    readonly outage?: Outage,
   ) {
     super(message);
   }
@@ -75,25 +131,48 @@ function keepDigits(_: string, value: unknown, context?: { source?: string }): u
     : value;
 }
 
+const digitsAsText = (_: string, value: unknown): unknown =>
+  typeof value === 'bigint' ? String(value) : value;
+
+export const toJson = (value: unknown): string => JSON.stringify(value, digitsAsText);
+
+/** The server gives up on a request after 5 s, so one that takes twice that has no server. */
+const TIMEOUT_MS = 10_000;
+
 export class Api {
+  /** Hears of each answer that says that the world does not run. */
+  onOutage = (outage: Outage): void => void outage;
+
   constructor(
     public token: string,
     private readonly world: string,
   ) {}
 
-  async request<T>(method: string, path: string, body?: object): Promise<T> {
+  async request<T>(method: string, path: string, body?: object, token = this.token): Promise<T> {
     const url = new URL(`api/${path}`, location.href);
     if (this.world) url.searchParams.set('world', this.world);
-    const response = await fetch(url, {
-      method,
-      headers: this.token ? { Authorization: `Bearer ${this.token}` } : {},
-      body: body && JSON.stringify(body),
-    }).catch(() => Promise.reject(new ApiError('the server does not answer', 0)));
-    const text = await response.text();
-    const json = response.headers.get('Content-Type') === 'application/json';
-    const answer = (json ? JSON.parse(text, keepDigits) : { error: text }) as T & { error: string };
-    if (!response.ok) throw new ApiError(answer.error, response.status);
-    return answer;
+    let response: Response;
+    let answer: T & { error: string } & Partial<Outage>;
+    try {
+      response = await fetch(url, {
+        method,
+        headers: token ? { Authorization: `Bearer ${token}` } : {},
+        body: body && toJson(body),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      const text = await response.text();
+      const json = response.headers.get('Content-Type') === 'application/json';
+      // What is not JSON comes from a proxy, which may send a whole page.
+      const error = `the answer was ${response.status} ${response.statusText}`;
+      answer = (json ? JSON.parse(text, keepDigits) : { error }) as typeof answer;
+      if (response.ok && json) return answer;
+    } catch {
+      throw new ApiError('the server does not answer', 0);
+    }
+    const { error, world_state, failure } = answer;
+    const outage = world_state && { world_state, failure };
+    if (outage) this.onOutage(outage);
+    throw new ApiError(error, response.status, outage);
   }
 
   async get<T>(path: string): Promise<T> {

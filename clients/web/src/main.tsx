@@ -4,9 +4,12 @@ import './style.css';
 import { render } from 'preact';
 
 import { Api } from './api';
+import { Editor } from './editor';
+import { bindShortcuts } from './keyboard';
 import { Stage } from './scene/stage';
 import { takeSettings } from './settings';
 import { App } from './ui/app';
+import { ignoreRepeatedPresses } from './ui/presses';
 import { Viewer } from './viewer';
 
 declare global {
@@ -18,9 +21,10 @@ declare global {
 
 function start(root: HTMLElement, canvas: HTMLCanvasElement): void {
   const settings = takeSettings();
-  addEventListener('hashchange', () => location.reload());
+  const api = new Api(settings.admin, settings.world);
+  let viewer: Viewer;
   try {
-    window.orrery = new Viewer(new Stage(canvas), canvas, settings);
+    window.orrery = viewer = new Viewer(new Stage(canvas), api, settings);
   } catch (error) {
     render(
       <p class="fatal">The viewer needs WebGL 2, and could not start: {String(error)}</p>,
@@ -28,7 +32,19 @@ function start(root: HTMLElement, canvas: HTMLCanvasElement): void {
     );
     return;
   }
-  render(<App viewer={window.orrery} api={new Api(settings.admin, settings.world)} />, root);
+  const editor = new Editor(api, viewer);
+  viewer.notify(settings.complaint);
+  // A restarted server prints an address with a new token, and opening that must not end a game.
+  addEventListener('hashchange', () => {
+    const { admin, token, world, complaint } = takeSettings();
+    if (world !== settings.world) return location.reload();
+    api.token = admin;
+    if (token !== viewer.token) viewer.connect(token);
+    viewer.notify(complaint);
+  });
+  bindShortcuts(viewer, () => void editor.undo());
+  ignoreRepeatedPresses(root);
+  render(<App viewer={viewer} api={api} editor={editor} world={settings.world} />, root);
 }
 
 const canvas = document.body.appendChild(document.createElement('canvas'));

@@ -1,11 +1,13 @@
 // What the page and its worker say to each other. The worker has the connection and the replica,
 // so that neither a large snapshot nor a slow frame holds up the other side.
-import type { ConnectionState, Fields, View, Welcome } from '@orrery/client';
+import type { ConnectionState, Fields, ProtocolError, View, Welcome } from '@orrery/client';
 
 import type { Picture } from './instances';
 
 export interface Greeting {
   address: string;
+  /** What the server's list of clients calls this page. */
+  name: string;
   token: string;
   world: string;
   /** The page's `performance.timeOrigin`. Glides are timed by the page's clock. */
@@ -18,7 +20,10 @@ export type Order =
   | { kind: 'next'; spare: Picture }
   | { kind: 'look'; serial: number; views: View[] }
   | { kind: 'select'; id?: bigint }
+  /** Starts afresh, with this join token. */
+  | { kind: 'connect'; token: string }
   | { kind: 'join'; payload: Fields }
+  | { kind: 'resume'; token: string }
   | { kind: 'input'; inputs: Record<string, Fields> }
   | { kind: 'command'; name: string; fields: Fields }
   | { kind: 'leave' };
@@ -27,7 +32,9 @@ export type Order =
 export interface Report {
   state: ConnectionState;
   /** Why the last connection ended. */
-  trouble: string;
+  trouble?: { reason: ProtocolError['reason']; message: string };
+  /** It is connected, but the server has not answered its last pings. */
+  silent: boolean;
   tick: number;
   /** How many entities the replica has. */
   size: number;
@@ -41,17 +48,19 @@ export interface Report {
   /** The selected entity's line of a dump. */
   selected?: Fields;
   /** Its id is 0 until it is admitted. */
-  player?: { id: bigint; entity?: Fields };
+  player?: { id: bigint; leaving: boolean; entity?: Fields };
 }
 
 export type News =
   /** Only one is on its way at a time, so a page that is held up never has a backlog. */
   | { kind: 'report'; report: Report; welcome?: Welcome; picture: Picture; movingUntil: number }
-  | { kind: 'notice'; text: string };
+  | { kind: 'notice'; text: string }
+  /** The secret that gets the player back, and whether it still does. */
+  | { kind: 'resumeToken'; token: string; valid: boolean };
 
 export const NO_REPORT: Report = {
   state: 'connecting',
-  trouble: '',
+  silent: false,
   tick: 0,
   size: 0,
   desyncs: 0,

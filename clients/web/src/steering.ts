@@ -1,18 +1,9 @@
-// Turns the keyboard into a player's input. It works with any world whose input has an x and a z.
+// Turns the keyboard and the touch stick into a player's input. It works with any world whose input
+// has an x and a z.
 import type { Fields, Struct, Welcome } from '@orrery/client';
 
+import { DIRECTIONS, isForControl } from './keyboard';
 import type { Rig } from './scene/rig';
-
-const DIRECTIONS: Record<string, [number, number] | undefined> = {
-  KeyW: [0, 1],
-  ArrowUp: [0, 1],
-  KeyS: [0, -1],
-  ArrowDown: [0, -1],
-  KeyA: [-1, 0],
-  ArrowLeft: [-1, 0],
-  KeyD: [1, 0],
-  ArrowRight: [1, 0],
-};
 
 /** The first struct of that use with the fields x and z. */
 export function groundStruct(welcome: Welcome | undefined, use: Struct['use']): Struct | undefined {
@@ -23,40 +14,41 @@ export function groundStruct(welcome: Welcome | undefined, use: Struct['use']): 
   );
 }
 
-export function isTyping({ target }: KeyboardEvent): boolean {
-  return target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
-}
+/** Sends input once a tick, until it is stopped. */
+export class Steering {
+  /** On the screen, with y up, and no longer than 1. */
+  stick = [0, 0];
+  private readonly held = new Set<string>();
+  private readonly listening = new AbortController();
+  private readonly timer: ReturnType<typeof setInterval>;
 
-/** Sends input until the function that it returns is called. */
-export function steer(
-  welcome: Welcome,
-  rig: Rig,
-  send: (inputs: Record<string, Fields>) => void,
-): () => void {
-  const struct = groundStruct(welcome, 'input');
-  const held = new Set<string>();
-  const listening = new AbortController();
-  const { signal } = listening;
-  addEventListener(
-    'keydown',
-    (event) => {
-      if (DIRECTIONS[event.code] && !isTyping(event) && !event.ctrlKey && !event.metaKey)
-        held.add(event.code);
-    },
-    { signal },
-  );
-  addEventListener('keyup', (event) => held.delete(event.code), { signal });
-  addEventListener('blur', () => held.clear(), { signal });
+  constructor(
+    input: Struct,
+    tickRate: number,
+    rig: Rig,
+    send: (inputs: Record<string, Fields>) => void,
+  ) {
+    const { signal } = this.listening;
+    addEventListener('keydown', (event) => this.press(event), { signal });
+    addEventListener('keyup', (event) => this.held.delete(event.code), { signal });
+    addEventListener('blur', () => this.held.clear(), { signal });
+    this.timer = setInterval(() => {
+      const [x, y] = this.stick.map((tilt, axis) =>
+        [...this.held].reduce((sum, key) => sum + (DIRECTIONS[key]?.[axis] ?? 0), tilt),
+      );
+      const length = Math.max(1, Math.hypot(x, y));
+      send({ [input.name]: rig.toGround(x / length, y / length) });
+    }, 1000 / tickRate);
+  }
 
-  const timer = setInterval(() => {
-    const [x, y] = [0, 1].map((axis) =>
-      [...held].reduce((sum, key) => sum + (DIRECTIONS[key]?.[axis] ?? 0), 0),
-    );
-    const length = Math.hypot(x, y) || 1;
-    if (struct) send({ [struct.name]: rig.toGround(x / length, y / length) });
-  }, 1000 / welcome.tickRate);
-  return () => {
-    listening.abort();
-    clearInterval(timer);
-  };
+  stop(): void {
+    this.listening.abort();
+    clearInterval(this.timer);
+  }
+
+  private press(event: KeyboardEvent): void {
+    if (!DIRECTIONS[event.code] || isForControl(event) || event.ctrlKey || event.metaKey) return;
+    this.held.add(event.code);
+    event.preventDefault();
+  }
 }

@@ -1,4 +1,4 @@
-// How many bytes a second this page has received, in all and for each component.
+// Bytes a second by component: a history of such rates, and those that this page has received.
 import type { Welcome } from '@orrery/client';
 
 import type { Report } from './messages';
@@ -6,11 +6,31 @@ import type { Report } from './messages';
 export const TRAFFIC_SAMPLES = 60;
 export const TRAFFIC_INTERVAL_MS = 500;
 /** Headers, and entities that come and go. No component can have this name. */
-const OVERHEAD = 'ids and headers';
+export const OVERHEAD = 'ids and headers';
+
+export class RateHistory {
+  /** Oldest first. A name comes in with its first rate above 0. */
+  readonly series = new Map<string, number[]>();
+
+  constructor(private readonly length: number) {}
+
+  /** Its place in the order in which the names came in. */
+  rankOf(name: string): number {
+    return [...this.series.keys()].indexOf(name);
+  }
+
+  add(rates: Map<string, number>): void {
+    for (const [name, rate] of rates) {
+      if (rate > 0 && !this.series.has(name))
+        this.series.set(name, new Array<number>(this.length).fill(0));
+    }
+    for (const [name, values] of this.series)
+      this.series.set(name, [...values.slice(1), Math.max(0, rates.get(name) ?? 0)]);
+  }
+}
 
 export class Traffic {
-  /** Oldest first. */
-  readonly series = new Map<string, number[]>();
+  readonly history = new RateHistory(TRAFFIC_SAMPLES);
   total = 0;
   private last?: { welcome: Welcome; at: number; bytes: number[] };
 
@@ -25,10 +45,8 @@ export class Traffic {
       (count, index) => (1000 * (count - last.bytes[index])) / (now - last.at),
     );
     this.total = rates.reduce((sum, rate) => sum + rate);
-    rates.forEach((rate, index) => {
-      const name = welcome.components.at(index)?.name ?? OVERHEAD;
-      const series = this.series.get(name) ?? new Array<number>(TRAFFIC_SAMPLES).fill(0);
-      this.series.set(name, [...series.slice(1), Math.max(0, rate)]);
-    });
+    this.history.add(
+      new Map(rates.map((rate, index) => [welcome.components.at(index)?.name ?? OVERHEAD, rate])),
+    );
   }
 }

@@ -1,47 +1,69 @@
 // The page's state: it joins the worker to the 3D view. The panels read it, and call it to act.
-import type { Fields, Welcome } from '@orrery/client';
+import type { Extent, Fields, Welcome } from '@orrery/client';
 
+import type { Api, Rectangle } from './api';
 import { buffersOf } from './instances';
 import { type Greeting, type News, NO_REPORT, type Order } from './messages';
+import { SavedPlayer } from './saved_player';
+import { Director } from './scene/director';
 import type { Stage } from './scene/stage';
-import type { Settings } from './settings';
-import { groundStruct, steer } from './steering';
+import { remember, type Settings } from './settings';
+import { groundStruct, Steering } from './steering';
 import { Traffic, TRAFFIC_INTERVAL_MS } from './traffic';
 
 const VIEW_INTERVAL_MS = 200;
 const NOTICE_MS = 6000;
-const SURVEY_PATIENCE_MS = 10_000;
 const CLICK_PIXELS = 4;
+const PLAYING_RANGE = 24;
 /** With this many entities in view it asks for every 2nd snapshot, and then for every 4th. */
 const TIER_THRESHOLDS = [40_000, 150_000];
 
+/** Nothing if a side has no bound. */
+export function extentOf({ min_x, min_z, max_x, max_z }: Rectangle): Extent | undefined {
+  if (min_x === null || min_z === null || max_x === null || max_z === null) return undefined;
+  return { minX: min_x, minZ: min_z, maxX: max_x, maxZ: max_z };
+}
+
 export class Viewer {
   readonly worker = new Worker('worker.js', { type: 'module' });
+  /** Its last letters tell this page from others in the list of clients. */
+  readonly name = `web viewer ${Math.random().toString(36).slice(2, 6)}`;
+  readonly director: Director;
+  /** The join token. */
+  token: string;
   /** Of the present connection, or of the last. */
   welcome?: Welcome;
   report = NO_REPORT;
   readonly traffic = new Traffic();
-  notice = '';
+  notice?: { text: string; kind: 'error' | 'info' };
   selected?: bigint;
+  /** While there is a player that takes it. */
+  steering?: Steering;
+  /** A plain click sends the command, for those who have no Shift key. */
+  commanding = false;
+  /** Once the world's name is known. */
+  savedPlayer?: SavedPlayer;
   /** Called when the panels should be drawn again. */
   onChange = (): void => {};
 
-  private survey?: 'ground' | 'frame';
-  private surveyBy = 0;
+  private world = '';
+  private paused = false;
   private viewSent = '';
   private viewSerial = 0;
   private tier = 0;
   private tierChosenAt = 0;
   private noticeTimer?: ReturnType<typeof setTimeout>;
-  private stopSteering?: () => void;
 
   constructor(
     readonly stage: Stage,
-    canvas: HTMLCanvasElement,
+    private readonly api: Api,
     { token, world }: Settings,
   ) {
     const { timeOrigin } = performance;
-    const greeting: Greeting = { address: location.href, token, world, timeOrigin };
+    const { name } = this;
+    const greeting: Greeting = { address: location.href, name, token, world, timeOrigin };
+    this.token = token;
+    this.director = new Director(stage);
     this.worker.postMessage(greeting);
     this.worker.onmessage = ({ data }: MessageEvent<News>) => this.hear(data);
     this.worker.onerror = ({ message }) =>
@@ -51,11 +73,10 @@ export class Viewer {
       () => this.traffic.sample(this.welcome, this.report, performance.now()),
       TRAFFIC_INTERVAL_MS,
     );
-    stage.rig.controls.addEventListener('start', () => (this.survey &&= 'ground'));
 
     let pressed: MouseEvent | undefined;
-    canvas.addEventListener('pointerdown', (event) => (pressed = event));
-    canvas.addEventListener('click', (event) => {
+    stage.canvas.addEventListener('pointerdown', (event) => (pressed = event));
+    stage.canvas.addEventListener('click', (event) => {
       if (pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) <= CLICK_PIXELS)
         this.click(event);
     });
@@ -66,44 +87,89 @@ export class Viewer {
     return this.report.inStepWith === this.viewSerial;
   }
 
+  /** The entity of this page's player. */
+  get own(): bigint | undefined {
+    return this.report.player?.id || undefined;
+  }
+
+  /** Takes what only `/api/status` says. Once it knows the world, it gets this tab's player back. */
+  noteStatus(world: string, paused: boolean): void {
+    this.paused = paused;
+    if (world === this.world) return;
+    this.world = world;
+    this.savedPlayer = new SavedPlayer(world);
+    this.resume(this.savedPlayer.own);
+  }
+
+  /** Connects afresh, with a new join token or the same. */
+  connect(token = this.token): void {
+    if (this.token && !token) this.savedPlayer?.forget(this.savedPlayer.own);
+    remember('token', (this.token = token));
+    this.order({ kind: 'connect', token });
+    this.resume(this.savedPlayer?.own ?? '');
+  }
+
   select(id: bigint | undefined): void {
     this.selected = id;
     this.order({ kind: 'select', id });
     this.onChange();
   }
 
+  /** It also lets go of what the camera follows. A player's camera goes back to the player. */
+  deselect(): void {
+    if (this.director.following !== this.own) this.follow(this.own);
+    this.select(undefined);
+  }
+
   /** With no id, the camera is let go. */
   follow(id: bigint | undefined): void {
-    this.stage.following = id;
-    if (id !== undefined) this.stage.closeIn(id);
+    this.director.follow(id, id === this.own ? PLAYING_RANGE : undefined);
     this.onChange();
+  }
+
+  /** Follows the selection, or else the player, or lets go if it does so already. */
+  toggleFollow(): void {
+    const id = this.selected ?? this.own;
+    this.follow(this.director.following === id ? undefined : id);
   }
 
   setTopDown(topDown: boolean): void {
     this.stage.rig.setTopDown(topDown);
+    this.director.refit();
     this.onChange();
   }
 
-  frameAll(): void {
-    this.follow(undefined);
-    if (this.welcome) this.stage.frameExtent(this.welcome.extent);
-    this.survey = 'frame';
-    this.surveyBy = performance.now() + SURVEY_PATIENCE_MS;
+  /** The world may have grown or moved since the page connected, so it asks where that is now. */
+  async frameAll(): Promise<void> {
+    const ask = async (token: string): Promise<Extent | undefined> => {
+      type Answer = { extent: Rectangle | null };
+      const { extent } = await this.api.request<Answer>('GET', 'extent', undefined, token);
+      return extent ? extentOf(extent) : undefined;
+    };
+    const extent = await ask(this.api.token || this.token)
+      .catch(() => ask(this.token))
+      .catch(() => this.welcome?.extent);
+    this.director.frameAll(extent);
     this.sendView();
+    this.onChange();
   }
 
   join(payload: Fields): void {
     this.order({ kind: 'join', payload });
   }
 
+  resume(token: string): void {
+    if (token) this.order({ kind: 'resume', token });
+  }
+
   leave(): void {
     this.order({ kind: 'leave' });
   }
 
-  notify(notice: string): void {
-    this.notice = notice;
+  notify(text: string, kind: 'error' | 'info' = 'error'): void {
+    this.notice = text ? { text, kind } : undefined;
     clearTimeout(this.noticeTimer);
-    if (notice) this.noticeTimer = setTimeout(() => this.notify(''), NOTICE_MS);
+    if (text) this.noticeTimer = setTimeout(() => this.notify(''), NOTICE_MS);
     this.onChange();
   }
 
@@ -113,21 +179,22 @@ export class Viewer {
 
   private hear(news: News): void {
     if (news.kind === 'notice') return this.notify(news.text);
+    if (news.kind === 'resumeToken')
+      return news.valid ? this.savedPlayer?.keep(news.token) : this.savedPlayer?.forget(news.token);
     const spare = this.stage.show(news.picture, news.movingUntil);
     this.order({ kind: 'next', spare }, buffersOf(spare));
 
-    const last = this.report;
-    const { state, player, selected } = (this.report = news.report);
+    const [last, lastOwn] = [this.report, this.own];
+    const { state, player, selected, size } = (this.report = news.report);
     if (news.welcome) this.greet(news.welcome);
-    if ((player?.id ?? 0n) !== (last.player?.id ?? 0n)) this.play(player?.id);
-    if (state !== last.state || selected?.id !== last.selected?.id) this.onChange();
-
-    // A slow page may never have all of a large world at one tick.
-    const ready = this.inStep || performance.now() > this.surveyBy;
-    if (this.survey && ready && this.report.size > 0 && this.stage.crowd.size > 0) {
-      this.stage.survey(this.survey === 'frame');
-      this.survey = undefined;
-    }
+    if (this.own !== lastOwn) this.play(lastOwn);
+    if (size > 0) this.director.notePicture(this.inStep);
+    if (
+      state !== last.state ||
+      selected?.id !== last.selected?.id ||
+      player?.leaving !== last.player?.leaving
+    )
+      this.onChange();
   }
 
   /** The camera stays where it is across a restart of the same scene. */
@@ -135,20 +202,23 @@ export class Viewer {
     const known = this.welcome?.scene === welcome.scene;
     this.welcome = welcome;
     if (known) return;
-    document.title = `${welcome.scene} · Orrery`;
     this.select(undefined);
-    this.frameAll();
+    this.director.frameAll(welcome.extent);
+    this.sendView();
   }
 
-  /** With no id, it stops. */
-  private play(id: bigint | undefined): void {
-    const { rig } = this.stage;
-    this.stopSteering?.();
-    this.stopSteering = undefined;
-    if (!id || !this.welcome) return this.follow(undefined);
-    this.stopSteering = steer(this.welcome, rig, (inputs) => this.order({ kind: 'input', inputs }));
-    rig.lookAt(rig.controls.target, Math.min(rig.range, 24));
-    this.follow(id);
+  private play(lastOwn: bigint | undefined): void {
+    const { own, welcome } = this;
+    const input = groundStruct(welcome, 'input');
+    this.steering?.stop();
+    this.steering = undefined;
+    this.commanding = false;
+    if (own && welcome && input) {
+      this.steering = new Steering(input, welcome.tickRate, this.stage.rig, (inputs) =>
+        this.order({ kind: 'input', inputs }),
+      );
+    }
+    if (own || this.director.following === lastOwn) this.follow(own);
   }
 
   /** A change fetches everything again, so it leaves a fifth of slack, and waits out a pause. */
@@ -165,9 +235,9 @@ export class Viewer {
     this.chooseTier();
     const views = [{ ...this.stage.rig.view(welcome.maxView), tier: this.tier }];
     // The camera can only go to what the page has, so the server is asked to keep these in view.
-    const followed = [...new Set([this.selected, this.stage.following, report.player?.id])].filter(
-      (id) => !!id,
-    );
+    const followed = [
+      ...new Set([this.selected, this.director.following, report.player?.id]),
+    ].filter((id) => !!id);
     const key = JSON.stringify([views, followed.map(String)]);
     if (key === this.viewSent) return;
     this.viewSent = key;
@@ -177,9 +247,13 @@ export class Viewer {
 
   private click(event: MouseEvent): void {
     const command = groundStruct(this.welcome, 'command');
-    if (!event.shiftKey || !this.report.player || !command)
-      return this.select(this.stage.pick(event));
+    if (!(event.shiftKey || this.commanding) || !this.own || !command) {
+      // The first click of two may have closed a panel, and the second was not meant for the world.
+      if (event.detail <= 1) this.select(this.stage.pick(event));
+      return;
+    }
     const { x, z } = this.stage.groundAt(event);
     this.order({ kind: 'command', name: command.name, fields: { x, z } });
+    if (this.paused) this.notify(`${command.name} waits until the world resumes.`, 'info');
   }
 }

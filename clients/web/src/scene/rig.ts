@@ -22,11 +22,27 @@ const HEADING = 0.5;
 const SIGHT = 4;
 /** A view's edges are whole multiples of this many metres, so that a small move changes nothing. */
 const VIEW_GRAIN = 8;
+/** What is framed fills this share of the opening. */
+const FILL = 0.9;
+const LEAST_FRAMED_METRES = 5;
+
+/** The part of the canvas that no panel covers, in shares of its width and height. */
+export interface Opening {
+  /** Of its centre, from the top left. */
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export const WHOLE_CANVAS: Opening = { x: 0.5, y: 0.5, width: 1, height: 1 };
 
 export class Rig {
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
   readonly controls: OrbitControls;
   topDown = false;
+  /** The focus is drawn in the middle of this. */
+  opening = WHOLE_CANVAS;
 
   constructor(canvas: HTMLCanvasElement) {
     this.camera.position.setFromSphericalCoords(30, TILT, HEADING);
@@ -61,14 +77,47 @@ export class Rig {
     this.stand(offset);
   }
 
+  /** Stands as near as it can with every corner inside the opening. */
   frame(bounds: Box3): void {
-    const size = bounds.getSize(new Vector3());
-    const across = Math.max(5, size.x, size.y, size.z) / Math.min(1, this.camera.aspect);
-    this.lookAt(bounds.getCenter(new Vector3()), 1.75 * across);
+    const { camera, opening } = this;
+    const centre = bounds.getCenter(new Vector3());
+    const half = bounds.getSize(new Vector3()).divideScalar(2);
+    half.max(new Vector3(LEAST_FRAMED_METRES / 2, 0, LEAST_FRAMED_METRES / 2));
+    const slope = FILL * Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
+    const toCamera = camera.quaternion.clone().invert();
+    let range = 0;
+    for (let corner = 0; corner < 8; corner++) {
+      const signs = new Vector3(corner & 1 || -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1);
+      const { x, y, z } = signs.multiply(half).applyQuaternion(toCamera);
+      const across = Math.abs(x) / (camera.aspect * opening.width);
+      range = Math.max(range, z + Math.max(across, Math.abs(y) / opening.height) / slope);
+    }
+    this.lookAt(centre, range);
+  }
+
+  /** Slides over the ground by shares of its range, in the screen's directions with y up. */
+  pan(x: number, y: number): void {
+    const step = this.toGround(x * this.range, y * this.range);
+    this.lookAt(new Vector3(step.x, 0, step.z).add(this.controls.target));
+  }
+
+  /** Takes radians. From the top down it does nothing. */
+  orbit(turn: number, tilt: number): void {
+    const { controls } = this;
+    if (this.topDown) return;
+    const [polar, azimuth] = [controls.getPolarAngle(), controls.getAzimuthalAngle()];
+    this.stand(new Spherical(this.range, polar + tilt, azimuth + turn));
+  }
+
+  zoom(factor: number): void {
+    this.lookAt(this.controls.target, this.range * factor);
   }
 
   /** Call it before drawing. */
   settle(): void {
+    const { aspect } = this.camera;
+    const { x, y } = this.opening;
+    this.camera.setViewOffset(aspect, 1, (0.5 - x) * aspect, 0.5 - y, aspect, 1);
     this.camera.near = this.range / 100;
     this.camera.far = this.range * 12;
     this.camera.updateProjectionMatrix();

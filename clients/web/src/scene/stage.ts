@@ -1,16 +1,13 @@
-// The 3D view: it draws the crowd, follows an entity, and puts labels on a few.
-import type { Extent } from '@orrery/client';
-import { Box3, Color, type Ray, Scene, Vector3, WebGLRenderer } from 'three';
+// The 3D view: it draws the crowd, and puts labels on a few.
+import { type Box3, Color, type Ray, Scene, Vector3, WebGLRenderer } from 'three';
 
 import type { Picture } from '../instances';
 import { Crowd } from './crowd';
 import { createGround } from './ground';
+import { type Outline, Outlines } from './outlines';
 import { Pacer } from './pacer';
 import { Rig } from './rig';
 import { BACKDROP, uniforms } from './shapes';
-
-/** At first it asks for no more than this many metres, however large the world. */
-const MAX_FIRST_SIDE = 400;
 
 const seconds = (): number => performance.now() / 1000;
 
@@ -18,8 +15,9 @@ export class Stage {
   readonly rig: Rig;
   readonly crowd = new Crowd();
   readonly pacer: Pacer;
-  /** The entity that the camera keeps to. */
-  following?: bigint;
+  readonly outlines = new Outlines();
+  /** Called before each frame, to move the camera. */
+  aim = (now: number): void => void now;
 
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
@@ -27,10 +25,10 @@ export class Stage {
   private movingUntil = 0;
 
   /** Throws if the browser has no WebGL 2. */
-  constructor(private readonly canvas: HTMLCanvasElement) {
+  constructor(readonly canvas: HTMLCanvasElement) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
     this.scene.background = new Color(BACKDROP);
-    this.scene.add(createGround(), this.crowd.object);
+    this.scene.add(createGround(), this.crowd.object, this.outlines.object);
     this.pacer = new Pacer(this.renderer.getContext() as WebGL2RenderingContext, () => this.draw());
     this.rig = new Rig(canvas);
     this.rig.controls.addEventListener('change', () => this.pacer.request());
@@ -46,31 +44,24 @@ export class Stage {
     return this.crowd.show(picture);
   }
 
-  frameExtent({ minX, minZ, maxX, maxZ }: Extent): void {
-    const size = new Vector3(maxX - minX, 0, maxZ - minZ).clampScalar(0, MAX_FIRST_SIDE);
-    this.rig.frame(
-      new Box3().setFromCenterAndSize(
-        new Vector3(minX + maxX, 0, minZ + maxZ).divideScalar(2),
-        size,
-      ),
-    );
-  }
-
-  /** Lays the ground under what it has, and perhaps brings all of that into sight. */
-  survey(frame: boolean): void {
-    const { bounds, ground } = this.crowd.measure(seconds());
-    uniforms.ground.value = ground;
-    if (frame && !bounds.isEmpty()) this.rig.frame(bounds);
+  outline(outlines: Outline[]): void {
+    this.outlines.show(outlines);
     this.pacer.request();
   }
 
-  /** Returns false if the entity is not drawn. */
-  closeIn(id: bigint): boolean {
+  /** Lays the ground under what it has, and returns a box around that. */
+  survey(): Box3 {
+    const { bounds, ground } = this.crowd.measure(seconds());
+    this.outlines.object.position.y = uniforms.ground.value = ground;
+    this.pacer.request();
+    return bounds;
+  }
+
+  /** Where the entity is drawn, if it is. */
+  locate(id: bigint, now = seconds()): { point: Vector3; radius: number } | undefined {
     const point = new Vector3();
-    const radius = this.crowd.locate(id, seconds(), point);
-    if (radius !== undefined)
-      this.rig.lookAt(point, Math.min(this.rig.range, Math.max(18, 12 * radius)));
-    return radius !== undefined;
+    const radius = this.crowd.locate(id, now, point);
+    return radius === undefined ? undefined : { point, radius };
   }
 
   /**
@@ -98,7 +89,8 @@ export class Stage {
     );
   }
 
-  private fit(): void {
+  /** Makes the camera and the drawing buffer fit the canvas. */
+  fit(): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const ratio = Math.min(2, devicePixelRatio);
     if (
@@ -114,14 +106,8 @@ export class Stage {
 
   private draw(): boolean {
     const now = seconds();
-    const point = new Vector3();
     this.fit();
-    if (
-      this.following !== undefined &&
-      this.crowd.locate(this.following, now, point) !== undefined
-    ) {
-      this.rig.lookAt(point);
-    }
+    this.aim(now);
     this.rig.settle();
     uniforms.now.value = now;
     uniforms.range.value = this.rig.range;

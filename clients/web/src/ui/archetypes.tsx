@@ -1,16 +1,17 @@
 // The archetypes, largest first, and how full their chunks are.
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 
 import type { Api, ArchetypeInfo } from '../api';
 import { Histogram } from './charts';
-import { leavesOf, show } from './fields';
 import { bytes, count, plural } from './format';
-import { usePage, usePoll } from './hooks';
+import { useHover, usePage, usePoll, useSteadyRows } from './hooks';
+import { leavesOf, show } from './values';
 import { Chips, Figure, Meter } from './widgets';
 
 const REFRESH_MS = 1000;
 const MAX_FETCHED = 5000;
-const MAX_SHOWN = 100;
+const SHOWN_AT_A_TIME = 100;
 const BINS = 10;
 
 async function fetchArchetypes(api: Api): Promise<ArchetypeInfo[]> {
@@ -37,8 +38,12 @@ function describeShared({ shared }: ArchetypeInfo): string {
 }
 
 export function Archetypes({ browse }: { browse: (archetype: number) => void }): JSX.Element {
-  const { api, schema, revision } = usePage();
-  const all = usePoll('archetypes', revision, REFRESH_MS, () => fetchArchetypes(api)).value ?? [];
+  const { api, schema, editor } = usePage();
+  const ask = (): Promise<ArchetypeInfo[]> => fetchArchetypes(api);
+  const all = usePoll('archetypes', editor.revision, REFRESH_MS, ask).value ?? [];
+  const [shown, setShown] = useState(SHOWN_AT_A_TIME);
+  const [hovered, hover] = useHover();
+  const rows = useSteadyRows(all, ({ index }) => String(index), hovered);
   const sum = (of: (archetype: ArchetypeInfo) => number): number =>
     all.reduce((total, archetype) => total + of(archetype), 0);
   const isTag = (name: string): boolean =>
@@ -46,7 +51,7 @@ export function Archetypes({ browse }: { browse: (archetype: number) => void }):
   const percent = (part: number, whole: number): string =>
     `${Math.round((100 * part) / (whole || 1))}%`;
   return (
-    <div class="scroll">
+    <div class="scroll" {...hover}>
       <section class="block">
         <div class="figures">
           <Figure
@@ -70,15 +75,15 @@ export function Archetypes({ browse }: { browse: (archetype: number) => void }):
           )}
         />
       </section>
-      {all.slice(0, MAX_SHOWN).map((archetype) => (
+      {rows.slice(0, shown).map(({ item: archetype, gone }) => (
         <button
           key={archetype.index}
-          class="archetype"
+          class={gone ? 'archetype gone' : 'archetype'}
           title="List its entities"
           onClick={() => browse(archetype.index)}
         >
           <span class="line">
-            <b>{plural(archetype.entities, 'entity', 'entities')}</b>
+            <b>{plural(gone ? 0 : archetype.entities, 'entity', 'entities')}</b>
             <span class="hint">
               {plural(archetype.chunks, 'chunk')} · {bytes(archetype.bytes)} ·{' '}
               {percent(archetype.entities, archetype.capacity)} full
@@ -89,8 +94,10 @@ export function Archetypes({ browse }: { browse: (archetype: number) => void }):
           <span class="hint shared">{describeShared(archetype)}</span>
         </button>
       ))}
-      {all.length > MAX_SHOWN && (
-        <p class="empty">and {count(all.length - MAX_SHOWN)} smaller ones</p>
+      {rows.length > shown && (
+        <button class="plain more" onClick={() => setShown(shown + SHOWN_AT_A_TIME)}>
+          Show more of the {count(rows.length - shown)} smaller ones
+        </button>
       )}
     </div>
   );

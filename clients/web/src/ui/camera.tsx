@@ -1,16 +1,43 @@
 // The camera's buttons, and the rings that mark entities in the 3D view.
-import { Grid2x2, Maximize, Rotate3d } from 'lucide-preact';
+import { Crosshair, Grid2x2, Maximize, Rotate3d, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
+import { labelOf } from '../labels';
 import { usePage } from './hooks';
 import { Tool } from './widgets';
+
+/** Says what the camera keeps to, and gives a player its own camera back. */
+function Following(): JSX.Element {
+  const { viewer } = usePage();
+  const { own, director, stage } = viewer;
+  const { following } = director;
+  return (
+    <>
+      {own && (
+        <Tool
+          icon={Crosshair}
+          label="Follow me"
+          worded
+          pressed={following === own}
+          onClick={() => viewer.follow(following === own ? undefined : own)}
+        />
+      )}
+      {following !== undefined && following !== own && (
+        <button class="tool following" title="Let go" onClick={() => viewer.follow(undefined)}>
+          Following {labelOf(following)}
+          {!stage.locate(following) && ' (not in sight)'} <X size={13} />
+        </button>
+      )}
+    </>
+  );
+}
 
 export function CameraBar(): JSX.Element {
   const { viewer } = usePage();
   const { topDown } = viewer.stage.rig;
   return (
-    <div class="card bar">
+    <div class="card bar camera">
       <Tool
         icon={Rotate3d}
         label="Orbit"
@@ -26,6 +53,7 @@ export function CameraBar(): JSX.Element {
         onClick={() => viewer.setTopDown(true)}
       />
       <Tool icon={Maximize} label="Show everything" onClick={() => viewer.frameAll()} />
+      <Following />
     </div>
   );
 }

@@ -1,96 +1,70 @@
 // One component of the selected entity.
-import type { Value } from '@orrery/client';
-import { Plus, X } from 'lucide-preact';
+import type { Fields } from '@orrery/client';
+import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
 
 import type { ComponentInfo } from '../api';
+import { isEnabled, lengthOf } from '../editor';
+import { Buffer } from './buffer';
 import { FieldRows } from './fields';
-import { plural } from './format';
+import { usePage } from './hooks';
 import { Switch, Tool } from './widgets';
 
 interface Props {
+  id: bigint;
   info: ComponentInfo;
-  value: Value;
-  /** Of a buffer that has more elements than were sent. */
-  length?: number;
-  enabled: boolean;
-  /** Sends an edit of the entity. Without it, the component is only shown. */
-  patch?: (edit: object) => Promise<unknown>;
+  /** As it was when it last had the component. */
+  entity: Fields;
+  /** The entity no longer has it. */
+  gone: boolean;
+  /** For a buffer. */
+  hold?: number;
 }
 
-const MAX_ELEMENTS_SHOWN = 50;
-
-function Elements({
-  info: { name, fields },
-  value,
-  length,
-  patch,
-}: Omit<Props, 'value'> & { value: Value[] }): JSX.Element {
-  const total = length ?? value.length;
-  const edit = (index: number, element: object | null): Promise<unknown> =>
-    Promise.resolve(patch?.({ [name]: { [index]: element } }));
-  return (
-    <>
-      {value.slice(0, MAX_ELEMENTS_SHOWN).map((element, index) => (
-        <div key={index} class="element">
-          <span class="hint">{index}</span>
-          <div>
-            <FieldRows
-              name={`${name}[${index}]`}
-              fields={fields}
-              value={element}
-              edit={patch && ((path, next) => edit(index, { [path]: next }))}
-            />
-          </div>
-          {patch && (
-            <Tool icon={X} label={`Remove ${name}[${index}]`} onClick={() => edit(index, null)} />
-          )}
-        </div>
-      ))}
-      <div class="row">
-        <span class="hint">
-          {total > MAX_ELEMENTS_SHOWN && `the first ${MAX_ELEMENTS_SHOWN} of `}
-          {plural(total, 'element')}
-        </span>
-        {patch && <Tool icon={Plus} label={`Append to ${name}`} onClick={() => edit(total, {})} />}
-      </div>
-    </>
-  );
-}
-
-export function ComponentCard(props: Props): JSX.Element {
-  const { info, value, enabled } = props;
+export function ComponentCard({ id, info, entity, gone, hold }: Props): JSX.Element {
+  const page = usePage();
+  const { editor } = page;
   const { name, fields, traits } = info;
-  const patch = traits.includes('maintained') ? undefined : props.patch;
+  const value = entity[name];
+  const enabled = isEnabled(entity, name);
+  const editable = page.editable && !traits.includes('maintained');
+  const words = [fields.length === 0 ? 'tag' : [], traits.filter((each) => each !== 'enableable')];
   return (
-    <section class={enabled ? 'component' : 'component off'} aria-label={name}>
+    <section
+      class={`component${enabled ? '' : ' off'}${gone ? ' gone' : ''}`}
+      aria-label={gone ? `${name}, removed` : name}
+      inert={gone}
+    >
       <header>
         <h3>{name}</h3>
-        <span class="traits">
-          {[fields.length === 0 ? 'tag' : [], traits.filter((trait) => trait !== 'enableable')]
-            .flat()
-            .join(' · ')}
-        </span>
+        <span class="traits">{gone ? 'removed' : words.flat().join(' · ')}</span>
         {traits.includes('enableable') && (
           <Switch
             label={`Switch ${name}`}
             on={enabled}
-            disabled={!patch}
-            onChange={(on) => patch?.({ enabled: { [name]: on } })}
+            disabled={!editable}
+            onChange={(on) => editor.switchComponent(id, name, on)}
           />
         )}
-        {patch && (
-          <Tool icon={X} label={`Remove ${name}`} onClick={() => patch({ [name]: null })} />
+        {editable && (
+          <Tool icon={X} label={`Remove ${name}`} onClick={() => editor.remove(id, name)} />
         )}
       </header>
       {Array.isArray(value) ? (
-        <Elements {...props} value={value} patch={patch} />
+        <Buffer
+          id={id}
+          info={info}
+          elements={value}
+          length={lengthOf(entity, name)}
+          editable={editable}
+          hold={hold}
+        />
       ) : (
         <FieldRows
           name={name}
           fields={fields}
           value={value}
-          edit={patch && ((path, next) => patch({ [name]: { [path]: next } }))}
+          edit={editable ? (path, to) => editor.setField(id, name, path, to) : undefined}
         />
       )}
     </section>

@@ -1,14 +1,18 @@
 // The selected entity. With an admin token it shows all that the server has, and without one, what
-// was replicated.
+// was replicated. Systems add and remove components all the time, so a card that goes leaves a
+// faded one in its place for as long as the panel is open.
 import type { Fields, Welcome } from '@orrery/client';
 import { Copy, Crosshair, Trash2, X } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 
 import type { ComponentInfo } from '../api';
+import { lengthOf } from '../editor';
+import { labelOf } from '../labels';
+import { AddComponent } from './adder';
 import { ComponentCard } from './component';
-import { shortId } from './format';
-import { usePage, useRoute } from './hooks';
-import { Tool } from './widgets';
+import { useHover, usePage, useRoute, useSteadyRows } from './hooks';
+import { Confirmation, Tool } from './widgets';
 
 const REFRESH_MS = 200;
 
@@ -20,99 +24,111 @@ function replicatedSchema(welcome: Welcome | undefined): ComponentInfo[] {
   }));
 }
 
-function AddComponent({
-  absent,
-  add,
-}: {
-  absent: ComponentInfo[];
-  add: (name: string) => unknown;
-}): JSX.Element {
-  const names = absent
-    .filter(({ traits }) => !traits.includes('maintained'))
-    .map(({ name }) => name);
-  return (
-    <select
-      class="adder"
-      aria-label="Add a component"
-      value=""
-      onChange={(event) => add(event.currentTarget.value)}
-    >
-      <option value="" disabled>
-        Add a component…
-      </option>
-      {names.sort().map((name) => (
-        <option key={name}>{name}</option>
-      ))}
-    </select>
+/** Why a new entity with the same components would not make up for this one, if it would not. */
+function whyNoUndo(entity: Fields, held: ComponentInfo[]): string | undefined {
+  const fills = (name: string): boolean =>
+    Object.hasOwn(entity, name) && lengthOf(entity, name) > 0;
+  if (fills('Linked')) return 'The entities that are linked to it go with it.';
+  if (fills('Child')) return 'It has children.';
+  const kept = held.find(
+    ({ name, traits }) =>
+      name !== 'Child' && (traits.includes('maintained') || traits.includes('cleanup')),
   );
+  return kept && `Its ${kept.name} cannot be made again.`;
 }
 
 export function EntityPanel({ id }: { id: bigint }): JSX.Element {
-  const { viewer, schema, status, writable, change } = usePage();
+  const { viewer, editor, schema, status, editable } = usePage();
   const { selected } = viewer.report;
-  const path = `entities/${id}`;
-  const polled = useRoute<Fields>(path, REFRESH_MS);
+  const polled = useRoute<Fields>(`entities/${id}`, REFRESH_MS);
   const entity = schema ? polled.value : selected?.id === String(id) ? selected : undefined;
   const components = schema?.components ?? replicatedSchema(viewer.welcome);
-  const has = ({ name }: ComponentInfo): boolean => !!entity && Object.hasOwn(entity, name);
-  const disabled = (entity?.disabled ?? []) as string[];
-  const lengths = (entity?.lengths ?? {}) as Record<string, number | undefined>;
-  const patch =
-    entity && writable && !status?.replay
-      ? (edit: object) => change('PATCH', path, edit)
-      : undefined;
-  const following = viewer.stage.following === id;
+  const held = components.filter(({ name }) => entity && Object.hasOwn(entity, name));
+  const cards = useSteadyRows(
+    entity ? held.map((info) => ({ info, entity })) : [],
+    ({ info }) => info.name,
+    !!entity,
+    !schema,
+  );
+  const [hovered, hover] = useHover();
+  const [warning, setWarning] = useState<string>();
+  const following = viewer.director.following === id;
 
-  const duplicate = async (): Promise<void> => {
-    const made = await change<{ id: string }>('POST', `${path}/copy`);
-    if (made) viewer.select(BigInt(made.id));
+  const destroy = (): void => {
+    const why = entity && whyNoUndo(entity, held);
+    if (why) return setWarning(why);
+    void editor.destroy(
+      id,
+      components.filter(({ traits }) => !traits.includes('maintained')),
+    );
   };
-  const destroy = async (): Promise<void> => {
-    if (await change('DELETE', path)) viewer.select(undefined);
-  };
+  const advice = status?.paused
+    ? 'The world is paused, but each edit runs one tick.'
+    : 'Enter saves a field, and Ctrl+Z undoes an edit.';
   return (
     <aside class="card entity" aria-label="Entity">
       <header>
         <h2>
-          Entity {shortId(id)} <small>{String(id)}</small>
+          Entity {labelOf(id)} <small>{String(id)}</small>
         </h2>
         <Tool
           icon={Crosshair}
           label="Follow"
           pressed={following}
-          onClick={() => viewer.follow(following ? undefined : id)}
+          onClick={() => viewer.toggleFollow()}
         />
-        {patch && <Tool icon={Copy} label="Duplicate" onClick={duplicate} />}
-        {patch && <Tool icon={Trash2} label="Destroy" onClick={destroy} />}
-        <Tool icon={X} label="Close" onClick={() => viewer.select(undefined)} />
-      </header>
-      <div class="scroll">
-        {entity &&
-          components
-            .filter(has)
-            .map((info) => (
-              <ComponentCard
-                key={info.name}
-                info={info}
-                value={entity[info.name]}
-                length={lengths[info.name]}
-                enabled={!disabled.includes(info.name)}
-                patch={patch}
-              />
-            ))}
-        {patch && (
-          <AddComponent
-            absent={components.filter((info) => !has(info))}
-            add={(name) => patch({ [name]: {} })}
-          />
+        {editable && (
+          <>
+            <Tool
+              icon={Copy}
+              label="Duplicate"
+              disabled={!entity}
+              onClick={() => editor.duplicate(id)}
+            />
+            <Tool icon={Trash2} label="Destroy" disabled={!entity} onClick={destroy} />
+          </>
         )}
+        <Tool icon={X} label="Close" onClick={() => viewer.deselect()} />
+      </header>
+      <div class="scroll" {...hover}>
+        {editable && entity && (
+          <AddComponent id={id} absent={components.filter((info) => !held.includes(info))} />
+        )}
+        {cards.map(({ key, item, gone }) => (
+          <ComponentCard
+            key={key}
+            id={id}
+            {...item}
+            gone={gone}
+            hold={hovered ? (polled.revision ?? 0) : undefined}
+          />
+        ))}
         {!entity && (
-          <p class="empty">{schema ? polled.error?.message : 'It has gone, or is out of view.'}</p>
+          <p class="empty">
+            {!schema
+              ? 'It has gone, or is out of view.'
+              : polled.error?.status === 404
+                ? `${labelOf(id)} is not alive.`
+                : polled.error?.message}
+          </p>
         )}
         {entity && !schema && (
           <p class="empty">This is what clients get. The inspector shows the rest.</p>
         )}
       </div>
+      {editable && entity && (
+        <p class="footnote">{editor.pending > 0 ? 'Waiting for the server…' : advice}</p>
+      )}
+      {warning && (
+        <Confirmation
+          title={`Destroy ${labelOf(id)}?`}
+          action="Destroy"
+          act={() => editor.destroy(id)}
+          close={() => setWarning(undefined)}
+        >
+          {warning} This cannot be undone.
+        </Confirmation>
+      )}
     </aside>
   );
 }

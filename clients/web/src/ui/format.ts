@@ -1,4 +1,4 @@
-// Numbers and ids for people.
+// Numbers for people.
 
 export const count = (value: number): string => Math.round(value).toLocaleString('en');
 
@@ -21,8 +21,6 @@ export function clock(seconds: number): string {
   return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, '0')}`;
 }
 
-/** An id is its generation times 2^32, plus its index. */
-export function shortId(id: bigint | string): string {
-  const generation = BigInt(id) >> 32n;
-  return `#${BigInt.asUintN(32, BigInt(id))}${generation > 1n ? `·${generation}` : ''}`;
-}
+export const perSecond = (rate: number): string => `${bytes(rate)}/s`;
+
+export const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);

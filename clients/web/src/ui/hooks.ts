@@ -1,21 +1,21 @@
 // How the panels get what they show.
 import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 
 import type { Api, ApiError, Schema, Status } from '../api';
+import type { Editor } from '../editor';
 import type { Viewer } from '../viewer';
 
 export interface Page {
   viewer: Viewer;
   api: Api;
+  editor: Editor;
   status?: Status;
   /** It is there while the admin token is good. */
   schema?: Schema;
   writable: boolean;
-  /** It grows with each change that this page makes. */
-  revision: number;
-  /** Sends a change. If that is refused it shows why, and gives nothing. */
-  change: <T>(method: string, path: string, body?: object) => Promise<T | undefined>;
+  /** It is writable, and no recording. */
+  editable: boolean;
 }
 
 export const PageContext = createContext<Page | undefined>(undefined);
@@ -27,10 +27,14 @@ export function usePage(): Page {
 }
 
 const HIDDEN_MS = 250;
+/** With this many gone, a held list takes no new rows. */
+const MAX_GONE_ROWS = 200;
 
 export interface Polled<T> {
   value?: T;
   error?: ApiError;
+  /** At which the value was asked for. */
+  revision?: number;
 }
 
 /**
@@ -50,7 +54,7 @@ export function usePoll<T>(
     let stopped = false;
     const fail = (error: ApiError): void => {
       // While the server is away or busy, the last answer stays up.
-      const passing = error.status === 0 || error.status === 503;
+      const passing = error.status === 0 || (error.status >= 500 && !error.outage);
       setState((last) => ({
         key,
         error,
@@ -61,7 +65,7 @@ export function usePoll<T>(
       const { hidden } = document;
       if (!hidden) {
         await ask().then(
-          (value) => stopped || setState({ key, value }),
+          (value) => stopped || setState({ key, value, revision }),
           (error: ApiError) => stopped || fail(error),
         );
       }
@@ -78,6 +82,43 @@ export function usePoll<T>(
 
 /** Polls one route of the inspector's, while there is a token for it. */
 export function useRoute<T>(path: string, everyMs: number): Polled<T> {
-  const { api, schema, revision } = usePage();
-  return usePoll(path, revision, everyMs, schema && (() => api.get<T>(path)));
+  const { api, schema, editor } = usePage();
+  return usePoll(path, editor.revision, everyMs, schema && (() => api.get<T>(path)));
+}
+
+/** Whether the pointer is over the element that is given the second of these. */
+export function useHover(): [boolean, Record<'onPointerEnter' | 'onPointerLeave', () => void>] {
+  const [over, setOver] = useState(false);
+  return [over, { onPointerEnter: () => setOver(true), onPointerLeave: () => setOver(false) }];
+}
+
+export interface Row<T> {
+  key: string;
+  item: T;
+  /** It is kept only so that the rows after it do not move. */
+  gone: boolean;
+}
+
+/**
+ * While it is `held`, no row moves: one that goes keeps its place, and a new one comes last. A new
+ * `subject` starts afresh.
+ */
+export function useSteadyRows<T>(
+  items: T[],
+  keyOf: (item: T) => string,
+  held: boolean,
+  subject?: unknown,
+): Row<T>[] {
+  const last = useRef({ rows: [] as Row<T>[], subject });
+  const keep = held && last.current.subject === subject;
+  const rows = new Map(
+    (keep ? last.current.rows : []).map((row) => [row.key, { ...row, gone: true }]),
+  );
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!keep || rows.has(key) || rows.size < items.length + MAX_GONE_ROWS)
+      rows.set(key, { key, item, gone: false });
+  }
+  last.current = { rows: [...rows.values()], subject };
+  return last.current.rows;
 }

@@ -4,48 +4,36 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 
 import { Archetypes } from './archetypes';
+import { Clients } from './clients';
 import { usePage } from './hooks';
 import { Performance } from './performance';
 import { Search } from './search';
+import type { Server } from './server';
 import { Systems } from './systems';
+import { TokenForm } from './tokens';
 
-const TABS = ['Entities', 'Systems', 'Archetypes', 'Performance'] as const;
+const TABS = ['Entities', 'Systems', 'Archetypes', 'Clients', 'Performance'] as const;
 
-interface Props {
-  /** Why the last token was refused. */
-  refusal?: string;
-  unlock: (token: string) => void;
-}
-
-function Unlock({ refusal, unlock }: Props): JSX.Element {
-  const [token, setToken] = useState('');
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    unlock(token.trim());
-  };
+/** It asks for a token only if that is what is missing. */
+function Closed({ refusal, outage, answers }: Server): JSX.Element {
+  const { api } = usePage();
+  if (api.token && !refusal) {
+    const why = outage ? 'The world is not running.' : 'The server does not answer.';
+    return <p class="empty">{outage || !answers ? why : 'Loading…'}</p>;
+  }
   return (
-    <form class="unlock" onSubmit={submit}>
+    <div class="unlock scroll">
       <KeyRound size={26} />
       <h2>The inspector needs a token</h2>
       <p>The server prints one when it starts, unless it was given its own.</p>
-      <input
-        type="password"
-        autocomplete="off"
-        aria-label="Admin token"
-        placeholder="Admin token"
-        required
-        pattern="[ -~]+"
-        value={token}
-        onInput={(event) => setToken(event.currentTarget.value)}
-      />
-      <button class="primary">Unlock</button>
+      <TokenForm secret="admin" />
       {refusal && <p class="refusal">{refusal}</p>}
-    </form>
+    </div>
   );
 }
 
-export function Inspector(props: Props): JSX.Element {
-  const { schema } = usePage();
+export function Inspector({ server }: { server: Server }): JSX.Element {
+  const { schema } = server;
   const [tab, setTab] = useState<(typeof TABS)[number]>('Entities');
   const [query, setQuery] = useState('');
   const browse = (archetype: number): void => {
@@ -63,11 +51,12 @@ export function Inspector(props: Props): JSX.Element {
           ))}
         </nav>
       ) : (
-        <Unlock {...props} />
+        <Closed {...server} />
       )}
       {schema && tab === 'Entities' && <Search schema={schema} query={query} setQuery={setQuery} />}
       {schema && tab === 'Systems' && <Systems />}
       {schema && tab === 'Archetypes' && <Archetypes browse={browse} />}
+      {schema && tab === 'Clients' && <Clients />}
       {schema && tab === 'Performance' && <Performance />}
       {schema?.access === 'read' && <p class="footnote">This token only reads.</p>}
     </aside>

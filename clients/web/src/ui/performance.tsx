@@ -1,18 +1,19 @@
-// Plots of the server's tick time, and of the bytes that each component costs this page.
+// Plots of the server's tick time, and of the bytes that each component costs.
 import type { JSX } from 'preact';
+import { useMemo, useRef, useState } from 'preact/hooks';
 
-import { TRAFFIC_INTERVAL_MS, TRAFFIC_SAMPLES } from '../traffic';
+import type { BandwidthReport } from '../api';
+import { OVERHEAD, RateHistory, TRAFFIC_INTERVAL_MS, TRAFFIC_SAMPLES } from '../traffic';
 import { AreaChart, colourOf, Legend } from './charts';
-import { bytes, count, duration } from './format';
+import { bytes, count, duration, perSecond, sum } from './format';
 import { usePage, useRoute } from './hooks';
 import { Figure } from './widgets';
 
 const REFRESH_MS = 500;
+const SERVER_SAMPLES = 25;
+const BETWEEN_MEASUREMENTS_MS = 200;
 const TICKS_PER_POINT = 6;
 const [MEAN_COLOUR, PEAK_COLOUR] = [colourOf(0), '#2c4a70'];
-
-const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
-const perSecond = (rate: number): string => `${bytes(rate)}/s`;
 
 function TickTime(): JSX.Element {
   const { status } = usePage();
@@ -53,33 +54,83 @@ function TickTime(): JSX.Element {
   );
 }
 
-function Bandwidth(): JSX.Element {
-  const { viewer, status } = usePage();
-  const layers = [...viewer.traffic.series]
-    .filter(([, values]) => sum(values) > 0)
-    .sort(([, a], [, b]) => sum(b) - sum(a))
-    .map(([name, values], index) => ({
+function RateChart({ history, seconds }: { history: RateHistory; seconds: number }): JSX.Element {
+  // A component keeps its colour when another overtakes it.
+  const layers = [...history.series]
+    .filter(([, values]) => values.some((value) => value > 0))
+    .map(([name, values]) => ({
       name,
       values,
-      colour: colourOf(index),
+      colour: colourOf(history.rankOf(name)),
       value: perSecond(values.at(-1) ?? 0),
-    }));
-  const { roundTrip } = viewer.report;
+    }))
+    .sort((a, b) => sum(b.values) - sum(a.values));
   return (
-    <section class="block" aria-label="Bandwidth">
-      <h3>Bandwidth to this page, by component</h3>
+    <>
+      <AreaChart layers={layers} format={perSecond} seconds={seconds} />
+      <Legend entries={layers} />
+    </>
+  );
+}
+
+function ToAllClients(): JSX.Element {
+  const { status } = usePage();
+  const history = useRef(new RateHistory(SERVER_SAMPLES)).current;
+  // The server measures for a second before it answers.
+  const { value, error } = useRoute<BandwidthReport>('bandwidth', BETWEEN_MEASUREMENTS_MS);
+  useMemo(() => {
+    if (!value) return;
+    const rates = value.components.map((each) => [each.name, each.bytes_per_second] as const);
+    history.add(new Map([...rates, [OVERHEAD, value.other_bytes_per_second]]));
+  }, [value]);
+  return (
+    <>
       <div class="figures">
-        <Figure label="in all" value={perSecond(viewer.traffic.total)} />
-        <Figure label="round trip" value={roundTrip === undefined ? '–' : duration(roundTrip)} />
+        <Figure label="in all" value={value ? perSecond(value.bytes_per_second) : '–'} />
         <Figure label="clients" value={count(status?.clients ?? 0)} />
-        <Figure label="sent to all" value={bytes(status?.bytes_sent ?? 0)} />
+        <Figure label="sent so far" value={bytes(status?.bytes_sent ?? 0)} />
       </div>
-      <AreaChart
-        layers={layers}
-        format={perSecond}
+      <RateChart
+        history={history}
+        seconds={SERVER_SAMPLES * (1 + BETWEEN_MEASUREMENTS_MS / 1000)}
+      />
+      {error && <p class="refusal">{error.message}</p>}
+    </>
+  );
+}
+
+function ToThisPage(): JSX.Element {
+  const { traffic, report } = usePage().viewer;
+  const { roundTrip } = report;
+  return (
+    <>
+      <div class="figures">
+        <Figure label="in all" value={perSecond(traffic.total)} />
+        <Figure label="round trip" value={roundTrip === undefined ? '–' : duration(roundTrip)} />
+        <Figure label="received so far" value={bytes(report.bytesReceived)} />
+      </div>
+      <RateChart
+        history={traffic.history}
         seconds={(TRAFFIC_SAMPLES * TRAFFIC_INTERVAL_MS) / 1000}
       />
-      <Legend entries={layers} />
+    </>
+  );
+}
+
+function Bandwidth(): JSX.Element {
+  const [toAll, setToAll] = useState(true);
+  return (
+    <section class="block" aria-label="Bandwidth">
+      <header class="line">
+        <h3>Bandwidth</h3>
+        <button class="tool" aria-pressed={toAll} onClick={() => setToAll(true)}>
+          To all clients
+        </button>
+        <button class="tool" aria-pressed={!toAll} onClick={() => setToAll(false)}>
+          To this page
+        </button>
+      </header>
+      {toAll ? <ToAllClients /> : <ToThisPage />}
     </section>
   );
 }

@@ -1,18 +1,26 @@
 // Joining as a player, and what a player is told: its keys, and the components that only it gets.
 import { type Fields, setPath, type Struct } from '@orrery/client';
-import { Gamepad2, LogOut } from 'lucide-preact';
+import { Gamepad2, LogOut, MapPin } from 'lucide-preact';
 import type { JSX } from 'preact';
 
 import { groundStruct } from '../steering';
-import { leavesOf, show } from './fields';
 import { usePage } from './hooks';
+import { leavesOf, show } from './values';
 import { Figure, Tool } from './widgets';
 
 const OWNER_PART = 2;
 const MAX_FIGURES = 4;
 
+/** Players come and go only in a tick. */
+function Waiting({ what, paused }: { what: string; paused?: boolean }): JSX.Element {
+  return <span class="hint waiting">{paused ? `${what} once the world resumes` : `${what}…`}</span>;
+}
+
 function JoinForm({ payload }: { payload: Struct }): JSX.Element {
-  const { viewer } = usePage();
+  const { viewer, status } = usePage();
+  const { state, player } = viewer.report;
+  const ready = state === 'connected' && !player;
+  const offered = viewer.savedPlayer?.offered;
   const names = new Set(
     payload.fields.filter(({ kind }) => kind === 'text').map(({ name }) => name),
   );
@@ -25,7 +33,7 @@ function JoinForm({ payload }: { payload: Struct }): JSX.Element {
     viewer.join(fields);
   };
   return (
-    <form class="card bar" onSubmit={submit}>
+    <form class="card bar joining" onSubmit={submit}>
       {[...names].map((name) => (
         <input
           key={name}
@@ -33,40 +41,70 @@ function JoinForm({ payload }: { payload: Struct }): JSX.Element {
           placeholder={`Your ${name}`}
           aria-label={name}
           size={12}
+          title={`Up to ${8 * payload.fields.filter((field) => field.name === name).length} bytes`}
           autocomplete="off"
         />
       ))}
-      <button
-        class="primary"
-        disabled={viewer.report.state !== 'connected' || !!viewer.report.player}
-      >
+      <button class="primary" disabled={!ready}>
         <Gamepad2 size={15} /> Play
       </button>
+      {offered && ready && (
+        <button
+          type="button"
+          class="plain"
+          title="Take over the player that this browser had last"
+          onClick={() => viewer.resume(offered)}
+        >
+          Continue
+        </button>
+      )}
+      {player && <Waiting what="Joining" paused={status?.paused} />}
     </form>
   );
 }
 
-function Playing({ entity }: { entity?: Fields }): JSX.Element {
-  const { viewer } = usePage();
+function Playing({ entity, leaving }: { entity?: Fields; leaving: boolean }): JSX.Element {
+  const { viewer, status } = usePage();
   const { welcome } = viewer;
   const command = groundStruct(welcome, 'command');
   const figures = (welcome?.components ?? [])
     .filter(({ part, buffer }) => part === OWNER_PART && !buffer)
     .flatMap(({ name }) => leavesOf(entity && Object.hasOwn(entity, name) ? entity[name] : {}));
+  const toggleCommanding = (): void => {
+    viewer.commanding = !viewer.commanding;
+    viewer.onChange();
+  };
+  if (leaving) {
+    return (
+      <div class="card bar">
+        <Waiting what="Leaving" paused={status?.paused} />
+      </div>
+    );
+  }
   return (
     <div class="card bar playing">
       {figures.slice(0, MAX_FIGURES).map(([name, value], index) => (
         <Figure key={index} label={name} value={show(value)} />
       ))}
       {groundStruct(welcome, 'input') && (
-        <span class="hint">
+        <span class="hint keys">
           <kbd>WASD</kbd> steer
         </span>
       )}
       {command && (
-        <span class="hint">
-          <kbd>Shift</kbd> click: {command.name}
-        </span>
+        <button
+          class="tool command"
+          title={`While this is down, a click or a tap sends ${command.name}`}
+          aria-label={command.name}
+          aria-pressed={viewer.commanding}
+          onClick={toggleCommanding}
+        >
+          <MapPin size={15} />
+          <span>{command.name}</span>
+          <span class="keys">
+            <kbd>Shift</kbd> click
+          </span>
+        </button>
       )}
       <Tool icon={LogOut} label="Leave" onClick={() => viewer.leave()} />
     </div>
@@ -76,6 +114,6 @@ function Playing({ entity }: { entity?: Fields }): JSX.Element {
 export function PlayPanel(): JSX.Element | null {
   const { report, welcome } = usePage().viewer;
   const payload = welcome?.structs.find(({ use }) => use === 'join');
-  if (report.player?.id) return <Playing entity={report.player.entity} />;
+  if (report.player?.id) return <Playing {...report.player} />;
   return payload ? <JoinForm payload={payload} /> : null;
 }

@@ -3,49 +3,15 @@ import { ChevronLeft, ChevronRight, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 
-import type { Api, ArchetypeInfo, Found, Schema } from '../api';
-import { count, plural, shortId } from './format';
-import { usePage, usePoll, useRoute } from './hooks';
+import type { ArchetypeInfo, Schema } from '../api';
+import { labelOf, parseId } from '../labels';
+import { filtersFor, findPage, findSuccessor, MAX_QUERY_LENGTH, PAGE_SIZE } from '../query';
+import { count, plural } from './format';
+import { useHover, usePage, usePoll, useRoute, useSteadyRows } from './hooks';
 import { Chips, Tool } from './widgets';
 
-const PAGE_SIZE = 50;
 const REFRESH_MS = 1500;
 const MAX_SUGGESTIONS = 8;
-
-interface Results {
-  entities: Found[];
-  next: number | null;
-  total?: number;
-}
-
-/** "Hero -HasTarget" names components, "#12" or an id one entity, and "@3" an archetype. The rest is text. */
-function toParameters(query: string, schema: Schema): URLSearchParams {
-  const parameters = new URLSearchParams();
-  const append = (key: string, value: string, joint: string): void =>
-    parameters.set(key, [parameters.get(key) ?? [], value].flat().join(joint));
-  for (const word of query.split(/[\s,]+/).filter(Boolean)) {
-    const bare = word.replace(/^[-!]/, '').toLowerCase();
-    const component = schema.components.find(({ name }) => name.toLowerCase() === bare);
-    if (component) append(bare.length < word.length ? 'without' : 'with', component.name, ',');
-    else if (/^@\d+$/.test(word)) parameters.set('archetype', word.slice(1));
-    else if (/^#?\d+$/.test(word))
-      parameters.set('index', String(BigInt.asUintN(32, BigInt(word.replace('#', '')))));
-    else append('text', word, ' ');
-  }
-  return parameters;
-}
-
-/** One request looks at only so many entities, so a page may take several. */
-async function findPage(api: Api, filter: string, from: number): Promise<Results> {
-  const results: Results = { entities: [], next: from };
-  while (results.next !== null && results.entities.length < PAGE_SIZE) {
-    const part: Results = await api.get(
-      `entities?${filter}&from=${results.next}&limit=${PAGE_SIZE - results.entities.length}`,
-    );
-    Object.assign(results, part, { entities: [...results.entities, ...part.entities] });
-  }
-  return results;
-}
 
 /** Components that complete the last word. With nothing typed, the tags and then the others in use. */
 function Suggestions({ schema, query, setQuery }: Props): JSX.Element {
@@ -74,6 +40,25 @@ function Suggestions({ schema, query, setQuery }: Props): JSX.Element {
   );
 }
 
+/** An index is used again, so it says which entity has it now, without passing that off as the one sought. */
+function NotAlive({ id }: { id: bigint }): JSX.Element {
+  const { api, viewer, editor } = usePage();
+  const { value } = usePoll(id, editor.revision, REFRESH_MS, () => findSuccessor(api, id));
+  return (
+    <p class="empty">
+      {labelOf(id)} is not alive.{' '}
+      {value && BigInt(value.id) !== id && (
+        <>
+          Its index now belongs to{' '}
+          <button class="chip" onClick={() => viewer.select(BigInt(value.id))}>
+            {labelOf(value.id)}
+          </button>
+        </>
+      )}
+    </p>
+  );
+}
+
 interface Props {
   schema: Schema;
   query: string;
@@ -82,26 +67,27 @@ interface Props {
 
 export function Search(props: Props): JSX.Element {
   const { schema, query, setQuery } = props;
-  const { viewer, api, status, revision, writable, change } = usePage();
-  const filter = toParameters(query, schema).toString();
-  const [paging, setPaging] = useState({ filter, starts: [0] });
-  const starts = paging.filter === filter ? paging.starts : [0];
+  const { viewer, api, editor, editable } = usePage();
+  const [paging, setPaging] = useState({ query, filter: '', starts: [0] });
+  const starts = paging.query === query ? paging.starts : [0];
   const from = starts[starts.length - 1];
-  const { value, error } = usePoll(`${filter} ${from}`, revision, REFRESH_MS, () =>
-    findPage(api, filter, from),
+  const subject = `${from} ${query}`;
+  const { value, error } = usePoll(subject, editor.revision, REFRESH_MS, () =>
+    findPage(api, from > 0 ? [paging.filter] : filtersFor(query, schema), from),
   );
+  const [hovered, hover] = useHover();
+  const rows = useSteadyRows(value?.entities ?? [], ({ id }) => id, hovered, subject);
+  const sought = parseId(query.trim());
+  const turnTo = (to: number[]): void =>
+    setPaging({ query, filter: value?.filter ?? paging.filter, starts: to });
   const tags = new Set(
     schema.components.filter(({ fields }) => fields.length === 0).map(({ name }) => name),
   );
   const first = (starts.length - 1) * PAGE_SIZE;
 
-  const create = async (): Promise<void> => {
+  const create = (): Promise<boolean> => {
     const { x, y, z } = viewer.stage.rig.controls.target;
-    const made = await change<{ id: string }>('POST', 'entities', {
-      Position: { x, y, z },
-      Appearance: {},
-    });
-    if (made) viewer.select(BigInt(made.id));
+    return editor.create({ Position: { x, y, z }, Appearance: {} });
   };
   return (
     <>
@@ -109,36 +95,34 @@ export function Search(props: Props): JSX.Element {
         <input
           type="search"
           aria-label="Search"
-          placeholder="Search by component, #index or text"
+          placeholder='Component, #label or "text"'
+          title={`Up to ${MAX_QUERY_LENGTH} bytes`}
+          maxLength={MAX_QUERY_LENGTH}
           spellcheck={false}
           value={query}
           onInput={(event) => setQuery(event.currentTarget.value)}
         />
-        <Tool
-          icon={Plus}
-          label="Create an entity"
-          disabled={!writable || !!status?.replay}
-          onClick={create}
-        />
+        <Tool icon={Plus} label="Create an entity" disabled={!editable} onClick={create} />
       </div>
       <Suggestions {...props} />
-      <div class="scroll list">
-        {value?.entities.map(({ id, components, text }) => (
+      <div class="scroll list" {...hover}>
+        {rows.map(({ item: { id, components, text }, gone }) => (
           <button
             key={id}
-            class="found"
+            class={gone ? 'found gone' : 'found'}
             aria-current={BigInt(id) === viewer.selected}
             onClick={() => viewer.select(BigInt(id))}
             onDblClick={() => viewer.follow(BigInt(id))}
           >
-            <b>{shortId(id)}</b>
+            <b>{labelOf(id)}</b>
             {text && <q>{text}</q>}
             <Chips names={components} lead={components.filter((name) => tags.has(name))} />
           </button>
         ))}
-        {(error ?? value?.entities.length === 0) && (
-          <p class="empty">{error?.message ?? 'No entity matches.'}</p>
-        )}
+        {error && <p class="empty">{error.message}</p>}
+        {!error &&
+          value?.entities.length === 0 &&
+          (sought ? <NotAlive id={sought} /> : <p class="empty">No entity matches.</p>)}
       </div>
       <div class="footnote">
         <span>
@@ -150,13 +134,15 @@ export function Search(props: Props): JSX.Element {
           icon={ChevronLeft}
           label="Previous page"
           disabled={starts.length === 1}
-          onClick={() => setPaging({ filter, starts: starts.slice(0, -1) })}
+          repeats
+          onClick={() => turnTo(starts.slice(0, -1))}
         />
         <Tool
           icon={ChevronRight}
           label="Next page"
           disabled={!value?.next}
-          onClick={() => setPaging({ filter, starts: [...starts, value?.next ?? 0] })}
+          repeats
+          onClick={() => turnTo([...starts, value?.next ?? 0])}
         />
       </div>
     </>

@@ -1,4 +1,5 @@
-// The scrubber of a recording.
+// The scrubber of a recording. The thumb is where the user wants to be, until the world is there.
+// The words beside it always give the tick that is drawn.
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 
@@ -8,48 +9,59 @@ import { usePage } from './hooks';
 
 /** Going back rebuilds the world, so a drag asks for a tick no more often than this. */
 const SEEK_INTERVAL_MS = 300;
-/** The thumb waits this long for the world to arrive where it was let go. */
-const HOLD_MS = 3000;
 
-export function Timeline({
-  status,
-  range,
-}: {
+interface Props {
   status: Status;
   range: NonNullable<Status['replay']>;
-}): JSX.Element {
-  const { writable, change } = usePage();
-  const [held, setHeld] = useState<{ tick: number; until: number }>();
-  const soughtAt = useRef(0);
-  const { first_tick: first, last_tick: last } = range;
-  if (held && (held.tick === status.tick || performance.now() > held.until)) setHeld(undefined);
-  const tick = held?.tick ?? status.tick;
+  /** The editor's, when the status was asked for. */
+  revision?: number;
+}
 
-  const scrub = (wanted: number, released: boolean): void => {
-    const now = performance.now();
-    setHeld({ tick: wanted, until: released ? now + HOLD_MS : Infinity });
-    if (!released && now - soughtAt.current < SEEK_INTERVAL_MS) return;
-    soughtAt.current = now;
-    void change('POST', 'seek', { tick: wanted });
+export function Timeline({ status, range, revision = 0 }: Props): JSX.Element {
+  const { viewer, writable, editor } = usePage();
+  const [wanted, setWanted] = useState<number>();
+  const seek = useRef({ busy: false, next: undefined as number | undefined, revision: 0 }).current;
+  const { first_tick: first, last_tick: last } = range;
+  const arrived = !seek.busy && revision >= seek.revision && !range.seeking;
+  if (arrived && wanted !== undefined) setWanted(undefined);
+  const thumb = wanted ?? status.tick;
+  const { tick } = viewer.report;
+
+  // A browser reports no `change` for a drag that ends where it began, so the last `input` counts.
+  const scrub = async (to: number): Promise<void> => {
+    setWanted((seek.next = to));
+    if (seek.busy) return;
+    seek.busy = true;
+    while (seek.next !== undefined) {
+      const body = { tick: seek.next };
+      seek.next = undefined;
+      await editor.send('POST', 'seek', body);
+      seek.revision = editor.revision;
+      await new Promise((resolve) => setTimeout(resolve, SEEK_INTERVAL_MS));
+    }
+    seek.busy = false;
   };
   return (
     <div
       class="card bar timeline"
       title={writable ? undefined : 'Seeking needs an admin token that may write'}
     >
-      <b>{clock(tick / status.tick_rate)}</b>
+      <b style={{ minWidth: `${clock(last / status.tick_rate).length}ch` }}>
+        {clock(tick / status.tick_rate)}
+      </b>
       <input
         type="range"
         aria-label="Timeline"
         min={first}
         max={last}
-        value={tick}
+        value={thumb}
         disabled={!writable}
-        style={{ '--played': `${(100 * (tick - first)) / Math.max(1, last - first)}%` }}
-        onInput={(event) => scrub(event.currentTarget.valueAsNumber, false)}
-        onChange={(event) => scrub(event.currentTarget.valueAsNumber, true)}
+        style={{ '--played': `${(100 * (thumb - first)) / Math.max(1, last - first)}%` }}
+        onInput={(event) => void scrub(event.currentTarget.valueAsNumber)}
+        onPointerUp={(event) => event.currentTarget.blur()}
       />
-      <span class="hint">
+      {/* Its width is fixed, or the track would move under the pointer. */}
+      <span class="hint" style={{ width: `${7 + 2 * count(last).length}ch` }}>
         tick {count(tick)} of {count(last)}
       </span>
     </div>

@@ -1,6 +1,7 @@
 // The small controls that several panels use.
-import type { LucideIcon } from 'lucide-preact';
-import type { JSX } from 'preact';
+import { type LucideIcon, X } from 'lucide-preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 interface ToolProps {
   icon: LucideIcon;
@@ -11,6 +12,10 @@ interface ToolProps {
   disabled?: boolean;
   /** Shows the label beside the icon. */
   worded?: boolean;
+  /** Each click counts, also the second of a double click. */
+  repeats?: boolean;
+  /** It says more than the label. */
+  title?: string;
 }
 
 export function Tool({
@@ -20,12 +25,15 @@ export function Tool({
   pressed,
   disabled,
   worded,
+  repeats,
+  title = label,
 }: ToolProps): JSX.Element {
   return (
     <button
       type="button"
       class="tool"
-      title={label}
+      title={title}
+      data-repeats={repeats}
       aria-label={label}
       aria-pressed={pressed}
       disabled={disabled}
@@ -85,5 +93,49 @@ export function Chips({ names, lead = [] }: { names: string[]; lead?: string[] }
         </span>
       ))}
     </span>
+  );
+}
+
+interface DialogProps {
+  title: string;
+  close: () => void;
+  children: ComponentChildren;
+}
+
+/** It lies over everything, and has the keyboard, for as long as it is rendered. */
+export function Dialog({ title, close, children }: DialogProps): JSX.Element {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => ref.current?.showModal(), []);
+  return (
+    <dialog ref={ref} class="card" aria-label={title} onClose={close}>
+      <h2>{title}</h2>
+      {children}
+      <Tool icon={X} label="Close" onClick={() => ref.current?.close()} />
+    </dialog>
+  );
+}
+
+/** Asks before something that cannot be undone. */
+export function Confirmation({
+  action,
+  act,
+  ...dialog
+}: DialogProps & { action: string; act: () => unknown }): JSX.Element {
+  const confirm = (): void => {
+    dialog.close();
+    act();
+  };
+  return (
+    <Dialog {...dialog}>
+      <p>{dialog.children}</p>
+      <div class="buttons">
+        <button class="plain" onClick={dialog.close}>
+          Cancel
+        </button>
+        <button class="primary danger" onClick={confirm}>
+          {action}
+        </button>
+      </div>
+    </Dialog>
   );
 }

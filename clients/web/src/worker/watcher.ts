@@ -4,8 +4,11 @@ import {
   type Changes,
   Client,
   type Fields,
+  type Player,
+  ProtocolError,
   type Replica,
   type Transport,
+  type View,
   type Welcome,
 } from '@orrery/client';
 
@@ -17,15 +20,24 @@ import { Placer } from './placer';
 const GLIDE_SNAPSHOTS = 1.5;
 const MAX_GLIDE_SECONDS = 0.6;
 
+const LISTEN_MS = 500;
+/** A ping goes out each second, so by now two have had no answer. */
+const SILENT_LISTENS = 5;
+
 export class Watcher {
-  readonly client: Client;
+  private client: Client;
   private readonly placer = new Placer();
   private readonly clockOffset: number;
   private serial = 0;
-  private tier = 0;
+  private views: View[] = [];
   private selected?: bigint;
-  private playing = false;
-  private trouble = '';
+  /** Once it has been admitted. */
+  private player?: Player;
+  private leaving = false;
+  /** The server ends the connection of a player that leaves, which is no trouble to report. */
+  private hasLeft = false;
+  private trouble?: Report['trouble'];
+  private heard = { bytes: 0, listens: 0 };
   private lastTick = 0;
   private movingUntil = 0;
 
@@ -36,19 +48,13 @@ export class Watcher {
   private spare: Picture = {};
 
   constructor(
-    transport: Transport,
-    { token, world, timeOrigin }: Omit<Greeting, 'address'>,
+    private readonly transport: Transport,
+    private readonly greeting: Omit<Greeting, 'address'>,
     private readonly post: (news: News, transfer?: ArrayBuffer[]) => void,
   ) {
-    this.clockOffset = performance.timeOrigin - timeOrigin;
-    this.client = new Client(transport, {
-      name: 'web viewer',
-      token,
-      world,
-      views: [],
-      onState: (_, error) => this.noteState(error),
-      onSnapshot: (replica, changes) => this.show(replica, changes),
-    });
+    this.clockOffset = performance.timeOrigin - greeting.timeOrigin;
+    this.client = this.connect(greeting.token);
+    setInterval(() => this.listen(), LISTEN_MS);
   }
 
   obey(order: Order): void {
@@ -60,30 +66,89 @@ export class Watcher {
         return;
       case 'look':
         this.serial = order.serial;
-        this.tier = order.views[0].tier ?? 0;
+        this.views = order.views;
         return this.client.setViews(order.views);
       case 'select':
         this.selected = order.id;
         return this.tell();
+      case 'connect':
+        return this.reconnect(order.token);
       case 'join':
-        return void this.join(order.payload);
+        return void this.join(() => this.client.join(order.payload), 'Could not join');
+      case 'resume':
+        return void this.join(
+          () => this.client.resume(order.token),
+          'Could not get your player back',
+          order.token,
+        );
       case 'input':
         return this.client.player?.input(order.inputs);
       case 'command':
         return void this.command(order.name, order.fields);
       case 'leave':
-        this.playing = false;
-        return this.client.player?.leave();
+        return this.leave();
     }
   }
 
-  private async join(payload: Fields): Promise<void> {
+  private reconnect(token: string): void {
+    const old = this.client;
+    [this.player, this.trouble, this.leaving] = [undefined, undefined, false];
+    this.client = this.connect(token);
+    old.close();
+    this.tell();
+  }
+
+  private connect(token: string): Client {
+    const { name, world } = this.greeting;
+    const client: Client = new Client(this.transport, {
+      name,
+      token,
+      world,
+      views: this.views,
+      onState: (_, error) => client === this.client && this.noteState(error),
+      onAdmitted: (player) => {
+        this.player = player;
+        this.post({ kind: 'resumeToken', token: player.resumeToken, valid: !this.leaving });
+      },
+      onSnapshot: (replica, changes) => this.show(replica, changes),
+    });
+    return client;
+  }
+
+  private async join(ask: () => Promise<Player>, failure: string, token?: string): Promise<void> {
+    if (this.client.player) return;
+    const { client } = this;
+    const admission = ask();
+    this.tell();
     try {
-      await this.client.join(payload);
-      this.playing = true;
+      await admission;
     } catch (error) {
-      this.notify(`Could not join: ${(error as Error).message}`);
+      if (token) this.dropToken(token, error);
+      if (client.state !== 'closed') this.notify(`${failure}: ${(error as Error).message}`);
     }
+    this.tell();
+  }
+
+  private leave(): void {
+    const { player } = this.client;
+    if (!player || this.leaving) return;
+    this.leaving = true;
+    player.leave();
+    this.dropToken(player.resumeToken);
+    this.tell();
+  }
+
+  /** A join token that was refused says nothing about the player, who waits for a better one. */
+  private dropToken(token: string, error?: unknown): void {
+    const kept = error instanceof ProtocolError && ['Unauthorised', 'Other'].includes(error.reason);
+    if (!kept) this.post({ kind: 'resumeToken', token, valid: false });
+  }
+
+  /** It counts turns and not seconds, because a long decode here is no silence of the server's. */
+  private listen(): void {
+    const { bytesReceived: bytes } = this.client.statistics;
+    const listens = bytes === this.heard.bytes ? this.heard.listens + 1 : 0;
+    this.heard = { bytes, listens };
     this.tell();
   }
 
@@ -100,18 +165,27 @@ export class Watcher {
     this.post({ kind: 'notice', text });
   }
 
-  private noteState(error?: Error): void {
-    this.trouble = error?.message ?? '';
-    if (this.playing && !this.client.player) {
-      this.playing = false;
-      this.notify(`You are no longer playing: ${this.trouble}`);
+  private noteState(error?: ProtocolError): void {
+    const { player } = this;
+    const ended = !this.client.player;
+    this.hasLeft = this.leaving && ended;
+    this.trouble =
+      error && !this.hasLeft ? { reason: error.reason, message: error.message } : undefined;
+    this.heard.listens = 0;
+    if (player && ended && !this.leaving) {
+      this.dropToken(player.resumeToken, error);
+      this.notify(`You are no longer playing: ${error?.message}`);
     }
+    if (ended) [this.player, this.leaving] = [undefined, false];
     this.tell();
   }
 
   private show(replica: Replica, changes: Changes): void {
     const { ticksPerSnapshot = 1, tickRate = 1 } = this.client.welcome ?? {};
-    const ticks = Math.max(ticksPerSnapshot << this.tier, replica.tick - this.lastTick);
+    const ticks = Math.max(
+      ticksPerSnapshot << (this.views.at(0)?.tier ?? 0),
+      replica.tick - this.lastTick,
+    );
     this.lastTick = replica.tick;
     const now = (performance.now() + this.clockOffset) / 1000;
     const seconds = Math.min(MAX_GLIDE_SECONDS, (GLIDE_SNAPSHOTS * ticks) / tickRate);
@@ -136,15 +210,16 @@ export class Watcher {
     const { state, inStep, statistics, replica, player } = this.client;
     const lineOf = (id?: bigint): Fields | undefined => replica?.find(id ?? 0n)?.toObject();
     return {
-      state,
+      state: this.hasLeft && state === 'reconnecting' ? 'connected' : state,
       trouble: this.trouble,
-      tick: replica?.tick ?? 0,
+      silent: state === 'connected' && this.heard.listens >= SILENT_LISTENS,
+      tick: this.lastTick,
       size: replica?.size ?? 0,
       inStepWith: inStep ? this.serial : undefined,
       ...statistics,
       bytes: [...(replica?.bytes ?? [])],
       selected: lineOf(this.selected),
-      player: player && { id: player.entity, entity: lineOf(player.entity) },
+      player: player && { id: player.entity, leaving: this.leaving, entity: lineOf(player.entity) },
     };
   }
 }
