@@ -3,7 +3,12 @@ if(NOT ORRERY_HAS_PAGE)
   return()
 endif()
 
-set(names golden live nonsense scenes service tls viewer)
+add_executable(test-workshop-server workshop.cpp)
+target_link_libraries(test-workshop-server PRIVATE orrery::server)
+target_compile_options(test-workshop-server PRIVATE ${unoptimised})
+
+set(in_browser camera editing panels playing scenes truth viewer)
+set(names golden live nonsense service tls ${in_browser})
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
 list(TRANSFORM bundles PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
@@ -15,7 +20,7 @@ add_custom_command(OUTPUT ${bundles}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${inputs} ${PROJECT_BINARY_DIR}/web/page.inc)
 add_custom_target(web_tests ALL DEPENDS ${bundles})
-add_dependencies(web_tests orrery-server orrery-viewer test-game-server)
+add_dependencies(web_tests orrery-server orrery-viewer test-game-server test-workshop-server)
 
 foreach(name bundle IN ZIP_LISTS names bundles)
   add_test(NAME Web.${name} COMMAND ${ORRERY_NODE} --enable-source-maps ${bundle})
@@ -23,4 +28,5 @@ foreach(name bundle IN ZIP_LISTS names bundles)
     "ORRERY_BIN=$<TARGET_FILE_DIR:orrery-server>;ORRERY_TESTS=${PROJECT_SOURCE_DIR}/tests")
 endforeach()
 # Drawing in software takes every core.
-set_tests_properties(Web.scenes Web.viewer PROPERTIES RUN_SERIAL ON)
+list(TRANSFORM in_browser PREPEND Web.)
+set_tests_properties(${in_browser} PROPERTIES RUN_SERIAL ON)
