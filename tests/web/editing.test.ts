@@ -49,6 +49,15 @@ async function contentsOf(server: Server, id: string): Promise<Fields> {
   return { ...whole, id: null };
 }
 
+/** In pieces, because a request may have only so many keys. */
+async function appendAll(server: Server, id: string, route: Fields[]): Promise<void> {
+  const elements = [...route.entries()];
+  for (let from = 0; from < route.length; from += 600) {
+    const Waypoint = Object.fromEntries(elements.slice(from, from + 600));
+    await server.ask('PATCH', `entities/${id}`, { Waypoint });
+  }
+}
+
 // In a paused world each edit runs a tick, so a tick that stands shows that nothing was sent.
 pageTest(
   'a component is filled in and confirmed before it is added',
@@ -168,16 +177,13 @@ pageTest(
 );
 
 pageTest('each kind of edit is undone, back to the first', PAUSED, ADMIN, async (page, server) => {
-  // The buffer is too long for one request, either way.
-  const route = Array.from({ length: 3000 }, (_, x) => ({
-    x: x + 0.125,
-    name: `stop number ${x}`,
-  }));
+  // The buffer is too long for one request, by its keys and then by its bytes. A lamp's lifetime is
+  // infinite, which no edit may say.
+  const route = Array.from({ length: 3000 }, (_, x) =>
+    x < 1500 ? { x: x % 10 } : { x: x + 0.125, name: `stop number ${x}` },
+  );
   const id = await server.create({ Position: { x: 0.1 }, Lamp: { watts: 7 }, Waypoint: [] });
-  for (let from = 0; from < route.length; from += 1000) {
-    const elements = route.map((element, at) => [at, element] as const).slice(from, from + 1000);
-    await server.ask('PATCH', `entities/${id}`, { Waypoint: Object.fromEntries(elements) });
-  }
+  await appendAll(server, id, route as Fields[]);
   const before = await contentsOf(server, id);
   await inspect(page, id);
   await enter(page, 'Position.x', '5');
@@ -217,6 +223,35 @@ pageTest('each kind of edit is undone, back to the first', PAUSED, ADMIN, async 
   assert.deepEqual(await server.find('with=Lamp'), [revived]);
   assert.equal(await selection(page), revived);
 });
+
+pageTest(
+  'a removal that undo could not take back is confirmed first',
+  PAUSED,
+  ADMIN,
+  async (page, server) => {
+    const id = await server.create({ Position: {}, Tank: {}, Waypoint: [] });
+    await appendAll(
+      server,
+      id,
+      Array.from({ length: 10_001 }, () => ({})),
+    );
+    const dialog = page.getByRole('dialog');
+    await inspect(page, id);
+    await press(page, 'Remove Tank');
+    await dialog.getByText('Tank.litres is 2, which no edit may set').waitFor();
+    await press(dialog, 'Cancel');
+    await press(page, 'Remove Waypoint');
+    await dialog.getByText('Waypoint has over 10,000 elements').waitFor();
+    assert.deepEqual(await server.find('with=Tank,Waypoint'), [id]);
+    await press(dialog, 'Remove');
+    await field(page, 'Waypoint, removed').waitFor();
+    await press(page, 'Destroy');
+    await press(dialog, 'Destroy');
+    await until('it to be gone', async () => (await server.find('with=Tank')).length === 0);
+    await saved(page);
+    assert.equal(await button(page, 'Undo').isEnabled(), false);
+  },
+);
 
 pageTest(
   'a long buffer is paged through, edited far in, and appended to',

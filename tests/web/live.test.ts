@@ -11,6 +11,7 @@ import {
   type Fields,
   type GameEvent,
   type Link,
+  ProtocolError,
   type Transport,
   WHOLE_WORLD,
 } from '@orrery/client';
@@ -119,6 +120,29 @@ test('a player steers, commands, hears events and leaves', () =>
       );
     });
   }));
+
+test('another client takes a player over with its resume token, which works once', () =>
+  withServer(GAME, (server) =>
+    withClient(reach(server), {}, async (first) => {
+      const player = await first.join({});
+      const { resumeToken } = player;
+      await player.command('Add');
+      const admitted: string[] = [];
+      const options: ClientOptions = { onAdmitted: (own) => admitted.push(own.resumeToken) };
+      await withClient(reach(server), options, async (second) => {
+        await assert.rejects(second.resume(''), RangeError);
+        await assert.rejects(second.resume('x'.repeat(257)), RangeError);
+        const heir = await second.resume(resumeToken);
+        assert.equal(heir.entity, player.entity);
+        assert.deepEqual(admitted, [heir.resumeToken]);
+        assert.notEqual(heir.resumeToken, resumeToken);
+        await heir.command('Add');
+        assert.equal((await server.entity(String(heir.entity))).Tally?.count, 2);
+        await until('the first to be replaced', () => player.ended);
+        await assert.rejects(first.resume(resumeToken), ProtocolError);
+      });
+    }),
+  ));
 
 test('each command counts once, though the connection is cut again and again', () =>
   withServer([...GAME, '--command-rate', '200'], async (server) => {

@@ -31,6 +31,10 @@ pageTest(
       await row.locator('[data-figure="bandwidth"]', { hasText: /^[1-9]/ }).waitFor();
       await row.locator('[data-figure="lag"]', { hasText: /\d+ tick/ }).waitFor();
       assert.equal(await page.locator('aside img').count(), 0);
+      const colours = await page
+        .locator('.client .swatch')
+        .evaluateAll((swatches) => swatches.map(({ style }) => style.background));
+      assert.equal(new Set(colours).size, 2);
       const xs = (await lines()).filter((_, at) => at % 3 === 0);
       assert.ok(Math.max(...xs) >= 210 && Math.min(...xs) <= -10 && Math.max(...xs) < 300);
       await press(row, 'Show its views');

@@ -142,7 +142,7 @@ function misplaced(page: Page): Promise<string[]> {
           part.scrollWidth > part.clientWidth + 1 ||
           parts.some((other) => other.part !== part && meet(box, other.box)),
       )
-      .map(({ part }) => part.outerHTML.slice(0, 80));
+      .map(({ part }) => `${part.tagName}.${part.className} ${part.ariaLabel ?? part.textContent}`);
   });
 }
 
@@ -180,6 +180,10 @@ pageTest(
     await button(page, 'Inspector').tap();
     await page.locator('.found').first().tap();
     await page.locator('.component').first().waitFor();
+    assert.deepEqual(await misplaced(page), []);
+    await page.setViewportSize({ width: 568, height: 320 });
+    await button(page, 'Inspector').tap();
+    await field(page, 'Search').waitFor();
     assert.deepEqual(await misplaced(page), []);
   },
   { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true },

@@ -13,6 +13,7 @@ import {
   CUBE,
   enter,
   field,
+  HEROES,
   inspect,
   NO_HEROES,
   openTab,
@@ -44,16 +45,20 @@ test('the timeline ends where it is let go, says Seeking, and leaves the shortcu
         const timeline = field(page, 'Timeline');
         const { x = 0, width = 0 } = (await timeline.boundingBox()) ?? {};
         const { y } = await centreOf(timeline);
-        await page.mouse.move(x + 6, y);
-        await page.mouse.down();
-        await page.mouse.move(x + width / 2, y);
-        await until('the world to go along', async () => (await server.tick()) > 0);
-        await page.mouse.move(x + width, y);
-        await page.mouse.move(x - 20, y);
-        await page.mouse.up();
-        await until('the world to come back', async () => (await server.tick()) === 0);
-        await page.getByText(/^tick 0 of/).waitFor();
-        await says(page, 'Paused');
+        // A busy page may be too late to show a short seek, so the drag is repeated until it has.
+        await until('a seek to show', async () => {
+          await page.mouse.move(x + 6, y);
+          await page.mouse.down();
+          await page.mouse.move(x + width / 2, y);
+          await until('the world to go along', async () => (await server.tick()) > 0);
+          await page.mouse.move(x + width, y);
+          await page.mouse.move(x - 20, y);
+          await page.mouse.up();
+          await until('the world to come back', async () => (await server.tick()) === 0);
+          await page.getByText(/^tick 0 of/).waitFor();
+          await says(page, 'Paused');
+          return (await states()).length > 1;
+        });
         assert.deepEqual(await states(), ['Paused', 'Seeking']);
 
         await page.keyboard.press('t');
@@ -65,31 +70,45 @@ test('the timeline ends where it is let go, says Seeking, and leaves the shortcu
     );
   }));
 
+/** Steps a paused world, and checks the total that Systems gives against the server's own figures. */
+async function showCosts(page: Page, server: Server, ticks: number): Promise<void> {
+  type Report = {
+    systems: { per_tick?: Record<string, number> }[];
+    overheads: { per_tick: number }[];
+  };
+  for (let tick = 1; tick <= ticks; tick++) {
+    await server.ask('POST', 'step');
+    await until('the step', async () => (await server.tick()) === tick);
+  }
+  await openTab(page, 'Systems');
+  const total = (await page.getByText(`over the last ${ticks} ticks`).textContent()) ?? '';
+  const { systems, overheads } = await server.ask<Report>('GET', 'systems');
+  const truth = [
+    ...systems.flatMap(({ per_tick }) => Object.values(per_tick ?? {})),
+    ...overheads.map(({ per_tick }) => per_tick),
+  ].reduce((a, b) => a + b);
+  const shown = parseFloat(total) / (total.includes('µs') ? 1000 : 1);
+  assert.ok(Math.abs(shown - truth) <= 0.001 + truth / 100, `${total} is not ${truth} ms`);
+}
+
 pageTest(
-  'a system that ran once costs nothing a tick, and the total has the indexes and the rest',
-  ['orrery-server', 'run', 'rotation', '--set', 'cubes=3000', '--paused'],
+  'a system that ran once costs nothing a tick',
+  ['orrery-server', 'run', 'rotation', '--set', 'cubes=1000', '--paused'],
   ADMIN,
   async (page, server) => {
-    type Report = {
-      systems: { name: string; per_tick?: Record<string, number> }[];
-      overheads: { per_tick: number }[];
-    };
-    for (let tick = 1; tick <= 3; tick++) {
-      await server.ask('POST', 'step');
-      await until('the step', async () => (await server.tick()) === tick);
-    }
-    await openTab(page, 'Systems');
-    const total = (await page.getByText(/a tick .* over the last 3 ticks/).textContent()) ?? '';
+    await showCosts(page, server, 3);
     assert.equal(await page.locator('[data-system="spawn_ring"] > b').textContent(), '0 µs');
-    await page.locator('.system small', { hasText: /index \d/ }).waitFor();
+  },
+);
 
-    const { systems, overheads } = await server.ask<Report>('GET', 'systems');
-    const truth = [
-      ...systems.flatMap(({ per_tick }) => Object.values(per_tick ?? {})),
-      ...overheads.map(({ per_tick }) => per_tick),
-    ].reduce((a, b) => a + b);
-    const shown = parseFloat(total) / (total.includes('µs') ? 1000 : 1);
-    assert.ok(Math.abs(shown - truth) <= 0.001 + truth / 100, `${total} is not ${truth} ms`);
+// So many heroes in so little room take targets at once, which gives the index work to do.
+pageTest(
+  'the cost of a system has its index and its commands in it',
+  [...HEROES.slice(0, 3), '--set', 'targets=500', '--set', 'side=0.1', '--paused'],
+  ADMIN,
+  async (page, server) => {
+    await showCosts(page, server, 6);
+    await page.locator('[data-system="seek"]', { hasText: /index \d.*commands \d/ }).waitFor();
   },
 );
 

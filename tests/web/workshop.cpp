@@ -4,17 +4,20 @@
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
-#include <orrery/server.hpp>
+#include <limits>
 #include <stdexcept>
 #include <thread>
+
+#include <orrery/server.hpp>
 
 namespace workshop {
 
 struct Lamp {
   float watts = 40;
+  float lifetime = std::numeric_limits<float>::infinity();
   std::uint32_t ticks_lit = 0;
 };
-ORRERY_COMPONENT(Lamp, enableable, field(watts), field(ticks_lit));
+ORRERY_COMPONENT(Lamp, enableable, field(watts), field(lifetime), field(ticks_lit));
 
 struct Waypoint {
   float x = 0;
@@ -32,12 +35,19 @@ struct Fuse {
 };
 ORRERY_COMPONENT(Fuse, field(amperes));
 
+struct Tank {
+  float litres = 0;
+};
+ORRERY_COMPONENT(Tank, field(litres, maximum(1)));
+
 struct Jam {};
 ORRERY_COMPONENT(Jam);
 
 namespace {
 
-void burn(Lamp& lamp) { ++lamp.ticks_lit; }
+void burn(Lamp& lamp) { lamp.ticks_lit += lamp.watts > 10 ? 1 : 0; }
+
+void overfill(Tank& tank) { tank.litres = 2; }
 
 void check_fuses(const Fuse& fuse) {
   if (fuse.amperes > 13) {
@@ -59,6 +69,7 @@ void install(orrery::Module& module) {
   module.group("lighting").in("power");
   module.system<burn>("burn").in("lighting");
   module.system<check_fuses>("check_fuses").in("power");
+  module.system<overfill>("overfill");
   module.system<jam>("jam");
 }
 

@@ -2,15 +2,12 @@
 // undo is an edit like any other: it puts an old value back, and does not turn back time.
 import { type Fields, getPath, type Scalar, type Value } from '@orrery/client';
 
-import { type Api, type ApiError, type ComponentInfo, toJson } from './api';
+import type { Api, ApiError, ComponentInfo } from './api';
 import { labelOf } from './labels';
+import { editsFor, MAX_SAVED_ELEMENTS, obstacleIn, type SavedComponent } from './saved_components';
 import type { Viewer } from './viewer';
 
 const MAX_UNDO_STEPS = 100;
-/** Undo keeps no more of one buffer than this. */
-export const MAX_UNDONE_ELEMENTS = 10_000;
-/** Well under the server's default for a request, of 64 KiB. */
-const PIECE_CHARACTERS = 16_000;
 
 interface Step {
   /** What was done, to follow the word "Undo". */
@@ -18,11 +15,12 @@ interface Step {
   undo: () => Promise<unknown>;
 }
 
-/** A component as it was, with the whole of a buffer. */
-interface Saved {
-  name: string;
-  value: Value;
-  enabled: boolean;
+/** A change that has no undo, and so waits for the user to confirm it. */
+export interface Question {
+  verb: string;
+  what: string;
+  why: string;
+  act: () => Promise<boolean>;
 }
 
 export const lengthOf = (entity: Fields, name: string): number =>
@@ -36,6 +34,7 @@ export class Editor {
   revision = 0;
   /** How many changes have no answer yet. */
   pending = 0;
+  question?: Question;
   private steps: Step[] = [];
   private epoch?: bigint;
   /** An entity that undo brings back has a new id. */
@@ -52,7 +51,7 @@ export class Editor {
     return this.history().at(-1)?.label;
   }
 
-  // Each of these gives true once the server has made the change. Otherwise the page says why not.
+  // Each of these gives false if the change has failed, and then the page says why.
 
   /** For what has no undo, such as a pause or a kick. */
   send(method: string, path: string, body?: object): Promise<boolean> {
@@ -120,13 +119,18 @@ export class Editor {
     });
   }
 
-  /** Removes the component, or with an index one element of a buffer. */
-  remove(id: bigint, name: string, index?: number): Promise<boolean> {
-    const what = index === undefined ? name : `${name}[${index}]`;
+  /** Removes the component, or with an index one element of a buffer. It may ask first. */
+  remove(id: bigint, info: ComponentInfo, index?: number): Promise<boolean> {
+    const { name } = info;
+    const what = `${name}${index === undefined ? '' : `[${index}]`} of ${labelOf(id)}`;
+    const remove = (): Promise<unknown> =>
+      this.patch(id, { [name]: index === undefined ? null : { [index]: null } });
     return this.run(async () => {
-      const saved = await this.save(id, await this.read(id), name);
-      await this.patch(id, { [name]: index === undefined ? null : { [index]: null } });
-      return { label: `removing ${what} of ${labelOf(id)}`, undo: () => this.restore(id, saved) };
+      const saved = await this.save(id, await this.read(id), info);
+      const why = obstacleIn(saved);
+      if (why) return void this.ask('Remove', what, why, remove);
+      await remove();
+      return { label: `removing ${what}`, undo: () => this.restore(id, saved) };
     });
   }
 
@@ -138,18 +142,24 @@ export class Editor {
     return this.make(`entities/${id}/copy`);
   }
 
-  /** Undo makes an entity with these of its components. With none given, there is no undo. */
-  destroy(id: bigint, components?: ComponentInfo[]): Promise<boolean> {
+  /** Takes the world's components. It may ask first. */
+  destroy(id: bigint, components: ComponentInfo[]): Promise<boolean> {
     return this.run(async () => {
       const entity = await this.read(id);
-      const saved: Saved[] = [];
-      for (const { name } of components ?? [])
-        if (Object.hasOwn(entity, name)) saved.push(await this.save(id, entity, name));
+      const held = components.filter(({ name }) => Object.hasOwn(entity, name));
+      const saved: SavedComponent[] = [];
+      for (const info of held.filter(({ traits }) => !traits.includes('maintained')))
+        saved.push(await this.save(id, entity, info));
+      const why = whyIrreplaceable(entity, held) ?? saved.map(obstacleIn).find(Boolean);
+      if (why) return void this.ask('Destroy', labelOf(id), why, () => this.delete(id));
       await this.delete(id);
-      return (
-        components && { label: `destroying ${labelOf(id)}`, undo: () => this.revive(id, saved) }
-      );
+      return { label: `destroying ${labelOf(id)}`, undo: () => this.revive(id, saved) };
     });
+  }
+
+  dismissQuestion(): void {
+    this.question = undefined;
+    this.viewer.onChange();
   }
 
   undo(): Promise<boolean> {
@@ -201,6 +211,10 @@ export class Editor {
     return done;
   }
 
+  private ask(verb: string, what: string, why: string, change: () => Promise<unknown>): void {
+    this.question = { verb, what, why, act: () => this.run(async () => void (await change())) };
+  }
+
   private current(id: bigint): bigint {
     const successor = this.successors.get(id);
     return successor === undefined ? id : this.current(successor);
@@ -227,26 +241,26 @@ export class Editor {
     });
   }
 
-  private async save(id: bigint, entity: Fields, name: string): Promise<Saved> {
+  private async save(id: bigint, entity: Fields, info: ComponentInfo): Promise<SavedComponent> {
+    const { name } = info;
     if (!Object.hasOwn(entity, name)) throw new Error(`${labelOf(id)} no longer has ${name}`);
     const value = entity[name];
     const length = Array.isArray(value) ? lengthOf(entity, name) : 0;
-    if (length > MAX_UNDONE_ELEMENTS)
-      throw new Error(`${name} has over ${MAX_UNDONE_ELEMENTS} elements, too many to undo this`);
-    while (Array.isArray(value) && value.length < length) {
-      const more = (await this.read(id, value.length))[name] as Value[] | undefined;
+    while (Array.isArray(value) && value.length < length && length <= MAX_SAVED_ELEMENTS) {
+      const path = `entities/${id}?from=${value.length}&limit=500`;
+      const more = (await this.api.get<Fields>(path))[name] as Value[] | undefined;
       if (!more?.length) break;
       value.push(...more);
     }
-    return { name, value, enabled: isEnabled(entity, name) };
+    return { info, value, length, enabled: isEnabled(entity, name) };
   }
 
-  private async restore(id: bigint, saved: Saved): Promise<void> {
-    for (const changes of changesFor([saved])) await this.patch(id, changes);
+  private async restore(id: bigint, saved: SavedComponent): Promise<void> {
+    for (const changes of editsFor([saved])) await this.patch(id, changes);
   }
 
-  private async revive(id: bigint, saved: Saved[]): Promise<void> {
-    const [first, ...rest] = changesFor(saved);
+  private async revive(id: bigint, saved: SavedComponent[]): Promise<void> {
+    const [first, ...rest] = editsFor(saved);
     const made = BigInt((await this.api.request<{ id: string }>('POST', 'entities', first)).id);
     this.successors.set(this.current(id), made);
     this.viewer.select(made);
@@ -254,20 +268,15 @@ export class Editor {
   }
 }
 
-/** The edits that put these back. The first has every component, and the rest append to buffers. */
-function changesFor(saved: Saved[]): Fields[] {
-  const first: Fields = {};
-  const rest: Fields[] = [];
-  for (const { name, value, enabled } of saved) {
-    first[name] = value;
-    if (!enabled) first.enabled = { ...(first.enabled as Fields | undefined), [name]: false };
-    if (!Array.isArray(value) || value.length === 0) continue;
-    const piece = Math.ceil((value.length * PIECE_CHARACTERS) / toJson(value).length);
-    first[name] = value.slice(0, piece);
-    for (let from = piece; from < value.length; from += piece) {
-      const elements = value.slice(from, from + piece).map((element, at) => [from + at, element]);
-      rest.push({ [name]: Object.fromEntries(elements) as Fields });
-    }
-  }
-  return [first, ...rest];
+/** Why a new entity with the same components would not make up for this one, if it would not. */
+function whyIrreplaceable(entity: Fields, held: ComponentInfo[]): string | undefined {
+  const fills = (name: string): boolean =>
+    Object.hasOwn(entity, name) && lengthOf(entity, name) > 0;
+  if (fills('Linked')) return 'The entities that are linked to it go with it.';
+  if (fills('Child')) return 'It has children.';
+  const kept = held.find(
+    ({ name, traits }) =>
+      name !== 'Child' && (traits.includes('maintained') || traits.includes('cleanup')),
+  );
+  return kept && `Its ${kept.name} cannot be made again.`;
 }

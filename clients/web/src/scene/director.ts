@@ -21,7 +21,7 @@ export class Director {
   private surveyBy = 0;
   /** What it shows, until somebody moves the camera. */
   private framed?: Box3;
-  private aimedAt?: Vector3;
+  private readonly aimedAt = new Vector3();
   private readonly panned = new Vector3();
   private gap?: HTMLElement;
 
@@ -39,13 +39,13 @@ export class Director {
   /** With no id, the camera is let go. It stands no further off than `range`, or than suits the entity. */
   follow(id: bigint | undefined, range?: number): void {
     this.following = id;
-    this.aimedAt = undefined;
     if (id === undefined) return;
     const { rig } = this.stage;
     const { point = rig.controls.target, radius = 0 } = this.stage.locate(id) ?? {};
     this.yield();
     this.measure();
     rig.lookAt(point, Math.min(rig.range, range ?? Math.max(18, 12 * radius)));
+    this.aimedAt.copy(rig.controls.target);
   }
 
   /** Shows that part of the ground, and then closes in on the entities that turn out to be there. */
@@ -99,11 +99,11 @@ export class Director {
     if (this.following === undefined) return;
     const { rig } = this.stage;
     const { target } = rig.controls;
-    if (this.aimedAt) this.panned.add(target).sub(this.aimedAt);
+    this.panned.add(target).sub(this.aimedAt);
     if (this.panned.length() > LETTING_GO * rig.range) return this.follow(undefined);
     const found = this.stage.locate(this.following, now);
     if (found) rig.lookAt(found.point);
-    this.aimedAt = target.clone();
+    this.aimedAt.copy(target);
   }
 }
 

@@ -16,8 +16,11 @@ import { useServer } from './server';
 import { Stick } from './stick';
 import { Timeline } from './timeline';
 import { TopBar } from './top_bar';
+import { Confirmation } from './widgets';
 
 const REDRAW_MS = 250;
+/** There is room for one panel, and the entity's goes first. It is as in small_screens.css. */
+const NARROW = matchMedia('(width < 800px)');
 
 interface Props {
   viewer: Viewer;
@@ -52,6 +55,12 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
 
   const writable = schema?.access === 'write' && !outage;
   const editable = writable && !status?.replay;
+  const covered = NARROW.matches && selected !== undefined;
+  const inspect = (on: boolean): void => {
+    if (covered) viewer.select(undefined);
+    setInspecting(on);
+  };
+  const { question } = editor;
   const page: Page = { viewer, api, editor, status, schema, writable, editable };
   return (
     <PageContext.Provider value={page}>
@@ -59,7 +68,12 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
       {selected !== undefined && selected !== own && (
         <Marker id={selected} kind="selected" label={labelOf(selected)} />
       )}
-      <TopBar world={name} server={server} inspecting={inspecting} setInspecting={setInspecting} />
+      <TopBar
+        world={name}
+        server={server}
+        inspecting={inspecting && !covered}
+        setInspecting={inspect}
+      />
       {selected !== undefined && <EntityPanel key={selected} id={selected} />}
       <div class="middle" ref={gap}>
         <Notices server={server} world={name} />
@@ -74,6 +88,16 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
         )}
       </footer>
       {inspecting && <Inspector server={server} />}
+      {question && (
+        <Confirmation
+          title={`${question.verb} ${question.what}?`}
+          action={question.verb}
+          act={question.act}
+          close={() => editor.dismissQuestion()}
+        >
+          {question.why} This cannot be undone.
+        </Confirmation>
+      )}
     </PageContext.Provider>
   );
 }

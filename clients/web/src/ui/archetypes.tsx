@@ -3,10 +3,10 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 
 import type { Api, ArchetypeInfo } from '../api';
+import { leavesOf, show } from '../values';
 import { Histogram } from './charts';
 import { bytes, count, plural } from './format';
 import { useHover, usePage, usePoll, useSteadyRows } from './hooks';
-import { leavesOf, show } from './values';
 import { Chips, Figure, Meter } from './widgets';
 
 const REFRESH_MS = 1000;

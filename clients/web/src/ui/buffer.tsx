@@ -102,7 +102,7 @@ export function Buffer({ id, info, elements, length, editable, hold }: Props): J
                 <Tool
                   icon={X}
                   label={`Remove ${name}[${index}]`}
-                  onClick={() => editor.remove(id, name, index)}
+                  onClick={() => editor.remove(id, info, index)}
                 />
               )}
             </div>

@@ -1,7 +1,7 @@
 // The world's clients. While this is open, their views are drawn on the ground.
 import { ChevronLeft, ChevronRight, ScanEye, UserX } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 
 import type { ClientInfo } from '../api';
 import { labelOf } from '../labels';
@@ -20,16 +20,30 @@ interface Listing {
   next: number | null;
 }
 
-const colourFor = ({ id }: ClientInfo): string => colourOf(Number(id.slice(-9)) || 0);
 const nameOf = ({ name }: ClientInfo): string => name || 'unnamed';
+
+/** A client keeps its colour while it is listed, and a new one gets the first that is free. */
+function useColours(ids: string[]): (client: ClientInfo) => string {
+  const ranks = useRef(new Map<string, number>()).current;
+  for (const id of ranks.keys()) if (!ids.includes(id)) ranks.delete(id);
+  for (const id of ids.filter((each) => !ranks.has(each))) {
+    const taken = new Set(ranks.values());
+    ranks.set(
+      id,
+      ids.findIndex((_, rank) => !taken.has(rank)),
+    );
+  }
+  return ({ id }) => colourOf(ranks.get(id) ?? 0);
+}
 
 interface RowProps {
   client: ClientInfo;
+  colour: string;
   gone: boolean;
   kick: () => void;
 }
 
-function ClientRow({ client, gone, kick }: RowProps): JSX.Element {
+function ClientRow({ client, colour, gone, kick }: RowProps): JSX.Element {
   const { viewer, writable } = usePage();
   const { name, role, subject, address, entity, views, lag_ticks: lag } = client;
   const trip = client.round_trip_milliseconds;
@@ -49,7 +63,7 @@ function ClientRow({ client, gone, kick }: RowProps): JSX.Element {
   return (
     <li class={gone ? 'client gone' : 'client'} aria-label={nameOf(client)}>
       <div class="line">
-        <i class="swatch" style={{ background: colourFor(client) }} />
+        <i class="swatch" style={{ background: colour }} />
         <b title={name}>{nameOf(client)}</b>
         {name === viewer.name && <span class="chip">this page</span>}
         {entity && (
@@ -85,6 +99,7 @@ export function Clients(): JSX.Element {
   const path = `clients?from=${starts.at(-1)}&limit=${PAGE_SIZE}`;
   const { value, error } = useRoute<Listing>(path, REFRESH_MS);
   const rows = useSteadyRows(value?.clients ?? [], ({ id }) => id, hovered, path);
+  const colourFor = useColours(rows.map(({ key }) => key));
   useEffect(() => {
     const others = value?.clients.filter(({ name }) => name !== viewer.name) ?? [];
     viewer.stage.outline(
@@ -96,7 +111,13 @@ export function Clients(): JSX.Element {
     <>
       <ul class="scroll" {...hover}>
         {rows.map(({ key, item, gone }) => (
-          <ClientRow key={key} client={item} gone={gone} kick={() => setKicking(item)} />
+          <ClientRow
+            key={key}
+            client={item}
+            colour={colourFor(item)}
+            gone={gone}
+            kick={() => setKicking(item)}
+          />
         ))}
       </ul>
       {error && <p class="empty">{error.message}</p>}

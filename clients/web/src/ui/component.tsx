@@ -47,7 +47,7 @@ export function ComponentCard({ id, info, entity, gone, hold }: Props): JSX.Elem
           />
         )}
         {editable && (
-          <Tool icon={X} label={`Remove ${name}`} onClick={() => editor.remove(id, name)} />
+          <Tool icon={X} label={`Remove ${name}`} onClick={() => editor.remove(id, info)} />
         )}
       </header>
       {Array.isArray(value) ? (

@@ -5,8 +5,8 @@ import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 
 import type { FieldInfo } from '../api';
+import { limitsOf, parse, textOf } from '../values';
 import { usePage } from './hooks';
-import { limitsOf, parse, textOf } from './values';
 import { Switch, Tool } from './widgets';
 
 export interface ControlProps {

@@ -4,15 +4,13 @@
 import type { Fields, Welcome } from '@orrery/client';
 import { Copy, Crosshair, Trash2, X } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 
 import type { ComponentInfo } from '../api';
-import { lengthOf } from '../editor';
 import { labelOf } from '../labels';
 import { AddComponent } from './adder';
 import { ComponentCard } from './component';
 import { useHover, usePage, useRoute, useSteadyRows } from './hooks';
-import { Confirmation, Tool } from './widgets';
+import { Tool } from './widgets';
 
 const REFRESH_MS = 200;
 
@@ -22,19 +20,6 @@ function replicatedSchema(welcome: Welcome | undefined): ComponentInfo[] {
     fields,
     traits: enableable ? ['enableable'] : [],
   }));
-}
-
-/** Why a new entity with the same components would not make up for this one, if it would not. */
-function whyNoUndo(entity: Fields, held: ComponentInfo[]): string | undefined {
-  const fills = (name: string): boolean =>
-    Object.hasOwn(entity, name) && lengthOf(entity, name) > 0;
-  if (fills('Linked')) return 'The entities that are linked to it go with it.';
-  if (fills('Child')) return 'It has children.';
-  const kept = held.find(
-    ({ name, traits }) =>
-      name !== 'Child' && (traits.includes('maintained') || traits.includes('cleanup')),
-  );
-  return kept && `Its ${kept.name} cannot be made again.`;
 }
 
 export function EntityPanel({ id }: { id: bigint }): JSX.Element {
@@ -51,20 +36,11 @@ export function EntityPanel({ id }: { id: bigint }): JSX.Element {
     !schema,
   );
   const [hovered, hover] = useHover();
-  const [warning, setWarning] = useState<string>();
   const following = viewer.director.following === id;
 
-  const destroy = (): void => {
-    const why = entity && whyNoUndo(entity, held);
-    if (why) return setWarning(why);
-    void editor.destroy(
-      id,
-      components.filter(({ traits }) => !traits.includes('maintained')),
-    );
-  };
   const advice = status?.paused
     ? 'The world is paused, but each edit runs one tick.'
-    : 'Enter saves a field, and Ctrl+Z undoes an edit.';
+    : 'Enter saves a field, and Esc takes it back.';
   return (
     <aside class="card entity" aria-label="Entity">
       <header>
@@ -85,7 +61,12 @@ export function EntityPanel({ id }: { id: bigint }): JSX.Element {
               disabled={!entity}
               onClick={() => editor.duplicate(id)}
             />
-            <Tool icon={Trash2} label="Destroy" disabled={!entity} onClick={destroy} />
+            <Tool
+              icon={Trash2}
+              label="Destroy"
+              disabled={!entity}
+              onClick={() => editor.destroy(id, components)}
+            />
           </>
         )}
         <Tool icon={X} label="Close" onClick={() => viewer.deselect()} />
@@ -118,16 +99,6 @@ export function EntityPanel({ id }: { id: bigint }): JSX.Element {
       </div>
       {editable && entity && (
         <p class="footnote">{editor.pending > 0 ? 'Waiting for the server…' : advice}</p>
-      )}
-      {warning && (
-        <Confirmation
-          title={`Destroy ${labelOf(id)}?`}
-          action="Destroy"
-          act={() => editor.destroy(id)}
-          close={() => setWarning(undefined)}
-        >
-          {warning} This cannot be undone.
-        </Confirmation>
       )}
     </aside>
   );

@@ -3,8 +3,8 @@ import type { Scalar, Value } from '@orrery/client';
 import type { JSX } from 'preact';
 
 import type { FieldInfo } from '../api';
+import { type Leaf, leavesOf } from '../values';
 import { Control } from './controls';
-import { type Leaf, leavesOf } from './values';
 
 /** Short names under one parent, such as x, y and z, share a row, and so do an array's items. */
 function rowsOf(leaves: Leaf[]): { title: string; cells: { tag: string; leaf: Leaf }[] }[] {

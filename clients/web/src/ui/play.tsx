@@ -4,8 +4,8 @@ import { Gamepad2, LogOut, MapPin } from 'lucide-preact';
 import type { JSX } from 'preact';
 
 import { groundStruct } from '../steering';
+import { leavesOf, show } from '../values';
 import { usePage } from './hooks';
-import { leavesOf, show } from './values';
 import { Figure, Tool } from './widgets';
 
 const OWNER_PART = 2;

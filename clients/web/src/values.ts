@@ -1,8 +1,8 @@
 // A component's values as text, and text as values.
 import type { Scalar, Value } from '@orrery/client';
 
-import type { FieldInfo } from '../api';
-import { labelOf, parseId } from '../labels';
+import type { FieldInfo } from './api';
+import { labelOf, parseId } from './labels';
 
 export type Leaf = [path: string, value: Scalar];
 
