@@ -74,6 +74,7 @@ pageTest(
     await press(page, 'Cancel');
 
     await chooseComponent(page, 'Parent');
+    await page.getByText('“entity” is empty').waitFor();
     await press(page, 'Add Parent');
     await page
       .getByRole('alert')
@@ -100,6 +101,7 @@ pageTest(
     const problem = page.getByLabel('Problem');
     await problem.getByText(/The system check_fuses threw in tick \d+. The last edit/).waitFor();
     await problem.getByText('the fuse has blown').waitFor();
+    await page.locator('[data-figure="received"]', { hasText: /^0 B/ }).waitFor();
     assert.equal(await field(page, 'Admin token').count(), 0);
   },
 );

@@ -35,7 +35,11 @@ export class Traffic {
   private last?: { welcome: Welcome; at: number; bytes: number[] };
 
   sample(welcome: Welcome | undefined, { bytes, bytesReceived }: Report, now: number): void {
-    if (!welcome || bytes.length !== welcome.components.length) return;
+    if (!welcome || bytes.length !== welcome.components.length) {
+      // It is between connections.
+      this.total = 0;
+      return this.history.add(new Map());
+    }
     const counts = [...bytes, bytes.reduce((rest, count) => rest - count, bytesReceived)];
     const { last } = this;
     this.last = { welcome, at: now, bytes: counts };

@@ -155,6 +155,7 @@ export class Viewer {
   }
 
   join(payload: Fields): void {
+    this.notify('');
     this.order({ kind: 'join', payload });
   }
 

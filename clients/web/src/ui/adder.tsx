@@ -1,6 +1,6 @@
 // Adding a component, or an element to a buffer. Nothing is sent until the user has seen the values
 // and confirmed them, because a default may be wrong for a system, as an empty `Parent` is.
-import { type Fields, type Scalar, setPath } from '@orrery/client';
+import { type Fields, getPath, type Scalar, setPath } from '@orrery/client';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 
@@ -31,6 +31,7 @@ export function ValueForm({ info, action, empty, submit, close }: FormProps): JS
   const [changes, setChanges] = useState<Fields>({});
   const value = structuredClone(defaults);
   for (const [path, given] of Object.entries(changes)) setPath(value, path, given);
+  const unset = fields.find((field) => field.kind === 'entity' && !getPath(value, field.name));
   const [sending, setSending] = useState(false);
   const edit = (path: string, next: Scalar): Promise<boolean> => {
     setChanges((last) => ({ ...last, [path]: next }));
@@ -57,6 +58,11 @@ export function ValueForm({ info, action, empty, submit, close }: FormProps): JS
         <FieldRows name={`New ${name}`} fields={fields} value={value} edit={edit} inForm />
       )}
       {WARNINGS.has(name) && <p class="hint">{WARNINGS.get(name)}</p>}
+      {unset && !empty && (
+        <p class="hint">
+          “{unset.name}” is empty. If a system needs an entity there and throws, the world stops.
+        </p>
+      )}
       <div class="buttons">
         <button type="button" class="plain" onClick={close}>
           Cancel

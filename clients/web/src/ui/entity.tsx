@@ -24,7 +24,7 @@ function replicatedSchema(welcome: Welcome | undefined): ComponentInfo[] {
 
 export function EntityPanel({ id }: { id: bigint }): JSX.Element {
   const { viewer, editor, schema, status, editable } = usePage();
-  const { selected } = viewer.report;
+  const { selected, state } = viewer.report;
   const polled = useRoute<Fields>(`entities/${id}`, REFRESH_MS);
   const entity = schema ? polled.value : selected?.id === String(id) ? selected : undefined;
   const components = schema?.components ?? replicatedSchema(viewer.welcome);
@@ -38,6 +38,11 @@ export function EntityPanel({ id }: { id: bigint }): JSX.Element {
   const [hovered, hover] = useHover();
   const following = viewer.director.following === id;
 
+  const whyEmpty = (): string | undefined => {
+    if (schema)
+      return polled.error?.status === 404 ? `${labelOf(id)} is not alive.` : polled.error?.message;
+    return state === 'connected' ? 'It has gone, or is out of view.' : 'The page is not connected.';
+  };
   const advice = status?.paused
     ? 'The world is paused, but each edit runs one tick.'
     : 'Enter saves a field, and Esc takes it back.';
@@ -84,15 +89,7 @@ export function EntityPanel({ id }: { id: bigint }): JSX.Element {
             hold={hovered ? (polled.revision ?? 0) : undefined}
           />
         ))}
-        {!entity && (
-          <p class="empty">
-            {!schema
-              ? 'It has gone, or is out of view.'
-              : polled.error?.status === 404
-                ? `${labelOf(id)} is not alive.`
-                : polled.error?.message}
-          </p>
-        )}
+        {!entity && <p class="empty">{whyEmpty()}</p>}
         {entity && !schema && (
           <p class="empty">This is what clients get. The inspector shows the rest.</p>
         )}

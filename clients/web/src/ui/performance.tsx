@@ -81,7 +81,7 @@ function ToAllClients(): JSX.Element {
   useMemo(() => {
     if (!value) return;
     const rates = value.components.map((each) => [each.name, each.bytes_per_second] as const);
-    history.add(new Map([...rates, [OVERHEAD, value.other_bytes_per_second]]));
+    history.add(new Map([[OVERHEAD, value.other_bytes_per_second], ...rates]));
   }, [value]);
   return (
     <>
