@@ -149,6 +149,8 @@ struct PendingChanges {
 }  // namespace
 
 struct BlockWriter::Work {
+  explicit Work(std::size_t most) : max_bytes(most), room(most) {}
+
   void clear(const StreamState& stream) {
     clear_all(turnover.left, turnover.destroyed, turnover.entered, turnover.ids);
     for (const std::size_t component : started) {
@@ -189,11 +191,16 @@ struct BlockWriter::Work {
     if (!keyframe && turnover.empty() && selected.empty()) {
       return std::nullopt;
     }
-    const Bytes frame = encode({header, stream.checksum(format.components), &stream,
-                                finds_copies ? &uncopied : &turnover, selected},
-                               format);
-    check_length(frame.size(), max_bytes);
-    return frame;
+    try {
+      const Bytes frame = encode({header, stream.checksum(format.components), &stream,
+                                  finds_copies ? &uncopied : &turnover, selected},
+                                 format);
+      check_length(frame.size(), max_bytes);
+      return frame;
+    } catch (...) {
+      room = EncodingRoom(max_bytes);
+      throw;
+    }
   }
 
   Bytes encode(const BlockContents& contents, const BlockFormat& format) {
@@ -203,7 +210,7 @@ struct BlockWriter::Work {
     return format.compact ? encode_compact(contents, copies, room) : encode_packed(contents, room);
   }
 
-  std::size_t max_bytes = 0;
+  std::size_t max_bytes;
   const Schema* schema = nullptr;
   StreamState* state = nullptr;
   Turnover turnover;
@@ -218,9 +225,7 @@ struct BlockWriter::Work {
   EncodingRoom room;
 };
 
-BlockWriter::BlockWriter(std::size_t max_bytes) : work_(std::make_unique<Work>()) {
-  work_->max_bytes = max_bytes;
-}
+BlockWriter::BlockWriter(std::size_t max_bytes) : work_(std::make_unique<Work>(max_bytes)) {}
 BlockWriter::BlockWriter(BlockWriter&&) noexcept = default;
 BlockWriter::~BlockWriter() = default;
 

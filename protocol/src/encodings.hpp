@@ -22,15 +22,17 @@ struct BlockContents {
 
 /// The memory that encoding keeps from one block to the next.
 struct EncodingRoom {
+  explicit EncodingRoom(std::size_t max_bytes) : builder(block_builder(max_bytes)) {}
+
   Packer packer;
-  Builder builder = block_builder();
+  Builder builder;
   Frame frame;
   std::vector<Word> column;
   std::vector<flatbuffers::Offset<wire::Column>> columns;
   std::vector<flatbuffers::Offset<wire::ComponentChanges>> components;
 };
 
-// Each gives a whole frame, which lies in the room.
+// Each gives a whole frame, which lies in the room. If one throws, the room must be replaced.
 Bytes encode_plain(const BlockContents& contents, EncodingRoom& room);
 Bytes encode_packed(const BlockContents& contents, EncodingRoom& room);
 Bytes encode_compact(const BlockContents& contents, const Copies& copies, EncodingRoom& room);

@@ -1,6 +1,7 @@
 // Wraps a built message in its root table and its frame, and moves vectors in and out of one.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -14,19 +15,25 @@ namespace orrery::protocol {
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
-/// For a block, which has no size limit until it is finished. Past 2 GiB a builder would overrun
-/// its buffer, so this one throws ProtocolError well before that.
-inline Builder block_builder() {
+/// For a block, whose size is not known until it is finished. Past 2 GiB a builder would overrun
+/// its buffer, so this one throws ProtocolError once it is well past `max_bytes`. From then on it
+/// is wrong about the size of its buffer, and may only be destroyed.
+inline Builder block_builder(std::size_t max_bytes) {
   struct Bounded : flatbuffers::DefaultAllocator {
+    explicit Bounded(std::size_t bytes) : limit(bytes) {}
+
     std::uint8_t* allocate(std::size_t size) override {
       // A builder asks for less than twice what it needs.
-      check_length(size / 2, max_server_payload);
+      check_length(size / 2, limit);
       return DefaultAllocator::allocate(size);
     }
+
+    std::size_t limit;
   };
-  static Bounded allocator;
   constexpr std::size_t first_size = 1024;
-  return Builder(first_size, &allocator);
+  constexpr bool owns_it = true;
+  return Builder(first_size, new Bounded(std::clamp(max_bytes, first_size, max_server_payload)),
+                 owns_it);
 }
 
 template <class Root>

@@ -242,6 +242,22 @@ TEST_F(Stream, AFewBytesCannotMakeAReaderAllocatePastItsBudget) {
 }
 
 // The follower also takes the next deltas, which shows that a copy starts with no trend.
+TEST_F(Stream, AWriterThatHasRefusedABlockAsTooLargeEncodesTheNextOneRightly) {
+  std::vector<Word> words(200'000);
+  std::ranges::generate(words, [this] { return static_cast<Word>(random()); });
+  stream.set(stream.enter(7), path, words);
+  TestStream small(schema, 10);
+  small.set(small.enter(8), pair, {1, 2});
+  for (const BlockFormat& format : {BlockFormat{Encoding::plain}, BlockFormat{}, compact}) {
+    BlockWriter writer(4096);
+    for (int round = 0; round < 3; ++round) {
+      EXPECT_THROW(writer.encode_keyframe(stream.state(), {9, {}, 1}, format), ProtocolError);
+      const Bytes frame = writer.encode_keyframe(small.state(), {10, {}, 1}, format);
+      EXPECT_EQ(Frame(frame.begin(), frame.end()), small.keyframe(1, format));
+    }
+  }
+}
+
 TEST_F(Stream, CompactReproducesNewcomersThatAreLikeTheirNeighbours) {
   BlockFormat some = compact;
   some.components = {true, false, false, true, false, false};
