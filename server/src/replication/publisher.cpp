@@ -44,8 +44,10 @@ void Publisher::publish(std::uint64_t tick) {
   }
 
   // Tier n is due at every 2^n-th snapshot, so that now and then all stand at one tick.
-  const std::size_t due_tiers = std::min(
+  const std::size_t in_turn = std::min(
       static_cast<std::size_t>(std::countr_zero(progress_.serial++)) + 1, protocol::tier_count);
+  // Tiles are divided and merged in a paused world too, where no tick shows that a tier is behind.
+  const std::size_t due_tiers = tick == progress_.tick ? protocol::tier_count : in_turn;
   progress_.tick = tick;
   std::fill_n(progress_.tier_ticks.begin(), due_tiers, tick);
   const auto [low, high] = regions_.extent();

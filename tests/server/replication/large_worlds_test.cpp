@@ -87,6 +87,25 @@ TEST_F(SparseWorld, TilesAreDividedAndMergedAlsoWhileItIsPaused) {
   EXPECT_EQ(streams_of(whole), 4U);
 }
 
+TEST_F(SparseWorld, WhileItIsPausedASlowViewThatDividesATileLacksNothingOnceItIsInStep) {
+  join({.views = {{.tier = 3}}});
+  // The second viewer finds the streams of the first one's cells still open, and empty.
+  for (int visit = 0; visit < 2; ++visit) {
+    const Viewer& small = connect({}, {.views = {square(24, 8, 4, 3)}});
+    for (int snapshots = 0; snapshots < 10; ++snapshots) {
+      --tick;
+      step();
+      ASSERT_TRUE(!small.client.in_step() || small.sees(entities[1])) << snapshots;
+    }
+    EXPECT_TRUE(small.client.in_step());
+    viewers.pop_back();
+    for (std::uint64_t snapshots = 0; snapshots < 2 * RegionGrid::patience; ++snapshots) {
+      --tick;
+      step();
+    }
+  }
+}
+
 TEST_F(SparseWorld, ATileThatFillsUpIsDivided) {
   Viewer& viewer = join();
   world.create_many(server::Region::tile_capacity, at(8, 8), Count{});
