@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include "support/test_stream.hpp"
 #include "support/throws.hpp"
@@ -156,6 +157,29 @@ TEST_F(ClientSession, ASnapshotThatNeverEndsIsRefusedAtTheLimit) {
     }
   };
   EXPECT_THROWS(flood(), "this client's limit");
+}
+
+TEST_F(ClientSession, TheMemoryThatItKeepsForBlocksCountsAgainstItsLimit) {
+  constexpr std::size_t limit = std::size_t{2} << 20;
+  constexpr std::uint32_t blocks = 200;
+  session = client::Session("test", {.max_memory = limit});
+  welcome();
+  const Frame small = first.keyframe(1, {.compact = true});
+  std::vector<std::byte> padded = payload_of(small);
+  padded.resize(30'000);
+  const Frame large = make_frame(padded);
+  const std::size_t before = mallinfo2().uordblks;
+  // Each snapshot has its large block in another place, and its last one comes apart.
+  for (std::uint32_t place = 0; place < blocks; ++place) {
+    Frame bytes = encode(Snapshot{1, blocks + 1});
+    for (std::uint32_t index = 0; index < blocks; ++index) {
+      std::ranges::copy(index == place ? large : small, std::back_inserter(bytes));
+    }
+    send(bytes);
+    send(small);
+  }
+  EXPECT_EQ(session.statistics().snapshots, blocks);
+  EXPECT_LE(mallinfo2().uordblks, before + limit);
 }
 
 TEST_F(ClientSession, AGoodbyeIsReportedAsPrintableText) {

@@ -101,6 +101,7 @@ void Session::keep_borrowed_blocks() {
     std::vector<std::byte>& copy = next_payload();
     copy.assign(packed.begin(), packed.end());
     packed = copy;
+    snapshot_bytes_ += copy.capacity() - copy.size();
   }
 }
 
