@@ -29,6 +29,11 @@ class PlayerSessions {
   /// Puts admissions and answers before what is there, and goodbyes after it.
   void take_deliveries(std::vector<Delivery>& deliveries);
 
+  /// Any client gets this goodbye with the next deliveries, after its answers and events.
+  void send_away(ClientId client, protocol::Goodbye goodbye) {
+    farewells_.push_back({.client = client, .goodbye = std::move(goodbye)});
+  }
+
   /// The world is about to end. In the next tick every player leaves, and nobody joins.
   void dismiss() { dismissing_ = true; }
 

@@ -85,8 +85,7 @@ Json kick_client(const Call& call) {
       edit_entity(call, {{"update", entity.id()}, {"with", {{"Kick", {{"reason", reason}}}}}});
     }
   }
-  call.host->state().player_queues.post(
-      {Delivery{.client = client, .goodbye = {{protocol::Reason::kicked, *text}}}});
+  call.host->sessions().send_away(client, {protocol::Reason::kicked, *text});
   return {{"id", std::to_string(client)}};
 }
 

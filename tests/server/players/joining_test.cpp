@@ -46,6 +46,32 @@ TEST_F(Joins, AKickedPlayerHearsWhyAndSystemsSeeItLeave) {
               ended_with(Reason::expired));
 }
 
+TEST_F(Joins, AnAdminsKickFollowsTheAnswersAndEventsThatThePlayerIsOwed) {
+  Peer& ann = connect();
+  ann->send({"Shout"});
+  step(1);
+  ASSERT_EQ(ann->unanswered(), 1U);
+  const std::string path = "clients/" + std::to_string(ann.server->id()) + "/kick";
+  host.state().admin_queue.submit({"POST", path, {}, R"({"reason": "too loud"})", true});
+  step();
+  EXPECT_THAT(ann.goodbye, ended_with(Reason::kicked, "too loud"));
+  EXPECT_EQ(ann.answers.size(), 1U);
+  ASSERT_FALSE(ann.events.empty());
+  EXPECT_EQ(ann.events[0].second.name, "Heard");
+}
+
+TEST_F(Joins, AnAdminsKickFollowsTheAnswersThatAServiceIsOwed) {
+  Peer& feed = connect(as_service());
+  feed->send({"Add"});
+  step(1);
+  ASSERT_EQ(feed->unanswered(), 1U);
+  const std::string path = "clients/" + std::to_string(feed.server->id()) + "/kick";
+  host.state().admin_queue.submit({"POST", path, {}, "", true});
+  step();
+  EXPECT_THAT(feed.goodbye, ended_with(Reason::kicked));
+  EXPECT_EQ(feed.answers.size(), 1U);
+}
+
 TEST_F(Joins, ALeaveFollowsThePlayersCommandsAndTakesItsGroupAtOnce) {
   Peer& ann = connect();
   ann->send({"Spawn"});
