@@ -27,6 +27,8 @@ struct EncodedStream {
   std::uint64_t keyframe_serial = 0;
   /// How many subscriptions have it.
   std::size_t watchers = 0;
+  /// It is listed among those to be freed, though it may have been watched again since.
+  bool abandoned = false;
   /// For Subscriptions to mark it.
   std::uint64_t stamp = 0;
 };

@@ -45,7 +45,7 @@ EncodedStream& Streams::watch(RegionIndex region, std::uint8_t tier,
 }
 
 void Streams::unwatch(EncodedStream& encoded) {
-  if (--encoded.watchers == 0) {
+  if (--encoded.watchers == 0 && !std::exchange(encoded.abandoned, true)) {
     abandoned_.push_back(encoded.channel.index);
   }
 }
@@ -88,10 +88,11 @@ void Streams::grant_requests() {
 void Streams::remove_unwatched() {
   for (std::size_t freed = 0; !abandoned_.empty() && freed < 4 * allowance_;
        abandoned_.pop_back()) {
-    if (const EncodedStream* encoded = encoded_streams_[abandoned_.back()];
-        encoded != nullptr && encoded->watchers == 0) {
-      freed += 16 + (encoded->tick ? (*regions_)[encoded->region].size() / 4 : 0);
-      remove(*encoded);
+    EncodedStream& encoded = *encoded_streams_[abandoned_.back()];
+    encoded.abandoned = false;
+    if (encoded.watchers == 0) {
+      freed += 16 + (encoded.tick ? (*regions_)[encoded.region].size() / 4 : 0);
+      remove(encoded);
     }
   }
 }

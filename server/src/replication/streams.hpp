@@ -91,7 +91,7 @@ class Streams {
   std::vector<EncodedStream*> encoded_streams_;
   std::vector<std::uint32_t> free_channels_;
   std::uint64_t next_id_ = 1;
-  /// Channels whose streams have lost their last watcher.
+  /// Channels whose streams have lost their last watcher, each at most once.
   std::vector<std::uint32_t> abandoned_;
 
   std::array<Shard, shard_count> shards_;
