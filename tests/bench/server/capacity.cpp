@@ -42,7 +42,8 @@ bool holds(const Load& load, int bots, bool quick, Series& runs) try {
   } while (!quick && after.seconds - before.seconds < 60 && after.dropped_ticks == 0);
   const Totals spent = after.since(before);
   const CrowdReport crowd = run.dismiss_crowd();
-  const bool held = crowd.content && after.dropped_ticks == 0 && crowd.interval_p50_ms < 55;
+  const bool held = crowd.content && after.dropped_ticks == 0 && crowd.interval_p50_ms < 55 &&
+                    crowd.interval_p99_ms < 200;
   runs.rows.push_back({static_cast<double>(bots), spent.seconds, after.dropped_ticks,
                        1e3 * spent.cpu_seconds / spent.ticks,
                        spent.bytes_sent / spent.seconds / bots / 1e3, crowd.interval_p50_ms,
