@@ -3,6 +3,7 @@ orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
 add_library(orrery_ecs STATIC
   src/storage/archetype.cpp
   src/storage/archetype_graph.cpp
+  src/storage/byte_stream.cpp
   src/storage/change_log.cpp
   src/storage/chunk_pool.cpp
   src/storage/entity_table.cpp
@@ -11,6 +12,7 @@ add_library(orrery_ecs STATIC
   src/storage/pages.cpp
   src/storage/raw_buffer.cpp
   src/storage/registry.cpp
+  src/storage/resources.cpp
   src/storage/safety.cpp
   src/storage/storage.cpp
   src/storage/storage_batches.cpp
@@ -20,8 +22,15 @@ add_library(orrery_ecs STATIC
   src/query/change_tracker.cpp
   src/query/query_core.cpp
   src/query/selection.cpp
+  src/diagnostics/declaration_warnings.cpp
+  src/diagnostics/failed_entity.cpp
+  src/diagnostics/logger.cpp
+  src/diagnostics/signal_stack.cpp
+  src/diagnostics/text.cpp
+  src/diagnostics/whereabouts.cpp
   src/jobs/arena.cpp
   src/jobs/commands.cpp
+  src/jobs/delayed_commands.cpp
   src/jobs/job_pool.cpp
   src/jobs/jobs.cpp
   src/jobs/keyed_records.cpp
@@ -48,9 +57,11 @@ add_library(orrery_ecs STATIC
   src/snapshot/saved_world.cpp
   src/snapshot/state_hash.cpp
   src/snapshot/world_copy.cpp
-  src/snapshot/world_restore.cpp)
+  src/snapshot/world_restore.cpp
+  src/game/asset.cpp
+  src/game/event_log.cpp)
 add_library(orrery::ecs ALIAS orrery_ecs)
-orrery_layers(orrery_ecs src storage query jobs spatial schedule snapshot)
+orrery_layers(orrery_ecs src storage query diagnostics jobs spatial schedule snapshot game)
 target_include_directories(orrery_ecs PUBLIC include PRIVATE src)
 target_compile_features(orrery_ecs PUBLIC cxx_std_20)
 target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)

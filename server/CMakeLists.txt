@@ -1,6 +1,7 @@
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(zstd REQUIRED)
+orrery_find_library(absl_symbolize HEADER absl/debugging/symbolize.h LIBRARY absl_symbolize)
 orrery_find_library(http_parser HEADER http_parser.h LIBRARY http_parser)
 orrery_find_library(utf8proc HEADER utf8proc.h LIBRARY utf8proc)
 orrery_find_library(wslay HEADER wslay/wslay.h LIBRARY wslay)
@@ -30,6 +31,7 @@ add_library(orrery_server STATIC
   src/base/base64url.cpp
   src/base/case_folding.cpp
   src/base/cpu_quota.cpp
+  src/base/crash_report.cpp
   src/base/input_error.cpp
   src/base/json.cpp
   src/base/log.cpp
@@ -61,14 +63,12 @@ add_library(orrery_server STATIC
   src/scene/toml_precheck.cpp
   src/scene/source.cpp
   src/scene/vocabulary.cpp
-  src/simulation/asset.cpp
   src/simulation/entity_changes.cpp
   src/simulation/entry_applier.cpp
   src/simulation/admin_edit.cpp
-  src/simulation/event_log.cpp
+  src/simulation/finite_check.cpp
   src/simulation/keys.cpp
   src/simulation/simulation.cpp
-  src/simulation/test_world.cpp
   src/persistence/added_worlds.cpp
   src/persistence/archive.cpp
   src/persistence/blocks.cpp
@@ -82,6 +82,7 @@ add_library(orrery_server STATIC
   src/persistence/journal_file.cpp
   src/persistence/losses.cpp
   src/persistence/recorder.cpp
+  src/persistence/replay_advice.cpp
   src/persistence/replayer.cpp
   src/persistence/retention.cpp
   src/persistence/setup.cpp
@@ -142,16 +143,18 @@ add_library(orrery_server STATIC
   src/cli/settings.cpp
   src/cli/simulate.cpp
   src/cli/site_names.cpp
-  src/cli/token_command.cpp)
+  src/cli/token_command.cpp
+  src/cli/watched_run.cpp
+  src/harness/test_world.cpp)
 add_library(orrery::server ALIAS orrery_server)
 orrery_layers(orrery_server src
-  base codec scene simulation replication|persistence players exchange network runtime cli)
+  base codec scene simulation replication|persistence players exchange network runtime cli harness)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs
-  PRIVATE orrery_protocol_internals asio CLI11::CLI11 fmt::fmt http_parser nlohmann_json::nlohmann_json
-          OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus utf8proc wslay xxhash
-          zstd::libzstd_shared)
+  PRIVATE orrery_protocol_internals absl_symbolize asio CLI11::CLI11 fmt::fmt http_parser
+          nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus utf8proc
+          wslay xxhash zstd::libzstd_shared)
 
 include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -32,6 +32,7 @@ include(docs/snippets.cmake)
 orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)
 orrery_extract_snippets(scenes.md toml snippets/scene_guide.inc)
 orrery_extract_snippets(players.md cpp snippets/players_guide.inc)
+orrery_extract_snippets(state.md cpp snippets/state_guide.inc)
 orrery_extract_snippets(persistence.md cpp snippets/migration_guide.inc)
 
 if(TARGET orrery-viewer AND TARGET orrery-bots)
@@ -61,7 +62,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread" AND CMAKE_CXX_COMPILER_ID STREQUA
   target_link_options(allocation_tests PRIVATE -fno-sanitize-link-c++-runtime)
 endif()
 orrery_tests(docs
-  FILES guide_test.cpp players_guide_test.cpp
+  FILES guide_test.cpp players_guide_test.cpp state_guide_test.cpp
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(same_name NO_THREADS FILES first_test.cpp second.cpp LINK orrery::ecs)
 if(TARGET same_name_tests)
@@ -84,6 +85,15 @@ orrery_tests(operations
   LINK test_processes orrery::client orrery_server_internals)
 orrery_python_tests(operations.agones_test UnderAgones)
 orrery_python_tests(operations.credentials_test Credentials JoinTokenRules)
+add_executable(clumsy-server operations/clumsy.cpp)
+add_executable(box2d-example ${PROJECT_SOURCE_DIR}/docs/examples/box2d.cpp)
+orrery_find_library(box2d HEADER box2d/box2d.h LIBRARY box2d)
+target_link_libraries(box2d-example PRIVATE box2d)
+foreach(program IN ITEMS clumsy-server box2d-example)
+  target_compile_options(${program} PRIVATE ${unoptimised})
+  target_link_libraries(${program} PRIVATE orrery::server)
+endforeach()
+orrery_python_tests(operations.debugging_test Box2D Debugging)
 orrery_python_tests(operations.exposure_test Exposure Proxies)
 orrery_python_tests(operations.restart_test AddedWorlds Restarts)
 orrery_python_tests(operations.scarcity_test Descriptors EveryTrouble FullDisk)
@@ -98,5 +108,7 @@ endif()
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   # A sanitizer's own memory would not fit under its caps.
   orrery_python_tests(operations.stated_limits_test StatedLimits)
+  # And it reports crashes itself.
+  orrery_python_tests(operations.debugging_test Crashes)
   add_subdirectory(web)
 endif()

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include <orrery/ecs/appearance.hpp>
+#include <orrery/ecs/events.hpp>
+#include <orrery/ecs/player.hpp>
 #include <orrery/server/command.hpp>
-#include <orrery/server/events.hpp>
-#include <orrery/server/player.hpp>
 
 namespace heroes {
 namespace {

@@ -5,7 +5,7 @@
 #include <orrery/ecs/appearance.hpp>
 #include <orrery/ecs/module.hpp>
 #include <orrery/ecs/noise.hpp>
-#include <orrery/server/sub_scene.hpp>
+#include <orrery/ecs/sub_scene.hpp>
 
 #include "turning.hpp"
 

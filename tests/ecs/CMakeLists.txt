@@ -1,6 +1,11 @@
 orrery_tests(ecs FOLDER .
   FILES storage/change_log_test.cpp storage/component_kinds_test.cpp storage/component_test.cpp
         storage/entity_manager_test.cpp storage/model_test.cpp storage/world_test.cpp
+        storage/byte_stream_test.cpp
+        diagnostics/failure_test.cpp diagnostics/logger_test.cpp diagnostics/text_test.cpp
+        diagnostics/warnings_test.cpp
+        game/below_the_server_test.cpp game/cooldown_test.cpp game/delayed_commands_test.cpp
+        game/resources_test.cpp
         query/query_terms_test.cpp query/query_test.cpp
         jobs/commands_test.cpp jobs/job_pool_test.cpp jobs/jobs_test.cpp
         spatial/math_test.cpp spatial/point_tree_test.cpp spatial/transform_test.cpp
@@ -33,6 +38,8 @@ orrery_misuse_test(SPANS_AND_VALUES "either spans or single entities")
 orrery_misuse_test(BUFFER_AS_VALUE "take a buffer as Buffer<T>")
 orrery_misuse_test(RANDOM_OVER_SPANS "takes RandomByEntity")
 orrery_misuse_test(MIXED_KINDS "Health mixes kinds")
+orrery_misuse_test(UNSAVED_RESOURCE "a resource has a static")
+orrery_misuse_test(SAVED_HASH_TABLE "the order of a hash table")
 
 # Only g++ inlines a long system into its AVX2 loop: see docs/building.md.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

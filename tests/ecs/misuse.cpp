@@ -29,6 +29,15 @@ void update(std::span<Position>, Random) {}
 #elif defined(MIXED_KINDS)
 ORRERY_COMPONENT(Health, shared, enableable, field(points), field(regeneration));
 void update() {}
+#elif defined(UNSAVED_RESOURCE)
+#include <orrery/ecs/resource.hpp>
+void update(Resource<Health>) {}
+#elif defined(SAVED_HASH_TABLE)
+#include <unordered_set>
+
+#include <orrery/ecs/byte_stream.hpp>
+void save(ByteWriter& out) { out.write(std::unordered_set<int>{}); }
+void update() {}
 #endif
 
 void install(Module& module) { module.system<update>("update"); }

@@ -25,7 +25,8 @@ bool load_scene(std::string_view input) {
     std::size_t room = 0;
     for (const server::Blueprint& blueprint : server::bake(
              server::SceneFile(source, {}, application.scenes),
-             {empty.world().storage().registry(), empty.schedule().module().contents().bakers})) {
+             {empty.world().storage().registry(), empty.schedule().module().contents().bakers,
+              empty.world().extension<detail::AssetStore>()})) {
       room += blueprint.room;
     }
     if (room <= 500) {

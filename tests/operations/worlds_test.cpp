@@ -99,9 +99,12 @@ TEST(Worlds, OneThatIsMissingOrHasFailedIsToldFromABadTokenAndOnlyAdminsLearnWhy
   Json failure = failed.json().at("failure");
   EXPECT_EQ(site.ask("GET /api/worlds").json()["worlds"][1]["failure"], failure);
   EXPECT_GT(failure["tick"], 0);
+  EXPECT_THAT(failure["message"].get<std::string>(),
+              testing::StartsWith("system 'arrive' failed: sabotage (at tick " +
+                                  failure["tick"].dump() + ", on entity "));
   failure.erase("tick");
-  EXPECT_EQ(failure, Json::parse(R"({"message": "system 'arrive' failed: sabotage",
-                                     "system": "arrive", "edit_tick": null})"));
+  failure.erase("message");
+  EXPECT_EQ(failure, Json::parse(R"({"system": "arrive", "edit_tick": null})"));
   const Reply missing = site.ask("GET /api/schema?world=other");
   EXPECT_EQ(missing.status, 404);
   EXPECT_EQ(missing.json().at("world_state"), "missing");
@@ -124,9 +127,10 @@ TEST(Worlds, AnEditThatEndsTheLastOneIsAnsweredWithTheSystemThatThrewAndWhy) {
   const Reply reply = request(port, "POST /api/entities",
                               R"({"Badge": {"name": "saboteur"}, "Seat": {}, "Joining": {}})");
   EXPECT_EQ(reply.status, 503);
-  EXPECT_EQ(reply.json(), Json::parse(R"({"error": "the world has failed", "world_state": "failed",
-      "failure": {"message": "system 'arrive' failed: sabotage", "system": "arrive", "tick": 1,
-                  "edit_tick": 1}})"));
+  EXPECT_EQ(reply.json(), Json::parse(R"json({"error": "the world has failed",
+      "world_state": "failed",
+      "failure": {"message": "system 'arrive' failed: sabotage (at tick 1, on entity 4294967296)",
+                  "system": "arrive", "tick": 1, "edit_tick": 1}})json"));
   await("the same for one who asks later",
         [&] { return request(port, "GET /api/schema").body == reply.body; });
   EXPECT_EQ(server.wait(), 1);

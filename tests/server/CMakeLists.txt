@@ -12,17 +12,17 @@ orrery_tests(base
   FILES log_test.cpp timing_test.cpp
   LINK orrery_server_internals)
 orrery_tests(scene NO_THREADS
-  FILES authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
+  FILES asset_name_test.cpp authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
   LINK orrery_server_internals)
 orrery_tests(simulation NO_THREADS
-  FILES test_world_test.cpp
-  LINK orrery_server_internals test_game)
+  FILES finite_check_test.cpp
+  LINK orrery_server_internals)
 orrery_tests(replication
   FILES audience_test.cpp flow_control_test.cpp large_worlds_test.cpp replication_property_test.cpp
         replication_test.cpp views_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(persistence
-  FILES faults_test.cpp fixtures_test.cpp recovery_test.cpp upgrade_test.cpp
+  FILES faults_test.cpp fixtures_test.cpp recovery_test.cpp resources_test.cpp upgrade_test.cpp
   LINK orrery_server_internals orrery_simulations nlohmann_json::nlohmann_json
   DEFINE ORRERY_FIXTURES="${PROJECT_SOURCE_DIR}/tests/persistence/fixtures")
 orrery_tests(players
@@ -38,6 +38,9 @@ orrery_tests(runtime
 orrery_tests(cli
   FILES determinism_check_test.cpp
   LINK orrery_server_internals orrery_simulations)
+orrery_tests(harness
+  FILES test_world_test.cpp
+  LINK test_game)
 
 if(TARGET test_processes)
   target_sources(persistence_tests PRIVATE persistence/kill_test.cpp persistence/programs_test.cpp)

@@ -8,6 +8,8 @@ namespace orrery {
 /// In a record, the component's values follow this. For `create` each has its type before it.
 struct Commands::Header {
   Operation operation;
+  /// In seconds.
+  float delay;
   Entity entity;
   Entity temporary;
   const ComponentType* type;

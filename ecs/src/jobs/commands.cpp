@@ -57,7 +57,7 @@ Entity Commands::record_creation(Operation operation, Entity original,
   for (const detail::ComponentValue& value : values) {
     size += sizeof value + value.type->size;
   }
-  std::byte* room = record({operation, original, temporary, nullptr, values.size()}, size);
+  std::byte* room = record({operation, delay_, original, temporary, nullptr, values.size()}, size);
   for (const detail::ComponentValue& value : values) {
     std::memcpy(room, &value, sizeof value);
     room = std::copy_n(static_cast<const std::byte*>(value.bytes), value.type->size,
@@ -71,7 +71,7 @@ void Commands::record(Operation operation, Entity entity, const ComponentType* t
                       const void* values, std::size_t count) const {
   const std::size_t size = count != 0 ? count * type->size : 0;
   std::copy_n(static_cast<const std::byte*>(values), size,
-              record({operation, entity, {}, type, count}, size));
+              record({operation, delay_, entity, {}, type, count}, size));
 }
 
 std::byte* Commands::record(const Header& header, std::size_t size) const {
@@ -88,18 +88,37 @@ CommandBuffer::CommandBuffer(unsigned lanes)
 }
 
 std::size_t CommandBuffer::play(World& world) {
+  Entity none;
+  return play(world, none);
+}
+
+std::size_t CommandBuffer::play(World& world, Entity& created) {
   std::size_t skipped = 0;
   try {
-    const auto records = records_.sorted();
-    for (std::size_t index = 0; index < records.size(); ++index) {
-      fetch_ahead(world.storage().entities(), records.subspan(index));
-      skipped += apply(world.storage(), records_.bytes(records[index])) ? 0U : 1U;
-    }
+    skipped = apply_all(world);
   } catch (...) {
     clear();
     throw;
   }
+  if (owns(created)) {
+    created = detail::is_temporary(outcome_of(created)) ? Entity{} : outcome_of(created);
+  }
   clear();
+  return skipped;
+}
+
+std::size_t CommandBuffer::apply_all(World& world) {
+  std::size_t skipped = 0;
+  const auto records = records_.sorted();
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    fetch_ahead(world.storage().entities(), records.subspan(index));
+    std::byte* record = records_.bytes(records[index]);
+    if (detail::load<float>(record + offsetof(Commands::Header, delay)) > 0) [[unlikely]] {
+      postpone(world, record);
+    } else if (!apply(world.storage(), record)) {
+      ++skipped;
+    }
+  }
   return skipped;
 }
 
@@ -152,7 +171,7 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
         const Entity owner = where.chunk->entities[where.row];
         const Entity stand_in(static_cast<std::uint32_t>(salt + offset) | 0x80000000U,
                               owner.index() + 1);
-        store(last.record({Commands::Operation::fill_in, owner, stored, &type, offset},
+        store(last.record({Commands::Operation::fill_in, 0, owner, stored, &type, offset},
                           sizeof stand_in),
               stand_in);
         store(elements.bytes + offset, stand_in);
@@ -208,27 +227,34 @@ bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& hea
                            std::byte* values) {
   Entity made;
   if (header.operation == Commands::Operation::create) {
-    bool allowed = true;
-    values_.resize(header.count);
-    for (detail::ComponentValue& value : values_) {
-      value = {detail::load<detail::ComponentValue>(values).type, values + sizeof value};
-      resolve_all(storage, *value.type, values + sizeof value, 1);
-      allowed &= storage.check_add({}, value) == Outcome::done;
-      values += sizeof value + value.type->size;
-    }
+    read_creation(storage, header, values, nullptr);
+    const bool allowed = std::ranges::all_of(values_, [&](const detail::ComponentValue& value) {
+      return storage.check_add({}, value) == Outcome::done;
+    });
     made = allowed ? storage.create(values_) : Entity{};
   } else {
     made = storage.instantiate(resolve(header.entity));
   }
-  created_[header.temporary.generation() & lane_mask].entities[header.temporary.index()] = made;
+  outcome_of(header.temporary) = made;
   return static_cast<bool>(made);
 }
 
+void CommandBuffer::read_creation(detail::Storage& storage, const Commands::Header& header,
+                                  std::byte* values, const CommandBuffer* later) {
+  values_.resize(header.count);
+  for (detail::ComponentValue& value : values_) {
+    value = {detail::load<detail::ComponentValue>(values).type, values + sizeof value};
+    resolve_all(storage, *value.type, values + sizeof value, 1, later);
+    values += sizeof value + value.type->size;
+  }
+}
+
 void CommandBuffer::resolve_all(detail::Storage& storage, const ComponentType& type,
-                                std::byte* values, std::size_t count) const {
+                                std::byte* values, std::size_t count,
+                                const CommandBuffer* later) const {
   each_reference(storage.registry().references(storage.registry().id_of(type)), count, type.size,
                  [&](std::size_t offset) {
-                   store(values + offset, resolve(detail::load<Entity>(values + offset)));
+                   store(values + offset, resolve(detail::load<Entity>(values + offset), later));
                  });
 }
 
@@ -265,7 +291,11 @@ bool CommandBuffer::has_created() const {
   return std::ranges::any_of(created_, [](const Created& lane) { return !lane.entities.empty(); });
 }
 
-Entity CommandBuffer::resolve(Entity entity) const {
+Entity& CommandBuffer::outcome_of(Entity temporary) {
+  return created_[temporary.generation() & lane_mask].entities[temporary.index()];
+}
+
+Entity CommandBuffer::resolve(Entity entity, const CommandBuffer* later) const {
   if (!detail::is_temporary(entity)) {
     return entity;
   }
@@ -275,6 +305,11 @@ Entity CommandBuffer::resolve(Entity entity) const {
   const Entity real = created_[entity.generation() & lane_mask].entities[entity.index()];
   if (real == unplayed) {
     throw Error("a temporary entity was used under a lower sort key than it was created under");
+  }
+  if (detail::is_temporary(real) && (later == nullptr || !later->owns(real))) {
+    throw Error(
+        "an entity that a delayed command creates can be named only by commands with the same "
+        "delay");
   }
   return real;
 }

@@ -15,6 +15,7 @@
 #include <sched.h>
 
 #include <orrery/ecs/detail/trace.hpp>
+#include <orrery/ecs/detail/whereabouts.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/job_pool.hpp>
 
@@ -46,6 +47,7 @@ struct JobPool::Batch {
   Invoke invoke;
   /// The submitter's.
   detail::Trace::Activity activity = detail::Trace::current();
+  detail::Whereabouts whereabouts = detail::Whereabouts::current();
   std::atomic<std::size_t> next{0};
   /// Workers inside the batch. It changes under the crew's mutex.
   std::atomic<unsigned> helpers{0};
@@ -110,6 +112,7 @@ class JobPool::Crew {
 
  private:
   void serve(unsigned lane) {
+    detail::reserve_signal_stack();
     while (true) {
       const bool idle = !watch();
       std::unique_lock lock(mutex_);
@@ -129,6 +132,7 @@ class JobPool::Crew {
       lock.unlock();
       {
         const detail::Trace::Scope span(batch.activity);
+        const detail::WhereaboutsScope helping(batch.whereabouts);
         batch.work(lane);
       }
       lock.lock();

@@ -193,7 +193,7 @@ class Jobs::Graph {
         node.body.run(node.body.closure, piece);
       });
     } catch (...) {
-      detail::rethrow_named("job", node.name);
+      detail::rethrow_from_job(node.name);
     }
   }
 

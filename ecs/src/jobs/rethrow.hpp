@@ -1,27 +1,33 @@
-// Puts the name of a system or a job on whatever it threw.
+// Puts the name of a system or a job on whatever it threw. Call these from a catch block.
 #pragma once
 
 #include <exception>
 #include <string>
 #include <string_view>
 
+#include <orrery/ecs/detail/failed_entity.hpp>
 #include <orrery/ecs/detail/system_failure.hpp>
 
 namespace orrery::detail {
 
-/// Call it from a catch block. `kind` is "system" or "job".
-[[noreturn]] inline void rethrow_named(std::string_view kind, std::string_view name) {
-  std::string what = "threw something that is not a std::exception";
+inline std::string describe_thrown() {
   try {
     throw;
   } catch (const std::exception& error) {
-    what = std::string("failed: ") + error.what();
-  } catch (...) {  // NOLINT(bugprone-empty-catch): there is no more to be learnt.
+    return std::string("failed: ") + error.what();
+  } catch (...) {
+    return "threw something that is not a std::exception";
   }
-  if (kind == "system") {
-    throw SystemFailure(name, what);
-  }
-  throw Error(std::string(kind) + " '" + std::string(name) + "' " + what);
+}
+
+[[noreturn]] inline void rethrow_from_system(std::string_view name, std::uint64_t tick) {
+  throw SystemFailure(name, describe_thrown(), tick, take_failed_entity());
+}
+
+[[noreturn]] inline void rethrow_from_job(std::string_view name) {
+  const Entity entity = take_failed_entity();
+  throw Error("job '" + std::string(name) + "' " + describe_thrown() +
+              (entity ? " (on entity " + std::to_string(entity.id()) + ")" : ""));
 }
 
 }  // namespace orrery::detail

@@ -81,6 +81,11 @@ Module::Entry& Module::Entry::every(unsigned ticks) {
   return *this;
 }
 
+Module::Entry& Module::Entry::when(bool (*condition)(const World&)) {
+  definition().condition = condition;
+  return *this;
+}
+
 Module::Entry& Module::Entry::enabled(bool on) {
   definition().enabled = on;
   return *this;

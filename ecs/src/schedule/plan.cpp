@@ -86,6 +86,9 @@ void Plan::begin_tick() {
 }
 
 void Plan::run(Phase phase) {
+  for (SystemStep* system : systems_) {
+    system->begin(phase);
+  }
   for (const Stage& stage : stages(phase)) {
     run(stage);
   }

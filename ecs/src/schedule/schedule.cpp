@@ -2,9 +2,12 @@
 #include <set>
 #include <tuple>
 
+#include <orrery/ecs/detail/declaration_warnings.hpp>
+#include <orrery/ecs/detail/resources.hpp>
 #include <orrery/ecs/detail/trace.hpp>
 #include <orrery/ecs/schedule.hpp>
 
+#include "diagnostics/world_log.hpp"
 #include "jobs/rethrow.hpp"
 #include "schedule/plan.hpp"
 #include "spatial/transform_update.hpp"
@@ -21,6 +24,7 @@ struct Schedule::State {
   std::uint64_t skipped_commands = 0;
   bool ticking = false;
   std::vector<detail::KeyedRecords*> to_sort{};
+  detail::WorldLog& log = workspace.world.extension<detail::WorldLog>();
 
   void update_transforms() {
     const detail::Trace::Scope span("transforms");
@@ -65,11 +69,22 @@ struct Schedule::State {
           const detail::Stopwatch watch(workspace.times.systems[commands.system].playback);
           skipped_commands += commands.buffer.play(workspace.world);
         } catch (...) {
-          detail::rethrow_named("system", commands.system);
+          detail::rethrow_from_system(commands.system, workspace.world.time().tick);
         }
         if (workspace.probe.played) {
           workspace.probe.played(commands.system);
         }
+      }
+    }
+  }
+
+  void play_delayed() {
+    auto& delayed = workspace.memory.delayed;
+    while (!delayed.empty() && delayed.begin()->first <= workspace.world.time().tick) {
+      const detail::Trace::Scope span("playback");
+      skipped_commands += delayed.extract(delayed.begin()).mapped().apply_all(workspace.world);
+      if (workspace.probe.changed) {
+        workspace.probe.changed("the delayed commands");
       }
     }
   }
@@ -88,6 +103,7 @@ struct Schedule::State {
     play(Playback::end_initialization);
     play(Playback::begin_simulation);
     run(Phase::simulation);
+    play_delayed();
     play(Playback::end_simulation);
     play(Playback::begin_presentation);
     run(Phase::presentation);
@@ -126,6 +142,7 @@ Schedule::~Schedule() = default;
 void Schedule::tick() {
   state_->require_between_ticks();
   world_->storage().tidy();
+  world_->resources().build_caches();
   state_->workspace.tick_memory.unlocked().rewind();
   ++world_->time_.tick;
   ++state_->workspace.times.ticks;
@@ -138,10 +155,12 @@ void Schedule::tick() {
     for (DeferredCommands& commands : world_->memory_->deferred) {
       commands.buffer.clear();
     }
+    state_->log.flush(world_->time().tick);
     throw;
   }
   state_->ticking = false;
   state_->drop_spent_buffers();
+  state_->log.flush(world_->time().tick);
 }
 
 void Schedule::update_transforms() { state_->update_transforms(); }
@@ -153,6 +172,7 @@ void Schedule::update_indexes() {
       index->refresh();
     }
   }
+  world_->resources().build_caches();
 }
 
 const Module& Schedule::module() const { return state_->plan->module(); }
@@ -203,6 +223,17 @@ std::vector<std::vector<std::string>> Schedule::stages() const {
     }
   }
   return names;
+}
+
+std::vector<std::string> Schedule::warnings() const {
+  std::vector<std::string> all;
+  for (const ComponentType* type : world_->storage().registry().types()) {
+    detail::warn_of_undeclared_members(*type, all);
+  }
+  for (const detail::SystemStep* system : state_->plan->systems()) {
+    all.insert(all.end(), system->warnings().begin(), system->warnings().end());
+  }
+  return all;
 }
 
 std::uint64_t Schedule::skipped_commands() const { return state_->skipped_commands; }

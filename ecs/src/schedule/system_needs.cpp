@@ -87,6 +87,19 @@ World& SystemNeeds::whole_world() {
   return workspace.world;
 }
 
+void SystemNeeds::uses(const void* resource, bool writes) {
+  accesses.push_back({resource, {}, writes});
+  serial |= writes;
+}
+
+void SystemNeeds::takes_copy_of(const ComponentType& type) {
+  if (const std::string component(type.name); type.size != 0) {
+    warnings.push_back("system '" + name + "' takes " + component +
+                       " by value, so whatever it writes there is lost: take " + component +
+                       "& to write, or const " + component + "& to read");
+  }
+}
+
 void SystemNeeds::seal(bool has_rows) {
   own.seal();
   for (const auto& [role, core] : others) {

@@ -39,8 +39,11 @@ struct SystemNeeds final : SystemSetup {
   Channel& channel_reader(const void* channel, const char* kind, bool writes) override;
   World& whole_world() override;
   void uses_jobs() override { takes_jobs = true; }
+  void uses(const void* resource, bool writes) override;
+  void takes_copy_of(const ComponentType& type) override;
   World& host() override { return workspace.world; }
   [[nodiscard]] unsigned lanes() const override { return workspace.pool.threads(); }
+  [[nodiscard]] std::string_view system_name() const override { return name; }
 
   /// Call it once every parameter has been made. Like the calls above, it throws an Error that
   /// reads on from the system's name if the parameters are at odds.
@@ -59,6 +62,7 @@ struct SystemNeeds final : SystemSetup {
   std::vector<DeferredCommands*> buffers;
   std::deque<Output> outputs;
   std::vector<Access> accesses;
+  std::vector<std::string> warnings;
   bool takes_world = false;
   bool takes_jobs = false;
   /// It writes beyond its own rows, so one thread must take them all.

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include <orrery/ecs/detail/whereabouts.hpp>
+
 #include "jobs/job_scope.hpp"
 #include "jobs/rethrow.hpp"
 
@@ -43,8 +45,23 @@ bool SystemStep::enabled() const {
   return std::ranges::all_of(order_.nesting, &SystemDefinition::enabled);
 }
 
-bool SystemStep::due() const {
-  return enabled() && needs_.workspace.world.time().tick % order_.period == 0;
+bool SystemStep::due() const { return enabled() && tick() % order_.period == 0 && wanted_; }
+
+void SystemStep::begin(Phase phase) {
+  if (phase != order_.phase) {
+    return;
+  }
+  wanted_ = true;
+  try {
+    for (const SystemDefinition* entry : order_.nesting) {
+      if (entry->condition != nullptr && due()) {
+        const WhereaboutsScope scope("the condition of", entry->name, tick());
+        wanted_ = entry->condition(needs_.workspace.world);
+      }
+    }
+  } catch (...) {
+    rethrow_from_system(name(), tick());
+  }
 }
 
 SystemReport SystemStep::report() const {
@@ -76,10 +93,11 @@ void SystemStep::set_running(bool running) {
 void SystemStep::call(Hook hook) const {
   try {
     if (hook != nullptr) {
+      const WhereaboutsScope scope("a hook of system", name(), tick());
       hook(needs_.workspace.world);
     }
   } catch (...) {
-    rethrow_named("system", name());
+    rethrow_from_system(name(), tick());
   }
 }
 
@@ -142,6 +160,7 @@ void SystemStep::join_queries(std::uint64_t version) {
 void SystemStep::run(const Rows& piece, unsigned lane) {
   // A job may be what ticks this world.
   const JobScope scope(false);
+  const WhereaboutsScope whereabouts("system", name(), tick());
   try {
     if (!has_rows_) {
       run_task(piece, lane);
@@ -154,7 +173,7 @@ void SystemStep::run(const Rows& piece, unsigned lane) {
       throw Error("it returned before job '" + job + "' was complete");
     }
   } catch (...) {
-    rethrow_named("system", name());
+    rethrow_from_system(name(), tick());
   }
 }
 

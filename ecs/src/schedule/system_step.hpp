@@ -37,6 +37,10 @@ class SystemStep final : public Step {
   /// It is switched on, and this is one of its ticks.
   [[nodiscard]] bool due() const;
   [[nodiscard]] SystemReport report() const;
+  [[nodiscard]] std::span<const std::string> warnings() const { return needs_.warnings; }
+
+  /// Asks the conditions of the system and of its groups, if the phase that begins is its own.
+  void begin(Phase phase);
 
   /// Runs `on_create`, unless this world has had the system before.
   void create();
@@ -47,6 +51,7 @@ class SystemStep final : public Step {
   using Clock = std::chrono::steady_clock;
 
   [[nodiscard]] bool enabled() const;
+  [[nodiscard]] std::uint64_t tick() const { return needs_.workspace.world.time().tick; }
   [[nodiscard]] bool requirements_met();
   void set_running(bool running);
   void call(Hook hook) const;
@@ -68,6 +73,7 @@ class SystemStep final : public Step {
   /// For a serial run: a bit for each entity index.
   std::vector<std::uint64_t> pending_;
 
+  bool wanted_ = true;
   bool ran_ = false;
   std::uint64_t version_ = 0;
   Random random_{0};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <deque>
 #include <map>
 
@@ -52,6 +53,7 @@ class CommandSaver {
     SavedCommand command{static_cast<CommandKind>(std::ranges::find(operations, header.operation) -
                                                   operations.begin()),
                          renumber(header.entity)};
+    command.delay = std::bit_cast<std::uint32_t>(header.delay);
     if (header.operation == Operation::create) {
       for (std::size_t index = 0; index < header.count; ++index) {
         const ComponentType& type = *load<ComponentValue>(rest).type;
@@ -133,18 +135,21 @@ class CommandRestorer {
     }
     const Operation operation = operations[static_cast<std::size_t>(command.kind)];
     const Entity entity = stamped(command.entity);
+    const auto delay = std::bit_cast<float>(command.delay);
     if (operation == Operation::create || operation == Operation::instantiate) {
-      WorldImage::record_creation(writer_, operation, entity, values);
+      WorldImage::record_creation(writer_.after(delay), operation, entity, values);
     } else if (operation == Operation::destroy) {
-      writer_.destroy(entity);
+      writer_.after(delay).destroy(entity);
     } else if (operation == Operation::fill_in) {
       const ComponentType* type = values.front().type;
       if (type->size != 0) {
-        append({operation, entity, stamped(command.temporary), type, command.element * type->size},
-               std::as_bytes(std::span(&command.stand_in, 1)));
+        append(
+            {operation, 0, entity, stamped(command.temporary), type, command.element * type->size},
+            std::as_bytes(std::span(&command.stand_in, 1)));
       }
     } else {
-      append({operation, entity, {}, values.front().type, values.front().count}, memory.front());
+      append({operation, delay, entity, {}, values.front().type, values.front().count},
+             memory.front());
     }
   }
 
@@ -180,25 +185,24 @@ class CommandRestorer {
 
 }  // namespace
 
-SavedCommands save_commands(const Registry& registry, DeferredCommands& deferred) {
-  SavedCommands saved{deferred.system, static_cast<std::uint8_t>(deferred.point), deferred.tick};
-  KeyedRecords& records = WorldImage::records(deferred.buffer);
+std::vector<SavedCommand> save_commands(const Registry& registry, CommandBuffer& buffer) {
+  KeyedRecords& records = WorldImage::records(buffer);
   const CommandSaver saver(registry, records);
+  std::vector<SavedCommand> saved;
   for (const auto& record : records.sorted()) {
-    saved.commands.push_back(saver.save_command(records.bytes(record)));
+    saved.push_back(saver.save_command(records.bytes(record)));
   }
   return saved;
 }
 
-DeferredCommands restore_commands(const Registry& registry, std::span<const ComponentId> ids,
-                                  const SavedCommands& saved) {
-  DeferredCommands deferred{saved.system, static_cast<Playback>(saved.point), saved.tick,
-                            CommandBuffer(1), false};
-  const CommandRestorer restorer(registry, ids, deferred.buffer);
-  for (const SavedCommand& command : saved.commands) {
+CommandBuffer restore_commands(const Registry& registry, std::span<const ComponentId> ids,
+                               std::span<const SavedCommand> saved) {
+  CommandBuffer buffer;
+  const CommandRestorer restorer(registry, ids, buffer);
+  for (const SavedCommand& command : saved) {
     restorer.record(command);
   }
-  return deferred;
+  return buffer;
 }
 
 }  // namespace orrery::detail

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include <orrery/ecs/commands.hpp>
 #include <orrery/ecs/detail/entity_table.hpp>
 #include <orrery/ecs/detail/saved_world.hpp>
+#include <orrery/ecs/detail/tick_count.hpp>
 #include <orrery/ecs/error.hpp>
 
 namespace orrery::detail {
@@ -87,6 +89,9 @@ void validate_command(const SavedWorld& saved, const SavedCommand& command) {
   expect_saved(
       command.kind <= fill_in && (command.kind == create || command.components.size() == needed),
       "commands");
+  const auto delay = std::bit_cast<float>(command.delay);
+  expect_saved(delay == 0 || (delay > 0 && delay <= max_wait_seconds && command.kind != fill_in),
+               "delays");
   for (const SavedValues& values : command.components) {
     validate_bytes(saved, values);
   }
@@ -135,10 +140,12 @@ void validate(const SavedWorld& saved) {
   for (const SavedCommands& waiting : saved.waiting) {
     expect_saved(waiting.point <= static_cast<std::uint8_t>(Playback::begin_presentation),
                  "commands");
-    for (const SavedCommand& command : waiting.commands) {
+  }
+  each_command_list(saved, [&](const std::vector<SavedCommand>& commands) {
+    for (const SavedCommand& command : commands) {
       validate_command(saved, command);
     }
-  }
+  });
 }
 
 }  // namespace orrery::detail

@@ -1,5 +1,6 @@
-// The state hash is a sum with one term per entity and one per component of an entity. Addition
-// commutes, so the order in which the storage yields them cannot matter.
+// The state hash is a sum with one term per entity, per component of an entity, per resource, and
+// per tick that has delayed commands. Addition commutes, so the order in which the storage yields
+// them cannot matter.
 #include <algorithm>
 
 #include <xxhash.h>
@@ -7,7 +8,9 @@
 #include <orrery/ecs/detail/probe.hpp>
 #include <orrery/ecs/world.hpp>
 
+#include "snapshot/saved_commands.hpp"
 #include "snapshot/saved_rows.hpp"
+#include "snapshot/world_image.hpp"
 #include "storage/packed_value.hpp"
 
 namespace orrery {
@@ -38,7 +41,39 @@ std::uint64_t hash_of_column(const SavedWorld& saved, const SavedTable& table,
   return type.per_chunk ? 0 : sum;
 }
 
+std::uint64_t resource_term(std::string_view name, std::string_view bytes) {
+  return value_term({}, hash_name(name), bytes);
+}
+
+/// `name_of` gives the name of a saved type.
+std::uint64_t delayed_term(const SavedDelayed& delayed, const auto& name_of) {
+  std::uint64_t hash = 0;
+  for (const SavedCommand& command : delayed.commands) {
+    hash = combine(combine(hash, delayed.tick), static_cast<std::uint64_t>(command.kind));
+    hash = combine(hash, command.entity.id());
+    for (const SavedValues& values : command.components) {
+      hash = combine(hash, value_term({}, hash_name(name_of(values.type)), values.bytes));
+    }
+  }
+  return hash;
+}
+
 }  // namespace
+
+std::uint64_t hash_of_resource(const Resources::Slot& slot) {
+  return slot.type->is_cache() ? 0 : resource_term(slot.type->name, Resources::save(slot));
+}
+
+std::uint64_t hash_of_delayed_commands(const World& world) {
+  const Registry& registry = world.storage().registry();
+  std::uint64_t sum = 0;
+  for (const auto& [tick, original] : WorldImage::memory(world).delayed) {
+    CommandBuffer copy = original;
+    sum += delayed_term({tick, save_commands(registry, copy)},
+                        [&](std::uint32_t type) { return registry.types()[type]->name; });
+  }
+  return sum;
+}
 
 std::uint64_t hash_of_ids(const Storage& storage) {
   std::uint64_t sum = 0;
@@ -82,6 +117,13 @@ std::uint64_t hash_of(const SavedWorld& saved) {
       sum += hash_of_column(saved, table, column.values);
     }
   }
+  for (const SavedResource& resource : saved.resources) {
+    sum += resource_term(resource.name, resource.bytes);
+  }
+  for (const SavedDelayed& delayed : saved.delayed) {
+    sum += delayed_term(
+        delayed, [&](std::uint32_t type) { return std::string_view(saved.types[type].name); });
+  }
   return sum;
 }
 
@@ -92,7 +134,10 @@ std::uint64_t World::hash() const {
   for (std::size_t id = 0; id < storage_.registry().types().size(); ++id) {
     sum += detail::hash_of_component(storage_, static_cast<detail::ComponentId>(id));
   }
-  return sum;
+  for (const detail::Resources::Slot& slot : resources_->slots()) {
+    sum += detail::hash_of_resource(slot);
+  }
+  return sum + detail::hash_of_delayed_commands(*this);
 }
 
 }  // namespace orrery

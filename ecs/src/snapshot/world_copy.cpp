@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <orrery/ecs/detail/resources.hpp>
 #include <orrery/ecs/detail/world_copy.hpp>
 
 #include "snapshot/saved_commands.hpp"
@@ -239,6 +240,7 @@ struct WorldCopy::State {
   std::vector<TableCopy> tables;
   std::vector<ShadowCopy> shadows;
   std::vector<DeferredCommands> waiting;
+  std::map<std::uint64_t, CommandBuffer> delayed;
 
   void take_storage(const Storage& storage) {
     if (!std::ranges::equal(registry.types(), storage.registry().types())) {
@@ -271,6 +273,16 @@ struct WorldCopy::State {
     waiting.clear();
     std::ranges::copy_if(memory.deferred, std::back_inserter(waiting),
                          [](const DeferredCommands& own) { return !own.buffer.empty(); });
+    delayed = memory.delayed;
+  }
+
+  void take_resources(const Resources& resources) {
+    for (const Resources::Slot& slot : resources.slots()) {
+      if (!slot.type->is_cache()) {
+        saved.resources.push_back(
+            {std::string(slot.type->name), slot.type->version, Resources::save(slot)});
+      }
+    }
   }
 };
 
@@ -284,6 +296,7 @@ void WorldCopy::take(const World& world) {
   state_->saved = {.tick = world.time().tick};
   state_->take_storage(world.storage());
   state_->take_memory(WorldImage::memory(world));
+  state_->take_resources(world.resources());
 }
 
 SavedWorld WorldCopy::save() {
@@ -304,7 +317,11 @@ SavedWorld WorldCopy::save() {
         save_shadow(saved.types[shadow.component], shadow));
   }
   for (DeferredCommands& commands : state_->waiting) {
-    saved.waiting.push_back(save_commands(registry, commands));
+    saved.waiting.push_back({commands.system, static_cast<std::uint8_t>(commands.point),
+                             commands.tick, save_commands(registry, commands.buffer)});
+  }
+  for (auto& [tick, buffer] : state_->delayed) {
+    saved.delayed.push_back({tick, save_commands(registry, buffer)});
   }
   state_->arena.fit();
   return saved;

@@ -2,6 +2,7 @@
 // out when they were saved. Where the layout is the same, so is every version and chunk value.
 #include <algorithm>
 
+#include <orrery/ecs/detail/resources.hpp>
 #include <orrery/ecs/detail/saved_world.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/transform.hpp>
@@ -73,7 +74,12 @@ class WorldRestorer {
       }
     }
     for (const SavedCommands& commands : saved_->waiting) {
-      memory.deferred.push_back(restore_commands(*registry_, ids_, commands));
+      memory.deferred.push_back({commands.system, static_cast<Playback>(commands.point),
+                                 commands.tick,
+                                 restore_commands(*registry_, ids_, commands.commands), false});
+    }
+    for (const auto& [tick, commands] : saved_->delayed) {
+      memory.delayed.emplace(tick, restore_commands(*registry_, ids_, commands));
     }
     return memory;
   }
@@ -293,6 +299,17 @@ class WorldRestorer {
   std::vector<Location> places_;
 };
 
+void restore_resources(Resources& resources, const SavedWorld& saved) {
+  resources.reset();
+  for (const auto& [name, version, bytes] : saved.resources) {
+    const ResourceType* type = resources.find(name);
+    if (type == nullptr) {
+      refuse_saved("resource '" + name + "'", "is not one of this world's");
+    }
+    resources.load(*type, bytes, version);
+  }
+}
+
 }  // namespace
 
 void restore(World& world, const SavedWorld& saved) {
@@ -301,6 +318,7 @@ void restore(World& world, const SavedWorld& saved) {
   restorer.restore_storage();
   WorldImage::memory(world) = restorer.memory();
   WorldImage::time(world).tick = saved.tick;
+  restore_resources(world.resources(), saved);
 }
 
 }  // namespace orrery::detail

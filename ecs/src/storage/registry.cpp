@@ -1,24 +1,14 @@
 #include <algorithm>
-#include <cmath>
 
 #include <orrery/ecs/detail/registry.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/lifecycle.hpp>
 #include <orrery/ecs/transform.hpp>
 
+#include "storage/packed_scalar.hpp"
+
 namespace orrery::detail {
 namespace {
-
-// Which NaN an operation gives depends on the order of its operands, which is the compiler's
-// choice.
-template <class Float>
-void pack_float(const std::byte* bytes, std::string& out) {
-  auto value = load<Float>(bytes);
-  if (std::isnan(value)) {
-    value = std::numeric_limits<Float>::quiet_NaN();
-  }
-  out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
 
 bool is_plain(const ComponentType& type, ComponentId id) {
   return !type.shared && !type.singleton && !type.cleanup && !type.per_chunk && !type.buffer &&
@@ -80,14 +70,7 @@ ComponentId Registry::add(const ComponentType& type) {
 
 void Registry::pack(ComponentId id, const std::byte* value, std::string& out) const {
   for (const Leaf& leaf : entries_[id].leaves) {
-    const std::byte* bytes = value + leaf.offset;
-    if (leaf.type->kind == FieldKind::float32) {
-      pack_float<float>(bytes, out);
-    } else if (leaf.type->kind == FieldKind::float64) {
-      pack_float<double>(bytes, out);
-    } else {
-      out.append(reinterpret_cast<const char*>(bytes), leaf.type->size);
-    }
+    pack_scalar(*leaf.type, value + leaf.offset, out);
   }
 }
 

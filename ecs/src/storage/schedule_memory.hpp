@@ -45,6 +45,8 @@ struct ScheduleMemory {
   std::map<std::string, SystemMemory, std::less<>> systems;
   /// In the order of their systems.
   std::list<DeferredCommands> deferred;
+  /// By the tick that they are due in.
+  std::map<std::uint64_t, CommandBuffer> delayed{};
   /// Every LocalToWorld was up to date at this version.
   std::uint64_t transforms_version = 0;
 };

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include <orrery/ecs/detail/query_core.hpp>
+#include <orrery/ecs/detail/resources.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/ecs/world.hpp>
@@ -35,7 +36,9 @@ std::optional<std::vector<detail::Archetype*>> whole_archetypes(detail::QueryCor
 }  // namespace
 
 World::World(WorldSettings settings)
-    : settings_(settings), memory_(std::make_unique<detail::ScheduleMemory>()) {
+    : settings_(settings),
+      memory_(std::make_unique<detail::ScheduleMemory>()),
+      resources_(std::make_unique<detail::Resources>(*this)) {
   if (settings.tick_rate == 0) {
     throw Error("a world's tick rate must be at least 1");
   }
@@ -46,12 +49,18 @@ World::World(const World& original)
     : settings_(original.settings_),
       time_(original.time_),
       storage_(original.storage_),
-      memory_(std::make_unique<detail::ScheduleMemory>(*original.memory_)) {
+      memory_(std::make_unique<detail::ScheduleMemory>(*original.memory_)),
+      resources_(std::make_unique<detail::Resources>(*this)) {
   for (detail::DeferredCommands& commands : memory_->deferred) {
     commands.in_use = false;
   }
   for (const auto& [key, extension] : original.extensions_) {
     extension->copy_into(*this);
+  }
+  for (const detail::Resources::Slot& slot : original.resources_->slots()) {
+    if (!slot.type->is_cache()) {
+      resources_->load(*slot.type, detail::Resources::save(slot), slot.type->version);
+    }
   }
 }
 

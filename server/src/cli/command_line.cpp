@@ -73,6 +73,28 @@ CLI::App& add_replay_command(CLI::App& app, CommandLine& line) {
   return replay;
 }
 
+void add_verify_command(CLI::App& app, CommandLine& line) {
+  CLI::App& verify = add_command(
+      app, line, CommandLine::Command::verify, "verify",
+      "Run a scene on different numbers of threads and through restores, and name what differs");
+  VerifyOptions& options = line.verify;
+  add_tick(verify, "--ticks", options.ticks,
+           "How many ticks to run; by default 600, or all of a recording");
+  CLI::Option* recording =
+      verify.add_option("--recording", options.recording, "Play this data directory, not a scene")
+          ->type_name("DIR")
+          ->check(CLI::ExistingDirectory.description(""))
+          ->excludes("scene", "--seed", "--tick-rate", "--set");
+  add_tick(verify, "--from-tick", options.from_tick, "Start this early; by default, at the oldest")
+      ->needs(recording);
+  verify.get_option("scene")->required(false);
+}
+
+void add_finite_flag(CLI::App& sub, SimulationOptions& options) {
+  sub.add_flag("--check-finite", options.check_finite,
+               "Fail at the first NaN or infinity in a component, and name what wrote it");
+}
+
 CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
   CLI::App& token = *app.add_subcommand("token", "Print a new join token");
   token.callback([&line] { line.command = CommandLine::Command::token; });
@@ -114,6 +136,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   run.add_flag("--wait-for-allocation", line.wait_for_allocation,
                "Run no tick until Agones has allocated the server");
   add_number(run, "--max-worlds", line.max_worlds, "Worlds in this process", 1, 4096);
+  add_finite_flag(run, line.open.simulation);
+  add_finite_flag(replay, line.open.simulation);
   ServingFlags serving(line);
   serving.add_listening(run);
   serving.add_listening(replay);
@@ -127,11 +151,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       ->required()
       ->default_str("");
   add_file(simulate, "--dump", line.simulate.dump, "Write the final world as JSON Lines");
+  add_finite_flag(simulate, line.open.simulation);
 
   add_command(app, line, Command::check, "check", "Load a scene and report any mistake in it");
-  add_number(add_command(app, line, Command::verify, "verify",
-                         "Run a scene on different numbers of threads, and name what differs"),
-             "--ticks", line.verify_ticks, "How many ticks to run", 0);
+  add_verify_command(app, line);
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
   app.footer([&] {
@@ -155,6 +178,9 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   if (app.get_subcommands().empty()) {
     throw InputError(
         "expected a command: run, simulate, check, verify, replay, scenes or token (see --help)");
+  }
+  if (line.command == Command::verify && line.open.scene.empty() && line.verify.recording.empty()) {
+    throw InputError("a scene is required, or --recording DIR (see --help)");
   }
   line.open.seed_given = run.count("--seed") != 0;
   line.open.tick_rate_given = run.count("--tick-rate") != 0;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/log.hpp"
+#include "cli/determinism_check.hpp"
 #include "cli/replay.hpp"
 #include "cli/simulate.hpp"
 #include "cli/token_command.hpp"
@@ -21,7 +22,7 @@ struct CommandLine : RunOptions {
   Command command = Command::run;
   LogFormat log_format = LogFormat::text;
   ReplayOptions replay;
-  std::uint64_t verify_ticks = 600;
+  VerifyOptions verify;
   SimulateOptions simulate;
   TokenOptions token;
 };

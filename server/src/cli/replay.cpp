@@ -21,6 +21,7 @@ namespace {
 
 void run_to(Replayer& replayer, std::uint64_t target, TickTimes& times, Log& log,
             const std::atomic<bool>& stop) {
+  replayer.simulation().log_to(log);
   while (replayer.tick() < target) {
     if (stop) {
       throw std::runtime_error(fmt::format("stopped at tick {}", replayer.tick()));
@@ -38,6 +39,7 @@ void run_to(Replayer& replayer, std::uint64_t target, TickTimes& times, Log& log
     } else {
       log.warn(fmt::format("the journal ends at tick {}: going on from the checkpoint of tick {}",
                            tick, replayer.tick()));
+      replayer.simulation().log_to(log);
     }
   }
 }

@@ -3,12 +3,14 @@
 #include <orrery/protocol/printable.hpp>
 #include <orrery/server/server_main.hpp>
 
+#include "base/crash_report.hpp"
 #include "base/input_error.hpp"
 #include "base/log.hpp"
 #include "base/process.hpp"
 #include "cli/command_line.hpp"
 #include "cli/determinism_check.hpp"
 #include "cli/serve_recording.hpp"
+#include "persistence/replay_advice.hpp"
 #include "scene/scene_listing.hpp"
 
 namespace orrery {
@@ -39,21 +41,25 @@ void run_replay(const CommandLine& line, const Application& application,
   if (line.replay.list) {
     list_journal(line.replay.directory, std::cout);
   } else {
+    const CrashContext context(replay_advice(line.replay.directory));
     print_result(replay(application, line.open, line.replay, stop));
   }
 }
 
 void run_offline(const CommandLine& line, const Application& application,
                  const std::atomic<bool>& stop) {
-  const SceneSource source = find_scene(line.open.scene, application.scenes);
+  const CrashContext context(line.verify.recording.empty() ? simulate_advice(application, line.open)
+                                                           : replay_advice(line.verify.recording));
   if (line.command == CommandLine::Command::verify) {
-    print_result(check_determinism(source, application.modules, line.open.simulation,
-                                   line.verify_ticks, stop));
+    print_result(check_determinism(application, line.open, line.verify, stop));
     return;
   }
+  const SceneSource source = find_scene(line.open.scene, application.scenes);
+  Log log;
   Simulation simulation(source, application.modules, line.open.simulation);
+  simulation.log_to(log);
   print_result(line.command == CommandLine::Command::simulate
-                   ? simulate(simulation, line.simulate, stop)
+                   ? simulate(simulation, line.simulate, stop, log)
                    : protocol::printable(source.origin) + ": ok, " +
                          std::to_string(simulation.world().size()) + " entities");
 }
@@ -67,6 +73,7 @@ void execute(const CommandLine& line, const Application& application) {
     print_result(make_token(line.token, line.serve.token_verifier.secret));
     return;
   }
+  report_crashes();
   const std::atomic<bool>& stop = catch_stop_signals();
   if (line.command == CommandLine::Command::run || line.replay.serve) {
     listen(line, application, stop);

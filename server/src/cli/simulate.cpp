@@ -11,7 +11,7 @@
 namespace orrery::server {
 
 std::string simulate(Simulation& simulation, const SimulateOptions& options,
-                     const std::atomic<bool>& stop) {
+                     const std::atomic<bool>& stop, Log& log) {
   constexpr std::chrono::seconds progress_interval{5};
   World& world = simulation.world();
   std::optional<WorldDump> dump;
@@ -19,7 +19,6 @@ std::string simulate(Simulation& simulation, const SimulateOptions& options,
     dump.emplace(world, options.dump);
   }
 
-  Log log;
   TickTimes times;
   TimePoint reported = Clock::now();
   while (world.time().tick < options.ticks && !stop) {

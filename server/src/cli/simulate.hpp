@@ -19,7 +19,7 @@ struct SimulateOptions {
 
 /// Returns the report as JSON. If `stop` is set early, it is of the tick that was reached.
 std::string simulate(Simulation& simulation, const SimulateOptions& options,
-                     const std::atomic<bool>& stop);
+                     const std::atomic<bool>& stop, Log& log);
 
 std::string report_of(const World& world, const TickTimes& times);
 

@@ -9,10 +9,10 @@
 #include <orrery/ecs/detail/entity_table.hpp>
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/lifecycle.hpp>
+#include <orrery/ecs/player.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/protocol/json.hpp>
 #include <orrery/server/command.hpp>
-#include <orrery/server/player.hpp>
 
 #include "base/spelling.hpp"
 #include "codec/entity_label.hpp"

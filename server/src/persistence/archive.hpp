@@ -15,6 +15,8 @@
 
 #include <orrery/ecs/entity.hpp>
 
+#include "persistence/blocks.hpp"
+
 namespace orrery::server {
 
 static_assert(std::endian::native == std::endian::little, "saved values are little-endian");
@@ -28,9 +30,13 @@ class Damaged : public std::runtime_error {
 class Archive {
  public:
   /// It appends to `out`, and changes nothing that it is given.
-  static Archive writing(std::string& out) { return {&out, {}}; }
+  static Archive writing(std::string& out) { return {&out, {}, save_format}; }
   /// It throws Damaged if the bytes do not fit what is asked for.
-  static Archive reading(std::string_view in) { return {nullptr, in}; }
+  static Archive reading(std::string_view in, std::uint64_t format = save_format) {
+    return {nullptr, in, format};
+  }
+
+  [[nodiscard]] std::uint64_t format() const { return format_; }
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -72,7 +78,8 @@ class Archive {
   [[nodiscard]] bool at_end() const { return in_.empty(); }
 
  private:
-  Archive(std::string* out, std::string_view in) : out_(out), in_(in) {}
+  Archive(std::string* out, std::string_view in, std::uint64_t format)
+      : out_(out), in_(in), format_(format) {}
 
   static void expect(bool condition) {
     if (!condition) {
@@ -117,6 +124,7 @@ class Archive {
 
   std::string* out_;
   std::string_view in_;
+  std::uint64_t format_;
 };
 
 }  // namespace orrery::server

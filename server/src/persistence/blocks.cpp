@@ -44,15 +44,14 @@ std::string make_first_block(std::string_view kind) {
 
 FileBlocks::FileBlocks(std::string_view file, std::string_view kind) : file_(file) {
   std::string own_kind;
-  std::uint64_t format = 0;
-  Archive::reading(expect_next())(own_kind, format);
+  Archive::reading(expect_next())(own_kind, format_);
   if (own_kind != kind) {
     throw Damaged(fmt::format("it is not an {}", kind));
   }
-  if (format > save_format) {
+  if (format_ > save_format) {
     throw std::runtime_error(
         fmt::format("it has format {}, and this program reads up to {}: use a newer program",
-                    format, save_format));
+                    format_, save_format));
   }
 }
 

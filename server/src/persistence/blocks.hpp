@@ -9,7 +9,7 @@
 
 namespace orrery::server {
 
-inline constexpr std::uint64_t save_format = 1;
+inline constexpr std::uint64_t save_format = 2;
 
 /// `offset` is where in its file the block will be.
 std::string make_block(std::string_view payload, std::uint64_t offset);
@@ -26,6 +26,7 @@ class FileBlocks {
   /// Throws Damaged instead.
   std::string_view expect_next();
 
+  [[nodiscard]] std::uint64_t format() const { return format_; }
   /// Where the blocks that have been read end.
   [[nodiscard]] std::size_t offset() const { return offset_; }
   /// True if some block starts after the one that could not be read, which was then not the last.
@@ -36,6 +37,7 @@ class FileBlocks {
 
   std::string_view file_;
   std::size_t offset_ = 0;
+  std::uint64_t format_ = 0;
 };
 
 }  // namespace orrery::server

@@ -66,16 +66,30 @@ static void transfer(Archive& archive, SavedSystem& system) {
 static void transfer(Archive& archive, SavedCommand& command) {
   archive(command.kind, command.entity, command.components, command.temporary, command.stand_in,
           command.element);
+  if (archive.format() >= 2) {
+    archive(command.delay);
+  }
 }
 
 static void transfer(Archive& archive, SavedCommands& waiting) {
   archive(waiting.system, waiting.point, waiting.tick, waiting.commands);
 }
 
+static void transfer(Archive& archive, SavedDelayed& delayed) {
+  archive(delayed.tick, delayed.commands);
+}
+
+static void transfer(Archive& archive, SavedResource& resource) {
+  archive(resource.name, resource.version, resource.bytes);
+}
+
 static void transfer(Archive& archive, SavedWorld& world) {
   archive(world.tick, world.version, world.transforms_version, world.next_sweep, world.indices);
   archive.planes(world.free);
   archive(world.types, world.tables, world.systems, world.waiting);
+  if (archive.format() >= 2) {
+    archive(world.delayed, world.resources);
+  }
 }
 
 }  // namespace orrery::detail
@@ -149,7 +163,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
 Checkpoint decode_checkpoint(std::string_view file) {
   FileBlocks blocks(file, checkpoint_kind);
   Checkpoint checkpoint;
-  Archive::reading(decompress(blocks.expect_next()))(checkpoint);
+  Archive::reading(decompress(blocks.expect_next()), blocks.format())(checkpoint);
   try {
     detail::validate(checkpoint.world);
   } catch (const Error& error) {

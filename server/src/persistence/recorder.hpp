@@ -49,6 +49,8 @@ class Recorder {
   void commit(TimePoint now);
   /// Waits until all that was committed has been written, or has failed.
   void flush();
+  /// The same from any thread, for a tick that has crashed and will never be committed.
+  void flush_committed() { writer_.flush(); }
   /// Writes a last checkpoint, or throws SaveFailure.
   void close();
 

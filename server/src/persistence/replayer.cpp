@@ -203,8 +203,8 @@ void Replayer::check_hash() {
       tick(), hash, recorded->second);
   if (!options_->force_replay) {
     throw std::runtime_error(problem +
-                             ". The code has changed, or is not deterministic (try `verify`); "
-                             "--force-replay goes on all the same");
+                             ". The code has changed, or is not deterministic (try `verify "
+                             "--recording DIR`); --force-replay goes on all the same");
   }
   log_->warn(problem);
   diverged_ = true;

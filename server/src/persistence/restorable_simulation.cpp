@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <orrery/ecs/detail/world_copy.hpp>
+
 #include "base/input_error.hpp"
 #include "base/log.hpp"
 #include "persistence/upgrade.hpp"
@@ -10,14 +12,20 @@
 namespace orrery::server {
 namespace {
 
-// Only setting systems up tells which components they use. That runs their hooks, so it is done on
-// a world that is thrown away.
-void learn_components(World& world, const Module& module) {
+// Only setting systems and handlers up tells which components and resources they use. That runs
+// the systems' hooks, so it is done on a world that is thrown away.
+void learn_types(World& world, const Module& module) {
   World scratch = world.clone();
   JobPool pool(1);
   const Schedule schedule(scratch, pool, module);
+  const EntryApplier applier(scratch, module);
   for (const ComponentType* type : scratch.storage().registry().types()) {
     world.storage().registry().id_of(*type);
+  }
+  for (const detail::Resources::Slot& slot : scratch.resources().slots()) {
+    if (!slot.type->is_cache()) {
+      world.resources().declare(*slot.type);
+    }
   }
 }
 
@@ -96,7 +104,7 @@ void RestorableSimulation::note_switches(const Module& module) {
 
 void RestorableSimulation::restore(World& world, Module& module, Checkpoint& checkpoint,
                                    const OpenOptions& options, Log& log) {
-  learn_components(world, module);
+  learn_types(world, module);
   if (forget_old_systems(checkpoint.world, module)) {
     change_ = "the systems have changed";
   }
@@ -104,6 +112,9 @@ void RestorableSimulation::restore(World& world, Module& module, Checkpoint& che
   if (upgrade(checkpoint.world, world.storage().registry(),
               module.contents().attached<detail::Migration>(), losses)) {
     change_ = "the components have changed";
+  }
+  if (upgrade_resources(checkpoint.world, world.resources(), losses)) {
+    change_ = "the resources have changed";
   }
   for (const std::string& line : losses.settle()) {
     log.warn(line);
@@ -131,6 +142,15 @@ Checkpoint RestorableSimulation::outline() const {
     checkpoint.tickets.push_back({player, ticket});
   }
   return checkpoint;
+}
+
+Checkpoint RestorableSimulation::checkpoint() const {
+  detail::WorldCopy copy;
+  copy.take(simulation_->world());
+  Checkpoint whole = outline();
+  whole.setup = *setup_;
+  whole.world = copy.save();
+  return decode_checkpoint(encode_checkpoint(whole));
 }
 
 }  // namespace orrery::server

@@ -25,6 +25,8 @@ class RestorableSimulation {
 
   /// The small parts of a checkpoint: all but the setup and the world.
   [[nodiscard]] Checkpoint outline() const;
+  /// All of one, as a restart would read it from its file. Call it just after a tick.
+  [[nodiscard]] Checkpoint checkpoint() const;
 
  private:
   void build(const Application& application, SimulationOptions options);

@@ -39,13 +39,13 @@ std::vector<Occurrences> find_occurrences(SavedWorld& saved) {
       note(shadow.values, false);
     }
   }
-  for (detail::SavedCommands& waiting : saved.waiting) {
-    for (detail::SavedCommand& command : waiting.commands) {
+  each_command_list(saved, [&](std::vector<detail::SavedCommand>& commands) {
+    for (detail::SavedCommand& command : commands) {
       for (SavedValues& values : command.components) {
         note(values, true);
       }
     }
-  }
+  });
   return by_type;
 }
 
@@ -57,17 +57,17 @@ void remove_typeless(SavedWorld& saved) {
   for (detail::SavedSystem& system : saved.systems) {
     std::erase_if(system.shadows, is_typeless);
   }
-  for (detail::SavedCommands& waiting : saved.waiting) {
+  each_command_list(saved, [](std::vector<detail::SavedCommand>& commands) {
     std::vector<detail::SavedCommand> kept;
-    for (detail::SavedCommand& command : waiting.commands) {
+    for (detail::SavedCommand& command : commands) {
       const auto removed = std::erase_if(
           command.components, [](const SavedValues& values) { return values.type == no_type; });
       if (removed == 0 || command.kind == detail::SavedCommand::Kind::create) {
         kept.push_back(std::move(command));
       }
     }
-    waiting.commands = std::move(kept);
-  }
+    commands = std::move(kept);
+  });
 }
 
 void run_migration(const Migration& migration, SavedValues& values) {
@@ -215,6 +215,21 @@ bool upgrade(SavedWorld& saved, const detail::Registry& registry,
   saved.types = std::move(kept);
   remove_typeless(saved);
   return changed;
+}
+
+bool upgrade_resources(SavedWorld& saved, const detail::Resources& resources, Losses& losses) {
+  bool changed = false;
+  std::erase_if(saved.resources, [&](const detail::SavedResource& resource) {
+    const detail::ResourceType* type = resources.find(resource.name);
+    if (type == nullptr) {
+      losses.add(resource.name, "is no longer a resource");
+    }
+    changed |= type == nullptr || type->version != resource.version;
+    return type == nullptr;
+  });
+  const auto is_saved = [](const detail::Resources::Slot& slot) { return !slot.type->is_cache(); };
+  return changed ||
+         std::ranges::count_if(resources.slots(), is_saved) != std::ssize(saved.resources);
 }
 
 }  // namespace orrery::server

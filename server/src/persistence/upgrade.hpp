@@ -1,9 +1,11 @@
-// Brings a saved world up to date with this program's components, by migrations and by name.
+// Brings a saved world up to date with this program's components and resources, by migrations and
+// by name.
 #pragma once
 
 #include <span>
 
 #include <orrery/ecs/detail/registry.hpp>
+#include <orrery/ecs/detail/resources.hpp>
 #include <orrery/ecs/detail/saved_world.hpp>
 #include <orrery/server/migration.hpp>
 
@@ -16,5 +18,10 @@ namespace orrery::server {
 /// would apply for ever.
 bool upgrade(detail::SavedWorld& saved, const detail::Registry& registry,
              std::span<const detail::Migration* const> migrations, Losses& losses);
+
+/// The same for its resources, each of which reads its own older versions. Returns true if one is
+/// new, gone, or of another version.
+bool upgrade_resources(detail::SavedWorld& saved, const detail::Resources& resources,
+                       Losses& losses);
 
 }  // namespace orrery::server

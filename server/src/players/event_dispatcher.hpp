@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <orrery/ecs/detail/event_log.hpp>
 #include <orrery/protocol/json.hpp>
-#include <orrery/server/detail/event_log.hpp>
 
 #include "players/outbox_file.hpp"
 #include "players/player_sessions.hpp"

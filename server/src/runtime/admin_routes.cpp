@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <orrery/ecs/error.hpp>
-#include <orrery/server/player.hpp>
+#include <orrery/ecs/player.hpp>
 
 #include "base/spelling.hpp"
 #include "codec/entity_label.hpp"

@@ -58,6 +58,7 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
       paused_by_admin_(recorder != nullptr && recorder->paused()),
       paused_(options.paused || paused_by_admin_) {
   const World& world = simulation.world();
+  simulation.log_to(log);
   state_.name = simulation.name();
   state_.paused = paused_;
   if (paused_by_admin_) {

@@ -4,9 +4,11 @@
 
 #include <orrery/ecs/detail/system_failure.hpp>
 
+#include "base/crash_report.hpp"
 #include "exchange/world_refusal.hpp"
 #include "persistence/added_worlds.hpp"
 #include "persistence/durable_world.hpp"
+#include "persistence/replay_advice.hpp"
 #include "runtime/host.hpp"
 
 namespace orrery::server {
@@ -80,11 +82,14 @@ void WorldThread::live() {
 void WorldThread::load_and_serve(Log& log) {
   const Application& application = *services_.application;
   if (options_.save.directory.empty()) {
+    const CrashContext context(simulate_advice(application, options_.open));
     Simulation simulation(find_scene(options_.open.scene, application.scenes), application.modules,
                           options_.open.simulation);
     serve(simulation, nullptr, log);
   } else {
+    CrashContext context(replay_advice(options_.save.directory));
     const std::unique_ptr<DurableWorld> world = open(log);
+    context.last_words = [&world] { world->recorder().flush_committed(); };
     if (name_.empty()) {
       setup_ = world->setup();
     }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include <orrery/server/asset.hpp>
+#include <orrery/ecs/asset.hpp>
 
 #include "base/input_error.hpp"
 #include "base/read_file.hpp"

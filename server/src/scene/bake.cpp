@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include <orrery/ecs/sub_scene.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/ecs/world.hpp>
-#include <orrery/server/sub_scene.hpp>
 
 #include "base/input_error.hpp"
 #include "scene/entity_baker.hpp"

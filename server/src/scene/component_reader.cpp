@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/spelling.hpp"
 
@@ -18,7 +19,7 @@ struct ValueReader {
   };
 
   const Document& document;
-  const EntityFinder& find_entity;
+  const Referents& referents;
 
   void read(const toml::node& node, const std::string& path, const FieldType& type, Range range,
             std::byte* bytes) const {
@@ -32,6 +33,9 @@ struct ValueReader {
       }
     } else if (type.kind == FieldKind::text) {
       read_text(node, path, {bytes, type.size});
+      if (type.asset != nullptr) {
+        check_asset(node, path, *type.asset);
+      }
     } else {
       detail::visit_kind(type.kind, [&]<class T>(T /*zero*/) {
         const T value = read_scalar<T>(node, path, type, range);
@@ -70,12 +74,29 @@ struct ValueReader {
     std::ranges::copy(std::as_bytes(std::span(text)), room.begin());
   }
 
+  void check_asset(const toml::node& node, const std::string& path,
+                   const detail::AssetKind& kind) const {
+    const std::string name = document.text(node, path);
+    if (name.empty()) {
+      return;
+    }
+    if (!referents.assets->has(name)) {
+      document.fail(node.source(),
+                    path + ": " + unknown_name("asset", name, referents.assets->names()));
+    }
+    try {
+      std::ignore = referents.assets->get(kind, name);
+    } catch (const Error& error) {
+      document.fail(node.source(), path + ' ' + error.what());
+    }
+  }
+
   template <class T>
   [[nodiscard]] T read_scalar(const toml::node& node, const std::string& path,
                               const FieldType& type, Range range) const {
     using Limits = std::numeric_limits<T>;
     if constexpr (std::is_same_v<T, Entity>) {
-      return document.text(node, path).empty() ? Entity{} : find_entity(node, path);
+      return document.text(node, path).empty() ? Entity{} : referents.find_entity(node, path);
     } else if constexpr (std::is_same_v<T, bool>) {
       return document.boolean(node, path);
     } else if constexpr (std::is_floating_point_v<T>) {
@@ -131,8 +152,8 @@ std::vector<std::byte> default_bytes(const ComponentType& type) {
 }
 
 void read_component(const Document& document, const toml::node& node, const ComponentType& type,
-                    const EntityFinder& find_entity, std::vector<std::byte>& bytes) {
-  const ValueReader reader{document, find_entity};
+                    const Referents& referents, std::vector<std::byte>& bytes) {
+  const ValueReader reader{document, referents};
   const std::string name(type.name);
   if (!type.buffer) {
     reader.read_struct(node, name, type.fields, {}, bytes.data());

@@ -34,7 +34,8 @@ void EntityBaker::read(const Document& document, const toml::table& table,
   for (const auto& [word, node] : entries) {
     if (word->baker == nullptr) {
       Blueprint::Part& own = part(*word->type);
-      read_component(document, *node, *word->type, find_entity, own.bytes);
+      read_component(document, *node, *word->type, {find_entity, &vocabulary_->assets()},
+                     own.bytes);
       account(own, own.bytes.size(), *node);
     }
   }
@@ -49,7 +50,8 @@ void EntityBaker::run_baker(const Vocabulary::Word& word, const toml::node& node
   baking_->claims.clear();
   baking_node_ = &node;
   begun_.clear();
-  read_component(*document_, node, *word.type, find_entity, baking_->bytes);
+  read_component(*document_, node, *word.type, {find_entity, &vocabulary_->assets()},
+                 baking_->bytes);
   // A struct with no fields still has a byte.
   baking_->bytes.resize(std::max<std::size_t>(baking_->bytes.size(), 1));
   try {

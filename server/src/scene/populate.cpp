@@ -1,7 +1,7 @@
 #include "scene/populate.hpp"
 
+#include <orrery/ecs/sub_scene.hpp>
 #include <orrery/ecs/transform.hpp>
-#include <orrery/server/sub_scene.hpp>
 
 #include "base/input_error.hpp"
 

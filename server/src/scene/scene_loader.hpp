@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <orrery/ecs/query.hpp>
-#include <orrery/server/sub_scene.hpp>
+#include <orrery/ecs/sub_scene.hpp>
 
 #include "scene/blueprint.hpp"
 

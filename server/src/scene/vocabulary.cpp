@@ -2,7 +2,7 @@
 
 #include <orrery/ecs/appearance.hpp>
 #include <orrery/ecs/module.hpp>
-#include <orrery/server/sub_scene.hpp>
+#include <orrery/ecs/sub_scene.hpp>
 
 #include "scene/blueprint.hpp"
 
@@ -34,8 +34,9 @@ void install_scene_basics(Module& module) {
 }
 
 Vocabulary::Vocabulary(const detail::Registry& registry,
-                       std::span<const detail::BakerDefinition> bakers)
-    : registry_(&registry) {
+                       std::span<const detail::BakerDefinition> bakers,
+                       const detail::AssetStore& assets)
+    : registry_(&registry), assets_(&assets) {
   for (const ComponentType* type : registry.types()) {
     words_.emplace(type->name, Word{type, nullptr, is_reserved(type)});
   }

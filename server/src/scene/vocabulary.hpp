@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <orrery/ecs/baker.hpp>
+#include <orrery/ecs/detail/asset_store.hpp>
 #include <orrery/ecs/detail/registry.hpp>
 
 namespace orrery {
@@ -28,17 +29,20 @@ class Vocabulary {
     bool reserved;
   };
 
-  /// Throws Error if a baker's name is taken. Both arguments must outlive it.
-  Vocabulary(const detail::Registry& registry, std::span<const detail::BakerDefinition> bakers);
+  /// Throws Error if a baker's name is taken. The arguments must outlive it.
+  Vocabulary(const detail::Registry& registry, std::span<const detail::BakerDefinition> bakers,
+             const detail::AssetStore& assets);
 
   /// Null if there is no such word.
   [[nodiscard]] const Word* find(std::string_view name) const;
   /// With the keys that are neither components nor bakers.
   [[nodiscard]] std::span<const std::string_view> names() const { return names_; }
   [[nodiscard]] const detail::Registry& registry() const { return *registry_; }
+  [[nodiscard]] const detail::AssetStore& assets() const { return *assets_; }
 
  private:
   const detail::Registry* registry_;
+  const detail::AssetStore* assets_;
   std::map<std::string_view, Word> words_;
   std::vector<std::string_view> names_{"prefab", "children", "disabled"};
 };

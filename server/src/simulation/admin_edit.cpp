@@ -5,10 +5,10 @@
 
 #include <orrery/ecs/error.hpp>
 #include <orrery/ecs/module.hpp>
+#include <orrery/ecs/player.hpp>
 #include <orrery/ecs/schedule.hpp>
 #include <orrery/ecs/world.hpp>
 #include <orrery/server/command.hpp>
-#include <orrery/server/player.hpp>
 
 #include "base/spelling.hpp"
 #include "simulation/entity_changes.hpp"

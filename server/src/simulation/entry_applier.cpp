@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include <orrery/ecs/detail/probe.hpp>
+#include <orrery/ecs/detail/whereabouts.hpp>
 #include <orrery/protocol/printable.hpp>
 #include <orrery/protocol/struct.hpp>
 
@@ -62,6 +64,16 @@ EntryApplier::EntryApplier(World& world, const Module& module)
     }
     structs_.push_back(schema);
   }
+}
+
+std::vector<const ComponentType*> EntryApplier::messages() const {
+  std::vector<const ComponentType*> types;
+  for (const Kind& kind : kinds_) {
+    if (kind.intake == nullptr || kind.intake->handle != nullptr) {
+      types.push_back(&kind.codec.type());
+    }
+  }
+  return types;
 }
 
 template <class T, class Change>
@@ -241,15 +253,30 @@ Entity EntryApplier::find_service(std::string_view name) const {
 Answer EntryApplier::run_handler(const Entry& entry, std::vector<std::string>& warnings) {
   const protocol::Value& value = entry.values.front();
   const Kind& kind = kinds_[value.type];
+  const std::string& name = kind.codec.schema().name;
+  const std::uint64_t tick = world_->time().tick + 1;
   Answer answer;
   try {
-    answer = kind.intake->handle({world_, entry.who, ++handled_, kind.value.data(), value.data});
+    const detail::WhereaboutsScope scope("the handler of", name, tick);
+    answer = kind.intake->handle(
+        {world_, entry.who, ++handled_, kind.value.data(), value.data, name, &commands_});
+    if (!answer.rejection && !commands_.empty()) {
+      commands_.play(*world_, answer.made);
+    }
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
     // The message may name what the sender is not allowed to know.
     answer = Answer::reject("the server could not carry it out");
-    warnings.push_back("the handler of " + kind.codec.schema().name + " threw: " + error.what());
+    warnings.push_back("the handler of " + name + " threw: " + error.what() + " (at tick " +
+                       std::to_string(tick) + ", sent by entity " + std::to_string(entry.who.id()) +
+                       ")");
+  }
+  if (!commands_.empty()) {
+    commands_.clear();
+  }
+  if (const auto& changed = world_->extension<detail::Probe>().changed) {
+    changed("the handler of " + name);
   }
   if (!answer.rejection) {
     const auto count = [&](auto& sender) { sender.last_command = entry.sequence; };

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
+#include <orrery/ecs/detail/event_log.hpp>
+#include <orrery/ecs/player.hpp>
 #include <orrery/ecs/query.hpp>
 #include <orrery/server/command.hpp>
-#include <orrery/server/detail/event_log.hpp>
-#include <orrery/server/player.hpp>
 
 #include "codec/struct_codec.hpp"
 #include "simulation/entry.hpp"
@@ -34,6 +34,8 @@ class EntryApplier {
 
   /// In the order of their uses, and then of their names.
   [[nodiscard]] const std::vector<protocol::StructSchema>& structs() const { return structs_; }
+  /// The types of the commands and the events.
+  [[nodiscard]] std::vector<const ComponentType*> messages() const;
 
   /// An entry that is not valid is rejected and changes nothing. The observer, if there is one,
   /// sees any other just before it is applied. For a join or an enlisting, the answer has the
@@ -79,6 +81,8 @@ class EntryApplier {
   Query<With<Player, Kick>, Including<Disabled>> kicked_;
   Query<With<Service>, Including<Disabled>> services_;
   Tickets tickets_;
+  /// What a handler records.
+  CommandBuffer commands_;
   /// Commands since the last tick.
   std::uint64_t handled_ = 0;
   std::vector<OutgoingEvent> events_;

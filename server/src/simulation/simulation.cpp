@@ -1,14 +1,20 @@
 #include "simulation/simulation.hpp"
 
+#include <orrery/ecs/detail/asset_store.hpp>
+#include <orrery/ecs/detail/declaration_warnings.hpp>
+#include <orrery/ecs/detail/probe.hpp>
+#include <orrery/ecs/logger.hpp>
 #include <orrery/ecs/module.hpp>
+#include <orrery/ecs/teleport.hpp>
 #include <orrery/server/keys.hpp>
-#include <orrery/server/teleport.hpp>
 
+#include "base/log.hpp"
 #include "scene/bake.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/scene_loader.hpp"
 #include "simulation/admin_edit.hpp"
 #include "simulation/entry_applier.hpp"
+#include "simulation/finite_check.hpp"
 
 namespace orrery::server {
 
@@ -32,19 +38,27 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   applier_ = std::make_unique<EntryApplier>(world_, module);
   detail::Registry& registry = world_.storage().registry();
   registry.seal();
-  scenes_ = std::make_unique<SceneLoader>(world_, bake(file, {registry, module.contents().bakers}));
+  world_.resources().seal();
+  scenes_ = std::make_unique<SceneLoader>(
+      world_,
+      bake(file, {registry, module.contents().bakers, world_.extension<detail::AssetStore>()}));
   if (!options.restore) {
     scenes_->start();
     schedule_->update_transforms();
   }
   schedule_->update_indexes();
+  if (options.check_finite) {
+    finite_check_ = std::make_unique<FiniteCheck>(world_);
+  }
 }
 
 Simulation::~Simulation() = default;
 
 protocol::Answer Simulation::apply(const Entry& entry) {
   if (entry.kind == Entry::Kind::edit) {
-    return apply_edit(entry, world_, *schedule_, on_entry);
+    protocol::Answer answer = apply_edit(entry, world_, *schedule_, on_entry);
+    tell_probe("an admin's edit");
+    return answer;
   }
   return applier_->apply(entry, on_entry, entry_warnings_);
 }
@@ -53,8 +67,33 @@ void Simulation::tick() {
   warnings_ = scenes_->serve_requests();
   warnings_.insert(warnings_.end(), entry_warnings_.begin(), entry_warnings_.end());
   entry_warnings_.clear();
+  tell_probe("the players' input or a sub-scene");
   schedule_->tick();
   applier_->settle();
+}
+
+void Simulation::tell_probe(std::string_view cause) {
+  if (const auto& changed = world_.extension<detail::Probe>().changed) {
+    changed(cause);
+  }
+}
+
+std::vector<std::string> Simulation::module_warnings() const {
+  std::vector<std::string> warnings = schedule_->warnings();
+  for (const ComponentType* type : applier_->messages()) {
+    detail::warn_of_undeclared_members(*type, warnings);
+  }
+  return warnings;
+}
+
+void Simulation::log_to(Log& log) {
+  for (const std::string& warning : module_warnings()) {
+    log.warn(warning);
+  }
+  set_log_sink(world_, [&log](const LogLine& line) {
+    constexpr std::array by_level{&Log::info, &Log::warn, &Log::error};
+    (log.*by_level.at(static_cast<std::size_t>(line.level)))(line.text());
+  });
 }
 
 }  // namespace orrery::server

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <orrery/ecs/job_pool.hpp>
@@ -20,6 +21,8 @@
 namespace orrery::server {
 
 class EntryApplier;
+class FiniteCheck;
+class Log;
 class SceneLoader;
 
 struct SimulationOptions {
@@ -35,6 +38,7 @@ struct SimulationOptions {
   /// If it is set, it is used in place of threads of its own, and must outlive the simulation.
   JobPool* pool = nullptr;
   SavedAssets saved_assets{};
+  bool check_finite = false;
 };
 
 class Simulation {
@@ -55,6 +59,13 @@ class Simulation {
   void tick();
   /// What went wrong in the last tick, or its entries, without stopping it, for the log.
   [[nodiscard]] std::span<const std::string> warnings() const { return warnings_; }
+  /// Those of the entries since then, which the next tick will then not have.
+  std::vector<std::string> take_entry_warnings() { return std::exchange(entry_warnings_, {}); }
+  /// Likely mistakes in the modules.
+  [[nodiscard]] std::vector<std::string> module_warnings() const;
+  /// Logs those, and from now on what systems and handlers write to their Loggers. The log must
+  /// outlast the ticks.
+  void log_to(Log& log);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] World& world() { return world_; }
@@ -64,6 +75,8 @@ class Simulation {
   [[nodiscard]] std::span<const AssetFile> assets() const { return assets_; }
 
  private:
+  void tell_probe(std::string_view cause);
+
   std::string name_;
   World world_;
   std::unique_ptr<JobPool> own_pool_;
@@ -71,6 +84,7 @@ class Simulation {
   std::unique_ptr<Schedule> schedule_;
   std::unique_ptr<SceneLoader> scenes_;
   std::unique_ptr<EntryApplier> applier_;
+  std::unique_ptr<FiniteCheck> finite_check_;
   std::vector<AssetFile> assets_;
   std::vector<std::string> warnings_;
   std::vector<std::string> entry_warnings_;

@@ -161,5 +161,22 @@ TEST_F(SystemGroups, EachSystemIsCountedAndTimed) {
             std::tuple(false, 0U, 0));
 }
 
+using Conditions = ScheduleFixture;
+
+TEST_F(Conditions, AGroupRunsOnlyInTheTicksForWhichItsConditionHeldAsItsPhaseBegan) {
+  static const auto count_of = [](const World& own) { return own.get<Count>(Entity(0, 1)).value; };
+  module.group("sometimes").when([](const World& own) { return count_of(own) % 3 == 0; });
+  module.system<[](Count& count) { ++count.value; }>("count").first();
+  module.system<[](Position& place) { ++place.x; }>("often").in("sometimes");
+  module.system<[](Position& place) { ++place.y; }>("seldom")
+      .in("sometimes")
+      .when([](const World& own) { return count_of(own) == 3; });
+  const Entity entity = world.create(Count{}, Position{});
+  while (world.time().tick < 7) {
+    schedule().tick();
+  }
+  EXPECT_EQ(world.get<Position>(entity), (Position{{3, 1, 0}}));
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -159,5 +159,34 @@ TEST_F(SystemParameters, NearbyFollowsEveryKindOfChange) {
   }
 }
 
+struct Coin {
+  int worth = 0;
+};
+ORRERY_COMPONENT(Coin, buffer(2), field(worth));
+
+using BufferLookups = ScheduleFixture;
+
+TEST_F(BufferLookups, ALoopOverWhatFindHasJustGivenDoesNotDangle) {
+  module.system<[](const Link& link, Count& count, WritableLookup<Coin> purses) {
+    static_assert(std::is_same_v<decltype(*purses.find({})), Buffer<Coin>>);
+    static_assert(std::is_same_v<decltype(purses.find({}).value()), Buffer<Coin>>);
+    for (Coin& coin : *purses.find(link.other)) {
+      count.value += coin.worth++;
+    }
+    // It still does what a std::optional does.
+    auto found = purses.find(link.other);
+    const std::optional<Buffer<Coin>> plain = count.value != 0 ? found : std::nullopt;
+    found = std::nullopt;
+    count.value += found == std::nullopt && plain->size() == 5 ? 100 : 0;
+    found = plain;
+    count.value += (*found)[0].worth;
+  }>("collect");
+  const Entity purse = world.create();
+  world.add<Coin>(purse, std::vector<Coin>(5, {2}));
+  const Entity owner = world.create(Link{purse}, Count{});
+  schedule().tick();
+  EXPECT_EQ(world.get<Count>(owner).value, 113);
+}
+
 }  // namespace
 }  // namespace orrery::test

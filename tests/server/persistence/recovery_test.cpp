@@ -137,7 +137,8 @@ TEST(Recovery, ANewerFormatOrAnotherWorldsJournalIsRefused) {
     std::string payload;
     server::Archive::writing(payload).write("Orrery " + kind, server::save_format + 1);
     files.at("00000002-6." + kind) = server::make_block(payload, 0);
-    EXPECT_THAT(refusal_of(files), HasSubstr(kind + ": it has format 2"));
+    EXPECT_THAT(refusal_of(files),
+                HasSubstr(kind + ": it has format " + std::to_string(server::save_format + 1)));
   }
   Files files = bank_killed_at(8);
   files.at("00000002-6.journal") = bank_killed_at(8).at("00000002-6.journal");

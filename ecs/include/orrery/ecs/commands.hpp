@@ -29,6 +29,13 @@ class SystemStep;
 /// A command that World would refuse by then, such as one on a dead entity, is skipped and counted.
 class Commands : public Ordered<Commands> {
  public:
+  /// A copy whose commands wait: `commands.after(2).destroy(bullet)`. The wait starts where they
+  /// would have been played, is rounded to the nearest tick, and ends at `end_simulation`.
+  /// Meanwhile they are part of the world's state, and cost no time. An entity that one of them
+  /// creates can be named only by commands with the same delay. Throws Error for a NaN, or for more
+  /// than 10^9 seconds.
+  [[nodiscard]] Commands after(float seconds) const;
+
   /// Returns a temporary id, which means something only to this buffer's later commands. They may
   /// target it or have it in a value, and playback puts the real id in its place. If a system
   /// writes it straight into a component, that names an entity that is not alive until playback.
@@ -105,6 +112,7 @@ class Commands : public Ordered<Commands> {
   [[nodiscard]] std::byte* record(const Header& header, std::size_t size) const;
 
   CommandBuffer* buffer_;
+  float delay_ = 0;
 };
 
 enum class Playback : std::uint8_t {
@@ -134,6 +142,9 @@ class CommandBuffer {
 
   /// Applies the commands and forgets them, also if one throws. Returns how many were skipped.
   std::size_t play(World& world);
+  /// The same, and if `created` is one of its temporary ids, it becomes the real one, or no entity
+  /// if its creation was skipped or is delayed.
+  std::size_t play(World& world, Entity& created);
   /// Forgets the commands without applying them.
   void clear();
 
@@ -153,16 +164,25 @@ class CommandBuffer {
   /// between buffers and ticks.
   void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version,
                    std::uint64_t salt);
+  /// Returns how many were skipped.
+  std::size_t apply_all(World& world);
   void fetch_ahead(const detail::EntityTable& entities,
                    std::span<const detail::KeyedRecords::Record> coming);
   bool apply(detail::Storage& storage, std::byte* record);
   bool create(detail::Storage& storage, const Commands::Header& header, std::byte* values);
+  /// Moves a delayed command to the world's buffer for the tick that it is due in.
+  void postpone(World& world, std::byte* record);
+  /// Fills `values_`, whose bytes then lie in the record.
+  void read_creation(detail::Storage& storage, const Commands::Header& header, std::byte* values,
+                     const CommandBuffer* later);
   void resolve_all(detail::Storage& storage, const ComponentType& type, std::byte* values,
-                   std::size_t count) const;
+                   std::size_t count, const CommandBuffer* later = nullptr) const;
   bool fill_in(detail::Storage& storage, const Commands::Header& header, Entity stand_in) const;
   [[nodiscard]] bool owns(Entity temporary) const;
   [[nodiscard]] bool has_created() const;
-  [[nodiscard]] Entity resolve(Entity entity) const;
+  Entity& outcome_of(Entity temporary);
+  /// For a command that moves to `later`, the result may be a temporary id of that buffer.
+  [[nodiscard]] Entity resolve(Entity entity, const CommandBuffer* later = nullptr) const;
 
   detail::KeyedRecords records_;
   std::vector<Created> created_;

@@ -6,7 +6,7 @@
 //
 // After the type come, in any order:
 //   replicated        clients receive it; otherwise it stays on the server
-//   replicated_to_team, replicated_to_owner: only some do, as <orrery/server/audience.hpp> says
+//   replicated_to_team, replicated_to_owner: only some do, as <orrery/ecs/audience.hpp> says
 //   shared            entities with equal values share one copy and are stored together
 //   enableable        it can be switched off and on without moving the entity
 //   singleton         at most one entity has it, and any system can take it as a parameter

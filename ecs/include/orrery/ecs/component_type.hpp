@@ -35,6 +35,10 @@ struct Enumerator {
 
 struct Field;
 
+namespace detail {
+struct AssetKind;
+}
+
 struct FieldType {
   /// An enum has the kind of its underlying type.
   FieldKind kind = FieldKind::structure;
@@ -44,6 +48,10 @@ struct FieldType {
   std::span<const Enumerator> enumerators;
   /// What an array holds.
   const FieldType* element = nullptr;
+  /// For a text that names an asset: what is made of that file.
+  const detail::AssetKind* asset = nullptr;
+  /// The struct has more members than fields.
+  bool undeclared_member = false;
 };
 
 struct Field {
@@ -82,6 +90,8 @@ struct ComponentType {
   std::uint32_t inline_capacity = 0;
   /// True if two source files declare different structs that the linker takes for this one.
   const bool* declared_twice = nullptr;
+  /// The struct has more members than fields.
+  bool undeclared_member = false;
 };
 
 }  // namespace orrery

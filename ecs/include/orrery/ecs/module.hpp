@@ -41,6 +41,9 @@ class Module {
 
     /// It runs when the tick is a multiple of this, with a `dt` that much longer. Periods multiply.
     Entry& every(unsigned ticks);
+    /// It runs only in the ticks for which this is true. That is asked as "Initialization",
+    /// "Simulation" or "Presentation" begins, and must depend on the world alone.
+    Entry& when(bool (*condition)(const World&));
     Entry& enabled(bool on);
 
     // A system's hooks, which have the world to themselves.

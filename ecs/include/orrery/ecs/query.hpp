@@ -11,6 +11,7 @@
 #include <tuple>
 #include <vector>
 
+#include <orrery/ecs/detail/failed_entity.hpp>
 #include <orrery/ecs/detail/term.hpp>
 #include <orrery/ecs/filter.hpp>
 #include <orrery/ecs/world.hpp>
@@ -105,8 +106,14 @@ class Query {
   void each_in(const detail::Rows& run, const Visitor& visit) const {
     const auto loop = [&](auto... cursors) {
       const std::size_t end = by_spans ? run.begin + 1 : run.end;
-      for (std::size_t row = run.begin; row < end; ++row) {
-        visit(row, cursors(row)...);
+      std::size_t row = run.begin;
+      try {
+        for (; row < end; ++row) {
+          visit(row, cursors(row)...);
+        }
+      } catch (...) {
+        detail::note_failed_entity(by_spans ? Entity{} : run.chunk->entities[row]);
+        throw;
       }
     };
     std::apply(

@@ -41,13 +41,14 @@ class Schedule {
   ~Schedule();
 
   /// Runs the three groups, with their playback points. If a system throws, this throws Error with
-  /// the system's name. The commands that were waiting are dropped, but the tick's writes stay.
+  /// the system's name, the tick and the entity. The commands that were waiting for a playback
+  /// point are dropped, but the tick's writes stay.
   void tick();
 
   /// Brings each LocalToWorld up to date now. A tick does this by itself.
   void update_transforms();
-  /// Brings the spatial indexes up to date now. After a large world is loaded, that spares the
-  /// first tick from building them.
+  /// Brings the spatial indexes up to date now, and builds the caches. After a large world is
+  /// loaded, that spares the first tick from building them.
   void update_indexes();
 
   /// The systems as they are now. To add, remove or reorder some, change a copy and `replace`.
@@ -62,6 +63,8 @@ class Schedule {
   [[nodiscard]] std::vector<SystemReport> systems() const;
   /// The systems' names, grouped into the stages that run one after another.
   [[nodiscard]] std::vector<std::vector<std::string>> stages() const;
+  /// Likely mistakes in the components and systems, which a server logs as it starts.
+  [[nodiscard]] std::vector<std::string> warnings() const;
   /// How many commands so far could not be done, as when their entity was gone.
   [[nodiscard]] std::uint64_t skipped_commands() const;
 

@@ -20,9 +20,12 @@
 
 namespace orrery {
 
+class CommandBuffer;
+
 namespace detail {
+class Resources;
 struct ScheduleMemory;
-}
+}  // namespace detail
 
 struct WorldSettings {
   std::uint64_t seed = 1;
@@ -40,7 +43,7 @@ class World {
   World& operator=(const World&) = delete;
   ~World();
 
-  /// An exact copy, with the commands that wait for the next tick and what each system has seen.
+  /// An exact copy, with its resources, the commands that wait, and what each system has seen.
   /// Given a Schedule of the same systems, it evolves as this world does.
   [[nodiscard]] World clone() const;
 
@@ -192,8 +195,9 @@ class World {
   /// Living entities, not counting prefabs.
   [[nodiscard]] std::size_t size() const;
 
-  /// A digest of every entity's id, field values and switches. Chunks and their components, row
-  /// order, padding and the order in which types were registered do not affect it.
+  /// A digest of every entity's id, field values and switches, and of the resources and delayed
+  /// commands. Chunks and their components, row order, padding and the order in which types were
+  /// registered do not affect it.
   [[nodiscard]] std::uint64_t hash() const;
 
   [[nodiscard]] const WorldSettings& settings() const { return settings_; }
@@ -202,6 +206,8 @@ class World {
   /// For Orrery's own layers. Like everything in `detail`, it may change in any release.
   [[nodiscard]] detail::Storage& storage() { return storage_; }
   [[nodiscard]] const detail::Storage& storage() const { return storage_; }
+  [[nodiscard]] detail::Resources& resources() { return *resources_; }
+  [[nodiscard]] const detail::Resources& resources() const { return *resources_; }
   template <class T>
   [[nodiscard]] T& extension() {
     detail::Extension* found = find_extension(&detail::key_of<T>);
@@ -210,6 +216,7 @@ class World {
   }
 
  private:
+  friend CommandBuffer;
   friend class Schedule;
   friend detail::WorldImage;
 
@@ -243,6 +250,8 @@ class World {
   detail::Storage storage_;
   std::unique_ptr<detail::ScheduleMemory> memory_;
   std::vector<std::pair<const void*, std::unique_ptr<detail::Extension>>> extensions_;
+  /// Last, because they may refer to all the rest.
+  std::unique_ptr<detail::Resources> resources_;
 };
 
 }  // namespace orrery

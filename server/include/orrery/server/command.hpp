@@ -19,7 +19,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <orrery/server/detail/intake.hpp>
+#include <orrery/ecs/detail/intake.hpp>
 
 namespace orrery {
 
@@ -68,6 +68,12 @@ struct Argument<Random> {
   static Random from(const Call& call) {
     return Random(call.world->settings().seed).fork(~call.world->time().tick).fork(call.turn);
   }
+};
+
+template <>
+struct Argument<Commands> {
+  // A job may be what applies the command.
+  static Commands from(const Call& call) { return {*call.commands, {.of_job = true}}; }
 };
 
 template <class T>

@@ -8,7 +8,7 @@
 
 #include <string_view>
 
-#include <orrery/server/detail/intake.hpp>
+#include <orrery/ecs/detail/intake.hpp>
 
 namespace orrery {
 

@@ -58,16 +58,32 @@ class TestWorld {
   /// Sets a player's inputs, which hold until the next call. Any left out return to their defaults.
   template <ValueComponent... Inputs>
   void input(Entity player, const Inputs&... inputs) {
-    set_inputs(player, {erased(inputs)...});
+    input_seeing(player, world().time().tick, inputs...);
+  }
+  /// The same from a player who lags, and is seeing an earlier tick: see Player::seen_tick.
+  template <ValueComponent... Inputs>
+  void input_seeing(Entity player, std::uint64_t seen_tick, const Inputs&... inputs) {
+    set_inputs(player, seen_tick, {erased(inputs)...});
   }
 
-  /// Runs the handler of a player's or a service's command, at once.
+  /// Runs the handler of a player's or a service's command, at once. If it throws, the answer is
+  /// the one that a client gets, and `log` has the cause.
   template <detail::Declared Command>
   Answer send(Entity sender, const Command& command, std::span<const std::byte> data = {}) {
     return send_erased(sender, erased(command), data);
   }
 
   void tick(unsigned count = 1);
+
+  /// Saves the world and starts again from that, as a server does. References to the old `world()`
+  /// are then no longer valid, but entities' ids are.
+  void restart();
+  /// The same with a later version of the game, and its own scene, to test an upgrade.
+  void restart(const Application& upgraded);
+
+  /// The lines that a server would have logged so far: warnings about the modules, what handlers
+  /// threw, and what Loggers wrote. Warnings and errors also go to stderr.
+  [[nodiscard]] const std::vector<std::string>& log() const;
 
   /// Those that the ticks of the last `tick` call gave out, in order. Given a player or a service,
   /// only those for it; every area counts as in a player's view.
@@ -93,7 +109,7 @@ class TestWorld {
   }
 
   Entity join_with(std::initializer_list<Erased> values, std::string_view account);
-  void set_inputs(Entity player, std::initializer_list<Erased> values);
+  void set_inputs(Entity player, std::uint64_t seen_tick, std::initializer_list<Erased> values);
   Answer send_erased(Entity sender, Erased command, std::span<const std::byte> data);
   [[nodiscard]] std::vector<std::vector<std::byte>> erased_events(const ComponentType& type,
                                                                   Entity recipient) const;

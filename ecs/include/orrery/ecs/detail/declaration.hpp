@@ -5,9 +5,11 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <iosfwd>
 #include <type_traits>
 
 #include <orrery/ecs/component_type.hpp>
+#include <orrery/ecs/detail/member_count.hpp>
 #include <orrery/ecs/detail/mix.hpp>
 #include <orrery/ecs/entity.hpp>
 #include <orrery/ecs/fixed_string.hpp>
@@ -36,15 +38,24 @@ struct InlineCapacity {
   constexpr InlineCapacity operator()(std::uint32_t count) const { return {count}; }
 };
 
+struct DeclaredField : Field {
+  std::size_t initialisers = 1;
+};
+
 template <std::size_t FieldCount>
 struct Declaration {
   std::string_view name;
   std::array<Field, FieldCount> fields{};
   std::size_t filled = 0;
+  /// How many values a braced list needs to set all the fields.
+  std::size_t initialisers = 0;
   unsigned flags = 0;
   std::uint32_t inline_capacity = 0;
 
-  constexpr void add(const Field& field) { fields[filled++] = field; }
+  constexpr void add(const DeclaredField& field) {
+    fields[filled++] = static_cast<const Field&>(field);
+    initialisers += field.initialisers;
+  }
   constexpr void add(Flag flag) { flags |= 1U << static_cast<unsigned>(flag); }
   constexpr void add(InlineCapacity capacity) {
     add(Flag::buffer);
@@ -57,7 +68,7 @@ struct Declaration {
 
 template <class... Items>
 constexpr auto declare(std::string_view name, const Items&... items) {
-  Declaration<(std::size_t{std::is_same_v<Items, Field>} + ... + 0)> declaration{name};
+  Declaration<(std::size_t{std::is_same_v<Items, DeclaredField>} + ... + 0)> declaration{name};
   (declaration.add(items), ...);
   return declaration;
 }
@@ -93,6 +104,23 @@ constexpr bool fields_cover() {
   return sizeof(T) - end < alignof(T);
 }
 
+/// True if a member hides in what `fields_cover` takes for padding.
+template <class T>
+constexpr bool has_undeclared_member() {
+  constexpr std::size_t declared_bytes = [] {
+    std::size_t bytes = 0;
+    for (const Field& field : declaration_of<T>.fields) {
+      bytes += field.type->size;
+    }
+    return bytes;
+  }();
+  if constexpr (std::is_empty_v<T> || declared_bytes == sizeof(T)) {
+    return false;
+  } else {
+    return has_more_members<T, declaration_of<T>.initialisers>();
+  }
+}
+
 template <class T>
 constexpr bool kinds_agree() {
   const auto has = [](auto... flags) { return (declaration_of<T>.has(flags) || ...); };
@@ -117,6 +145,9 @@ template <class T>
 inline constexpr bool is_fixed_string = false;
 template <std::size_t Capacity>
 inline constexpr bool is_fixed_string<FixedString<Capacity>> = true;
+
+template <class T>
+inline constexpr const AssetKind* asset_named_by = nullptr;
 
 template <class T>
 constexpr FieldKind kind_of() {
@@ -151,7 +182,9 @@ inline constexpr FieldType field_type_of = describe_field_type<T>();
 template <class T>
 constexpr FieldType describe_field_type() {
   FieldType type{kind_of<T>(), sizeof(T), alignof(T), {}, {}};
-  if constexpr (kind_of<T>() == FieldKind::array) {
+  if constexpr (kind_of<T>() == FieldKind::text) {
+    type.asset = asset_named_by<T>;
+  } else if constexpr (kind_of<T>() == FieldKind::array) {
     type.element = &field_type_of<typename ElementOf<T>::type>;
   } else if constexpr (std::is_enum_v<T> || kind_of<T>() == FieldKind::structure) {
     static_assert(Declared<T>,
@@ -161,6 +194,7 @@ constexpr FieldType describe_field_type() {
       type.enumerators = declaration_of<T>;
     } else {
       type.fields = declaration_of<T>.fields;
+      type.undeclared_member = has_undeclared_member<T>();
     }
   }
   return type;
@@ -183,10 +217,10 @@ constexpr FieldOption minimum(double least) { return {&Field::minimum, least}; }
 constexpr FieldOption maximum(double most) { return {&Field::maximum, most}; }
 
 template <class T, class... Options>
-constexpr Field make_field(std::string_view name, std::size_t offset, Options... options) {
+constexpr DeclaredField make_field(std::string_view name, std::size_t offset, Options... options) {
   Field field{name, offset, &field_type_of<T>};
   (options.apply(field), ...);
-  return field;
+  return {field, initialisers_for<T>};
 }
 
 template <class T>
@@ -228,10 +262,45 @@ constexpr ComponentType describe_component() {
           .per_chunk = declaration.has(Flag::chunk),
           .buffer = declaration.has(Flag::buffer),
           .inline_capacity = declaration.inline_capacity,
-          .declared_twice = &declared_twice<T>};
+          .declared_twice = &declared_twice<T>,
+          .undeclared_member = has_undeclared_member<T>()};
+}
+
+void print_value(std::ostream& out, std::string_view name, const FieldType& type,
+                 const void* value);
+
+template <class T>
+void print_for_tests(const T& value, std::ostream* out) {
+  if constexpr (std::is_class_v<T> && Declared<T>) {
+    print_value(*out, declaration_of<T>.name, field_type_of<T>, &value);
+  } else {
+    print_value(*out, "", field_type_of<T>, &value);
+  }
 }
 
 }  // namespace orrery::detail
+
+// GoogleTest calls this, and would otherwise print bytes. Being a template, it costs nothing until
+// then, and gives way to one that the user has written for the type.
+// NOLINTBEGIN(readability-identifier-naming)
+#define ORRERY_DETAIL_PRINTER(Type)                                       \
+  template <class Printed = Type>                                         \
+  void PrintTo(const Type& orrery_value, std::ostream* orrery_out) {      \
+    ::orrery::detail::print_for_tests<Printed>(orrery_value, orrery_out); \
+  }
+
+namespace orrery {
+
+ORRERY_DETAIL_PRINTER(Entity)
+
+/// The empty pack makes it give way likewise.
+template <std::size_t Capacity, class... None>
+void PrintTo(const FixedString<Capacity>& text, std::ostream* out, None... /*none*/) {
+  detail::print_for_tests(text, out);
+}
+
+}  // namespace orrery
+// NOLINTEND(readability-identifier-naming)
 
 // ORRERY_DETAIL_EACH(M, a, b) gives ", M(a), M(b)". The rescans allow 256 items.
 // clang-format off
@@ -278,7 +347,8 @@ constexpr ComponentType describe_component() {
     using ::orrery::detail::minimum;                                               \
     using ::orrery::detail::step;                                                  \
     return ::orrery::detail::make(#Type ORRERY_DETAIL_EACH(item, __VA_ARGS__));    \
-  }
+  }                                                                                \
+  ORRERY_DETAIL_PRINTER(Type)
 
 // With -Wpedantic, clang 22 would warn of __COUNTER__ at each of a user's components.
 #if defined(__clang__) && __clang_major__ >= 22

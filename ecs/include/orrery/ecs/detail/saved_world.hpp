@@ -114,6 +114,8 @@ struct SavedCommand {
   Entity temporary{};
   Entity stand_in{};
   std::uint64_t element = 0;
+  /// The bits of the seconds that it is to wait once it has been played.
+  std::uint32_t delay = 0;
 };
 
 struct SavedCommands {
@@ -123,6 +125,18 @@ struct SavedCommands {
   std::uint64_t tick = 0;
   /// In the order of playback.
   std::vector<SavedCommand> commands{};
+};
+
+struct SavedDelayed {
+  /// When they are due.
+  std::uint64_t tick = 0;
+  std::vector<SavedCommand> commands{};
+};
+
+struct SavedResource {
+  std::string name;
+  unsigned version = 0;
+  std::string bytes{};
 };
 
 struct SavedWorld {
@@ -138,7 +152,19 @@ struct SavedWorld {
   std::vector<SavedTable> tables{};
   std::vector<SavedSystem> systems{};
   std::vector<SavedCommands> waiting{};
+  std::vector<SavedDelayed> delayed{};
+  std::vector<SavedResource> resources{};
 };
+
+/// Calls `visit` with each list of commands that waits or is delayed.
+void each_command_list(auto& saved, const auto& visit) {
+  for (auto& waiting : saved.waiting) {
+    visit(waiting.commands);
+  }
+  for (auto& delayed : saved.delayed) {
+    visit(delayed.commands);
+  }
+}
 
 SavedType describe(const ComponentType& type);
 
@@ -149,8 +175,9 @@ void validate(const SavedWorld& saved);
 std::uint64_t hash_of(const SavedWorld& saved);
 
 /// Replaces all of the world's state but its settings. The world must have no Schedule, and must
-/// know each saved component by its name, with the same fields. Otherwise, or if a component's kind
-/// cannot hold what was saved, it throws Error, and the world is then only fit to be destroyed.
+/// know each saved resource by its name, and each saved component with the same fields too.
+/// Otherwise, or if one cannot take what was saved, it throws Error, and the world is then only fit
+/// to be destroyed.
 void restore(World& world, const SavedWorld& saved);
 
 }  // namespace orrery::detail

@@ -66,11 +66,15 @@ class SystemSetup {
   /// The system then runs alone.
   virtual World& whole_world() = 0;
   virtual void uses_jobs() = 0;
+  /// Something beside the components, known by an address. One that writes it runs on one thread.
+  virtual void uses(const void* resource, bool writes) = 0;
+  virtual void takes_copy_of(const ComponentType& type) = 0;
 
   /// For a parameter that uses an extension. It claims no access to any component.
   virtual World& host() = 0;
   /// How many threads may run the system.
   [[nodiscard]] virtual unsigned lanes() const = 0;
+  [[nodiscard]] virtual std::string_view system_name() const = 0;
 };
 
 struct Task {
@@ -120,6 +124,7 @@ struct SystemDefinition {
   std::vector<std::string> before{};
   Rank rank = Rank::middle;
   std::uint64_t period = 1;
+  bool (*condition)(const World&) = nullptr;
   bool enabled = true;
   Hook on_create = nullptr;
   Hook on_start = nullptr;

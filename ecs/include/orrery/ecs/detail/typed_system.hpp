@@ -5,6 +5,7 @@
 #include <memory>
 #include <tuple>
 
+#include <orrery/ecs/detail/failed_entity.hpp>
 #include <orrery/ecs/detail/parameter.hpp>
 #include <orrery/ecs/detail/system.hpp>
 
@@ -67,23 +68,51 @@ class TypedSystem final : public System {
   template <std::size_t... Indices>
   ORRERY_DETAIL_FLATTENED void run(const Task& task,
                                    std::index_sequence<Indices...> /*all*/) const {
-    loop(task.rows.begin, by_spans ? task.rows.begin + 1 : task.rows.end,
-         std::get<Indices>(parameters_).open(task)...);
+    loop(task, std::get<Indices>(parameters_).open(task)...);
   }
 
   template <class... Cursors>
-  ORRERY_DETAIL_FLATTENED static void loop(std::size_t begin, std::size_t end, Cursors... cursors) {
-    for (std::size_t row = begin; row < end; ++row) {
-      Function(cursors(row)...);
+  ORRERY_DETAIL_FLATTENED static void loop(const Task& task, Cursors... cursors) {
+    std::size_t row = task.rows.begin;
+    const std::size_t end = by_spans ? row + 1 : task.rows.end;
+    try {
+      for (; row < end; ++row) {
+        Function(cursors(row)...);
+      }
+    } catch (...) {
+      if constexpr (has_rows && !by_spans) {
+        note_failed_entity(task.entities[row]);
+      }
+      throw;
     }
   }
 
   std::tuple<Parameters...> parameters_;
 };
 
+/// Tells the setup of each component that the function, or an aspect of its, takes by value.
+template <class Argument>
+void note_copies(SystemSetup& setup);
+
+template <class T, class... Members>
+void note_copies(SystemSetup& setup, AspectMembers<T, Members...> /*aspect*/) {
+  (note_copies<Members>(setup), ...);
+}
+
+template <class Argument>
+void note_copies([[maybe_unused]] SystemSetup& setup) {
+  using Value = std::remove_cvref_t<Argument>;
+  if constexpr (Aspect<Value>) {
+    note_copies(setup, orrery_aspect(Of<Value>{}));
+  } else if constexpr (std::is_same_v<Argument, Value> && Component<Value>) {
+    setup.takes_copy_of(component_type<Value>);
+  }
+}
+
 template <auto Function, class... Arguments>
 constexpr SystemFactory factory_for(void (* /*signature*/)(Arguments...)) {
   return [](SystemSetup& setup) -> std::unique_ptr<System> {
+    (note_copies<Arguments>(setup), ...);
     return std::make_unique<TypedSystem<Function, Parameter<Plain<Arguments>>...>>(setup);
   };
 }

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <orrery/ecs/cooldown.hpp>
+#include <orrery/ecs/logger.hpp>
 #include <orrery/server/test_world.hpp>
 
 #include "server/players/game.hpp"
@@ -85,6 +87,101 @@ TEST_F(Harness, AMistakeInATestThrowsAndIsNamed) {
   EXPECT_THROWS(game.send(ann, Report{}), "not a player's command");
   EXPECT_THROWS(std::ignore = game.events<Add>(), "Add is not an event");
   EXPECT_THROWS(TestWorld(application(), {.scene = "nowhere"}), "nowhere");
+}
+
+TEST_F(Harness, APlayerMaySeeAnEarlierTickButNoLaterOne) {
+  game.tick(10);
+  game.input_seeing(ann, 4, Push{1});
+  game.input_seeing(bob, 99);
+  EXPECT_EQ(world.get<Player>(ann).seen_tick, 4U);
+  EXPECT_EQ(world.get<Player>(bob).seen_tick, 10U);
+}
+
+TEST_F(Harness, ARestartKeepsTheWorldAndItsPlayers) {
+  game.input(ann, Push{1});
+  game.tick(3);
+  const Entity unit = game.send(ann, Spawn{.x = 3, .label = "one"}).made;
+  game.tick();
+  const std::uint64_t hash = world.hash();
+  const float x = world.get<Position>(ann).x;
+  game.restart();
+  EXPECT_EQ(game.world().hash(), hash);
+  EXPECT_FALSE(game.send(ann, Order{unit, 9, {}}).rejection);
+  game.tick();
+  EXPECT_EQ(game.world().get<Position>(ann).x, x + 1);
+}
+
+struct Thrower {
+  Cooldown arm;
+};
+ORRERY_COMPONENT(Thrower, field(arm));
+
+struct Lob {
+  float fuse = 0;
+};
+ORRERY_STRUCT(Lob, field(fuse));
+
+Answer lob(const Lob& order, Sender sender, World& world, Now now, Commands commands, Logger log) {
+  const Entity grenade = commands.create(Position{});
+  commands.after(order.fuse).destroy(grenade);
+  Thrower thrower = world.get<Thrower>(sender);
+  if (!thrower.arm.try_start(now, 0.05F)) {
+    return Answer::reject("too soon");
+  }
+  world.set(sender, thrower);
+  log.info("lobbed {}", order);
+  return Answer::accept(grenade);
+}
+
+Application range(void (*install)(Module&) = [](Module& module) {
+  accept_join<Thrower>(module);
+  accept_command<lob>(module);
+}) {
+  return {.modules = {{"range", install}}, .scenes = {{"range", R"(modules = ["range"])"}}};
+}
+
+TEST(HandlerTools, CommandsPlayOnlyIfItAcceptsAndDelaysAndCooldownsOutlastARestart) {
+  TestWorld game(range());
+  const Entity ann = game.join(Thrower{});
+  const Entity grenade = game.send(ann, Lob{0.1F}).made;
+  game.tick(2);
+  game.restart();
+  EXPECT_EQ(game.send(ann, Lob{1}).rejection, "too soon");
+  EXPECT_EQ(game.world().size(), 2U);
+  game.tick(1);
+  EXPECT_FALSE(game.send(ann, Lob{1}).rejection);
+  game.tick(2);
+  EXPECT_TRUE(game.world().alive(grenade));
+  game.tick();
+  EXPECT_FALSE(game.world().alive(grenade));
+  EXPECT_EQ(game.world().size(), 2U);
+  EXPECT_EQ(game.log().at(0),
+            "tick 1, the handler of Lob, entity 4294967296: lobbed Lob{fuse: 0.1}");
+}
+
+TEST(HandlerTools, WhatOneThrewIsInTheLogAtOnceAndOnlyOnce) {
+  TestWorld game(range());
+  const Entity ann = game.join(Thrower{});
+  EXPECT_EQ(game.send(ann, Lob{1e20F}).rejection, "the server could not carry it out");
+  const auto just_that = testing::ElementsAre(testing::MatchesRegex(
+      "the handler of Lob threw: a delay .* .at tick 1, sent by entity 4294967296."));
+  EXPECT_THAT(game.log(), just_that);
+  game.tick();
+  EXPECT_THAT(game.log(), just_that);
+  EXPECT_EQ(game.world().size(), 1U);
+}
+
+TEST(Upgrades, OneThatWouldLoseDataThrowsAndLeavesTheWorldAsItWas) {
+  TestWorld game(range());
+  const Entity ann = game.join(Thrower{{5}});
+  game.tick();
+  EXPECT_THROWS(game.restart(range([](Module&) {})), "Thrower is no longer a component");
+  game.restart(range(
+      [](Module& module) { module.system<[](Thrower& own) { ++own.arm.ready_at; }>("new"); }));
+  game.tick();
+  game.restart();
+  game.tick();
+  EXPECT_EQ(game.world().get<Thrower>(ann).arm.ready_at, 7U);
 }
 
 }  // namespace

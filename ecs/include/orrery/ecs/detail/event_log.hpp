@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <orrery/ecs/audience.hpp>
 #include <orrery/ecs/detail/keyed_records.hpp>
 #include <orrery/ecs/world.hpp>
-#include <orrery/server/audience.hpp>
 
 namespace orrery::detail {
 

@@ -21,6 +21,10 @@ struct Call {
   std::uint64_t turn;
   const std::byte* value;
   std::span<const std::byte> data;
+  /// The name of its struct.
+  std::string_view command;
+  /// It is played if the handler accepts.
+  CommandBuffer* commands;
 };
 
 struct Intake {
@@ -48,8 +52,8 @@ void accept_component(Module& module) {
 template <class T>
 struct Argument {
   static_assert(sizeof(T*) == 0,
-                "after its command, a handler may take World&, Sender, Data, Random, Events, Keys "
-                "and Asset");
+                "after its command, a handler may take World&, Sender, Data, Random, Commands, "
+                "Events, Keys, Asset, Assets, Resource, Cache, Now and Logger");
 };
 
 }  // namespace orrery::detail

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include <orrery/server/detail/event_log.hpp>
+#include <orrery/ecs/detail/event_log.hpp>
 
 namespace orrery::detail {
 

@@ -1,11 +1,15 @@
 #include <bit>
+#include <iostream>
 
+#include <orrery/ecs/logger.hpp>
+#include <orrery/protocol/printable.hpp>
 #include <orrery/protocol/struct.hpp>
 #include <orrery/server/test_world.hpp>
 
 #include "base/input_error.hpp"
+#include "base/log.hpp"
+#include "persistence/restorable_simulation.hpp"
 #include "simulation/entry_applier.hpp"
-#include "simulation/simulation.hpp"
 
 namespace orrery {
 
@@ -13,16 +17,55 @@ using protocol::Use;
 using server::Entry;
 
 struct TestWorld::State {
-  State(const Application& application, const TestOptions& options)
-      : simulation(server::find_scene(options.scene, application.scenes), application.modules,
-                   {.world = options.world,
-                    .threads = options.threads,
-                    .overrides = options.set,
-                    .built_in_scenes = application.scenes}) {}
+  State(Application own_application, const TestOptions& options)
+      : application(std::move(own_application)),
+        open{.simulation = {.world = options.world,
+                            .threads = options.threads,
+                            .overrides = options.set,
+                            .built_in_scenes = application.scenes},
+             .scene = options.scene} {
+    adopt(std::make_unique<server::RestorableSimulation>(application, open));
+  }
+
+  [[nodiscard]] server::Simulation& simulation() const { return restorable->simulation(); }
+
+  void adopt(std::unique_ptr<server::RestorableSimulation> next) {
+    restorable = std::move(next);
+    warn(simulation().module_warnings());
+    set_log_sink(simulation().world(), [this](const LogLine& line) {
+      if (line.level == LogLine::Level::info) {
+        log.push_back(line.text());
+      } else {
+        warn(std::array{line.text()});
+      }
+    });
+  }
+
+  void warn(std::span<const std::string> warnings) {
+    for (const std::string& warning : warnings) {
+      std::cerr << protocol::printable(log.emplace_back(warning)) << '\n';
+    }
+  }
+
+  void restart(const Application& next, bool replace_scene) {
+    server::OpenOptions options = open;
+    options.simulation.built_in_scenes = next.scenes;
+    options.replace_scene = replace_scene;
+    options.scene = !replace_scene ? "" : open.scene.empty() ? simulation().name() : open.scene;
+    server::Log server_log;
+    try {
+      adopt(std::make_unique<server::RestorableSimulation>(next, options, restorable->checkpoint(),
+                                                           server_log));
+    } catch (const server::InputError& error) {
+      throw Error(error.what());
+    }
+    events.clear();
+  }
 
   /// `what` is the use in words.
   std::uint16_t position_of(const ComponentType& type, Use use, const std::string& what) {
-    if (const auto found = protocol::find_struct(simulation.applier().structs(), use, type.name)) {
+    if (const auto found =
+            protocol::find_struct(simulation().applier().structs(), use, type.name)) {
       return *found;
     }
     throw Error(std::string(type.name) + " is not " + what + " in this world");
@@ -35,7 +78,7 @@ struct TestWorld::State {
   }
 
   Entity insist(const Entry& entry) {
-    const protocol::Answer answer = simulation.apply(entry);
+    const protocol::Answer answer = simulation().apply(entry);
     if (answer.outcome != protocol::Outcome::accepted) {
       throw Error(answer.reason);
     }
@@ -44,7 +87,7 @@ struct TestWorld::State {
 
   bool reaches(const detail::Recipients& to, Entity recipient) {
     using Kind = detail::Recipients::Kind;
-    const World& world = simulation.world();
+    const World& world = simulation().world();
     if (to.kind == Kind::player) {
       return to.player == recipient;
     }
@@ -56,7 +99,10 @@ struct TestWorld::State {
            (to.kind == Kind::all || to.kind == Kind::area || (seat->teams & to.teams) != 0);
   }
 
-  server::Simulation simulation;
+  Application application;
+  server::OpenOptions open;
+  std::vector<std::string> log;
+  std::unique_ptr<server::RestorableSimulation> restorable;
   std::vector<server::OutgoingEvent> events;
   std::uint64_t commands = 0;
 };
@@ -71,7 +117,16 @@ TestWorld::TestWorld(const Application& application, const TestOptions& options)
 
 TestWorld::~TestWorld() = default;
 
-World& TestWorld::world() { return state_->simulation.world(); }
+World& TestWorld::world() { return state_->simulation().world(); }
+
+void TestWorld::restart() { state_->restart(state_->application, false); }
+
+void TestWorld::restart(const Application& upgraded) {
+  state_->restart(upgraded, true);
+  state_->application = upgraded;
+}
+
+const std::vector<std::string>& TestWorld::log() const { return state_->log; }
 
 Entity TestWorld::join_with(std::initializer_list<Erased> values, std::string_view account) {
   Entry entry{.kind = Entry::Kind::join, .name = std::string(account)};
@@ -91,9 +146,10 @@ Entity TestWorld::service(std::string_view name) {
   return state_->insist({.kind = Entry::Kind::enlist, .name = std::string(name)});
 }
 
-void TestWorld::set_inputs(Entity player, std::initializer_list<Erased> values) {
+void TestWorld::set_inputs(Entity player, std::uint64_t seen_tick,
+                           std::initializer_list<Erased> values) {
   const std::uint64_t now = world().time().tick;
-  Entry entry{.kind = Entry::Kind::input, .who = player, .sequence = now + 1, .seen = now};
+  Entry entry{.kind = Entry::Kind::input, .who = player, .sequence = now + 1, .seen = seen_tick};
   for (const Erased& value : values) {
     entry.values.push_back(state_->encode(value, Use::input, "an input"));
   }
@@ -105,8 +161,9 @@ Answer TestWorld::send_erased(Entity sender, Erased command, std::span<const std
                               ? state_->encode(command, Use::service_command, "a service's command")
                               : state_->encode(command, Use::command, "a player's command");
   value.data.assign(data.begin(), data.end());
-  const protocol::Answer answer = state_->simulation.apply(
+  const protocol::Answer answer = state_->simulation().apply(
       {.who = sender, .sequence = ++state_->commands, .values = {std::move(value)}});
+  state_->warn(state_->simulation().take_entry_warnings());
   return answer.outcome == protocol::Outcome::accepted
              ? Answer::accept(std::bit_cast<Entity>(answer.entity))
              : Answer::reject(answer.reason);
@@ -115,8 +172,9 @@ Answer TestWorld::send_erased(Entity sender, Erased command, std::span<const std
 void TestWorld::tick(unsigned count) {
   state_->events.clear();
   for (unsigned done = 0; done < count; ++done) {
-    state_->simulation.tick();
-    const auto events = state_->simulation.applier().events();
+    state_->simulation().tick();
+    state_->warn(state_->simulation().warnings());
+    const auto events = state_->simulation().applier().events();
     state_->events.insert(state_->events.end(), events.begin(), events.end());
   }
 }

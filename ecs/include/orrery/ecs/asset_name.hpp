@@ -1,0 +1,84 @@
+// Assets that data chooses, where <orrery/ecs/asset.hpp> has those that code does:
+//
+//   struct Patrol { AssetName<Route> route; };        // Patrol = { route = "north" }
+//   ORRERY_COMPONENT(Patrol, field(route));
+//
+//   void walk(const Patrol& patrol, Assets<Route> routes) { ... routes[patrol.route] ... }
+//
+// A scene that names an asset which it lacks, or which a Route refuses, is refused with the line.
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <orrery/ecs/detail/asset_store.hpp>
+#include <orrery/ecs/detail/intake.hpp>
+
+namespace orrery {
+
+/// A field: the name of one of the scene's assets, from whose bytes a T is made. It may be empty.
+/// Dumps, saves and clients have it as text.
+template <class T>
+struct AssetName : FixedString<64> {
+  using FixedString::FixedString;
+};
+
+/// A parameter of systems and handlers. Each T is made once and lasts as long as the world, and all
+/// threads read it at once. Where sub-scenes have different files of one name, a system gets that
+/// of the sub-scene of the entity that it is at.
+template <std::constructible_from<std::span<const std::byte>> T>
+class Assets {
+ public:
+  explicit Assets(World& world) : world_(&world), store_(&world.extension<detail::AssetStore>()) {}
+
+  /// Throws Error if no asset has the name, or T refuses it.
+  const T& operator[](const AssetName<T>& name) const {
+    return *static_cast<const T*>(
+        store_->get(detail::asset_kind<T>, name.view()).value_for(*world_, chunk_));
+  }
+  /// The same, but null if no asset has the name.
+  [[nodiscard]] const T* find(const AssetName<T>& name) const {
+    return store_->has(name.view()) ? &(*this)[name] : nullptr;
+  }
+
+ private:
+  friend detail::Parameter<Assets>;
+
+  const World* world_;
+  const detail::AssetStore* store_;
+  detail::Chunk* chunk_ = nullptr;
+};
+
+/// Gives an asset to a world that has no scene. Throws Error if it has one of that name.
+void add_asset(World& world, const std::string& name, std::string bytes);
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_fixed_string<AssetName<T>> = true;
+
+template <class T>
+inline constexpr const AssetKind* asset_named_by<AssetName<T>> = &asset_kind<T>;
+
+template <class T>
+struct Parameter<Assets<T>> {
+  static constexpr unsigned need = needs::nothing;
+  explicit Parameter(SystemSetup& setup) : assets(setup.host()) {}
+  [[nodiscard]] auto open(const Task& task) const {
+    Assets<T> own = assets;
+    own.chunk_ = task.rows.chunk;
+    return same_for_every_row(own);
+  }
+  Assets<T> assets;
+};
+
+template <class T>
+struct Argument<Assets<T>> {
+  static Assets<T> from(const Call& call) { return Assets<T>(*call.world); }
+};
+
+}  // namespace detail
+
+}  // namespace orrery

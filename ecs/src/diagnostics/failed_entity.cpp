@@ -1,0 +1,24 @@
+#include <exception>
+#include <utility>
+
+#include <orrery/ecs/detail/failed_entity.hpp>
+
+namespace orrery::detail {
+namespace {
+
+thread_local std::exception_ptr noted_exception;
+thread_local Entity noted_entity;
+
+}  // namespace
+
+void note_failed_entity(Entity entity) noexcept {
+  noted_exception = std::current_exception();
+  noted_entity = entity;
+}
+
+Entity take_failed_entity() noexcept {
+  return std::exchange(noted_exception, nullptr) == std::current_exception() ? noted_entity
+                                                                             : Entity{};
+}
+
+}  // namespace orrery::detail
