@@ -30,6 +30,7 @@ endif()
 
 include(docs/snippets.cmake)
 orrery_extract_snippets(ecs.md cpp snippets/ecs_guide.inc)
+orrery_extract_snippets(math.md cpp snippets/math_guide.inc)
 orrery_extract_snippets(scenes.md toml snippets/scene_guide.inc)
 orrery_extract_snippets(players.md cpp snippets/players_guide.inc)
 orrery_extract_snippets(state.md cpp snippets/state_guide.inc)

@@ -7,8 +7,8 @@ endif()
 find_package(GTest REQUIRED)
 add_executable(orrery-bench
   comparison.cpp main.cpp report.cpp
-  ecs/arrays.cpp ecs/compile_time.cpp ecs/iteration.cpp ecs/structure.cpp ecs/structure_arrays.cpp
-  ecs/structure_orrery.cpp
+  ecs/arrays.cpp ecs/compile_time.cpp ecs/iteration.cpp ecs/math.cpp ecs/structure.cpp
+  ecs/structure_arrays.cpp ecs/structure_orrery.cpp
   simulations/churn.cpp simulations/growth.cpp simulations/heroes.cpp simulations/heroes_as_objects.cpp
   simulations/ladder.cpp simulations/nearest.cpp simulations/rotation.cpp simulations/rotation_by_hand.cpp
   simulations/tenfold.cpp simulations/threads.cpp simulations/turning.cpp simulations/turning_by_libm.cpp

@@ -21,6 +21,7 @@ std::vector<Workload> workloads() {
       {"get", get_by_id},
       {"memory", storage_size},
       {"compile", compile_time},
+      {"math", elementary_functions},
       {"turning", turning_system},
       {"threads", threads},
       {"nearest", nearest},

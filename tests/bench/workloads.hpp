@@ -12,6 +12,7 @@ void add_and_remove(Report& report);
 void get_by_id(Report& report);
 void storage_size(Report& report);
 void compile_time(Report& report);
+void elementary_functions(Report& report);
 
 void heroes(Report& report);
 void rotation(Report& report);

@@ -9,13 +9,17 @@ orrery_tests(ecs FOLDER .
         query/query_terms_test.cpp query/query_test.cpp
         jobs/commands_test.cpp jobs/job_pool_test.cpp jobs/jobs_test.cpp
         spatial/math_test.cpp spatial/point_tree_test.cpp spatial/transform_test.cpp
+        spatial/elementary_test.cpp spatial/inverse_transform_test.cpp spatial/math_guide_test.cpp
+        spatial/pinned_math_test.cpp spatial/ray_test.cpp spatial/rotations_test.cpp
+        spatial/shapes_test.cpp spatial/vectors_test.cpp
         schedule/changes_test.cpp schedule/playback_test.cpp schedule/random_test.cpp
         schedule/schedule_test.cpp schedule/system_groups_test.cpp schedule/system_parameters_test.cpp
         snapshot/clone_test.cpp snapshot/pinned_bits_test.cpp snapshot/saved_world_test.cpp
         snapshot/state_hash_test.cpp
   LINK orrery_ecs_internals)
-# This one compares vectorised systems with their baseline twins, so they must at least be inlined.
-set_source_files_properties(schedule/schedule_test.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O3,-Og>)
+# These compare vectorised systems with their baseline twins, so they must at least be inlined.
+set_source_files_properties(schedule/schedule_test.cpp spatial/pinned_math_test.cpp
+  PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O3,-Og>)
 
 # The rest looks at what the compiler makes of our headers, which no sanitizer changes.
 if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
@@ -51,4 +55,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
   endfunction()
   orrery_vector_test(APlainFunction vsqrtps)
   orrery_vector_test(AFunctionOverSpans vmaxps)
+
+  set(math_source ${CMAKE_CURRENT_SOURCE_DIR}/vectorised_math.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${math_source})
+  file(STRINGS ${math_source} math_systems REGEX "module\\.system<")
+  list(LENGTH math_systems math_loops)
+  add_test(NAME Vectorised.EveryMathFunction COMMAND_EXPAND_LISTS
+    COMMAND sh -c "\"$@\" 2>&1 | grep -c 'typed_system.*loop vectorized using 32 byte'" sh
+            ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -S -o /dev/null -fopt-info-vec -I${PROJECT_SOURCE_DIR}/ecs/include
+            $<TARGET_PROPERTY:orrery_ecs,INTERFACE_COMPILE_OPTIONS> ${math_source})
+  set_tests_properties(Vectorised.EveryMathFunction PROPERTIES PASS_REGULAR_EXPRESSION "^${math_loops}\n")
 endif()

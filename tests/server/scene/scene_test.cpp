@@ -3,6 +3,8 @@
 #include <orrery/ecs/appearance.hpp>
 #include <orrery/ecs/module.hpp>
 #include <orrery/ecs/query.hpp>
+#include <orrery/ecs/ray.hpp>
+#include <orrery/ecs/vec2.hpp>
 
 #include "base/input_error.hpp"
 #include "simulation/simulation.hpp"
@@ -24,6 +26,16 @@ struct Mixed {
 };
 ORRERY_COMPONENT(Mixed, field(flag), field(tiny), field(huge), field(real, minimum(-1)),
                  field(nested), field(other));
+
+struct Zone {
+  Vec2 wind;
+  Aabb box;
+  Sphere ball;
+  Plane floor;
+  Ray beam;
+};
+ORRERY_COMPONENT(Zone, replicated, field(wind, step(0.01)), field(box), field(ball), field(floor),
+                 field(beam));
 
 std::unique_ptr<Simulation> load(const std::string& text, std::vector<std::string> overrides = {}) {
   const std::array modules{
@@ -59,6 +71,24 @@ prefab = "箱"
 count = "= count"
 random_area = { x = "= area" }
 )";
+}
+
+TEST(Scene, VectorsAndShapesAreWrittenAsArraysOrTables) {
+  const std::array modules{NamedModule{"zones", [](Module& module) { module.components<Zone>(); }}};
+  Simulation simulation(SceneSource{"test", "test.toml", R"(modules = ["zones"]
+[entities.a.Zone]
+wind = [1, 2]
+box = [[0, 0, 0], [3, 4, 5]]
+ball = { centre = [1, 2, 3], radius = 4 }
+floor = { offset = -1 }
+)"},
+                        modules, SimulationOptions{});
+  const Zone zone = Query<const Zone>(simulation.world()).values<Zone>().at(0);
+  EXPECT_EQ(zone.wind, (Vec2{1, 2}));
+  EXPECT_EQ(zone.box, (Aabb{{0, 0, 0}, {3, 4, 5}}));
+  EXPECT_EQ(zone.ball, (Sphere{{1, 2, 3}, 4}));
+  EXPECT_EQ(zone.floor, (Plane{up, -1}));
+  EXPECT_EQ(zone.beam, Ray{});
 }
 
 TEST(Scene, AnyDeclaredComponentCanBeWrittenAndOmittedFieldsKeepTheirDefaults) {
