@@ -24,7 +24,7 @@ struct Interest {
 };
 ORRERY_COMPONENT(Interest, field(amount));
 
-void deposit(const bank::Pay& order, Resource<Vault> vault, Commands commands) {
+void deposit(const bank::Pay& order, Data /*data*/, Resource<Vault> vault, Commands commands) {
   vault->deposits.push_back(order.amount);
   commands.after(0.5F).create(Interest{static_cast<std::int16_t>(-order.amount)});
 }

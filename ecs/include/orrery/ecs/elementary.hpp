@@ -91,7 +91,7 @@ constexpr float power(float base, float exponent) {
   const bool odd = all_hold(whole, !detail::is_whole(exponent / 2));
   // These would otherwise come to zero times infinity, or times NaN.
   const bool one = detail::any_holds(exponent == 0, base == 1, all_hold(base == -1, whole));
-  const bool complex = all_hold(base<0, base> - detail::float_infinity, !whole);
+  const bool complex = all_hold(base < 0, base != -detail::float_infinity, !whole);
   return detail::with_sign_of(choose(odd, base, 1.F),
                               choose(one, 1.F, choose(complex, detail::float_nan, size)));
 }
