@@ -45,6 +45,8 @@ add_library(orrery_ecs STATIC
   src/spatial/point_tree_search.cpp
   src/spatial/spatial_index.cpp
   src/spatial/transform_update.cpp
+  src/schedule/debug_drawing.cpp
+  src/schedule/debug_drawings.cpp
   src/schedule/lookup_prefetcher.cpp
   src/schedule/module.cpp
   src/schedule/observer.cpp

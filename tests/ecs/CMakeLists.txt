@@ -14,6 +14,7 @@ orrery_tests(ecs FOLDER .
         spatial/shapes_test.cpp spatial/vectors_test.cpp
         schedule/changes_test.cpp schedule/playback_test.cpp schedule/random_test.cpp
         schedule/schedule_test.cpp schedule/system_groups_test.cpp schedule/system_parameters_test.cpp
+        schedule/debug_draw_test.cpp
         snapshot/clone_test.cpp snapshot/pinned_bits_test.cpp snapshot/saved_world_test.cpp
         snapshot/state_hash_test.cpp
   LINK orrery_ecs_internals)
