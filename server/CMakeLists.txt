@@ -125,6 +125,7 @@ add_library(orrery_server STATIC
   src/runtime/reporter.cpp
   src/runtime/admin_bandwidth.cpp
   src/runtime/admin_clients.cpp
+  src/runtime/admin_drawings.cpp
   src/runtime/admin_reports.cpp
   src/runtime/admin_routes.cpp
   src/runtime/admin_search.cpp

@@ -34,6 +34,7 @@ orrery_extract_snippets(math.md cpp snippets/math_guide.inc)
 orrery_extract_snippets(scenes.md toml snippets/scene_guide.inc)
 orrery_extract_snippets(players.md cpp snippets/players_guide.inc)
 orrery_extract_snippets(state.md cpp snippets/state_guide.inc)
+orrery_extract_snippets(viewer.md cpp snippets/viewer_guide.inc)
 orrery_extract_snippets(persistence.md cpp snippets/migration_guide.inc)
 
 if(TARGET orrery-viewer AND TARGET orrery-bots)

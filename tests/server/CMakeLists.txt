@@ -33,7 +33,7 @@ orrery_tests(network
   FILES http_test.cpp session_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(runtime
-  FILES admin_test.cpp tick_costs_test.cpp traffic_sampler_test.cpp
+  FILES admin_drawings_test.cpp admin_test.cpp tick_costs_test.cpp traffic_sampler_test.cpp
   LINK orrery_server_internals orrery_client_internals nlohmann_json::nlohmann_json)
 orrery_tests(cli
   FILES determinism_check_test.cpp

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <orrery/ecs/detail/debug_drawings.hpp>
+
 #include "base/log.hpp"
 #include "exchange/timeline.hpp"
 #include "exchange/world_directory.hpp"
@@ -117,12 +119,21 @@ class Projector {
     directory_.put({state->name, WorldStatus::Stage::running, state});
   }
 
+  /// An admin who watches the debug drawings must get those of the tick that a seek ends at.
+  void carry_watch() {
+    World& shown = showings_.back().host.simulation().world();
+    if (const auto& watch = shown.extension<detail::DebugDrawings>().watching()) {
+      replayer_->simulation().world().extension<detail::DebugDrawings>().watch(watch->focus);
+    }
+  }
+
   /// Returns true while a seek is under way.
   bool choose_target() {
     if (const std::optional<std::uint64_t> tick = timeline_.take_seek()) {
       try {
         if (replayer_->load_helps(*tick)) {
           replayer_->load(*tick);
+          carry_watch();
         }
         target_ = *tick;
       } catch (const std::system_error& error) {

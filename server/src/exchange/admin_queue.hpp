@@ -4,8 +4,11 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <string>
+#include <utility>
 
 #include "base/admin_request.hpp"
 
@@ -17,8 +20,14 @@ class AdminTask {
 
   // The listener thread.
   /// Null until there is one.
-  [[nodiscard]] const AdminReply* reply() const {
-    return stage_ == Stage::done ? &reply_ : nullptr;
+  [[nodiscard]] const AdminReply* reply() {
+    if (stage_ != Stage::done) {
+      return nullptr;
+    }
+    if (write_body_) {
+      reply_.body = std::exchange(write_body_, nullptr)();
+    }
+    return &reply_;
   }
   /// True if it had not been started, and now never will be.
   bool withdraw() { return leave_queue(Stage::withdrawn); }
@@ -31,6 +40,11 @@ class AdminTask {
     reply_ = std::move(reply);
     stage_ = Stage::done;
   }
+  /// Leaves it to the listener thread to write a long answer.
+  void finish_later(std::function<std::string()> write_body) {
+    write_body_ = std::move(write_body);
+    finish({});
+  }
 
  private:
   enum class Stage : std::uint8_t { queued, withdrawn, started, done };
@@ -42,6 +56,7 @@ class AdminTask {
 
   AdminRequest request_;
   AdminReply reply_;
+  std::function<std::string()> write_body_;
   std::atomic<Stage> stage_{Stage::queued};
 };
 

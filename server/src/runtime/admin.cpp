@@ -9,7 +9,7 @@
 
 namespace orrery::server {
 
-Admin::Admin(Host& host) : host_(&host), bandwidth_(host.state()) {}
+Admin::Admin(Host& host) : host_(&host), bandwidth_(host.state()), drawings_(host.simulation()) {}
 
 void Admin::serve() {
   const TimePoint started = Clock::now();
@@ -18,7 +18,8 @@ void Admin::serve() {
     if (!task) {
       return;
     }
-    if (task->request().path != "trace" && task->request().path != "bandwidth") {
+    if (const std::string& path = task->request().path;
+        path != "trace" && path != "bandwidth" && path != "drawings") {
       answered_.emplace_back(task, answer(task->request(), *host_));
       continue;
     }
@@ -36,6 +37,10 @@ void Admin::start_measuring(const std::shared_ptr<AdminTask>& task) {
   }
   if (task->request().path == "trace") {
     tracing_.start(task, host_->state().welcome.tick_rate);
+  } else if (task->request().path == "drawings") {
+    check_parameters(std::array<std::string_view, 2>{"systems", "near"},
+                     task->request().parameters);
+    drawings_.start(task);
   } else {
     check_parameters({}, task->request().parameters);
     bandwidth_.start(task, Clock::now());
@@ -44,7 +49,8 @@ void Admin::start_measuring(const std::shared_ptr<AdminTask>& task) {
 
 bool Admin::reply(bool hold) {
   const bool traced = tracing_.end_turn();
-  const bool measured = bandwidth_.end_turn(Clock::now()) || traced;
+  const bool drawn = drawings_.end_turn();
+  const bool measured = bandwidth_.end_turn(Clock::now()) || traced || drawn;
   if (hold) {
     return measured;
   }
@@ -65,6 +71,7 @@ void Admin::abandon(const AdminReply& reply) {
   }
   tracing_.finish(reply);
   bandwidth_.finish(reply);
+  drawings_.finish(reply);
 }
 
 std::optional<std::uint64_t> Admin::recent_edit() const {

@@ -9,6 +9,7 @@
 
 #include "base/clock.hpp"
 #include "runtime/admin_bandwidth.hpp"
+#include "runtime/admin_drawings.hpp"
 #include "runtime/admin_tracing.hpp"
 
 namespace orrery::server {
@@ -38,6 +39,8 @@ class Admin {
   void note_edit(std::uint64_t tick) { last_edit_ = {tick, Clock::now()}; }
   [[nodiscard]] std::optional<std::uint64_t> recent_edit() const;
 
+  void note_snapshot() { drawings_.note_snapshot(); }
+
   /// Null unless the coming tick is to be traced.
   [[nodiscard]] detail::Trace* trace() { return tracing_.trace(); }
   void add_tick(Clock::duration took);
@@ -51,6 +54,7 @@ class Admin {
   Host* host_;
   Tracing tracing_;
   BandwidthReport bandwidth_;
+  DrawingsReport drawings_;
   std::optional<std::pair<std::uint64_t, TimePoint>> last_edit_;
   std::vector<std::pair<std::shared_ptr<AdminTask>, AdminReply>> answered_;
   std::array<double, ticks_kept> tick_times_{};

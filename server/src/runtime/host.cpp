@@ -130,6 +130,7 @@ bool Host::stand_still() {
   const bool publishes = turns_at_rest_++ % snapshot_interval_ == 0;
   if (publishes) {
     publisher_.publish(simulation_->world().time().tick);
+    admin_.note_snapshot();
     deliver();
   }
   const TimePoint now = Clock::now();
@@ -157,6 +158,7 @@ bool Host::advance() {
                                          world.settings().tick_rate;
   if (publishes) {
     timed(costs_, Chore::snapshot, [&] { publisher_.publish(tick); });
+    admin_.note_snapshot();
   }
   if (delivers) {
     timed(costs_, Chore::delivery, [this] { deliver(); });
