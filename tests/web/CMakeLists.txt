@@ -7,7 +7,7 @@ add_executable(test-workshop-server workshop.cpp)
 target_link_libraries(test-workshop-server PRIVATE orrery::server)
 target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 
-set(in_browser camera editing panels playing scenes truth viewer)
+set(in_browser camera drawings editing panels playing scenes truth viewer)
 set(names golden live nonsense service tls ${in_browser})
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)

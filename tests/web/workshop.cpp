@@ -1,5 +1,6 @@
 // A server for the inspector's tests, with what no shipped scene has: an enableable component, a
-// buffer, a shared value, nested groups, and systems that an edit can make throw or hang.
+// buffer, a shared value, nested groups, and systems that an edit can make throw or hang. Its
+// second scene has systems that draw.
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include <orrery/ecs/debug_draw.hpp>
 #include <orrery/server.hpp>
 
 namespace workshop {
@@ -43,6 +45,19 @@ ORRERY_COMPONENT(Tank, field(litres, maximum(1)));
 struct Jam {};
 ORRERY_COMPONENT(Jam);
 
+/// It goes along x.
+struct Cart {
+  float metres_per_tick = 0;
+  orrery::FixedString<48> name;
+};
+ORRERY_COMPONENT(Cart, field(metres_per_tick), field(name));
+
+/// So many rows and columns, a metre apart.
+struct Shelves {
+  std::uint32_t side = 0;
+};
+ORRERY_COMPONENT(Shelves, field(side));
+
 namespace {
 
 void burn(Lamp& lamp) { lamp.ticks_lit += lamp.watts > 10 ? 1 : 0; }
@@ -73,11 +88,42 @@ void install(orrery::Module& module) {
   module.system<jam>("jam");
 }
 
+void roll(orrery::Position& position, const Cart& cart) { position.x += cart.metres_per_tick; }
+
+void show_carts(const orrery::Position& position, const Cart& cart, const orrery::Time& time,
+                orrery::DebugDraw draw) {
+  const orrery::Vec3 top = position + (orrery::up * 2);
+  draw.box(position, {2, 1.2F, 1.2F}, orrery::axis_angle(orrery::up, 0.5F), {255, 40, 40});
+  draw.sphere(position, 1.5F, {40, 255, 40});
+  draw.line(position, top, {255, 190, 40});
+  draw.label(top, "tick", static_cast<double>(time.tick));
+  draw.label(top, cart.name.view(), {255, 190, 40});
+}
+
+void show_shelves(const Shelves& shelves, orrery::DebugDraw draw) {
+  const float half = static_cast<float>(shelves.side) / 2;
+  for (std::uint32_t row = 0; row < shelves.side; ++row) {
+    for (std::uint32_t column = 0; column < shelves.side; ++column) {
+      const orrery::Vec3 place{static_cast<float>(column) - half, 0,
+                               static_cast<float>(row) - half};
+      draw.box(place, {0.5F, 0.5F, 0.5F}, {}, {60, 150, 255});
+      draw.label(place, "row", row);
+    }
+  }
+}
+
+void install_yard(orrery::Module& module) {
+  module.system<roll>("roll");
+  module.system<show_carts>("show_carts");
+  module.system<show_shelves>("show_shelves").every(4);
+}
+
 }  // namespace
 }  // namespace workshop
 
 int main(int argc, char** argv) {
-  return orrery::server_main(argc, argv,
-                             {.modules = {{"workshop", workshop::install}},
-                              .scenes = {{"workshop", "modules = [\"workshop\"]\n"}}});
+  return orrery::server_main(
+      argc, argv,
+      {.modules = {{"workshop", workshop::install}, {"yard", workshop::install_yard}},
+       .scenes = {{"workshop", "modules = [\"workshop\"]\n"}, {"yard", "modules = [\"yard\"]\n"}}});
 }

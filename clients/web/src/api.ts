@@ -83,6 +83,33 @@ export interface BandwidthReport {
   components: { name: string; bytes_per_second: number }[];
 }
 
+type Triple = [x: number, y: number, z: number];
+
+export type DebugShape = { colour: string } & (
+  | { kind: 'line'; from: Triple; to: Triple }
+  | { kind: 'box'; centre: Triple; size: Triple; rotation: [...Triple, w: number] }
+  | { kind: 'sphere'; centre: Triple; radius: number }
+);
+
+export interface DebugLabel {
+  text: string;
+  place: Triple;
+  colour: string;
+}
+
+export interface DrawingsReport {
+  tick: number;
+  /** The first tick that was drawn. */
+  since: number;
+  systems: {
+    name: string;
+    drawn: number;
+    left_out: number;
+    shapes: DebugShape[];
+    labels: DebugLabel[];
+  }[];
+}
+
 export interface WorldInfo {
   name: string;
   state: string;
@@ -149,6 +176,25 @@ export class Api {
   ) {}
 
   async request<T>(method: string, path: string, body?: object, token = this.token): Promise<T> {
+    return this.exchange(method, path, body, token, keepDigits);
+  }
+
+  async get<T>(path: string): Promise<T> {
+    return this.request<T>('GET', path);
+  }
+
+  /** For a long answer with no 64-bit integers, which it parses several times as fast. */
+  async getPlain<T>(path: string): Promise<T> {
+    return this.exchange('GET', path, undefined, this.token);
+  }
+
+  private async exchange<T>(
+    method: string,
+    path: string,
+    body: object | undefined,
+    token: string,
+    reviver?: typeof keepDigits,
+  ): Promise<T> {
     const url = new URL(`api/${path}`, location.href);
     if (this.world) url.searchParams.set('world', this.world);
     let response: Response;
@@ -164,7 +210,7 @@ export class Api {
       const json = response.headers.get('Content-Type') === 'application/json';
       // What is not JSON comes from a proxy, which may send a whole page.
       const error = `the answer was ${response.status} ${response.statusText}`;
-      answer = (json ? JSON.parse(text, keepDigits) : { error }) as typeof answer;
+      answer = (json ? JSON.parse(text, reviver) : { error }) as typeof answer;
       if (response.ok && json) return answer;
     } catch {
       throw new ApiError('the server does not answer', 0);
@@ -173,9 +219,5 @@ export class Api {
     const outage = world_state && { world_state, failure };
     if (outage) this.onOutage(outage);
     throw new ApiError(error, response.status, outage);
-  }
-
-  async get<T>(path: string): Promise<T> {
-    return this.request<T>('GET', path);
   }
 }

@@ -2,7 +2,8 @@
 import type { Extent, Fields, Welcome } from '@orrery/client';
 
 import type { Api, Rectangle } from './api';
-import { buffersOf } from './instances';
+import { Drawings } from './drawings';
+import { buffersOf, type Picture } from './instances';
 import { type Greeting, type News, NO_REPORT, type Order } from './messages';
 import { SavedPlayer } from './saved_player';
 import { Director } from './scene/director';
@@ -29,6 +30,7 @@ export class Viewer {
   /** Its last letters tell this page from others in the list of clients. */
   readonly name = `web viewer ${Math.random().toString(36).slice(2, 6)}`;
   readonly director: Director;
+  readonly drawings: Drawings;
   /** The join token. */
   token: string;
   /** Of the present connection, or of the last. */
@@ -48,6 +50,8 @@ export class Viewer {
 
   private world = '';
   private paused = false;
+  /** The memory of pictures that have been replaced, which goes back to the worker. */
+  private spare: Picture = {};
   private viewSent = '';
   private viewSerial = 0;
   private tier = 0;
@@ -64,6 +68,7 @@ export class Viewer {
     const greeting: Greeting = { address: location.href, name, token, world, timeOrigin };
     this.token = token;
     this.director = new Director(stage);
+    this.drawings = new Drawings(stage, api);
     this.worker.postMessage(greeting);
     this.worker.onmessage = ({ data }: MessageEvent<News>) => this.hear(data);
     this.worker.onerror = ({ message }) =>
@@ -182,9 +187,13 @@ export class Viewer {
     if (news.kind === 'notice') return this.notify(news.text);
     if (news.kind === 'resumeToken')
       return news.valid ? this.savedPlayer?.keep(news.token) : this.savedPlayer?.forget(news.token);
-    const spare = this.stage.show(news.picture, news.movingUntil);
-    this.order({ kind: 'next', spare }, buffersOf(spare));
+    this.drawings.pace(news.report.tick, () => this.show(news));
+    this.order({ kind: 'next', spare: this.spare }, buffersOf(this.spare));
+    this.spare = {};
+  }
 
+  private show(news: Extract<News, { kind: 'report' }>): void {
+    Object.assign(this.spare, this.stage.show(news.picture, news.movingUntil));
     const [last, lastOwn] = [this.report, this.own];
     const { state, player, selected, size } = (this.report = news.report);
     if (news.welcome) this.greet(news.welcome);

@@ -1,26 +1,34 @@
 // The 3D view: it draws the crowd, and puts labels on a few.
 import { type Box3, Color, type Ray, Scene, Vector3, WebGLRenderer } from 'three';
 
+import type { DebugLabel, DebugShape } from '../api';
 import type { Picture } from '../instances';
+import { Captions } from './captions';
 import { Crowd } from './crowd';
 import { createGround } from './ground';
 import { type Outline, Outlines } from './outlines';
 import { Pacer } from './pacer';
 import { Rig } from './rig';
 import { BACKDROP, uniforms } from './shapes';
+import { Wireframes } from './wireframes';
 
-const seconds = (): number => performance.now() / 1000;
+/** No glide lasts this long. */
+const PAST_ANY_GLIDE_SECONDS = 10;
 
 export class Stage {
   readonly rig: Rig;
   readonly crowd = new Crowd();
   readonly pacer: Pacer;
   readonly outlines = new Outlines();
+  readonly wireframes = new Wireframes();
+  /** Otherwise each entity is drawn where the last snapshot has it. */
+  gliding = true;
   /** Called before each frame, to move the camera. */
   aim = (now: number): void => void now;
 
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
+  private readonly captions = new Captions();
   private readonly markers = new Map<HTMLElement, bigint>();
   private movingUntil = 0;
 
@@ -28,7 +36,8 @@ export class Stage {
   constructor(readonly canvas: HTMLCanvasElement) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
     this.scene.background = new Color(BACKDROP);
-    this.scene.add(createGround(), this.crowd.object, this.outlines.object);
+    this.scene.add(createGround(), this.crowd.object, this.outlines.object, this.wireframes.object);
+    canvas.after(this.captions.element);
     this.pacer = new Pacer(this.renderer.getContext() as WebGL2RenderingContext, () => this.draw());
     this.rig = new Rig(canvas);
     this.rig.controls.addEventListener('change', () => this.pacer.request());
@@ -49,16 +58,22 @@ export class Stage {
     this.pacer.request();
   }
 
+  annotate(shapes: DebugShape[], labels: DebugLabel[]): void {
+    this.wireframes.show(shapes);
+    this.captions.show(labels);
+    this.pacer.request();
+  }
+
   /** Lays the ground under what it has, and returns a box around that. */
   survey(): Box3 {
-    const { bounds, ground } = this.crowd.measure(seconds());
+    const { bounds, ground } = this.crowd.measure(this.seconds());
     this.outlines.object.position.y = uniforms.ground.value = ground;
     this.pacer.request();
     return bounds;
   }
 
   /** Where the entity is drawn, if it is. */
-  locate(id: bigint, now = seconds()): { point: Vector3; radius: number } | undefined {
+  locate(id: bigint, now = this.seconds()): { point: Vector3; radius: number } | undefined {
     const point = new Vector3();
     const radius = this.crowd.locate(id, now, point);
     return radius === undefined ? undefined : { point, radius };
@@ -70,12 +85,12 @@ export class Stage {
    */
   mark(element: HTMLElement, id: bigint): () => void {
     this.markers.set(element, id);
-    this.pin(element, id, seconds());
+    this.pin(element, id, this.seconds());
     return () => this.markers.delete(element);
   }
 
   pick(event: MouseEvent): bigint | undefined {
-    return this.crowd.pick(this.rayThrough(event), uniforms.pixel.value, seconds());
+    return this.crowd.pick(this.rayThrough(event), uniforms.pixel.value, this.seconds());
   }
 
   groundAt(event: MouseEvent): Vector3 {
@@ -104,8 +119,13 @@ export class Stage {
     uniforms.pixel.value = (2 * Math.tan((camera.fov * Math.PI) / 360)) / Math.max(1, height);
   }
 
+  /** The time that glides are drawn at. */
+  private seconds(): number {
+    return performance.now() / 1000 + (this.gliding ? 0 : PAST_ANY_GLIDE_SECONDS);
+  }
+
   private draw(): boolean {
-    const now = seconds();
+    const now = this.seconds();
     this.fit();
     this.aim(now);
     this.rig.settle();
@@ -113,6 +133,7 @@ export class Stage {
     uniforms.range.value = this.rig.range;
     uniforms.focus.value.copy(this.rig.controls.target);
     this.renderer.render(this.scene, this.rig.camera);
+    this.captions.layOut(this.rig.camera, this.canvas.clientWidth, this.canvas.clientHeight);
     for (const [element, id] of this.markers) this.pin(element, id, now);
     return now < this.movingUntil;
   }

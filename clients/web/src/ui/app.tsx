@@ -7,6 +7,7 @@ import type { Editor } from '../editor';
 import { labelOf } from '../labels';
 import type { Viewer } from '../viewer';
 import { CameraBar, Marker } from './camera';
+import { DrawingsPanel } from './drawings';
 import { EntityPanel } from './entity';
 import { type Page, PageContext } from './hooks';
 import { Inspector } from './inspector';
@@ -33,6 +34,7 @@ interface Props {
 export function App({ viewer, api, editor, world }: Props): JSX.Element {
   const [, redraw] = useReducer<number, void>((last) => last + 1, 0);
   const [inspecting, setInspecting] = useState(api.token !== '' && innerWidth > 900);
+  const [debugging, setDebugging] = useState(false);
   const gap = useRef<HTMLDivElement>(null);
   const { report, selected, own, director } = viewer;
   const server = useServer(api, editor.revision, report.state === 'connected');
@@ -78,9 +80,10 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
       <div class="middle" ref={gap}>
         <Notices server={server} world={name} />
         {viewer.steering && <Stick steering={viewer.steering} />}
+        {debugging && schema && <DrawingsPanel />}
       </div>
       <footer>
-        <CameraBar />
+        <CameraBar debugging={debugging} setDebugging={setDebugging} />
         {status?.replay ? (
           <Timeline status={status} range={status.replay} revision={server.statusRevision} />
         ) : (

@@ -1,5 +1,5 @@
 // The camera's buttons, and the rings that mark entities in the 3D view.
-import { Crosshair, Grid2x2, Maximize, Rotate3d, X } from 'lucide-preact';
+import { Bug, Crosshair, Grid2x2, Maximize, Rotate3d, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
@@ -33,8 +33,13 @@ function Following(): JSX.Element {
   );
 }
 
-export function CameraBar(): JSX.Element {
-  const { viewer } = usePage();
+interface Props {
+  debugging: boolean;
+  setDebugging: (on: boolean) => void;
+}
+
+export function CameraBar({ debugging, setDebugging }: Props): JSX.Element {
+  const { viewer, schema } = usePage();
   const { topDown } = viewer.stage.rig;
   return (
     <div class="card bar camera">
@@ -53,6 +58,14 @@ export function CameraBar(): JSX.Element {
         onClick={() => viewer.setTopDown(true)}
       />
       <Tool icon={Maximize} label="Show everything" onClick={() => viewer.frameAll()} />
+      {schema && (
+        <Tool
+          icon={Bug}
+          label="Debug drawings"
+          pressed={debugging}
+          onClick={() => setDebugging(!debugging)}
+        />
+      )}
       <Following />
     </div>
   );
