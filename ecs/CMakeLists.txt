@@ -34,6 +34,7 @@ add_library(orrery_ecs STATIC
   src/jobs/job_pool.cpp
   src/jobs/jobs.cpp
   src/jobs/keyed_records.cpp
+  src/jobs/parallel_playback.cpp
   src/jobs/simd.cpp
   src/jobs/trace.cpp
   src/spatial/cell_grid.cpp

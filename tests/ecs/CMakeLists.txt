@@ -7,7 +7,7 @@ orrery_tests(ecs FOLDER .
         game/below_the_server_test.cpp game/cooldown_test.cpp game/delayed_commands_test.cpp
         game/resources_test.cpp
         query/query_terms_test.cpp query/query_test.cpp
-        jobs/commands_test.cpp jobs/job_pool_test.cpp jobs/jobs_test.cpp
+        jobs/commands_test.cpp jobs/job_pool_test.cpp jobs/jobs_test.cpp jobs/parallel_playback_test.cpp
         spatial/math_test.cpp spatial/point_tree_test.cpp spatial/transform_test.cpp
         spatial/elementary_test.cpp spatial/inverse_transform_test.cpp spatial/math_guide_test.cpp
         spatial/pinned_math_test.cpp spatial/ray_test.cpp spatial/rotations_test.cpp

@@ -11,6 +11,7 @@
 #include <orrery/ecs/world.hpp>
 
 #include "jobs/command_record.hpp"
+#include "jobs/parallel_playback.hpp"
 #include "storage/read_ahead.hpp"
 
 namespace orrery {
@@ -41,6 +42,9 @@ void each_reference(std::span<const std::size_t> offsets, std::size_t count, std
 }
 
 void store(std::byte* field, Entity entity) { std::memcpy(field, &entity, sizeof entity); }
+
+detail::Storage& direct(detail::Storage& storage) { return storage; }
+detail::Storage& direct(detail::ParallelPlayback& playback) { return playback.finish(); }
 
 }  // namespace
 
@@ -95,7 +99,7 @@ std::size_t CommandBuffer::play(World& world) {
 std::size_t CommandBuffer::play(World& world, Entity& created) {
   std::size_t skipped = 0;
   try {
-    skipped = apply_all(world);
+    skipped = apply_some(world, world.storage(), records_.sorted());
   } catch (...) {
     clear();
     throw;
@@ -107,15 +111,37 @@ std::size_t CommandBuffer::play(World& world, Entity& created) {
   return skipped;
 }
 
-std::size_t CommandBuffer::apply_all(World& world) {
+std::size_t CommandBuffer::apply_all(World& world, detail::ParallelPlayback& parallel) {
+  std::span<const detail::KeyedRecords::Record> rest = records_.sorted();
+  if (!parallel.pays_for(rest.size())) {
+    return apply_some(world, world.storage(), rest);
+  }
   std::size_t skipped = 0;
-  const auto records = records_.sorted();
+  while (!rest.empty()) {
+    const auto some = rest.first(std::min(rest.size(), detail::ParallelPlayback::batch));
+    rest = rest.subspan(some.size());
+    try {
+      skipped += apply_some(world, parallel, some);
+    } catch (...) {
+      parallel.finish();
+      throw;
+    }
+    parallel.finish();
+  }
+  return skipped;
+}
+
+template <class Target>
+std::size_t CommandBuffer::apply_some(World& world, Target& target,
+                                      std::span<const detail::KeyedRecords::Record> records) {
+  std::size_t skipped = 0;
   for (std::size_t index = 0; index < records.size(); ++index) {
-    fetch_ahead(world.storage().entities(), records.subspan(index));
+    fetch_ahead(world.storage().entities(), records.subspan(index),
+                std::is_same_v<Target, detail::Storage>);
     std::byte* record = records_.bytes(records[index]);
     if (detail::load<float>(record + offsetof(Commands::Header, delay)) > 0) [[unlikely]] {
       postpone(world, record);
-    } else if (!apply(world.storage(), record)) {
+    } else if (!apply(world.storage(), target, record)) {
       ++skipped;
     }
   }
@@ -123,8 +149,9 @@ std::size_t CommandBuffer::apply_all(World& world) {
 }
 
 // A command is up to three cache misses in a row: its own bytes, its entity's record, and the row.
-void CommandBuffer::fetch_ahead(const detail::EntityTable& entities,
-                                std::span<const detail::KeyedRecords::Record> coming) {
+inline void CommandBuffer::fetch_ahead(const detail::EntityTable& entities,
+                                       std::span<const detail::KeyedRecords::Record> coming,
+                                       bool whole_row) {
   using detail::read_ahead;
   const auto subject = [&](std::size_t turns) {
     return detail::load<Entity>(records_.bytes(coming[turns]) + offsetof(Commands::Header, entity));
@@ -138,7 +165,12 @@ void CommandBuffer::fetch_ahead(const detail::EntityTable& entities,
     entities.prefetch(subject(2 * read_ahead));
   }
   if (coming.size() > read_ahead) {
-    prefetch_row(entities.locate(subject(read_ahead)));
+    const detail::Location where = entities.locate(subject(read_ahead));
+    if (whole_row) {
+      prefetch_row(where);
+    } else if (where.chunk != nullptr) {
+      detail::prefetch(where.chunk->entities + where.row);
+    }
   }
 }
 
@@ -192,14 +224,15 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
   }
 }
 
-bool CommandBuffer::apply(detail::Storage& storage, std::byte* record) {
+template <class Target>
+bool CommandBuffer::apply(detail::Storage& storage, Target& target, std::byte* record) {
   using enum Commands::Operation;
   const auto header = detail::load<Commands::Header>(record);
   std::byte* values = record + sizeof header;
   if (header.temporary) {
     return header.operation == fill_in
-               ? this->fill_in(storage, header, detail::load<Entity>(values))
-               : this->create(storage, header, values);
+               ? this->fill_in(direct(target), header, detail::load<Entity>(values))
+               : this->create(storage, target, header, values);
   }
   const Entity entity = resolve(header.entity);
   if (header.count != 0) {
@@ -208,22 +241,24 @@ bool CommandBuffer::apply(detail::Storage& storage, std::byte* record) {
   const detail::ComponentValue value{header.type, values, header.count};
   switch (header.operation) {
     case add:
-      return storage.add(entity, value) == Outcome::done;
+      return target.add(entity, value) == Outcome::done;
     case append:
-      return storage.append(entity, value) == Outcome::done;
+      return direct(target).append(entity, value) == Outcome::done;
     case set:
-      return storage.set(entity, value) == Outcome::done;
+      return target.set(entity, value) == Outcome::done;
     case remove:
-      return storage.remove(entity, *header.type) == Outcome::done;
+      return target.remove(entity, *header.type) == Outcome::done;
     case enable:
     case disable:
-      return storage.set_enabled(entity, *header.type, header.operation == enable) == Outcome::done;
+      return direct(target).set_enabled(entity, *header.type, header.operation == enable) ==
+             Outcome::done;
     default:
-      return storage.destroy(entity) == Outcome::done;
+      return target.destroy(entity) == Outcome::done;
   }
 }
 
-bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& header,
+template <class Target>
+bool CommandBuffer::create(detail::Storage& storage, Target& target, const Commands::Header& header,
                            std::byte* values) {
   Entity made;
   if (header.operation == Commands::Operation::create) {
@@ -231,9 +266,9 @@ bool CommandBuffer::create(detail::Storage& storage, const Commands::Header& hea
     const bool allowed = std::ranges::all_of(values_, [&](const detail::ComponentValue& value) {
       return storage.check_add({}, value) == Outcome::done;
     });
-    made = allowed ? storage.create(values_) : Entity{};
+    made = allowed ? target.create(values_) : Entity{};
   } else {
-    made = storage.instantiate(resolve(header.entity));
+    made = target.instantiate(resolve(header.entity));
   }
   outcome_of(header.temporary) = made;
   return static_cast<bool>(made);

@@ -8,6 +8,7 @@
 #include <orrery/ecs/schedule.hpp>
 
 #include "diagnostics/world_log.hpp"
+#include "jobs/parallel_playback.hpp"
 #include "jobs/rethrow.hpp"
 #include "schedule/plan.hpp"
 #include "spatial/transform_update.hpp"
@@ -24,6 +25,7 @@ struct Schedule::State {
   std::uint64_t skipped_commands = 0;
   bool ticking = false;
   std::vector<detail::KeyedRecords*> to_sort{};
+  detail::ParallelPlayback playback{workspace.world.storage(), workspace.pool};
   detail::WorldLog& log = workspace.world.extension<detail::WorldLog>();
 
   void update_transforms() {
@@ -36,8 +38,6 @@ struct Schedule::State {
     update_transforms();
   }
 
-  // Ids, rows and versions all follow from the order of the commands, so only this part is
-  // parallel.
   void sort_commands(Playback point) {
     constexpr std::size_t worth_a_thread = 512;
     to_sort.clear();
@@ -67,7 +67,8 @@ struct Schedule::State {
         try {
           const detail::Trace::Scope span("playback");
           const detail::Stopwatch watch(workspace.times.systems[commands.system].playback);
-          skipped_commands += commands.buffer.play(workspace.world);
+          skipped_commands += commands.buffer.apply_all(workspace.world, playback);
+          commands.buffer.clear();
         } catch (...) {
           detail::rethrow_from_system(commands.system, workspace.world.time().tick);
         }
@@ -82,7 +83,8 @@ struct Schedule::State {
     auto& delayed = workspace.memory.delayed;
     while (!delayed.empty() && delayed.begin()->first <= workspace.world.time().tick) {
       const detail::Trace::Scope span("playback");
-      skipped_commands += delayed.extract(delayed.begin()).mapped().apply_all(workspace.world);
+      skipped_commands +=
+          delayed.extract(delayed.begin()).mapped().apply_all(workspace.world, playback);
       if (workspace.probe.changed) {
         workspace.probe.changed("the delayed commands");
       }

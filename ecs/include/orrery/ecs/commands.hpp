@@ -1,4 +1,4 @@
-// Deferred changes to a world. Jobs record them side by side, and one thread plays them back in
+// Deferred changes to a world. Jobs record them side by side, and they take effect in
 // an order that does not depend on the threads: by sort key, then in the order of recording.
 #pragma once
 
@@ -20,8 +20,9 @@ class Schedule;
 class World;
 
 namespace detail {
+class ParallelPlayback;
 class SystemStep;
-}
+}  // namespace detail
 
 /// Records into a buffer. As a system parameter, it is played back at the first playback point
 /// after the system, system by system.
@@ -164,12 +165,18 @@ class CommandBuffer {
   /// between buffers and ticks.
   void reclaim_ids(detail::Storage& storage, const ComponentType& type, std::uint64_t version,
                    std::uint64_t salt);
-  /// Returns how many were skipped.
-  std::size_t apply_all(World& world);
+  // These return how many were skipped. A Target is the world's Storage or a ParallelPlayback.
+  std::size_t apply_all(World& world, detail::ParallelPlayback& parallel);
+  template <class Target>
+  std::size_t apply_some(World& world, Target& target,
+                         std::span<const detail::KeyedRecords::Record> records);
   void fetch_ahead(const detail::EntityTable& entities,
-                   std::span<const detail::KeyedRecords::Record> coming);
-  bool apply(detail::Storage& storage, std::byte* record);
-  bool create(detail::Storage& storage, const Commands::Header& header, std::byte* values);
+                   std::span<const detail::KeyedRecords::Record> coming, bool whole_row);
+  template <class Target>
+  bool apply(detail::Storage& storage, Target& target, std::byte* record);
+  template <class Target>
+  bool create(detail::Storage& storage, Target& target, const Commands::Header& header,
+              std::byte* values);
   /// Moves a delayed command to the world's buffer for the tick that it is due in.
   void postpone(World& world, std::byte* record);
   /// Fills `values_`, whose bytes then lie in the record.

@@ -209,6 +209,7 @@ class Archetype {
   friend struct WorldImage;
 
   friend class ArchetypeGraph;
+  friend class ParallelPlayback;
 
   void start_row(Location where) const;
   Entity finish_erasing(Location where, std::uint64_t version);

@@ -136,6 +136,7 @@ class Storage {
   void tidy();
 
  private:
+  friend class ParallelPlayback;
   friend struct WorldImage;
 
   /// A row whose entity has been destroyed. Its chunk may have been freed since.
