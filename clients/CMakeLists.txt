@@ -5,6 +5,7 @@ add_library(orrery_client STATIC
   library/src/connection.cpp
   library/src/entity_view.cpp
   library/src/interpolation.cpp
+  library/src/numbering.cpp
   library/src/participant.cpp
   library/src/records.cpp
   library/src/replica.cpp

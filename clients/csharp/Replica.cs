@@ -16,16 +16,26 @@ public struct Field {
 /// </summary>
 public sealed class Replica {
   readonly Handle client;
+  List<string> components;
 
   internal Replica(Handle client) {
     this.client = client;
-    Components = Names(index => Native.orrery_component_name(client, index));
+    components = ComponentNames();
   }
 
   /// <summary>That of the last snapshot.</summary>
   public ulong Tick => Native.orrery_tick(client);
 
-  public IReadOnlyList<string> Components { get; }
+  /// <summary>It grows if the server comes back with new ones.</summary>
+  public IReadOnlyList<string> Components {
+    get {
+      if (!client.IsClosed &&
+          Native.orrery_component_name(client, components.Count) != IntPtr.Zero) {
+        components = ComponentNames();
+      }
+      return components;
+    }
+  }
 
   /// <summary>Names are as in "points[1].x".</summary>
   public IReadOnlyList<string> FieldsOf(string component) {
@@ -78,6 +88,8 @@ public sealed class Replica {
   int Position(string component) =>
       component == null ? Native.Any
                         : Native.Check(Native.orrery_find_component(client, component));
+
+  List<string> ComponentNames() => Names(index => Native.orrery_component_name(client, index));
 
   // A string takes several fields of one name.
   static List<string> Names(Func<int, IntPtr> nameAt) {

@@ -44,6 +44,10 @@ void describe_component(client::EntityView entity, std::size_t component,
     const std::string prefix = schema.buffer ? fmt::format("[{}] ", element) : "";
     for (std::size_t field = 0; field < schema.fields.size();
          field = protocol::end_of_value(schema.fields, field)) {
+      // The server may have come back without it.
+      if (!entity.word(protocol::FieldIndex{component, field}, element)) {
+        continue;
+      }
       lines.push_back(
           fmt::format("  {:<10} {}", prefix + schema.fields[field].name,
                       value_text(entity, {component, field}, element, schema.fields[field])));

@@ -69,20 +69,21 @@ bool ViewerSession::change_role() {
 }
 
 void ViewerSession::steer(double x, double z) {
-  const std::vector<protocol::StructSchema>& structs = client_->server().structs;
-  const auto input = std::ranges::find_if(structs, can_steer);
-  if (input == structs.end()) {
+  if (std::ranges::none_of(client_->server().structs, can_steer)) {
     tell("this world has no input with x and z to steer by");
   } else if (!playing()) {
     tell("press p to play");
   } else {
-    heading_ = {input->name, {{"x", x}, {"z", z}}};
+    heading_ = {{"x", x}, {"z", z}};
   }
 }
 
 bool ViewerSession::poll(std::chrono::milliseconds timeout) {
-  if (heading_) {
-    client_->send_input({*heading_});
+  // The server may have come back with other inputs.
+  const std::vector<protocol::StructSchema>& structs = client_->server().structs;
+  if (const auto input = std::ranges::find_if(structs, can_steer);
+      heading_ && input != structs.end()) {
+    client_->send_input({{input->name, *heading_}});
   }
   return client_->poll(timeout);
 }

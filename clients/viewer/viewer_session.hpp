@@ -42,7 +42,7 @@ class ViewerSession {
   client::Options options_;
   std::string news_;
   Clock::time_point news_at_;
-  std::optional<protocol::Struct> heading_;
+  std::optional<protocol::Fields> heading_;
   std::unique_ptr<client::Client> client_;
 };
 

@@ -9,7 +9,7 @@
 namespace orrery::protocol {
 namespace {
 
-static_assert(static_cast<int>(Reason::no_world) == static_cast<int>(wire::Reason::MAX));
+static_assert(static_cast<int>(Reason::reloading) == static_cast<int>(wire::Reason::MAX));
 static_assert(static_cast<int>(ValueKind::text) == static_cast<int>(wire::ValueKind::MAX));
 static_assert(static_cast<int>(Part::owner) == static_cast<int>(wire::Part::MAX));
 static_assert(capability::all == static_cast<std::uint64_t>(wire::Capability::ANY));

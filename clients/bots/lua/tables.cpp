@@ -44,29 +44,33 @@ void set_path(lua_State* lua, std::string_view path, const Scalar& value) {
   lua_pop(lua, 1);
 }
 
-Scalar scalar_in(std::span<const protocol::Word> words, const protocol::FieldSchema& field) {
-  if (const std::string_view name = field.name_of(words.front()); !name.empty()) {
+Scalar scalar_in(protocol::Word word, const protocol::FieldSchema& field) {
+  if (const std::string_view name = field.name_of(word); !name.empty()) {
     return std::string(name);
   }
   switch (field.kind) {
-    case ValueKind::text:
-      return protocol::to_text(words);
     case ValueKind::boolean:
-      return words.front() != 0;
+      return word != 0;
     case ValueKind::float32:
     case ValueKind::float64:
-      return protocol::to_number(words.front(), field);
+      return protocol::to_number(word, field);
     default:
-      return words.front();
+      return word;
   }
 }
 
-void push_element(lua_State* lua, std::span<const protocol::FieldSchema> fields,
-                  std::span<const protocol::Word> words) {
+void push_element(lua_State* lua, client::EntityView entity, const protocol::Schema& schema,
+                  std::size_t component, std::size_t element) {
+  const std::vector<protocol::FieldSchema>& fields = schema[component].fields;
   lua_createtable(lua, 0, static_cast<int>(fields.size()));
-  for (std::size_t first = 0, end = 0; first < fields.size(); first = end) {
-    end = protocol::end_of_value(fields, first);
-    set_path(lua, fields[first].name, scalar_in(words.subspan(first, end - first), fields[first]));
+  for (std::size_t first = 0; first < fields.size();
+       first = protocol::end_of_value(fields, first)) {
+    const protocol::FieldIndex field{component, first};
+    // The server may have come back without it.
+    if (const std::optional<protocol::Word> word = entity.word(field, element)) {
+      const std::optional<std::string> text = entity.text(field, element);
+      set_path(lua, fields[first].name, text ? *text : scalar_in(*word, fields[first]));
+    }
   }
 }
 
@@ -135,15 +139,13 @@ void push_fields(lua_State* lua, const protocol::Fields& fields) {
 
 void push_component(lua_State* lua, client::EntityView entity, const protocol::Schema& schema,
                     std::size_t component) {
-  const std::vector<protocol::FieldSchema>& fields = schema[component].fields;
-  const std::span<const protocol::Word> words = entity.words(component);
   if (!schema[component].buffer) {
-    push_element(lua, fields, words);
+    push_element(lua, entity, schema, component, 0);
     return;
   }
   lua_newtable(lua);
   for (std::size_t element = 0; element < entity.elements(component); ++element) {
-    push_element(lua, fields, words.subspan(element * fields.size()));
+    push_element(lua, entity, schema, component, element);
     lua_rawseti(lua, -2, static_cast<lua_Integer>(element) + 1);
   }
 }

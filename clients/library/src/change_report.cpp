@@ -36,7 +36,7 @@ void ChangeReport::deliver(const Records& records, const EntityCallbacks& callba
     } else if (now.stream != nullptr && !notes_[slot].existed) {
       call(callbacks.entered, EntityView(records, now));
     } else if (now.stream != nullptr && callbacks.changed) {
-      deliver_changes({records, now}, slot, callbacks);
+      deliver_changes(records, now, slot, callbacks);
     }
     before_.remove(slot);
   }
@@ -44,15 +44,19 @@ void ChangeReport::deliver(const Records& records, const EntityCallbacks& callba
   slots_.clear();
 }
 
-void ChangeReport::deliver_changes(EntityView entity, protocol::Slot slot,
+void ChangeReport::deliver_changes(const Records& records, Record main, protocol::Slot slot,
                                    const EntityCallbacks& callbacks) const {
   for (std::size_t component = 0; component < before_.schema().size(); ++component) {
-    const protocol::ComponentTable& table = before_.table(component);
-    const bool had = table.presence(slot) != Presence::absent;
-    if (had != entity.has(component) ||
-        (table.presence(slot) == Presence::enabled) != entity.enabled(component) ||
-        (had && !std::ranges::equal(table.words(slot), entity.words(component)))) {
-      callbacks.changed(entity, component);
+    const protocol::ComponentTable& old = before_.table(component);
+    const Part part = before_.schema()[component].part;
+    const Record now = part == Part::main ? main : records.find(before_.id(slot), part);
+    const protocol::ComponentTable* table =
+        now.stream != nullptr ? &now.stream->state.table(component) : nullptr;
+    const Presence presence = table != nullptr ? table->presence(now.slot) : Presence::absent;
+    if (presence != old.presence(slot) ||
+        (presence != Presence::absent &&
+         !std::ranges::equal(old.words(slot), table->words(now.slot)))) {
+      callbacks.changed({records, main}, records.numbering().own_component(component));
     }
   }
 }

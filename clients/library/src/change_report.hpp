@@ -28,7 +28,7 @@ class ChangeReport {
     bool destroyed;
   };
 
-  void deliver_changes(EntityView entity, protocol::Slot slot,
+  void deliver_changes(const Records& records, Record main, protocol::Slot slot,
                        const EntityCallbacks& callbacks) const;
 
   std::unordered_map<std::uint64_t, protocol::Slot> slots_;

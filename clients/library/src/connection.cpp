@@ -14,7 +14,7 @@ namespace {
 bool may_pass(protocol::Reason reason) {
   using enum protocol::Reason;
   return reason == shutting_down || reason == truncated || reason == timed_out ||
-         reason == not_reading || reason == server_full || reason == other || reason > no_world;
+         reason == not_reading || reason == server_full || reason == other || reason >= reloading;
 }
 
 }  // namespace
@@ -216,7 +216,8 @@ void Connection::lose(const std::string& why) {
   const Clock::time_point now = Clock::now();
   const bool fresh = !lost_at_;
   const Clock::duration left = lost_at_.value_or(now) + session_.retry_for() - now;
-  if (ended_ || !was_ready_ || left <= Clock::duration::zero()) {
+  if (ended_ || !(was_ready_ || session_.server_is_reloading()) ||
+      left <= Clock::duration::zero()) {
     end(why);
     return;
   }

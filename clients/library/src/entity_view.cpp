@@ -11,9 +11,35 @@ using protocol::Word;
 
 namespace {
 
-Presence presence_in(detail::Record record, std::size_t component) {
-  return record.stream != nullptr ? record.stream->state.table(component).presence(record.slot)
-                                  : Presence::absent;
+/// One component of an entity, as the server has it.
+struct Stored {
+  const protocol::ComponentSchema* schema = nullptr;
+  Presence presence = Presence::absent;
+  std::span<const Word> words{};
+
+  [[nodiscard]] std::size_t elements() const {
+    if (presence == Presence::absent) {
+      return 0;
+    }
+    return schema->buffer ? words.size() / schema->fields.size() : 1;
+  }
+};
+
+Stored stored(const detail::Records& records, detail::Record main, std::size_t component) {
+  const std::optional<std::size_t> number = records.numbering().of_component(component);
+  if (!number) {
+    return {};
+  }
+  const protocol::StreamState& state = main.stream->state;
+  const protocol::ComponentSchema& schema = state.schema()[*number];
+  const auto [stream, slot] =
+      schema.part == protocol::Part::main ? main : records.find(state.id(main.slot), schema.part);
+  if (stream == nullptr) {
+    return {};
+  }
+  const protocol::ComponentTable& table = stream->state.table(*number);
+  const Presence presence = table.presence(slot);
+  return presence != Presence::absent ? Stored{&schema, presence, table.words(slot)} : Stored{};
 }
 
 }  // namespace
@@ -26,52 +52,58 @@ std::uint64_t EntityView::tick() const {
              : records_->horizon();
 }
 
-const protocol::Schema& EntityView::schema() const { return main_.stream->state.schema(); }
-
-detail::Record EntityView::record_of(std::size_t component) const {
-  const protocol::Part part = schema()[component].part;
-  return part == protocol::Part::main ? main_ : records_->find(id(), part);
-}
-
 bool EntityView::has(std::size_t component) const {
-  return presence_in(record_of(component), component) != Presence::absent;
+  return stored(*records_, main_, component).presence != Presence::absent;
 }
 
 bool EntityView::has(std::string_view component) const {
-  const auto index = protocol::find_component(schema(), component);
+  const auto index = protocol::find_component(records_->numbering().schema(), component);
   return index && has(*index);
 }
 
 bool EntityView::enabled(std::size_t component) const {
-  return presence_in(record_of(component), component) == Presence::enabled;
+  return stored(*records_, main_, component).presence == Presence::enabled;
 }
 
 std::span<const Word> EntityView::words(std::size_t component) const {
-  if (!has(component)) {
-    return {};
+  const detail::Numbering& numbering = records_->numbering();
+  const Stored own = stored(*records_, main_, component);
+  if (numbering.same_fields(component)) {
+    return own.words;
   }
-  const auto [stream, slot] = record_of(component);
-  return stream->state.table(component).words(slot);
+  std::vector<Word> words;
+  for (std::size_t element = 0; element < own.elements(); ++element) {
+    for (std::size_t field = 0; field < numbering.schema()[component].fields.size(); ++field) {
+      const std::optional<std::size_t> place = numbering.of_field({component, field});
+      words.push_back(place ? own.words[(element * own.schema->fields.size()) + *place] : 0);
+    }
+  }
+  return records_->keep(id(), component, std::move(words));
 }
 
 std::size_t EntityView::elements(std::size_t component) const {
-  if (schema()[component].buffer) {
-    return words(component).size() / schema()[component].fields.size();
-  }
-  return has(component) ? 1 : 0;
+  return stored(*records_, main_, component).elements();
 }
 
-std::span<const Word> EntityView::words_from(Field field, std::size_t element) const {
-  if (!field || element >= elements(field->component)) {
+std::span<const Word> EntityView::words_of(Field field, std::size_t element) const {
+  if (!field) {
     return {};
   }
-  return words(field->component)
-      .subspan((element * schema()[field->component].fields.size()) + field->field);
+  const Stored own = stored(*records_, main_, field->component);
+  const std::optional<std::size_t> first =
+      element < own.elements() ? records_->numbering().of_field(*field) : std::nullopt;
+  if (!first) {
+    return {};
+  }
+  const std::vector<protocol::FieldSchema>& fields = own.schema->fields;
+  const bool is_text = fields[*first].kind == protocol::ValueKind::text;
+  return own.words.subspan((element * fields.size()) + *first,
+                           is_text ? protocol::end_of_value(fields, *first) - *first : 1);
 }
 
 std::optional<Word> EntityView::word(Field field, std::size_t element) const {
-  const std::span<const Word> rest = words_from(field, element);
-  return rest.empty() ? std::nullopt : std::optional(rest.front());
+  const std::span<const Word> value = words_of(field, element);
+  return value.empty() ? std::nullopt : std::optional(value.front());
 }
 
 std::optional<double> EntityView::number(Field field, std::size_t element) const {
@@ -79,23 +111,22 @@ std::optional<double> EntityView::number(Field field, std::size_t element) const
   if (!field || !value) {
     return std::nullopt;
   }
-  return protocol::to_number(*value, schema()[field->component].fields[field->field]);
+  return protocol::to_number(*value,
+                             records_->numbering().schema()[field->component].fields[field->field]);
 }
 
 std::optional<double> EntityView::number(std::string_view component, std::string_view field) const {
-  return number(protocol::find_field(schema(), component, field));
+  return number(protocol::find_field(records_->numbering().schema(), component, field));
 }
 
 std::optional<std::string> EntityView::text(Field field, std::size_t element) const {
-  const std::span<const Word> rest = words_from(field, element);
-  if (!field || rest.empty()) {
+  const std::span<const Word> value = words_of(field, element);
+  if (!field || value.empty() ||
+      records_->numbering().schema()[field->component].fields[field->field].kind !=
+          protocol::ValueKind::text) {
     return std::nullopt;
   }
-  const auto& fields = schema()[field->component].fields;
-  if (fields[field->field].kind != protocol::ValueKind::text) {
-    return std::nullopt;
-  }
-  return protocol::to_text(rest.first(protocol::end_of_value(fields, field->field) - field->field));
+  return protocol::to_text(value);
 }
 
 }  // namespace orrery::client

@@ -1,14 +1,58 @@
 #include "participant.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 
 namespace orrery::client {
 
 using protocol::Use;
 
+namespace {
+
+/// No server has a struct of this number.
+constexpr std::uint16_t no_struct = std::numeric_limits<std::uint16_t>::max();
+
+}  // namespace
+
+// One that no longer fits is still sent, as one that no server takes. So it is answered in its
+// turn, and as a duplicate if the old server had applied it.
+void Participant::translate(Command& command,
+                            std::span<const protocol::StructSchema> structs) const {
+  std::optional<protocol::Struct> named = protocol::to_struct(command.value, structs_);
+  if (!named) {
+    return;
+  }
+  // A field that had its default may well have been left out, so the server is free to lose it.
+  const protocol::StructSchema& old = structs_[command.value.type];
+  const std::optional<std::uint16_t> type = protocol::find_struct(structs, old.use, old.name);
+  const protocol::Fields defaults =
+      protocol::to_struct({command.value.type, old.defaults}, structs_).value_or(*named).fields;
+  std::erase_if(named->fields, [&](const auto& field) {
+    return type && std::ranges::count(defaults, field) != 0 &&
+           std::ranges::count(structs[*type].fields, field.first, &protocol::FieldSchema::name) ==
+               0;
+  });
+  try {
+    command.value = protocol::to_value(*named, old.use, structs);
+  } catch (const std::invalid_argument& error) {
+    command.value = {no_struct};
+    command.misfit = error.what();
+  }
+}
+
 protocol::Join Participant::ask_to_join(const protocol::Welcome& welcome) {
-  structs_ = welcome.structs;
+  if (welcome.structs != structs_) {
+    for (Command& command : undurable_) {
+      translate(command, welcome.structs);
+    }
+    waiting_bytes_ = 0;
+    for (Command& command : unanswered_) {
+      translate(command, welcome.structs);
+      waiting_bytes_ += command.bytes();
+    }
+    structs_ = welcome.structs;
+  }
   server_is_durable_ = welcome.durable;
   protocol::Join join{.resume = resume_, .service = service_};
   if (payload_ && resume_.empty() && service_.empty()) {
@@ -31,7 +75,7 @@ void Participant::admit(const protocol::Admitted& admitted) {
   frames_.push_back(protocol::encode(protocol::Commands{}));
 }
 
-bool Participant::settle(const protocol::Answer& answer) {
+bool Participant::settle(protocol::Answer& answer) {
   if (sent_ == 0 || unanswered_.front().sequence != answer.sequence) {
     return answer.sequence == 0;
   }
@@ -39,6 +83,9 @@ bool Participant::settle(const protocol::Answer& answer) {
   unanswered_.pop_front();
   --sent_;
   waiting_bytes_ -= command.bytes();
+  if (answer.outcome == protocol::Outcome::rejected && !command.misfit.empty()) {
+    answer.reason = command.misfit;
+  }
   if (server_is_durable_ && answer.outcome != protocol::Outcome::rejected) {
     command.tick = answer.tick;
     undurable_.push_back(std::move(command));

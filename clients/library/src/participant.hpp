@@ -5,6 +5,7 @@
 #include <chrono>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,8 +29,8 @@ class Participant {
   /// Throws std::invalid_argument if the payload does not fit the server.
   protocol::Join ask_to_join(const protocol::Welcome& welcome);
   void admit(const protocol::Admitted& admitted);
-  /// Returns false for an answer that nothing was waiting for.
-  bool settle(const protocol::Answer& answer);
+  /// Returns false for an answer that nothing was waiting for. It may give it a better reason.
+  bool settle(protocol::Answer& answer);
   void note(const protocol::Snapshot& snapshot);
   void disconnect();
   /// Appends the frames that may go now.
@@ -60,6 +61,8 @@ class Participant {
     protocol::Value value;
     /// Once it is accepted.
     std::uint64_t tick = 0;
+    /// Why the server that has come back cannot take it.
+    std::string misfit{};
 
     /// At least what it adds to a frame.
     [[nodiscard]] std::size_t bytes() const {
@@ -68,6 +71,8 @@ class Participant {
   };
 
   void require_player() const;
+  /// From `structs_` to these, by names.
+  void translate(Command& command, std::span<const protocol::StructSchema> structs) const;
   /// Those that follow the ones that were sent, as far as one frame takes them.
   protocol::Commands next_batch();
 

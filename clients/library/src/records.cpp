@@ -8,8 +8,15 @@ namespace orrery::client::detail {
 using protocol::Slot;
 using Kind = Stream::Kind;
 
-Records::Records(const protocol::Schema& schema, protocol::MemoryBudget& budget, Witness witness)
-    : schema_(&schema), budget_(&budget), witness_(std::move(witness)) {}
+Records::Records(const protocol::Schema& schema, const Numbering& numbering,
+                 protocol::MemoryBudget& budget, Witness witness)
+    : schema_(&schema), numbering_(&numbering), budget_(&budget), witness_(std::move(witness)) {}
+
+std::span<const protocol::Word> Records::keep(std::uint64_t id, std::size_t component,
+                                              std::vector<protocol::Word> words) const {
+  const std::scoped_lock lock(kept_mutex_);
+  return kept_.try_emplace({id, component}, std::move(words)).first->second;
+}
 
 // The way to a stream's rows is a chain of cache misses, and the processor has only so many under
 // way. So each link is fetched some blocks ahead, in small bursts with other work between them.
@@ -75,6 +82,7 @@ void Records::prefetch_records(const Stream& stream,
 std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
                                           std::span<const protocol::Block> blocks,
                                           protocol::BlockReader& reader) {
+  kept_.clear();
   horizon_ = snapshot.tick - snapshot.lag;
   const auto drop = [&](std::uint64_t id, std::uint64_t tick) {
     if (const auto found = streams_.find(id); found != streams_.end()) {

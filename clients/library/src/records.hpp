@@ -8,6 +8,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -15,17 +16,19 @@
 #include <orrery/protocol/block_reader.hpp>
 #include <orrery/protocol/messages.hpp>
 
+#include "numbering.hpp"
 #include "roster.hpp"
 
 namespace orrery::client::detail {
 
-/// The schema and the budget must outlive it.
+/// It goes by the server's schema. That, the numbering and the budget must outlive it.
 class Records final : private protocol::BlockObserver {
  public:
   /// Told of an id before anything about it changes, and whether that is its destruction.
   using Witness = std::function<void(std::uint64_t id, bool destroyed)>;
 
-  Records(const protocol::Schema& schema, protocol::MemoryBudget& budget, Witness witness);
+  Records(const protocol::Schema& schema, const Numbering& numbering,
+          protocol::MemoryBudget& budget, Witness witness);
 
   /// Returns the streams that were found wrong. They are gone until their next keyframe.
   std::vector<std::uint64_t> apply(const protocol::Snapshot& snapshot,
@@ -40,6 +43,12 @@ class Records final : private protocol::BlockObserver {
   /// Visits the main record of each entity.
   void each(const std::function<void(Record)>& visit) const;
   [[nodiscard]] std::size_t size() const;
+
+  [[nodiscard]] const Numbering& numbering() const { return *numbering_; }
+  /// Keeps an entity's words of a component, in the numbering's order, until the next `apply`. Any
+  /// thread that reads may call it.
+  std::span<const protocol::Word> keep(std::uint64_t id, std::size_t component,
+                                       std::vector<protocol::Word> words) const;
 
  private:
   /// Calls `apply(block, place)` for each, once the reader has unpacked it by that number.
@@ -64,6 +73,7 @@ class Records final : private protocol::BlockObserver {
   void changing(std::span<const protocol::Slot> slots) override;
 
   const protocol::Schema* schema_;
+  const Numbering* numbering_;
   protocol::MemoryBudget* budget_;
   Witness witness_;
   std::unordered_map<std::uint64_t, std::unique_ptr<Stream>> streams_;
@@ -76,6 +86,8 @@ class Records final : private protocol::BlockObserver {
   std::set<std::uint64_t> awaited_;
   /// The stream that a block is being applied to.
   Stream* current_ = nullptr;
+  mutable std::mutex kept_mutex_;
+  mutable std::map<std::pair<std::uint64_t, std::size_t>, std::vector<protocol::Word>> kept_;
 };
 
 /// Gives the slot all of the record's components.

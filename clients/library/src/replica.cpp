@@ -13,7 +13,8 @@ struct Replica::State {
   State(protocol::Schema own_schema, EntityCallbacks own_callbacks, protocol::MemoryBudget* limit)
       : schema(std::move(own_schema)),
         callbacks(std::move(own_callbacks)),
-        budget(limit != nullptr ? limit : &unlimited) {
+        budget(limit != nullptr ? limit : &unlimited),
+        numbering(schema, *budget) {
     start_empty();
   }
 
@@ -24,15 +25,17 @@ struct Replica::State {
     }
     records.reset();
     report.reset();
-    records = std::make_unique<detail::Records>(schema, *budget, std::move(witness));
+    records = std::make_unique<detail::Records>(schema, numbering, *budget, std::move(witness));
     report = std::make_unique<detail::ChangeReport>(schema, *budget);
     complete = false;
   }
 
+  /// The server's, as it is now.
   protocol::Schema schema;
   EntityCallbacks callbacks;
   protocol::MemoryBudget unlimited;
   protocol::MemoryBudget* budget;
+  detail::Numbering numbering;
   std::unique_ptr<detail::Records> records;
   std::unique_ptr<detail::ChangeReport> report;
   std::uint64_t tick = 0;
@@ -43,7 +46,7 @@ Replica::Replica(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Replica::~Replica() = default;
 
-const protocol::Schema& Replica::schema() const { return state_->schema; }
+const protocol::Schema& Replica::schema() const { return state_->numbering.schema(); }
 
 std::uint64_t Replica::tick() const { return state_->tick; }
 
@@ -68,13 +71,15 @@ void Replica::dump(const std::string& path) const {
   each([&](EntityView entity) { entities.emplace_back(entity.id(), entity); });
   std::ranges::sort(entities, {}, [](const auto& entry) { return entry.first; });
 
-  protocol::DumpWriter writer(path, schema());
+  protocol::DumpWriter writer(path, state_->schema);
   writer.tick(tick());
   for (const auto& [id, entity] : entities) {
     writer.entity(id);
-    for (std::size_t component = 0; component < schema().size(); ++component) {
-      if (entity.has(component)) {
-        writer.component(component, entity.words(component), entity.enabled(component));
+    for (std::size_t component = 0; component < state_->schema.size(); ++component) {
+      if (const std::size_t own = state_->numbering.own_component(component); entity.has(own)) {
+        const auto [stream, slot] = state_->records->find(id, state_->schema[component].part);
+        writer.component(component, stream->state.table(component).words(slot),
+                         entity.enabled(own));
       }
     }
   }
@@ -85,10 +90,16 @@ WritableReplica::WritableReplica(protocol::Schema schema, EntityCallbacks callba
                                  protocol::MemoryBudget* budget)
     : Replica(std::make_unique<State>(std::move(schema), std::move(callbacks), budget)) {}
 
-void WritableReplica::clear() {
+void WritableReplica::restart(const protocol::Schema& schema) {
   std::vector<std::uint64_t> ids;
   if (state_->callbacks.left) {
     each([&](EntityView entity) { ids.push_back(entity.id()); });
+  }
+  if (schema != state_->schema) {
+    state_->numbering.adopt(schema);
+    state_->records.reset();
+    state_->report.reset();
+    state_->schema = schema;
   }
   state_->start_empty();
   std::ranges::for_each(ids, state_->callbacks.left);

@@ -44,8 +44,9 @@ void Session::restart() {
 }
 
 std::chrono::milliseconds Session::retry_for() const {
-  return participant_.leaving() ? std::chrono::milliseconds(0)
-                                : options_.retry_for.value_or(participant_.grace());
+  const std::chrono::milliseconds usual =
+      reloading_ ? std::max(participant_.grace(), time_to_reload) : participant_.grace();
+  return participant_.leaving() ? std::chrono::milliseconds(0) : options_.retry_for.value_or(usual);
 }
 
 std::vector<std::byte> Session::take_output() {
@@ -145,15 +146,13 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
   }
   if (!welcomed()) {
     replica_ = std::make_unique<WritableReplica>(welcome.schema, options_.on_entity, budget_.get());
-  } else if (welcome.schema != welcome_.schema || welcome.structs != welcome_.structs) {
-    throw ProtocolError("the server came back with other components, commands or events",
-                        protocol::Reason::wrong_version);
   } else {
     ++statistics_.reconnections;
     clock_ = {};
-    replica_->clear();
+    replica_->restart(welcome.schema);
   }
   welcome_ = welcome;
+  welcome_.schema = replica_->schema();
   greeted_ = true;
   send(protocol::encode(protocol::Ack{}));
   if (participant_.joins()) {
@@ -209,7 +208,7 @@ void Session::handle(const protocol::Admitted& admitted, Clock::time_point /*now
 }
 
 void Session::handle(const protocol::Answers& answers, Clock::time_point /*now*/) {
-  for (const protocol::Answer& answer : answers.answers) {
+  for (protocol::Answer answer : answers.answers) {
     if (participant_.settle(answer) && options_.on_answer) {
       options_.on_answer(answer);
     }
@@ -226,6 +225,7 @@ void Session::handle(const protocol::Event& event, Clock::time_point /*now*/) co
 }
 
 void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {
+  reloading_ = reloading_ || goodbye.reason == protocol::Reason::reloading;
   throw ProtocolError(protocol::printable(goodbye.detail), goodbye.reason);
 }
 
@@ -253,6 +253,7 @@ void Session::apply_if_whole(Clock::time_point now) {
   blocks_.clear();
   first_borrowed_ = 0;
   ++statistics_.snapshots;
+  reloading_ = false;
   events_.snapshot_applied(now);
   if (options_.on_snapshot) {
     options_.on_snapshot(*replica_);

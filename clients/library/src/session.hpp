@@ -42,6 +42,8 @@ class Session {
   /// A server whose keyframes fail this often, with no complete snapshot between, will not do
   /// better.
   static constexpr int max_failed_keyframes = 3;
+  /// How long even a spectator waits for a server that has said that it is reloading.
+  static constexpr std::chrono::milliseconds time_to_reload{60'000};
 
   /// Throws ProtocolError if a view is not valid.
   Session(const std::string& name, Options options);
@@ -60,6 +62,7 @@ class Session {
   /// How long to go on trying for one.
   [[nodiscard]] std::chrono::milliseconds retry_for() const;
 
+  [[nodiscard]] bool server_is_reloading() const { return reloading_; }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Participant& participant() { return participant_; }
   [[nodiscard]] const Participant& participant() const { return participant_; }
@@ -89,7 +92,7 @@ class Session {
   void handle(const protocol::Admitted& admitted, Clock::time_point now);
   void handle(const protocol::Answers& answers, Clock::time_point now);
   void handle(const protocol::Event& event, Clock::time_point now) const;
-  static void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
+  void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
   /// Takes a compact block where it lies, if the bytes start with a whole one.
   bool take_in_place(protocol::Bytes& bytes, Clock::time_point now);
@@ -112,6 +115,8 @@ class Session {
   std::unique_ptr<protocol::MemoryBudget> budget_;
   std::unique_ptr<WritableReplica> replica_;
   Statistics statistics_;
+  /// The server has said so, and has sent no snapshot since.
+  bool reloading_ = false;
   // On this connection.
   bool greeted_ = false;
   std::uint64_t received_ = 0;

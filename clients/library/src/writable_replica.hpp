@@ -16,8 +16,9 @@ class WritableReplica : public Replica {
   explicit WritableReplica(protocol::Schema schema, EntityCallbacks callbacks = {},
                            protocol::MemoryBudget* budget = nullptr);
 
-  /// Forgets everything, and reports that it has left.
-  void clear();
+  /// Forgets everything, reports that it has left, and goes on with this schema. If it throws
+  /// ProtocolError, nothing has changed.
+  void restart(const protocol::Schema& schema);
 
   /// Returns the streams whose baseline or checksum was wrong, and whose entities are gone until
   /// their next keyframe. If it throws ProtocolError, the replica is left empty.

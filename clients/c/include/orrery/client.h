@@ -98,7 +98,8 @@ int32_t orrery_options_set_player(OrreryOptions* options,
 /* Takes back a player, by what orrery_resume_token last gave. */
 int32_t orrery_options_set_resume(OrreryOptions* options, const char* token) ORRERY_NOTHROW;
 int32_t orrery_options_set_service(OrreryOptions* options, const char* name) ORRERY_NOTHROW;
-/* How long to try to connect again. By default: the grace period, but not at all as a spectator. */
+/* How long to try to connect again. By default: the grace period, but not at all as a spectator,
+ * and at least a minute for a server that is reloading. */
 int32_t orrery_options_set_retry_ms(OrreryOptions* options, uint32_t milliseconds) ORRERY_NOTHROW;
 /* About the most that a server can make the client allocate: 2 GiB by default. */
 int32_t orrery_options_set_max_memory(OrreryOptions* options, size_t bytes) ORRERY_NOTHROW;
@@ -168,7 +169,8 @@ int32_t orrery_send_input(OrreryClient* client, const OrreryStruct* const* input
 int32_t orrery_leave(OrreryClient* client) ORRERY_NOTHROW;
 
 /* Reading the world. Components and fields are numbered from 0, and keep their numbers and names
- * until the client is closed. One that the server lacks is ORRERY_NONE, which no entity has. */
+ * until the client is closed, also if the server comes back with others. One that the server lacks
+ * is ORRERY_NONE, which no entity has. */
 
 enum { ORRERY_NONE = 0x7fffffff, ORRERY_ANY = 0x7ffffffe };
 

@@ -21,6 +21,7 @@ class Reason(enum.IntEnum):
     REPLACED = 12
     EXPIRED = 13
     NO_WORLD = 14
+    RELOADING = 15
 
 
 _FINAL = {

@@ -24,6 +24,7 @@ enum class Reason : std::uint8_t {
   replaced,
   expired,
   no_world,
+  reloading,
 };
 
 class ProtocolError : public std::runtime_error {

@@ -43,7 +43,7 @@ class Client {
   /// applied. Call it often: the server drops a client that reads nothing for 10 seconds.
   ///
   /// It also connects again, as Options::retry_for says. Everything then leaves the replica and
-  /// enters anew. A server that comes back with other components or commands ends the connection.
+  /// enters anew. The server may come back with other components and commands: see Replica::schema.
   bool poll(std::chrono::milliseconds timeout);
 
   /// Replaces all its views. Throws std::invalid_argument if one is not valid.

@@ -36,9 +36,12 @@ class ComponentReader {
     }
     const protocol::ComponentSchema& component = (*schema_)[*component_];
     if (const auto index = protocol::find_field(*schema_, component.name, name)) {
-      const protocol::ValueKind kind = component.fields[index->field].kind;
-      setters_.push_back([=](T& value, EntityView entity, std::size_t element) {
-        assign(value.*member, entity, *index, kind, element);
+      // The server may come back without the field, or with another kind of it.
+      setters_.push_back([schema = schema_, at = *index, member](T& value, EntityView entity,
+                                                                 std::size_t element) {
+        if (entity.word(at, element)) {
+          assign(value.*member, entity, at, (*schema)[at.component].fields[at.field].kind, element);
+        }
       });
     }
     return *this;

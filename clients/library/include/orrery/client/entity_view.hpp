@@ -43,7 +43,8 @@ class EntityView {
   [[nodiscard]] bool has(std::string_view component) const;
   [[nodiscard]] bool enabled(std::size_t component) const;
 
-  /// The exact values: one per field, for each element if it is a buffer. None if it is absent.
+  /// The exact values: one per field, for each element if it is a buffer. None if it is absent. A
+  /// field that the server no longer has is 0.
   [[nodiscard]] std::span<const protocol::Word> words(std::size_t component) const;
   /// A buffer's length. For another component, 1 if the entity has it.
   [[nodiscard]] std::size_t elements(std::size_t component) const;
@@ -57,10 +58,8 @@ class EntityView {
   [[nodiscard]] std::optional<std::string> text(Field field, std::size_t element = 0) const;
 
  private:
-  [[nodiscard]] const protocol::Schema& schema() const;
-  [[nodiscard]] detail::Record record_of(std::size_t component) const;
-  /// From the field to the component's end.
-  [[nodiscard]] std::span<const protocol::Word> words_from(Field field, std::size_t element) const;
+  /// Of one value: a word, or those of a text.
+  [[nodiscard]] std::span<const protocol::Word> words_of(Field field, std::size_t element) const;
 
   const detail::Records* records_;
   detail::Record main_;

@@ -37,7 +37,8 @@ struct Options {
   std::string service{};
 
   /// How long it tries to connect again after losing its connection. By default that is the
-  /// server's grace period for a player or a service, and not at all for a spectator.
+  /// server's grace period for a player or a service, and not at all for a spectator, but at least
+  /// a minute if the server has said that it is reloading.
   std::optional<std::chrono::milliseconds> retry_for{};
 
   /// The whole world, unless they are replaced.

@@ -28,6 +28,8 @@ class Replica {
   Replica(const Replica&) = delete;
   Replica& operator=(const Replica&) = delete;
 
+  /// Components and fields keep their numbers if the server comes back with others. New ones go at
+  /// the end, and those that it has lost stay, although no entity has them.
   [[nodiscard]] const protocol::Schema& schema() const;
   /// That of the last snapshot. Parts of a view that are slow, or short of bandwidth, are older.
   [[nodiscard]] std::uint64_t tick() const;
