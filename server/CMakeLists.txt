@@ -169,4 +169,5 @@ target_include_directories(orrery_server_internals INTERFACE src)
 target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery_protocol_internals)
 
 include(cmake/embed_scenes.cmake)
+include(cmake/precompile.cmake)
 add_subdirectory(simulations)

@@ -14,6 +14,7 @@ endif()
 add_library(rules STATIC shooter.cpp)
 target_link_libraries(rules PUBLIC orrery::server)
 orrery_embed_scenes(rules arena.toml)
+orrery_precompile_headers(rules)
 
 add_executable(shooter main.cpp)
 target_link_libraries(shooter PRIVATE rules)

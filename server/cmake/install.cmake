@@ -71,6 +71,7 @@ install(EXPORT orrery NAMESPACE orrery:: FILE orrery-targets.cmake DESTINATION $
 install(FILES ${PROJECT_BINARY_DIR}/package/orrery-config.cmake
               ${PROJECT_BINARY_DIR}/package/orrery-config-version.cmake
               ${CMAKE_CURRENT_LIST_DIR}/embed_scenes.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/precompile.cmake
         DESTINATION ${package_folder})
 install(FILES protocol/orrery.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery)
 install(FILES LICENSE TYPE DOC RENAME copyright)
