@@ -58,6 +58,7 @@ add_library(orrery_server STATIC
   src/scene/scene_listing.cpp
   src/scene/outline.cpp
   src/scene/populate.cpp
+  src/scene/scene_edits.cpp
   src/scene/scene_file.cpp
   src/scene/scene_loader.cpp
   src/scene/toml_precheck.cpp
@@ -133,6 +134,12 @@ add_library(orrery_server STATIC
   src/runtime/supervisor.cpp
   src/runtime/admin_tracing.cpp
   src/runtime/tick_costs.cpp
+  src/runtime/file_watcher.cpp
+  src/runtime/handover.cpp
+  src/runtime/reloader.cpp
+  src/runtime/trial.cpp
+  src/runtime/trial_process.cpp
+  src/runtime/watch.cpp
   src/runtime/world_request.cpp
   src/runtime/world_thread.cpp
   src/cli/command_line.cpp

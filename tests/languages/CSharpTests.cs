@@ -17,6 +17,8 @@ static class CSharpTests {
     if (arguments[0] == "play") {
       Play(arguments[1]);
       Refusals(arguments[1]);
+    } else if (arguments[0] == "reload") {
+      Reload(arguments[1]);
     } else {
       Serve(arguments[1], arguments[2], arguments[3]);
     }
@@ -71,6 +73,37 @@ static class CSharpTests {
                      : single ? (float)(double)value : value;
     }
     return fields;
+  }
+
+  // Once it is ready, tests/watch/clients_test.py replaces the server's program.
+  static void Reload(string address) {
+    var options = new Options { Join = new Struct(), ReportChanges = true };
+    using (var client = new Client(address, options)) {
+      ulong me = client.Entity;
+      Replica replica = client.Replica;
+      Field points = replica.Find("Score", "points"), x = replica.Find("Position", "x");
+      var changed = new HashSet<string>();
+      client.Changed += (entity, component) => changed.Add(component);
+      Until(client, () => replica.Has(me, "Score"));
+      Console.WriteLine("ready");
+
+      // These go on through the reload, so some wait for the new server.
+      int sent = 0;
+      Until(client, () => {
+        client.Send(new Struct("Earn") { ["points"] = 1 });
+        ++sent;
+        return replica.Components.Contains("Armour");
+      });
+      client.Send(new Struct("Arm"));
+      Until(client, () => {
+        client.SendInput(new Struct("Walk") { ["x"] = 1 });
+        return replica.Number(me, x) > 1 && replica.Has(me, "Armour");
+      });
+      Equal(client.Entity, me);
+      Equal(replica.Number(me, points), (double)sent);
+      Equal(replica.Number(me, replica.Find("Score", "bonus")), 7.0);
+      Equal(changed.Contains("Position") && !changed.Contains("Guest"), true);
+    }
   }
 
   static void Play(string address) {

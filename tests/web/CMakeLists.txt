@@ -7,7 +7,7 @@ add_executable(test-workshop-server workshop.cpp)
 target_link_libraries(test-workshop-server PRIVATE orrery::server)
 target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 
-set(in_browser camera drawings editing panels playing scenes truth viewer)
+set(in_browser camera drawings editing panels playing reload scenes truth viewer)
 set(names golden live nonsense service tls ${in_browser})
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
@@ -20,7 +20,8 @@ add_custom_command(OUTPUT ${bundles}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${inputs} ${PROJECT_BINARY_DIR}/web/page.inc)
 add_custom_target(web_tests ALL DEPENDS ${bundles})
-add_dependencies(web_tests orrery-server orrery-viewer test-game-server test-workshop-server)
+add_dependencies(web_tests orrery-server orrery-viewer test-game-server test-workshop-server
+                 test-tiny-1 test-tiny-2)
 
 foreach(name bundle IN ZIP_LISTS names bundles)
   add_test(NAME Web.${name} COMMAND ${ORRERY_NODE} --enable-source-maps ${bundle})

@@ -131,6 +131,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       add_command(app, line, Command::run, "run", "Run a scene and serve it to clients");
   add_play_flags(run, line.serve);
   add_save_flags(run, line);
+  add_watch_flags(run, line.watch);
   CLI::App& replay = add_replay_command(app, line);
   run.add_flag("--paused", line.serve.paused, "Run no tick until the admin API resumes the world");
   run.add_flag("--wait-for-allocation", line.wait_for_allocation,
@@ -182,6 +183,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   if (line.command == Command::verify && line.open.scene.empty() && line.verify.recording.empty()) {
     throw InputError("a scene is required, or --recording DIR (see --help)");
   }
+  line.watch.arguments.assign(argv, argv + argc);
+  line.watch.settings_file = settings.file();
   line.open.seed_given = run.count("--seed") != 0;
   line.open.tick_rate_given = run.count("--tick-rate") != 0;
   if (network.port != 0 && network.port == network.http_port) {

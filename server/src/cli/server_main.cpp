@@ -11,6 +11,7 @@
 #include "cli/determinism_check.hpp"
 #include "cli/serve_recording.hpp"
 #include "persistence/replay_advice.hpp"
+#include "runtime/watch.hpp"
 #include "scene/scene_listing.hpp"
 
 namespace orrery {
@@ -28,6 +29,10 @@ void listen(const CommandLine& line, const Application& application,
             const std::atomic<bool>& stop) {
   allow_many_connections();
   catch_reload_signal();
+  if (line.watch.enabled && !line.replay.serve) {
+    serve_and_watch(application, line, stop, line.log_format);
+    return;
+  }
   Log log(line.log_format);
   if (line.replay.serve) {
     serve_recording(application, line.open, line.replay, line.serve, stop, log);

@@ -155,6 +155,14 @@ void add_play_flags(CLI::App& run, ServeOptions& options) {
   add_file(run, "--outbox", play.outbox, "Add the outbox's events to a file, as JSON Lines");
 }
 
+void add_watch_flags(CLI::App& run, WatchOptions& options) {
+  run.add_flag("--watch", options.enabled,
+               "Reload when this program, the scene or an asset is saved, and keep the players");
+  add_number(run, "--reload-timeout", options.trial_seconds,
+             "Time for a new version to show that it runs", 0.1, 3600)
+      ->type_name("SECONDS");
+}
+
 void add_upgrade_flags(CLI::App& app, OpenOptions& options) {
   add_list(app, "--drop", options.drops, "COMPONENT[.FIELD]",
            "Let saved data go that has no place");

@@ -27,6 +27,7 @@ class ServingFlags {
 
 void add_play_flags(CLI::App& run, ServeOptions& options);
 void add_save_flags(CLI::App& run, CommandLine& line);
+void add_watch_flags(CLI::App& run, WatchOptions& options);
 void add_upgrade_flags(CLI::App& app, OpenOptions& options);
 
 }  // namespace orrery::server

@@ -111,6 +111,7 @@ std::vector<std::string> Settings::complete(const std::vector<std::string>& argu
   }
   if (!file.empty()) {
     read_toml(file);
+    file_ = file;
   }
   read_environment();
   arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());

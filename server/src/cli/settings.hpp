@@ -29,6 +29,8 @@ class Settings {
 
   /// For a command line that names no scene.
   [[nodiscard]] const std::string& scene() const { return scene_; }
+  /// Empty if there is none.
+  [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] bool wants_printing() const { return print_; }
   /// As a file that gives the same settings, with the source of each in a comment.
   [[nodiscard]] std::string print(const std::string& scene) const;

@@ -65,6 +65,8 @@ struct ServerState {
   std::atomic<bool> paused{false};
   /// Nothing more will be posted.
   std::atomic<bool> closed{false};
+  /// It is closed only to be opened again at once.
+  std::atomic<bool> reloading{false};
   std::atomic<TimePoint> last_tick_at{TimePoint{}};
   /// When tick 0 would have been due. Dropping ticks makes it later.
   std::atomic<TimePoint> tick_zero_at{TimePoint{}};

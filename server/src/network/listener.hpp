@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <asio/io_context.hpp>
+#include <fcntl.h>
 
 #include "base/input_error.hpp"
 #include "network/address_counts.hpp"
@@ -35,6 +36,17 @@ struct Listener {
           "cannot listen on " + to_string(endpoint) + ": " +
           (in_use ? "the port is in use; choose another with " + flag : error.code().message()));
     }
+  }
+
+  /// On a copy of a socket that is listening already.
+  Listener(asio::io_context& io, int socket, std::size_t most) : acceptor(io), limit(most) {
+    asio::ip::tcp::endpoint endpoint;
+    auto size = static_cast<socklen_t>(endpoint.capacity());
+    if (getsockname(socket, endpoint.data(), &size) < 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot take over a port");
+    }
+    acceptor.assign(endpoint.protocol(), fcntl(socket, F_DUPFD_CLOEXEC, 0));
+    acceptor.non_blocking(true);
   }
 
   /// The oldest connection of the address that has the most. There must be one.

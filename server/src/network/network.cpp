@@ -34,6 +34,8 @@ using asio::ip::tcp;
 
 // How long a place on a full HTTP port is safe, so that a burst of honest requests loses none.
 constexpr std::chrono::seconds http_tenure{1};
+// For those that were accepted last. A browser's spare connection never finishes.
+constexpr std::chrono::milliseconds time_to_finish{500};
 // Clients past the limit are told so. Past this many more, they wait in the kernel's backlog.
 constexpr std::size_t max_refusals_in_progress = 256;
 // Each may cost milliseconds of TLS, for which probes and other listeners wait.
@@ -60,7 +62,25 @@ std::shared_ptr<ServerState> world_named(const WorldDirectory& worlds, const std
   return status->state;
 }
 
+Listener client_listener(asio::io_context& io, const NetworkOptions& options) {
+  const std::size_t most = options.limits.clients + max_refusals_in_progress;
+  return options.sockets ? Listener(io, options.sockets->clients, most)
+                         : Listener(io, options.bind, options.port, "--port", most);
+}
+
+Listener http_listener(asio::io_context& io, const NetworkOptions& options, std::size_t most) {
+  return options.sockets ? Listener(io, options.sockets->http, most)
+                         : Listener(io, options.bind, options.http_port, "--http-port", most);
+}
+
 }  // namespace
+
+ListeningSockets open_ports(const NetworkOptions& options) {
+  asio::io_context io;
+  Listener clients = client_listener(io, options);
+  Listener http = http_listener(io, options, 0);
+  return {clients.acceptor.release(), http.acceptor.release()};
+}
 
 class Network::Thread {
  public:
@@ -70,14 +90,15 @@ class Network::Thread {
         worlds_(&worlds),
         log_(&log),
         warnings_(log),
-        clients_(io_, options_.bind, options_.port, "--port",
-                 options_.limits.clients + max_refusals_in_progress),
-        http_(io_, options_.bind, options_.http_port, "--http-port", budget().http_connections()),
+        clients_(client_listener(io_, options_)),
+        http_(http_listener(io_, options_, budget().http_connections())),
         client_endpoint_(clients_.acceptor.local_endpoint()),
         http_endpoint_(http_.acceptor.local_endpoint()),
         secure_(options_.tls.has_value()) {
     if (options_.http.admin_token.empty()) {
-      options_.http.admin_token = made_up_token_ = random_hex(HttpOptions::min_token_bytes);
+      options_.http.admin_token = made_up_token_ = options_.made_up_token.empty()
+                                                       ? random_hex(HttpOptions::min_token_bytes)
+                                                       : options_.made_up_token;
     }
     options_.http.lets_in = [this](std::string_view token, std::string_view world) {
       return verifier_.lets_in(token, world, std::chrono::system_clock::now());
@@ -151,10 +172,27 @@ class Network::Thread {
     renewed.wait();
   }
 
+  /// Returns whether any handshake or HTTP request is under way.
+  bool set_accepting(bool accepting) {
+    std::promise<bool> done;
+    std::future<bool> busy = done.get_future();
+    asio::post(io_, [this, accepting, done = std::move(done)]() mutable {
+      options_.accepting = accepting;
+      bool any = false;
+      for (Listener* listener : {&clients_, &http_}) {
+        accepting ? accept(*listener) : listener->acceptor.cancel();
+        reap(*listener);
+        any = any || listener->accepting || !listener->connections.empty();
+      }
+      done.set_value(any);
+    });
+    return busy.get();
+  }
+
  private:
   // It stops at the limit or at an error, such as running out of descriptors. The sweep resumes it.
   void accept(Listener& listener) {
-    if (listener.accepting || !listener.acceptor.is_open()) {
+    if (listener.accepting || !listener.acceptor.is_open() || !options_.accepting) {
       return;
     }
     if (!has_room(listener)) {
@@ -169,7 +207,7 @@ class Network::Thread {
     listener.accepting = true;
     listener.acceptor.async_accept([this, &listener](std::error_code error, tcp::socket socket) {
       listener.accepting = false;
-      if (!listener.acceptor.is_open()) {
+      if (!listener.acceptor.is_open() || error == asio::error::operation_aborted) {
         return;
       }
       if (error) {
@@ -406,6 +444,15 @@ Network::~Network() = default;
 void Network::announce() const { thread_->announce(); }
 
 std::string Network::http_url() const { return thread_->http_url(); }
+
+void Network::start_accepting() { thread_->set_accepting(true); }
+
+void Network::stop_accepting() {
+  const TimePoint deadline = Clock::now() + time_to_finish;
+  while (thread_->set_accepting(false) && Clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
 
 void Network::wake(const std::shared_ptr<ServerState>& world) { thread_->wake(world); }
 

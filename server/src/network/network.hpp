@@ -21,6 +21,12 @@ class Log;
 struct ServerState;
 struct TokenVerifier;
 
+/// The descriptors of the two ports.
+struct ListeningSockets {
+  int clients = -1;
+  int http = -1;
+};
+
 struct NetworkOptions {
   std::string bind = "127.0.0.1";
   /// For either port, 0 takes any free one.
@@ -35,7 +41,16 @@ struct NetworkOptions {
   std::vector<AddressRange> trusted_proxies{};
   /// Whether descriptors must be kept back for saves or an outbox.
   bool worlds_keep_files = false;
+  /// They take the place of `bind` and the ports, and the network leaves them open.
+  std::optional<ListeningSockets> sockets{};
+  /// If not, newcomers wait in the kernel's backlog until `start_accepting`.
+  bool accepting = true;
+  /// The admin token if `http` has none. If this is empty too, a new one is made up.
+  std::string made_up_token{};
 };
+
+/// Opens the two ports, for the caller to keep. It throws as making a Network does.
+ListeningSockets open_ports(const NetworkOptions& options);
 
 class Network {
  public:
@@ -50,6 +65,11 @@ class Network {
   /// Logs where it listens, and the admin token if it has made one up.
   void announce() const;
   [[nodiscard]] std::string http_url() const;
+
+  void start_accepting();
+  /// Leaves newcomers in the kernel's backlog, and waits a moment for the handshakes and the HTTP
+  /// requests that are under way.
+  void stop_accepting();
 
   /// Any thread: tells a world's connections, and those that wait for an answer over HTTP, that
   /// there is something new. The world may be null. It does not block.

@@ -12,6 +12,8 @@ using protocol::Reason;
 
 namespace {
 
+const protocol::Goodbye back_soon{protocol::Reason::reloading, "the server is reloading"};
+
 const TokenVerifier no_tokens;
 
 std::string in_words(std::chrono::duration<double> time) {
@@ -223,7 +225,7 @@ void Session::refill(TimePoint now) {
     reader_.set_limit(protocol::max_service_payload);
   }
   if (world_closed && unsent_.empty()) {
-    close(world_has_ended, now);
+    close(state_->reloading ? back_soon : world_has_ended, now);
   }
 }
 
@@ -355,7 +357,8 @@ bool Session::check_deadlines(TimePoint now) {
 }
 
 void Session::shut_down(TimePoint now) {
-  close({Reason::shutting_down, "the server is shutting down"}, now);
+  const protocol::Goodbye for_good{Reason::shutting_down, "the server is shutting down"};
+  close(state_ && state_->reloading ? back_soon : for_good, now);
 }
 
 void Session::refuse(Reason reason, const std::string& detail, TimePoint now) {

@@ -150,20 +150,54 @@ std::string decompress(std::string_view packed) {
   return plain;
 }
 
+// They have a block of their own after the world's, which a reader that knows nothing of them
+// passes over. It starts with this name.
+constexpr std::string_view scene_entities_block = "scene entities";
+
+std::string encode_scene_entities(const SceneEntities& made) {
+  std::string body;
+  Archive archive = Archive::writing(body);
+  archive.write(std::string(scene_entities_block));
+  for (const auto& [key, entities] : made) {
+    archive.write(key, entities);
+  }
+  return compress(body);
+}
+
+void decode_further_block(std::string_view block, Checkpoint& checkpoint) {
+  const std::string body = decompress(block);
+  Archive archive = Archive::reading(body);
+  std::string name;
+  archive(name);
+  while (name == scene_entities_block && !archive.at_end()) {
+    std::uint64_t key = 0;
+    std::vector<Entity> entities;
+    archive(key, entities);
+    checkpoint.setup.entities[key] = std::move(entities);
+  }
+}
+
 }  // namespace
 
 std::string encode_checkpoint(const Checkpoint& checkpoint) {
   std::string body;
   Archive::writing(body).write(checkpoint);
   body = compress(body);
-  const std::string first = make_first_block(checkpoint_kind);
-  return first + make_block(body, first.size());
+  std::string file = make_first_block(checkpoint_kind);
+  file += make_block(body, file.size());
+  if (!checkpoint.setup.entities.empty()) {
+    file += make_block(encode_scene_entities(checkpoint.setup.entities), file.size());
+  }
+  return file;
 }
 
 Checkpoint decode_checkpoint(std::string_view file) {
   FileBlocks blocks(file, checkpoint_kind);
   Checkpoint checkpoint;
   Archive::reading(decompress(blocks.expect_next()), blocks.format())(checkpoint);
+  while (const std::optional<std::string_view> block = blocks.next()) {
+    decode_further_block(*block, checkpoint);
+  }
   try {
     detail::validate(checkpoint.world);
   } catch (const Error& error) {

@@ -26,6 +26,7 @@ class DurableWorld {
 
   [[nodiscard]] Simulation& simulation() { return world_->simulation(); }
   [[nodiscard]] const Setup& setup() const { return world_->setup(); }
+  [[nodiscard]] Checkpoint outline() const { return world_->outline(); }
   [[nodiscard]] Recorder& recorder() { return *recorder_; }
 
  private:

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <orrery/ecs/detail/world_copy.hpp>
 
 #include "base/input_error.hpp"
 #include "base/log.hpp"
 #include "persistence/upgrade.hpp"
+#include "scene/bake.hpp"
+#include "scene/scene_file.hpp"
+#include "scene/scene_loader.hpp"
 #include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
@@ -54,7 +59,9 @@ std::set<std::string> names_of_assets(const Setup& setup) {
 RestorableSimulation::RestorableSimulation(const Application& application,
                                            const OpenOptions& options)
     : setup_(std::make_unique<Setup>(new_setup(options))) {
-  build(application, options.simulation);
+  SimulationOptions starting = options.simulation;
+  starting.scene_entities = options.watched ? &setup_->entities : nullptr;
+  build(application, std::move(starting));
   note_switches(simulation_->schedule().module());
   reconcile_assets(*setup_, *simulation_, true);
 }
@@ -63,7 +70,10 @@ RestorableSimulation::RestorableSimulation(const Application& application,
                                            const OpenOptions& options, Checkpoint checkpoint,
                                            Log& log)
     : setup_(std::make_unique<Setup>(std::move(checkpoint.setup))) {
-  if (reconcile(*setup_, options, log)) {
+  const Setup saved_scene{
+      .overrides = setup_->overrides, .scene = setup_->scene, .sub_scenes = setup_->sub_scenes};
+  const bool replaced = reconcile(*setup_, options, log);
+  if (replaced) {
     change_ = "the scene has been replaced";
   }
   SimulationOptions restoring = options.simulation;
@@ -85,6 +95,9 @@ RestorableSimulation::RestorableSimulation(const Application& application,
   if (reconcile_assets(*setup_, *simulation_, options.replace_scene)) {
     change_ = "an asset has been replaced";
   }
+  if (replaced && options.watched) {
+    take_edits(saved_scene, options.simulation.built_in_scenes, log);
+  }
   for (SavedTicket& saved : checkpoint.tickets) {
     simulation_->applier().tickets()[saved.player] = std::move(saved.ticket);
   }
@@ -94,6 +107,37 @@ void RestorableSimulation::build(const Application& application, SimulationOptio
   options.world = setup_->world;
   options.overrides = setup_->overrides;
   simulation_ = std::make_unique<Simulation>(setup_->source(), application.modules, options);
+}
+
+void RestorableSimulation::take_edits(const Setup& saved, std::span<const BuiltInScene> built_in,
+                                      Log& log) {
+  const auto give_up = [&log](const std::string& why) {
+    log.warn("the scene's edits do not reach the entities that are there, because " + why +
+             ". To see them, start a new world");
+  };
+  World& world = simulation_->world();
+  Schedule& schedule = simulation_->schedule();
+  std::vector<Blueprint> before;
+  try {
+    before = bake(SceneFile(saved.source(), saved.overrides, built_in),
+                  {world.storage().registry(), schedule.module().contents().bakers,
+                   world.extension<detail::AssetStore>()});
+  } catch (const InputError& error) {
+    give_up(fmt::format("the scene as it was no longer loads ({})", error.what()));
+    return;
+  }
+  if (setup_->entities.empty() && !before.front().entities.empty()) {
+    give_up("this world was started without --watch");
+    return;
+  }
+  const EditCounts counts = simulation_->scenes().take_edits(before, setup_->entities);
+  schedule.update_transforms();
+  schedule.update_indexes();
+  log.info(fmt::format("the scene's edits: {} entities changed, {} created and {} destroyed{}",
+                       counts.changed, counts.created, counts.destroyed,
+                       counts.sub_scenes != 0
+                           ? fmt::format(", and {} sub-scenes loaded again", counts.sub_scenes)
+                           : ""));
 }
 
 void RestorableSimulation::note_switches(const Module& module) {

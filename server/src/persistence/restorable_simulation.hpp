@@ -30,6 +30,7 @@ class RestorableSimulation {
 
  private:
   void build(const Application& application, SimulationOptions options);
+  void take_edits(const Setup& saved, std::span<const BuiltInScene> built_in, Log& log);
   void note_switches(const Module& module);
   void restore(World& world, Module& module, Checkpoint& checkpoint, const OpenOptions& options,
                Log& log);

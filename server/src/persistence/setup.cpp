@@ -77,6 +77,14 @@ std::string present_name(const SceneSource& saved, std::span<const BuiltInScene>
   return std::filesystem::is_regular_file(saved.origin, ignored) ? saved.origin : "";
 }
 
+void drop_unknown_overrides(std::vector<std::string>& overrides, const SceneSource& scene) {
+  const auto parameters = Document(scene, {}).defaults();
+  std::erase_if(overrides, [&](const std::string& text) {
+    return std::ranges::none_of(
+        parameters, [&](const auto& known) { return text.starts_with(known.first + '='); });
+  });
+}
+
 // A new release may be in another folder, so an added world's file is first looked for beside the
 // server's.
 OpenOptions own_options(const Setup& saved, const OpenOptions& server, Log& log) {
@@ -97,11 +105,30 @@ OpenOptions own_options(const Setup& saved, const OpenOptions& server, Log& log)
     log.warn(saved.scene.origin + " is no longer there, so the saved scene is not replaced");
     return own;
   }
-  const auto parameters = Document(find_scene(own.scene, built_in), {}).defaults();
-  std::erase_if(own.simulation.overrides, [&](const std::string& text) {
-    return std::ranges::none_of(
-        parameters, [&](const auto& known) { return text.starts_with(known.first + '='); });
-  });
+  drop_unknown_overrides(own.simulation.overrides, find_scene(own.scene, built_in));
+  return own;
+}
+
+// The scene as its files are now, with the saved parameters that it still has, and those given.
+OpenOptions as_edited(const Setup& saved, const OpenOptions& server) {
+  OpenOptions own = server;
+  if (server.added) {
+    own = {.simulation = server.simulation, .replace_scene = true};
+    own.simulation.overrides.clear();
+  }
+  own.watched = false;
+  const std::span<const BuiltInScene> built_in = server.simulation.built_in_scenes;
+  own.scene = own.scene.empty() ? present_name(saved.scene, built_in) : own.scene;
+  std::vector<std::string> overrides = saved.overrides;
+  if (!own.scene.empty()) {
+    drop_unknown_overrides(overrides, find_scene(own.scene, built_in));
+  }
+  for (const auto& [parameter, text] : by_parameter(own.simulation.overrides)) {
+    if (by_parameter(overrides)[parameter] != text) {
+      overrides.push_back(text);
+    }
+  }
+  own.simulation.overrides = std::move(overrides);
   return own;
 }
 
@@ -122,6 +149,9 @@ Setup new_setup(const OpenOptions& options) {
 }
 
 bool reconcile(Setup& saved, const OpenOptions& options, Log& log) {
+  if (options.watched) {
+    return !options.keep_scene && reconcile(saved, as_edited(saved, options), log);
+  }
   if (options.added) {
     return reconcile(saved, own_options(saved, options, log), log);
   }

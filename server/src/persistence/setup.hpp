@@ -29,6 +29,8 @@ struct Setup {
   SceneSource scene{};
   SceneCache sub_scenes{};
   std::vector<AssetHash> assets{};
+  /// Only a world that was started with `OpenOptions::watched` has them.
+  SceneEntities entities{};
 
   /// The scene, whose sub-scenes then come from here and not from their files.
   [[nodiscard]] SceneSource source() const;
@@ -53,6 +55,11 @@ struct OpenOptions {
   /// The world is one that an admin added, and that was saved. It keeps its own scene, parameters,
   /// seed and tick rate, because those above are the first world's.
   bool added = false;
+  /// With `replace_scene`: the scene's files are read again even if they are not named, and their
+  /// edits reach the entities.
+  bool watched = false;
+  /// With `watched`: the files will not do at the moment, so the saved scene stays.
+  bool keep_scene = false;
   /// Once another thread sets it, a recovery gives up.
   const std::atomic<bool>* cancel = nullptr;
 };

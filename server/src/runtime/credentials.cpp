@@ -1,39 +1,20 @@
 #include "runtime/credentials.hpp"
 
-#include <filesystem>
 #include <utility>
 
 #include <fmt/chrono.h>
-#include <sys/stat.h>
 
 #include "base/input_error.hpp"
 #include "base/log.hpp"
 #include "base/process.hpp"
 #include "base/secret.hpp"
+#include "runtime/file_stamp.hpp"
 
 namespace orrery::server {
 namespace {
 
 constexpr std::chrono::seconds look_interval{1};
 constexpr std::chrono::days expiry_notice{14};
-
-// It follows links, which is how Kubernetes and certbot swap files.
-std::string stamp_of(std::initializer_list<std::string> files) {
-  std::string stamp;
-  for (const std::string& file : files) {
-    if (struct stat status{}; stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-      stamp += fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                           status.st_ctim.tv_nsec);
-    }
-  }
-  return stamp;
-}
-
-// What came from a pipe cannot be read twice, and trying could wait for ever.
-bool is_pipe(const std::string& file) {
-  std::error_code ignored;
-  return std::filesystem::is_other(file, ignored);
-}
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include "runtime/agones.hpp"
 #include "runtime/credentials.hpp"
 #include "runtime/exposure.hpp"
+#include "runtime/reloader.hpp"
 #include "runtime/supervisor.hpp"
 
 namespace orrery::server {
@@ -32,10 +33,25 @@ std::unique_ptr<Agones> call_agones(WorldDirectory& directory, Log& log) {
   return agones;
 }
 
+void stop_for_reload(WorldDirectory& directory, Network& network, Supervisor& supervisor,
+                     Reloader& reloader) {
+  network.stop_accepting();
+  std::vector<std::shared_ptr<ServerState>> running;
+  for (const WorldStatus& world : directory.all()) {
+    if (world.state) {
+      running.emplace_back(world.state)->reloading = true;
+    }
+  }
+  supervisor.stop();
+  for (const std::shared_ptr<ServerState>& world : running) {
+    reloader.note_pause(*world);
+  }
+}
+
 }  // namespace
 
 void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
-           Log& log) {
+           Log& log, Reloader* reloader) {
   JobPool pool(options.open.simulation.threads);
   options.open.simulation.pool = &pool;
   WorldDirectory directory;
@@ -58,6 +74,7 @@ void serve(const Application& application, RunOptions options, const std::atomic
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   if (directory.ready) {
+    network.start_accepting();
     network.announce();
     if (agones) {
       agones->set_loaded();
@@ -65,6 +82,11 @@ void serve(const Application& application, RunOptions options, const std::atomic
   }
   for (; !stop; supervisor.look()) {
     credentials.look();
+    if (reloader != nullptr && reloader->look(supervisor, log)) {
+      log.info("reloading");
+      stop_for_reload(directory, network, supervisor, *reloader);
+      return;
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   supervisor.stop();

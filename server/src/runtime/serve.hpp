@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <set>
+#include <string>
+#include <vector>
 
 #include <orrery/server/server_main.hpp>
 
@@ -16,6 +19,8 @@
 #include "simulation/simulation.hpp"
 
 namespace orrery::server {
+
+class Reloader;
 
 /// Each is empty if it was not given.
 struct CredentialFiles {
@@ -37,12 +42,23 @@ struct ServeOptions {
   CredentialFiles files{};
 };
 
+struct WatchOptions {
+  bool enabled = false;
+  double trial_seconds = 20;
+  /// The whole command line, for the next version of the program.
+  std::vector<std::string> arguments{};
+  std::string settings_file{};
+};
+
 struct RunOptions {
   OpenOptions open;
   SaveOptions save;
   ServeOptions serve;
   std::size_t max_worlds = 64;
   bool wait_for_allocation = false;
+  WatchOptions watch{};
+  /// These start as if with `serve.paused`.
+  std::set<std::string> paused_worlds{};
 };
 
 /// The whole number nearest to tick rate / snapshot rate, and at least 1.
@@ -50,9 +66,9 @@ inline unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
   return std::max(1U, static_cast<unsigned>(std::lround(tick_rate / snapshot_rate)));
 }
 
-/// Returns when `stop` is set. If the first world cannot be loaded, or the last one fails, it
-/// throws what that world threw.
+/// Returns when `stop` is set, or the reloader asks for it. If the first world cannot be loaded, or
+/// the last one fails, it throws what that world threw.
 void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
-           Log& log);
+           Log& log, Reloader* reloader = nullptr);
 
 }  // namespace orrery::server

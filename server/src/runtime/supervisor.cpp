@@ -234,6 +234,16 @@ void Supervisor::answer(Ward& ward, AdminReply reply) const {
   services_.network->wake(nullptr);
 }
 
+std::map<std::string, WorldThread*> Supervisor::running() const {
+  std::map<std::string, WorldThread*> worlds;
+  for (const auto& [name, ward] : wards_) {
+    if (ward.thread && ward.thread->started() && !ward.thread->finished()) {
+      worlds[name == first_ ? "" : name] = ward.thread.get();
+    }
+  }
+  return worlds;
+}
+
 void Supervisor::stop() {
   services_.directory->ready = false;
   last_failure_ = nullptr;

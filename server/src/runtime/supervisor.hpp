@@ -20,6 +20,9 @@ class Supervisor {
   /// If that leaves none, or the first cannot be loaded, it throws what that world threw.
   void look();
 
+  /// By name, but the first has none. They are valid until the next `look`.
+  [[nodiscard]] std::map<std::string, WorldThread*> running() const;
+
   /// Stops them all, side by side. Throws if one could not be saved.
   void stop();
 

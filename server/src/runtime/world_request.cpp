@@ -86,6 +86,7 @@ WorldRequest::WorldRequest(std::string_view body, const RunOptions& server) {
   }
   options = options_for(name, server);
   options.open.added = options.serve.paused = false;
+  options.paused_worlds.clear();
   SimulationOptions& simulation = options.open.simulation;
   if (json.contains("scene")) {
     options.open.scene = scene_named(text_member(json, "scene"), server);

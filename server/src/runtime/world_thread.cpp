@@ -5,6 +5,7 @@
 #include <orrery/ecs/detail/system_failure.hpp>
 
 #include "base/crash_report.hpp"
+#include "base/secret.hpp"
 #include "exchange/world_refusal.hpp"
 #include "persistence/added_worlds.hpp"
 #include "persistence/durable_world.hpp"
@@ -57,6 +58,25 @@ void WorldThread::end() {
   stop();
 }
 
+std::future<WorldThread::Copy> WorldThread::copy() {
+  const std::scoped_lock lock(mutex_);
+  return copy_asked_.emplace().get_future();
+}
+
+void WorldThread::give_copy_if_asked(DurableWorld& world) {
+  std::optional<std::promise<Copy>> asked;
+  {
+    const std::scoped_lock lock(mutex_);
+    asked.swap(copy_asked_);
+  }
+  if (asked) {
+    Copy copy{world.outline(), std::make_unique<detail::WorldCopy>()};
+    copy.outline.setup = world.setup();
+    copy.world->take(world.simulation().world());
+    asked->set_value(std::move(copy));
+  }
+}
+
 bool WorldThread::sleep_until(TimePoint deadline) {
   std::unique_lock lock(mutex_);
   return !stop_asked_.wait_until(lock, deadline, [this] { return stopping_; });
@@ -93,7 +113,27 @@ void WorldThread::load_and_serve(Log& log) {
     if (name_.empty()) {
       setup_ = world->setup();
     }
-    serve(world->simulation(), &world->recorder(), log);
+    if (options_.open.watched) {
+      note_files(*world);
+    }
+    serve(world->simulation(), world.get(), log);
+  }
+}
+
+void WorldThread::note_files(DurableWorld& world) {
+  const auto note = [this](const SceneSource& scene) {
+    if (!scene.path.empty()) {
+      files_[scene.origin] = sha256_hex(scene.text);
+    }
+  };
+  const Setup& setup = world.setup();
+  scene_file_ = setup.scene.path.empty() ? "" : setup.scene.origin;
+  note(setup.scene);
+  for (const CachedScene& cached : setup.sub_scenes) {
+    note(cached.source);
+  }
+  for (const AssetFile& asset : world.simulation().assets()) {
+    files_[asset.path] = asset.sha256;
   }
 }
 
@@ -116,12 +156,15 @@ std::unique_ptr<DurableWorld> WorldThread::open(Log& log) const {
   }
 }
 
-void WorldThread::run(Host& host) {
+void WorldThread::run(Host& host, DurableWorld* kept) {
   try {
     while (sleep_until(host.deadline())) {
       host.set_held(services_.directory->held);
       if (host.tick()) {
         services_.network->wake(host.shared_state());
+      }
+      if (kept != nullptr) {
+        give_copy_if_asked(*kept);
       }
     }
   } catch (const std::exception& error) {
@@ -139,9 +182,12 @@ void WorldThread::run(Host& host) {
   }
 }
 
-void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
+void WorldThread::serve(Simulation& simulation, DurableWorld* kept, Log& log) {
   const World& world = simulation.world();
-  Host host(simulation, *services_.application, options_.serve, log, recorder);
+  options_.serve.paused |=
+      options_.paused_worlds.contains(name_.empty() ? simulation.name() : name_);
+  Host host(simulation, *services_.application, options_.serve, log,
+            kept != nullptr ? &kept->recorder() : nullptr);
   const std::shared_ptr<ServerState>& state = host.shared_state();
   name_ = state->name = name_.empty() ? state->name : name_;
   log.info(fmt::format("scene {}: {} entities at {} Hz on {} threads, a snapshot every {} ticks",
@@ -151,7 +197,7 @@ void WorldThread::serve(Simulation& simulation, Recorder* recorder, Log& log) {
   host.set_held(services_.directory->held);
   services_.directory->put({name_, WorldStatus::Stage::running, state});
   started_ = true;
-  run(host);
+  run(host, kept);
   // The last checkpoint may take long, and must not pass for a world that is stuck.
   services_.directory->put({name_, WorldStatus::Stage::stopping});
   const bool ending = ending_;

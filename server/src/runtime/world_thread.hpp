@@ -5,20 +5,25 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <future>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 
+#include <orrery/ecs/detail/world_copy.hpp>
+
 #include "base/log.hpp"
 #include "exchange/world_directory.hpp"
+#include "persistence/checkpoint_file.hpp"
 #include "runtime/serve.hpp"
 
 namespace orrery::server {
 
 class DurableWorld;
 class Host;
-class Recorder;
 
 /// What the worlds of a process have in common. It must outlive them.
 struct WorldServices {
@@ -30,6 +35,13 @@ struct WorldServices {
 
 class WorldThread {
  public:
+  /// All that it takes to make a checkpoint, on any thread.
+  struct Copy {
+    /// With its setup.
+    Checkpoint outline;
+    std::unique_ptr<detail::WorldCopy> world;
+  };
+
   /// With no name it is the first world, which takes that of its scene. The caller lists it as
   /// loading.
   WorldThread(std::string name, RunOptions options, WorldServices services);
@@ -44,6 +56,9 @@ class WorldThread {
   /// The world ends for good, so its players leave.
   void end();
 
+  /// For one that is kept. It is taken after the next tick, and is never given if there is none.
+  std::future<Copy> copy();
+
   /// It has been listed as running.
   [[nodiscard]] bool started() const { return started_; }
   [[nodiscard]] bool finished() const { return finished_; }
@@ -56,13 +71,22 @@ class WorldThread {
   /// Once the first world has started: what it was saved with, if it is kept.
   [[nodiscard]] const std::optional<Setup>& setup() const { return setup_; }
 
+  // Once a watched world has started.
+  /// The files of its scenes and its assets, each with the SHA-256 of what was loaded.
+  [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
+  /// Empty for a built-in scene.
+  [[nodiscard]] const std::string& scene_file() const { return scene_file_; }
+
  private:
   void live();
   void load_and_serve(Log& log);
   [[nodiscard]] std::unique_ptr<DurableWorld> open(Log& log) const;
-  void serve(Simulation& simulation, Recorder* recorder, Log& log);
+  void note_files(DurableWorld& world);
+  /// `kept` is null if the world is not.
+  void serve(Simulation& simulation, DurableWorld* kept, Log& log);
   /// Ticks until it is to stop. If the world fails, the admins who wait for an answer hear why.
-  void run(Host& host);
+  void run(Host& host, DurableWorld* kept);
+  void give_copy_if_asked(DurableWorld& world);
   /// Returns false if it is to stop.
   bool sleep_until(TimePoint deadline);
 
@@ -72,6 +96,7 @@ class WorldThread {
   std::mutex mutex_;
   std::condition_variable stop_asked_;
   bool stopping_ = false;
+  std::optional<std::promise<Copy>> copy_asked_;
   std::atomic<bool> ending_{false};
   std::atomic<bool> cancelled_{false};
   std::atomic<bool> started_{false};
@@ -80,6 +105,8 @@ class WorldThread {
   FailureContext context_;
   bool may_pass_ = false;
   std::optional<Setup> setup_;
+  std::map<std::string, std::string> files_;
+  std::string scene_file_;
   std::thread thread_;
 };
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
+
+#include <xxhash.h>
 
 #include <orrery/ecs/sub_scene.hpp>
 #include <orrery/ecs/transform.hpp>
@@ -27,11 +30,19 @@ struct Oven {
   std::size_t bytes = 0;
 };
 
+// Checkpoints hold these.
+std::uint64_t key_of(std::string_view name, std::uint64_t above) {
+  return XXH3_64bits_withSeed(name.data(), name.size(), above);
+}
+
 class SceneBaker {
  public:
   SceneBaker(Oven& oven, const SceneFile& file, const Outline* outer)
       : oven_(&oven), outline_(file, outer, oven.tables), number_(oven.blueprints.size()) {
     oven.blueprints.emplace_back();
+    for (const Outline::Node& node : outline_.nodes()) {
+      blueprint_.keys.push_back(key_of(node.name, node.parent ? blueprint_.keys[*node.parent] : 0));
+    }
     const std::size_t written = outline_.nodes().size() - file.includes().size();
     for (std::size_t index = 0; index < written; ++index) {
       bake_entity(outline_.nodes()[index]);
@@ -244,6 +255,11 @@ class SceneBaker {
         {stand_in_for(prefab),
          parent != nullptr ? stand_in_for(outline_.find(*parent, "parent", nullptr)) : Entity{},
          layout, group.size, document().place(table.source())});
+    if (prefab.scope == &outline_) {
+      // No entity's name has a slash.
+      blueprint_.spawners.back().key =
+          key_of('/' + std::to_string(spawners_of_[prefab.node]++), blueprint_.keys[prefab.node]);
+    }
     if (parent != nullptr && is_prefab(blueprint_.spawners.back().parent)) {
       document().fail(parent->source(), "a prefab cannot be the parent of copies");
     }
@@ -262,6 +278,8 @@ class SceneBaker {
   /// By entity: what its bakers said that it will spawn.
   std::vector<std::vector<SpawnCount>> claims_;
   std::set<const ComponentType*> singletons_;
+  /// By prefab: how many there are so far.
+  std::map<std::size_t, std::size_t> spawners_of_;
 };
 
 }  // namespace

@@ -47,9 +47,13 @@ struct Blueprint {
     /// The entities that one copy makes, as far as this scene can tell.
     std::size_t group_size;
     std::string place;
+    /// It follows from the prefab's key, and from how many spawners of that come before it.
+    std::uint64_t key = 0;
   };
 
   std::vector<std::vector<Part>> entities;
+  /// By entity: a hash of its name, which is the same in every version of the scene.
+  std::vector<std::uint64_t> keys;
   std::vector<Spawner> spawners;
   std::size_t imports = 0;
   /// The entities that it makes, and that its bakers say systems will make.

@@ -22,6 +22,8 @@ struct Layout {
   float radius = 0;
   std::array<std::size_t, 3> cells{1, 1, 1};
 
+  bool operator==(const Layout&) const = default;
+
   /// False if the copies are to keep the prefab's Position, or its lack of one.
   [[nodiscard]] bool moves() const { return kind != Kind::together || centre != Vec3{}; }
 

@@ -26,7 +26,7 @@ Outline::Outline(const SceneFile& file, const Outline* outer, std::size_t& table
   for (const std::string_view name : order) {
     Root& root = roots_.at(name);
     root.node = nodes_.size();
-    nodes_.push_back({.prefab = root.prefab});
+    nodes_.push_back({.name = name, .prefab = root.prefab});
     if (root.table != nullptr) {
       expanding_.assign(1, {this, root.table, name, root.node});
       expand(root.node, {this, root.table, name, root.node}, 0);
@@ -77,7 +77,7 @@ void Outline::expand(std::size_t node, const Layer& layer, std::size_t depth) {
     const auto [entry, fresh] = nodes_[node].children.emplace(name->str(), nodes_.size());
     const std::size_t child = entry->second;
     if (fresh) {
-      nodes_.push_back({.prefab = nodes_[node].prefab, .parent = node});
+      nodes_.push_back({.name = name->str(), .prefab = nodes_[node].prefab, .parent = node});
     }
     expand(child, {layer.scope, &source.table(*table, "a child"), layer.own_name, layer.self},
            depth + 1);

@@ -31,6 +31,7 @@ class Outline {
   };
 
   struct Node {
+    std::string_view name{};
     bool prefab = false;
     std::optional<std::size_t> parent{};
     std::map<std::string_view, std::size_t> children{};

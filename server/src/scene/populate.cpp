@@ -63,21 +63,20 @@ class Populator {
     }
   }
 
-  void spawn(const Blueprint::Spawner& spawner, Random random) const {
-    const Entity prefab = real(spawner.prefab);
-    const auto* own = world_->find<Position>(prefab);
-    const Vec3 centre = (own != nullptr ? *own : Position{}) + spawner.layout.centre;
-    for (std::size_t index = 0; index < spawner.layout.count; ++index) {
-      const Entity entity = world_->instantiate(prefab);
-      if (spawner.layout.moves()) {
-        world_->add(entity, Position{centre + spawner.layout.offset(index, random)});
-      }
-      if (spawner.parent) {
-        world_->add(entity, Parent{real(spawner.parent)});
-      }
+  void spawn(const Blueprint::Spawner& spawner, Random random, SceneEntities* made) const {
+    spawn_copies(*world_, spawner, real_, random, [&](Entity copy) {
       if (is_imported(spawner.prefab)) {
-        world_->add(entity, InSubScene{scene_});
+        world_->add(copy, InSubScene{scene_});
       }
+      if (made != nullptr) {
+        (*made)[spawner.key].push_back(copy);
+      }
+    });
+  }
+
+  void note_entities(SceneEntities& made) const {
+    for (std::size_t index = 0; index < blueprint_->entities.size(); ++index) {
+      made[blueprint_->keys[index]] = {real_[index]};
     }
   }
 
@@ -98,15 +97,7 @@ class Populator {
 
   void add(Entity entity, const Blueprint::Part& part) {
     detail::Storage& storage = world_->storage();
-    bytes_ = part.bytes;
-    const auto offsets = storage.registry().references(storage.registry().find(*part.type));
-    for (std::size_t element = 0; element < part.count(); ++element) {
-      for (const std::size_t offset : offsets) {
-        std::byte* field = &bytes_[(element * part.type->size) + offset];
-        const Entity other = real(detail::load<Entity>(field));
-        std::memcpy(field, &other, sizeof other);
-      }
-    }
+    resolve(part, storage.registry(), real_, bytes_);
     storage.add(entity, {part.type, bytes_.data(), part.count()});
     if (!part.enabled) {
       storage.set_enabled(entity, *part.type, false);
@@ -123,12 +114,47 @@ class Populator {
 
 }  // namespace
 
-void populate(World& world, const Blueprint& blueprint, Entity scene, Random random) {
+void populate(World& world, const Blueprint& blueprint, Entity scene, Random random,
+              SceneEntities* made) {
   Populator populator(world, blueprint, scene);
   populator.check();
   populator.create();
+  if (made != nullptr) {
+    populator.note_entities(*made);
+  }
   for (std::size_t index = 0; index < blueprint.spawners.size(); ++index) {
-    populator.spawn(blueprint.spawners[index], random.fork(index));
+    populator.spawn(blueprint.spawners[index], random.fork(index), made);
+  }
+}
+
+void resolve(const Blueprint::Part& part, const detail::Registry& registry,
+             std::span<const Entity> real, std::vector<std::byte>& bytes) {
+  bytes = part.bytes;
+  const auto offsets = registry.references(registry.find(*part.type));
+  for (std::size_t element = 0; element < part.count(); ++element) {
+    for (const std::size_t offset : offsets) {
+      std::byte* field = &bytes[(element * part.type->size) + offset];
+      const auto stand_in = detail::load<Entity>(field);
+      const Entity other = stand_in ? real[stand_in.index()] : Entity{};
+      std::memcpy(field, &other, sizeof other);
+    }
+  }
+}
+
+void spawn_copies(World& world, const Blueprint::Spawner& spawner, std::span<const Entity> real,
+                  Random random, const std::function<void(Entity)>& on_copy) {
+  const Entity prefab = real[spawner.prefab.index()];
+  const auto* own = world.find<Position>(prefab);
+  const Vec3 centre = (own != nullptr ? *own : Position{}) + spawner.layout.centre;
+  for (std::size_t index = 0; index < spawner.layout.count; ++index) {
+    const Entity entity = world.instantiate(prefab);
+    if (spawner.layout.moves()) {
+      world.add(entity, Position{centre + spawner.layout.offset(index, random)});
+    }
+    if (spawner.parent) {
+      world.add(entity, Parent{real[spawner.parent.index()]});
+    }
+    on_copy(entity);
   }
 }
 

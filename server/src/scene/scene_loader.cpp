@@ -1,5 +1,7 @@
 #include "scene/scene_loader.hpp"
 
+#include <set>
+
 #include "base/input_error.hpp"
 #include "scene/populate.hpp"
 
@@ -8,10 +10,43 @@ namespace orrery::server {
 SceneLoader::SceneLoader(World& world, std::vector<Blueprint> blueprints)
     : world_(&world), blueprints_(std::move(blueprints)), scenes_(world) {}
 
-void SceneLoader::start() {
-  populate(*world_, blueprints_.front(), {}, random());
+void SceneLoader::start(SceneEntities* made) {
+  populate(*world_, blueprints_.front(), {}, random(), made);
   // Nothing loads it again, and it may be large.
   blueprints_.front() = {};
+  serve_requests_or_throw();
+}
+
+EditCounts SceneLoader::take_edits(const std::vector<Blueprint>& before, SceneEntities& made) {
+  const std::size_t sub_scenes = unload_edited(before);
+  EditCounts counts = apply_edits(*world_, before.front(), blueprints_.front(), made,
+                                  Random(world_->settings().seed).fork(0));
+  counts.sub_scenes = sub_scenes;
+  serve_requests_or_throw();
+  return counts;
+}
+
+std::size_t SceneLoader::unload_edited(const std::vector<Blueprint>& before) {
+  std::set<Entity> edited;
+  scenes_.each([&](Entity scene, const SubScene& record, const RequestLoad* /*request*/,
+                   const Destroyed* /*destroyed*/) {
+    if (record.state != SceneState::unloaded &&
+        record.number < std::min(before.size(), blueprints_.size()) &&
+        !same_contents(before[record.number], blueprints_[record.number],
+                       world_->storage().registry())) {
+      edited.insert(scene);
+    }
+  });
+  for (const Entity scene : edited) {
+    SubScene record = world_->get<SubScene>(scene);
+    record.state = SceneState::unloaded;
+    world_->set(scene, record);
+    unload(scene);
+  }
+  return edited.size();
+}
+
+void SceneLoader::serve_requests_or_throw() {
   if (const std::vector<std::string> failures = serve_requests(); !failures.empty()) {
     throw InputError(failures.front());
   }

@@ -9,6 +9,7 @@
 #include <orrery/ecs/sub_scene.hpp>
 
 #include "scene/blueprint.hpp"
+#include "scene/scene_edits.hpp"
 
 namespace orrery::server {
 
@@ -17,12 +18,18 @@ class SceneLoader {
   SceneLoader(World& world, std::vector<Blueprint> blueprints);
 
   /// Loads the main scene, and the sub-scenes that go with it. Throws InputError if one fails.
-  void start();
+  void start(SceneEntities* made = nullptr);
+  /// For a world that was restored, and not started: brings in what differs from the blueprints
+  /// that it was loaded from. Throws InputError, after which the world must be thrown away.
+  EditCounts take_edits(const std::vector<Blueprint>& before, SceneEntities& made);
 
   /// Call it between ticks. It returns the reason for each sub-scene that failed to load.
   std::vector<std::string> serve_requests();
 
  private:
+  /// Returns how many of those that were edited it has unloaded.
+  std::size_t unload_edited(const std::vector<Blueprint>& before);
+  void serve_requests_or_throw();
   void load(Entity scene, const SubScene& record);
   void unload(Entity scene);
   [[nodiscard]] Random random() const;

@@ -43,7 +43,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
       world_,
       bake(file, {registry, module.contents().bakers, world_.extension<detail::AssetStore>()}));
   if (!options.restore) {
-    scenes_->start();
+    scenes_->start(options.scene_entities);
     schedule_->update_transforms();
   }
   schedule_->update_indexes();

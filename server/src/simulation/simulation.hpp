@@ -15,6 +15,7 @@
 #include <orrery/server/server_main.hpp>
 
 #include "scene/assets.hpp"
+#include "scene/scene_entities.hpp"
 #include "scene/source.hpp"
 #include "simulation/entry.hpp"
 
@@ -39,6 +40,8 @@ struct SimulationOptions {
   JobPool* pool = nullptr;
   SavedAssets saved_assets{};
   bool check_finite = false;
+  /// If it is set, it gets the entities that the scene makes.
+  SceneEntities* scene_entities = nullptr;
 };
 
 class Simulation {
@@ -67,6 +70,7 @@ class Simulation {
   /// outlast the ticks.
   void log_to(Log& log);
 
+  [[nodiscard]] SceneLoader& scenes() { return *scenes_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] World& world() { return world_; }
   [[nodiscard]] JobPool& pool() { return *pool_; }

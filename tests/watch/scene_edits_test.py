@@ -1,0 +1,82 @@
+"""What an edit of the scene does to the entities that are there."""
+
+from watch.watched import MODULES, WatchCase, version
+
+
+class SceneEdits(WatchCase):
+    def begin(self, text):
+        self.watch(self.write("yard.toml", MODULES + text))
+
+    def edit(self, text):
+        return self.reload("yard.toml", MODULES + text)
+
+    def play(self, entity, changes):
+        """Stands for what the game does meanwhile."""
+        self.site.must(f"PATCH /api/entities/{entity}", changes)
+
+    def test_only_the_fields_that_were_edited_are_written(self):
+        wall = "[entities.wall]\nStats = {{ speed = {}, health = 5 }}\nPosition = [{}, 0, 0]"
+        self.begin(wall.format(1, 10))
+        [key] = self.entities()
+        self.play(key, {"Stats": {"health": 2}, "Position": {"z": 3}, "enabled": {"Stats": False}})
+        self.assertIn("1 entities changed, 0 created and 0 destroyed",
+                      self.edit(wall.format(8, 12)))
+        entity = self.site.must(f"GET /api/entities/{key}")
+        self.assertEqual(entity["Stats"], {"speed": 8, "health": 2, "rival": None})
+        self.assertEqual(entity["Position"], {"x": 12, "y": 0, "z": 3})
+        self.assertEqual(entity["disabled"], ["Stats"])
+
+    def test_entities_are_known_by_their_names_through_any_number_of_edits(self):
+        def by_speed():
+            return {entity["Stats"]["speed"]: key for key, entity in self.entities().items()}
+
+        self.begin("""entities.a = { Stats.speed = 1, Crown = {} }
+                      entities.b.Stats.speed = 2
+                      entities.c.Stats.speed = 3""")
+        first = by_speed()
+        self.site.must(f"DELETE /api/entities/{first[3]}")
+        self.edit("""entities.new = { Stats = { speed = 9, rival = "a" }, Crown = {} }
+                     entities.c.Stats.speed = 30
+                     entities.a.Stats.speed = 1""")
+        second = by_speed()
+        self.assertEqual((second.keys(), second[1]), ({1, 9}, first[1]))
+        self.assertEqual(self.entities()[second[9]]["Stats"]["rival"], first[1])
+        self.assertEqual(list(self.entities("Crown")), [second[9]])
+        self.edit("""entities.a.Stats = { speed = 10, rival = "new" }
+                     entities.new.Stats.speed = 90""")
+        self.assertEqual(by_speed(), {10: first[1], 90: second[9]})
+        self.assertEqual(self.entities()[first[1]]["Stats"]["rival"], second[9])
+
+    def test_a_prefabs_edit_reaches_its_own_copies_where_they_are(self):
+        herd = """prefabs.red.Stats.speed = {}
+                  prefabs.blue.Stats.speed = 1
+                  entities.leader.prefab = "red"
+                  spawners = [{{ prefab = "red", count = 2, circle.radius = 5 }},
+                              {{ prefab = "blue", count = 1 }}]"""
+        self.begin(herd.format(1))
+        keys = list(self.entities())
+        moved = next(iter(self.entities("Position")))
+        self.play(moved, {"Position": {"y": 40}})
+        self.edit(herd.format(6))
+        self.assertEqual(self.speeds(), [1, 6, 6, 6])
+        self.assertEqual(list(self.entities()), keys)
+        self.assertEqual(self.entities()[moved]["Position"]["y"], 40)
+
+    def test_a_spawner_starts_again_if_its_layout_or_its_prefabs_children_change(self):
+        mills = """prefabs.mill = {{ Position = {{}}, children.blade.Stats.speed = {} }}
+                   spawners = [{{ prefab = "mill", count = {} }}]"""
+        self.begin(mills.format(1, 2))
+        self.edit(mills.format(1, 3))
+        self.assertEqual(self.speeds(), [1, 1, 1])
+        self.edit(mills.format(2, 3))
+        self.assertEqual(self.speeds(), [2, 2, 2])
+        self.edit("")
+        self.assertEqual(self.site.must("GET /api/status")["entities"], 0)
+
+    def test_the_log_says_so_if_the_world_was_started_with_no_watching(self):
+        self.replace("tiny", version(1))
+        flags = self.write("yard.toml", MODULES + "entities.a.Stats.speed = 1"), "--data-dir", "d"
+        self.start(*flags, program=self.folder / "tiny").stop()
+        self.watch(*flags)
+        self.assertIn("started without --watch", self.edit("entities.a.Stats.speed = 2"))
+        self.assertEqual(self.speeds(), [1])
