@@ -3,7 +3,7 @@
 #pragma once
 
 #include <memory>
-#include <tuple>
+#include <utility>
 
 #include <orrery/ecs/detail/failed_entity.hpp>
 #include <orrery/ecs/detail/parameter.hpp>
@@ -18,6 +18,27 @@
 #endif
 
 namespace orrery::detail {
+
+// In place of a std::tuple, which is slow to compile.
+template <std::size_t Index, class Parameter>
+struct HeldParameter {
+  Parameter parameter;
+};
+
+template <class Indices, class... Parameters>
+struct HeldParameters;
+template <std::size_t... Indices, class... Parameters>
+struct HeldParameters<std::index_sequence<Indices...>, Parameters...>
+    : HeldParameter<Indices, Parameters>... {
+  // It runs once, so the compiler need not spend time on its speed.
+  [[gnu::cold]] explicit HeldParameters([[maybe_unused]] SystemSetup& setup)
+      : HeldParameter<Indices, Parameters>{Parameters(setup)}... {}
+
+  template <class Visit>
+  void each([[maybe_unused]] const Visit& visit) const {
+    (visit(HeldParameter<Indices, Parameters>::parameter), ...);
+  }
+};
 
 template <auto Function, class... Parameters>
 class TypedSystem final : public System {
@@ -34,17 +55,16 @@ class TypedSystem final : public System {
                 "a system over spans takes RandomByEntity in place of Random");
 
  public:
-  explicit TypedSystem([[maybe_unused]] SystemSetup& setup) : parameters_{Parameters(setup)...} {}
+  explicit TypedSystem(SystemSetup& setup) : parameters_(setup) {}
 
   [[nodiscard]] unsigned need() const override { return all_needs; }
 
   void prepare() const override {
-    [[maybe_unused]] const auto prepare_one = [](const auto& parameter) {
+    parameters_.each([](const auto& parameter) {
       if constexpr (requires { parameter.prepare(); }) {
         parameter.prepare();
       }
-    };
-    std::apply([&](const auto&... each) { (prepare_one(each), ...); }, parameters_);
+    });
   }
 
   [[gnu::flatten]] void run_baseline(const Task& task) const override { run(task); }
@@ -68,7 +88,8 @@ class TypedSystem final : public System {
   template <std::size_t... Indices>
   ORRERY_DETAIL_FLATTENED void run(const Task& task,
                                    std::index_sequence<Indices...> /*all*/) const {
-    loop(task, std::get<Indices>(parameters_).open(task)...);
+    loop(task, static_cast<const HeldParameter<Indices, Parameters>&>(parameters_)
+                   .parameter.open(task)...);
   }
 
   template <class... Cursors>
@@ -87,7 +108,7 @@ class TypedSystem final : public System {
     }
   }
 
-  std::tuple<Parameters...> parameters_;
+  HeldParameters<std::index_sequence_for<Parameters...>, Parameters...> parameters_;
 };
 
 /// Tells the setup of each component that the function, or an aspect of its, takes by value.
