@@ -64,6 +64,20 @@ class ClientsAcrossAReload(WatchCase):
         self.assertEqual((client.entity, client.replica[me]["Score"]),
                          (me, {"bonus": 7, "points": 3}))
 
+    def test_a_player_outlasts_reloads_of_a_paused_world(self):
+        site = self.watch()
+        client = self.player()
+        me = client.entity
+        site.must("POST /api/pause")
+        for program in version(2), version(2) + b"and a little more":
+            epoch = client.server.epoch
+            self.reload("tiny", program)
+            client.wait(lambda: client.server.epoch != epoch)
+        site.must("POST /api/resume")
+        client.command("Earn", {"points": 4})
+        client.flush()
+        self.assertEqual(list(self.await_points(4)), [str(me)])
+
     @unittest.skipUnless(CSHARP.exists(), "Mono cannot load a library with a sanitizer")
     def test_csharp_and_so_c_and_cpp(self):
         site = self.watch()

@@ -67,7 +67,7 @@ class Reloads(WatchCase):
         def footprint():
             folder = Path(f"/proc/{site.process.pid}")
             return (len(list((folder / "fd").iterdir())), len(list((folder / "task").iterdir())),
-                    (folder / f"task/{site.process.pid}/children").read_text())
+                    len((folder / f"task/{site.process.pid}/children").read_text()))
 
         def knock():
             while not done.wait(0.005):
@@ -88,7 +88,8 @@ class Reloads(WatchCase):
             done.set()
             knocker.join()
         self.assertEqual(answers, {200})
-        until("as many descriptors and threads as at first", lambda: footprint() <= first)
+        until("no more descriptors, threads or children than at first",
+              lambda: all(now <= then for now, then in zip(footprint(), first)))
         self.assertLessEqual(len(list(self.temporary.rglob("*.checkpoint"))), 6)
         site.stop()
         self.assertEqual(list(self.temporary.iterdir()), [])

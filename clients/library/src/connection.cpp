@@ -124,6 +124,10 @@ void Connection::take(protocol::Bytes bytes) {
     const bool foreign = !session_.welcomed() && (problem.reason() == protocol::Reason::malformed ||
                                                   problem.reason() == protocol::Reason::too_large);
     was_ready_ = was_ready_ || session_.ready();
+    // A paused world admits nobody, so the wait since the last reload may have been long.
+    if (problem.reason() == protocol::Reason::reloading) {
+      lost_at_.reset();
+    }
     if (may_pass(problem.reason())) {
       lose(problem.what());
     } else {

@@ -15,7 +15,7 @@ Records::Records(const protocol::Schema& schema, const Numbering& numbering,
 std::span<const protocol::Word> Records::keep(std::uint64_t id, std::size_t component,
                                               std::vector<protocol::Word> words) const {
   const std::scoped_lock lock(kept_mutex_);
-  return kept_.try_emplace({id, component}, std::move(words)).first->second;
+  return kept_.emplace(std::pair(id, component), std::move(words)).first->second;
 }
 
 // The way to a stream's rows is a chain of cache misses, and the processor has only so many under
