@@ -15,8 +15,8 @@ namespace {
 constexpr const char* checkpoint_name = "00000003-12.checkpoint";
 constexpr const char* journal_name = "00000003-12.journal";
 
-std::string fixture(const char* name) {
-  return read_test_file(std::filesystem::path("persistence/fixtures/format-1") / name);
+std::string fixture(const char* name, std::uint64_t format = 1) {
+  return read_test_file("persistence/fixtures/format-" + std::to_string(format) + "/" + name);
 }
 
 Inputs payloads_of(const std::string& file, std::string_view kind) {
@@ -28,8 +28,9 @@ Inputs payloads_of(const std::string& file, std::string_view kind) {
   return payloads;
 }
 
-std::string file_of(std::span<const std::string_view> payloads, std::string_view kind) {
-  std::string file = server::make_first_block(kind);
+std::string file_of(std::span<const std::string_view> payloads, std::string_view kind,
+                    std::uint64_t format = server::save_format) {
+  std::string file = server::make_first_block(kind, format);
   for (const std::string_view payload : payloads) {
     file += server::make_block(payload, file.size());
   }
@@ -51,10 +52,11 @@ bool replays(const test::MemoryDisk::Files& files) try {
   return false;
 }
 
-bool open_checkpoint(std::string_view input) {
+bool open_checkpoint_as(std::string_view input, std::uint64_t format) {
   std::string packed(ZSTD_compressBound(input.size()), '\0');
   packed.resize(ZSTD_compress(packed.data(), packed.size(), input.data(), input.size(), -5));
-  const std::string file = file_of(std::array<std::string_view, 1>{packed}, "Orrery checkpoint");
+  const std::string file =
+      file_of(std::array<std::string_view, 1>{packed}, "Orrery checkpoint", format);
   try {
     // A world may have had this many entities, but each would take the fuzzer a long time.
     if (server::decode_checkpoint(file).world.indices > 10'000) {
@@ -66,11 +68,24 @@ bool open_checkpoint(std::string_view input) {
   return replays({{checkpoint_name, file}});
 }
 
+bool open_checkpoint(std::string_view input) {
+  bool opened = false;
+  for (std::uint64_t format = 1; format <= server::save_format; ++format) {
+    opened |= open_checkpoint_as(input, format);
+  }
+  return opened;
+}
+
 Inputs checkpoint_seeds() {
-  const std::string packed = payloads_of(fixture(checkpoint_name), "Orrery checkpoint").front();
-  std::string body(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
-  ZSTD_decompress(body.data(), body.size(), packed.data(), packed.size());
-  return {body};
+  Inputs bodies;
+  for (std::uint64_t format = 1; format <= server::save_format; ++format) {
+    const std::string packed =
+        payloads_of(fixture(checkpoint_name, format), "Orrery checkpoint").front();
+    std::string& body =
+        bodies.emplace_back(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
+    ZSTD_decompress(body.data(), body.size(), packed.data(), packed.size());
+  }
+  return bodies;
 }
 
 // The input is also tried as a torn tail.

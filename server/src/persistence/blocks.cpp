@@ -36,9 +36,9 @@ std::string make_block(std::string_view payload, std::uint64_t offset) {
   return std::string(reinterpret_cast<const char*>(&head), sizeof head).append(payload);
 }
 
-std::string make_first_block(std::string_view kind) {
+std::string make_first_block(std::string_view kind, std::uint64_t format) {
   std::string payload;
-  Archive::writing(payload).write(std::string(kind), save_format);
+  Archive::writing(payload).write(std::string(kind), format);
   return make_block(payload, 0);
 }
 

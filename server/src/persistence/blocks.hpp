@@ -14,7 +14,7 @@ inline constexpr std::uint64_t save_format = 2;
 /// `offset` is where in its file the block will be.
 std::string make_block(std::string_view payload, std::uint64_t offset);
 
-std::string make_first_block(std::string_view kind);
+std::string make_first_block(std::string_view kind, std::uint64_t format = save_format);
 
 class FileBlocks {
  public:

@@ -195,8 +195,8 @@ Checkpoint decode_checkpoint(std::string_view file) {
   FileBlocks blocks(file, checkpoint_kind);
   Checkpoint checkpoint;
   Archive::reading(decompress(blocks.expect_next()), blocks.format())(checkpoint);
-  while (const std::optional<std::string_view> block = blocks.next()) {
-    decode_further_block(*block, checkpoint);
+  while (blocks.format() >= 2 && blocks.offset() != file.size()) {
+    decode_further_block(blocks.expect_next(), checkpoint);
   }
   try {
     detail::validate(checkpoint.world);

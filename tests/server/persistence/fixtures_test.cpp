@@ -8,6 +8,7 @@
 
 #include <orrery/server/sub_scene.hpp>
 
+#include "persistence/archive.hpp"
 #include "persistence/blocks.hpp"
 #include "server/persistence/kept_bank.hpp"
 
@@ -69,6 +70,16 @@ TEST(Fixtures, EveryFormatOpensWithAllThatWasSaved) {
     });
     EXPECT_EQ(total, 1000 - (16 * 17 / 2));
   }
+}
+
+TEST(Fixtures, DamageToACheckpointsFurtherBlockIsNoticed) {
+  server::Checkpoint checkpoint =
+      server::decode_checkpoint(read_fixture(server::save_format).at("00000003-12.checkpoint"));
+  checkpoint.setup.entities[7] = {Entity(1, 1)};
+  std::string file = server::encode_checkpoint(checkpoint);
+  EXPECT_EQ(server::decode_checkpoint(file).setup.entities, checkpoint.setup.entities);
+  file.back() = static_cast<char>(file.back() + 1);
+  EXPECT_THROW(server::decode_checkpoint(file), server::Damaged);
 }
 
 // A change that breaks this makes users' journals replay differently, and needs a new version.
