@@ -15,7 +15,9 @@ add_library(orrery_replication OBJECT
   src/replication/feed_reader.cpp
   src/replication/snapshot_builder.cpp
   src/replication/interest.cpp
+  src/replication/large_areas.cpp
   src/replication/placements.cpp
+  src/replication/projected_box.cpp
   src/replication/publisher.cpp
   src/replication/relocation.cpp
   src/replication/sampler.cpp

@@ -18,8 +18,8 @@ orrery_tests(simulation NO_THREADS
   FILES finite_check_test.cpp
   LINK orrery_server_internals)
 orrery_tests(replication
-  FILES audience_test.cpp flow_control_test.cpp large_worlds_test.cpp replication_property_test.cpp
-        replication_test.cpp views_test.cpp
+  FILES audience_test.cpp bounds_test.cpp flow_control_test.cpp large_worlds_test.cpp
+        replication_property_test.cpp replication_test.cpp views_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(persistence
   FILES faults_test.cpp fixtures_test.cpp recovery_test.cpp resources_test.cpp upgrade_test.cpp

@@ -68,6 +68,9 @@ void Capture::follow_writes() {
           pieces[piece], subject.id, inspected_at_,
           [&](const detail::Rows& rows) { inspect(subject, rows, lane); });
     }
+    if (has_boxes(pieces[piece])) {
+      inspect_boxes(pieces[piece], lane);
+    }
   });
   for (Lane& lane : lanes_) {
     for (const std::uint32_t index : lane.strays) {
@@ -79,16 +82,40 @@ void Capture::follow_writes() {
   uninspected_for_ = 0;
 }
 
+bool Capture::has_boxes(const detail::Rows& rows) const {
+  return rows.chunk->archetype->has(placements_->bounds_id());
+}
+
+void Capture::inspect_boxes(const detail::Rows& piece, unsigned lane) {
+  const std::array inputs{placements_->bounds_id(), built_in::position, built_in::rotation,
+                          built_in::scale, built_in::local_to_world};
+  for (std::uint32_t first = piece.begin; first < piece.end; first += detail::block_rows) {
+    const bool is_written = std::ranges::any_of(inputs, [&](detail::ComponentId id) {
+      const std::uint16_t column = piece.chunk->archetype->column_of(id);
+      return column != detail::no_column &&
+             piece.chunk->versions(column, first).job > inspected_at_;
+    });
+    const std::uint32_t end = std::min(first + detail::block_rows, piece.end);
+    for (std::uint32_t row = first; is_written && row < end; ++row) {
+      if (const Entity entity = piece.chunk->entities[row];
+          placements_->has_box_strayed(entity, {piece.chunk, row})) {
+        lanes_[lane].strays.push_back(entity.index());
+      }
+    }
+  }
+}
+
 void Capture::inspect(const Subject& subject, const detail::Rows& rows, unsigned lane) {
   using Footprint = RegionGrid::Footprint;
   const detail::Location first{rows.chunk, 0};
-  if (subject.id == built_in::position && !first.has(built_in::parent)) {
+  const bool are_points = !has_boxes(rows);
+  if (are_points && subject.id == built_in::position && !first.has(built_in::parent)) {
     const auto* positions = reinterpret_cast<const Position*>(first.find(built_in::position));
     inspect_rows<sizeof(Position)>(subject, rows, lane,
                                    [=](const Footprint& own, std::uint32_t row) {
                                      return !own.bounds.contain(positions[row]);
                                    });
-  } else if (subject.id == built_in::local_to_world && first.has(built_in::parent)) {
+  } else if (are_points && subject.id == built_in::local_to_world && first.has(built_in::parent)) {
     const auto* matrices =
         reinterpret_cast<const LocalToWorld*>(first.find(built_in::local_to_world));
     inspect_rows<0>(subject, rows, lane, [=](const Footprint& own, std::uint32_t row) {

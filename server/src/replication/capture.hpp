@@ -36,6 +36,8 @@ class Capture {
 
   void follow_log(std::span<const detail::Change> changes);
   void follow_writes();
+  [[nodiscard]] bool has_boxes(const detail::Rows& rows) const;
+  void inspect_boxes(const detail::Rows& piece, unsigned lane);
   void inspect(const Subject& subject, const detail::Rows& rows, unsigned lane);
   /// Each row is either a stray or is noted, with a copy of `Size` bytes of its value.
   template <std::size_t Size, class HasStrayed>

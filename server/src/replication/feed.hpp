@@ -24,6 +24,8 @@ constexpr unsigned io_thread_of(ClientId client) { return client % max_io_thread
 struct SubscribedStream {
   ChannelId channel;
   std::uint8_t tier = 0;
+  /// It is of a large area, which may move out of view.
+  bool is_large = false;
   /// A guess at the size of its keyframe.
   std::uint32_t expected_bytes = 0;
 };
@@ -41,6 +43,8 @@ struct SubscriptionUpdate {
   std::optional<std::uint64_t> complete_at{};
   /// That of its player.
   std::uint64_t input_tick = 0;
+  /// A large area has left the views but not yet the subscription, so no such stream may be sent.
+  bool withholds_large = false;
 };
 
 using SubscriptionUpdates = std::vector<std::pair<ClientId, SubscriptionUpdate>>;

@@ -7,38 +7,71 @@
 #include <orrery/server/player.hpp>
 
 namespace orrery::server {
+namespace {
 
-bool Interest::covers(const RegionKey& region) const {
-  const auto contains = [&](const Window& window) {
-    return window.cells.contains(region.area.cells());
-  };
-  return region.admits(clearance) &&
-         (region.area.is_nowhere() || std::ranges::any_of(windows, contains));
+// In cells, squared. These give nothing if the window does not see it.
+
+std::optional<double> distance_to(const Area& area, const Window& window) {
+  if (area.is_nowhere()) {
+    return -1;
+  }
+  if (!area.is_seen_by(window.cells)) {
+    return std::nullopt;
+  }
+  const auto [low, high] = area.cells();
+  const double dx = std::midpoint<double>(low.x, high.x) - window.centre.x;
+  const double dz = std::midpoint<double>(low.z, high.z) - window.centre.z;
+  return (dx * dx) + (dz * dz);
 }
 
-Interest::Terms Interest::terms_for(const Area& area) const {
-  const CellRange cells = area.cells();
+// It goes by the nearest side, so that the ground under a player is among the first to come.
+std::optional<double> distance_to(const ProjectedBox& box, const Window& window) {
+  if (!box.is_near(window.cells)) {
+    return std::nullopt;
+  }
+  const auto [low, high] = box.cells(0);
+  const double dx = std::clamp<double>(window.centre.x, low.x, high.x) - window.centre.x;
+  const double dz = std::clamp<double>(window.centre.z, low.z, high.z) - window.centre.z;
+  return (dx * dx) + (dz * dz);
+}
+
+}  // namespace
+
+std::optional<Interest::Terms> Interest::terms_for(const RegionKey& region,
+                                                   const LargeAreas& large_areas) const {
+  if (!region.admits(clearance)) {
+    return std::nullopt;
+  }
+  const Area& area = region.area;
   std::optional<Terms> best;
   for (const Window& window : windows) {
-    if (!area.is_nowhere() && !window.cells.contains(cells)) {
+    const std::optional<double> distance =
+        area.is_large ? distance_to(large_areas.box_of(area), window) : distance_to(area, window);
+    if (!distance) {
       continue;
     }
-    const double dx = std::midpoint<double>(cells.low.x, cells.high.x) - window.centre.x;
-    const double dz = std::midpoint<double>(cells.low.z, cells.high.z) - window.centre.z;
-    const double distance = area.is_nowhere() ? -1 : (dx * dx) + (dz * dz);
     if (!best) {
-      best = {window.tier, {encoding, window.components, compact}, distance};
+      best = {window.tier, {encoding, window.components, compact}, *distance};
       continue;
     }
     best->tier = std::min(best->tier, window.tier);
-    best->distance = std::min(best->distance, distance);
+    best->distance = std::min(best->distance, *distance);
     protocol::ComponentSet& components = best->format.components;
     components.resize(std::min(components.size(), window.components.size()));
     for (std::size_t index = 0; index < components.size(); ++index) {
       components[index] = components[index] || window.components[index];
     }
   }
-  return best.value_or(Terms{});
+  return best;
+}
+
+std::uint32_t Interest::windows_near(const ProjectedBox& box) const {
+  static_assert(2 * protocol::max_views <= 32, "a client's own views, and those that are granted");
+  std::uint32_t bits = 0;
+  for (const Window& window : windows) {
+    bits = (bits << 1) | (box.is_near(window.cells) ? 1U : 0U);
+  }
+  return bits;
 }
 
 InterestResolver::InterestResolver(World& world, const Placements& placements, Grid grid,

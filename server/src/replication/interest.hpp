@@ -37,9 +37,11 @@ struct Interest {
     double distance = 0;
   };
 
-  [[nodiscard]] bool covers(const RegionKey& region) const;
-  /// The best that any window gives, for an area that is covered.
-  [[nodiscard]] Terms terms_for(const Area& area) const;
+  /// The best that any window gives. Nothing if the region is out of view, or hidden.
+  [[nodiscard]] std::optional<Terms> terms_for(const RegionKey& region,
+                                               const LargeAreas& large_areas) const;
+  /// One bit for each window that sees a large area with this box.
+  [[nodiscard]] std::uint32_t windows_near(const ProjectedBox& box) const;
 
   auto operator<=>(const Interest&) const = default;
 };

@@ -22,6 +22,26 @@ const T* value_at(Location where, ComponentId component) {
 }
 
 template <class T>
+T value_or_default(Location where, ComponentId component) {
+  const T* value = value_at<T>(where, component);
+  return value != nullptr ? *value : T{};
+}
+
+// A root need not have a LocalToWorld.
+LocalToWorld transform_at(Location where) {
+  if (where.has(built_in::parent)) {
+    return value_or_default<LocalToWorld>(where, built_in::local_to_world);
+  }
+  const auto rotation = value_or_default<Rotation>(where, built_in::rotation);
+  const auto scale = value_or_default<Scale>(where, built_in::scale);
+  const auto at = value_or_default<Position>(where, built_in::position);
+  const Vec3 x = (rotation * Vec3{1, 0, 0}) * scale.x;
+  const Vec3 y = (rotation * Vec3{0, 1, 0}) * scale.y;
+  const Vec3 z = (rotation * Vec3{0, 0, 1}) * scale.z;
+  return {{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, at.x, at.y, at.z, 1}};
+}
+
+template <class T>
 void sort_and_merge(std::vector<T>& items) {
   std::ranges::sort(items);
   items.erase(std::unique(items.begin(), items.end()), items.end());
@@ -35,7 +55,8 @@ Placements::Placements(const World& world, const ComponentCodec& codec, RegionGr
       regions_(&regions),
       dirty_slots_(&dirty_slots),
       audience_(storage_->registry().find(component_type<Audience>)),
-      owner_(storage_->registry().find(component_type<Owner>)) {
+      owner_(storage_->registry().find(component_type<Owner>)),
+      bounds_(storage_->registry().find(component_type<ReplicationBounds>)) {
   for (std::size_t index = 0; const protocol::ComponentSchema& component : codec.schema()) {
     const ComponentId id = codec.ids()[index++];
     parts_[static_cast<std::size_t>(component.part)].push_back(id);
@@ -46,8 +67,9 @@ Placements::Placements(const World& world, const ComponentCodec& codec, RegionGr
 }
 
 bool Placements::depends_on(ComponentId component) const {
-  const std::array ids{built_in::local_to_world, audience_,          owner_,
-                       built_in::prefab,         built_in::disabled, built_in::destroyed};
+  const std::array ids{
+      built_in::local_to_world, audience_,          owner_, bounds_, built_in::prefab,
+      built_in::disabled,       built_in::destroyed};
   return storage_->registry().types()[component]->replicated ||
          std::ranges::find(ids, component) != ids.end();
 }
@@ -92,8 +114,9 @@ bool Placements::has_singleton(Location where) const {
 }
 
 Placements::Kind Placements::kind_at(Location where) const {
-  if (where.has(built_in::parent) || where.has(audience_) || where.has(owner_)) {
-    return Kind::tied;
+  if (where.has(built_in::parent) || where.has(audience_) || where.has(owner_) ||
+      where.has(bounds_)) {
+    return Kind::one_at_a_time;
   }
   if (!is_shown(where)) {
     return Kind::unseen;
@@ -108,12 +131,29 @@ bool Placements::is_moving(Location where) const {
          where.chunk->versions(column, where.row).job > moving_since_;
 }
 
-Area Placements::area_for(const Home& home, Location where) {
+ProjectedBox Placements::box_at(Location where) const {
+  return {*value_at<ReplicationBounds>(where, bounds_), transform_at(where), regions_->grid()};
+}
+
+bool Placements::has_box_strayed(Entity entity, Location where) const {
+  const Home& home = homes_[entity.index()];
+  if (home.region == no_region || home.generation != entity.generation()) {
+    return false;
+  }
+  const Area& area = (*regions_)[home.region].key().area;
+  return !area.is_nowhere() && !regions_->suits(area, box_at(where));
+}
+
+Area Placements::area_for(Entity entity, Location where, const Viewers& viewers) {
   const std::optional<Vec3> position = position_at(where);
   if (!position || has_singleton(where)) {
     return {};
   }
+  const Home& home = homes_[entity.index()];
   const Area area = home.region != no_region ? (*regions_)[home.region].key().area : Area{};
+  if (where.has(bounds_)) {
+    return regions_->area_of(box_at(where), area, entity, viewers);
+  }
   const bool stays = !area.is_nowhere() &&
                      regions_->footprints()[home.region].bounds.contain(*position) &&
                      regions_->is_current(area);
@@ -191,7 +231,8 @@ void Placements::sync(Entity entity) {
   if (home != nullptr) {
     std::optional<RegionKey> key;
     if (is_shown(where) && !standing.viewers.nobody()) {
-      key.emplace(area_for(*home, where), Part::main, standing.viewers, Viewers{});
+      key.emplace(area_for(entity, where, standing.viewers), Part::main, standing.viewers,
+                  Viewers{});
     }
     move_home(entity, where, *home, key);
   }

@@ -42,7 +42,7 @@ class Placements {
   };
 
   /// What it takes to place the entities of an archetype.
-  enum class Kind : std::uint8_t { unseen, everywhere, by_position, tied };
+  enum class Kind : std::uint8_t { unseen, everywhere, by_position, one_at_a_time };
 
   Placements(const World& world, const ComponentCodec& codec, RegionGrid& regions,
              DirtySlots& dirty_slots);
@@ -74,6 +74,11 @@ class Placements {
 
   /// Whether its audience, owner or parent is no longer what its regions were chosen by.
   [[nodiscard]] bool has_new_standing(Entity entity, detail::Location where) const;
+
+  /// That of ReplicationBounds, if the world has it.
+  [[nodiscard]] detail::ComponentId bounds_id() const { return bounds_; }
+  /// Whether the box of an entity that has one no longer suits its home.
+  [[nodiscard]] bool has_box_strayed(Entity entity, detail::Location where) const;
 
   /// In the world's frame.
   [[nodiscard]] std::optional<Vec3> position_of(Entity entity) const;
@@ -114,7 +119,9 @@ class Placements {
   [[nodiscard]] bool is_shown(detail::Location where) const;
   [[nodiscard]] static std::optional<Vec3> position_at(detail::Location where);
   [[nodiscard]] bool has_singleton(detail::Location where) const;
-  [[nodiscard]] Area area_for(const Home& home, detail::Location where);
+  /// It must have a box and a position.
+  [[nodiscard]] ProjectedBox box_at(detail::Location where) const;
+  [[nodiscard]] Area area_for(Entity entity, detail::Location where, const Viewers& viewers);
   [[nodiscard]] Standing standing_at(detail::Location where) const;
   /// Counts its ancestors, and stops at one more than `max_guests`.
   [[nodiscard]] unsigned depth_at(detail::Location where) const;
@@ -135,6 +142,7 @@ class Placements {
   DirtySlots* dirty_slots_;
   detail::ComponentId audience_;
   detail::ComponentId owner_;
+  detail::ComponentId bounds_;
   std::array<std::vector<detail::ComponentId>, protocol::part_count> parts_;
   std::vector<detail::ComponentId> singletons_;
 

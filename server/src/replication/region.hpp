@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -61,6 +62,8 @@ struct RegionKey {
 /// Small, and used again once the region is gone.
 using RegionIndex = std::uint32_t;
 inline constexpr RegionIndex no_region = UINT32_MAX;
+
+using RegionsByKey = std::multimap<RegionKey, RegionIndex>;
 
 /// An entity keeps its slot while it is here, and has the same one in each of the region's streams.
 class alignas(64) Region {

@@ -7,7 +7,16 @@ namespace {
 
 CellRange cells_of_tile(Cell tile) { return Area{tile, true}.cells(); }
 
-bool is_usual(const RegionKey& key) { return key.part == protocol::Part::main && key.admits({}); }
+bool is_usual(const RegionKey& key) {
+  return key.part == protocol::Part::main && key.admits({}) && !key.area.straddles();
+}
+
+bool is_in_one_tile(const CellRange& cells) { return tile_of(cells.low) == tile_of(cells.high); }
+
+// A large box must shrink to half a cell to count as small again, which turning alone cannot do.
+bool counts_as_large(const ProjectedBox& box, const Area& old) {
+  return box.side() > (old.is_large ? 0.5 : 1);
+}
 
 }  // namespace
 
@@ -70,7 +79,41 @@ Area RegionGrid::area_of(Cell cell) {
   return tile_at(cell).merged() ? Area{tile_of(cell), true} : Area{cell};
 }
 
+Area RegionGrid::area_of(const ProjectedBox& box, const Area& old, Entity entity,
+                         const Viewers& viewers) {
+  if (!old.is_nowhere() && !old.is_large && suits(old, box) && is_current(old)) {
+    return old;
+  }
+  if (counts_as_large(box, old)) {
+    const Area area = large_areas_.place(entity, viewers, box);
+    widen_extent({area, protocol::Part::main, viewers, {}});
+    return area;
+  }
+  const CellRange cells = box.cells(0);
+  if (const Area area = area_of(cells.low); area.cells().contains(cells)) {
+    return area;
+  }
+  may_have_straddling_areas_ = true;
+  return {.corner = cells.low,
+          .two_wide = cells.high.x > cells.low.x,
+          .two_deep = cells.high.z > cells.low.z};
+}
+
+bool RegionGrid::suits(const Area& area, const ProjectedBox& box) const {
+  if (area.is_large) {
+    return counts_as_large(box, area) && large_areas_.box_of(area).is_near(box);
+  }
+  const double margin = grid_.hysteresis() / grid_.side();
+  const CellRange own = area.cells();
+  const CellRange least = box.cells(-margin);
+  return own.low.x <= least.low.x && own.low.z <= least.low.z && own.high.x >= least.high.x &&
+         own.high.z >= least.high.z && (area.whole_tile || box.cells(margin).contains(own));
+}
+
 bool RegionGrid::is_current(const Area& area) const {
+  if (area.is_large || (area.straddles() && !is_in_one_tile(area.cells()))) {
+    return true;
+  }
   return tiles_.at(tile_of(area.corner)).merged() == area.whole_tile;
 }
 
@@ -79,28 +122,38 @@ RegionIndex RegionGrid::usual_region(Cell cell) const {
   return found != tiles_.end() ? found->second.usual[found->second.place_of(cell)] : no_region;
 }
 
-// The one that is being filled is kept last among those with its key.
 RegionIndex RegionGrid::with_room(const RegionKey& key) {
+  if (key.area.is_large) {
+    return with_room_among(large_areas_.regions_of(key.area), key);
+  }
   Tile& tile = tile_at(key.area.corner);
-  const auto [first, end] = tile.regions.equal_range(key);
+  const std::size_t had = tile.regions.size();
+  const RegionIndex index = with_room_among(tile.regions, key);
+  const bool overflows = key.area.whole_tile && tile.merged() && tile.regions.size() > had &&
+                         tile.regions.count(key) > 1;
+  if (overflows) {
+    set_merged(tile, false);
+  }
+  if (is_usual(key) && key.area.whole_tile == tile.merged()) {
+    tile.usual[tile.place_of(key.area.corner)] = index;
+  }
+  return index;
+}
+
+// The one that is being filled is kept last among those with its key.
+RegionIndex RegionGrid::with_room_among(RegionsByKey& regions, const RegionKey& key) {
+  const auto [first, end] = regions.equal_range(key);
   const auto has_room = [this](const auto& entry) { return !regions_[entry.second].is_full(); };
   RegionIndex index = no_region;
   if (first != end && has_room(*std::prev(end))) {
     index = std::prev(end)->second;
   } else if (const auto other = std::find_if(first, end, has_room); other != end) {
-    index = tile.regions.insert(tile.regions.extract(other))->second;
+    index = regions.insert(regions.extract(other))->second;
   } else {
-    const bool overflows = first != end && key.area.whole_tile && tile.merged();
-    index = tile.regions.emplace(key, make(key))->second;
-    if (overflows) {
-      set_merged(tile, false);
-    }
+    index = regions.emplace(key, make(key))->second;
   }
   if (std::exchange(regions_[index].retired, false)) {
     announce(index);
-  }
-  if (is_usual(key) && key.area.whole_tile == tile.merged()) {
-    tile.usual[tile.place_of(key.area.corner)] = index;
   }
   return index;
 }
@@ -121,19 +174,23 @@ RegionIndex RegionGrid::make(const RegionKey& key) {
 }
 
 void RegionGrid::announce(RegionIndex index) {
+  const RegionKey& key = regions_[index].key();
+  widen_extent(key);
+  if (key.area.is_large) {
+    large_areas_.announce(key.area, index);
+    return;
+  }
   regions_[index].is_new = true;
   added_.push_back(index);
-  widen_extent(regions_[index].key());
 }
 
 void RegionGrid::widen_extent(const RegionKey& key) {
   if (key.area.is_nowhere() || !key.admits({})) {
     return;
   }
-  const CellRange own = key.area.cells();
-  const auto [low, high] = extent_.area() == 0 ? own : extent_;
-  extent_ = {{std::min(low.x, own.low.x), std::min(low.z, own.low.z)},
-             {std::max(high.x, own.high.x), std::max(high.z, own.high.z)}};
+  // Viewers frame the extent, so a sea with no end counts only with its centre.
+  const Area area = key.area.is_large ? Area{large_areas_.box_of(key.area).centre()} : key.area;
+  extent_ = extent_.area() == 0 ? area.cells() : extent_.joined_with(area.cells());
 }
 
 std::vector<Entity> RegionGrid::take_displaced() {
@@ -183,9 +240,13 @@ void RegionGrid::remove_view(const CellRange& cells) {
 }
 
 void RegionGrid::find_in(const CellRange& range, std::vector<RegionIndex>& found) {
-  each_tile_in(range, [&](Cell /*corner*/, const Tile& tile) {
+  CellRange corners = range;
+  if (may_have_straddling_areas_ && range.low != nowhere) {
+    corners.low = {range.low.x - 1, range.low.z - 1};
+  }
+  each_tile_in(corners, [&](Cell /*corner*/, const Tile& tile) {
     for (const auto& [key, index] : tile.regions) {
-      if (range.contains(key.area.cells()) && !regions_[index].retired) {
+      if (key.area.is_seen_by(range) && !regions_[index].retired) {
         found.push_back(index);
       }
     }
@@ -198,6 +259,7 @@ void RegionGrid::start_update() {
   }
   added_.clear();
   retired_.clear();
+  large_areas_.start_update();
   if (has_secrets_ && may_have_merged_tiles_) {
     divide_some();
   }
@@ -238,16 +300,24 @@ void RegionGrid::sweep() {
 
 void RegionGrid::retire(RegionIndex index) {
   regions_[index].retired = true;
+  const Area& area = regions_[index].key().area;
+  if (area.is_large) {
+    large_areas_.announce(area, index);
+    return;
+  }
   retired_.push_back(index);
-  std::ranges::replace(tile_at(regions_[index].key().area.corner).usual, index, no_region);
+  std::ranges::replace(tile_at(area.corner).usual, index, no_region);
 }
 
 void RegionGrid::free(RegionIndex index) {
   const RegionKey key = regions_[index].key();
-  auto& regions = tile_at(key.area.corner).regions;
+  RegionsByKey& regions =
+      key.area.is_large ? large_areas_.regions_of(key.area) : tile_at(key.area.corner).regions;
   const auto is_this = [index](const auto& entry) { return entry.second == index; };
   regions.erase(std::find_if(regions.lower_bound(key), regions.end(), is_this));
-  if (regions.empty()) {
+  if (regions.empty() && key.area.is_large) {
+    large_areas_.remove(key.area);
+  } else if (regions.empty()) {
     tiles_.erase(tile_of(key.area.corner));
   }
   Region& remains = regions_[index] = Region(key);

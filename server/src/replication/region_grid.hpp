@@ -1,16 +1,15 @@
-// All the regions, by tile. One that empties stays for a while, so that an entity that comes and
-// goes does not make clients drop a stream and fetch it again.
+// All the regions, by tile or by large area. One that empties stays for a while, so that an entity
+// that comes and goes does not make clients drop a stream and fetch it again.
 //
 // A stream costs as much as dozens of entities do. So a sparse tile is merged into one area for as
 // long as no view cuts through it. To clients, its entities then only cross into another stream.
 #pragma once
 
-#include <map>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
-#include "replication/region.hpp"
+#include "replication/large_areas.hpp"
 
 namespace orrery::server {
 
@@ -48,6 +47,10 @@ class RegionGrid {
 
   /// The cell itself, or its tile if that is merged.
   Area area_of(Cell cell);
+  /// The same for an entity with a box, which stays in its `old` area if that still suits it.
+  Area area_of(const ProjectedBox& box, const Area& old, Entity entity, const Viewers& viewers);
+  /// Whether every view that the box touches sees the area, and none that is far from it.
+  [[nodiscard]] bool suits(const Area& area, const ProjectedBox& box) const;
   /// False once its tile has been merged or divided.
   [[nodiscard]] bool is_current(const Area& area) const;
   /// Makes one if there is none, and brings it back if it was retired.
@@ -66,10 +69,12 @@ class RegionGrid {
   /// From now on no tile is merged, and those that are will soon be divided. A client could tell
   /// from the dividing of a tile that a hidden crowd is there, or a hidden player's view.
   void keep_secrets() { has_secrets_ = true; }
-  /// Adds those that lie wholly in the range, and are not retired.
+  /// Adds those that a view of the range sees, but for retired ones and those of large areas.
   void find_in(const CellRange& range, std::vector<RegionIndex>& found);
 
-  // Since the update started.
+  [[nodiscard]] const LargeAreas& large_areas() const { return large_areas_; }
+
+  // Since the update started, and without those of large areas.
   [[nodiscard]] std::span<const RegionIndex> added() const { return added_; }
   [[nodiscard]] std::span<const RegionIndex> retired() const { return retired_; }
 
@@ -78,7 +83,8 @@ class RegionGrid {
 
  private:
   struct Tile {
-    std::multimap<RegionKey, RegionIndex> regions;
+    /// An area that straddles two tiles is in the one that has its corner.
+    RegionsByKey regions;
     /// By cell, or just one while it is merged.
     std::vector<RegionIndex> usual;
     /// For how many sweeps in a row no view has cut it.
@@ -92,6 +98,7 @@ class RegionGrid {
   template <class Visit>
   void each_tile_in(const CellRange& range, Visit visit);
   void set_merged(Tile& tile, bool merged);
+  RegionIndex with_room_among(RegionsByKey& regions, const RegionKey& key);
   RegionIndex make(const RegionKey& key);
   void announce(RegionIndex index);
   void widen_extent(const RegionKey& key);
@@ -111,6 +118,7 @@ class RegionGrid {
   std::vector<RegionIndex> free_indices_;
   /// By their lowest cells.
   std::unordered_map<Cell, Tile, CellHash> tiles_;
+  LargeAreas large_areas_;
   std::vector<CellRange> views_;
   std::vector<RegionIndex> added_;
   std::vector<RegionIndex> retired_;
@@ -118,6 +126,7 @@ class RegionGrid {
   std::uint64_t updates_ = 0;
   bool has_secrets_ = false;
   bool may_have_merged_tiles_ = false;
+  bool may_have_straddling_areas_ = false;
   CellRange extent_;
 };
 

@@ -116,7 +116,7 @@ void Relocation::plan(std::span<const std::uint32_t> indices, unsigned lane) {
 bool Relocation::plan(Entity entity, detail::Location where, Placements::Kind kind, unsigned lane) {
   using Kind = Placements::Kind;
   Placements::Home& home = placements_->homes()[entity.index()];
-  if (home.has_ties || kind == Kind::tied) {
+  if (home.has_ties || kind == Kind::one_at_a_time) {
     return false;
   }
   const bool is_there = home.generation == entity.generation() && home.region != no_region;

@@ -1,6 +1,6 @@
 // Places the entities that have been made, destroyed or changed, or have crossed a border. Those
-// with no ties, which are nearly all, take two parallel passes: one by entity index finds where
-// each must go, and one by shard moves them. Placements does the rest, one at a time.
+// with no ties and no box, which are nearly all, take two parallel passes: one by entity index
+// finds where each must go, and one by shard moves them. Placements does the rest, one at a time.
 //
 // Slots, and with them the bytes sent, do not depend on the threads.
 #pragma once

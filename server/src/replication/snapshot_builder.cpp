@@ -55,8 +55,8 @@ void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
       cursors_.push_back(old[place]);
       old[place].known = false;
     } else {
-      cursors_.push_back(
-          {std::nullopt, tick_ ? horizon_ : before, stream.channel.index, stream.tier, false});
+      cursors_.push_back({std::nullopt, tick_ ? horizon_ : before, stream.channel.index,
+                          stream.tier, stream.is_large, false});
     }
   }
   for (std::size_t place = 0; place < old.size(); ++place) {
@@ -137,6 +137,9 @@ std::uint64_t SnapshotBuilder::standing_of(const Cursor& cursor) const {
 }
 
 void SnapshotBuilder::serve(Cursor& cursor, BlockBatch& batch) const {
+  if (cursor.is_large && update_->withholds_large) {
+    return;
+  }
   // A slow stream that is new to the client may be older than its horizon, and revive the dead.
   if (tick_ && standing_of(cursor) < cursor.current_at) {
     return;

@@ -45,6 +45,7 @@ class SnapshotBuilder {
     std::uint64_t current_at;
     std::uint32_t channel;
     std::uint8_t tier;
+    bool is_large;
     /// The client may hold the stream, and must be told to drop it.
     bool known;
   };

@@ -7,6 +7,13 @@ namespace orrery::server {
 
 StreamList::StreamList(Interest interest, RegionGrid& regions, Streams& streams)
     : interest_(std::move(interest)), regions_(&regions), streams_(&streams) {
+  for (const Window& window : interest_.windows) {
+    regions.large_areas().find_near(window.cells, pending_);
+  }
+  // A large area may move between two slices, and `finish` finds a repeat by its distance.
+  std::ranges::sort(pending_);
+  pending_.erase(std::ranges::unique(pending_).begin(), pending_.end());
+
   regions.find_in({nowhere, nowhere}, pending_);
   for (const Window& window : interest_.windows) {
     regions.add_view(window.cells, to_divide_);
@@ -34,10 +41,11 @@ template <class Visit>
 void StreamList::each_covered(std::span<const RegionIndex> regions, Visit visit) const {
   const auto x_of = [this](RegionIndex index) { return (*regions_)[index].key().area.corner.x; };
   const auto search = [&](const CellRange& cells) {
-    for (auto next = std::ranges::lower_bound(regions, cells.low.x, {}, x_of);
+    // An area that straddles two cells may have its corner just outside.
+    for (auto next = std::ranges::lower_bound(regions, std::int64_t{cells.low.x} - 1, {}, x_of);
          next != regions.end() && x_of(*next) <= cells.high.x; ++next) {
       const RegionKey& key = (*regions_)[*next].key();
-      if (cells.contains(key.area.cells()) && key.admits(interest_.clearance)) {
+      if (key.area.is_seen_by(cells) && key.admits(interest_.clearance)) {
         visit(*next);
       }
     }
@@ -57,12 +65,29 @@ void StreamList::follow(std::span<const RegionIndex> added, std::span<const Regi
   each_covered(retired, [this](RegionIndex /*index*/) { has_retired_ = true; });
 }
 
+void StreamList::follow(std::span<const LargeAreas::Change> changes, std::uint64_t previous_tick) {
+  for (const LargeAreas::Change& change : changes) {
+    const auto overlaps = [&](const Window& window) { return window.cells.overlaps(change.cells); };
+    if (std::ranges::none_of(interest_.windows, overlaps)) {
+      continue;
+    }
+    const std::uint32_t before = change.before ? interest_.windows_near(*change.before) : 0;
+    const std::uint32_t now = interest_.windows_near(change.now);
+    if (now != before && (*regions_)[change.region].key().admits(interest_.clearance)) {
+      changed_large_.insert(change.region);
+      withholds_large_ |= now == 0;
+      complete_at_ = complete_at_.value_or(previous_tick);
+    }
+  }
+}
+
 std::size_t StreamList::work(std::size_t most) {
   std::size_t cost = 0;
   for (; !pending_.empty() && cost < most; pending_.pop_back()) {
-    cost += list(pending_.back());
+    cost += list(pending_.back(), (*regions_)[pending_.back()].is_new);
   }
   if (pending_.empty() && to_divide_.empty()) {
+    cost += list_changed_large();
     finish();
     // Merging an entry is far cheaper than listing one.
     cost += entries_.size() / 16;
@@ -71,24 +96,47 @@ std::size_t StreamList::work(std::size_t most) {
 }
 
 // By now the region may be gone, and another have its index.
-std::size_t StreamList::list(RegionIndex index) {
+std::size_t StreamList::list(RegionIndex index, bool is_news) {
   const Region& region = (*regions_)[index];
-  if (region.retired || !interest_.covers(region.key())) {
+  const std::optional<Interest::Terms> terms =
+      region.retired ? std::nullopt : interest_.terms_for(region.key(), regions_->large_areas());
+  if (!terms) {
     return 1;
   }
-  const Interest::Terms terms = interest_.terms_for(region.key().area);
-  EncodedStream& encoded = streams_->watch(index, terms.tier, terms.format);
+  EncodedStream& encoded = streams_->watch(index, terms->tier, terms->format);
   constexpr std::size_t typical_entity_bytes = 12;
   const auto expected_bytes =
       static_cast<std::uint32_t>((region.size() + 8) * typical_entity_bytes);
-  fresh_.push_back(
-      {terms.distance, index, {encoded.channel, terms.tier, expected_bytes}, &encoded});
-  // A new region holds only what has just changed, so its keyframe is as due as any delta.
-  if (region.is_new) {
+  const SubscribedStream stream{encoded.channel, terms->tier, region.key().area.is_large,
+                                expected_bytes};
+  fresh_.push_back({terms->distance, index, stream, &encoded});
+  // Such a region holds only what has just changed, so its keyframe is as due as any delta.
+  if (is_news) {
     streams_->force_keyframe(encoded);
   }
   constexpr std::size_t cost_of_making = 5;
   return encoded.watchers == 1 ? cost_of_making : 1;
+}
+
+std::size_t StreamList::list_changed_large() {
+  if (changed_large_.empty()) {
+    return 0;
+  }
+  for (std::vector<Entry>* entries : {&entries_, &fresh_}) {
+    std::erase_if(*entries, [this](const Entry& entry) {
+      const bool has_changed = entry.stream.is_large && changed_large_.contains(entry.region);
+      if (has_changed) {
+        streams_->unwatch(*entry.encoded);
+      }
+      return has_changed;
+    });
+  }
+  std::size_t cost = 0;
+  for (const RegionIndex index : std::exchange(changed_large_, {})) {
+    cost += list(index, true);
+  }
+  withholds_large_ = false;
+  return cost;
 }
 
 void StreamList::finish() {

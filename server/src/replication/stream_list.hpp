@@ -2,6 +2,7 @@
 // slices, over several snapshots, and is then kept up as regions come and go.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "replication/interest.hpp"
@@ -35,9 +36,11 @@ class StreamList {
   /// that tick.
   void follow(std::span<const RegionIndex> added, std::span<const RegionIndex> retired,
               std::uint64_t previous_tick);
+  /// The same for the regions of large areas. Different lists may do this side by side.
+  void follow(std::span<const LargeAreas::Change> changes, std::uint64_t previous_tick);
 
   [[nodiscard]] bool has_work() const {
-    return !subscription_ || !pending_.empty() || has_retired_;
+    return !subscription_ || !pending_.empty() || has_retired_ || !changed_large_.empty();
   }
   /// Lists regions until it has spent this much, and returns how much. A stream that is there
   /// already costs 1.
@@ -49,15 +52,17 @@ class StreamList {
   }
   /// Those of the subscription.
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
-  /// As in SubscriptionUpdate.
+  // As in SubscriptionUpdate.
   [[nodiscard]] const std::optional<std::uint64_t>& complete_at() const { return complete_at_; }
+  [[nodiscard]] bool withholds_large() const { return withholds_large_; }
 
   std::size_t clients = 0;
 
  private:
   template <class Visit>
   void each_covered(std::span<const RegionIndex> regions, Visit visit) const;
-  std::size_t list(RegionIndex index);
+  std::size_t list(RegionIndex index, bool is_news);
+  std::size_t list_changed_large();
   void finish();
 
   Interest interest_;
@@ -69,7 +74,11 @@ class StreamList {
   // What is yet to be listed, and what waits for that. A region may be in these twice.
   std::vector<RegionIndex> pending_;
   std::vector<Entry> fresh_;
+  /// The regions of large areas that other windows see now than before. They are listed in one go
+  /// at the end, so that no number of them can keep the list from being finished.
+  std::set<RegionIndex> changed_large_;
   bool has_retired_ = false;
+  bool withholds_large_ = false;
   std::optional<std::uint64_t> complete_at_;
 };
 

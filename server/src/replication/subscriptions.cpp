@@ -30,6 +30,7 @@ SubscriptionUpdates Subscriptions::update(
     }
   });
   follow_regions(previous_tick);
+  follow_large_areas(previous_tick);
   SubscriptionUpdates updates;
   take_turns(listing_, [&](Client& client, bool may_spend) {
     work_for(client, may_spend);
@@ -90,6 +91,7 @@ void Subscriptions::start_move(Client& client) {
   if (found == lists_.end()) {
     found = lists_.try_emplace(client.wanted, client.wanted, *regions_, *streams_).first;
     finding_.spent += found->second.pending() / 4;
+    finding_.spent += client.wanted.windows.size() * regions_->large_areas().size() / 64;
   }
   ++found->second.clients;
   client.next = found;
@@ -123,6 +125,20 @@ void Subscriptions::follow_regions(std::uint64_t previous_tick) {
   for (auto& [interest, list] : lists_) {
     list.follow(added, retired, previous_tick);
   }
+}
+
+void Subscriptions::follow_large_areas(std::uint64_t previous_tick) {
+  const std::span<const LargeAreas::Change> changes = regions_->large_areas().changes();
+  if (changes.empty()) {
+    return;
+  }
+  std::vector<StreamList*> lists;
+  lists.reserve(lists_.size());
+  for (auto& [interest, list] : lists_) {
+    lists.push_back(&list);
+  }
+  spread(*pool_, lists.size() * changes.size() / 16, lists.size(),
+         [&](std::size_t job, unsigned /*lane*/) { lists[job]->follow(changes, previous_tick); });
 }
 
 void Subscriptions::work_for(Client& client, bool may_spend) {
@@ -176,10 +192,12 @@ bool Subscriptions::review(Client& client) {
       client.is_content && !client.next ? client.request.serial : client.served_serial;
   client.served_serial = serial;
   if (latest.subscription == list.subscription() && latest.views_serial == serial &&
-      latest.complete_at == list.complete_at() && latest.input_tick == client.input_tick) {
+      latest.complete_at == list.complete_at() && latest.input_tick == client.input_tick &&
+      latest.withholds_large == list.withholds_large()) {
     return false;
   }
-  latest = {list.subscription(), serial, list.complete_at(), client.input_tick};
+  latest = {list.subscription(), serial, list.complete_at(), client.input_tick,
+            list.withholds_large()};
   return true;
 }
 

@@ -68,6 +68,7 @@ class Subscriptions {
   void start_move(Client& client);
   void divide_tiles(StreamList& list, std::size_t allowance);
   void follow_regions(std::uint64_t previous_tick);
+  void follow_large_areas(std::uint64_t previous_tick);
   void work_for(Client& client, bool may_spend);
   void finish_move(Client& client, Lists::iterator next);
   /// Returns whether the client's latest update changed.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include <orrery/ecs/module.hpp>
+#include <orrery/ecs/replication_bounds.hpp>
 
 #include "base/input_error.hpp"
 #include "base/spelling.hpp"
@@ -92,7 +93,11 @@ SceneSource SceneFile::open(const toml::node& file, Reading& reading) const {
 
 void SceneFile::install(std::span<const NamedModule> available, Module& module) const {
   static_cast<void>(document_.required(document_.root(), "a scene", "modules"));
-  install_modules(available, module);
+  // The first with a name is taken, so an application's own module hides a built-in one.
+  std::vector<NamedModule> modules(available.begin(), available.end());
+  modules.push_back(
+      {"replication-bounds", [](Module& own) { own.components<ReplicationBounds>(); }});
+  install_modules(modules, module);
   switch_systems(module);
 }
 

@@ -9,6 +9,7 @@
 
 #include <orrery/ecs/fixed_string.hpp>
 #include <orrery/ecs/module.hpp>
+#include <orrery/ecs/replication_bounds.hpp>
 #include <orrery/ecs/schedule.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/server/seat.hpp>
@@ -178,8 +179,9 @@ class ReplicationFixture : public testing::Test {
 
   static Module components() {
     Module module;
-    module.components<Count, Marked, Team, Link, Velocity, Plans, Purse, Stop, Lamp, Climate, Wreck,
-                      Audience, Owner, Seat, Spectators, GrantedView, ViewLimit>();
+    module
+        .components<Count, Marked, Team, Link, Velocity, Plans, Purse, Stop, Lamp, Climate, Wreck,
+                    Audience, Owner, Seat, Spectators, GrantedView, ViewLimit, ReplicationBounds>();
     return module;
   }
 

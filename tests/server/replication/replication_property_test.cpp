@@ -1,4 +1,4 @@
-// Random worlds, views, audiences and stalls, against a model that knows nothing of cells or
+// Random worlds, boxes, views, audiences and stalls, against a model that knows nothing of cells or
 // blocks.
 #include <cmath>
 #include <map>
@@ -19,6 +19,11 @@ using protocol::Word;
 using Components = std::map<std::string, std::vector<Word>>;
 using Picture = std::map<std::uint64_t, Components>;
 
+struct GroundPoint {
+  double x = 0;
+  double z = 0;
+};
+
 struct Truth {
   Components components;
   std::optional<Vec3> position;
@@ -26,6 +31,8 @@ struct Truth {
   /// None for everyone.
   std::optional<Owner> audience;
   Owner owner;
+  /// Those of its box, if it has one.
+  std::vector<GroundPoint> corners{};
 };
 
 struct Moment {
@@ -53,6 +60,13 @@ Components components_of(World& world, Entity entity) {
   take(world.find<Position>(entity), [&](const Position& own) {
     return Words{1, steps(own.x, 0.001), steps(own.y, 0.001), steps(own.z, 0.001)};
   });
+  take(world.find<Rotation>(entity), [&](const Rotation& own) {
+    return Words{1, steps(own.x, 0.0001), steps(own.y, 0.0001), steps(own.z, 0.0001),
+                 steps(own.w, 0.0001)};
+  });
+  take(world.find<Scale>(entity), [&](const Scale& own) {
+    return Words{1, steps(own.x, 0), steps(own.y, 0), steps(own.z, 0)};
+  });
   take(world.find<Count>(entity), [](Count own) { return Words{1, own.value}; });
   take(world.find<Team>(entity), [](Team own) { return Words{1, own.number}; });
   take(world.find<Marked>(entity), [](Marked /*own*/) { return Words{1}; });
@@ -71,6 +85,51 @@ Components components_of(World& world, Entity entity) {
   return all;
 }
 
+/// None if any is not finite.
+std::vector<GroundPoint> corners_of(World& world, Entity entity, const Vec3& position) {
+  const auto in_world = [&](const Vec3& local) {
+    if (world.has<Parent>(entity)) {
+      return world.get<LocalToWorld>(entity).direction(local);
+    }
+    const Scale scale = world.has<Scale>(entity) ? world.get<Scale>(entity) : Scale{};
+    const Rotation turn = world.has<Rotation>(entity) ? world.get<Rotation>(entity) : Rotation{};
+    return turn * Vec3{local.x * scale.x, local.y * scale.y, local.z * scale.z};
+  };
+  const auto [size, centre] = world.get<ReplicationBounds>(entity);
+  std::vector<GroundPoint> corners;
+  for (unsigned corner = 0; corner < 8; ++corner) {
+    const auto half = [&](float side, unsigned bit) {
+      return std::fmax(side, 0.F) / ((corner & bit) != 0 ? 2.F : -2.F);
+    };
+    const Vec3 point =
+        position + in_world(centre + Vec3{half(size.x, 1), half(size.y, 2), half(size.z, 4)});
+    if (!std::isfinite(point.x) || !std::isfinite(point.z)) {
+      return {};
+    }
+    corners.push_back({point.x, point.z});
+  }
+  return corners;
+}
+
+/// Tries every line along an axis or through two corners, for one that has the view on its far
+/// side.
+bool touches(std::span<const GroundPoint> corners, const protocol::View& view, double margin) {
+  const auto separates = [&](double x, double z) {
+    const double reach = (std::abs(x) * (std::min(view.width, 1e60) / 2 + margin)) +
+                         (std::abs(z) * (std::min(view.depth, 1e60) / 2 + margin));
+    return std::ranges::all_of(corners, [&](const GroundPoint& corner) {
+      return ((corner.x - view.x) * x) + ((corner.z - view.z) * z) > reach;
+    });
+  };
+  bool apart = separates(1, 0) || separates(-1, 0) || separates(0, 1) || separates(0, -1);
+  for (const GroundPoint& from : corners) {
+    for (const GroundPoint& to : corners) {
+      apart = apart || separates(from.z - to.z, to.x - from.x);
+    }
+  }
+  return !apart;
+}
+
 Truth truth_of(World& world, Entity entity) {
   const auto owner_of = [&](Entity own) {
     return world.has<Owner>(own) ? world.get<Owner>(own) : Owner{};
@@ -83,6 +142,9 @@ Truth truth_of(World& world, Entity entity) {
     truth.position = world.get<LocalToWorld>(entity).position();
   } else if (world.has<Position>(entity)) {
     truth.position = world.get<Position>(entity);
+  }
+  if (truth.position && world.has<ReplicationBounds>(entity)) {
+    truth.corners = corners_of(world, entity, *truth.position);
   }
   for (Entity above = entity; above && !truth.audience; above = parent_of(above)) {
     if (const auto* audience = world.find<Audience>(above)) {
@@ -129,15 +191,19 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
     std::set<std::uint64_t> dead{};
     /// The raw stream, read a second time, one stream at a time.
     protocol::FrameReader reader{protocol::max_server_payload};
-    std::uint64_t snapshot_tick = 0;
+    /// Its `blocks` are those that are still to come.
+    protocol::Snapshot snapshot{};
     std::map<std::uint64_t, protocol::StreamState> streams{};
+    std::set<std::uint64_t> main_streams{};
   };
 
   /// Its tiles are 16 m across, so that views merge and divide them.
-  static bool merges() { return GetParam() > 4; }
+  static bool merges() { return (GetParam() - 1) % 8 >= 4; }
+  static double cell_size() { return merges() ? 2 : 16; }
+  static bool has_boxes() { return GetParam() > 8; }
 
   RandomReplication()
-      : ReplicationFixture({.cell_size = merges() ? 2. : 16.,
+      : ReplicationFixture({.cell_size = cell_size(),
                             .keyframe_entities = merges() ? 2000U : 600U,
                             .listed_streams = GetParam() % 2 == 0 ? 150U : 20'000U,
                             .regions_before_merging = merges() ? 0U : 1024U}) {}
@@ -186,6 +252,37 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
     // clang-format on
   }
 
+  float any_side() {
+    const std::array odd{NAN, -30.F, 0.F, 2000.F};
+    const auto most = static_cast<float>(random.chance(0.7F) ? cell_size() : 60);
+    return random.chance(0.04F) ? odd.at(random.below(4)) : random.uniform(0, most);
+  }
+
+  void change_box_at_random(Entity entity) {
+    const Vec3 offset{random.uniform(-9, 9), random.uniform(1, 9), random.uniform(-9, 9)};
+    // clang-format off
+    switch (random.below(8)) {
+      case 0: case 1: world.add(entity, ReplicationBounds{{any_side(), 1, any_side()}}); break;
+      case 2: world.add(entity, ReplicationBounds{{any_side(), any_side(), 0}, offset}); break;
+      case 3: world.remove<ReplicationBounds>(entity); break;
+      case 4: world.add(entity, Rotation{axis_angle(up, offset.x)}); break;
+      case 5: world.add(entity, Rotation{axis_angle(normalize(offset), offset.x)}); break;
+      case 6: world.add(entity, Scale{offset.x / 6, 1, offset.z / 6}); break;
+      default: world.remove<Scale>(entity); world.remove<Rotation>(entity);
+    }
+    // clang-format on
+  }
+
+  void change_boxes(std::span<const Entity> entities) {
+    for (int change = 0; change < 6; ++change) {
+      change_box_at_random(entities[random.below(100)]);
+    }
+    Query<Rotation, With<Marked>>(world).each(
+        [](Rotation& own) { own = normalize(axis_angle(up, 0.1F) * own); });
+    Query<ReplicationBounds, With<Team>>(world).each(
+        [](ReplicationBounds& own) { own.size.x = std::fmod(own.size.x + 0.7F, 50.F); });
+  }
+
   void change_the_world(std::vector<Entity>& entities) {
     for (int change = 0; change < 16; ++change) {
       Entity& entity = entities[random.below(100)];
@@ -196,6 +293,9 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
         Query<Count, With<Marked>>(world).each([](Count& count) { ++count.value; });
         Query<Audience, With<Marked>>(world).each([](Audience& own) { own.teams ^= 1U; });
       }
+    }
+    if (has_boxes()) {
+      change_boxes(entities);
     }
     if (random.chance(0.05F)) {
       world.set(seats[1], Seat{random.below(4)});
@@ -271,7 +371,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
 
   void check_stream(const Subject& subject, const protocol::BlockHeader& header,
                     const protocol::StreamState& stream) {
-    const Owner& client = history.at(subject.snapshot_tick).clients.at(subject.seat);
+    const Owner& client = history.at(subject.snapshot.tick).clients.at(subject.seat);
     for (protocol::Slot slot = 0; slot < stream.ids().size(); ++slot) {
       if (stream.id(slot) == 0) {
         continue;
@@ -296,7 +396,7 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
     for (protocol::Bytes bytes = received; !bytes.empty() && subject.reader.read(bytes);) {
       const auto message = protocol::decode_server_message(subject.reader.payload());
       if (const auto* snapshot = std::get_if<protocol::Snapshot>(&message)) {
-        subject.snapshot_tick = snapshot->tick;
+        subject.snapshot = *snapshot;
       } else if (const auto* block = std::get_if<protocol::Block>(&message)) {
         if (!block->header.baseline) {
           subject.streams.erase(block->header.stream);
@@ -305,12 +405,40 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
         protocol::StreamState& stream = subject.streams.at(block->header.stream);
         ASSERT_TRUE(apply_block(*block, stream));
         check_stream(subject, block->header, stream);
+        if (block->header.part == protocol::Part::main) {
+          subject.main_streams.insert(block->header.stream);
+        }
+        --subject.snapshot.blocks;
+      }
+      if (subject.snapshot.blocks == 0) {
+        check_for_repeats(subject);
+      }
+    }
+  }
+
+  /// Only an ancestor may be in several streams at once.
+  void check_for_repeats(Subject& subject) {
+    for (const std::uint64_t stream : subject.snapshot.dropped) {
+      subject.main_streams.erase(stream);
+    }
+    if (subject.snapshot.lag != 0) {
+      return;
+    }
+    std::set<std::uint64_t> seen;
+    for (const std::uint64_t stream : subject.main_streams) {
+      for (const std::uint64_t id : subject.streams.at(stream).ids()) {
+        const auto is_child = [id](const auto& other) { return other.second.parent.id() == id; };
+        ASSERT_TRUE(id == 0 || seen.insert(id).second ||
+                    std::ranges::any_of(history.at(subject.snapshot.tick).entities, is_child));
       }
     }
   }
 
   static bool in_view(const Truth& truth, const Subject& subject, double margin) {
     const auto covers = [&](const protocol::View& view) {
+      if (!truth.corners.empty()) {
+        return touches(truth.corners, view, margin);
+      }
       const auto near = [&](float metres, double centre, double side) {
         return std::abs((std::isnan(metres) ? 0 : metres) - centre) <= (side / 2) + margin;
       };
@@ -334,11 +462,11 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
   }
 
   void check_whole(const Subject& subject, const Moment& moment, const Picture& picture) {
-    constexpr double most_margin = 16 + 4 + 1 + 1;
     const Owner& client = moment.clients.at(subject.seat);
     std::set<std::uint64_t> ancestors;
     std::set<std::uint64_t> required;
     for (const auto& [id, truth] : moment.entities) {
+      const double most_margin = truth.corners.empty() ? 16 + 4 + 1 + 1 : 2 * cell_size();
       if (!allowed(truth, client, subject) || !in_view(truth, subject, most_margin)) {
         continue;
       }
@@ -406,7 +534,7 @@ TEST_P(RandomReplication, EveryStreamEqualsTheWorldAtItsTickAndEveryViewGetsWhat
   EXPECT_GT(wholes_checked, 100U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomReplication, testing::Range(1U, 9U));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomReplication, testing::Range(1U, 17U));
 
 }  // namespace
 }  // namespace orrery::test
