@@ -131,7 +131,7 @@ RegionIndex RegionGrid::with_room(const RegionKey& key) {
   const RegionIndex index = with_room_among(tile.regions, key);
   const bool overflows = key.area.whole_tile && tile.merged() && tile.regions.size() > had &&
                          tile.regions.count(key) > 1;
-  if (overflows) {
+  if (overflows && !has_secrets_) {
     set_merged(tile, false);
   }
   if (is_usual(key) && key.area.whole_tile == tile.merged()) {
@@ -212,13 +212,18 @@ void RegionGrid::add_view(const CellRange& cells, std::vector<Cell>& to_divide) 
 }
 
 void RegionGrid::divide(Cell tile) {
-  if (const auto found = tiles_.find(tile); found != tiles_.end() && found->second.merged()) {
+  const auto found = tiles_.find(tile);
+  if (found == tiles_.end() || !found->second.merged()) {
+    return;
+  }
+  if (has_secrets_) {
+    divide_some(SIZE_MAX);
+  } else {
     set_merged(found->second, false);
   }
 }
 
-void RegionGrid::divide_some() {
-  constexpr std::size_t most_displaced = 2048;
+void RegionGrid::divide_some(std::size_t most_displaced) {
   std::size_t displaced = 0;
   for (auto& [corner, tile] : tiles_) {
     if (displaced > most_displaced) {
@@ -261,7 +266,8 @@ void RegionGrid::start_update() {
   retired_.clear();
   large_areas_.start_update();
   if (has_secrets_ && may_have_merged_tiles_) {
-    divide_some();
+    constexpr std::size_t most_displaced = 2048;
+    divide_some(most_displaced);
   }
   if (++updates_ % patience == 0) {
     sweep();
@@ -271,7 +277,12 @@ void RegionGrid::start_update() {
   }
 }
 
-void RegionGrid::merge_at_once() { merge_sparse_tiles(0, SIZE_MAX); }
+void RegionGrid::merge_at_once() {
+  if (has_secrets_) {
+    divide_some(SIZE_MAX);
+  }
+  merge_sparse_tiles(0, SIZE_MAX);
+}
 
 void RegionGrid::free_empty_regions() {
   for (RegionIndex index = 0; index < regions_.size(); ++index) {

@@ -40,7 +40,8 @@ class RegionGrid {
   /// tiles.
   void start_update();
 
-  /// For a world that has just been placed, before any view: it merges all the tiles that it may.
+  /// For a world that has just been placed, before any view: it merges all the tiles that it may,
+  /// and divides those that were merged before its first secret was found.
   void merge_at_once();
   /// Call it when their entities have been placed again.
   void free_empty_regions();
@@ -64,7 +65,8 @@ class RegionGrid {
   /// the list, for the caller to divide.
   void add_view(const CellRange& cells, std::vector<Cell>& to_divide);
   void remove_view(const CellRange& cells);
-  /// Does nothing unless that tile is there and merged.
+  /// Does nothing unless that tile is there and merged. If the world has secrets, it divides all
+  /// the tiles, so that none stands out.
   void divide(Cell tile);
   /// From now on no tile is merged, and those that are will soon be divided. A client could tell
   /// from the dividing of a tile that a hidden crowd is there, or a hidden player's view.
@@ -106,7 +108,7 @@ class RegionGrid {
   void retire(RegionIndex index);
   void free(RegionIndex index);
   void merge_sparse_tiles(unsigned uncut_sweeps, std::size_t most_displaced);
-  void divide_some();
+  void divide_some(std::size_t most_displaced);
   [[nodiscard]] bool may_merge() const;
 
   Grid grid_;

@@ -124,6 +124,64 @@ TEST_F(SparseWorld, OnceItHasASecretNoViewOrCrowdShowsInTheStreamsOfOthers) {
   EXPECT_EQ(streams_of(whole), 256U);
 }
 
+class WideSparseWorld : public LargeWorlds {
+ protected:
+  /// It takes several snapshots to divide all its tiles.
+  WideSparseWorld() : LargeWorlds({.listed_streams = SIZE_MAX, .regions_before_merging = 1}) {
+    for (int tile = 0; tile < tiles; ++tile) {
+      for (const float z : {8.F, 24.F}) {
+        world.create_many(100, at(static_cast<float>(middle_of(tile)), z), Count{});
+      }
+    }
+    publish();
+  }
+
+  static double middle_of(int tile) { return (128 * tile) + 72; }
+
+  /// One for each tile, which has just that in view.
+  void join_spies() {
+    for (int tile = 0; tile < tiles; ++tile) {
+      join({.views = {square(middle_of(tile) - 8, 64, 120)}});
+    }
+  }
+
+  /// Those whose spies have been sent a block.
+  std::vector<int> divided_tiles() {
+    std::vector<int> divided;
+    for (int tile = 0; tile < tiles; ++tile) {
+      if (!viewers[static_cast<std::size_t>(tile)].take_blocks().empty()) {
+        divided.push_back(tile);
+      }
+    }
+    return divided;
+  }
+
+  static constexpr int tiles = 40;
+};
+
+TEST_F(WideSparseWorld, JustAfterItsFirstSecretNoTileShowsWhereAHiddenPlayerLooks) {
+  join_spies();
+  const Entity player = world.create(at(8, 8), Audience{1});
+  step(2);
+  const std::vector<int> first = divided_tiles();
+  ASSERT_TRUE(!first.empty() && first.size() < tiles / 3U);
+  const int far = first.front() == 0 ? tiles - 1 : 0;
+  const Viewer& hidden = connect(player, {.views = {square(middle_of(far), 8, 4)}});
+  step();
+  EXPECT_EQ(hidden.client.replica().size(), 100U);
+  EXPECT_THAT(divided_tiles(), testing::SizeIs(tiles - first.size()));
+}
+
+TEST_F(WideSparseWorld, JustAfterItsFirstSecretNoTileShowsWhereAHiddenCrowdIs) {
+  join_spies();
+  for (int tile = 0; tile < tiles; tile += 8) {
+    world.create_many(server::Region::tile_capacity + 1, at(static_cast<float>(middle_of(tile)), 8),
+                      Audience{1});
+  }
+  step();
+  EXPECT_THAT(divided_tiles(), IsEmpty());
+}
+
 class RationedSparseWorld : public LargeWorlds {
  protected:
   RationedSparseWorld() : LargeWorlds({.listed_streams = 1, .regions_before_merging = 1}) {}
