@@ -93,6 +93,7 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
   }
   serve_in_turn(batch);
   bool short_of_budget = false;
+  bool is_whole = !complete_at;
   for (std::size_t place = 0; place < cursors_.size(); ++place) {
     Cursor& cursor = cursors_[place];
     wants_too_much_ |= feed_->channel(cursor.channel).too_large();
@@ -105,9 +106,14 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
     if (!is_behind(cursor)) {
       cursor.current_at = standing_of(cursor);
     } else {
+      is_whole = false;
       cursor.current_at = std::min(cursor.current_at, progress.tick - least_lag);
     }
     snapshot.lag = std::max(snapshot.lag, progress.tick - cursor.current_at);
+  }
+  // Nothing can lag behind tick 0, so there the views count as not yet in force.
+  if (progress.tick == 0 && !is_whole) {
+    --snapshot.views_serial;
   }
   turn_credit_ = short_of_budget ? turn_credit_ + static_cast<std::ptrdiff_t>(batch.bytes / 4) : 0;
   tick_ = progress.tick;

@@ -222,6 +222,22 @@ TEST_F(RationedWorld, TheKeyframeOfACrowdedCellComesInSlices) {
   EXPECT_EQ(viewer.client.replica().size(), 40'000U);
 }
 
+TEST_F(RationedWorld, PausedBeforeItsFirstTickAClientIsInStepOnlyOnceItHasEverySlice) {
+  world.create_many(40'000, at(1));
+  const auto rest = [&] {
+    tick = UINT64_MAX;
+    step();
+  };
+  rest();
+  const Viewer& viewer = connect({}, {.on_snapshot = [](const client::Replica&) {}});
+  for (int snapshots = 0; snapshots < 30 && !viewer.client.in_step(); ++snapshots) {
+    rest();
+  }
+  EXPECT_TRUE(viewer.client.in_step());
+  EXPECT_EQ(viewer.client.replica().tick(), 0U);
+  EXPECT_EQ(viewer.client.replica().size(), 40'000U);
+}
+
 TEST_F(RationedWorld, AClientKeepsItsOldViewWhileALargeOneIsListed) {
   const std::vector<Entity> entities = fill_cells(40);
   Viewer& viewer = join({.views = {square(8, 8, 4)}});
