@@ -21,6 +21,14 @@ struct Secret {};
 ORRERY_STRUCT(Secret);
 inline void PrintTo(const Secret& /*secret*/, std::ostream* out) { *out << "hush"; }
 
+struct Cell {
+  int x = 0;
+};
+ORRERY_STRUCT(Cell, field(x));
+inline std::ostream& operator<<(std::ostream& out, const Cell& cell) {
+  return out << "cell_" << cell.x;
+}
+
 template <class T>
   requires std::is_enum_v<T>
 void PrintTo(const T& /*value*/, std::ostream* out) {
@@ -29,6 +37,19 @@ void PrintTo(const T& /*value*/, std::ostream* out) {
 // NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
 
 }  // namespace elsewhere
+
+namespace unscoped {
+
+// NOLINTBEGIN(cppcoreguidelines-use-enum-class,misc-use-internal-linkage)
+enum Suit : std::uint8_t { hearts = 1 };
+ORRERY_ENUM(Suit, hearts);
+
+enum Rank : std::uint8_t { ace = 1 };
+ORRERY_ENUM(Rank, ace);
+inline std::ostream& operator<<(std::ostream& out, Rank /*rank*/) { return out << 'A'; }
+// NOLINTEND(cppcoreguidelines-use-enum-class,misc-use-internal-linkage)
+
+}  // namespace unscoped
 
 namespace orrery::test {
 namespace {
@@ -48,6 +69,13 @@ TEST(Text, GoogleTestPrintsDeclaredTypesByTheirFieldsInAnyNamespaceOrContainer) 
 
 TEST(Text, AUsersOwnPrinterForATypeComesFirst) {
   EXPECT_EQ(PrintToString(elsewhere::Secret{}), "hush");
+}
+
+// It may be what names the cases of a parameterised test.
+TEST(Text, AUsersOwnStreamOperatorComesFirstButAConversionToANumberDoesNot) {
+  EXPECT_EQ(PrintToString(elsewhere::Cell{3}), "cell_3");
+  EXPECT_EQ(PrintToString(unscoped::ace), "A");
+  EXPECT_EQ(PrintToString(unscoped::hearts), "hearts");
 }
 
 TEST(Text, AFailedComparisonShowsTheValues) {

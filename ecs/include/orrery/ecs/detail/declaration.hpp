@@ -278,15 +278,28 @@ void print_for_tests(const T& value, std::ostream* out) {
   }
 }
 
+namespace streaming {
+
+/// Otherwise an unscoped enum would pass for a number.
+template <class T>
+  requires std::is_enum_v<T>
+void operator<<(std::ostream& out, const T& value) = delete;
+
+template <class T>
+concept Streamable = requires(std::ostream& out, const T& value) { out << value; };
+
+}  // namespace streaming
+
 }  // namespace orrery::detail
 
 // GoogleTest calls this, and would otherwise print bytes. Being a template, it costs nothing until
-// then, and gives way to one that the user has written for the type.
+// then, and gives way to a PrintTo or an operator<< that the user has written for the type.
 // NOLINTBEGIN(readability-identifier-naming)
-#define ORRERY_DETAIL_PRINTER(Type)                                       \
-  template <class Printed = Type>                                         \
-  void PrintTo(const Type& orrery_value, std::ostream* orrery_out) {      \
-    ::orrery::detail::print_for_tests<Printed>(orrery_value, orrery_out); \
+#define ORRERY_DETAIL_PRINTER(Type)                                             \
+  template <class OrreryPrinted = Type>                                         \
+    requires(!::orrery::detail::streaming::Streamable<OrreryPrinted>)           \
+  void PrintTo(const Type& orrery_value, std::ostream* orrery_out) {            \
+    ::orrery::detail::print_for_tests<OrreryPrinted>(orrery_value, orrery_out); \
   }
 
 namespace orrery {
@@ -295,6 +308,7 @@ ORRERY_DETAIL_PRINTER(Entity)
 
 /// The empty pack makes it give way likewise.
 template <std::size_t Capacity, class... None>
+  requires(!detail::streaming::Streamable<FixedString<Capacity>>)
 void PrintTo(const FixedString<Capacity>& text, std::ostream* out, None... /*none*/) {
   detail::print_for_tests(text, out);
 }
