@@ -58,6 +58,21 @@ struct Mixed : Mixin {
 };
 ORRERY_COMPONENT(Mixed, field(flag), field(number));
 
+struct FixedPoint {
+  constexpr FixedPoint() = default;
+  constexpr FixedPoint(auto whole) : raw(whole * 256) {}
+  int raw = 0;
+};
+ORRERY_STRUCT(FixedPoint, field(raw));
+
+struct Price {
+  FixedPoint amount;
+  bool paid = false;
+};
+ORRERY_COMPONENT(Price, field(amount), field(paid));
+static_assert(!component_type<Price>.undeclared_member,
+              "a member whose constructor takes anything compiles, and is not warned of");
+
 struct Derived : Padded {};
 ORRERY_COMPONENT(Derived, field(flag), field(others), field(name), field(place));
 

@@ -14,10 +14,12 @@ template <class Element, std::size_t Size>
 inline constexpr std::size_t initialisers_for<Element[Size]> =  // NOLINT(modernize-avoid-c-arrays)
     Size * initialisers_for<Element>;
 
+// A member's constructor may take any type, and then fail to compile with one of these. So each has
+// a conversion to every type, if only a deleted one, which no such constructor is better than.
 template <std::size_t Index>
 struct AnyMember {
   template <class T>
-  operator T() const;
+  operator T() &&;
 };
 
 template <class T, std::size_t Count>
@@ -27,7 +29,9 @@ template <class Derived>
 struct AnyBase {
   template <class T>
     requires(std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>)
-  operator T() const;
+  operator T() &&;
+  template <class T>
+  operator T() && = delete;
 };
 
 template <class Derived, std::size_t Count>
@@ -35,7 +39,9 @@ struct BaseWithMoreMembers {
   template <class T>
     requires(std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived> &&
              has_more_members<T, Count>())
-  operator T() const;
+  operator T() &&;
+  template <class T>
+  operator T() && = delete;
 };
 
 template <class T, class... Values>
