@@ -15,7 +15,6 @@ template <class T>
 struct OptionalBuffer : std::optional<Buffer<T>> {
   using Base = std::optional<Buffer<T>>;
   using Base::Base;
-  using Base::operator=;
   using Base::operator*;
   using Base::value;
 
