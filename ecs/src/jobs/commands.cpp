@@ -186,6 +186,13 @@ void CommandBuffer::clear() {
   }
 }
 
+void CommandBuffer::reclaim_all_ids(detail::Storage& storage, std::uint64_t version,
+                                    std::uint64_t salt) {
+  for (const ComponentType* type : storage.registry().types()) {
+    reclaim_ids(storage, *type, version, salt);
+  }
+}
+
 // A temporary id depends on the thread that made it, so no other system may see one. Its stand-in
 // has an index that no entity can have, and depends on neither threads nor layout.
 void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& type,
@@ -195,7 +202,8 @@ void CommandBuffer::reclaim_ids(detail::Storage& storage, const ComponentType& t
   if (offsets.empty() || type.shared || !has_created()) {
     return;
   }
-  const Commands last = writer(0, std::numeric_limits<std::uint64_t>::max());
+  // A job may be what ticks this world, or applies a command to it.
+  const Commands last(*this, {.key = std::numeric_limits<std::uint64_t>::max(), .of_job = true});
   const auto reclaim = [&](detail::Location where) {
     const detail::Elements elements = where.elements(component);
     each_reference(offsets, elements.count, type.size, [&](std::size_t offset) {

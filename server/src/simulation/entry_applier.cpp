@@ -255,12 +255,17 @@ Answer EntryApplier::run_handler(const Entry& entry, std::vector<std::string>& w
   const Kind& kind = kinds_[value.type];
   const std::string& name = kind.codec.schema().name;
   const std::uint64_t tick = world_->time().tick + 1;
+  // A temporary id that the handler wrote into a component would differ from run to run.
+  const auto reclaim_ids = [this, tick, version = world_->storage().version()] {
+    commands_.reclaim_all_ids(world_->storage(), version, Random(tick).fork(handled_).bits());
+  };
   Answer answer;
   try {
     const detail::WhereaboutsScope scope("the handler of", name, tick);
     answer = kind.intake->handle(
         {world_, entry.who, ++handled_, kind.value.data(), value.data, name, &commands_});
     if (!answer.rejection && !commands_.empty()) {
+      reclaim_ids();
       commands_.play(*world_, answer.made);
     }
   } catch (const std::bad_alloc&) {
@@ -273,6 +278,7 @@ Answer EntryApplier::run_handler(const Entry& entry, std::vector<std::string>& w
                        ")");
   }
   if (!commands_.empty()) {
+    reclaim_ids();
     commands_.clear();
   }
   if (const auto& changed = world_->extension<detail::Probe>().changed) {

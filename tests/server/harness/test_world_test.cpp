@@ -159,6 +159,38 @@ TEST(HandlerTools, CommandsPlayOnlyIfItAcceptsAndDelaysAndCooldownsOutlastAResta
             "tick 1, the handler of Lob, entity 4294967296: lobbed Lob{fuse: 0.1}");
 }
 
+struct Keeper {
+  Entity pet;
+};
+ORRERY_COMPONENT(Keeper, field(pet));
+
+struct Adopt {
+  bool regret = false;
+};
+ORRERY_STRUCT(Adopt, field(regret));
+
+Answer adopt(const Adopt& order, Sender sender, World& world, Commands commands) {
+  const Entity pet = commands.create(Position{});
+  world.set(sender, Keeper{pet});
+  return order.regret ? Answer::reject("on second thoughts") : Answer::accept(pet);
+}
+
+TEST(HandlerTools, ATemporaryIdInAComponentBecomesTheRealOneOrElseIsTheSameInEveryRun) {
+  const auto hash_after_regret = [] {
+    TestWorld game(range([](Module& module) {
+      accept_join<Keeper>(module);
+      accept_command<adopt>(module);
+    }));
+    const Entity ann = game.join(Keeper{});
+    const Entity pet = game.send(ann, Adopt{}).made;
+    EXPECT_TRUE(game.world().alive(pet));
+    EXPECT_EQ(game.world().get<Keeper>(ann).pet, pet);
+    EXPECT_TRUE(game.send(ann, Adopt{.regret = true}).rejection);
+    return game.world().hash();
+  };
+  EXPECT_EQ(hash_after_regret(), hash_after_regret());
+}
+
 TEST(HandlerTools, WhatOneThrewIsInTheLogAtOnceAndOnlyOnce) {
   TestWorld game(range());
   const Entity ann = game.join(Thrower{});

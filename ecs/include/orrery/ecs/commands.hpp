@@ -38,8 +38,8 @@ class Commands : public Ordered<Commands> {
   [[nodiscard]] Commands after(float seconds) const;
 
   /// Returns a temporary id, which means something only to this buffer's later commands. They may
-  /// target it or have it in a value, and playback puts the real id in its place. If a system
-  /// writes it straight into a component, that names an entity that is not alive until playback.
+  /// target it or have it in a value, and playback puts the real id in its place. If a system or a
+  /// handler writes it straight into a component, that names no living entity until playback.
   template <ValueComponent... Ts>
   Entity create(const Ts&... components) const {  // NOLINT(modernize-use-nodiscard)
     const std::array<detail::ComponentValue, sizeof...(Ts)> values{
@@ -148,6 +148,9 @@ class CommandBuffer {
   std::size_t play(World& world, Entity& created);
   /// Forgets the commands without applying them.
   void clear();
+
+  /// For Orrery's own layers: the `reclaim_ids` below, for every component.
+  void reclaim_all_ids(detail::Storage& storage, std::uint64_t version, std::uint64_t salt);
 
  private:
   friend Commands;
