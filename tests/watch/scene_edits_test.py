@@ -1,5 +1,6 @@
 """What an edit of the scene does to the entities that are there."""
 
+from operations.site import until
 from watch.watched import MODULES, WatchCase, version
 
 
@@ -72,6 +73,13 @@ class SceneEdits(WatchCase):
         self.assertEqual(self.speeds(), [2, 2, 2])
         self.edit("")
         self.assertEqual(self.site.must("GET /api/status")["entities"], 0)
+
+    def test_a_cache_is_built_from_the_world_as_the_edits_leave_it(self):
+        self.begin("entities.a = { Stats = {}, Clerk = {} }")
+        [key] = self.entities()
+        self.edit("entities = { a = { Stats = {}, Clerk = {} }, b.Stats = {} }")
+        until("a count of two",
+              lambda: self.site.must(f"GET /api/entities/{key}")["Clerk"]["counted"] == 2)
 
     def test_the_log_says_so_if_the_world_was_started_with_no_watching(self):
         self.replace("tiny", version(1))

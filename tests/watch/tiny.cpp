@@ -2,6 +2,7 @@
 // ahead of what the first has, so that all their numbers shift.
 #include <stdexcept>
 
+#include <orrery/ecs/resource.hpp>
 #include <orrery/server.hpp>
 
 namespace tiny {
@@ -73,6 +74,18 @@ ORRERY_COMPONENT(Crown, singleton);
 struct Bomb {};
 ORRERY_COMPONENT(Bomb);
 
+struct Census {
+  explicit Census(World& world) : count(static_cast<int>(Query<const Stats>(world).count())) {}
+  int count;
+};
+
+struct Clerk {
+  int counted = 0;
+};
+ORRERY_COMPONENT(Clerk, field(counted));
+
+void report(Clerk& clerk, Cache<const Census> census) { clerk.counted = census->count; }
+
 void greet(Entity player, With<Guest, Joining>, Commands commands) {
   commands.add<Position>(player);
   commands.add<Score>(player);
@@ -103,6 +116,7 @@ void install(Module& module) {
   accept_command<earn>(module);
   module.system<greet>("greet");
   module.system<walk>("walk");
+  module.system<report>("report");
   module.system<explode>("explode");
 }
 

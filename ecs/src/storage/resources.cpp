@@ -65,6 +65,14 @@ void Resources::build_caches() {
   }
 }
 
+void Resources::forget_caches() {
+  for (Slot& slot : slots_) {
+    if (slot.type->is_cache()) {
+      slot.value.reset();
+    }
+  }
+}
+
 const ResourceType* Resources::find(std::string_view name) const {
   const auto found = std::ranges::find_if(
       slots_, [&](const Slot& slot) { return !slot.type->is_cache() && slot.type->name == name; });

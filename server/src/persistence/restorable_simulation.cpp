@@ -132,6 +132,8 @@ void RestorableSimulation::take_edits(const Setup& saved, std::span<const BuiltI
   }
   const EditCounts counts = simulation_->scenes().take_edits(before, setup_->entities);
   schedule.update_transforms();
+  // They were built from the world as it was before the edits.
+  world.resources().forget_caches();
   schedule.update_indexes();
   log.info(fmt::format("the scene's edits: {} entities changed, {} created and {} destroyed{}",
                        counts.changed, counts.created, counts.destroyed,

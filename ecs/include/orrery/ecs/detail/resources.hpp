@@ -45,6 +45,7 @@ class Resources {
   Slot& declare(const ResourceType& type);
   void* get(const ResourceType& type);
   void build_caches();
+  void forget_caches();
   /// From now on a new resource is an error, because a restart could not know of it.
   void seal() { sealed_ = true; }
 
