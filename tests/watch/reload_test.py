@@ -141,6 +141,18 @@ class Reloads(WatchCase):
         self.assertEqual([(each["Stats"]["speed"], each["Stats"]["health"])
                           for each in self.entities().values()], [(1, 9), (31, 0)])
 
+    def test_after_a_kill_the_journal_is_replayed_first_and_then_the_edits_are_taken(self):
+        self.watch(self.write("yard.toml", scene(1)), "--data-dir", "data")
+        [key] = self.entities()
+        for speed in (1, 2, 3):
+            self.site.must(f"PATCH /api/entities/{key}", {"Stats": {"health": 10 * speed}})
+            self.site.await_durable()
+            self.site.kill()
+            self.write("yard.toml", scene(speed))
+            self.watch("--data-dir", "data")
+            self.assertEqual(self.entities()[key]["Stats"],
+                             {"speed": speed, "health": 10 * speed, "rival": None})
+
     def test_it_refuses_to_start_with_what_it_could_not_read_again(self):
         os.mkfifo(self.folder / "yard.toml")
         self.assertIn("must be a file", self.refusal("yard.toml", "--watch"))

@@ -42,8 +42,21 @@ DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& applic
     remove_unfinished(*disk_);
     log.info("starting a new world in " + disk_->path());
   } else {
-    Replayer replayer(*disk_, application, open, log);
+    OpenOptions recovering = open;
+    Replayer replayer(*disk_, application, recovering, log);
+    // A journal replays only with the scene that it ran with, so the edits come after it.
+    const bool edits_wait =
+        open.watched && !open.keep_scene && !open.force_replay && replayer.has_tail();
+    recovering.keep_scene |= edits_wait;
     lineage.follows = recover(replayer, open.cancel, log);
+    if (edits_wait) {
+      auto edited =
+          std::make_shared<RestorableSimulation>(application, open, world_->checkpoint(), log);
+      if (!edited->change().empty()) {
+        world_ = std::move(edited);
+        lineage.follows = {};
+      }
+    }
     if (open.scene.empty() || open.added) {
       warn_of_edits(world_->setup(), open.simulation.built_in_scenes, log);
     }

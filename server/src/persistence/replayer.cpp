@@ -30,6 +30,15 @@ std::uint64_t Replayer::last_tick() const {
              : Segment(*disk_, catalogue_.journals.back()).reached();
 }
 
+bool Replayer::has_tail() const {
+  const SavePoint newest = catalogue_.checkpoints.back();
+  if (catalogue_.journals.empty() || catalogue_.journals.back() < newest) {
+    return false;
+  }
+  Segment last(*disk_, catalogue_.journals.back());
+  return last.reached() > newest.tick || last.next_entry();
+}
+
 void Replayer::load(std::uint64_t tick) {
   for (const SavePoint point : std::views::reverse(catalogue_.checkpoints)) {
     if (point.tick <= tick && try_load(point)) {

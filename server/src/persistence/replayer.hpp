@@ -28,6 +28,8 @@ class Replayer {
   /// Of the oldest checkpoint, and the last that anything records.
   [[nodiscard]] std::uint64_t first_tick() const { return catalogue_.checkpoints.front().tick; }
   [[nodiscard]] std::uint64_t last_tick() const;
+  /// True if the journal goes on past the newest checkpoint, as it does after a kill.
+  [[nodiscard]] bool has_tail() const;
 
   /// Starts again from the newest sound checkpoint at or before the tick, with a new simulation.
   void load(std::uint64_t tick);
