@@ -74,6 +74,15 @@ class SceneEdits(WatchCase):
         self.edit("")
         self.assertEqual(self.site.must("GET /api/status")["entities"], 0)
 
+    def test_a_sub_scene_is_loaded_again_if_it_only_names_another_entity_around_it(self):
+        post = 'entities.post.Stats = {{ speed = 3, rival = "{}" }}'
+        self.write("inner.toml", post.format("a"))
+        self.begin("""entities = { a.Stats.speed = 1, b.Stats.speed = 2 }
+                      scenes.inner.file = "inner.toml" """)
+        self.reload("inner.toml", post.format("b"))
+        by_speed = {entity["Stats"]["speed"]: entity for entity in self.entities().values()}
+        self.assertEqual(by_speed[3]["Stats"]["rival"], by_speed[2]["id"])
+
     def test_a_cache_is_built_from_the_world_as_the_edits_leave_it(self):
         self.begin("entities.a = { Stats = {}, Clerk = {} }")
         [key] = self.entities()

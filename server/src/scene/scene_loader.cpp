@@ -1,5 +1,6 @@
 #include "scene/scene_loader.hpp"
 
+#include <map>
 #include <set>
 
 #include "base/input_error.hpp"
@@ -18,22 +19,39 @@ void SceneLoader::start(SceneEntities* made) {
 }
 
 EditCounts SceneLoader::take_edits(const std::vector<Blueprint>& before, SceneEntities& made) {
-  const std::size_t sub_scenes = unload_edited(before);
+  std::map<Entity, std::vector<Entity>> old_imports;
+  std::size_t sub_scenes = unload_if([&](Entity scene, const SubScene& record) {
+    old_imports[scene] = imports_of(scene);
+    return record.number < std::min(before.size(), blueprints_.size()) &&
+           !same_contents(before[record.number], blueprints_[record.number],
+                          world_->storage().registry());
+  });
   EditCounts counts = apply_edits(*world_, before.front(), blueprints_.front(), made,
                                   Random(world_->settings().seed).fork(0));
+  // A blueprint stays the same if it only names another entity of the scene around it.
+  sub_scenes += unload_if([&](Entity scene, const SubScene& /*record*/) {
+    return imports_of(scene) != old_imports[scene];
+  });
   counts.sub_scenes = sub_scenes;
   serve_requests_or_throw();
   return counts;
 }
 
-std::size_t SceneLoader::unload_edited(const std::vector<Blueprint>& before) {
+std::vector<Entity> SceneLoader::imports_of(Entity scene) const {
+  std::vector<Entity> imports;
+  if (world_->has<SceneImport>(scene)) {
+    for (const SceneImport& outer : world_->read_buffer<SceneImport>(scene)) {
+      imports.push_back(outer.entity);
+    }
+  }
+  return imports;
+}
+
+std::size_t SceneLoader::unload_if(const std::function<bool(Entity, const SubScene&)>& is_edited) {
   std::set<Entity> edited;
   scenes_.each([&](Entity scene, const SubScene& record, const RequestLoad* /*request*/,
-                   const Destroyed* /*destroyed*/) {
-    if (record.state != SceneState::unloaded &&
-        record.number < std::min(before.size(), blueprints_.size()) &&
-        !same_contents(before[record.number], blueprints_[record.number],
-                       world_->storage().registry())) {
+                   const Destroyed* destroyed) {
+    if (record.state != SceneState::unloaded && destroyed == nullptr && is_edited(scene, record)) {
       edited.insert(scene);
     }
   });

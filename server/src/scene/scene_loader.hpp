@@ -2,6 +2,7 @@
 // of its state is in the world.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,9 @@ class SceneLoader {
   std::vector<std::string> serve_requests();
 
  private:
-  /// Returns how many of those that were edited it has unloaded.
-  std::size_t unload_edited(const std::vector<Blueprint>& before);
+  [[nodiscard]] std::vector<Entity> imports_of(Entity scene) const;
+  /// Asks of each that is loaded, or has failed to. Returns how many it has unloaded.
+  std::size_t unload_if(const std::function<bool(Entity, const SubScene&)>& is_edited);
   void serve_requests_or_throw();
   void load(Entity scene, const SubScene& record);
   void unload(Entity scene);
