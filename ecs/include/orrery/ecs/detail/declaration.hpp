@@ -218,9 +218,9 @@ constexpr FieldOption maximum(double most) { return {&Field::maximum, most}; }
 
 template <class T, class... Options>
 constexpr DeclaredField make_field(std::string_view name, std::size_t offset, Options... options) {
-  Field field{name, offset, &field_type_of<T>};
+  DeclaredField field{{name, offset, &field_type_of<T>}, initialisers_for<T>};
   (options.apply(field), ...);
-  return {field, initialisers_for<T>};
+  return field;
 }
 
 template <class T>
@@ -294,7 +294,7 @@ concept Streamable = requires(std::ostream& out, const T& value) { out << value;
 
 // GoogleTest calls this, and would otherwise print bytes. Being a template, it costs nothing until
 // then, and gives way to a PrintTo or an operator<< that the user has written for the type.
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
 #define ORRERY_DETAIL_PRINTER(Type)                                             \
   template <class OrreryPrinted = Type>                                         \
     requires(!::orrery::detail::streaming::Streamable<OrreryPrinted>)           \
@@ -314,7 +314,7 @@ void PrintTo(const FixedString<Capacity>& text, std::ostream* out, None... /*non
 }
 
 }  // namespace orrery
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
 
 // ORRERY_DETAIL_EACH(M, a, b) gives ", M(a), M(b)". The rescans allow 256 items.
 // clang-format off

@@ -20,7 +20,10 @@ inline void check_wait(float seconds) {
 inline std::uint64_t ticks_in(float seconds, unsigned tick_rate) {
   check_wait(seconds);
   const double ticks = static_cast<double>(seconds) * tick_rate;
-  return ticks <= 0 ? 0 : static_cast<std::uint64_t>(ticks < 1 ? 1 : __builtin_round(ticks));
+  if (ticks <= 0) {
+    return 0;
+  }
+  return static_cast<std::uint64_t>(ticks < 1 ? 1 : __builtin_round(ticks));
 }
 
 }  // namespace orrery::detail
