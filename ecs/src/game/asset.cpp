@@ -110,6 +110,9 @@ std::vector<std::string_view> AssetStore::names() const {
 const ParsedAsset& AssetStore::get(const AssetKind& kind, std::string_view name) const {
   const auto needs = [&] { return "needs the asset '" + std::string(name) + "'"; };
   const auto found = entries_.find(name);
+  if (found == entries_.end() && name.empty()) {
+    throw Error("an AssetName is empty: give it a name, or look it up with `find`");
+  }
   if (found == entries_.end()) {
     throw Error(needs() + ": name its file in the scene's [assets]");
   }

@@ -77,6 +77,7 @@ TEST_F(BelowTheServer, AnAssetThatIsMissingOrRefusedThrowsAndIsNotParsedAgain) {
   const Assets<Map> maps(world);
   const int before = maps_parsed;
   EXPECT_THROWS(std::ignore = maps["none"], "needs the asset 'none'");
+  EXPECT_THROWS(std::ignore = maps[""], "an AssetName is empty");
   EXPECT_THROWS(std::ignore = maps["blank"], "whose file will not do: it is empty");
   EXPECT_THROWS(std::ignore = maps.find("blank"), "it is empty");
   EXPECT_EQ(maps_parsed - before, 1);
