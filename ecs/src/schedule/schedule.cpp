@@ -83,8 +83,13 @@ struct Schedule::State {
     auto& delayed = workspace.memory.delayed;
     while (!delayed.empty() && delayed.begin()->first <= workspace.world.time().tick) {
       const detail::Trace::Scope span("playback");
-      skipped_commands +=
-          delayed.extract(delayed.begin()).mapped().apply_all(workspace.world, playback);
+      try {
+        skipped_commands +=
+            delayed.extract(delayed.begin()).mapped().apply_all(workspace.world, playback);
+      } catch (const Error& error) {
+        throw Error("a delayed command failed: " + std::string(error.what()) + " (at tick " +
+                    std::to_string(workspace.world.time().tick) + ")");
+      }
       if (workspace.probe.changed) {
         workspace.probe.changed("the delayed commands");
       }

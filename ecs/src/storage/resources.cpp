@@ -56,6 +56,14 @@ void* Resources::get(const ResourceType& type) {
   return slot.value.get();
 }
 
+const Resources::Slot& Resources::existing(const ResourceType& type) const {
+  const auto found = std::ranges::find(slots_, &type, &Slot::type);
+  if (found == slots_.end() || !found->value) {
+    throw Error(subject_of(type) + " is not in this world: make it a parameter of a system");
+  }
+  return *found;
+}
+
 void Resources::build_caches() {
   // NOLINTNEXTLINE(modernize-loop-convert): building one may declare another.
   for (std::size_t index = 0; index < slots_.size(); ++index) {

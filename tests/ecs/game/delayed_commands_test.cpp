@@ -88,6 +88,17 @@ TEST_F(DelayedCommands, AnyOtherUseOfSuchAnEntityAndADelayThatIsNoNumberAreRefus
                 "must be a number");
 }
 
+TEST_F(DelayedCommands, OneThatThrowsNamesItsTick) {
+  world.storage().registry().id_of(component_type<Link>);
+  CommandBuffer buffer;
+  buffer.writer().after(0.05F).add(world.create(), Link{});
+  buffer.play(world);
+  detail::SavedWorld saved = saved_from(world);
+  saved.delayed.at(0).commands.at(0).entity = {7, detail::temporary_generation};
+  detail::restore(world, saved);
+  EXPECT_THROWS(run_to(5), "that created it (at tick 3)");
+}
+
 TEST_F(DelayedCommands, TheHashTellsWhatWaitsAndForHowLong) {
   const Entity entity = world.create(Count{});
   const auto hash_with = [&](float seconds, int value) {

@@ -96,6 +96,18 @@ TEST_F(Resources, ACacheIsBuiltFromTheWorldAtItsFirstTickAndIsNoPartOfIt) {
   }
 }
 
+TEST_F(Resources, AConditionMayReadOneThatTheWorldHas) {
+  EXPECT_THROWS(std::ignore = Resource<const Visitors>(std::as_const(world)),
+                "is not in this world");
+  module.system<sign_in>("sign in").when(
+      [](const World& own) { return Resource<const Visitors>(own)->list.size() < 2; });
+  world.create(Count{});
+  while (world.time().tick < 5) {
+    schedule().tick();
+  }
+  EXPECT_EQ(Resource<Visitors>(world)->list.size(), 2U);
+}
+
 TEST_F(Resources, ASaveThatDoesNotFitIsRefusedByName) {
   Resource<Visitors>(world)->list.resize(2);
   const auto restore_after = [&](void (*change)(detail::SavedResource&)) {

@@ -173,7 +173,16 @@ TEST_F(BufferLookups, ALoopOverWhatFindHasJustGivenDoesNotDangle) {
     for (Coin& coin : *purses.find(link.other)) {
       count.value += coin.worth++;
     }
-    // It still does what a std::optional does.
+    // It is a std::optional, and does what any other does.
+    const std::optional deduced = purses.find(link.other);
+    static_assert(std::is_same_v<decltype(deduced), const std::optional<Buffer<Coin>>>);
+    std::optional made = std::make_optional(deduced.value_or(*deduced));
+    std::optional<Buffer<Coin>> other;
+    std::swap(made, other);
+    made.emplace(other.value()).clear();
+    made->resize(5);
+    (*other)[0].worth = 3;
+    other.reset();
     auto found = purses.find(link.other);
     const std::optional<Buffer<Coin>> plain = count.value != 0 ? found : std::nullopt;
     found = std::nullopt;

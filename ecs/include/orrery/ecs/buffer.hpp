@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -84,4 +85,37 @@ class Buffer {
   std::uint64_t taken_at_;
 };
 
+namespace detail {
+
+template <class T>
+struct HeldBuffer : Buffer<T> {
+  using Buffer<T>::Buffer;
+  HeldBuffer(const Buffer<T>& buffer) : Buffer<T>(buffer) {}
+};
+
+}  // namespace detail
+
 }  // namespace orrery
+
+/// It is as any other, but that a temporary one gives its Buffer by value. A reference would dangle
+/// in `for (Item& item : *bags.find(entity))`.
+template <class T>
+class std::optional<orrery::Buffer<T>>  // NOLINT(bugprone-std-namespace-modification)
+    : public std::optional<orrery::detail::HeldBuffer<T>> {
+  using Held = std::optional<orrery::detail::HeldBuffer<T>>;
+
+ public:
+  using value_type = orrery::Buffer<T>;  // NOLINT(readability-identifier-naming)
+  using Held::Held;
+  optional(const value_type& buffer) : Held(buffer) {}
+
+  value_type* operator->() { return Held::operator->(); }
+  const value_type* operator->() const { return Held::operator->(); }
+  value_type& operator*() & { return Held::operator*(); }
+  const value_type& operator*() const& { return Held::operator*(); }
+  value_type operator*() && { return Held::value(); }
+  [[nodiscard]] value_type& value() & { return Held::value(); }
+  [[nodiscard]] const value_type& value() const& { return Held::value(); }
+  [[nodiscard]] value_type value() && { return Held::value(); }
+  [[nodiscard]] value_type value_or(const value_type& other) const { return Held::value_or(other); }
+};

@@ -9,20 +9,6 @@ namespace orrery {
 
 namespace detail {
 
-/// A temporary one gives its Buffer by value. A reference would dangle in
-/// `for (Item& item : *bags.find(entity))`.
-template <class T>
-struct OptionalBuffer : std::optional<Buffer<T>> {
-  using Base = std::optional<Buffer<T>>;
-  using Base::Base;
-  using Base::operator*;
-  using Base::value;
-
-  OptionalBuffer(const Base& other) : Base(other) {}
-  [[nodiscard]] Buffer<T> operator*() && { return this->Base::value(); }
-  [[nodiscard]] Buffer<T> value() && { return this->Base::value(); }
-};
-
 /// T is const for reading.
 template <class T>
 class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T, T>> {
@@ -37,9 +23,9 @@ class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T
   [[nodiscard]] auto find(Entity entity) const {
     const Location where = reach(entity);
     if constexpr (Base::type.buffer) {
-      return where.chunk != nullptr ? OptionalBuffer<T>(std::in_place, where.find(this->component),
-                                                        core_->storage().structure_version())
-                                    : OptionalBuffer<T>();
+      return where.chunk != nullptr ? std::optional(Buffer<T>(where.find(this->component),
+                                                              core_->storage().structure_version()))
+                                    : std::nullopt;
     } else {
       return where.chunk != nullptr ? &ColumnCursor<T>(*where.chunk, this->component)(where.row)
                                     : nullptr;

@@ -68,6 +68,10 @@ class ResourceHandle {
 
   /// For code that has the World.
   explicit ResourceHandle(World& world) : value_(static_cast<T*>(world.resources().get(Type))) {}
+  /// The same for a condition, which may only read. It throws Error unless the world has the T.
+  explicit ResourceHandle(const World& world)
+    requires std::is_const_v<T>
+      : ResourceHandle(world.resources().existing(Type)) {}
   explicit ResourceHandle(const Resources::Slot& slot)
       : value_(static_cast<T*>(slot.value.get())) {}
 

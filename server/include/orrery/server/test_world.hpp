@@ -76,7 +76,8 @@ class TestWorld {
   void tick(unsigned count = 1);
 
   /// Saves the world and starts again from that, as a server does. References to the old `world()`
-  /// are then no longer valid, but entities' ids are.
+  /// are then no longer valid, but entities' ids are. The events of commands that were sent since
+  /// the last tick are lost.
   void restart();
   /// The same with a later version of the game, and its own scene, to test an upgrade.
   void restart(const Application& upgraded);

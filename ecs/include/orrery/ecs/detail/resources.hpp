@@ -44,6 +44,8 @@ class Resources {
   /// world with its entities.
   Slot& declare(const ResourceType& type);
   void* get(const ResourceType& type);
+  /// Throws Error unless it has been made.
+  [[nodiscard]] const Slot& existing(const ResourceType& type) const;
   void build_caches();
   void forget_caches();
   /// From now on a new resource is an error, because a restart could not know of it.
