@@ -44,6 +44,8 @@ struct SystemNeeds final : SystemSetup {
   World& host() override { return workspace.world; }
   [[nodiscard]] unsigned lanes() const override { return workspace.pool.threads(); }
   [[nodiscard]] std::string_view system_name() const override { return name; }
+  JobPool& pool() override { return workspace.pool; }
+  [[nodiscard]] bool wide() const override { return workspace.wide; }
 
   /// Call it once every parameter has been made. Like the calls above, it throws an Error that
   /// reads on from the system's name if the parameters are at odds.

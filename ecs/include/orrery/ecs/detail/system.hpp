@@ -16,8 +16,9 @@
 #include <orrery/ecs/time.hpp>
 
 namespace orrery {
+class JobPool;
 class Jobs;
-}
+}  // namespace orrery
 
 namespace orrery::detail {
 
@@ -75,6 +76,9 @@ class SystemSetup {
   /// How many threads may run the system.
   [[nodiscard]] virtual unsigned lanes() const = 0;
   [[nodiscard]] virtual std::string_view system_name() const = 0;
+  // For a parameter that has parallel loops, or vector code, of its own.
+  virtual JobPool& pool() = 0;
+  [[nodiscard]] virtual bool wide() const = 0;
 };
 
 struct Task {
