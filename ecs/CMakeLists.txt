@@ -77,3 +77,5 @@ target_compile_options(orrery_ecs PUBLIC -ffp-contract=off -fno-math-errno)
 add_library(orrery_ecs_internals INTERFACE)
 target_include_directories(orrery_ecs_internals INTERFACE src)
 target_link_libraries(orrery_ecs_internals INTERFACE orrery::ecs)
+
+add_subdirectory(physics)

@@ -23,10 +23,10 @@ bool load_scene(std::string_view input) {
                              {.built_in_scenes = application.scenes,
                               .restore = [](World& /*world*/, Module& /*module*/) {}});
     std::size_t room = 0;
-    for (const server::Blueprint& blueprint : server::bake(
-             server::SceneFile(source, {}, application.scenes),
-             {empty.world().storage().registry(), empty.schedule().module().contents().bakers,
-              empty.world().extension<detail::AssetStore>()})) {
+    for (const server::Blueprint& blueprint :
+         server::bake(server::SceneFile(source, {}, application.scenes),
+                      {empty.world().storage().registry(), empty.schedule().module().contents(),
+                       empty.world().extension<detail::AssetStore>()})) {
       room += blueprint.room;
     }
     if (room <= 500) {

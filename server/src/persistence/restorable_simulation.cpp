@@ -120,7 +120,7 @@ void RestorableSimulation::take_edits(const Setup& saved, std::span<const BuiltI
   std::vector<Blueprint> before;
   try {
     before = bake(SceneFile(saved.source(), saved.overrides, built_in),
-                  {world.storage().registry(), schedule.module().contents().bakers,
+                  {world.storage().registry(), schedule.module().contents(),
                    world.extension<detail::AssetStore>()});
   } catch (const InputError& error) {
     give_up(fmt::format("the scene as it was no longer loads ({})", error.what()));

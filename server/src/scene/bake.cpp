@@ -150,6 +150,22 @@ class SceneBaker {
         fail_at(part.place.empty() ? place : part.place, problem);
       }
     }
+    run_module_checks(node, place);
+  }
+
+  // For the entity that was baked last.
+  void run_module_checks(const Outline::Node& node, const std::string& place) const {
+    const auto bytes_of = [this](const ComponentType& type) {
+      const Blueprint::Part* part = blueprint_.find(blueprint_.entities.size() - 1, type);
+      return part != nullptr ? std::span(part->bytes) : std::span<const std::byte>();
+    };
+    try {
+      for (const detail::EntityCheck* rule : oven_->vocabulary.checks()) {
+        rule->check({bytes_of, &oven_->vocabulary.assets()});
+      }
+    } catch (const Error& error) {
+      fail_at(place, "'" + std::string(node.name) + "': " + error.what());
+    }
   }
 
   // Returns what is wrong with the part, if anything.

@@ -6,6 +6,7 @@
 
 #include <orrery/ecs/module.hpp>
 #include <orrery/ecs/replication_bounds.hpp>
+#include <orrery/physics.hpp>
 
 #include "base/input_error.hpp"
 #include "base/spelling.hpp"
@@ -97,6 +98,7 @@ void SceneFile::install(std::span<const NamedModule> available, Module& module) 
   std::vector<NamedModule> modules(available.begin(), available.end());
   modules.push_back(
       {"replication-bounds", [](Module& own) { own.components<ReplicationBounds>(); }});
+  modules.push_back({"physics", physics::install});
   install_modules(modules, module);
   switch_systems(module);
 }

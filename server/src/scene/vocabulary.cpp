@@ -33,14 +33,13 @@ void install_scene_basics(Module& module) {
   module.baker<bake_euler>();
 }
 
-Vocabulary::Vocabulary(const detail::Registry& registry,
-                       std::span<const detail::BakerDefinition> bakers,
+Vocabulary::Vocabulary(const detail::Registry& registry, const detail::ModuleContents& module,
                        const detail::AssetStore& assets)
-    : registry_(&registry), assets_(&assets) {
+    : registry_(&registry), assets_(&assets), checks_(module.attached<detail::EntityCheck>()) {
   for (const ComponentType* type : registry.types()) {
     words_.emplace(type->name, Word{type, nullptr, is_reserved(type)});
   }
-  for (const detail::BakerDefinition& baker : bakers) {
+  for (const detail::BakerDefinition& baker : module.bakers) {
     if (!words_.emplace(baker.authored->name, Word{baker.authored, &baker, false}).second) {
       throw Error("a baker takes " + std::string(baker.authored->name) +
                   ", but a component or another baker has that name: rename one of them");

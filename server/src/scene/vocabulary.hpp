@@ -8,6 +8,8 @@
 
 #include <orrery/ecs/baker.hpp>
 #include <orrery/ecs/detail/asset_store.hpp>
+#include <orrery/ecs/detail/entity_check.hpp>
+#include <orrery/ecs/detail/module_contents.hpp>
 #include <orrery/ecs/detail/registry.hpp>
 
 namespace orrery {
@@ -30,7 +32,7 @@ class Vocabulary {
   };
 
   /// Throws Error if a baker's name is taken. The arguments must outlive it.
-  Vocabulary(const detail::Registry& registry, std::span<const detail::BakerDefinition> bakers,
+  Vocabulary(const detail::Registry& registry, const detail::ModuleContents& module,
              const detail::AssetStore& assets);
 
   /// Null if there is no such word.
@@ -39,10 +41,12 @@ class Vocabulary {
   [[nodiscard]] std::span<const std::string_view> names() const { return names_; }
   [[nodiscard]] const detail::Registry& registry() const { return *registry_; }
   [[nodiscard]] const detail::AssetStore& assets() const { return *assets_; }
+  [[nodiscard]] std::span<const detail::EntityCheck* const> checks() const { return checks_; }
 
  private:
   const detail::Registry* registry_;
   const detail::AssetStore* assets_;
+  std::vector<const detail::EntityCheck*> checks_;
   std::map<std::string_view, Word> words_;
   std::vector<std::string_view> names_{"prefab", "children", "disabled"};
 };

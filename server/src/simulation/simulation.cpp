@@ -40,8 +40,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   registry.seal();
   world_.resources().seal();
   scenes_ = std::make_unique<SceneLoader>(
-      world_,
-      bake(file, {registry, module.contents().bakers, world_.extension<detail::AssetStore>()}));
+      world_, bake(file, {registry, module.contents(), world_.extension<detail::AssetStore>()}));
   if (!options.restore) {
     scenes_->start(options.scene_entities);
     schedule_->update_transforms();

@@ -34,22 +34,29 @@ struct Character {
   /// What it stands on. It is no entity in the air, and on ground that is too steep.
   Entity ground{};
   Vec3 ground_normal = up;
+  /// Where it touches the ground, in the world's frame and in the ground's. It goes along with that
+  /// place, however the ground is moved.
+  Vec3 ground_point{};
+  Vec3 ground_anchor{};
   /// The velocity of the ground that it stands on, or that it last left.
   Vec3 carried{};
 };
 ORRERY_COMPONENT(Character, field(move), field(jump), field(step_height, minimum(0)),
                  field(max_slope, minimum(0), maximum(1.5)), field(push_force, minimum(0)),
                  field(gravity_scale), field(velocity), field(ground), field(ground_normal),
-                 field(carried));
+                 field(ground_point), field(ground_anchor), field(carried));
 
-/// What a character would give a dynamic body that is in its way.
+/// What a character asks of a dynamic body that is in its way.
 struct Push {
   Entity body{};
-  Vec3 impulse{};
+  /// The body is brought up to this velocity, if that takes no more than the impulse.
+  Vec3 velocity{};
+  float max_impulse = 0;
 };
 
 /// One step of one character, which is all that the system "physics.characters" does for each. It
-/// changes only `position` and `character`, and does nothing unless `self` has a valid Collider.
+/// changes only `position` and `character`, and does nothing unless physics takes `self` as a
+/// character. Throws Error if a field of that is out of range.
 Push move_character(const CollisionWorld& colliders, Entity self, Vec3& position,
                     Character& character, const Vec3& gravity, float dt);
 

@@ -1,0 +1,135 @@
+// What the phases of one step share. Nothing in it outlasts the step but its memory.
+#pragma once
+
+#include <orrery/ecs/job_pool.hpp>
+#include <orrery/physics/rigid_body.hpp>
+#include <orrery/physics/settings.hpp>
+
+#include "dynamics/physics_state.hpp"
+#include "space/space.hpp"
+
+namespace orrery::physics::detail {
+
+/// A body that is awake, as the step finds it.
+struct Mover {
+  /// Zero along a locked axis, and for what is not dynamic.
+  Vec3 inverse_mass{};
+  Mat3 inverse_inertia = diagonal({});
+  /// Of mass.
+  Vec3 centre{};
+  Pose pose{};
+  Vec3 acceleration{};
+  Vec3 angular_acceleration{};
+  /// What a sub-step leaves of each speed.
+  float linear_drag = 1;
+  float angular_drag = 1;
+  /// How far it will move in the step if nothing stops it, and how far turning moves its surface.
+  Vec3 motion{};
+  float turning = 0;
+  bool dynamic = false;
+  std::uint32_t slot = no_slot;
+  BodyState* state = nullptr;
+  core::Location where{};
+};
+
+/// What the solver changes of a mover, in one cache line. The last lane of each is unused.
+struct alignas(64) SolverBody {
+  Float4 velocity{};
+  Float4 angular_velocity{};
+  // Since the step began. The turn is an axis times an angle.
+  Float4 moved{};
+  Float4 turned{};
+};
+
+inline Vec3 vec3_of(Float4 lanes) { return {lanes[0], lanes[1], lanes[2]}; }
+inline Float4 float4_of(const Vec3& v) { return Float4{v.x, v.y, v.z, 0}; }
+
+/// A manifold that the solver must keep to.
+struct ContactLink {
+  Manifold* manifold = nullptr;
+  // Movers. `b` is known only when no more will wake.
+  std::uint32_t a = 0;
+  std::uint32_t b = 0;
+  std::uint32_t slot_b = 0;
+  std::uint16_t points = 0;
+  bool b_is_dynamic = false;
+  float friction = 0;
+  float restitution = 0;
+};
+
+/// How a constraint springs back from an error in a sub-step, as a spring and a damper would.
+struct Softness {
+  Softness() = default;
+  Softness(float hertz, float damping_ratio, float seconds) {
+    const float omega = 2 * pi * hertz;
+    const float damped = (2 * damping_ratio) + (seconds * omega);
+    leak = 1 / (1 + (seconds * omega * damped));
+    firmness = 1 - leak;
+    rate = firmness * omega / damped;
+  }
+
+  /// The speed asked for, for each metre of error.
+  float rate = 0;
+  /// The share of the present speed that is taken away.
+  float firmness = 1;
+  /// The share of its impulse that the constraint gives up.
+  float leak = 0;
+};
+
+enum class Pass : std::uint8_t {
+  /// Applies the impulses of the sub-step before.
+  warm_start,
+  /// Corrects velocities, and pushes against errors in position.
+  push,
+  /// Takes away the speed that the pushing gave, once the bodies have moved.
+  relax,
+  bounce,
+};
+
+struct StepContext {
+  /// So many movers make one job. It does not depend on the threads.
+  static constexpr std::size_t job_size = 64;
+
+  /// Calls `job(index, lane)` for each index in the range.
+  template <class Job>
+  void in_parallel(std::size_t begin, std::size_t end, std::size_t piece, const Job& job) const {
+    pool->parallel_for((end - begin + piece - 1) / piece, [&](std::size_t number, unsigned lane) {
+      const std::size_t first = begin + (number * piece);
+      for (std::size_t index = first; index < std::min(first + piece, end); ++index) {
+        job(index, lane);
+      }
+    });
+  }
+
+  [[nodiscard]] bool may_collide(const Proxy& a, const Proxy& b) const {
+    return space->may_touch(a, b) &&
+           (joined_pairs.empty() ||
+            !std::ranges::binary_search(
+                joined_pairs, std::pair<Entity, Entity>(std::minmax(a.entity, b.entity))));
+  }
+
+  World* world;
+  JobPool* pool;
+  Space* space = nullptr;
+  PhysicsState* state = nullptr;
+  PhysicsSettings settings{};
+  float dt = 0;
+  unsigned substeps = 1;
+  float substep = 0;
+
+  /// The first of each stands for all that keeps still.
+  std::vector<Mover> movers{};
+  std::vector<SolverBody> solver_bodies{};
+  /// By a proxy's slot.
+  std::vector<std::uint32_t> mover_of{};
+  /// The indices of entities that are awake, and are not movers yet.
+  std::vector<std::uint32_t> woken{};
+  /// Those that have come, gone or been changed from outside, and are not awake.
+  IndexSet changed{};
+  /// Sorted. Those that a joint keeps from colliding.
+  std::vector<std::pair<Entity, Entity>> joined_pairs{};
+  /// In the order of their movers.
+  std::vector<ContactLink> contacts{};
+};
+
+}  // namespace orrery::physics::detail
