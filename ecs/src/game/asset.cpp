@@ -87,11 +87,12 @@ class AssetStore::Entry {
   std::atomic<const Made*> latest_{nullptr};
 };
 
-void AssetStore::add(const std::string& name, std::string bytes,
-                     std::vector<std::uint32_t> scenes) {
+std::shared_ptr<const std::string> AssetStore::add(const std::string& name, std::string bytes,
+                                                   std::vector<std::uint32_t> scenes) {
   std::shared_ptr<Entry>& entry = entries_[name];
   entry = entry ? entry : std::make_shared<Entry>();
   entry->files.push_back({std::move(bytes), std::move(scenes)});
+  return {entry, &entry->files.back().bytes};
 }
 
 void AssetStore::copy_into(World& clone) const {

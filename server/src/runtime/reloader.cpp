@@ -16,13 +16,9 @@ namespace orrery::server {
 namespace {
 
 void add_assets_of(const SceneFile& scene, FileWatcher& watcher) {
-  const Document& document = scene.document();
-  if (const toml::node* section = document.root().get("assets")) {
-    for (const auto& [name, file] : document.table(*section, "assets")) {
-      const std::filesystem::path path = scene.directory() / document.text(file, "an asset's file");
-      if (std::error_code ignored; !exists(path, ignored)) {
-        watcher.add(path, "");
-      }
+  for (const AssetDeclaration& asset : declared_assets(scene)) {
+    if (std::error_code ignored; !asset.built_in && !exists(asset.path, ignored)) {
+      watcher.add(asset.path, "");
     }
   }
   for (const SceneFile::Include& include : scene.includes()) {

@@ -133,7 +133,9 @@ void WorldThread::note_files(DurableWorld& world) {
     note(cached.source);
   }
   for (const AssetFile& asset : world.simulation().assets()) {
-    files_[asset.path] = asset.sha256;
+    if (!asset.built_in) {
+      files_[asset.path] = asset.sha256;
+    }
   }
 }
 

@@ -1,7 +1,8 @@
 #include "scene/assets.hpp"
 
-#include <filesystem>
+#include <array>
 #include <map>
+#include <tuple>
 
 #include <orrery/ecs/asset.hpp>
 
@@ -13,15 +14,41 @@
 namespace orrery::server {
 namespace {
 
+AssetDeclaration read_declaration(const SceneFile& scene, std::string name,
+                                  const toml::node& node) {
+  using std::string_view_literals::operator""sv;
+  const Document& document = scene.document();
+  const toml::node* file = &node;
+  bool is_public = false;
+  if (const toml::table* table = node.as_table()) {
+    document.allow_only(*table, "asset key", std::array{"file"sv, "public"sv});
+    file = &document.required(*table, "an asset", "file");
+    const toml::node* flag = table->get("public");
+    is_public = flag != nullptr && document.boolean(*flag, "public");
+  }
+  if (is_public && (name.empty() || name.size() > max_public_name_bytes)) {
+    document.fail(node.source(), "a public asset's name must have 1 to " +
+                                     std::to_string(max_public_name_bytes) + " bytes");
+  }
+  AssetDeclaration asset{.name = std::move(name),
+                         .path = scene.directory() / document.text(*file, "an asset's file"),
+                         .is_public = is_public,
+                         .place = document.place(node.source())};
+  for (const BuiltInScene::File& own : scene.built_in_files()) {
+    if (std::filesystem::path(own.path).lexically_normal() == asset.path.lexically_normal()) {
+      asset.built_in = own.bytes;
+    }
+  }
+  return asset;
+}
+
 // Finds and measures every asset before any is read, so that too many are refused at once.
 class AssetList {
  public:
   struct Item {
-    std::string name;
+    AssetDeclaration asset;
     /// See AssetFile::name.
     std::string label;
-    std::string path;
-    std::string place;
     /// The numbers of the sub-scenes that use it, unless it is the first of its name.
     std::vector<std::uint32_t> scenes{};
   };
@@ -32,16 +59,10 @@ class AssetList {
   void add_those_of(const SceneFile& scene) {
     const std::uint32_t number = scenes_++;
     std::vector<std::string> own;
-    const Document& document = scene.document();
-    if (const toml::node* section = document.root().get("assets")) {
-      for (const auto& [key, node] : in_file_order(document.table(*section, "assets"))) {
-        const std::string name(key->str());
-        const std::filesystem::path path =
-            scene.directory() / document.text(*node, "an asset's file");
-        if (!in_force_.contains(name)) {
-          in_force_[name] = find_or_add(name, path, document.place(node->source()), number);
-          own.push_back(name);
-        }
+    for (const AssetDeclaration& asset : declared_assets(scene)) {
+      if (!in_force_.contains(asset.name)) {
+        in_force_[asset.name] = find_or_add(asset, number);
+        own.push_back(asset.name);
       }
     }
     for (const auto& [name, index] : in_force_) {
@@ -60,25 +81,32 @@ class AssetList {
   std::vector<Item> items;
 
  private:
-  std::size_t find_or_add(const std::string& name, const std::filesystem::path& path,
-                          const std::string& place, std::uint32_t scene) {
+  std::size_t find_or_add(const AssetDeclaration& asset, std::uint32_t scene) {
+    const std::string& name = asset.name;
     const auto [first, is_first] = firsts_.try_emplace(name, items.size());
-    const auto [same, is_new] = by_file_.try_emplace({name, path.lexically_normal()}, items.size());
-    const std::string label = is_first ? name : name + ", of sub-scene " + std::to_string(scene);
-    if (is_new && !is_first && saved_->has_value() && !(*saved_)->contains(label)) {
-      same->second = first->second;
-    } else if (is_new) {
-      measure(path, place);
-      items.push_back({name, label, path.string(), place});
+    const FileKey file{name, asset.path.lexically_normal(),
+                       asset.built_in ? asset.built_in->data() : nullptr};
+    if (const auto same = by_file_.find(file); same != by_file_.end()) {
+      items[same->second].asset.is_public |= asset.is_public;
+      return same->second;
     }
-    return same->second;
+    const std::string label = is_first ? name : name + ", of sub-scene " + std::to_string(scene);
+    if (!is_first && saved_->has_value() && !(*saved_)->contains(label)) {
+      return first->second;
+    }
+    measure(asset);
+    by_file_[file] = items.size();
+    items.push_back({asset, label});
+    return items.size() - 1;
   }
 
-  void measure(const std::filesystem::path& path, const std::string& place) {
+  void measure(const AssetDeclaration& asset) {
+    const std::string& place = asset.place;
     std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    const std::uintmax_t size =
+        asset.built_in ? asset.built_in->size() : std::filesystem::file_size(asset.path, error);
     if (error) {
-      fail_at(place, path.string() + ": cannot read the asset: " + error.message());
+      fail_at(place, asset.path.string() + ": cannot read the asset: " + error.message());
     }
     bytes_ += size;
     if (items.size() == max_assets || bytes_ > max_asset_bytes) {
@@ -87,10 +115,13 @@ class AssetList {
     }
   }
 
+  /// The name, the path, and the bytes of one that is built in.
+  using FileKey = std::tuple<std::string, std::string, const void*>;
+
   const SavedAssets* saved_;
   // Each gives an index of `items`.
   std::map<std::string, std::size_t> firsts_;
-  std::map<std::pair<std::string, std::string>, std::size_t> by_file_;
+  std::map<FileKey, std::size_t> by_file_;
   /// What the scene that is being read, and those around it, declare.
   std::map<std::string, std::size_t> in_force_;
   std::uint32_t scenes_ = 0;
@@ -99,17 +130,33 @@ class AssetList {
 
 }  // namespace
 
+std::vector<AssetDeclaration> declared_assets(const SceneFile& scene) {
+  std::vector<AssetDeclaration> assets;
+  const Document& document = scene.document();
+  if (const toml::node* section = document.root().get("assets")) {
+    for (const auto& [key, node] : in_file_order(document.table(*section, "assets"))) {
+      assets.push_back(read_declaration(scene, std::string(key->str()), *node));
+    }
+  }
+  return assets;
+}
+
 std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& saved, World& world) {
   AssetList list(saved);
   list.add_those_of(scene);
   std::vector<AssetFile> files;
   for (const AssetList::Item& item : list.items) {
+    const AssetDeclaration& asset = item.asset;
     try {
-      std::string bytes = read_file(item.path, "asset", max_asset_bytes);
-      files.push_back({item.label, item.path, sha256_hex(bytes)});
-      world.extension<detail::AssetStore>().add(item.name, std::move(bytes), item.scenes);
+      const auto bytes = world.extension<detail::AssetStore>().add(
+          asset.name,
+          asset.built_in ? std::string(*asset.built_in)
+                         : read_file(asset.path.string(), "asset", max_asset_bytes),
+          item.scenes);
+      files.push_back({item.label, asset.path.string(), sha256_hex(*bytes),
+                       asset.built_in.has_value(), asset.is_public ? asset.name : "", bytes});
     } catch (const InputError& error) {
-      fail_at(item.place, error.what());
+      fail_at(asset.place, error.what());
     }
   }
   return files;

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <orrery/ecs/world.hpp>
@@ -16,12 +19,34 @@ class SceneFile;
 inline constexpr std::size_t max_assets = 4096;
 /// All together.
 inline constexpr std::size_t max_asset_bytes = std::size_t{4} << 30;
+/// Of a public asset, because clients are sent it.
+inline constexpr std::size_t max_public_name_bytes = 255;
+
+/// One line of a scene's [assets].
+struct AssetDeclaration {
+  std::string name;
+  std::filesystem::path path;
+  bool is_public = false;
+  /// Its bytes, if it is built into the program.
+  std::optional<std::string_view> built_in{};
+  /// "file:line:column".
+  std::string place{};
+};
+
+/// In the file's order, without those of its sub-scenes. Throws InputError.
+std::vector<AssetDeclaration> declared_assets(const SceneFile& scene);
 
 struct AssetFile {
   /// The scene's name for it. For any but the first of that name, it also says which this is.
   std::string name;
   std::string path;
   std::string sha256;
+  /// Then `path` is not that of a file.
+  bool built_in = false;
+  /// What clients call it. It is empty for a private one.
+  std::string public_name{};
+  /// The world's own, which any thread may read.
+  std::shared_ptr<const std::string> bytes{};
 };
 
 /// For a world that was saved: the names of its AssetFiles. The first release gave every sub-scene

@@ -41,6 +41,7 @@ void SceneFile::read_includes(const SceneSource& source, Reading& reading) {
                        std::array{"modules"sv, "parameters"sv, "systems"sv, "prefabs"sv,
                                   "entities"sv, "spawners"sv, "scenes"sv, "assets"sv});
   directory_ = std::filesystem::path(source.origin).parent_path();
+  files_ = files_built_in_with(source, reading.built_in);
   const toml::node* section = document_.root().get("scenes");
   if (section == nullptr) {
     return;

@@ -39,6 +39,8 @@ class SceneFile {
   [[nodiscard]] std::span<const Include> includes() const { return includes_; }
   /// Where its assets are. For a built-in scene, that is the working directory.
   [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
+  /// The assets that are built in with it, which come before those of the directory.
+  [[nodiscard]] std::span<const BuiltInScene::File> built_in_files() const { return files_; }
 
  private:
   struct Reading;
@@ -53,6 +55,7 @@ class SceneFile {
 
   Document document_;
   std::filesystem::path directory_;
+  std::span<const BuiltInScene::File> files_;
   std::vector<Include> includes_;
 };
 

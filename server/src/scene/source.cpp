@@ -80,4 +80,11 @@ SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
   return source;
 }
 
+std::span<const BuiltInScene::File> files_built_in_with(const SceneSource& source,
+                                                        std::span<const BuiltInScene> built_in) {
+  const auto found = std::ranges::find(built_in, source.name, &BuiltInScene::name);
+  return source.path.empty() && found != built_in.end() ? found->files
+                                                        : std::span<const BuiltInScene::File>();
+}
+
 }  // namespace orrery::server

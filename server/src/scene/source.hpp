@@ -43,4 +43,8 @@ SceneSource find_scene(const std::string& name, std::span<const BuiltInScene> bu
 SceneSource find_sub_scene(const std::string& name, const SceneSource& outer,
                            std::span<const BuiltInScene> built_in);
 
+/// There are none for a scene that was read from a file.
+std::span<const BuiltInScene::File> files_built_in_with(const SceneSource& source,
+                                                        std::span<const BuiltInScene> built_in);
+
 }  // namespace orrery::server

@@ -5,6 +5,7 @@
 //   }
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -20,8 +21,16 @@ struct NamedModule {
 
 /// A scene that is built into the program, and can be run by name from any directory.
 struct BuiltInScene {
+  struct File {
+    /// As the scene's [assets] has it, such as "models/hills.glb".
+    std::string_view path;
+    std::string_view bytes;
+  };
+
   std::string_view name;
   std::string_view toml;
+  /// The assets that are built in with it. Any other is relative to the working directory.
+  std::span<const File> files{};
 };
 
 struct Application {

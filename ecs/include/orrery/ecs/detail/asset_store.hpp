@@ -42,8 +42,9 @@ class AssetStore final : public Extension {
   explicit AssetStore(World& /*world*/) {}
 
   /// The first of a name is for all but the sub-scenes, by number, that later ones are added for.
-  /// All the files of a name must be added before it is used.
-  void add(const std::string& name, std::string bytes, std::vector<std::uint32_t> scenes = {});
+  /// All the files of a name must be added before it is used. The result may outlive the world.
+  std::shared_ptr<const std::string> add(const std::string& name, std::string bytes,
+                                         std::vector<std::uint32_t> scenes = {});
   void copy_into(World& clone) const override;
 
   // Any thread.
