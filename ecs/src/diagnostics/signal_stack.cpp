@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include <orrery/ecs/detail/aligned_bytes.hpp>
+#include <orrery/ecs/detail/pages.hpp>
 #include <orrery/ecs/detail/whereabouts.hpp>
 
 namespace orrery::detail {
@@ -9,23 +9,27 @@ namespace {
 class SignalStack {
  public:
   SignalStack() {
-    constexpr std::size_t size = std::size_t{128} << 10;
     if (stack_t stack{}; sigaltstack(nullptr, &stack) == 0 && stack.ss_flags == SS_DISABLE) {
-      memory_ = allocate_aligned(size, alignof(std::max_align_t));
-      stack = {.ss_sp = memory_.get(), .ss_flags = 0, .ss_size = size};
+      memory_ = map_pages(size, false);
+      stack = {.ss_sp = memory_, .ss_flags = 0, .ss_size = size};
       sigaltstack(&stack, nullptr);
     }
   }
   SignalStack(const SignalStack&) = delete;
   SignalStack& operator=(const SignalStack&) = delete;
   ~SignalStack() {
-    if (const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0}; memory_) {
+    if (const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+        memory_ != nullptr) {
       sigaltstack(&none, nullptr);
+      unmap_pages(memory_, size);
     }
   }
 
  private:
-  AlignedBytes memory_;
+  static constexpr std::size_t size = std::size_t{128} << 10;
+
+  /// Not from the heap, which a worker that starts late would use in the middle of a tick.
+  std::byte* memory_ = nullptr;
 };
 
 }  // namespace

@@ -35,7 +35,8 @@ class Verifier {
 
   void run_scene(std::uint64_t ticks) {
     lead_with(std::make_shared<RestorableSimulation>(*application_, plain_));
-    second_.emplace(std::make_shared<RestorableSimulation>(*application_, parallel_));
+    second_ = std::make_unique<WatchedRun>(
+        std::make_shared<RestorableSimulation>(*application_, parallel_));
     look_and_compare("as the scene is loaded");
     plan_restores(ticks);
     while (tick() < ticks) {
@@ -51,7 +52,7 @@ class Verifier {
     plan_restores(std::min(recorded, options.ticks.value_or(recorded)), replayer.tick());
     do {
       lead_with(replayer.world());
-      second_.emplace(restored(parallel_));
+      second_ = std::make_unique<WatchedRun>(restored(parallel_));
       look_and_compare("as the checkpoint is loaded");
       for (bool more = true; more && tick() < last_tick_;) {
         step([&] { more = replayer.step(); });
@@ -75,7 +76,7 @@ class Verifier {
   void lead_with(std::shared_ptr<RestorableSimulation> world) {
     const bool is_first = !first_;
     third_.reset();
-    first_.emplace(std::move(world));
+    first_ = std::make_unique<WatchedRun>(std::move(world));
     first_->simulation().on_entry = [this](const Entry& entry) { entries_.push_back(entry); };
     if (is_first) {
       for (const std::string& warning : first_->simulation().module_warnings()) {
@@ -98,7 +99,7 @@ class Verifier {
   }
 
   void each_run(const auto& visit) {
-    for (std::optional<WatchedRun>* run : {&first_, &second_, &third_}) {
+    for (std::unique_ptr<WatchedRun>* run : {&first_, &second_, &third_}) {
       if (*run) {
         visit(**run);
       }
@@ -153,7 +154,7 @@ class Verifier {
     next_restore_ = tick() + restore_interval_;
     ++restores_;
     try {
-      third_.emplace(restored(plain_));
+      third_ = std::make_unique<WatchedRun>(restored(plain_));
     } catch (const std::runtime_error& error) {
       throw after_restore(std::string("fails: ") + error.what());
     }
@@ -188,9 +189,9 @@ class Verifier {
   const std::atomic<bool>* stop_;
   Log log_;
 
-  std::optional<WatchedRun> first_;
-  std::optional<WatchedRun> second_;
-  std::optional<WatchedRun> third_;
+  std::unique_ptr<WatchedRun> first_;
+  std::unique_ptr<WatchedRun> second_;
+  std::unique_ptr<WatchedRun> third_;
   /// Those that the first run has had in this step.
   std::vector<Entry> entries_;
   std::uint64_t entries_played_ = 0;

@@ -51,7 +51,8 @@ struct TestWorld::State {
     server::OpenOptions options = open;
     options.simulation.built_in_scenes = next.scenes;
     options.replace_scene = replace_scene;
-    options.scene = !replace_scene ? "" : open.scene.empty() ? simulation().name() : open.scene;
+    const std::string scene = open.scene.empty() ? simulation().name() : open.scene;
+    options.scene = replace_scene ? scene : "";
     server::Log server_log;
     try {
       adopt(std::make_unique<server::RestorableSimulation>(next, options, restorable->checkpoint(),
@@ -63,7 +64,8 @@ struct TestWorld::State {
   }
 
   /// `what` is the use in words.
-  std::uint16_t position_of(const ComponentType& type, Use use, const std::string& what) {
+  [[nodiscard]] std::uint16_t position_of(const ComponentType& type, Use use,
+                                          const std::string& what) const {
     if (const auto found =
             protocol::find_struct(simulation().applier().structs(), use, type.name)) {
       return *found;
@@ -71,12 +73,13 @@ struct TestWorld::State {
     throw Error(std::string(type.name) + " is not " + what + " in this world");
   }
 
-  protocol::Value encode(Erased value, Use use, const std::string& what) {
+  [[nodiscard]] protocol::Value encode(Erased value, Use use, const std::string& what) const {
     return {
         position_of(*value.type, use, what),
         server::StructCodec(*value.type, use).encode(static_cast<const std::byte*>(value.bytes))};
   }
 
+  // NOLINTNEXTLINE(readability-make-member-function-const): it changes the world.
   Entity insist(const Entry& entry) {
     const protocol::Answer answer = simulation().apply(entry);
     if (answer.outcome != protocol::Outcome::accepted) {
@@ -85,7 +88,7 @@ struct TestWorld::State {
     return std::bit_cast<Entity>(answer.entity);
   }
 
-  bool reaches(const detail::Recipients& to, Entity recipient) {
+  [[nodiscard]] bool reaches(const detail::Recipients& to, Entity recipient) const {
     using Kind = detail::Recipients::Kind;
     const World& world = simulation().world();
     if (to.kind == Kind::player) {

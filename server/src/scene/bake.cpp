@@ -19,8 +19,8 @@
 namespace orrery::server {
 namespace {
 
-constexpr std::array<std::string_view, 7> spawner_keys{"prefab",      "count", "parent", "centre",
-                                                       "random_area", "grid",  "circle"};
+constexpr std::array<std::string_view, 8> spawner_keys{"prefab",      "count", "parent", "centre",
+                                                       "random_area", "grid",  "stack",  "circle"};
 
 /// What a scene and its sub-scenes have in common.
 struct Oven {

@@ -92,9 +92,12 @@ class Parser {
       }
       return std::sqrt(argument);
     }
+    if (name == "floor") {
+      return std::floor(operand_before(")"));
+    }
     if (name != "min" && name != "max") {
-      throw InputError(
-          unknown_name("function", name, std::array<std::string_view, 3>{"sqrt", "min", "max"}));
+      throw InputError(unknown_name(
+          "function", name, std::array<std::string_view, 4>{"sqrt", "floor", "min", "max"}));
     }
     const double first = operand_before(",");
     const double second = operand_before(")");

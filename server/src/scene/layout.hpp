@@ -11,16 +11,17 @@
 namespace orrery::server {
 
 struct Layout {
-  enum class Kind : std::uint8_t { together, random_area, grid, circle, random_circle };
+  enum class Kind : std::uint8_t { together, random_area, grid, stack, circle, random_circle };
 
   Kind kind = Kind::together;
   std::size_t count = 0;
   /// From the prefab's own Position.
   Vec3 centre{};
-  /// The sides of an area, or the spacing of a grid.
+  /// The sides of an area, or the spacing of a grid or a stack.
   Vec3 size{};
   float radius = 0;
   std::array<std::size_t, 3> cells{1, 1, 1};
+  bool taper = false;
 
   bool operator==(const Layout&) const = default;
 
@@ -45,6 +46,8 @@ struct Layout {
       case Kind::grid:
         return {cell(0, 1) * size.x, cell(1, cells[0]) * size.y,
                 cell(2, cells[0] * cells[1]) * size.z};
+      case Kind::stack:
+        return place_in_stack(index);
       case Kind::circle:
         return around(static_cast<double>(index) / static_cast<double>(count));
       case Kind::random_circle:
@@ -52,6 +55,22 @@ struct Layout {
       default:
         return {};
     }
+  }
+
+ private:
+  [[nodiscard]] Vec3 place_in_stack(std::size_t index) const {
+    std::size_t columns = cells[0];
+    std::size_t rows = cells[2];
+    std::size_t layer = 0;
+    for (; taper && index >= columns * rows; ++layer) {
+      index -= columns-- * rows--;
+    }
+    layer += index / (columns * rows);
+    const auto centred = [](std::size_t place, std::size_t places) {
+      return static_cast<float>(place % places) - (static_cast<float>(places - 1) / 2);
+    };
+    return {centred(index, columns) * size.x, static_cast<float>(layer) * size.y,
+            centred(index / columns, rows) * size.z};
   }
 };
 

@@ -1,5 +1,7 @@
 #include "scene/layout_reader.hpp"
 
+#include <algorithm>
+
 #include <orrery/ecs/world.hpp>
 
 #include "scene/component_reader.hpp"
@@ -28,6 +30,15 @@ struct Grid {
 ORRERY_STRUCT(Grid, field(x, maximum(World::max_entities)), field(y, maximum(World::max_entities)),
               field(z, maximum(World::max_entities)),
               field(spacing, minimum(0), maximum(farthest)));
+
+struct Stack {
+  std::uint32_t x = 1;
+  std::uint32_t z = 1;
+  Area spacing{{1, 1, 1}};
+  bool taper = false;
+};
+ORRERY_STRUCT(Stack, field(x, maximum(World::max_entities)), field(z, maximum(World::max_entities)),
+              field(spacing), field(taper));
 
 struct Circle {
   float radius = 1;
@@ -63,14 +74,34 @@ Layout read_grid(const Document& document, const toml::table& spawner) {
           .cells = {grid.x, grid.y, grid.z}};
 }
 
+Layout read_stack(const Document& document, const toml::table& spawner, std::size_t count) {
+  const auto [x, z, spacing, taper] = read_key<Stack>(document, spawner, "stack");
+  std::size_t room = 0;
+  for (std::size_t layer = 0; layer < std::min(x, z) && room < count; ++layer) {
+    room += taper ? (x - layer) * (z - layer) : count;
+  }
+  if (room < count) {
+    document.fail(spawner.get("stack")->source(), "this stack has room for only " +
+                                                      std::to_string(room) + " of the " +
+                                                      std::to_string(count));
+  }
+  return {.kind = Layout::Kind::stack,
+          .count = count,
+          .size = spacing,
+          .cells = {x, 1, z},
+          .taper = taper};
+}
+
 }  // namespace
 
 Layout read_layout(const Document& document, const toml::table& spawner) {
   const bool area = spawner.contains("random_area");
   const bool grid = spawner.contains("grid");
   const bool circle = spawner.contains("circle");
-  if (area ? grid || circle : grid && circle) {
-    document.fail(spawner.source(), "a spawner may have only one of random_area, grid and circle");
+  const bool stack = spawner.contains("stack");
+  if (std::ranges::count(std::array{area, grid, stack, circle}, true) > 1) {
+    document.fail(spawner.source(),
+                  "a spawner may have only one of random_area, grid, stack and circle");
   }
   Layout layout;
   if (grid) {
@@ -82,6 +113,8 @@ Layout read_layout(const Document& document, const toml::table& spawner) {
   if (area) {
     layout.kind = Layout::Kind::random_area;
     layout.size = read_key<Area>(document, spawner, "random_area");
+  } else if (stack) {
+    layout = read_stack(document, spawner, layout.count);
   } else if (circle) {
     const auto [radius, random] = read_key<Circle>(document, spawner, "circle");
     layout.kind = random ? Layout::Kind::random_circle : Layout::Kind::circle;
