@@ -1,0 +1,10 @@
+find_package(Bullet REQUIRED)
+orrery_extract_snippets(physics.md cpp ../snippets/physics_guide.inc)
+orrery_extract_snippets(physics.md toml ../snippets/physics_scene.inc)
+
+orrery_tests(physics FOLDER .
+  FILES bad_input_test.cpp bullet_test.cpp character_test.cpp closed_forms_test.cpp
+        determinism_test.cpp events_test.cpp gltf_test.cpp guide_test.cpp joints_test.cpp
+        queries_test.cpp scenes_test.cpp sleep_test.cpp stability_test.cpp
+  LINK orrery_simulations nlohmann_json::nlohmann_json ${BULLET_LIBRARIES})
+target_include_directories(physics_tests SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})

@@ -1,0 +1,63 @@
+// Physics as a scene has it.
+#include <orrery/ecs/replication_bounds.hpp>
+#include <orrery/server/test_world.hpp>
+
+#include "application.hpp"
+#include "physics/sandbox.hpp"
+#include "support/throws.hpp"
+
+namespace orrery::test {
+namespace {
+
+std::string refusal_of(const std::string& entity) {
+  const std::string scene =
+      "modules = ['physics']\nentities.other = {}\n[entities.crate]\n" + entity;
+  return message_of([&] { const TestWorld game({.scenes = {{"yard", scene}}}); });
+}
+
+TEST(PhysicsScenes, AnEntityThatPhysicsCannotTakeIsRefusedWithItsNameAndLine) {
+  using testing::HasSubstr;
+  EXPECT_THAT(refusal_of("Collider = { size = [1, 0, 1] }"),
+              HasSubstr("yard.toml:3:1: 'crate': a part of the size is 0, and must be from"));
+  EXPECT_THAT(refusal_of("Collider = { shape = 'sphere', radius = -1 }"),
+              HasSubstr("the radius is -1"));
+  EXPECT_THAT(refusal_of("RigidBody = { mass = 0 }"), HasSubstr("'crate': RigidBody.mass is 0"));
+  EXPECT_THAT(refusal_of("RigidBody = { mass = nan }"), HasSubstr("yard.toml:4:"));
+  EXPECT_THAT(refusal_of("Collider = { shape = 'mesh', asset = 'x' }"),
+              HasSubstr("unknown asset 'x'"));
+  EXPECT_THAT(refusal_of("RigidBody = {}\nParent = ['other']"), HasSubstr("cannot have a Parent"));
+  EXPECT_THAT(refusal_of("Character = {}"), HasSubstr("a capsule or a sphere"));
+  EXPECT_THAT(refusal_of("Joint = { axis = [0, 0, 0] }"), HasSubstr("Joint.axis is 0"));
+  EXPECT_EQ(refusal_of("Collider = {}\nRigidBody = {}"), "(nothing was thrown)");
+}
+
+TEST(PhysicsScenes, ThePyramidStandsAndFallsAsleep) {
+  TestWorld game(simulations::application(), {.scene = "pyramid", .set = {"layers=6"}});
+  const Query<const Position, const RigidBody> cubes(game.world());
+  const std::vector<Position> start = cubes.values<Position>();
+  ASSERT_EQ(start.size(), 91U);
+  EXPECT_THAT(start[0], IsNear(Vec3{-2.625F, 0.5F, -2.625F}, 1e-5F));
+  EXPECT_THAT(start[90], IsNear(Vec3{0, 5.5F, 0}, 1e-5F));
+  game.tick(90);
+  const std::vector<Position> now = cubes.values<Position>();
+  for (std::size_t index = 0; index < now.size(); ++index) {
+    ASSERT_THAT(now[index], IsNear(start[index], 0.005F));
+  }
+  EXPECT_EQ(std::ranges::count(cubes.values<RigidBody>(), true, &RigidBody::asleep), 91);
+}
+
+TEST(PhysicsScenes, ThePileLandsOnItsHillsWhichEveryViewOfThemGets) {
+  TestWorld game(simulations::application(), {.scene = "pile", .set = {"bodies=103"}});
+  game.tick(240);
+  const Query<const Position, With<RigidBody>> bodies(game.world());
+  EXPECT_EQ(bodies.count(), 103U);
+  for (const Position& position : bodies.values<Position>()) {
+    ASSERT_TRUE(contains({{-15, 0.2F, -15}, {15, 7, 15}}, position)) << to_text(position);
+  }
+  const auto bounds = Query<const ReplicationBounds>(game.world()).values<ReplicationBounds>();
+  ASSERT_EQ(bounds.size(), 1U);
+  EXPECT_NEAR(bounds[0].size.x, 30, 1e-3);
+}
+
+}  // namespace
+}  // namespace orrery::test
