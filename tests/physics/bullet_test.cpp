@@ -44,7 +44,6 @@ class BulletShape {
   [[nodiscard]] btCollisionWorld::ClosestRayResultCallback ray(const Vec3& from,
                                                                const Vec3& to) const {
     btCollisionWorld::ClosestRayResultCallback result(to_bullet(from), to_bullet(to));
-    result.m_flags = 1U << 3;  // kF_UseGjkConvexCastRaytest, which is the more exact
     btCollisionObject object;
     const btMatrix3x3& level = btMatrix3x3::getIdentity();
     btCollisionWorld::rayTestSingle(btTransform(level, to_bullet(from)),
@@ -57,6 +56,10 @@ class BulletShape {
   std::unique_ptr<btConvexShape> shape_;
   btTransform pose_;
 };
+
+float gap_to_point(const Specimen& specimen, const Vec3& point) {
+  return BulletShape({{ball(1e-4F), point}, {}}).gap(BulletShape(specimen));
+}
 
 class AgainstBullet : public SandboxTest, public testing::WithParamInterface<bool> {
  protected:
@@ -121,15 +124,16 @@ TEST_P(AgainstBullet, RaysAgree) {
     const Hit hit = CollisionWorld(world).raycast({from, direction}, 10);
     const auto theirs = BulletShape(fixed).ray(from, from + (direction * 10));
     const float squareness = -dot(hit.normal, direction);
-    // Bullet finds nothing from inside, and takes a ray that passes within a millimetre as a hit.
+    // Bullet finds nothing from inside, and its rays are good to only a few centimetres.
     if (hit && hit.distance > 0 && theirs.hasHit() && squareness > 0.1F) {
       ++hits;
-      EXPECT_NEAR(hit.distance, 10 * theirs.m_closestHitFraction, tolerance / squareness);
+      EXPECT_NEAR(hit.distance, 10 * theirs.m_closestHitFraction, 0.03F / squareness);
+      EXPECT_LE(gap_to_point(fixed, hit.point), tolerance);
+      EXPECT_NEAR(gap_to_point(fixed, hit.point + hit.normal), 1, tolerance);
     } else if (theirs.hasHit() != static_cast<bool>(hit)) {
       const Vec3 graze =
           from + (direction * (hit ? hit.distance : 10 * theirs.m_closestHitFraction));
-      const Specimen dot_there{{ball(1e-3F), graze}, {}};
-      EXPECT_LE(BulletShape(dot_there).gap(BulletShape(fixed)), tolerance);
+      EXPECT_LE(gap_to_point(fixed, graze), hit ? tolerance : 0.03F);
       EXPECT_TRUE(hit ||
                   CollisionWorld(world).closest(graze + (direction * 0.05F), 9).distance > 0);
     }

@@ -12,7 +12,7 @@ TEST_F(ClosedForms, AProjectileFollowsItsParabola) {
   tick(120);
   EXPECT_THAT(rigid(shot).velocity, IsNear(Vec3{3, 10 - (2 * g), -1}, 1e-3F));
   // Each sub-step takes the speed at its end, which is half a sub-step of gravity too much.
-  EXPECT_THAT(at(shot), IsNear(Vec3{6, 20 - (2 * g) - (g * dt / 4), -2}, 1e-3F));
+  EXPECT_THAT(at(shot), IsNear(Vec3{6, 20 - (2 * g) - (g * dt / 6), -2}, 1e-3F));
   EXPECT_NEAR(rigid(feather).velocity.y, -g / 2, 1e-3);
 }
 
@@ -50,7 +50,8 @@ TEST_F(ClosedForms, EachShapeHasTheInertiaOfItsSolid) {
   EXPECT_THAT(inertia(pill), IsNear(Vec3{(0.6F * 7 / 12) + (0.4F * 2.15F), 0.46F, 0}, 1e-3F));
   EXPECT_THAT(inertia(gem), IsNear(Vec3{0.2F, 0.2F, 0}, 1e-3F));
   EXPECT_THAT(inertia(dumbbell), IsNear(Vec3{1.F / 6, 4 + (1.F / 6), 0}, 1e-3F));
-  tick(600);
+  world.set(dumbbell, RigidBody{.angular_velocity = up});
+  tick(60);
   EXPECT_THAT(CollisionWorld(world).centre_of_mass(dumbbell), IsNear(Vec3{33, 0, 0}, 1e-3F));
   EXPECT_GT(distance(at(dumbbell), {30, 0, 0}), 0.5F);
 }
@@ -144,7 +145,8 @@ TEST_F(ClosedForms, ACloudOfBodiesKeepsItsMomentumAndGainsNoEnergy) {
   for (int index = 0; index < 40; ++index) {
     const Vec3 place =
         normalize(random_vector(random, 1)) * (4 + (0.4F * static_cast<float>(index)));
-    const RigidBody start{.mass = random.uniform(1, 9), .velocity = Vec3{1, 0, 0} - place};
+    const RigidBody start{.mass = random.uniform(1, 9),
+                          .velocity = Vec3{1, 0, 0} - place + cross(up, place) / 20};
     bodies.push_back(body(index % 2 == 0 ? box() : ball(), place, start, random_rotation(random)));
   }
   struct Totals {
@@ -167,7 +169,8 @@ TEST_F(ClosedForms, ACloudOfBodiesKeepsItsMomentumAndGainsNoEnergy) {
   const Totals before = totals();
   tick(120);
   EXPECT_THAT(totals().linear, IsNear(before.linear, 0.01F));
-  EXPECT_THAT(totals().angular, IsNear(before.angular, 0.1F * length(before.angular)));
+  // Contacts keep their arms for a whole step, in which these bodies move by a third of their size.
+  EXPECT_THAT(totals().angular, IsNear(before.angular, 0.03F * length(before.angular)));
   EXPECT_LT(totals().energy, before.energy / 2);
 }
 

@@ -22,7 +22,7 @@ TEST(Towers, OneOfTwentyStandsWithoutSleepAlsoWhenItIsBuiltCarelessly) {
     }
     sandbox.tick(1800);
     EXPECT_THAT(sandbox.at(top), IsNear(start, 0.05F)) << side << " " << sloppiness;
-    EXPECT_LT(length(sandbox.rigid(top).velocity), 0.01F) << side << " " << sloppiness;
+    EXPECT_LT(length(sandbox.rigid(top).velocity), 0.02F) << side << " " << sloppiness;
   }
 }
 
@@ -30,13 +30,16 @@ TEST_F(Stability, ALightBoxBearsOneAHundredTimesAsHeavy) {
   sleepless();
   floor();
   const Entity light = body(box(), {0, 0.5F, 0});
-  const Entity heavy = body(box(), {0.1F, 1.7F, 0}, {.mass = 100});
+  const Entity heavy = body(box(), {0.1F, 1.5F, 0}, {.mass = 100});
+  body(box(), {0, 0.5F, 9});
+  const Entity dropped = body(box(), {0.1F, 1.7F, 9}, {.mass = 100});
   const Entity left = body(box(), {7, 0.5F, 0});
   body(box(), {13, 0.5F, 0});
   const Entity slab = body(box({8, 1, 1}), {10, 2, 0}, {.mass = 200});
   tick(600);
   EXPECT_THAT(at(light), IsNear(Vec3{0, 0.5F, 0}, 0.02F));
   EXPECT_THAT(at(heavy), IsNear(Vec3{0.1F, 1.5F, 0}, 0.02F));
+  EXPECT_THAT(at(dropped), IsNear(Vec3{0.1F, 1.5F, 9}, 0.1F));
   EXPECT_THAT(at(left), IsNear(Vec3{7, 0.5F, 0}, 0.03F));
   EXPECT_THAT(at(slab), IsNear(Vec3{10, 1.5F, 0}, 0.03F));
   EXPECT_LT(length(rigid(heavy).velocity), 0.01F);

@@ -132,13 +132,11 @@ class alignas(sizeof(F)) ContactBatch {
     Velocities<Anchored> bodies(*this);
     if (pass == Pass::warm_start) {
       warm_start(bodies);
-    } else if (pass == Pass::push) {
-      solve_points<Pass::push>(bodies, tuning);
-    } else if (pass == Pass::relax) {
-      solve_points<Pass::relax>(bodies, tuning);
-      solve_friction(bodies);
     } else {
-      bounce(bodies);
+      solve_as<1>(pass, bodies, tuning);
+    }
+    if (pass == Pass::relax) {
+      solve_friction(bodies);
     }
     bodies.store();
   }
@@ -183,6 +181,8 @@ class alignas(sizeof(F)) ContactBatch {
     F lever;
     /// The speed that it must part at when the step ends, if it has pushed.
     F rebound;
+    /// With each point up to itself.
+    std::array<F, Patch::max_points> couplings;
   };
 
   template <bool Anchored>
@@ -197,12 +197,12 @@ class alignas(sizeof(F)) ContactBatch {
       }
     }
 
-    [[nodiscard]] F parting(const Point& point) const {
-      if constexpr (Anchored) {
-        return linear_a.dot(batch->normal_) + angular_a.dot(point.turn_a);
-      }
-      return (linear_a - linear_b).dot(batch->normal_) +
-             (angular_a.dot(point.turn_a) - angular_b.dot(point.turn_b));
+    [[nodiscard]] F linear_parting() const {
+      return (Anchored ? linear_a : linear_a - linear_b).dot(batch->normal_);
+    }
+    [[nodiscard]] F angular_parting(const Point& point) const {
+      const F own = angular_a.dot(point.turn_a);
+      return Anchored ? own : own - angular_b.dot(point.turn_b);
     }
 
     void apply(const Vector& impulse, const Vector& moment_a, const Vector& moment_b) {
@@ -212,10 +212,6 @@ class alignas(sizeof(F)) ContactBatch {
         linear_b = linear_b - (impulse * batch->b_.inverse_mass);
         angular_b = angular_b - batch->b_.spin_from(moment_b);
       }
-    }
-
-    void push(const Point& point, F impulse) {
-      apply(batch->normal_ * impulse, point.turn_a * impulse, point.turn_b * impulse);
     }
 
     void store() const {
@@ -327,11 +323,17 @@ class alignas(sizeof(F)) ContactBatch {
       point.lever = square_roots(lever.dot(lever));
       point.turn_a = point.turn_a.cross(normal_);
       point.turn_b = point.turn_b.cross(normal_);
-      point.mass = inverse_or_zero(linear + a_.spin_from(point.turn_a).dot(point.turn_a) +
-                                   b_.spin_from(point.turn_b).dot(point.turn_b));
+      const Vector spin_a = a_.spin_from(point.turn_a);
+      const Vector spin_b = b_.spin_from(point.turn_b);
+      const auto own = static_cast<std::size_t>(&point - points_.data());
+      for (std::size_t other = 0; other <= own; ++other) {
+        point.couplings[other] =
+            linear + spin_a.dot(points_[other].turn_a) + spin_b.dot(points_[other].turn_b);
+      }
+      point.mass = inverse_or_zero(point.couplings[own]);
       point.total = F{};
       // It gains speed over what is left of the gap, or a perfect ball would lose height.
-      const F closing = greater(-bodies.parting(point), F{});
+      const F closing = greater(-bodies.linear_parting() - bodies.angular_parting(point), F{});
       const F arrival = square_roots(
           greater((closing * closing) + (2 * falling_ * greater(point.gap, F{})), F{}));
       point.rebound = closing > ContactTuning::least_bounce_speed ? arrival * restitution_ : F{};
@@ -370,26 +372,71 @@ class alignas(sizeof(F)) ContactBatch {
     bodies.apply(impulse, moment_a, moment_b);
   }
 
-  template <Pass Which, bool Anchored>
-  void solve_points(Velocities<Anchored>& bodies, const ContactTuning& tuning) {
+  /// What one point wants: that its speed, with `give` times its impulse, is at least zero.
+  struct Demand {
+    F speed;
+    F give;
+    /// The impulse that changes that sum by 1. It is 0 for a point that takes no part.
+    F mass;
+    F impulse;
+  };
+
+  // The points are solved against each other, and only then applied. Taken one by one, they would
+  // give a box that lands flat a spin.
+  template <std::size_t Count, class Bodies>
+  void meet(std::array<Demand, Count>& demands, Bodies& bodies, int rounds) const {
+    std::array<F, Count> before;
+    for (std::size_t i = 0; i < Count; ++i) {
+      before[i] = demands[i].impulse;
+    }
+    for (int round = 0; round < (Count == 1 ? 1 : rounds); ++round) {
+      for (std::size_t i = 0; i < Count; ++i) {
+        auto& [speed, give, mass, impulse] = demands[i];
+        const F change = greater(-mass * (speed + (give * impulse)), -impulse);
+        impulse += change;
+        for (std::size_t j = 0; j < Count; ++j) {
+          demands[j].speed += change * coupling_of(i, j);
+        }
+      }
+    }
+    F sum = demands[0].impulse - before[0];
+    Vector moment_a = points_[0].turn_a * sum;
+    Vector moment_b = points_[0].turn_b * sum;
+    for (std::size_t i = 1; i < Count; ++i) {
+      const F change = demands[i].impulse - before[i];
+      sum += change;
+      moment_a = moment_a + (points_[i].turn_a * change);
+      moment_b = moment_b + (points_[i].turn_b * change);
+    }
+    bodies.apply(normal_ * sum, moment_a, moment_b);
+  }
+
+  template <std::size_t Count, bool Anchored>
+  void solve_points(Pass pass, Velocities<Anchored>& bodies, const ContactTuning& tuning) {
     const Shifts<Anchored> shifts(*this);
     const Softness& soft = tuning.softness;
-    for (Point& point : points()) {
+    const F linear = bodies.linear_parting();
+    std::array<Demand, Count> demands;
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Point& point = points_[i];
       const F gap = shifts.gap_of(point);
-      const F parting = bodies.parting(point);
       // A point that is still apart may close its gap in this sub-step, and no more.
-      F change = -point.mass * (parting + (greater(gap, F{}) * tuning.inverse_substep));
-      if constexpr (Which == Pass::push) {
-        const F wanted = greater(gap * soft.rate, F{} - ContactTuning::max_push_speed);
-        const F sprung =
-            (-point.mass * ((parting * soft.firmness) + wanted)) - (point.impulse * soft.leak);
-        change = gap > 0 ? change : sprung;
+      Demand& demand = demands[i];
+      demand = {
+          linear + bodies.angular_parting(point) + (greater(gap, F{}) * tuning.inverse_substep),
+          F{}, point.mass, point.impulse};
+      if (pass == Pass::push) {
+        demand.speed += greater(lesser(gap, F{}) * (soft.rate / Softness::firmness),
+                                F{} - ContactTuning::max_push_speed);
+        demand.give = gap > 0 ? F{} : coupling_of(i, i) * (Softness::leak / Softness::firmness);
+        demand.mass = gap > 0 ? point.mass : point.mass * Softness::firmness;
       }
-      const F impulse = greater(point.impulse + change, F{});
-      bodies.push(point, impulse - point.impulse);
-      point.impulse = impulse;
-      if constexpr (Which == Pass::relax) {
-        point.total += impulse;
+    }
+    meet(demands, bodies, 4);
+    for (std::size_t i = 0; i < Count; ++i) {
+      points_[i].impulse = demands[i].impulse;
+      if (pass == Pass::relax) {
+        points_[i].total += demands[i].impulse;
       }
     }
   }
@@ -430,23 +477,45 @@ class alignas(sizeof(F)) ContactBatch {
     bodies.apply(impulse, arm_a_.cross(impulse), arm_b_.cross(impulse));
   }
 
-  // It goes round several times, or a box that lands flat would leave with a spin. The impulses are
-  // not kept for the next step to start from.
-  template <class Bodies>
-  void bounce(Bodies& bodies) {
-    std::array<F, Patch::max_points> given{};
-    for (int round = 0; round < (count_ > 1 ? 8 : 1); ++round) {
-      for (std::size_t index = 0; index < count_; ++index) {
-        const Point& point = points_[index];
-        const F wanted = given[index] + (point.mass * (point.rebound - bodies.parting(point)));
-        const F impulse = lesser(point.total, point.rebound) > 0 ? greater(wanted, F{}) : F{};
-        bodies.push(point, impulse - given[index]);
-        given[index] = impulse;
+  // Its impulses are not kept for the next step to start from.
+  template <std::size_t Count, bool Anchored>
+  void bounce(Velocities<Anchored>& bodies) {
+    const Shifts<Anchored> shifts(*this);
+    F pushed{};
+    for (const Point& point : points()) {
+      pushed += point.total;
+    }
+    std::array<Demand, Count> demands;
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Point& point = points_[i];
+      const F landed = shifts.gap_of(point) <= slop ? pushed : point.total;
+      demands[i] = {bodies.linear_parting() + bodies.angular_parting(point) - point.rebound, F{},
+                    lesser(landed, point.rebound) > 0 ? point.mass : F{}, F{}};
+    }
+    meet(demands, bodies, 16);
+    for (std::size_t i = 0; i < Count; ++i) {
+      points_[i].total += demands[i].impulse;
+    }
+  }
+
+  template <std::size_t Count, bool Anchored>
+  void solve_as(Pass pass, Velocities<Anchored>& bodies, const ContactTuning& tuning) {
+    if constexpr (Count < Patch::max_points) {
+      if (count_ > Count) {
+        solve_as<Count + 1>(pass, bodies, tuning);
+        return;
       }
     }
-    for (std::size_t index = 0; index < count_; ++index) {
-      points_[index].total += given[index];
+    if (pass == Pass::bounce) {
+      bounce<Count>(bodies);
+    } else {
+      solve_points<Count>(pass, bodies, tuning);
     }
+  }
+
+  /// The speed that a unit impulse at one point gives another.
+  [[nodiscard]] F coupling_of(std::size_t i, std::size_t j) const {
+    return points_[std::max(i, j)].couplings[std::min(i, j)];
   }
 
   F restitution_;

@@ -30,8 +30,6 @@ class ContactSolver::Batches {
 namespace {
 
 using Range = ContactSolver::Batches::Range;
-const float TUNE_HZ = getenv("HZ") ? (float)atof(getenv("HZ")) : 0.25F;
-const float TUNE_ZETA = getenv("ZETA") ? (float)atof(getenv("ZETA")) : 10.F;
 
 template <class F>
 class BatchesOf : public ContactSolver::Batches {
@@ -183,15 +181,11 @@ void ContactSolver::solve(StepContext& step, Pass pass) {
   if (pass == Pass::bounce && !bounces_) {
     return;
   }
-  const float rate = 1 / step.substep;
-  const ContactTuning moving{{TUNE_HZ * rate, TUNE_ZETA, step.substep}, rate};
-  const ContactTuning anchored{{2 * TUNE_HZ * rate, TUNE_ZETA, step.substep}, rate};
+  const ContactTuning tuning{Softness(step.substep), 1 / step.substep};
   for (std::size_t colour = 0; colour + 1 < first_batches_.size(); ++colour) {
     const bool is_anchored = colour >= moving_.colours();
     in_pieces(*step.pool, {first_batches_[colour], first_batches_[colour + 1]}, 32,
-              [&](Range range) {
-                batches_->solve(pass, is_anchored ? anchored : moving, is_anchored, range);
-              });
+              [&](Range range) { batches_->solve(pass, tuning, is_anchored, range); });
   }
 }
 

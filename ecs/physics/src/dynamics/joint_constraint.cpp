@@ -166,10 +166,10 @@ JointConstraint::Speeds JointConstraint::wanted_changes(const StepContext& step,
     } else if (pass == Pass::relax) {
       changes[i] = -speed;
     } else {
-      changes[i] = (-softness.firmness * speed) -
+      changes[i] = (-Softness::firmness * speed) -
                    std::clamp(softness.rate * row.error, -max_return_speed, max_return_speed);
       for (std::size_t j = 0; j < count_; ++j) {
-        changes[i] -= softness.leak * coupling_[i][j] * state_->impulses[rows_[j].slot];
+        changes[i] -= Softness::leak * coupling_[i][j] * state_->impulses[rows_[j].slot];
       }
     }
   }

@@ -147,7 +147,7 @@ void JointSolver::prepare(StepContext& step) {
 }
 
 void JointSolver::solve(StepContext& step, Pass pass) {
-  const Softness softness(0.25F / step.substep, 2, step.substep);
+  const Softness softness(step.substep);
   for (std::size_t first = 0; first < order_.size();) {
     const auto end = static_cast<std::size_t>(
         std::ranges::lower_bound(order_, std::pair(order_[first].first + 1, 0U)) - order_.begin());

@@ -13,8 +13,9 @@ namespace {
 constexpr float max_speed = 1000;
 constexpr float max_angular_speed = 200;
 
+// What is not finite becomes zero.
 Vec3 capped(const Vec3& v, float longest) {
-  return length_squared(v) <= longest * longest ? v : clamp_length(v, longest);
+  return length_squared(v) <= longest * longest ? v : normalize_or(v) * longest;
 }
 
 Vec3 freedom_of(const Axes& locks) {
@@ -145,7 +146,7 @@ void write_back(StepContext& step, std::size_t index) {
   Quat& rotation = *value_at<Rotation>(mover.where, core::built_in::rotation);
   RigidBody& body = *value_at<RigidBody>(mover.where, step.space->ids.body);
 
-  Vec3 moved = vec3_of(solved.moved);
+  Vec3 moved = capped(vec3_of(solved.moved), max_speed * step.dt);
   if (mover.dynamic) {
     moved = kept_out_of_walls(step, proxy, moved);
     solved.moved = float4_of(moved);

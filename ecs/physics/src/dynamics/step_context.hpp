@@ -59,21 +59,20 @@ struct ContactLink {
 
 /// How a constraint springs back from an error in a sub-step, as a spring and a damper would.
 struct Softness {
-  Softness() = default;
-  Softness(float hertz, float damping_ratio, float seconds) {
-    const float omega = 2 * pi * hertz;
-    const float damped = (2 * damping_ratio) + (seconds * omega);
-    leak = 1 / (1 + (seconds * omega * damped));
-    firmness = 1 - leak;
-    rate = firmness * omega / damped;
-  }
+  /// In radians for each sub-step. A constraint is solved twice in one, and above the root of 2 a
+  /// heavy body on a light one would shake by itself. Much lower, a tall tower would buckle.
+  static constexpr float frequency = 1.32F;
+  static constexpr float damping_ratio = 2;
 
-  /// The speed asked for, for each metre of error.
-  float rate = 0;
-  /// The share of the present speed that is taken away.
-  float firmness = 1;
+  explicit Softness(float substep)
+      : rate(firmness * frequency / (((2 * damping_ratio) + frequency) * substep)) {}
+
   /// The share of its impulse that the constraint gives up.
-  float leak = 0;
+  static constexpr float leak = 1 / (1 + (frequency * ((2 * damping_ratio) + frequency)));
+  /// The share of the present speed that is taken away.
+  static constexpr float firmness = 1 - leak;
+  /// The speed asked for, for each metre of error.
+  float rate;
 };
 
 enum class Pass : std::uint8_t {

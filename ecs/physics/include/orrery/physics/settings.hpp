@@ -13,7 +13,7 @@ struct PhysicsSettings {
   /// Whether bodies that have come to rest stop being simulated.
   bool sleep = true;
   /// At least so many sub-steps a second, but at most 64 a tick. More make contacts stiffer.
-  std::uint32_t substep_rate = 240;
+  std::uint32_t substep_rate = 360;
 };
 ORRERY_COMPONENT(PhysicsSettings, singleton, field(gravity), field(sleep),
                  field(substep_rate, minimum(1)));
