@@ -10,6 +10,8 @@ namespace {
 struct Workload {
   std::string name;
   void (*run)(Report&);
+  /// A word that runs it together with others.
+  std::string group{};
 };
 
 std::vector<Workload> workloads() {
@@ -31,6 +33,12 @@ std::vector<Workload> workloads() {
       {"heroes", heroes},
       {"rotation", rotation},
       {"churn", churn},
+      {"pyramid", pyramid, "physics"},
+      {"pile", pile, "physics"},
+      {"queries", queries, "physics"},
+      {"characters", characters, "physics"},
+      {"sleeping", sleeping, "physics"},
+      {"more-bodies", more_bodies, "physics"},
       {"checkpoint", checkpoint},
       {"replication", replication},
       {"idle", idle},
@@ -42,7 +50,7 @@ std::vector<Workload> workloads() {
 }
 
 int run_benchmarks(int argc, char** argv) {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"physics"};
   std::ranges::transform(workloads(), std::back_inserter(names), &Workload::name);
   std::vector<std::string> only;
   std::string json_path;
@@ -60,7 +68,8 @@ int run_benchmarks(int argc, char** argv) {
   }
   Report report(quick);
   for (const Workload& workload : workloads()) {
-    if (only.empty() || std::ranges::count(only, workload.name) != 0) {
+    if (only.empty() || std::ranges::count(only, workload.name) != 0 ||
+        std::ranges::count(only, workload.group) != 0) {
       workload.run(report);
     }
   }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <orrery/ecs/job_pool.hpp>
@@ -163,6 +164,19 @@ void Report::add(const Series& series) {
   print_now(text);
   findings_->series.push_back(
       {{"title", series.title}, {"columns", series.columns}, {"rows", series.rows}});
+}
+
+void Report::add_row(const std::string& work, const std::string& contender,
+                     const std::vector<Figure>& figures) {
+  std::vector<std::string> parts;
+  for (const Figure& figure : figures) {
+    parts.push_back(fmt::format("{} {:.4g} {}", figure.work, figure.value, figure.unit));
+    findings_->figures.push_back({{"work", fmt::format("{}: {}", work, figure.work)},
+                                  {"unit", figure.unit},
+                                  {"contender", contender},
+                                  {"ours", figure.value}});
+  }
+  print_now(fmt::format("  {}, {}: {}", work, contender, fmt::join(parts, ", ")));
 }
 
 void Report::print_targets() const {

@@ -41,6 +41,9 @@ class Report {
   std::vector<double> measure(const Comparison& comparison);
   void add(const Figure& figure);
   void add(const Series& series);
+  /// Several figures of one contender, on one line. They have no targets.
+  void add_row(const std::string& work, const std::string& contender,
+               const std::vector<Figure>& figures);
 
   void print_targets() const;
   [[nodiscard]] std::string json() const;

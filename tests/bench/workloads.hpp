@@ -24,6 +24,13 @@ void ladder(Report& report);
 void growth(Report& report);
 void tenfold(Report& report);
 
+void pyramid(Report& report);
+void pile(Report& report);
+void queries(Report& report);
+void characters(Report& report);
+void sleeping(Report& report);
+void more_bodies(Report& report);
+
 void checkpoint(Report& report);
 void replication(Report& report);
 void one_more_client(Report& report);
