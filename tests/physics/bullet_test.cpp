@@ -22,8 +22,11 @@ class BulletShape {
       shape_ = std::make_unique<btCapsuleShape>(collider.radius,
                                                 collider.height - (2 * collider.radius));
     } else {
-      shape_ = std::make_unique<btConvexHullShape>(
-          &specimen.corners[0].x, static_cast<int>(specimen.corners.size()), sizeof(Vec3));
+      auto hull = std::make_unique<btConvexHullShape>();
+      for (const Vec3& corner : specimen.corners) {
+        hull->addPoint(to_bullet(corner));
+      }
+      shape_ = std::move(hull);
       shape_->setMargin(0);
     }
   }
@@ -38,18 +41,7 @@ class BulletShape {
     btPointCollector found;
     btGjkPairDetector(shape_.get(), other.shape_.get(), &simplex, &depth)
         .getClosestPoints(input, found, nullptr);
-    return found.m_hasResult ? std::max(found.m_distance, 0.F) : 0;
-  }
-
-  [[nodiscard]] btCollisionWorld::ClosestRayResultCallback ray(const Vec3& from,
-                                                               const Vec3& to) const {
-    btCollisionWorld::ClosestRayResultCallback result(to_bullet(from), to_bullet(to));
-    btCollisionObject object;
-    const btMatrix3x3& level = btMatrix3x3::getIdentity();
-    btCollisionWorld::rayTestSingle(btTransform(level, to_bullet(from)),
-                                    btTransform(level, to_bullet(to)), &object, shape_.get(), pose_,
-                                    result);
-    return result;
+    return found.m_hasResult ? static_cast<float>(std::max(found.m_distance, 0.0)) : 0;
   }
 
  private:
@@ -117,28 +109,26 @@ TEST_P(AgainstBullet, ASweepEndsWhereTheShapesFirstTouch) {
   EXPECT_THAT(hits, testing::AllOf(testing::Gt(60), testing::Lt(500)));
 }
 
+// Bullet's own rays end up to 25 cm inside a shape, so this steps along by its distances.
 TEST_P(AgainstBullet, RaysAgree) {
   int hits = 0;
   for_random_pairs([&](const Specimen& fixed, const Specimen& probe, const Vec3& direction) {
-    const Vec3 from = probe.placed.position;
-    const Hit hit = CollisionWorld(world).raycast({from, direction}, 10);
-    const auto theirs = BulletShape(fixed).ray(from, from + (direction * 10));
-    const float squareness = -dot(hit.normal, direction);
-    // Bullet finds nothing from inside, and its rays are good to only a few centimetres.
-    if (hit && hit.distance > 0 && theirs.hasHit() && squareness > 0.1F) {
+    const Ray ray{probe.placed.position, direction};
+    const Hit hit = CollisionWorld(world).raycast(ray, 10);
+    for (float along = 0; along < std::min(hit.distance - 0.01F, 10.F);) {
+      const float room = gap_to_point(fixed, ray.at(along));
+      ASSERT_TRUE(room > 0 || CollisionWorld(world).closest(ray.at(along), 1).distance > 0);
+      along += std::max(room, 0.01F);
+    }
+    if (hit) {
+      EXPECT_LE(gap_to_point(fixed, ray.at(hit.distance)), tolerance);
+    }
+    if (hit && hit.distance > 0) {
       ++hits;
-      EXPECT_NEAR(hit.distance, 10 * theirs.m_closestHitFraction, 0.03F / squareness);
-      EXPECT_LE(gap_to_point(fixed, hit.point), tolerance);
       EXPECT_NEAR(gap_to_point(fixed, hit.point + hit.normal), 1, tolerance);
-    } else if (theirs.hasHit() != static_cast<bool>(hit)) {
-      const Vec3 graze =
-          from + (direction * (hit ? hit.distance : 10 * theirs.m_closestHitFraction));
-      EXPECT_LE(gap_to_point(fixed, graze), hit ? tolerance : 0.03F);
-      EXPECT_TRUE(hit ||
-                  CollisionWorld(world).closest(graze + (direction * 0.05F), 9).distance > 0);
     }
   });
-  EXPECT_GT(hits, GetParam() ? 5 : 60);
+  EXPECT_GT(hits, 20);
 }
 
 INSTANTIATE_TEST_SUITE_P(AlignedOrNot, AgainstBullet, testing::Bool());
