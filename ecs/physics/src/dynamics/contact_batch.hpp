@@ -149,18 +149,19 @@ class alignas(sizeof(F)) ContactBatch {
       least = lesser(least, shifts.gap_of(point));
       total += point.total;
     }
-    const WideVec3<F> friction = (tangent_ * slide_[0]) + (normal_.cross(tangent_) * slide_[1]);
+    const WideVec3<F> friction =
+        (tangent_ * flushed(slide_[0])) + (normal_.cross(tangent_) * flushed(slide_[1]));
     for (std::size_t lane = 0; lane < width && links[lane] != nullptr; ++lane) {
       Manifold& manifold = *links[lane]->manifold;
       manifold.friction_impulse = friction.get(lane);
-      manifold.twist_impulse = twist_[lane];
+      manifold.twist_impulse = flushed(twist_[lane]);
       manifold.world_point = step.movers[links[lane]->a].centre +
                              vec3_of(bodies_[movers_a_[lane]].moved) + arm_a_.get(lane);
       manifold.world_normal = normal_.get(lane);
       manifold.total_impulse = total[lane];
       manifold.gap = least[lane];
       for (std::size_t index = 0; index < count_; ++index) {
-        manifold.points[index].impulse = points_[index].impulse[lane];
+        manifold.points[index].impulse = flushed(points_[index].impulse[lane]);
       }
     }
   }
@@ -270,7 +271,8 @@ class alignas(sizeof(F)) ContactBatch {
     normal_.set(lane, normal);
     friction_[lane] = link.friction;
     restitution_[lane] = link.restitution;
-    falling_[lane] = dot(b.acceleration - a.acceleration, normal);
+    falling_[lane] =
+        dot(step.drives[link.b].acceleration - step.drives[link.a].acceleration, normal);
     tangent_.set(lane, manifold.friction_impulse);
     twist_[lane] = manifold.twist_impulse;
     for (std::size_t index = 0; index < count_; ++index) {

@@ -6,10 +6,6 @@
 namespace orrery::physics::detail {
 namespace {
 
-Aabb reach_of(const Proxy& proxy, const Mover& mover) {
-  return grown(swept(proxy.box, mover.motion), mover.turning);
-}
-
 bool owns_pair(const Proxy& own, const Proxy& other) {
   return own.motion == Motion::dynamic &&
          (other.motion != Motion::dynamic ||
@@ -96,7 +92,7 @@ class ContactFinder::BodyUpdate {
       return;
     }
     std::size_t dynamic = 0;
-    const Aabb box = grown(reach_of(*proxy_, step_->movers[index_]), contact_margin);
+    const Aabb box = grown(step_->movers[index_].reach, contact_margin);
     step_->space->solids.touching(box, [&](std::uint32_t slot) {
       const Proxy& other = proxy_in(slot);
       if (owns_pair(*proxy_, other)) {
@@ -247,9 +243,8 @@ void ContactFinder::find(StepContext& step) {
   step.contacts.clear();
   add_woken_movers(step);
   for (const Mover& mover : std::span(step.movers).subspan(1)) {
-    if (const Proxy& proxy = step.space->proxies.in_slot(mover.slot);
-        proxy.layers != 0 && !proxy.trigger) {
-      step.space->solids.set(mover.slot, reach_of(proxy, mover));
+    if (step.space->solids.has(mover.slot)) {
+      step.space->solids.set(mover.slot, mover.reach);
     }
   }
   step.space->solids.age();
@@ -272,6 +267,18 @@ void ContactFinder::find_from(StepContext& step, std::size_t first_mover) {
   const std::size_t jobs = (step.movers.size() - first_mover + size - 1) / size;
   findings_.resize(std::max(findings_.size(), jobs));
   step.in_parallel(first_mover, step.movers.size(), size, [&](std::size_t index, unsigned lane) {
+    const auto ahead = [&](std::size_t by) -> const Mover& {
+      return step.movers[std::min(index + by, step.movers.size() - 1)];
+    };
+    fetch(ahead(3).state);
+    fetch(&step.space->proxies.in_slot(ahead(3).slot));
+    // The next job's first bodies may be another thread's to change just now.
+    if ((index + 1 - first_mover) % size != 0) {
+      fetch(std::span(ahead(1).state->pairs));
+      for (const Manifold& manifold : ahead(1).state->manifolds) {
+        core::prefetch(&manifold);
+      }
+    }
     BodyUpdate(step, index, benches_[lane], findings_[(index - first_mover) / size]).run();
   });
   for (auto& [contacts, to_wake, ended] : std::span(findings_).first(jobs)) {

@@ -1,7 +1,5 @@
 #include "dynamics/contact_solver.hpp"
 
-#include <orrery/ecs/detail/prefetch.hpp>
-
 #include "dynamics/contact_batch.hpp"
 
 namespace orrery::physics::detail {
@@ -81,9 +79,7 @@ class BatchesOf : public ContactSolver::Batches {
     }
     for (const ContactLink* link : links_of(lanes, index)) {
       if (link != nullptr) {
-        core::prefetch(link->manifold);
-        core::prefetch(link->manifold->points.data());
-        core::prefetch(&link->manifold->points[link->points - 1].impulse);
+        fetch(link->manifold);
       }
     }
   }
@@ -157,9 +153,7 @@ void ContactSolver::sort_into_lanes(const StepContext& step) {
   std::size_t batches = 0;
   first_batches_.clear();
   for (std::size_t group = 0; group < next_lanes_.size(); ++group) {
-    if (group % sizes == 0) {
-      first_batches_.push_back(batches);
-    }
+    first_batches_.push_back(batches);
     batches += (std::exchange(next_lanes_[group], batches * width) + width - 1) / width;
   }
   first_batches_.push_back(batches);
@@ -182,10 +176,18 @@ void ContactSolver::solve(StepContext& step, Pass pass) {
     return;
   }
   const ContactTuning tuning{Softness(step.substep), 1 / step.substep};
-  for (std::size_t colour = 0; colour + 1 < first_batches_.size(); ++colour) {
-    const bool is_anchored = colour >= moving_.colours();
-    in_pieces(*step.pool, {first_batches_[colour], first_batches_[colour + 1]}, 32,
-              [&](Range range) { batches_->solve(pass, tuning, is_anchored, range); });
+  constexpr std::size_t sizes = Patch::max_points;
+  for (std::size_t group = 0; group + 1 < first_batches_.size(); group += sizes) {
+    const auto firsts = std::span(first_batches_).subspan(group, sizes + 1);
+    const bool anchored = group >= sizes * moving_.colours();
+    // A piece has the same share of each group, which is the same part of the world.
+    step.team.share(firsts.back() - firsts.front(), 8, [&](JobTeam::Piece piece) {
+      for (std::size_t size = 0; size < sizes; ++size) {
+        batches_->solve(pass, tuning, anchored,
+                        {piece.begin(firsts[size], firsts[size + 1]),
+                         piece.end(firsts[size], firsts[size + 1])});
+      }
+    });
   }
 }
 

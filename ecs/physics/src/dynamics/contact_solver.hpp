@@ -36,7 +36,7 @@ class ContactSolver {
   std::vector<std::size_t> next_lanes_;
   /// Null for a lane that is left over.
   std::vector<const ContactLink*> lanes_;
-  /// By colour, and one more: its first batch.
+  /// By group, and one more: its first batch.
   std::vector<std::size_t> first_batches_;
   bool bounces_ = false;
 };

@@ -238,7 +238,7 @@ void JointConstraint::solve(StepContext& step, Pass pass, const Softness& softne
     if (pass == Pass::warm_start) {
       impulses[i] = kept;
     } else {
-      kept = core::to_float(kept + impulses[i]);
+      kept = flushed(core::to_float(kept + impulses[i]));
     }
   }
   apply(step, impulses);

@@ -151,8 +151,10 @@ void JointSolver::solve(StepContext& step, Pass pass) {
   for (std::size_t first = 0; first < order_.size();) {
     const auto end = static_cast<std::size_t>(
         std::ranges::lower_bound(order_, std::pair(order_[first].first + 1, 0U)) - order_.begin());
-    step.in_parallel(first, end, StepContext::job_size, [&](std::size_t place, unsigned /*lane*/) {
-      constraints_[order_[place].second].solve(step, pass, softness);
+    step.team.share(end - first, 8, [&](JobTeam::Piece piece) {
+      for (std::size_t place = piece.begin(first, end); place < piece.end(first, end); ++place) {
+        constraints_[order_[place].second].solve(step, pass, softness);
+      }
     });
     first = end;
   }

@@ -38,12 +38,13 @@ void read_mover(StepContext& step, std::size_t number, std::uint32_t index) {
   const std::uint32_t slot = step.space->proxies.slot_of(index);
   const Proxy& proxy = step.space->proxies.in_slot(slot);
   Mover& mover = step.movers[number];
-  mover = {.centre = proxy.centre_of_mass(),
-           .pose = proxy.pose,
-           .dynamic = proxy.motion == Motion::dynamic,
+  mover = {.dynamic = proxy.motion == Motion::dynamic,
            .slot = slot,
            .state = step.state->bodies.find(index),
+           .centre = proxy.centre_of_mass(),
+           .pose = proxy.pose,
            .where = step.world->storage().entities().locate(proxy.entity)};
+  Drive& drive = step.drives[number] = {};
   step.mover_of[slot] = static_cast<std::uint32_t>(number);
 
   const RigidBody& body = *value_at<const RigidBody>(mover.where, step.space->ids.body);
@@ -53,14 +54,14 @@ void read_mover(StepContext& step, std::size_t number, std::uint32_t index) {
     mover.inverse_mass = free / body.mass;
     mover.inverse_inertia =
         inverse_inertia_of(proxy.shape, proxy.pose.rotation, free_to_turn) * (1 / body.mass);
-    mover.acceleration = times(step.settings.gravity * body.gravity_scale, free) +
+    drive.acceleration = times(step.settings.gravity * body.gravity_scale, free) +
                          times(body.force, mover.inverse_mass);
-    mover.angular_acceleration = mover.inverse_inertia * body.torque;
+    drive.angular_acceleration = mover.inverse_inertia * body.torque;
     const auto drag = [&](float damping) {
       return damping > 0 ? exponential(-damping * step.substep) : 1;
     };
-    mover.linear_drag = drag(body.damping);
-    mover.angular_drag = drag(body.angular_damping);
+    drive.linear_drag = drag(body.damping);
+    drive.angular_drag = drag(body.angular_damping);
   }
   const Vec3 velocity =
       capped(times(body.velocity, free) + times(body.impulse, mover.inverse_mass), max_speed);
@@ -68,10 +69,11 @@ void read_mover(StepContext& step, std::size_t number, std::uint32_t index) {
       times(body.angular_velocity, free_to_turn) + (mover.inverse_inertia * body.angular_impulse),
       max_angular_speed);
   step.solver_bodies[number] = {float4_of(velocity), float4_of(spin)};
-  mover.motion = capped(velocity + (mover.acceleration * step.dt), max_speed) * step.dt;
+  mover.motion = capped(velocity + (drive.acceleration * step.dt), max_speed) * step.dt;
   const float angle =
-      length(capped(spin + (mover.angular_acceleration * step.dt), max_angular_speed));
+      length(capped(spin + (drive.angular_acceleration * step.dt), max_angular_speed));
   mover.turning = std::min(angle * step.dt, 2.F) * proxy.shape.turning_radius;
+  mover.reach = grown(swept(proxy.box, mover.motion), mover.turning);
 }
 
 // Contacts are found for the speed that a body starts the step with. One that is struck on the way
@@ -98,8 +100,12 @@ Vec3 kept_out_of_walls(const StepContext& step, const Proxy& proxy, const Vec3& 
 
 template <class Job>
 void for_solver_bodies(StepContext& step, const Job& job) {
-  step.in_parallel(1, step.movers.size(), 1024,
-                   [&](std::size_t index, unsigned /*lane*/) { job(index); });
+  const std::size_t end = step.movers.size();
+  step.team.share(end, 256, [&](JobTeam::Piece piece) {
+    for (std::size_t index = piece.begin(1, end), last = piece.end(1, end); index < last; ++index) {
+      job(index);
+    }
+  });
 }
 
 }  // namespace
@@ -110,23 +116,39 @@ void add_woken_movers(StepContext& step) {
     std::ranges::sort(woken);
   }
   woken.erase(std::ranges::unique(woken).begin(), woken.end());
-  const std::size_t first = step.movers.size();
-  step.movers.resize(first + woken.size());
+  const auto for_woken = [&](const auto& job) {
+    step.in_parallel(0, woken.size(), 8 * StepContext::job_size,
+                     [&](std::size_t place, unsigned /*lane*/) { job(place); });
+  };
+  step.spatial_order.restart(woken.size());
+  for_woken([&](std::size_t place) {
+    step.spatial_order.place(place, step.space->proxies.find(woken[place])->pose.position);
+  });
+
+  const std::size_t first = step.movers_by_entity.size();
+  step.movers_by_entity.resize(first + woken.size());
+  const auto numbers = std::span(step.movers_by_entity).subspan(first);
+  step.spatial_order.rank([&](std::uint32_t place, std::uint32_t rank) {
+    numbers[place] = static_cast<std::uint32_t>(first) + 1 + rank;
+  });
+  step.movers.resize(step.movers_by_entity.size() + 1);
+  step.drives.resize(step.movers.size());
   step.solver_bodies.resize(step.movers.size());
-  step.in_parallel(
-      0, woken.size(), 4 * StepContext::job_size,
-      [&](std::size_t place, unsigned /*lane*/) { read_mover(step, first + place, woken[place]); });
+  for_woken([&](std::size_t place) {
+    fetch(&step.movers[numbers[std::min(place + 4, numbers.size() - 1)]]);
+    read_mover(step, numbers[place], woken[place]);
+  });
   woken.clear();
 }
 
 void accelerate_movers(StepContext& step) {
   for_solver_bodies(step, [&](std::size_t index) {
-    const Mover& mover = step.movers[index];
+    const Drive& drive = step.drives[index];
     SolverBody& body = step.solver_bodies[index];
-    const Vec3 velocity = vec3_of(body.velocity) + (mover.acceleration * step.substep);
-    const Vec3 spin = vec3_of(body.angular_velocity) + (mover.angular_acceleration * step.substep);
-    body.velocity = float4_of(capped(velocity * mover.linear_drag, max_speed));
-    body.angular_velocity = float4_of(capped(spin * mover.angular_drag, max_angular_speed));
+    const Vec3 velocity = vec3_of(body.velocity) + (drive.acceleration * step.substep);
+    const Vec3 spin = vec3_of(body.angular_velocity) + (drive.angular_acceleration * step.substep);
+    body.velocity = float4_of(capped(velocity * drive.linear_drag, max_speed));
+    body.angular_velocity = float4_of(capped(spin * drive.angular_drag, max_angular_speed));
   });
 }
 
@@ -146,20 +168,20 @@ void write_back(StepContext& step, std::size_t index) {
   Quat& rotation = *value_at<Rotation>(mover.where, core::built_in::rotation);
   RigidBody& body = *value_at<RigidBody>(mover.where, step.space->ids.body);
 
-  Vec3 moved = capped(vec3_of(solved.moved), max_speed * step.dt);
+  Vec3 moved = capped(vec3_of(flushed(solved.moved)), max_speed * step.dt);
   if (mover.dynamic) {
     moved = kept_out_of_walls(step, proxy, moved);
     solved.moved = float4_of(moved);
   }
-  if (const Vec3 turn = vec3_of(solved.turned); turn != Vec3{}) {
+  if (const Vec3 turn = vec3_of(flushed(solved.turned)); turn != Vec3{}) {
     rotation = turned(proxy.pose.rotation, capped(turn, 1000));
     moved += (proxy.pose.rotation * proxy.shape.centre) - (rotation * proxy.shape.centre);
   }
   position += moved;
   proxy.place(position, rotation);
 
-  body.velocity = capped(vec3_of(solved.velocity), max_speed);
-  body.angular_velocity = capped(vec3_of(solved.angular_velocity), max_angular_speed);
+  body.velocity = capped(vec3_of(flushed(solved.velocity)), max_speed);
+  body.angular_velocity = capped(vec3_of(flushed(solved.angular_velocity)), max_angular_speed);
   body.force = body.torque = body.impulse = body.angular_impulse = {};
   body.asleep = false;
 
@@ -178,7 +200,8 @@ void publish_movers(StepContext& step) {
   Space& space = *step.space;
   const std::uint64_t version = step.world->storage().next_loop_version();
   core::Location marked;
-  for (const Mover& mover : std::span(step.movers).subspan(1)) {
+  for (const std::uint32_t number : step.movers_by_entity) {
+    const Mover& mover = step.movers[number];
     const auto [chunk, row] = mover.where;
     if (chunk != marked.chunk || row / core::block_rows != marked.row / core::block_rows) {
       marked = mover.where;

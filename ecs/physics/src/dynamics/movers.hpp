@@ -6,7 +6,7 @@
 
 namespace orrery::physics::detail {
 
-/// Makes movers of `step.woken`, after those that there are, in the order of their indices.
+/// Makes movers of `step.woken`, after those that there are.
 void add_woken_movers(StepContext& step);
 
 // For one sub-step.

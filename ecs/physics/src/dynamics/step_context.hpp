@@ -1,35 +1,44 @@
 // What the phases of one step share. Nothing in it outlasts the step but its memory.
 #pragma once
 
+#include <orrery/ecs/detail/prefetch.hpp>
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/physics/rigid_body.hpp>
 #include <orrery/physics/settings.hpp>
 
+#include "dynamics/job_team.hpp"
 #include "dynamics/physics_state.hpp"
+#include "dynamics/spatial_order.hpp"
 #include "space/space.hpp"
 
 namespace orrery::physics::detail {
 
 /// A body that is awake, as the step finds it.
-struct Mover {
+struct alignas(64) Mover {
+  /// How far it will move in the step if nothing stops it, and how far turning moves its surface.
+  Vec3 motion{};
+  float turning = 0;
+  /// Around all the places where it may be in the step.
+  Aabb reach{};
+  bool dynamic = false;
+  std::uint32_t slot = no_slot;
+  BodyState* state = nullptr;
   /// Zero along a locked axis, and for what is not dynamic.
   Vec3 inverse_mass{};
   Mat3 inverse_inertia = diagonal({});
   /// Of mass.
   Vec3 centre{};
   Pose pose{};
+  core::Location where{};
+};
+
+/// What each sub-step does to a mover's velocities, whatever it touches.
+struct Drive {
   Vec3 acceleration{};
   Vec3 angular_acceleration{};
-  /// What a sub-step leaves of each speed.
+  /// The share of each speed that is left.
   float linear_drag = 1;
   float angular_drag = 1;
-  /// How far it will move in the step if nothing stops it, and how far turning moves its surface.
-  Vec3 motion{};
-  float turning = 0;
-  bool dynamic = false;
-  std::uint32_t slot = no_slot;
-  BodyState* state = nullptr;
-  core::Location where{};
 };
 
 /// What the solver changes of a mover, in one cache line. The last lane of each is unused.
@@ -40,6 +49,27 @@ struct alignas(64) SolverBody {
   Float4 moved{};
   Float4 turned{};
 };
+
+/// Starts to fetch these into the processor's cache.
+template <class T>
+void fetch(std::span<T> values) {
+  const std::span<const std::byte> bytes = std::as_bytes(values);
+  for (std::size_t offset = 0; offset < bytes.size(); offset += 64) {
+    core::prefetch(&bytes[offset]);
+  }
+}
+template <class T>
+void fetch(const T* value) {
+  fetch(std::span(value, 1));
+  core::prefetch(reinterpret_cast<const std::byte*>(value + 1) - 1);
+}
+
+/// Rounds what is next to nothing to zero. A value that dies away would otherwise end among the
+/// denormal numbers, which some processors are very slow with.
+template <class Real>
+Real flushed(Real value) {
+  return (value + 1e-12F) - 1e-12F;
+}
 
 inline Vec3 vec3_of(Float4 lanes) { return {lanes[0], lanes[1], lanes[2]}; }
 inline Float4 float4_of(const Vec3& v) { return Float4{v.x, v.y, v.z, 0}; }
@@ -107,8 +137,10 @@ struct StepContext {
                 joined_pairs, std::pair<Entity, Entity>(std::minmax(a.entity, b.entity))));
   }
 
-  World* world;
-  JobPool* pool;
+  /// For the sub-steps.
+  JobTeam team{};
+  World* world = nullptr;
+  JobPool* pool = nullptr;
   Space* space = nullptr;
   PhysicsState* state = nullptr;
   PhysicsSettings settings{};
@@ -118,7 +150,12 @@ struct StepContext {
 
   /// The first of each stands for all that keeps still.
   std::vector<Mover> movers{};
+  std::vector<Drive> drives{};
   std::vector<SolverBody> solver_bodies{};
+  /// The rest of the movers, in the order of their entities, which is how components and proxies
+  /// lie.
+  std::vector<std::uint32_t> movers_by_entity{};
+  SpatialOrder spatial_order{};
   /// By a proxy's slot.
   std::vector<std::uint32_t> mover_of{};
   /// The indices of entities that are awake, and are not movers yet.

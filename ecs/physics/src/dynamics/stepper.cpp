@@ -7,7 +7,7 @@
 namespace orrery::physics::detail {
 
 Stepper::Stepper(World& world, JobPool& pool, bool wide)
-    : step_{&world, &pool}, contacts_(wide), joints_(world) {
+    : step_{.world = &world, .pool = &pool}, contacts_(wide), joints_(world) {
   world.resources().declare(Resource<PhysicsState>::type);
   world.resources().declare(Cache<Space>::type);
 }
@@ -17,11 +17,7 @@ void Stepper::step(float dt) {
   contact_finder_.find(step_);
   if (step_.movers.size() > 1) {
     solve();
-    step_.in_parallel(1, step_.movers.size(), StepContext::job_size,
-                      [this](std::size_t index, unsigned lane) {
-                        write_back(step_, index);
-                        events_.note_pairs(*step_.movers[index].state, lane);
-                      });
+    write_results();
     put_to_sleep();
   }
   publish_movers(step_);
@@ -42,8 +38,7 @@ void Stepper::begin(float dt) {
   step_.dt = dt;
   step_.substeps = static_cast<unsigned>(std::clamp(wanted, 1.F, max_substeps));
   step_.substep = dt / static_cast<float>(step_.substeps);
-  step_.movers.resize(1);
-  step_.solver_bodies.resize(1);
+  step_.movers_by_entity.clear();
   step_.mover_of.resize(step_.space->proxies.slots());
 }
 
@@ -54,15 +49,38 @@ void Stepper::solve() {
     joints_.solve(step_, pass);
     contacts_.solve(step_, pass);
   };
-  for (unsigned substep = 0; substep < step_.substeps; ++substep) {
-    accelerate_movers(step_);
-    run(Pass::warm_start);
-    run(Pass::push);
-    advance_movers(step_);
-    run(Pass::relax);
-  }
-  contacts_.solve(step_, Pass::bounce);
+  const std::size_t work =
+      step_.contacts.size() + (8 * joints_.constraints().size()) + (step_.movers.size() / 4);
+  step_.team.lead(*step_.pool, work > 1000, [&] {
+    for (unsigned substep = 0; substep < step_.substeps; ++substep) {
+      accelerate_movers(step_);
+      run(Pass::warm_start);
+      run(Pass::push);
+      advance_movers(step_);
+      run(Pass::relax);
+    }
+    contacts_.solve(step_, Pass::bounce);
+  });
   contacts_.store(step_);
+}
+
+void Stepper::write_results() {
+  const std::vector<std::uint32_t>& order = step_.movers_by_entity;
+  step_.in_parallel(0, order.size(), 2 * StepContext::job_size,
+                    [&](std::size_t place, unsigned lane) {
+                      const auto ahead = [&](std::size_t by) {
+                        return order[std::min(place + by, order.size() - 1)];
+                      };
+                      fetch(&step_.movers[ahead(6)]);
+                      fetch(&step_.solver_bodies[ahead(6)]);
+                      const BodyState& next = *step_.movers[ahead(3)].state;
+                      fetch(std::span(next.pairs));
+                      for (const Manifold& manifold : next.manifolds) {
+                        core::prefetch(&manifold.gap);
+                      }
+                      write_back(step_, order[place]);
+                      events_.note_pairs(*step_.movers[order[place]].state, lane);
+                    });
 }
 
 void Stepper::put_to_sleep() {
@@ -81,7 +99,8 @@ void Stepper::put_to_sleep() {
 void Stepper::finish() {
   std::vector<std::uint32_t>& awake = step_.state->awake;
   awake.clear();
-  for (const Mover& mover : std::span(step_.movers).subspan(1)) {
+  for (const std::uint32_t number : step_.movers_by_entity) {
+    const Mover& mover = step_.movers[number];
     step_.mover_of[mover.slot] = 0;
     if (mover.state->activity == Activity::awake) {
       awake.push_back(mover.state->entity.index());

@@ -23,6 +23,7 @@ class Stepper {
  private:
   void begin(float dt);
   void solve();
+  void write_results();
   void put_to_sleep();
   void finish();
 

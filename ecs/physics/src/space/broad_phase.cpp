@@ -23,7 +23,7 @@ void BroadPhase::set(std::uint32_t id, const Aabb& box, bool restless) {
 }
 
 void BroadPhase::remove(std::uint32_t id) {
-  if (id >= places_.size() || places_[id].group == Group::none) {
+  if (!has(id)) {
     return;
   }
   const Place place = std::exchange(places_[id], {});

@@ -20,6 +20,9 @@ class BroadPhase {
   void age();
   void commit();
 
+  [[nodiscard]] bool has(std::uint32_t id) const {
+    return id < places_.size() && places_[id].group != Group::none;
+  }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
   // As those of a BoxTree.

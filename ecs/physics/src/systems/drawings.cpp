@@ -37,7 +37,7 @@ void show_contacts(Resource<const PhysicsState> state, WatchedDraw draw) {
   state->bodies.each([&](const BodyState& body) {
     for (const Manifold& manifold : body.manifolds) {
       if (manifold.total_impulse > 0) {
-        mark(manifold.world_point, manifold.world_normal, {255, 90, 60});
+        mark(manifold.world_point, manifold.world_normal, {60, 255, 230});
       }
     }
   });
