@@ -3,6 +3,7 @@ add_library(orrery_client STATIC
   library/src/change_report.cpp
   library/src/client.cpp
   library/src/connection.cpp
+  library/src/downloads.cpp
   library/src/entity_view.cpp
   library/src/interpolation.cpp
   library/src/numbering.cpp

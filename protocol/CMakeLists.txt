@@ -12,6 +12,7 @@ target_include_directories(orrery_wire SYSTEM INTERFACE ${generated})
 target_link_libraries(orrery_wire INTERFACE flatbuffers::flatbuffers)
 
 add_library(orrery_protocol STATIC
+  src/assets.cpp
   src/block_reader.cpp
   src/block_sizes.cpp
   src/block_writer.cpp

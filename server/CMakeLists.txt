@@ -102,6 +102,7 @@ add_library(orrery_server STATIC
   src/exchange/traffic_sampler.cpp
   src/exchange/world_refusal.cpp
   src/network/address_range.cpp
+  src/network/asset_sender.cpp
   src/network/client_meter.cpp
   src/network/connection.cpp
   src/network/descriptor_budget.cpp

@@ -7,8 +7,8 @@ orrery_tests(protocol NO_THREADS
   LINK orrery_protocol_internals orrery_wire
   DEFINE ORRERY_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/protocol/golden.txt")
 orrery_tests(clients NO_THREADS
-  FILES address_test.cpp component_reader_test.cpp golden_streams_test.cpp interpolation_test.cpp
-        schema_change_test.cpp session_test.cpp
+  FILES address_test.cpp component_reader_test.cpp downloads_test.cpp golden_streams_test.cpp
+        interpolation_test.cpp schema_change_test.cpp session_test.cpp
   LINK orrery_client_internals nlohmann_json::nlohmann_json
   DEFINE ORRERY_GOLDEN_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 if(TARGET orrery_viewer AND TARGET clients_tests)
@@ -98,6 +98,7 @@ foreach(program IN ITEMS clumsy-server box2d-example)
 endforeach()
 orrery_python_tests(operations.debugging_test Box2D Debugging)
 orrery_python_tests(operations.exposure_test Exposure Proxies)
+orrery_python_tests(operations.public_assets_test PublicAssets PublicAssetsAcrossAReload)
 orrery_python_tests(operations.restart_test AddedWorlds Restarts)
 orrery_python_tests(operations.scarcity_test Descriptors EveryTrouble FullDisk)
 add_subdirectory(watch)

@@ -1,5 +1,6 @@
 // A connection to a server, driven from the caller's own loop, such as Unity's Update.
 using System;
+using System.Collections.Generic;
 using System.IO;
 using System.Runtime.InteropServices;
 
@@ -37,7 +38,17 @@ public struct Pose {
 
 /// <summary>Use it from one thread at a time. Its events are raised by Poll and Flush.</summary>
 public sealed class Client : IDisposable {
+  /// <summary>A file that the scene marks as public.</summary>
+  public struct Asset {
+    public string Name, Sha256;
+    /// <summary>Empty unless the world has several files of this name.</summary>
+    public string SubScene;
+    public ulong Size;
+  }
+
   readonly Handle client;
+  /// <summary>By hash. FetchAsset may be called in each frame, so it keeps its array.</summary>
+  readonly Dictionary<string, byte[]> arriving = new Dictionary<string, byte[]>();
 
   /// <summary>Takes HOST:PORT, and waits to be welcomed, and admitted if it joins.</summary>
   public Client(string address, Options options = null) {
@@ -87,6 +98,37 @@ public sealed class Client : IDisposable {
   /// <summary>Polls until every command has its answer, or returns false at the timeout.</summary>
   public bool Flush(TimeSpan timeout) =>
       AfterEvents(Native.orrery_flush(client, Milliseconds(timeout)));
+
+  /// <summary>The world's public assets. They may differ after it has connected again.</summary>
+  public List<Asset> Assets() {
+    var assets = new List<Asset>();
+    Native.Asset got;
+    while (Native.Check(Native.orrery_asset(client, assets.Count, out got)) == 1) {
+      assets.Add(new Asset {
+        Name = Native.String(got.Name), Sha256 = Native.String(got.Sha256),
+        SubScene = Native.String(got.SubScene), Size = got.Size
+      });
+    }
+    return assets;
+  }
+
+  /// <summary>
+  /// Polls until it has the asset, and checks its hash. At the timeout it returns null, and goes on
+  /// fetching in each Poll: call it again.
+  /// </summary>
+  public byte[] FetchAsset(string sha256, TimeSpan timeout = default(TimeSpan)) {
+    byte[] bytes;
+    if (!arriving.TryGetValue(sha256, out bytes)) {
+      bytes = new byte[checked((int)Assets().Find(asset => asset.Sha256 == sha256).Size)];
+    }
+    arriving.Remove(sha256);
+    int result =
+        Native.orrery_fetch_asset(client, sha256, Milliseconds(timeout), bytes, Native.Size(bytes));
+    if (result == 0) {
+      arriving[sha256] = bytes;
+    }
+    return AfterEvents(result) ? bytes : null;
+  }
 
   public void SetViews(params View[] views) =>
       Native.Check(Native.orrery_set_views(client, View.ToNative(views), Native.Size(views)));

@@ -71,6 +71,12 @@ static class Native {
     public IntPtr Reason, Event;
   }
 
+  [StructLayout(LayoutKind.Sequential)]
+  public struct Asset {
+    public IntPtr Name, Sha256, SubScene;
+    public ulong Size;
+  }
+
   /// <summary>Turns an error code into an exception.</summary>
   public static int Check(int result) {
     if (result >= 0) {
@@ -161,6 +167,12 @@ static class Native {
   [DllImport(Library)] public static extern ulong orrery_desyncs(Handle client);
   [DllImport(Library)]
   public static extern int orrery_next_notice(Handle client, out Notice notice);
+  [DllImport(Library)]
+  public static extern int orrery_asset(Handle client, int index, out Asset got);
+  [DllImport(Library)]
+  public static extern int orrery_fetch_asset(
+      Handle client, [MarshalAs(Utf8)] string sha256, uint timeoutMs, [Out] byte[] bytes,
+      UIntPtr capacity);
   [DllImport(Library)] public static extern ulong orrery_self(Handle client);
   [DllImport(Library)] public static extern IntPtr orrery_resume_token(Handle client);
   [DllImport(Library)]

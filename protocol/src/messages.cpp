@@ -3,6 +3,7 @@
 
 #include <orrery/protocol/messages.hpp>
 
+#include "asset_tables.hpp"
 #include "encodings.hpp"
 #include "play_tables.hpp"
 
@@ -104,7 +105,7 @@ std::vector<View> get_views(const Tables<wire::View>* tables) {
 template <class Root>
 const Root& verify(Bytes payload) {
   // Many offsets can point to one table, so only this count bounds what a small frame decodes to.
-  constexpr unsigned max_tables = max_schema_entries + 2;
+  constexpr unsigned max_tables = max_schema_entries + max_public_assets + 2;
   constexpr unsigned max_depth = 16;
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(payload.data()),
                                  payload.size(), max_depth, max_tables);
@@ -177,11 +178,13 @@ Frame encode(const Welcome& message) {
   const auto application_version = put_text(builder, message.application_version);
   const auto extent = std::bit_cast<wire::Extent>(message.extent);
   const auto scene = put_text(builder, message.scene);
+  const auto assets =
+      put_all(builder, message.assets, max_public_assets, "public assets", put_asset);
   return server_frame(
       builder, wire::CreateWelcome(builder, message.version, message.epoch, application,
                                    application_version, scene, message.tick_rate,
                                    message.ticks_per_snapshot, components, message.capabilities,
-                                   message.max_view, &extent, structs, message.durable));
+                                   message.max_view, &extent, structs, message.durable, assets));
 }
 
 Frame encode(const Goodbye& message) {
@@ -241,6 +244,9 @@ ClientMessage decode_client_message(Bytes payload) {
     copy_out(table->streams(), resync.streams);
     return resync;
   }
+  if (const auto* fetch = frame.message_as_FetchAsset()) {
+    return get_fetch(*fetch);
+  }
   return get_play_message(frame, payload.size());
 }
 
@@ -282,7 +288,11 @@ ServerMessage decode_server_message(Bytes payload) {
                    welcome->max_view(),
                    get_extent(welcome->extent()),
                    get_all(welcome->structs(), max_structs, "structs", get_struct),
-                   welcome->durable()};
+                   welcome->durable(),
+                   get_all(welcome->assets(), max_public_assets, "public assets", get_asset)};
+  }
+  if (const auto* piece = frame.message_as_AssetPiece()) {
+    return get_piece(*piece);
   }
   return get_play_message(frame, payload.size());
 }

@@ -33,6 +33,24 @@ class CInterface : public testing::Test {
   OrreryClient* client = nullptr;
 };
 
+TEST_F(CInterface, AnAssetIsWrittenOnlyWhereItFits) {
+  const Scratch folder;
+  std::ignore = folder.write("map", "hills");
+  const Server server(
+      {folder.write("a.toml", "modules = []\nassets.map = { file = 'map', public = true }")});
+  watch(server);
+  OrreryAsset asset{};
+  EXPECT_EQ(orrery_asset(client, 1, &asset), 0);
+  ASSERT_EQ(orrery_asset(client, 0, &asset), 1);
+  const std::string hash = asset.sha256;
+  std::string bytes = "------";
+  EXPECT_EQ(orrery_fetch_asset(client, hash.c_str(), 60'000, bytes.data(), 4),
+            ORRERY_INVALID_ARGUMENT);
+  EXPECT_THAT(orrery_error(), HasSubstr("has 5 bytes"));
+  EXPECT_EQ(orrery_fetch_asset(client, hash.c_str(), 60'000, bytes.data(), 6), 1);
+  EXPECT_EQ(bytes, "hills-");
+}
+
 TEST_F(CInterface, ItCountsAllEntitiesAndWritesOnlyAsManyAsFit) {
   const Server server({"--set", "heroes=5", "--set", "targets=20"});
   orrery_options_set_interpolation(options, 1);

@@ -52,6 +52,7 @@ Inputs client_seeds() {
   return {
       frames_of(Hello{.capabilities = 0}, Ack{}, Ping{1, 2},
                 SetViews{1, {near, {.follow = Entity(2, 1).id()}}}, Resync{{0, 1}}, Resync{}),
+      frames_of(Hello{}, Ack{}, FetchAsset{std::string(asset_hash_digits, 'a'), 1, 2}),
       frames_of(Hello{.client = "player"}, Join{value(Use::join, {"Badge", {{"team", 1}}})}, Ack{},
                 Input{5, 2, {value(Use::input, {"Push", {{"x", 1}}})}},
                 protocol::Commands{1,

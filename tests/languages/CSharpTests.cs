@@ -17,6 +17,8 @@ static class CSharpTests {
     if (arguments[0] == "play") {
       Play(arguments[1]);
       Refusals(arguments[1]);
+    } else if (arguments[0] == "assets") {
+      Assets(arguments[1]);
     } else if (arguments[0] == "reload") {
       Reload(arguments[1]);
     } else {
@@ -103,6 +105,21 @@ static class CSharpTests {
       Equal(replica.Number(me, points), (double)sent);
       Equal(replica.Number(me, replica.Find("Score", "bonus")), 7.0);
       Equal(changed.Contains("Position") && !changed.Contains("Guest"), true);
+    }
+  }
+
+  // Prints each public asset's name, and the size and the hash of what it has fetched.
+  static void Assets(string address) {
+    using (var client = new Client(address))
+    using (var sha256 = System.Security.Cryptography.SHA256.Create()) {
+      foreach (Client.Asset asset in client.Assets()) {
+        byte[] waited = client.FetchAsset(asset.Sha256, Patience), polled = null;
+        Until(client, () => (polled = polled ?? client.FetchAsset(asset.Sha256)) != null);
+        Equal(polled.SequenceEqual(waited), true);
+        string hash = string.Concat(sha256.ComputeHash(waited).Select(part => part.ToString("x2")));
+        Console.WriteLine($"{asset.Name} {waited.Length} {hash}");
+      }
+      Throws<ArgumentException>("no public asset", () => client.FetchAsset("abc"));
     }
   }
 

@@ -33,7 +33,7 @@ class Site:
     """It is given no time to start: `ready` waits for that."""
 
     def __init__(self, folder, *flags, program="test-game-server", env=None, descriptors=None,
-                 wrapper=()):
+                 wrapper=(), command="run"):
         def limit():
             if descriptors:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors))
@@ -41,7 +41,7 @@ class Site:
         self._log = tempfile.NamedTemporaryFile()
         self.tls = "--tls-cert" in flags
         self.process = subprocess.Popen(
-            [*wrapper, BUILD / "bin" / program, "run", "--port", "0", "--http-port", "0",
+            [*wrapper, BUILD / "bin" / program, command, "--port", "0", "--http-port", "0",
              "--threads", "2", *flags],
             cwd=folder, stderr=self._log, preexec_fn=limit,
             env=os.environ | {"ORRERY_ADMIN_TOKEN": ADMIN_TOKEN} | (env or {}))

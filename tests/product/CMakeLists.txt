@@ -7,6 +7,14 @@ if(TARGET product_tests)
   orrery_embed_scenes(product_tests "odd scene.v2.toml" outer.toml)
 endif()
 
+orrery_tests(embedded_assets FOLDER . NO_THREADS
+  FILES embedded_assets_test.cpp
+  LINK orrery_server_internals test_game
+  DEFINE ORRERY_SOURCE="${PROJECT_SOURCE_DIR}")
+if(TARGET embedded_assets_tests)
+  orrery_embed_scenes(embedded_assets_tests charted.toml ASSETS maps/sea.bin)
+endif()
+
 set(tutorial ${PROJECT_SOURCE_DIR}/docs/tutorial)
 orrery_tests(tutorial FOLDER ${tutorial} NO_THREADS FILES shooter.cpp shooter_test.cpp LINK orrery::server)
 if(TARGET tutorial_tests)

@@ -107,6 +107,16 @@ TEST(Golden, EveryMessageOfPlayHasItsPinnedBytes) {
   expect_pinned("event", Event{70, value});
 }
 
+TEST(Golden, EveryMessageOfAssetsHasItsPinnedBytes) {
+  const std::string hash = asset_hash(bytes_of("abc"));
+  EXPECT_EQ(hash, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  expect_pinned("welcome_with_assets", Welcome{.capabilities = capability::assets,
+                                               .assets = {{"level", hash, 3, "east"}}});
+  expect_pinned("fetch_asset", FetchAsset{hash, 1, 4096});
+  expect_pinned("asset_piece", AssetPiece{hash, false, 1, {std::byte{'b'}, std::byte{'c'}}, true});
+  expect_pinned("unknown_asset", AssetPiece{hash, true, 0, {}, true});
+}
+
 TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
   const Schema schema = golden_schema();
   for (const auto& [name, encoding] : {std::pair(std::string("plain"), Encoding::plain),

@@ -1,4 +1,5 @@
 // The connection, and playing. The library's callbacks become notices that wait to be taken.
+#include <algorithm>
 #include <utility>
 
 #include "guard.hpp"
@@ -125,6 +126,44 @@ int32_t orrery_next_notice(OrreryClient* client, OrreryNotice* notice) noexcept 
     notice->reason = client->taken.reason.c_str();
     notice->event = notice->kind == ORRERY_EVENT ? &client->taken.event : nullptr;
     return true;
+  });
+}
+
+int32_t orrery_asset(const OrreryClient* client, int32_t index, OrreryAsset* got) noexcept {
+  return guarded([&] {
+    required(got) = {"", "", "", 0};
+    const auto& assets = required(client).client.server().assets;
+    if (index < 0 || index >= std::ssize(assets)) {
+      return false;
+    }
+    const protocol::Welcome::Asset& asset = assets[static_cast<std::size_t>(index)];
+    *got = {asset.name.c_str(), asset.sha256.c_str(), asset.sub_scene.c_str(), asset.size};
+    return true;
+  });
+}
+
+int32_t orrery_fetch_asset(OrreryClient* client, const char* sha256, uint32_t timeout_ms,
+                           void* bytes, size_t capacity) noexcept {
+  return guarded([&] {
+    const std::string hash = text_of(sha256);
+    const std::span room = array_of(static_cast<std::byte*>(bytes), capacity);
+    const auto require_room = [&](std::uint64_t size) {
+      if (size > capacity) {
+        throw std::invalid_argument("the asset has " + std::to_string(size) +
+                                    " bytes, and the capacity is " + std::to_string(capacity));
+      }
+    };
+    for (const protocol::Welcome::Asset& asset : required(client).client.server().assets) {
+      require_room(asset.sha256 == hash ? asset.size : 0);
+    }
+    const auto whole =
+        with_room_for_notices(client).fetch_asset(hash, std::chrono::milliseconds(timeout_ms));
+    if (whole) {
+      // The server may no longer list it.
+      require_room(whole->size());
+      std::ranges::copy(*whole, room.begin());
+    }
+    return whole.has_value();
   });
 }
 

@@ -91,6 +91,19 @@ double Client::server_tick() const {
 
 bool Client::connected() const { return state_->connection.session().ready(); }
 
+std::optional<std::vector<std::byte>> Client::fetch_asset(const std::string& sha256,
+                                                          std::chrono::milliseconds timeout) {
+  // It may be one of `server().assets`, which a new connection replaces.
+  const std::string hash(sha256.begin(), sha256.end());
+  Downloads& downloads = state_->connection.session().downloads();
+  downloads.want(hash, server());
+  state_->connection.write();
+  state_->wait_until(Clock::now() + timeout, [&] { return !downloads.arriving(hash); });
+  // The server may have come back without it.
+  downloads.want(hash, server());
+  return downloads.take(hash);
+}
+
 std::uint64_t Client::send(const protocol::Struct& command, std::uint64_t sequence) {
   state_->throw_if_ended();
   state_->wait_until(Clock::time_point::max(), [this] { return !state_->participant().full(); });

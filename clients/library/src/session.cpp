@@ -35,12 +35,13 @@ void Session::restart() {
   participant_.disconnect();
   const bool packed = options_.encoding == protocol::Encoding::packed;
   const std::uint64_t wanted =
-      decoding_.compact ? protocol::capability::all : protocol::capability::packed;
-  send(protocol::encode(protocol::Hello{.client = name_,
-                                        .capabilities = packed ? wanted : 0,
-                                        .views = options_.views,
-                                        .token = options_.token,
-                                        .world = options_.world}));
+      protocol::capability::packed | (decoding_.compact ? protocol::capability::compact : 0);
+  send(protocol::encode(
+      protocol::Hello{.client = name_,
+                      .capabilities = protocol::capability::assets | (packed ? wanted : 0),
+                      .views = options_.views,
+                      .token = options_.token,
+                      .world = options_.world}));
 }
 
 std::chrono::milliseconds Session::retry_for() const {
@@ -51,6 +52,9 @@ std::chrono::milliseconds Session::retry_for() const {
 
 std::vector<std::byte> Session::take_output() {
   participant_.write(output_);
+  if (greeted_) {
+    downloads_.write(output_);
+  }
   return std::exchange(output_, {});
 }
 
@@ -154,6 +158,7 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
   welcome_ = welcome;
   welcome_.schema = replica_->schema();
   greeted_ = true;
+  downloads_.greet(welcome_);
   send(protocol::encode(protocol::Ack{}));
   if (participant_.joins()) {
     send(protocol::encode(participant_.ask_to_join(welcome_)));
@@ -222,6 +227,13 @@ void Session::handle(const protocol::Event& event, Clock::time_point /*now*/) co
   if (const auto named = protocol::to_struct(event.value, welcome_.structs)) {
     options_.on_event(event.tick, *named);
   }
+}
+
+void Session::handle(const protocol::AssetPiece& piece, Clock::time_point /*now*/) {
+  if (!greeted_) {
+    throw ProtocolError("an AssetPiece came out of turn");
+  }
+  downloads_.add(piece);
 }
 
 void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {

@@ -12,6 +12,7 @@
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
 
+#include "downloads.hpp"
 #include "participant.hpp"
 #include "server_clock.hpp"
 #include "writable_replica.hpp"
@@ -66,6 +67,7 @@ class Session {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Participant& participant() { return participant_; }
   [[nodiscard]] const Participant& participant() const { return participant_; }
+  [[nodiscard]] Downloads& downloads() { return downloads_; }
   /// On this connection it has been welcomed, and admitted if it joins.
   [[nodiscard]] bool ready() const {
     return greeted_ && (participant_.admitted() || !participant_.joins());
@@ -92,6 +94,7 @@ class Session {
   void handle(const protocol::Admitted& admitted, Clock::time_point now);
   void handle(const protocol::Answers& answers, Clock::time_point now);
   void handle(const protocol::Event& event, Clock::time_point now) const;
+  void handle(const protocol::AssetPiece& piece, Clock::time_point now);
   void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
   /// Takes a compact block where it lies, if the bytes start with a whole one.
@@ -107,6 +110,7 @@ class Session {
   std::string name_;
   Options options_;
   Participant participant_;
+  Downloads downloads_{options_.max_memory};
   SessionEvents events_;
   Decoding decoding_;
   protocol::FrameReader reader_{0};

@@ -1,11 +1,18 @@
 // Keeps a session going over a transport: it pings, notices silence, and connects again.
+import { Downloads } from './downloads';
 import { ProtocolError, type ReasonName } from './error';
 import { Player } from './player';
 import type { Replica } from './replica';
 import type { Changes } from './roster';
 import type { View, Welcome } from './schema';
 import { Service } from './service';
-import { type GameEvent, Session, type SessionListener, type SessionOptions } from './session';
+import {
+  DEFAULT_MAX_MEMORY,
+  type GameEvent,
+  Session,
+  type SessionListener,
+  type SessionOptions,
+} from './session';
 import type { Link, Transport } from './transport';
 import type { Fields } from './values';
 
@@ -53,6 +60,7 @@ export class Client {
   private session?: Session;
   private member?: Player | Service;
   private link?: Link;
+  private readonly downloads: Downloads;
   private views?: View[];
   private readonly pinger = setInterval(() => this.ping(), PING_MS);
   private retry?: ReturnType<typeof setTimeout>;
@@ -65,6 +73,7 @@ export class Client {
     private options: ClientOptions = {},
   ) {
     this.views = options.views;
+    this.downloads = new Downloads(options.maxMemory ?? DEFAULT_MAX_MEMORY);
     this.connect();
   }
 
@@ -99,6 +108,12 @@ export class Client {
   setViews(views: View[]): void {
     this.views = views;
     if (this.link) this.session?.setViews(views);
+  }
+
+  /** Fetches one of `welcome.assets`, also across a lost connection, and checks its hash. */
+  async fetchAsset(sha256: string): Promise<Uint8Array> {
+    if (this.state === 'closed') throw new Error('this client is closed');
+    return this.downloads.fetch(sha256);
   }
 
   /** Asks for a player, with these fields of the world's join payload. */
@@ -168,6 +183,7 @@ export class Client {
       send,
       welcomed: (welcome) => {
         this.askToJoin();
+        this.downloads.connect(welcome, send);
         this.enter('connected');
         this.options.onWelcome?.(welcome);
       },
@@ -183,6 +199,7 @@ export class Client {
       },
       answered: (answer) => this.member?.answer(answer),
       heard: (event) => this.options.onEvent?.(event),
+      fetched: (piece) => this.downloads.add(piece),
     };
   }
 
@@ -238,6 +255,7 @@ export class Client {
     clearInterval(this.pinger);
     clearTimeout(this.retry);
     this.endMember(error);
+    this.downloads.end(error);
     this.enter('closed', error);
   }
 
@@ -249,6 +267,7 @@ export class Client {
   private hangUp(): void {
     this.link?.close();
     this.link = undefined;
+    this.downloads.disconnect();
   }
 
   private enter(state: ConnectionState, error?: ProtocolError): void {

@@ -9,6 +9,8 @@ import * as wire from './wire';
 export const VERSION = 1;
 const PACKED = 1n;
 const COMPACT = 2n;
+const ASSETS = 4n;
+const MAX_FETCH_BYTES = 1 << 20;
 const MAX_RESYNC_STREAMS = 1024;
 
 export interface Greeting {
@@ -65,7 +67,7 @@ export function hello(greeting: Greeting, views: View[]): Uint8Array {
     const [nameAt, tokenAt, worldAt] = [name, token, world].map((text) =>
       builder.createString(text),
     );
-    const capabilities = encoding === 'plain' ? 0n : PACKED | COMPACT;
+    const capabilities = ASSETS | (encoding === 'plain' ? 0n : PACKED | COMPACT);
     const viewsAt = addViews(builder, views);
     return wire.Hello.createHello(
       builder,
@@ -129,4 +131,16 @@ export function input(tick: number, seen: number, values: WireValue[]): Uint8Arr
 
 export function leave(): Uint8Array {
   return frame(wire.ClientMessage.Leave, (builder) => wire.Leave.createLeave(builder));
+}
+
+/** Asks for as much as one request may. */
+export function fetchAsset(sha256: string, offset: number): Uint8Array {
+  return frame(wire.ClientMessage.FetchAsset, (builder) =>
+    wire.FetchAsset.createFetchAsset(
+      builder,
+      builder.createString(sha256),
+      BigInt(offset),
+      MAX_FETCH_BYTES,
+    ),
+  );
 }

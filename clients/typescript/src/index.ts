@@ -9,6 +9,7 @@ export {
   type Component,
   type Extent,
   type Field,
+  type PublicAsset,
   type Struct,
   type View,
   type Welcome,

@@ -55,6 +55,15 @@ export interface Extent {
   maxZ: number;
 }
 
+/** A file that the scene marks as public, for `Client.fetchAsset`. */
+export interface PublicAsset {
+  name: string;
+  sha256: string;
+  size: number;
+  /** Only if the world has several files of this name: the sub-scene that declares this one. */
+  subScene: string;
+}
+
 export interface Welcome {
   version: number;
   epoch: bigint;
@@ -68,6 +77,7 @@ export interface Welcome {
   maxView: number;
   extent: Extent;
   durable: boolean;
+  assets: PublicAsset[];
 }
 
 /** A rectangle on the ground, in metres. */

@@ -46,6 +46,14 @@ export interface WireValue {
   data?: Uint8Array;
 }
 
+export interface AssetPiece {
+  sha256: string;
+  unknown: boolean;
+  offset: number;
+  bytes: Uint8Array;
+  last: boolean;
+}
+
 export type ServerMessage =
   | { kind: 'welcome'; welcome: Welcome }
   | { kind: 'goodbye'; reason: ReasonName; detail: string }
@@ -55,6 +63,7 @@ export type ServerMessage =
   | { kind: 'admitted'; admitted: Admitted }
   | { kind: 'answers'; answers: Answer[] }
   | { kind: 'event'; tick: number; value: WireValue }
+  | { kind: 'piece'; piece: AssetPiece }
   | { kind: 'unknown' };
 
 export function decode(payload: Uint8Array): ServerMessage {
@@ -90,6 +99,8 @@ export function decode(payload: Uint8Array): ServerMessage {
       return readAnswers(as(new wire.Answers()));
     case wire.ServerMessage.Event:
       return readEvent(as(new wire.Event()));
+    case wire.ServerMessage.AssetPiece:
+      return { kind: 'piece', piece: readPiece(as(new wire.AssetPiece())) };
     default:
       return { kind: 'unknown' };
   }
@@ -155,6 +166,12 @@ function readWelcome(table: wire.Welcome): Welcome {
       maxZ: extent?.maxZ() ?? 0,
     },
     durable: table.durable(),
+    assets: listOf(table.assetsLength(), 4096, (index) => table.assets(index)).map((asset) => ({
+      name: asset.name() ?? '',
+      sha256: asset.sha256() ?? '',
+      size: Number(asset.size()),
+      subScene: asset.subScene() ?? '',
+    })),
   };
 }
 
@@ -209,4 +226,14 @@ function readEvent(table: wire.Event): ServerMessage {
   if (!value) throw new ProtocolError('an event has no value');
   const words = listOf(value.wordsLength(), 256, (index) => value.words(index));
   return { kind: 'event', tick: Number(table.tick()), value: { type: value.type(), words } };
+}
+
+function readPiece(table: wire.AssetPiece): AssetPiece {
+  return {
+    sha256: table.sha256() ?? '',
+    unknown: table.unknown(),
+    offset: Number(table.offset()),
+    bytes: table.bytesArray() ?? new Uint8Array(),
+    last: table.last(),
+  };
 }

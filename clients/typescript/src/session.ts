@@ -10,6 +10,7 @@ import { type View, type Welcome, WHOLE_WORLD } from './schema';
 import {
   type Admitted,
   type Answer,
+  type AssetPiece,
   decode,
   type ServerMessage,
   type Snapshot,
@@ -36,8 +37,10 @@ export interface SessionListener {
   admitted?(admitted: Admitted): void;
   answered?(answer: Answer): void;
   heard?(event: GameEvent): void;
+  fetched?(piece: AssetPiece): void;
 }
 
+export const DEFAULT_MAX_MEMORY = 2 ** 31;
 const MAX_FAILED_KEYFRAMES = 8;
 
 export class Session {
@@ -60,7 +63,7 @@ export class Session {
     options: SessionOptions,
     private readonly listener: SessionListener,
   ) {
-    this.budget = new Budget(options.maxMemory ?? 2 ** 31);
+    this.budget = new Budget(options.maxMemory ?? DEFAULT_MAX_MEMORY);
     this.reader = new FrameReader(this.budget);
     listener.send(frames.hello(options, options.views ?? [WHOLE_WORLD]));
   }
@@ -115,6 +118,8 @@ export class Session {
         return message.answers.forEach((answer) => this.listener.answered?.(answer));
       case 'event':
         return this.hear(message.tick, message.value.type, message.value.words);
+      case 'piece':
+        return this.listener.fetched?.(message.piece);
       case 'unknown':
     }
   }

@@ -12,6 +12,7 @@
 #include "exchange/admin_queue.hpp"
 #include "exchange/client_table.hpp"
 #include "exchange/meters.hpp"
+#include "exchange/public_assets.hpp"
 #include "exchange/traffic_sampler.hpp"
 #include "players/player_queues.hpp"
 #include "replication/feed_reader.hpp"
@@ -25,6 +26,7 @@ struct ServerState {
   /// What clients and tokens call the world.
   std::string name{};
   protocol::Welcome welcome{};
+  PublicAssets assets{};
   /// Null unless a recording is being served.
   Timeline* timeline = nullptr;
 

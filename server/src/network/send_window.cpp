@@ -15,6 +15,11 @@ std::size_t SendWindow::budget(TimePoint now) const {
   return overdue ? 0 : room;
 }
 
+std::size_t SendWindow::spare(TimePoint now) const {
+  const std::size_t share = size_ - (size_ / 4);
+  return std::min(budget(now), share - std::min<std::uint64_t>(share, sent_ - confirmed_));
+}
+
 bool SendWindow::wants_echo(std::size_t bytes, TimePoint now) const {
   return sent_ + bytes - sent_at_last_ask_ >= size_ / 4 || now - last_asked_at_ >= echo_interval;
 }

@@ -25,6 +25,8 @@ class SendWindow {
 
   /// How many more bytes may go now.
   [[nodiscard]] std::size_t budget(TimePoint now) const;
+  /// How many of those may be other than snapshots, for which a quarter of the window is kept.
+  [[nodiscard]] std::size_t spare(TimePoint now) const;
   /// Whether the next snapshot, with this many bytes, should ask for an echo.
   [[nodiscard]] bool wants_echo(std::size_t bytes, TimePoint now) const;
   [[nodiscard]] bool awaits_echo() const { return !echoes_.empty(); }

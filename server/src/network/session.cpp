@@ -93,6 +93,8 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
   } else if (const auto* resync = std::get_if<protocol::Resync>(&message)) {
     ++state_->resyncs;
     builder_->resync(resync->streams);
+  } else if (auto* fetch = std::get_if<protocol::FetchAsset>(&message)) {
+    assets_.take(std::move(*fetch));
   } else if (player_connection_) {
     play(std::move(message), *player_connection_);
   }
@@ -151,7 +153,14 @@ void Session::enter(unsigned thread, TimePoint now) {
   const bool packed = (hello.capabilities & protocol::capability::packed) != 0;
   protocol::Welcome welcome = state_->welcome;
   welcome.version = accepted->version;
-  welcome.capabilities = packed ? hello.capabilities & protocol::capability::all : 0;
+  welcome.capabilities =
+      packed ? hello.capabilities & (protocol::capability::packed | protocol::capability::compact)
+             : 0;
+  if ((hello.capabilities & protocol::capability::assets) != 0 && !state_->assets.list().empty()) {
+    welcome.capabilities |= protocol::capability::assets;
+    welcome.assets = state_->assets.list();
+    assets_.offer(state_->assets);
+  }
   welcome.extent = state_->feed.progress().extent;
   queue(protocol::encode(welcome));
   // Its echo gives the round trip of the link while that is still empty.
@@ -217,9 +226,16 @@ void Session::refill(TimePoint now) {
     next_heartbeat_at_ = now + std::chrono::seconds(1);
     queue(protocol::encode(protocol::Answers{}));
   }
+  const std::uint64_t before_snapshot = bytes_queued_;
   queue_snapshot(now);
+  const std::size_t snapshot_bytes = bytes_queued_ - before_snapshot;
   if (player_connection_) {
     queue_mailbox(player_connection_->mailbox(), now);
+  }
+  if (assets_.has_work() && !world_closed && !parting_ && !ending()) {
+    // Snapshots can fill a link by themselves, so each earns the assets a little of it.
+    queue_asset_piece(
+        snapshot_bytes != 0 ? std::max(snapshot_bytes / 4, AssetSender::min_piece_bytes) : 0, now);
   }
   if (player_connection_ && player_connection_->is_service()) {
     reader_.set_limit(protocol::max_service_payload);
@@ -275,6 +291,16 @@ void Session::queue_snapshot(TimePoint now) {
   first_block_ = unsent_.size();
   unsent_.insert(unsent_.end(), batch_.blocks.begin(), batch_.blocks.end());
   bytes_to_read_ = bytes_queued_ += batch_.bytes;
+}
+
+void Session::queue_asset_piece(std::size_t earned, TimePoint now) {
+  const std::size_t room = std::max(window_.spare(now), earned);
+  if (room < AssetSender::min_piece_bytes) {
+    return;
+  }
+  queue(protocol::encode(assets_.next(room)));
+  window_.sent(unsent_.back().size(), std::nullopt, now);
+  bytes_to_read_ = bytes_queued_;
 }
 
 void Session::queue(protocol::Frame frame) {

@@ -14,6 +14,7 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "exchange/server_state.hpp"
+#include "network/asset_sender.hpp"
 #include "network/client_meter.hpp"
 #include "network/connection_handler.hpp"
 #include "network/limits.hpp"
@@ -87,6 +88,8 @@ class Session final : public ConnectionHandler {
   void refill(TimePoint now);
   void queue_snapshot(TimePoint now);
   void queue_mailbox(Mailbox& mailbox, TimePoint now);
+  /// It may take `earned` bytes even of a link that is full.
+  void queue_asset_piece(std::size_t earned, TimePoint now);
   void queue(protocol::Frame frame);
   template <class Message>
   void queue_in(protocol::Frame& kept, const Message& message);
@@ -115,6 +118,7 @@ class Session final : public ConnectionHandler {
   /// A goodbye waits for what is queued, and no further snapshot may put it off.
   bool parting_ = false;
   SendWindow window_;
+  AssetSender assets_;
   /// The latest that came too soon after another, and when that stops being so.
   std::optional<protocol::SetViews> next_views_;
   TimePoint next_views_at_;

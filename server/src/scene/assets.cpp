@@ -49,6 +49,7 @@ class AssetList {
     AssetDeclaration asset;
     /// See AssetFile::name.
     std::string label;
+    std::string sub_scene;
     /// The numbers of the sub-scenes that use it, unless it is the first of its name.
     std::vector<std::uint32_t> scenes{};
   };
@@ -56,12 +57,12 @@ class AssetList {
   explicit AssetList(const SavedAssets& saved) : saved_(&saved) {}
 
   // It numbers the scenes as baking does.
-  void add_those_of(const SceneFile& scene) {
+  void add_those_of(const SceneFile& scene, const std::string& sub_scene) {
     const std::uint32_t number = scenes_++;
     std::vector<std::string> own;
     for (const AssetDeclaration& asset : declared_assets(scene)) {
       if (!in_force_.contains(asset.name)) {
-        in_force_[asset.name] = find_or_add(asset, number);
+        in_force_[asset.name] = find_or_add(asset, number, sub_scene);
         own.push_back(asset.name);
       }
     }
@@ -71,7 +72,8 @@ class AssetList {
       }
     }
     for (const SceneFile::Include& include : scene.includes()) {
-      add_those_of(*include.file);
+      add_those_of(*include.file,
+                   (sub_scene.empty() ? "" : sub_scene + "/") + std::string(include.name->str()));
     }
     for (const std::string& name : own) {
       in_force_.erase(name);
@@ -81,7 +83,8 @@ class AssetList {
   std::vector<Item> items;
 
  private:
-  std::size_t find_or_add(const AssetDeclaration& asset, std::uint32_t scene) {
+  std::size_t find_or_add(const AssetDeclaration& asset, std::uint32_t scene,
+                          const std::string& sub_scene) {
     const std::string& name = asset.name;
     const auto [first, is_first] = firsts_.try_emplace(name, items.size());
     const FileKey file{name, asset.path.lexically_normal(),
@@ -96,7 +99,7 @@ class AssetList {
     }
     measure(asset);
     by_file_[file] = items.size();
-    items.push_back({asset, label});
+    items.push_back({asset, label, sub_scene});
     return items.size() - 1;
   }
 
@@ -143,7 +146,11 @@ std::vector<AssetDeclaration> declared_assets(const SceneFile& scene) {
 
 std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& saved, World& world) {
   AssetList list(saved);
-  list.add_those_of(scene);
+  list.add_those_of(scene, "");
+  std::map<std::string, std::size_t> files_named;
+  for (const AssetList::Item& item : list.items) {
+    ++files_named[item.asset.name];
+  }
   std::vector<AssetFile> files;
   for (const AssetList::Item& item : list.items) {
     const AssetDeclaration& asset = item.asset;
@@ -154,7 +161,8 @@ std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& sa
                          : read_file(asset.path.string(), "asset", max_asset_bytes),
           item.scenes);
       files.push_back({item.label, asset.path.string(), sha256_hex(*bytes),
-                       asset.built_in.has_value(), asset.is_public ? asset.name : "", bytes});
+                       asset.built_in.has_value(), asset.is_public ? asset.name : "",
+                       files_named[asset.name] > 1 ? item.sub_scene : "", bytes});
     } catch (const InputError& error) {
       fail_at(asset.place, error.what());
     }

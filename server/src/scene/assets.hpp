@@ -45,6 +45,8 @@ struct AssetFile {
   bool built_in = false;
   /// What clients call it. It is empty for a private one.
   std::string public_name{};
+  /// Only if the world has several files of its name: the sub-scene that declares it, as "a/b".
+  std::string sub_scene{};
   /// The world's own, which any thread may read.
   std::shared_ptr<const std::string> bytes{};
 };

@@ -149,6 +149,23 @@ typedef struct OrreryNotice {
 /* 1 with the oldest notice, or 0 if there is none. */
 int32_t orrery_next_notice(OrreryClient* client, OrreryNotice* notice) ORRERY_NOTHROW;
 
+/* Public assets */
+
+/* Its text is valid until the next call that sends or receives. */
+typedef struct OrreryAsset {
+  const char* name;
+  const char* sha256;    /* 64 hexadecimal digits */
+  const char* sub_scene; /* "" unless the world has several files of this name */
+  uint64_t size;
+} OrreryAsset;
+
+/* 1 with the world's public asset of this number, or 0 past the last. */
+int32_t orrery_asset(const OrreryClient* client, int32_t index, OrreryAsset* got) ORRERY_NOTHROW;
+/* Polls until it has the asset, checks its hash, and writes its `size` bytes: 1, or 0 if the time
+ * runs out. It then goes on fetching in each poll: call this again, if need be with no timeout. */
+int32_t orrery_fetch_asset(OrreryClient* client, const char* sha256, uint32_t timeout_ms,
+                           void* bytes, size_t capacity) ORRERY_NOTHROW;
+
 /* Playing, or being a service */
 
 /* The player's entity or the service's. */

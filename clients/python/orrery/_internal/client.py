@@ -156,6 +156,18 @@ class Client:
         """Waits until every command is answered, and on disk if the server keeps a journal."""
         self.wait(lambda: not self._session.ledger, timeout)
 
+    def fetch_asset(self, sha256: str, timeout: float = 30) -> bytes:
+        """Polls until it has one of `server.assets`, and checks its hash.
+
+        It raises `KeyError` if no public asset has the hash. After a `TimeoutError` it goes on
+        fetching in each poll, until another is asked for, so call it again.
+        """
+        session = self._session
+        while not (download := session.start_download(sha256)).whole:
+            self.wait(lambda: download.whole or session.download is not download, timeout)
+        session.download = None
+        return bytes(download.data)
+
     def leave(self, timeout: float = 30) -> None:
         """Flushes, and ends the player with no grace period."""
         self._require_player()

@@ -55,6 +55,16 @@ class Value:
 
 
 @dataclass(frozen=True)
+class PublicAsset:
+    """A file to fetch. `sub_scene` is empty unless the world has several files of this name."""
+
+    name: str
+    sha256: str
+    size: int
+    sub_scene: str
+
+
+@dataclass(frozen=True)
 class Welcome:
     """What the server says about itself. `extent` is min x, min z, max x, max z.
 
@@ -73,6 +83,7 @@ class Welcome:
     extent: tuple[float, ...]
     structs: Sequence[Struct]
     durable: bool
+    assets: Sequence[PublicAsset] = ()
 
 
 def find_struct(server: Welcome, name: str, use: Use) -> Struct:
@@ -166,4 +177,14 @@ class EventValue:
     value: Value
 
 
-ServerMessage = Welcome | Goodbye | Pong | Snapshot | Block | Admitted | Answers | EventValue
+@dataclass(frozen=True)
+class AssetPiece:
+    sha256: str
+    unknown: bool
+    offset: int
+    data: bytes
+    last: bool
+
+
+ServerMessage = (Welcome | Goodbye | Pong | Snapshot | Block | Admitted | Answers | EventValue
+                 | AssetPiece)

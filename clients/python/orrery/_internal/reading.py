@@ -94,6 +94,10 @@ def _struct(position: int, table: Table) -> Struct:
     return Struct(_name(table), position, table.integer(1, "B"), layout, defaults)
 
 
+def _asset(table: Table) -> messages.PublicAsset:
+    return messages.PublicAsset(_name(table), table.text(1), table.integer(2, "Q"), table.text(3))
+
+
 def _welcome(table: Table) -> messages.Welcome:
     return messages.Welcome(
         version=table.integer(0, "H"), epoch=table.integer(1, "Q"), application=table.text(2),
@@ -102,7 +106,7 @@ def _welcome(table: Table) -> messages.Welcome:
         components=[_component(*entry) for entry in enumerate(table.tables(7, 4096))],
         max_view=table.double(9), extent=table.inline(10, "d", 4),
         structs=[_struct(*entry) for entry in enumerate(table.tables(11, 1024))],
-        durable=table.flag(12))
+        durable=table.flag(12), assets=[_asset(entry) for entry in table.tables(13, 4096)])
 
 
 def _goodbye(table: Table) -> messages.Goodbye:
@@ -169,7 +173,12 @@ def _event(table: Table) -> messages.EventValue:
         messages.Value(value.integer(0, "H"), value.integers(1, "q"), value.blob(2)))
 
 
+def _asset_piece(table: Table) -> messages.AssetPiece:
+    return messages.AssetPiece(sha256=table.text(0), unknown=table.flag(1),
+                               offset=table.integer(2, "Q"), data=table.blob(3), last=table.flag(4))
+
+
 _READERS: dict[int, Callable[[Table], messages.ServerMessage]] = {
     1: _welcome, 2: _goodbye, 3: _pong, 4: _snapshot, 5: _block, 6: _packed_block, 7: _admitted,
-    8: _answers, 9: _event,
+    8: _answers, 9: _event, 10: _asset_piece,
 }

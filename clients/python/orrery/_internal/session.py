@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from . import commands, messages, writing
+from .download import Download
 from .errors import Disconnected, ProtocolError
 from .messages import Answer, Player, Service, Value, View, Welcome
 from .reading import FrameReader
@@ -44,6 +45,8 @@ class Connection:
         self.applied: messages.Snapshot | None = None
         self.applied_at = 0.0
         self.pinged_at = -_PING_SECONDS
+        self.fetching: Download | None = None
+        """That whose request has yet to get its last piece."""
 
 
 class Session:
@@ -64,6 +67,7 @@ class Session:
         self.desyncs = 0
         self.round_trip = 0.0
         self.join = join
+        self.download: Download | None = None
         self._name = name
         self._views = tuple(views)
         self._world = world
@@ -113,6 +117,8 @@ class Session:
                 self._answer(message.answers)
             case messages.EventValue():
                 self._event(message)
+            case messages.AssetPiece():
+                self._take_piece(message)
         return True
 
     def speak(self, now: float) -> None:
@@ -123,6 +129,16 @@ class Session:
         if connection.welcomed and now >= connection.pinged_at + _PING_SECONDS:
             connection.pinged_at = now
             connection.output += writing.ping(int(now * 1e6), connection.received)
+        download = self.download
+        if connection.welcomed and download and not download.whole and not connection.fetching:
+            connection.fetching = download
+            connection.output += writing.fetch_asset(download.sha256, len(download.data))
+
+    def start_download(self, sha256: str) -> Download:
+        """It takes the place of any other."""
+        if not self.download or self.download.sha256 != sha256:
+            self.download = Download(sha256, self.server, self._max_memory)
+        return self.download
 
     def set_views(self, views: Sequence[View], connected: bool) -> None:
         frame = writing.set_views(self.connection.views_serial + 1, views)
@@ -147,6 +163,8 @@ class Session:
         if self._has_replica and self.replica:
             self.news.append(Changes(left=list(self.replica)))
         self.server = server
+        if self.download and all(each.sha256 != self.download.sha256 for each in server.assets):
+            self.download = None
         self.replica = FedReplica(server.components, self._max_memory)
         self._has_replica = self.connection.welcomed = True
         self.connection.output += writing.ack(0)
@@ -212,3 +230,10 @@ class Session:
         struct = structs[value.type]
         fields = struct.layout.read(value.words)
         self.news.append(Event(struct.name, event.tick, fields, value.data))
+
+    def _take_piece(self, piece: messages.AssetPiece) -> None:
+        if not self.connection.fetching:
+            raise ProtocolError("a piece came of an asset that was not asked for")
+        self.connection.fetching.add(piece)
+        if piece.last:
+            self.connection.fetching = None

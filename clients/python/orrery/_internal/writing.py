@@ -7,12 +7,14 @@ from .tables import Node, Scalar, Vector, build
 
 MAX_FRAME = 64 << 10
 MAX_SERVICE_FRAME = 4 << 20
+_CAN_FETCH_ASSETS = Scalar("Q", 4)
+_MAX_FETCH = 1 << 20
 
 
 def hello(client: str, views: Sequence[View], token: str, world: str) -> bytes:
     version = Scalar("H", VERSION)
-    return _frame(1, (version, version, _text(client, "a client's name"), None, _views(views),
-                      _text(token, "a token", 4096), _text(world, "a world's name")))
+    return _frame(1, (version, version, _text(client, "a client's name"), _CAN_FETCH_ASSETS,
+                      _views(views), _text(token, "a token", 4096), _text(world, "a world's name")))
 
 
 def ping(token: int, received: int) -> bytes:
@@ -46,6 +48,10 @@ def inputs(tick: int, seen: int, values: Sequence[Value]) -> bytes:
 
 def leave() -> bytes:
     return _frame(9, ())
+
+
+def fetch_asset(sha256: str, offset: int) -> bytes:
+    return _frame(10, (sha256, Scalar("Q", offset), Scalar("I", _MAX_FETCH)))
 
 
 def size_of(value: Value) -> int:

@@ -26,6 +26,18 @@ struct Extent {
 };
 
 struct Welcome {
+  /// A file that the scene marks as public, which a client can fetch by its hash.
+  struct Asset {
+    std::string name{};
+    /// 64 hexadecimal digits, in lower case.
+    std::string sha256{};
+    std::uint64_t size = 0;
+    /// Only if the world has several files of this name: the sub-scene that declares this one.
+    std::string sub_scene{};
+
+    bool operator==(const Asset&) const = default;
+  };
+
   std::uint16_t version = newest_version;
   /// It changes when the world restarts.
   std::uint64_t epoch = 0;
@@ -44,6 +56,7 @@ struct Welcome {
   std::vector<StructSchema> structs{};
   /// The server keeps a journal, so snapshots have a `durable_tick`.
   bool durable = false;
+  std::vector<Asset> assets{};
 
   bool operator==(const Welcome&) const = default;
 };

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include <orrery/protocol/assets.hpp>
 #include <orrery/protocol/block.hpp>
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
@@ -22,7 +23,9 @@ namespace capability {
 inline constexpr std::uint64_t packed = 1;
 /// It counts only together with `packed`.
 inline constexpr std::uint64_t compact = 2;
-inline constexpr std::uint64_t all = packed | compact;
+/// A server has it only for a world with public assets.
+inline constexpr std::uint64_t assets = 4;
+inline constexpr std::uint64_t all = packed | compact | assets;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
@@ -121,10 +124,10 @@ struct Snapshot {
 /// A message from a newer peer. Skip it.
 struct Unknown {};
 
-using ClientMessage =
-    std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews, Join, Commands, Input, Leave>;
-using ServerMessage =
-    std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block, Admitted, Answers, Event>;
+using ClientMessage = std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews, Join, Commands,
+                                   Input, Leave, FetchAsset>;
+using ServerMessage = std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block, Admitted,
+                                   Answers, Event, AssetPiece>;
 
 // Free text is cut to `max_text_bytes`. A schema or views that break the rules throw ProtocolError.
 Frame encode(const Hello& message);

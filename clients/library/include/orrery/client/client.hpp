@@ -8,8 +8,10 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -55,6 +57,13 @@ class Client {
 
   /// False while it is trying to connect again.
   [[nodiscard]] bool connected() const;
+
+  /// Polls until it has one of `server().assets`, and checks its hash. If the time runs out first
+  /// it gives nothing, and goes on fetching in each `poll`: call it again, if need be with no
+  /// timeout. Throws std::invalid_argument if no public asset has the hash, and std::length_error
+  /// if those that it is fetching would pass `max_memory`.
+  std::optional<std::vector<std::byte>> fetch_asset(const std::string& sha256,
+                                                    std::chrono::milliseconds timeout);
 
   // For a player or a service. What they send may throw std::invalid_argument.
 
