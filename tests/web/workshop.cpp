@@ -118,12 +118,24 @@ void install_yard(orrery::Module& module) {
   module.system<show_shelves>("show_shelves").every(4);
 }
 
+/// It has nothing to do with that of physics.
+struct Collider {
+  std::uint8_t shape = 0;
+  float radius = 1;
+};
+ORRERY_COMPONENT(Collider, replicated, field(shape), field(radius));
+
+void install_arcade(orrery::Module& module) { module.components<Collider>(); }
+
 }  // namespace
 }  // namespace workshop
 
 int main(int argc, char** argv) {
-  return orrery::server_main(
-      argc, argv,
-      {.modules = {{"workshop", workshop::install}, {"yard", workshop::install_yard}},
-       .scenes = {{"workshop", "modules = [\"workshop\"]\n"}, {"yard", "modules = [\"yard\"]\n"}}});
+  return orrery::server_main(argc, argv,
+                             {.modules = {{"workshop", workshop::install},
+                                          {"yard", workshop::install_yard},
+                                          {"arcade", workshop::install_arcade}},
+                              .scenes = {{"workshop", "modules = [\"workshop\"]\n"},
+                                         {"yard", "modules = [\"yard\"]\n"},
+                                         {"arcade", "modules = [\"arcade\"]\n"}}});
 }

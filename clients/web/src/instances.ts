@@ -3,6 +3,39 @@
 export const SHAPES = ['cube', 'circle', 'triangle'] as const;
 export type Shape = (typeof SHAPES)[number];
 
+/** The colliders that are made from an asset. */
+export const MODEL_FORMS = ['hull', 'mesh', 'height_field'] as const;
+export type ModelForm = (typeof MODEL_FORMS)[number];
+/** A sphere is drawn as a capsule that is as wide as it is high. */
+export type Form = 'box' | 'capsule' | ModelForm;
+
+/** What the colliders of one batch have in common. */
+export interface Style {
+  form: Form;
+  /** It stops nothing, so it is drawn see-through. */
+  ghost: boolean;
+  /** Empty if the form needs none, or the page cannot have it. */
+  asset: string;
+}
+
+/** It is never that of a `Shape`. */
+export const keyOf = ({ form, ghost, asset }: Style): string =>
+  JSON.stringify([form, ghost, asset]);
+
+export function styleOf(key: string): Style {
+  const [form, ghost, asset] = JSON.parse(key) as [Form, boolean, string];
+  return { form, ghost, asset };
+}
+
+/** The triangles that an asset gives, before a collider's size scales them. */
+export interface Model {
+  vertices: Float32Array<ArrayBuffer>;
+  triangles: Uint32Array<ArrayBuffer>;
+}
+
+/** A collider with no Appearance has a colour from -1 down to minus this, which picks a shade. */
+export const NEUTRAL_SHADES = 8;
+
 // An instance is five texels. The fourth float of START is when a glide began, that of END is its
 // length, and that of LOOK, after the scale, is a colour.
 export const START = 0;
@@ -25,8 +58,8 @@ export interface Instances {
   ids: BigUint64Array<ArrayBuffer>;
 }
 
-/** It has only the shapes that have changed. */
-export type Picture = Partial<Record<Shape, Instances>>;
+/** By a `Shape`, or the key of a `Style`. It has only those that have changed. */
+export type Picture = Record<string, Instances>;
 
 export function emptyInstances(rows: number): Instances {
   const room = rows * ROW;

@@ -2,7 +2,7 @@
 // so that neither a large snapshot nor a slow frame holds up the other side.
 import type { ConnectionState, Fields, ProtocolError, View, Welcome } from '@orrery/client';
 
-import type { Picture } from './instances';
+import type { Model, ModelForm, Picture } from './instances';
 
 export interface Greeting {
   address: string;
@@ -45,6 +45,10 @@ export interface Report {
   bytesReceived: number;
   /** By component. */
   bytes: number[];
+  /** Some of the assets that colliders are drawn from have yet to come. */
+  fetching: boolean;
+  /** Why the first few of those that cannot be drawn cannot, and how many there are. */
+  undrawn: { reasons: string[]; count: number };
   /** The selected entity's line of a dump. */
   selected?: Fields;
   /** Its id is 0 until it is admitted. */
@@ -54,6 +58,8 @@ export interface Report {
 export type News =
   /** Only one is on its way at a time, so a page that is held up never has a backlog. */
   | { kind: 'report'; report: Report; welcome?: Welcome; picture: Picture; movingUntil: number }
+  /** With no model, the one that the page has is out of date. */
+  | { kind: 'model'; form: ModelForm; asset: string; model?: Model }
   | { kind: 'notice'; text: string }
   /** The secret that gets the player back, and whether it still does. */
   | { kind: 'resumeToken'; token: string; valid: boolean };
@@ -66,4 +72,6 @@ export const NO_REPORT: Report = {
   desyncs: 0,
   bytesReceived: 0,
   bytes: [],
+  fetching: false,
+  undrawn: { reasons: [], count: 0 },
 };

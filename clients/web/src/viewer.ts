@@ -185,6 +185,10 @@ export class Viewer {
 
   private hear(news: News): void {
     if (news.kind === 'notice') return this.notify(news.text);
+    if (news.kind === 'model') {
+      this.stage.crowd.setModel(news.form, news.asset, news.model);
+      return this.stage.pacer.request();
+    }
     if (news.kind === 'resumeToken')
       return news.valid ? this.savedPlayer?.keep(news.token) : this.savedPlayer?.forget(news.token);
     this.drawings.pace(news.report.tick, () => this.show(news));
@@ -198,9 +202,10 @@ export class Viewer {
     const { state, player, selected, size } = (this.report = news.report);
     if (news.welcome) this.greet(news.welcome);
     if (this.own !== lastOwn) this.play(lastOwn);
-    if (size > 0) this.director.notePicture(this.inStep);
+    if (size > 0) this.director.notePicture(this.inStep && !news.report.fetching);
     if (
       state !== last.state ||
+      news.report.undrawn.count !== last.undrawn.count ||
       selected?.id !== last.selected?.id ||
       player?.leaving !== last.player?.leaving
     )

@@ -1,75 +1,79 @@
 // All that is drawn of the world: the worker's latest picture, and what is where in it.
-import { Box3, Group, type Ray, Vector3 } from 'three';
+import { Group, type Ray, Sphere, type Vector3 } from 'three';
 
-import { type Picture, SHAPES } from '../instances';
+import { type Model, type ModelForm, type Picture, SHAPES, styleOf } from '../instances';
+import { ColliderLayer } from './collider_layer';
 import { Layer } from './layer';
-
-const PICK_PIXELS = 10;
+import { pick } from './picking';
+import { DESIGNS, GLOW } from './shapes';
+import { type Survey, survey } from './survey';
 
 export class Crowd {
   readonly object = new Group();
-  private readonly layers = SHAPES.map((shape) => new Layer(shape));
+  /** By their key in a picture. */
+  private readonly layers = new Map<string, Layer>();
+  private readonly models = new Map<string, Model | undefined>();
 
   constructor() {
-    this.object.add(...this.layers.map((layer) => layer.object));
+    for (const shape of SHAPES) this.add(shape, new Layer().drawBy([DESIGNS[shape], GLOW]));
   }
 
+  /** Each part of a compound counts. */
   get size(): number {
-    return this.layers.reduce((sum, layer) => sum + layer.instances.count, 0);
+    return [...this.layers.values()].reduce((sum, layer) => sum + layer.instances.count, 0);
   }
 
   /** Returns what it replaces. */
   show(picture: Picture): Picture {
     const replaced: Picture = {};
-    SHAPES.forEach((shape, at) => {
-      if (picture[shape]) replaced[shape] = this.layers[at].replace(picture[shape]);
-    });
+    for (const [key, instances] of Object.entries(picture))
+      replaced[key] = (this.layers.get(key) ?? this.addColliders(key)).replace(instances);
     return replaced;
+  }
+
+  setModel(form: ModelForm, asset: string, model: Model | undefined): void {
+    this.models.set(`${form} ${asset}`, model);
+    for (const layer of this.layers.values()) {
+      if (
+        layer instanceof ColliderLayer &&
+        layer.style.form === form &&
+        layer.style.asset === asset
+      )
+        layer.setModel(model);
+    }
   }
 
   /** Writes where the entity is drawn and returns its radius, or nothing if it is not drawn. */
   locate(id: bigint, now: number, position: Vector3): number | undefined {
-    for (const layer of this.layers) {
-      const { ids, count } = layer.instances;
-      const index = ids.subarray(0, count).indexOf(id);
-      if (index >= 0) return layer.locate(index, now, position);
+    const [whole, part] = [new Sphere(), new Sphere()];
+    for (const layer of this.layers.values()) {
+      const ids = layer.instances.ids.subarray(0, layer.instances.count);
+      for (let index = ids.indexOf(id); index >= 0; index = ids.indexOf(id, index + 1)) {
+        part.radius = layer.locate(index, now, part.center);
+        whole.union(part);
+        if (!(layer instanceof ColliderLayer)) break;
+      }
     }
-    return undefined;
+    position.copy(whole.center);
+    return whole.isEmpty() ? undefined : whole.radius;
   }
 
-  /** The first that the ray hits, or else the one that it misses by the fewest pixels. */
   pick(ray: Ray, pixel: number, now: number): bigint | undefined {
-    const centre = new Vector3();
-    let best: bigint | undefined;
-    let bestMiss = PICK_PIXELS;
-    let bestDepth = Infinity;
-    for (const layer of this.layers) {
-      for (let index = 0; index < layer.instances.count; index++) {
-        const radius = layer.locate(index, now, centre);
-        const along = centre.sub(ray.origin).dot(ray.direction);
-        const offSquared = Math.max(0, centre.lengthSq() - along * along);
-        const miss = Math.max(0, Math.sqrt(offSquared) - radius) / (along * pixel);
-        const depth = along - Math.sqrt(Math.max(0, radius * radius - offSquared));
-        if (along <= 0 || miss > bestMiss || (miss === bestMiss && depth >= bestDepth)) continue;
-        [best, bestMiss, bestDepth] = [layer.instances.ids[index], miss, depth];
-      }
-    }
-    return best;
+    return pick(this.layers.values(), ray, pixel, now);
   }
 
-  /** A box around everything, and a height that nearly all of it stands above. */
-  measure(now: number): { bounds: Box3; ground: number } {
-    const centre = new Vector3();
-    const bounds = new Box3();
-    const feet = new Float32Array(this.size);
-    let count = 0;
-    for (const layer of this.layers) {
-      for (let index = 0; index < layer.instances.count; index++) {
-        const radius = layer.locate(index, now, centre);
-        feet[count++] = centre.y - radius;
-        bounds.expandByPoint(centre.addScalar(radius)).expandByPoint(centre.subScalar(2 * radius));
-      }
-    }
-    return { bounds, ground: feet.sort().at(count / 100) ?? 0 };
+  measure(now: number): Survey {
+    return survey([...this.layers.values()], now);
+  }
+
+  private addColliders(key: string): Layer {
+    const style = styleOf(key);
+    return this.add(key, new ColliderLayer(style, this.models.get(`${style.form} ${style.asset}`)));
+  }
+
+  private add(key: string, layer: Layer): Layer {
+    this.layers.set(key, layer);
+    this.object.add(layer.object);
+    return layer;
   }
 }

@@ -1,5 +1,15 @@
 // Draws the instances of one shape, from one texture.
-import { DataTexture, FloatType, Group, Mesh, RGBAFormat, type Vector3 } from 'three';
+import {
+  DataTexture,
+  FloatType,
+  Group,
+  type InstancedBufferGeometry,
+  type IUniform,
+  Mesh,
+  RGBAFormat,
+  type ShaderMaterial,
+  type Vector3,
+} from 'three';
 
 import {
   emptyInstances,
@@ -8,11 +18,10 @@ import {
   LOOK,
   progressOf,
   ROW,
-  type Shape,
   START,
   STRIDE,
 } from '../instances';
-import { DESIGNS, GLOW, materialOf, rowOf } from './shapes';
+import { columnsOf, type Design, GLOW, materialOf, rowOf } from './shapes';
 
 /** Past this, glows would cost more than the shapes, and only run together. */
 const MAX_GLOWS = 30_000;
@@ -21,17 +30,23 @@ export class Layer {
   readonly object = new Group();
   instances = emptyInstances(0);
   private readonly uniforms = { instances: { value: new DataTexture() }, count: { value: 0 } };
-  private readonly meshes;
+  private drawn: { design: Design; mesh: Mesh<InstancedBufferGeometry, ShaderMaterial> }[] = [];
 
-  constructor(shape: Shape) {
-    this.meshes = [DESIGNS[shape], GLOW].map((design) => {
-      const mesh = new Mesh(rowOf(design), materialOf(design, this.uniforms));
+  /** Each instance is from now on drawn by each of these, which have the uniforms too. */
+  drawBy(designs: Design[], uniforms: Record<string, IUniform> = {}): this {
+    for (const { mesh } of this.drawn) {
+      mesh.removeFromParent().geometry.dispose();
+      mesh.material.dispose();
+    }
+    this.drawn = designs.map((design) => {
+      const mesh = new Mesh(rowOf(design), materialOf(design, { ...this.uniforms, ...uniforms }));
       mesh.frustumCulled = false;
-      mesh.visible = false;
       mesh.renderOrder = design === GLOW ? -1 : 0;
-      return mesh;
+      this.object.add(mesh);
+      return { design, mesh };
     });
-    this.object.add(...this.meshes);
+    this.fitMeshes();
+    return this;
   }
 
   /** Returns those that it had. Nothing goes to the GPU until a frame is drawn. */
@@ -47,9 +62,7 @@ export class Layer {
     texture.value.image.data = data;
     texture.value.needsUpdate = true;
     this.uniforms.count.value = count;
-    for (const mesh of this.meshes) mesh.geometry.instanceCount = Math.ceil(count / ROW);
-    this.meshes[0].visible = count > 0;
-    this.meshes[1].visible = count > 0 && count <= MAX_GLOWS;
+    this.fitMeshes();
     return last;
   }
 
@@ -63,5 +76,13 @@ export class Layer {
     position.z = data[at + START + 2] * (1 - progress) + data[at + END + 2] * progress;
     const look = at + LOOK;
     return Math.max(Math.abs(data[look]), Math.abs(data[look + 1]), Math.abs(data[look + 2])) / 2;
+  }
+
+  private fitMeshes(): void {
+    const { count } = this.instances;
+    for (const { design, mesh } of this.drawn) {
+      mesh.geometry.instanceCount = Math.ceil(count / columnsOf(design));
+      mesh.visible = count > 0 && (design !== GLOW || count <= MAX_GLOWS);
+    }
   }
 }

@@ -2,11 +2,12 @@
 // pose to its next, so the page does no work per entity between snapshots.
 import {
   AdditiveBlending,
+  BufferAttribute,
   DoubleSide,
-  Float32BufferAttribute,
   InstancedBufferGeometry,
   type IUniform,
   ShaderMaterial,
+  type ShaderMaterialParameters,
   Vector3,
 } from 'three';
 
@@ -43,21 +44,24 @@ export const SHADING = /* glsl */ `
     return mix(sqrt(lit), backdrop, haze(point));
   }`;
 
-const INSTANCE = /* glsl */ `
+export const INSTANCE = /* glsl */ `
   attribute float column;
   uniform highp sampler2D instances;
-  uniform int count;
+  uniform int count, columns;
   uniform float now, pixel, ground;
   varying vec3 colour, point, local;
   vec3 centre, size;
-  vec4 turn;
+  vec4 turn, look;
+  int index;
 
   vec3 rotate(vec4 by, vec3 v) { return v + 2.0 * cross(by.xyz, cross(by.xyz, v) + by.w * v); }
 
-  vec4 texel(int at) { return texelFetch(instances, ivec2(5 * int(column) + at, gl_InstanceID), 0); }
+  vec4 texel(int at) { return texelFetch(instances, ivec2(5 * (index % ${ROW}) + at, index / ${ROW}), 0); }
 
   void place() {
-    vec4 start = texel(0), end = texel(1), look = texel(4);
+    index = gl_InstanceID * columns + int(column);
+    vec4 start = texel(0), end = texel(1);
+    look = texel(4);
     float progress = clamp((now - start.w) / end.w, 0.0, 1.0);
     centre = mix(start.xyz, end.xyz, progress);
     turn = normalize(mix(texel(2), texel(3), progress));
@@ -69,23 +73,26 @@ const INSTANCE = /* glsl */ `
 
   void emit(vec3 at) {
     point = at;
-    bool used = gl_InstanceID * ${ROW} + int(column) < count;
-    gl_Position = used ? projectionMatrix * (viewMatrix * vec4(at, 1.0)) : vec4(2.0, 2.0, 2.0, 1.0);
+    gl_Position = index < count ? projectionMatrix * (viewMatrix * vec4(at, 1.0)) : vec4(2.0, 2.0, 2.0, 1.0);
   }`;
 
 const FRAGMENT = `${SHADING} varying vec3 colour, point, local;`;
 
-interface Design {
-  vertices: number[];
-  triangles: number[];
+export interface Design {
+  vertices: ArrayLike<number>;
+  triangles: ArrayLike<number>;
   vertexShader: string;
   fragmentShader: string;
+  material?: ShaderMaterialParameters;
 }
+
+/** The GPU is given about this many vertices at a time, or one instance if that has more. */
+const VERTICES_AT_A_TIME = 2048;
 
 const QUAD = { vertices: [-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0], triangles: [0, 1, 2, 0, 2, 3] };
 
 // Only three faces of a cube can be seen, so it has three, and they are mirrored towards the camera.
-const CUBE: Design = {
+export const CUBE: Design = {
   vertices: [1, 1, 1, -1, 1, 1, -1, -1, 1, 1, -1, 1, 1, -1, -1, 1, 1, -1, -1, 1, -1],
   triangles: [0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 5, 0, 5, 6, 0, 6, 1],
   vertexShader: /* glsl */ `${INSTANCE}
@@ -114,6 +121,7 @@ const CUBE: Design = {
 // A square that faces the camera, shaded and given depth as a ball.
 const BALL: Design = {
   ...QUAD,
+  material: { alphaToCoverage: true },
   vertexShader: /* glsl */ `${INSTANCE}
     flat varying vec3 right, up;
     flat varying float radius;
@@ -161,6 +169,7 @@ const DART: Design = {
 // A pool of an instance's own colour, on the ground beneath it.
 export const GLOW: Design = {
   ...QUAD,
+  material: { blending: AdditiveBlending, depthWrite: false },
   vertexShader: /* glsl */ `${INSTANCE}
     void main() {
       place();
@@ -177,36 +186,38 @@ export const GLOW: Design = {
 
 export const DESIGNS: Record<Shape, Design> = { cube: CUBE, circle: BALL, triangle: DART };
 
-export function rowOf({ vertices, triangles }: Design): InstancedBufferGeometry {
-  const columns = [...Array(ROW).keys()];
-  const size = vertices.length / 3;
+/** How many instances the GPU is given at a time. It divides a row of their texture. */
+export function columnsOf({ vertices }: Design): number {
+  const fitting = 2 ** Math.floor(Math.log2((3 * VERTICES_AT_A_TIME) / vertices.length));
+  return Math.max(1, Math.min(ROW, fitting));
+}
+
+export function rowOf(design: Design): InstancedBufferGeometry {
+  const { vertices, triangles } = design;
+  const [columns, size] = [columnsOf(design), vertices.length / 3];
+  const corners = new Uint32Array(columns * triangles.length);
+  const points = new Float32Array(columns * vertices.length);
+  const owners = new Float32Array(columns * size);
+  for (let column = 0; column < columns; column++) {
+    for (let at = 0; at < triangles.length; at++)
+      corners[column * triangles.length + at] = column * size + triangles[at];
+    points.set(vertices, column * vertices.length);
+    owners.fill(column, column * size);
+  }
   return new InstancedBufferGeometry()
-    .setIndex(columns.flatMap((column) => triangles.map((corner) => column * size + corner)))
-    .setAttribute(
-      'position',
-      new Float32BufferAttribute(
-        columns.flatMap(() => vertices),
-        3,
-      ),
-    )
-    .setAttribute(
-      'column',
-      new Float32BufferAttribute(
-        columns.flatMap((column) => Array<number>(size).fill(column)),
-        1,
-      ),
-    );
+    .setIndex(new BufferAttribute(corners, 1))
+    .setAttribute('position', new BufferAttribute(points, 3))
+    .setAttribute('column', new BufferAttribute(owners, 1));
 }
 
 export function materialOf(design: Design, own: Record<string, IUniform>): ShaderMaterial {
-  const { vertexShader, fragmentShader } = design;
-  const material = new ShaderMaterial({
-    uniforms: { ...uniforms, ...own },
+  const { vertexShader, fragmentShader, material } = design;
+  return new ShaderMaterial({
+    uniforms: { ...uniforms, ...own, columns: { value: columnsOf(design) } },
     vertexShader,
     fragmentShader,
     side: DoubleSide,
+    forceSinglePass: true,
+    ...material,
   });
-  material.alphaToCoverage = design === BALL;
-  if (design === GLOW) material.setValues({ blending: AdditiveBlending, depthWrite: false });
-  return material;
 }

@@ -1,5 +1,7 @@
 // What the page says over the 3D view: why there is nothing to see, and what to do about it.
+import { X } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
 
 import type { Outage } from '../api';
 import type { Viewer } from '../viewer';
@@ -7,6 +9,7 @@ import { count } from './format';
 import { usePage } from './hooks';
 import type { Server } from './server';
 import { TokenForm } from './tokens';
+import { Tool } from './widgets';
 
 function Problem({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
   return (
@@ -102,6 +105,21 @@ function Trouble({ server, world = '' }: Props): JSX.Element | null {
   return text ? <p class="notice">{text}</p> : null;
 }
 
+/** A game may keep its level private on purpose, so this can be put away. */
+function Undrawn(): JSX.Element | null {
+  const { reasons, count: all } = usePage().viewer.report.undrawn;
+  const [dismissed, dismiss] = useState('');
+  const more = all > reasons.length ? [`There are ${count(all - reasons.length)} more.`] : [];
+  const text = [...reasons, ...more].join('\n');
+  if (!text || text === dismissed) return null;
+  return (
+    <div class="notice info undrawn">
+      <p>{text}</p>
+      <Tool icon={X} label="Dismiss" onClick={() => dismiss(text)} />
+    </div>
+  );
+}
+
 export function Notices(props: Props): JSX.Element {
   const { viewer } = usePage();
   const { notice } = viewer;
@@ -109,6 +127,7 @@ export function Notices(props: Props): JSX.Element {
   return (
     <div class="notices">
       <Trouble {...props} />
+      <Undrawn />
       {hint && <p class="notice info">{hint}</p>}
       {notice && (
         <p class={`notice ${notice.kind}`} role="alert">

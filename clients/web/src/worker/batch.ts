@@ -1,5 +1,4 @@
 // The instances of one shape, side by side, each on its way from one pose to the next.
-import type { Entity } from '@orrery/client';
 import type { Vector3 } from 'three';
 
 import {
@@ -16,34 +15,46 @@ import {
 } from '../instances';
 import type { Pose } from './pose';
 
+/** How the changes of one snapshot are to be shown. Times are in seconds. */
+export interface Glide {
+  now: number;
+  seconds: number;
+  /** How many ticks it covers. */
+  ticks: number;
+}
+
+/** Anything faster has jumped. */
+export const MAX_METRES_PER_TICK = 2;
+
 const mix = (from: number, to: number, progress: number): number => from + (to - from) * progress;
 
-export class Batch {
+/** An owner is what an instance stands for: an entity, or one part of one. */
+export class Batch<Owner extends { id: bigint }> {
   /** It has changed since the last copy. */
   dirty = false;
-  private readonly entities: Entity[] = [];
+  private readonly owners: Owner[] = [];
   private data = new Float32Array(0);
   private ids = new BigUint64Array(0);
   private readonly rotation = new Float64Array(4);
 
   /** Returns its index. */
-  add(entity: Entity, pose: Pose): number {
-    const index = this.entities.push(entity) - 1;
+  add(owner: Owner, pose: Pose): number {
+    const index = this.owners.push(owner) - 1;
     if (index === this.ids.length) this.grow();
-    this.ids[index] = entity.id;
+    this.ids[index] = owner.id;
     this.jump(index, pose);
     return index;
   }
 
-  /** Returns the entity that now has this index, if any. */
-  remove(index: number): Entity | undefined {
-    const last = this.entities.pop();
+  /** Returns the owner that now has this index, if any. */
+  remove(index: number): Owner | undefined {
+    const last = this.owners.pop();
     this.dirty = true;
-    if (!last || index === this.entities.length) return undefined;
-    const from = this.entities.length * STRIDE;
+    if (!last || index === this.owners.length) return undefined;
+    const from = this.owners.length * STRIDE;
     this.data.copyWithin(index * STRIDE, from, from + STRIDE);
     this.ids[index] = last.id;
-    return (this.entities[index] = last);
+    return (this.owners[index] = last);
   }
 
   jump(index: number, pose: Pose): void {
@@ -107,7 +118,7 @@ export class Batch {
   copy(spare?: Instances): Instances {
     const { data, ids } =
       spare?.ids.length === this.ids.length ? spare : emptyInstances(this.ids.length / ROW);
-    const count = this.entities.length;
+    const count = this.owners.length;
     data.set(this.data.subarray(0, count * STRIDE));
     ids.set(this.ids.subarray(0, count));
     this.dirty = false;
@@ -115,8 +126,8 @@ export class Batch {
   }
 
   clear(): void {
-    this.dirty ||= this.entities.length > 0;
-    this.entities.length = 0;
+    this.dirty ||= this.owners.length > 0;
+    this.owners.length = 0;
   }
 
   private time(at: number, now: number, seconds: number): void {
@@ -132,7 +143,7 @@ export class Batch {
   }
 
   private grow(): void {
-    const { data, ids } = emptyInstances(Math.ceil((1.25 * this.entities.length) / ROW));
+    const { data, ids } = emptyInstances(Math.ceil((1.25 * this.owners.length) / ROW));
     data.set(this.data);
     ids.set(this.ids);
     this.data = data;

@@ -1,37 +1,35 @@
-// Keeps one instance for each entity that has a place. Its work follows what changed.
+// Keeps one instance for each entity that has a place, or leaves it to the ColliderPlacer.
+// Its work follows what changed.
 import type { Changes, Entity, Replica } from '@orrery/client';
 import { Vector3 } from 'three/src/math/Vector3.js';
 
 import { type Picture, type Shape, SHAPES } from '../instances';
-import { Batch } from './batch';
+import { Batch, type Glide, MAX_METRES_PER_TICK } from './batch';
+import { ColliderReader } from './collider';
+import { type AskForModel, ColliderPlacer } from './collider_placer';
 import { Pose, PoseReader } from './pose';
 
-/** How the changes of one snapshot are to be shown. Times are in seconds. */
-export interface Glide {
-  now: number;
-  seconds: number;
-  /** How many ticks it covers. */
-  ticks: number;
-}
-
-/** Anything faster has jumped. */
-const MAX_METRES_PER_TICK = 2;
 const UP = new Vector3(0, 1, 0);
 
 export class Placer {
-  private readonly batches: Record<Shape, Batch> = {
+  private readonly batches: Record<Shape, Batch<Entity>> = {
     cube: new Batch(),
     circle: new Batch(),
     triangle: new Batch(),
   };
   /** Both by an entity's handle. */
-  private batchOf: (Batch | undefined)[] = [];
+  private batchOf: (Batch<Entity> | undefined)[] = [];
   private indexOf: number[] = [];
   /** These move whenever an ancestor does. */
   private readonly children = new Map<number, Entity>();
   private reader?: PoseReader;
   private readonly pose = new Pose();
   private readonly point = new Vector3();
+  private readonly colliders: ColliderPlacer;
+
+  constructor(askForModel: AskForModel) {
+    this.colliders = new ColliderPlacer(askForModel);
+  }
 
   /** Returns false if nothing has changed. */
   update(replica: Replica, changes: Changes, glide: Glide): boolean {
@@ -40,6 +38,7 @@ export class Placer {
     if (entered.length + changed.length + left.length === 0) return false;
     for (const { handle } of left) {
       this.children.delete(handle);
+      this.colliders.remove(handle);
       this.remove(handle);
     }
     for (const entity of entered) this.note(entity, entity.handle, reader, glide);
@@ -54,9 +53,10 @@ export class Placer {
   /** A copy of each batch that has changed. It takes the memory out of `spare`. */
   takePicture(spare: Picture): Picture {
     const picture: Picture = {};
-    for (const shape of SHAPES.filter((each) => this.batches[each].dirty)) {
-      picture[shape] = this.batches[shape].copy(spare[shape]);
-      delete spare[shape];
+    for (const [key, batch] of [...Object.entries(this.batches), ...this.colliders.batches]) {
+      if (!batch.dirty) continue;
+      picture[key] = batch.copy(spare[key]);
+      delete spare[key];
     }
     return picture;
   }
@@ -66,13 +66,15 @@ export class Placer {
     this.batchOf = [];
     this.indexOf = [];
     this.children.clear();
+    this.colliders.start(ColliderReader.of(replica));
     return (this.reader = new PoseReader(replica));
   }
 
   /** The handle comes beside the entity, because looking into an entity costs a cache miss. */
   private note(entity: Entity, handle: number, reader: PoseReader, glide: Glide): void {
     if (this.children.size > 0 && this.children.has(handle)) return;
-    const turn = reader.turnOnly(handle);
+    // A collider's parts may lie off its centre, so a turn moves them.
+    const turn = !this.colliders.has(handle) && reader.turnOnly(handle);
     if (turn) this.batchOf[handle]?.turn(this.indexOf[handle], turn, glide.now, glide.seconds);
     else if (reader.isChild(handle)) this.children.set(handle, entity);
     else this.place(entity, handle, reader, glide);
@@ -81,7 +83,15 @@ export class Placer {
   private place(entity: Entity, handle: number, reader: PoseReader, glide: Glide): void {
     const { pose } = this;
     const { now, seconds, ticks } = glide;
-    if (!reader.read(entity, handle, pose)) return this.remove(handle);
+    if (!reader.readTransform(entity, handle, pose)) {
+      this.colliders.remove(handle);
+      return this.remove(handle);
+    }
+    if (
+      this.colliders.place(entity, handle, pose, reader, glide) ||
+      !reader.readAppearance(handle, pose)
+    )
+      return this.remove(handle);
     const batch = this.batches[pose.shape];
     if (this.batchOf[handle] !== batch) {
       this.remove(handle);
@@ -100,7 +110,7 @@ export class Placer {
     else batch.glide(index, pose, now, seconds);
   }
 
-  private add(entity: Entity, batch: Batch): void {
+  private add(entity: Entity, batch: Batch<Entity>): void {
     const { handle } = entity;
     while (this.batchOf.length <= handle) {
       this.batchOf.push(undefined);

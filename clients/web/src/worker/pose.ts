@@ -58,13 +58,25 @@ export class PoseReader {
   }
 
   /** False if it has no place, or an ancestor has not arrived. */
-  read(entity: Entity, handle: number, pose: Pose): boolean {
+  readTransform(entity: Entity, handle: number, pose: Pose): boolean {
     const placed = this.readLocal(handle, pose);
-    if (this.isChild(handle) ? !this.readAncestors(entity, pose) : !placed) return false;
+    return this.isChild(handle) ? this.readAncestors(entity, pose) : placed;
+  }
+
+  /** That of its Appearance, if it has one. */
+  colourOf(handle: number): number | undefined {
     const { numbers } = this;
-    if (this.replica.read(handle, this.appearance, numbers)) {
+    if (!this.replica.read(handle, this.appearance, numbers)) return undefined;
+    return (numbers[1] << 16) | (numbers[2] << 8) | numbers[3];
+  }
+
+  /** Adds its Appearance to its transform. False if that cannot be drawn. */
+  readAppearance(handle: number, pose: Pose): boolean {
+    const { numbers } = this;
+    const colour = this.colourOf(handle);
+    if (colour !== undefined) {
       pose.shape = SHAPES[numbers[0]] ?? 'cube';
-      pose.colour = (numbers[1] << 16) | (numbers[2] << 8) | numbers[3];
+      pose.colour = colour;
       pose.scale.multiplyScalar(numbers[4]);
     } else {
       pose.shape = NO_APPEARANCE.shape;

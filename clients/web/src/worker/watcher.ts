@@ -14,6 +14,7 @@ import {
 
 import { buffersOf, type Picture } from '../instances';
 import type { Greeting, News, Order, Report } from '../messages';
+import { Models } from './models';
 import { Placer } from './placer';
 
 /** A glide outlasts the wait for the next snapshot, so that one a little late leaves no pause. */
@@ -26,7 +27,11 @@ const SILENT_LISTENS = 5;
 
 export class Watcher {
   private client: Client;
-  private readonly placer = new Placer();
+  private readonly models = new Models(
+    (news, transfer) => this.post(news, transfer),
+    () => this.tell(),
+  );
+  private readonly placer = new Placer((form, asset) => this.models.ask(form, asset));
   private readonly clockOffset: number;
   private serial = 0;
   private views: View[] = [];
@@ -106,6 +111,7 @@ export class Watcher {
       world,
       views: this.views,
       onState: (_, error) => client === this.client && this.noteState(error),
+      onWelcome: () => this.models.greet(client),
       onAdmitted: (player) => {
         this.player = player;
         this.post({ kind: 'resumeToken', token: player.resumeToken, valid: !this.leaving });
@@ -218,6 +224,7 @@ export class Watcher {
       inStepWith: inStep ? this.serial : undefined,
       ...statistics,
       bytes: [...(replica?.bytes ?? [])],
+      ...this.models.report(),
       selected: lineOf(this.selected),
       player: player && { id: player.entity, leaving: this.leaving, entity: lineOf(player.entity) },
     };
