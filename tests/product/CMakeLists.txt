@@ -7,7 +7,7 @@ if(TARGET product_tests)
   orrery_embed_scenes(product_tests "odd scene.v2.toml" outer.toml)
 endif()
 
-orrery_tests(embedded_assets FOLDER . NO_THREADS
+orrery_tests(embedded_assets FOLDER .
   FILES embedded_assets_test.cpp
   LINK orrery_server_internals test_game
   DEFINE ORRERY_SOURCE="${PROJECT_SOURCE_DIR}")

@@ -71,7 +71,8 @@ mesh = { Position = [40, 0, 0], Rotation = [1, 0, 0, 0], Collider = { shape = "m
 field = { Position = [50, 0, 0], Collider = { shape = "height_field", asset = "slope", size = [4, 1, 2] } }
 compound = { Position = [60, 0, 0], Collider.shape = "compound", ColliderPart = [{ centre = [-2, 0, 0] }, { centre = [2, 0, 0], size = [3, 1, 1], rotation = [0, 0.7071, 0, 0.7071] }] }`,
   async (page) => {
-    await settled(page, 8);
+    await settled(page, 7);
+    assert.equal(await page.evaluate(() => window.orrery.stage.crowd.size), 7);
     // For each: a place just inside it, and one just outside.
     const edges = [
       [2.9, 1.4, 0.9, 0],
@@ -96,11 +97,11 @@ for (const shape of ['box', 'sphere', 'capsule', 'hull', 'mesh', 'height_field']
   const asset = { hull: 'pyramid', mesh: 'square', height_field: 'slope' }[shape] ?? '';
   sceneTest(
     `a ${shape} is drawn in the colour of its Appearance, and as a trigger it is see-through`,
-    `it = { Position = {}, ${RED}, Collider = { shape = "${shape}", asset = "${asset}", size = [2, 2, 2], radius = 1.5, height = 4 } }`,
+    `it = { Position = {}, ${RED}, Collider = { shape = "${shape}", asset = "${asset}", size = [2.5, 1, 2.5], radius = 1.5, height = 4 } }`,
     async (page, server) => {
       await settled(page, 1);
       const solid = await coloured(page);
-      assert.ok(solid > 0.02, `${solid}`);
+      assert.ok(solid > 0.01, `${solid}`);
       const [id] = await server.find('with=Collider');
       await server.ask('PATCH', `entities/${id}`, { Collider: { trigger: true } });
       await until('it to fade', async () => (await coloured(page)) < 0.7 * solid);

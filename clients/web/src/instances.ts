@@ -53,6 +53,8 @@ export const ROW = 256;
 
 export interface Instances {
   count: number;
+  /** It leaves out each part of a compound but the first. */
+  entities: number;
   /** Whole rows. */
   data: Float32Array<ArrayBuffer>;
   ids: BigUint64Array<ArrayBuffer>;
@@ -63,7 +65,12 @@ export type Picture = Record<string, Instances>;
 
 export function emptyInstances(rows: number): Instances {
   const room = rows * ROW;
-  return { count: 0, data: new Float32Array(room * STRIDE), ids: new BigUint64Array(room) };
+  return {
+    count: 0,
+    entities: 0,
+    data: new Float32Array(room * STRIDE),
+    ids: new BigUint64Array(room),
+  };
 }
 
 /** What to list when posting it, so that it changes hands and is not copied. */

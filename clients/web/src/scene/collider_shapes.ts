@@ -11,11 +11,13 @@ export const LEVEL_METRES = 6;
 // `extent` is the size of a model before it is scaled.
 const VERTEX = /* glsl */ `${INSTANCE}
   uniform vec3 extent;
+  const vec3 slate = vec3(0.27, 0.31, 0.39), moss = vec3(0.36, 0.48, 0.41);
   flat varying float level;
   flat varying mat3 frame;
   flat varying vec3 reach;
 
-  void placeCollider() {
+  // With no Appearance, one that is part of the level has this colour.
+  void placeCollider(vec3 scenery) {
     place();
     vec3 sides = abs(look.xyz) * extent;
     level = step(${LEVEL_METRES}.0, max(sides.x, max(sides.y, sides.z)));
@@ -24,7 +26,7 @@ const VERTEX = /* glsl */ `${INSTANCE}
     frame = mat3(rotate(turn, vec3(1, 0, 0)), rotate(turn, vec3(0, 1, 0)), rotate(turn, vec3(0, 0, 1)));
     if (look.w >= 0.0) return;
     vec3 body = mix(vec3(0.90, 0.78, 0.58), vec3(0.78, 0.56, 0.38), -look.w / ${NEUTRAL_SHADES}.0);
-    colour = mix(body, vec3(0.40, 0.46, 0.54), level);
+    colour = mix(body, scenery, level);
   }
 
   vec3 sidesTowardsCamera() { return step(0.0, (cameraPosition - centre) * frame) * 2.0 - 1.0; }`;
@@ -66,7 +68,7 @@ const BOX: Design = {
   vertexShader: /* glsl */ `${VERTEX}
     uniform vec3 middle;
     void main() {
-      placeCollider();
+      placeCollider(slate);
       centre += frame * (look.xyz * middle);
       local = reach * position * sidesTowardsCamera();
       emit(centre + frame * local);
@@ -79,7 +81,7 @@ const BOX: Design = {
       vec3 edges = (1.0 - smoothstep(0.4, 1.5, inset / width)) * (1.0 - face);
       float span = max(reach.x, max(reach.y, reach.z)) / (pixel * distance(point, cameraPosition));
       float edge = max(edges.x, max(edges.y, edges.z));
-      vec3 tint = colour * (1.0 - 0.5 * edge * smoothstep(1.0, 6.0, span)) * (1.0 + 0.2 * level * grid(local));
+      vec3 tint = colour * (1.0 - 0.5 * edge * smoothstep(1.0, 6.0, span)) * (1.0 + 0.3 * level * grid(local));
       gl_FragColor = finish(tint, frame * normalize(face * sign(local) + 1e-6), point, edge);
     }`,
 };
@@ -91,7 +93,7 @@ const CAPSULE: Design = {
   vertexShader: /* glsl */ `${VERTEX}
     uniform float range;
     void main() {
-      placeCollider();
+      placeCollider(slate);
       local = -1.02 * reach * position * sidesTowardsCamera();
       emit(centre + frame * local);
       // Those faces may be past the far plane while the surface is not.
@@ -133,7 +135,7 @@ const CAPSULE: Design = {
 const FACETS = {
   vertexShader: /* glsl */ `${VERTEX}
     void main() {
-      placeCollider();
+      placeCollider(moss);
       local = frame * (look.xyz * position);
       emit(centre + local);
     }`,
@@ -143,7 +145,7 @@ const FACETS = {
       // The level's slopes are darker, and have lines of equal height.
       vec3 contours = max(0.6 * lines(local, 1.0), lines(local, 10.0));
       float relief = 1.0 - 0.35 * sqrt(1.0 - min(1.0, abs(normal.y))) + 0.22 * contours.y + 0.06 * max(contours.x, contours.z);
-      gl_FragColor = finish(colour * mix(1.0, relief, level), normal, point, 0.15 + 0.5 * grazing(normal, point));
+      gl_FragColor = finish(colour * mix(1.0, relief, level), normal, point, 0.5 * grazing(normal, point));
     }`,
 };
 

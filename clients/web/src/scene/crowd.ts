@@ -18,9 +18,8 @@ export class Crowd {
     for (const shape of SHAPES) this.add(shape, new Layer().drawBy([DESIGNS[shape], GLOW]));
   }
 
-  /** Each part of a compound counts. */
   get size(): number {
-    return [...this.layers.values()].reduce((sum, layer) => sum + layer.instances.count, 0);
+    return [...this.layers.values()].reduce((sum, layer) => sum + layer.instances.entities, 0);
   }
 
   /** Returns what it replaces. */

@@ -7,7 +7,7 @@ import type { Layer } from './layer';
 /** A box of the level that is this wide both ways is a floor, and may reach far past the action. */
 const FLOOR_METRES = 20;
 /** Around what stands on a floor, this share of its size is shown too. */
-const FLOOR_MARGIN = 0.1;
+const FLOOR_MARGIN = 0.03;
 /** A collider this far below the whole level has fallen off it. */
 const FALLEN_METRES = 10;
 

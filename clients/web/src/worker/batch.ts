@@ -28,11 +28,15 @@ export const MAX_METRES_PER_TICK = 2;
 
 const mix = (from: number, to: number, progress: number): number => from + (to - from) * progress;
 
-/** An owner is what an instance stands for: an entity, or one part of one. */
-export class Batch<Owner extends { id: bigint }> {
+/**
+ * An owner is what an instance stands for: an entity, or one part of one. Each part after
+ * the first is `further`.
+ */
+export class Batch<Owner extends { id: bigint; further?: boolean }> {
   /** It has changed since the last copy. */
   dirty = false;
   private readonly owners: Owner[] = [];
+  private further = 0;
   private data = new Float32Array(0);
   private ids = new BigUint64Array(0);
   private readonly rotation = new Float64Array(4);
@@ -42,12 +46,14 @@ export class Batch<Owner extends { id: bigint }> {
     const index = this.owners.push(owner) - 1;
     if (index === this.ids.length) this.grow();
     this.ids[index] = owner.id;
+    if (owner.further) this.further++;
     this.jump(index, pose);
     return index;
   }
 
   /** Returns the owner that now has this index, if any. */
   remove(index: number): Owner | undefined {
+    if (this.owners[index].further) this.further--;
     const last = this.owners.pop();
     this.dirty = true;
     if (!last || index === this.owners.length) return undefined;
@@ -122,12 +128,12 @@ export class Batch<Owner extends { id: bigint }> {
     data.set(this.data.subarray(0, count * STRIDE));
     ids.set(this.ids.subarray(0, count));
     this.dirty = false;
-    return { count, data, ids };
+    return { count, entities: count - this.further, data, ids };
   }
 
   clear(): void {
     this.dirty ||= this.owners.length > 0;
-    this.owners.length = 0;
+    this.owners.length = this.further = 0;
   }
 
   private time(at: number, now: number, seconds: number): void {

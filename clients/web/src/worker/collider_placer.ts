@@ -15,6 +15,7 @@ export type AskForModel = (form: ModelForm, asset: string) => boolean;
 
 interface Slot {
   id: bigint;
+  further: boolean;
   /** Where it belongs. */
   batch: Batch<Slot>;
   /** -1 while it is not drawn. */
@@ -83,7 +84,9 @@ export class ColliderPlacer {
     const old = this.bodies[handle]?.slots ?? [];
     const slots = collider.parts.map((part, at) => {
       const batch = this.batchFor(part, collider.trigger || !collider.enabled);
-      return old.at(at)?.batch === batch ? old[at] : { id: entity.id, batch, index: -1 };
+      return old.at(at)?.batch === batch
+        ? old[at]
+        : { id: entity.id, further: at > 0, batch, index: -1 };
     });
     for (const slot of old.filter((each, at) => each !== slots[at])) this.vacate(slot);
     while (this.bodies.length < handle) this.bodies.push(undefined);
