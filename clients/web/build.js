@@ -17,6 +17,15 @@ const TYPES = {
 
 const source = (name) => fileURLToPath(new URL(`src/${name}`, import.meta.url));
 
+// The worker needs only the little of three.js that its ConvexHull does, and all would treble it.
+const hullMath = {
+  name: 'hull-math',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^three$/ }, ({ importer }) =>
+      basename(importer) === 'ConvexHull.js' ? { path: source('worker/hull_math.ts') } : undefined,
+    ),
+};
+
 const { outputFiles } = await build({
   entryPoints: { main: source('main.tsx'), worker: source('worker/main.ts') },
   bundle: true,
@@ -24,6 +33,7 @@ const { outputFiles } = await build({
   format: 'esm',
   target: 'es2022',
   loader: { '.woff2': 'file' },
+  plugins: [hullMath],
   outdir: 'page',
   write: false,
 });
