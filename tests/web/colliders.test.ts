@@ -110,6 +110,25 @@ for (const shape of ['box', 'sphere', 'capsule', 'hull', 'mesh', 'height_field']
 }
 
 sceneTest(
+  'a turn moves what is off centre and the children, and a collider that is switched off fades',
+  `arm = { Position = {}, Rotation = {}, ${RED}, Collider = { size = [2, 2, 2], centre = [2, 0, 0] } }
+hand = { Position = [-2, 0, 0], Parent.entity = "arm", Collider = {} }`,
+  async (page, server) => {
+    await settled(page, 2);
+    const [id] = await server.find('with=Appearance');
+    const [arm, hand] = [await under(page, 2, 0), await under(page, -2, 0)];
+    assert.equal(new Set([arm, hand, undefined]).size, 3);
+    await server.ask('PATCH', `entities/${id}`, { Rotation: { y: 1, w: 0 } });
+    await until('the turn', async () => (await under(page, -2, 0)) === arm);
+    assert.equal(await under(page, 2, 0), hand);
+    await until('red', async () => (await coloured(page)) > 0.01);
+    await server.ask('PATCH', `entities/${id}`, { enabled: { Collider: false } });
+    await until('it to fade', async () => (await coloured(page)) < 0.005);
+    assert.equal(await under(page, -2, 0), arm);
+  },
+);
+
+sceneTest(
   'a click prefers a body to the trigger around it, and that to the floor, and Home frames the body',
   `floor = { Position = [0, -0.5, 0], Collider.size = [300, 1, 300] }
 zone = { Position = [0, 2, 0], Collider = { size = [4, 4, 4], trigger = true } }
@@ -174,8 +193,8 @@ b = { Position = [3, 0, 0], Collider = { shape = "mesh", asset = "square" } }`,
 );
 
 sceneTest(
-  'a level that is saved again is drawn anew',
-  'level = { Position = {}, Collider = { shape = "mesh", asset = "square" } }',
+  'a level needs no Position, and is drawn anew when its file is saved',
+  'level = { Collider = { shape = "mesh", asset = "square" } }',
   async (page, _, folder) => {
     await settled(page, 1);
     assert.equal(await under(page, 2.5, 0), undefined);

@@ -16,6 +16,8 @@ const SCENES = {
   'spawn-and-remove': 9000,
   'hello-cube': 2,
   swarm: 100_000,
+  pyramid: 1241,
+  pile: 10_001,
 };
 
 const SMALL = { width: 480, height: 320 };

@@ -83,15 +83,11 @@ export class Placer {
   private place(entity: Entity, handle: number, reader: PoseReader, glide: Glide): void {
     const { pose } = this;
     const { now, seconds, ticks } = glide;
-    if (!reader.readTransform(entity, handle, pose)) {
-      this.colliders.remove(handle);
-      return this.remove(handle);
-    }
-    if (
-      this.colliders.place(entity, handle, pose, reader, glide) ||
-      !reader.readAppearance(handle, pose)
-    )
-      return this.remove(handle);
+    const placed = reader.readTransform(entity, handle, pose);
+    // A collider with no Position is at the origin, but one whose ancestor is missing is nowhere.
+    if (!placed && reader.isChild(handle)) this.colliders.remove(handle);
+    else if (this.colliders.place(entity, handle, pose, reader, glide)) return this.remove(handle);
+    if (!placed || !reader.readAppearance(handle, pose)) return this.remove(handle);
     const batch = this.batches[pose.shape];
     if (this.batchOf[handle] !== batch) {
       this.remove(handle);
