@@ -10,7 +10,7 @@ import socket
 import subprocess
 import unittest
 
-from harness import BUILD, PATIENCE, WITH_SECRET, Proxy, kind_of, split_frames, token
+from harness import BUILD, PATIENCE, ROOT, WITH_SECRET, Proxy, kind_of, split_frames, token
 from operations.site import SiteCase
 from orrery import Client, Disconnected, PublicAsset
 from orrery._internal import writing
@@ -108,6 +108,17 @@ class PublicAssets(SiteCase):
         site.stop()
         site = self.start("world", "--serve", command="replay")
         self.assertEqual(all_of(self.watch(site))["level"], LEVEL)
+
+    def test_built_in_ones_need_no_file_to_start_to_resume_or_to_be_watched(self):
+        self.write("models/hills.glb", "not the hills")
+        models = ROOT / "server/simulations/models"
+        files = {name: (models / f"{name}.glb").read_bytes() for name in ("hills", "rock")}
+        for flags in ("pile", "--set", "bodies=4", "--watch"), ():
+            site = self.start(*flags, "--data-dir", "world", program="orrery-server")
+            self.assertEqual(all_of(self.watch(site)), files)
+            if flags:
+                site.await_log(r"watching \S*orrery-server\n")
+            site.stop()
 
     def test_a_fetch_goes_on_after_a_lost_connection(self):
         site = self.start(self.scene())
