@@ -18,12 +18,10 @@ namespace orrery::server {
 class PublicAssets {
  public:
   PublicAssets() = default;
-  explicit PublicAssets(std::span<const AssetFile> files) {
-    for (const AssetFile& file : files) {
-      if (!file.public_name.empty()) {
-        list_.push_back({file.public_name, file.sha256, file.bytes->size(), file.sub_scene});
-        by_hash_.emplace(file.sha256, file.bytes);
-      }
+  explicit PublicAssets(std::span<const PublicAssetFile> files) {
+    for (const PublicAssetFile& file : files) {
+      list_.push_back({file.name, file.sha256, file.bytes->size(), file.sub_scene});
+      by_hash_.emplace(file.sha256, file.bytes);
     }
   }
 

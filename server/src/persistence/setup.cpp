@@ -203,7 +203,7 @@ bool reconcile_assets(Setup& saved, const Simulation& simulation, bool replace) 
       throw InputError(fmt::format(
           "the asset '{}' is not the one that the world was saved with: put {} back, or give "
           "--replace-scene",
-          asset.name, (asset.built_in ? "the program's built-in " : "") + asset.path));
+          asset.name, asset.path.empty() ? "the program that it was built into" : asset.path));
     }
   }
   return std::exchange(saved.assets, loaded) != loaded;

@@ -74,7 +74,7 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
                     .max_view = options.replication.max_view,
                     .structs = simulation.applier().structs()};
   state_.welcome.durable = recorder != nullptr;
-  state_.assets = PublicAssets(simulation.assets());
+  state_.assets = PublicAssets(simulation.public_assets());
   commit();
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state_.welcome);

@@ -133,7 +133,7 @@ void WorldThread::note_files(DurableWorld& world) {
     note(cached.source);
   }
   for (const AssetFile& asset : world.simulation().assets()) {
-    if (!asset.built_in) {
+    if (!asset.path.empty()) {
       files_[asset.path] = asset.sha256;
     }
   }

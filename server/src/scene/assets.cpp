@@ -144,14 +144,14 @@ std::vector<AssetDeclaration> declared_assets(const SceneFile& scene) {
   return assets;
 }
 
-std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& saved, World& world) {
+LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, World& world) {
   AssetList list(saved);
   list.add_those_of(scene, "");
   std::map<std::string, std::size_t> files_named;
   for (const AssetList::Item& item : list.items) {
     ++files_named[item.asset.name];
   }
-  std::vector<AssetFile> files;
+  LoadedAssets loaded;
   for (const AssetList::Item& item : list.items) {
     const AssetDeclaration& asset = item.asset;
     try {
@@ -160,14 +160,17 @@ std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& sa
           asset.built_in ? std::string(*asset.built_in)
                          : read_file(asset.path.string(), "asset", max_asset_bytes),
           item.scenes);
-      files.push_back({item.label, asset.path.string(), sha256_hex(*bytes),
-                       asset.built_in.has_value(), asset.is_public ? asset.name : "",
-                       files_named[asset.name] > 1 ? item.sub_scene : "", bytes});
+      const std::string sha256 = sha256_hex(*bytes);
+      loaded.files.push_back({item.label, asset.built_in ? "" : asset.path.string(), sha256});
+      if (asset.is_public) {
+        loaded.public_files.push_back(
+            {asset.name, sha256, files_named[asset.name] > 1 ? item.sub_scene : "", bytes});
+      }
     } catch (const InputError& error) {
       fail_at(asset.place, error.what());
     }
   }
-  return files;
+  return loaded;
 }
 
 }  // namespace orrery::server

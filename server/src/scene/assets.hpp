@@ -39,16 +39,24 @@ std::vector<AssetDeclaration> declared_assets(const SceneFile& scene);
 struct AssetFile {
   /// The scene's name for it. For any but the first of that name, it also says which this is.
   std::string name;
+  /// Empty for one that is built into the program.
   std::string path;
   std::string sha256;
-  /// Then `path` is not that of a file.
-  bool built_in = false;
-  /// What clients call it. It is empty for a private one.
-  std::string public_name{};
+};
+
+struct PublicAssetFile {
+  std::string name;
+  std::string sha256;
   /// Only if the world has several files of its name: the sub-scene that declares it, as "a/b".
-  std::string sub_scene{};
+  std::string sub_scene;
   /// The world's own, which any thread may read.
-  std::shared_ptr<const std::string> bytes{};
+  std::shared_ptr<const std::string> bytes;
+};
+
+struct LoadedAssets {
+  std::vector<AssetFile> files;
+  /// Those of them that clients may fetch.
+  std::vector<PublicAssetFile> public_files;
 };
 
 /// For a world that was saved: the names of its AssetFiles. The first release gave every sub-scene
@@ -57,6 +65,6 @@ using SavedAssets = std::optional<std::set<std::string>>;
 
 /// A scene has the last word over those that it includes. Sub-scenes side by side each have their
 /// own. Throws InputError.
-std::vector<AssetFile> load_assets(const SceneFile& scene, const SavedAssets& saved, World& world);
+LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, World& world);
 
 }  // namespace orrery::server

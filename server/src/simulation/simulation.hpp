@@ -76,7 +76,10 @@ class Simulation {
   [[nodiscard]] JobPool& pool() { return *pool_; }
   [[nodiscard]] Schedule& schedule() { return *schedule_; }
   [[nodiscard]] EntryApplier& applier() { return *applier_; }
-  [[nodiscard]] std::span<const AssetFile> assets() const { return assets_; }
+  [[nodiscard]] std::span<const AssetFile> assets() const { return assets_.files; }
+  [[nodiscard]] std::span<const PublicAssetFile> public_assets() const {
+    return assets_.public_files;
+  }
 
  private:
   void tell_probe(std::string_view cause);
@@ -89,7 +92,7 @@ class Simulation {
   std::unique_ptr<SceneLoader> scenes_;
   std::unique_ptr<EntryApplier> applier_;
   std::unique_ptr<FiniteCheck> finite_check_;
-  std::vector<AssetFile> assets_;
+  LoadedAssets assets_;
   std::vector<std::string> warnings_;
   std::vector<std::string> entry_warnings_;
 };

@@ -9,12 +9,8 @@ namespace {
 
 using namespace protocol;
 
-server::AssetFile file_of(const std::string& public_name, const std::string& bytes) {
-  return {.name = "any",
-          .path = "any",
-          .sha256 = asset_hash(bytes_of(bytes)),
-          .public_name = public_name,
-          .bytes = std::make_shared<const std::string>(bytes)};
+server::PublicAssetFile file_of(const std::string& name, const std::string& bytes) {
+  return {name, asset_hash(bytes_of(bytes)), "", std::make_shared<const std::string>(bytes)};
 }
 
 std::string counting(std::size_t size) {
@@ -27,7 +23,7 @@ std::string counting(std::size_t size) {
 
 class AssetsOnTheWire : public ReplicationFixture {
  protected:
-  AssetsOnTheWire() { state.assets = server::PublicAssets(std::array{level, secret}); }
+  AssetsOnTheWire() { state.assets = server::PublicAssets(std::array{level}); }
 
   /// It reads all that comes for a few snapshots, and echoes none of them.
   Transcript talk(const Hello& hello, const std::vector<FetchAsset>& requests) {
@@ -46,17 +42,15 @@ class AssetsOnTheWire : public ReplicationFixture {
     return heard;
   }
 
-  server::AssetFile level = file_of("level", counting(2'500'000));
-  server::AssetFile secret = file_of("", "where the treasure is");
+  server::PublicAssetFile level = file_of("level", counting(2'500'000));
 };
 
-TEST_F(AssetsOnTheWire, APrivateAssetIsNotListedAndIsAnsweredLikeAnUnknownHash) {
+TEST_F(AssetsOnTheWire, TheWelcomeListsThemAndAnyOtherHashIsUnknown) {
   const std::string unknown = asset_hash(bytes_of("nothing"));
-  const Transcript heard = talk({}, {{secret.sha256}, {unknown}});
+  const Transcript heard = talk({}, {{unknown}});
   EXPECT_EQ(heard.all<Welcome>().at(0).assets,
             (std::vector<Welcome::Asset>{{"level", level.sha256, level.bytes->size()}}));
-  EXPECT_EQ(heard.all<AssetPiece>(), (std::vector<AssetPiece>{{secret.sha256, true, 0, {}, true},
-                                                              {unknown, true, 0, {}, true}}));
+  EXPECT_EQ(heard.all<AssetPiece>(), (std::vector<AssetPiece>{{unknown, true, 0, {}, true}}));
 }
 
 TEST_F(AssetsOnTheWire, AClientWithoutTheCapabilityIsToldOfNone) {
