@@ -56,6 +56,7 @@ add_library(orrery_server STATIC
   src/scene/entity_baker.cpp
   src/scene/expression.cpp
   src/scene/entity_counter.cpp
+  src/scene/gltf_buffers.cpp
   src/scene/layout_reader.cpp
   src/scene/scene_listing.cpp
   src/scene/outline.cpp

@@ -34,6 +34,10 @@ TEST(SteadyTick, HelloCubeAllocatesNothing) {
 }
 TEST(SteadyTick, SwarmAllocatesNothing) { expect_steady("swarm", 60, 3, {"movers=5000"}); }
 
+TEST(SteadyTick, PyramidAllocatesNothing) {
+  expect_steady("pyramid", 60, 40, {"layers=4", "sleep=false"});
+}
+
 TEST(SteadySnapshot, ItAllocatesNothingForEachBlockOrClient) {
   const auto simulation = load_shipped("swarm", {.overrides = {"movers=5000", "side=320"}});
   server::ServerState state;

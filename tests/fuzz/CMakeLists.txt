@@ -1,5 +1,5 @@
 add_library(fuzz_targets STATIC
-  client_frames.cpp requests.cpp saves.cpp scenes.cpp server_frames.cpp target.cpp)
+  client_frames.cpp models.cpp requests.cpp saves.cpp scenes.cpp server_frames.cpp target.cpp)
 target_include_directories(fuzz_targets PRIVATE ..)
 target_compile_options(fuzz_targets PRIVATE ${unoptimised})
 target_compile_definitions(fuzz_targets PUBLIC ORRERY_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")

@@ -54,7 +54,9 @@ spawners = [{ prefab = "mill", count = "= mills", circle = { radius = "= radius"
 scenes.crowd = { file = "swarm", set = { movers = 5 }, load = "= on" }
 )"};
   for (const BuiltInScene& scene : simulations::application().scenes) {
-    seeds.emplace_back(scene.toml);
+    if (scene.toml.find("assets") == std::string_view::npos) {
+      seeds.emplace_back(scene.toml);
+    }
   }
   return seeds;
 }

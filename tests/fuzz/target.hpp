@@ -27,10 +27,11 @@ extern const Target scenes;
 extern const Target checkpoints;
 extern const Target journals;
 extern const Target requests;
+extern const Target models;
 
 inline std::vector<Target> all_targets() {
-  return {client_frames, server_frames, packed_blocks, compact_blocks,
-          scenes,        checkpoints,   journals,      requests};
+  return {client_frames, server_frames, packed_blocks, compact_blocks, scenes,
+          checkpoints,   journals,      requests,      models};
 }
 
 /// Takes a path from the tests' folder.

@@ -4,6 +4,7 @@
 
 #include "application.hpp"
 #include "physics/sandbox.hpp"
+#include "support/scratch.hpp"
 #include "support/throws.hpp"
 
 namespace orrery::test {
@@ -29,6 +30,49 @@ TEST(PhysicsScenes, AnEntityThatPhysicsCannotTakeIsRefusedWithItsNameAndLine) {
   EXPECT_THAT(refusal_of("Character = {}"), HasSubstr("a capsule or a sphere"));
   EXPECT_THAT(refusal_of("Joint = { axis = [0, 0, 0] }"), HasSubstr("Joint.axis is 0"));
   EXPECT_EQ(refusal_of("Collider = {}\nRigidBody = {}"), "(nothing was thrown)");
+}
+
+class LevelFiles : public testing::Test {
+ protected:
+  /// Loads a scene whose level is the model as text, with its buffer at this address.
+  TestWorld& load(const std::string& uri, const std::string& more = "") {
+    model.json["buffers"][0]["uri"] = uri;
+    std::ignore = folder.write("Level.GLTF", model.json.dump(2));
+    const std::string scene = folder.write("level.toml", R"(modules = ["physics"]
+assets.level = "Level.GLTF"
+[entities.ground]
+Collider = { shape = "mesh", asset = "level" }
+)" + more);
+    return game.emplace(Application{}, TestOptions{.scene = scene});
+  }
+
+  Scratch folder;
+  Model model{flat_terrain(2, 5)};
+  std::optional<TestWorld> game;
+};
+
+TEST_F(LevelFiles, AGltfFileTakesItsBufferFromBesideItAndASaveKnowsIfThatChanges) {
+  std::ignore = folder.write("my level.bin", model.buffer);
+  EXPECT_EQ(CollisionWorld(load("my%20level.bin").world()).raycast({up, -up}, 9).distance, 1);
+  game->restart();
+  std::ignore = folder.write("my level.bin", Model(flat_terrain(2, 6)).buffer);
+  EXPECT_THROWS(game->restart(), "the asset 'level' is not the one that the world was saved with");
+}
+
+TEST_F(LevelFiles, OneThatWillNotDoIsRefusedWithTheEntityOrTheFile) {
+  EXPECT_THROWS(load("gone.bin"), "gone.bin");
+  EXPECT_THROWS(load("a/../../level.bin"),
+                "Level.GLTF: each of its buffers must be in its own folder");
+  EXPECT_THROWS(load(folder.write("level.bin", model.buffer)), "must be in its own folder");
+  EXPECT_THROWS(load("level.bin", "RigidBody = {}"),
+                "'ground': a mesh or a height field cannot be dynamic");
+  EXPECT_THROWS(
+      load("level.bin", "[entities.rock]\nCollider = { shape = 'hull', asset = 'level' }"),
+      "level.toml:5:1: 'rock': a hull needs the asset 'level', whose file will not do: its hull is "
+      "flat");
+  model.json["accessors"][0]["count"] = 99;
+  EXPECT_THROWS(load("level.bin"),
+                "'ground': a mesh needs the asset 'level', whose file will not do");
 }
 
 TEST(PhysicsScenes, ThePyramidStandsAndFallsAsleep) {

@@ -61,7 +61,9 @@ INSTANTIATE_TEST_SUITE_P(
                     Variant{"rotation", {"cubes=3001", "local=true"}, 0x68b9d8c94ac716f8},
                     Variant{"spawn-and-remove", {"count_x=21"}, 0x384106fb3129c227},
                     Variant{"hello-cube", {"degrees_per_second=77"}, 0xd214c39589fa4252},
-                    Variant{"swarm", {"movers=3001"}, 0xaf874219b0da37d9}));
+                    Variant{"swarm", {"movers=3001"}, 0xaf874219b0da37d9},
+                    Variant{"pyramid", {"layers=4", "sleep=false"}, 0x2},
+                    Variant{"pile", {"bodies=40"}, 0x3}));
 
 TEST(ShippedScenes, ACountPastTheLimitIsRefusedWhenTheSceneIsRead) {
   const auto mistake = [](const std::string& scene, const std::vector<std::string>& overrides) {

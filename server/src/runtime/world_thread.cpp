@@ -133,9 +133,7 @@ void WorldThread::note_files(DurableWorld& world) {
     note(cached.source);
   }
   for (const AssetFile& asset : world.simulation().assets()) {
-    if (!asset.path.empty()) {
-      files_[asset.path] = asset.sha256;
-    }
+    files_.insert(asset.sources.begin(), asset.sources.end());
   }
 }
 

@@ -6,9 +6,11 @@
 
 #include <orrery/ecs/asset.hpp>
 
+#include "base/case_folding.hpp"
 #include "base/input_error.hpp"
 #include "base/read_file.hpp"
 #include "base/secret.hpp"
+#include "scene/gltf_buffers.hpp"
 #include "scene/scene_file.hpp"
 
 namespace orrery::server {
@@ -40,6 +42,22 @@ AssetDeclaration read_declaration(const SceneFile& scene, std::string name,
     }
   }
   return asset;
+}
+
+// It fills in the file's hashes.
+std::string read_asset(const AssetDeclaration& asset, bool with_physics, AssetFile& file) {
+  std::string bytes = asset.built_in ? std::string(*asset.built_in)
+                                     : read_file(file.path, "asset", max_asset_bytes);
+  file.sha256 = sha256_hex(bytes);
+  if (asset.built_in) {
+    return bytes;
+  }
+  file.sources[file.path] = file.sha256;
+  if (with_physics && fold_case(asset.path.extension().string()) == ".gltf") {
+    bytes = with_buffers_inside(std::move(bytes), asset.path, file.sources);
+    file.sha256 = sha256_hex(bytes);
+  }
+  return bytes;
 }
 
 // Finds and measures every asset before any is read, so that too many are refused at once.
@@ -144,7 +162,8 @@ std::vector<AssetDeclaration> declared_assets(const SceneFile& scene) {
   return assets;
 }
 
-LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, World& world) {
+LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, bool with_physics,
+                         World& world) {
   AssetList list(saved);
   list.add_those_of(scene, "");
   std::map<std::string, std::size_t> files_named;
@@ -155,16 +174,13 @@ LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, World
   for (const AssetList::Item& item : list.items) {
     const AssetDeclaration& asset = item.asset;
     try {
+      AssetFile file{item.label, asset.built_in ? "" : asset.path.string(), {}, {}};
       const auto bytes = world.extension<detail::AssetStore>().add(
-          asset.name,
-          asset.built_in ? std::string(*asset.built_in)
-                         : read_file(asset.path.string(), "asset", max_asset_bytes),
-          item.scenes);
-      const std::string sha256 = sha256_hex(*bytes);
-      loaded.files.push_back({item.label, asset.built_in ? "" : asset.path.string(), sha256});
+          asset.name, read_asset(asset, with_physics, file), item.scenes);
+      loaded.files.push_back(file);
       if (asset.is_public) {
         loaded.public_files.push_back(
-            {asset.name, sha256, files_named[asset.name] > 1 ? item.sub_scene : "", bytes});
+            {asset.name, file.sha256, files_named[asset.name] > 1 ? item.sub_scene : "", bytes});
       }
     } catch (const InputError& error) {
       fail_at(asset.place, error.what());

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -42,6 +43,8 @@ struct AssetFile {
   /// Empty for one that is built into the program.
   std::string path;
   std::string sha256;
+  /// The files that it was read from, each with its own SHA-256.
+  std::map<std::string, std::string> sources;
 };
 
 struct PublicAssetFile {
@@ -64,7 +67,8 @@ struct LoadedAssets {
 using SavedAssets = std::optional<std::set<std::string>>;
 
 /// A scene has the last word over those that it includes. Sub-scenes side by side each have their
-/// own. Throws InputError.
-LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, World& world);
+/// own. In a world `with_physics`, a .gltf file takes in its buffers. Throws InputError.
+LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, bool with_physics,
+                         World& world);
 
 }  // namespace orrery::server

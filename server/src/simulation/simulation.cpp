@@ -1,11 +1,14 @@
 #include "simulation/simulation.hpp"
 
+#include <algorithm>
+
 #include <orrery/ecs/detail/asset_store.hpp>
 #include <orrery/ecs/detail/declaration_warnings.hpp>
 #include <orrery/ecs/detail/probe.hpp>
 #include <orrery/ecs/logger.hpp>
 #include <orrery/ecs/module.hpp>
 #include <orrery/ecs/teleport.hpp>
+#include <orrery/physics/collider.hpp>
 #include <orrery/server/keys.hpp>
 
 #include "base/log.hpp"
@@ -30,7 +33,9 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   module.components<Audience, Owner, Seat, Spectators, GrantedView, ViewLimit, Teleport, Player,
                     Joining, Leaving, Kick, Service, ExternalKey>();
   file.install(modules, module);
-  assets_ = load_assets(file, options.saved_assets, world_);
+  const bool with_physics =
+      std::ranges::count(module.contents().components, &component_type<physics::Collider>) != 0;
+  assets_ = load_assets(file, options.saved_assets, with_physics, world_);
   if (options.restore) {
     options.restore(world_, module);
   }

@@ -17,6 +17,7 @@ TEST(Formula, ItFollowsArithmetic) {
   EXPECT_EQ(evaluate(" 1 + 2 * 3 - 8 / 4 / 2"), Value(6.0));
   EXPECT_EQ(evaluate("-(1 - 4) * größe"), Value(1.5));
   EXPECT_EQ(evaluate("max(10, sqrt(n)) + min(n, 1e-1)"), Value(10.1));
+  EXPECT_EQ(evaluate("floor(n / 3) + floor(-0.5)"), Value(4.0));
 }
 
 TEST(Formula, ABareParameterKeepsItsType) {

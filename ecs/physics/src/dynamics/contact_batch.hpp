@@ -141,6 +141,13 @@ class alignas(sizeof(F)) ContactBatch {
     bodies.store();
   }
 
+  /// Fetches as much of a later batch as this one needs, which is most often as much as that does.
+  void fetch_next(bool anchored) const {
+    const auto* from = reinterpret_cast<const std::byte*>(anchored ? &a_ : &b_);
+    const auto* to = reinterpret_cast<const std::byte*>(points_.data() + count_);
+    fetch(std::span(from + sizeof *this, to + sizeof *this));
+  }
+
   void store(const StepContext& step, Links links) const {
     const Shifts<false> shifts(*this);
     F least = F{} + infinity;

@@ -36,7 +36,7 @@ class BatchesOf : public ContactSolver::Batches {
 
   void make_room(std::size_t count) override {
     if (count > batches_.size()) {
-      batches_ = std::vector<Batch>();
+      batches_ = Table<Batch>();
       batches_.resize(count + (count / 4));
     }
   }
@@ -51,6 +51,7 @@ class BatchesOf : public ContactSolver::Batches {
   [[gnu::flatten]] void solve(Pass pass, const ContactTuning& tuning, bool anchored,
                               Range range) override {
     for (std::size_t index = range.begin; index < range.end; ++index) {
+      batches_[index].fetch_next(anchored);
       if (anchored) {
         batches_[index].template solve<true>(pass, tuning);
       } else {
@@ -84,7 +85,7 @@ class BatchesOf : public ContactSolver::Batches {
     }
   }
 
-  std::vector<Batch> batches_;
+  Table<Batch> batches_;
 };
 
 // Only g++ inlines all the way down into a function for another instruction set.
@@ -131,7 +132,7 @@ ContactSolver::~ContactSolver() = default;
 
 void ContactSolver::sort_into_lanes(const StepContext& step) {
   constexpr std::uint32_t sizes = Patch::max_points;
-  const std::vector<ContactLink>& contacts = step.contacts;
+  const Table<ContactLink>& contacts = step.contacts;
   moving_.restart(step.movers.size());
   anchored_.restart(step.movers.size());
   groups_.resize(contacts.size());

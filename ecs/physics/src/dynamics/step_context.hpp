@@ -149,9 +149,9 @@ struct StepContext {
   float substep = 0;
 
   /// The first of each stands for all that keeps still.
-  std::vector<Mover> movers{};
+  Table<Mover> movers{};
   std::vector<Drive> drives{};
-  std::vector<SolverBody> solver_bodies{};
+  Table<SolverBody> solver_bodies{};
   /// The rest of the movers, in the order of their entities, which is how components and proxies
   /// lie.
   std::vector<std::uint32_t> movers_by_entity{};
@@ -165,7 +165,7 @@ struct StepContext {
   /// Sorted. Those that a joint keeps from colliding.
   std::vector<std::pair<Entity, Entity>> joined_pairs{};
   /// In the order of their movers.
-  std::vector<ContactLink> contacts{};
+  Table<ContactLink> contacts{};
 };
 
 }  // namespace orrery::physics::detail

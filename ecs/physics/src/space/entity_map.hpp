@@ -5,7 +5,13 @@
 #include <cstdint>
 #include <vector>
 
+#include <orrery/ecs/detail/pages.hpp>
+
 namespace orrery::physics::detail {
+
+/// For what is large and is read at random.
+template <class T>
+using Table = std::vector<T, orrery::detail::HugePageAllocator<T>>;
 
 inline constexpr std::uint32_t no_slot = 0xffffffff;
 
@@ -61,7 +67,7 @@ class EntityMap {
 
  private:
   std::vector<std::uint32_t> slots_;
-  std::vector<T> values_;
+  Table<T> values_;
   std::vector<std::uint32_t> free_;
 };
 

@@ -24,15 +24,16 @@ struct HugePageAllocator {
   explicit HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
 
   [[nodiscard]] T* allocate(std::size_t count) const {
-    static_assert(alignof(T) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__, "the heap would not align it");
     const std::size_t size = count * sizeof(T);
-    return static_cast<T*>(size > 2 * huge_page ? map_pages(size, true) : ::operator new(size));
+    return static_cast<T*>(size > 2 * huge_page
+                               ? map_pages(size, true)
+                               : ::operator new(size, std::align_val_t{alignof(T)}));
   }
   void deallocate(T* items, std::size_t count) const {
     if (const std::size_t size = count * sizeof(T); size > 2 * huge_page) {
       unmap_pages(reinterpret_cast<std::byte*>(items), size);
     } else {
-      ::operator delete(items);
+      ::operator delete(items, std::align_val_t{alignof(T)});
     }
   }
 
