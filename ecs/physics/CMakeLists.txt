@@ -30,6 +30,7 @@ add_library(orrery_physics STATIC
   src/dynamics/physics_state.cpp
   src/dynamics/sleep.cpp
   src/dynamics/stepper.cpp
+  src/dynamics/unparenting.cpp
   src/systems/character.cpp
   src/systems/drawings.cpp
   src/systems/install.cpp

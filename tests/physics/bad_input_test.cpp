@@ -38,9 +38,7 @@ std::vector<Mistake> mistakes() {
           giving(Scale{1, -1, 1}, "a part of the Scale is -1"),
           giving(Character{}, "both a Character and a RigidBody"),
           {[](Sandbox& in, Entity it) { in.world.set(it, in.mesh(flat_terrain(1, 1))); },
-           "a mesh or a height field cannot be dynamic"},
-          {[](Sandbox& in, Entity it) { in.world.add(it, Parent{in.world.create()}); },
-           "cannot have a Parent"}};
+           "a mesh or a height field cannot be dynamic"}};
 }
 
 TEST(BadInput, ABodyWithAMistakeIsLeftOutAndNamedOnceAndHarmsNoOther) {

@@ -232,6 +232,32 @@ TEST_F(Characters, OnePushesALightCrateAndNotAHeavyOneAndIsPushedByAWall) {
   EXPECT_THAT(feet(), IsNear(Vec3{2.91F, 0, 20}, 0.01F));
 }
 
+TEST_F(Characters, ThoseThatStartAtOnePointInAMeshFloorStepApartAndStandOnIt) {
+  wall(mesh(flat_terrain(8, 2)));
+  const std::vector<Entity> crowd = world.create_many(2, Position{}, capsule(), Character{});
+  tick(60);
+  for (const Entity entity : crowd) {
+    EXPECT_NEAR(at(entity).y, 0.91, 1e-3);
+    EXPECT_LT(length(at(entity)), 2);
+  }
+  EXPECT_GE(distance(at(crowd[0]), at(crowd[1])), 0.8F);
+}
+
+TEST_F(Characters, OneIsNotFlungByATeleportOfItselfOrOfItsGround) {
+  const Entity platform =
+      body(box({9, 1, 9}), {0, -0.5F, 0}, {.velocity = {5, 0, 0}, .kinematic = true});
+  enter({});
+  world.set(hero, Position{{0, 50, 0}});
+  tick(30);
+  EXPECT_EQ(feet().x, 0);
+  world.remove<RigidBody>(platform);
+  enter({4, 0, 0});
+  world.set(platform, Position{at(platform) + Vec3{3, 0, 0}});
+  jump(4);
+  tick(30);
+  EXPECT_NEAR(feet().x, 7, 0.01);
+}
+
 TEST_F(Characters, TheyStopEachOtherAndBodiesAndComeOutOfWhatTheyStartIn) {
   floor();
   const Entity other =

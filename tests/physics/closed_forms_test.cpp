@@ -236,6 +236,14 @@ TEST_F(ClosedForms, AKinematicBodyKeepsItsVelocityAndCarriesWhatLiesOnIt) {
   EXPECT_NEAR(at(load).y, 2.5, 0.005);
 }
 
+TEST_F(ClosedForms, AKinematicDoorTurnsAboutItsPosition) {
+  const Entity door =
+      body({.centre = {2, 0, 0}}, {1, 0, 0}, {.angular_velocity = up * pi, .kinematic = true});
+  tick(60);
+  EXPECT_EQ(at(door), (Vec3{1, 0, 0}));
+  EXPECT_EQ(CollisionWorld(world).closest(Vec3{-1, 0, 0}, 0).entity, door);
+}
+
 TEST(TickRates, ABodyFallsAndRestsAlikeAtEach) {
   for (const unsigned rate : {10U, 20U, 128U}) {
     Sandbox sandbox(1, Simd::best, rate);

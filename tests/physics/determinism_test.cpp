@@ -55,8 +55,8 @@ void furnish(Sandbox& sandbox) {
   sandbox.body(box({6, 0.5F, 0.5F}), up, {.angular_velocity = up, .kinematic = true});
   const std::array shapes{box(), ball(), capsule(), sandbox.random_hull(random, 12)};
   for (std::size_t index = 0; index < 160; ++index) {
-    sandbox.body(shapes[index % 4], random_vector(random, 4) + (up * 5), {},
-                 random_rotation(random));
+    const Vec3 place = random_vector(random, 4) + (up * 5);
+    sandbox.body(shapes[index % 4], place, {}, random_rotation(random));
   }
   for (int index = 0; index < 20; ++index) {
     const Vec3 place{static_cast<float>((2 * index) - 20), 0.5F, 20};

@@ -94,14 +94,31 @@ TEST_F(ContactEvents, ATriggerFindsSleepersAndCharactersWithoutWakingThem) {
   EXPECT_TRUE(rigid(crate).asleep);
 }
 
+TEST_F(ContactEvents, AThinTriggerMissesNoFallingCharacterAndNoBulletsChild) {
+  const Entity plane = wall({.size = {200, 0.01F, 200}, .trigger = true});
+  for (int index = 0; index < 10; ++index) {
+    const auto place = static_cast<float>(index);
+    world.create(Position{{3 * place, 9 + (0.17F * place), 0}}, ball(0.1F),
+                 Character{.velocity = up * -90});
+    const Entity bullet =
+        body({.layers = 0}, {3 * place, 9 + (0.17F * place), 9}, {.velocity = up * -90});
+    world.create(Parent{bullet}, ball(0.1F));
+  }
+  watch(20);
+  EXPECT_EQ(std::ranges::count(began, plane, &Contact::a), 20);
+  EXPECT_EQ(ended.size(), 20U);
+}
+
 TEST_F(ContactEvents, AChildsColliderDoesNotTouchItsOwnBody) {
-  floor();
+  const Entity ground = floor();
   const Entity crate = body(box(), {0, 2, 0});
   world.create(Position{{0, 0.2F, 0}}, Parent{crate}, box());
   world.create(Position{}, Parent{crate}, Collider{.shape = ShapeKind::sphere, .trigger = true});
   watch(90);
   EXPECT_THAT(at(crate), IsNear(Vec3{0, 0.5F, 0}, 0.002F));
-  EXPECT_EQ(began.size(), 1U);
+  // The crate and its trigger each touch the ground, and nothing else.
+  EXPECT_EQ(began.size(), 2U);
+  EXPECT_EQ(std::ranges::count(began, ground, &Contact::a), 2);
 }
 
 TEST_F(ContactEvents, BodiesCollideOnlyIfEachMaskHasTheOthersLayer) {

@@ -41,6 +41,17 @@ TEST_F(Joints, AHingeTurnsOnlyAboutItsAxisAndStopsAtEachLimit) {
   EXPECT_NEAR(angle_about_z(turn(flap)), 0.25, 0.01);
 }
 
+TEST_F(Joints, AHingeStopsAtALimitOfHalfATurnOrMore) {
+  weightless();
+  for (const float limit : {pi, 4.F}) {
+    const Entity door = body(ball(), {0, 9 * limit, 0}, {.angular_velocity = {0, 0, 2}});
+    world.add(door,
+              Joint{.kind = JointKind::hinge, .axis = {0, 0, 1}, .limited = true, .high = limit});
+    tick(200);
+    EXPECT_NEAR(angle_about_z(turn(door)), limit, 0.01);
+  }
+}
+
 TEST_F(Joints, AMotorReachesItsSpeedAtTheRateThatItsTorqueAllows) {
   weightless();
   const Entity arm = body(ball(0.1F), {2, 0, 0}, {.mass = 3});

@@ -1,5 +1,6 @@
 // Physics as a scene has it.
 #include <orrery/ecs/replication_bounds.hpp>
+#include <orrery/ecs/sub_scene.hpp>
 #include <orrery/server/test_world.hpp>
 
 #include "application.hpp"
@@ -26,10 +27,75 @@ TEST(PhysicsScenes, AnEntityThatPhysicsCannotTakeIsRefusedWithItsNameAndLine) {
   EXPECT_THAT(refusal_of("RigidBody = { mass = nan }"), HasSubstr("yard.toml:4:"));
   EXPECT_THAT(refusal_of("Collider = { shape = 'mesh', asset = 'x' }"),
               HasSubstr("unknown asset 'x'"));
-  EXPECT_THAT(refusal_of("RigidBody = {}\nParent = ['other']"), HasSubstr("cannot have a Parent"));
   EXPECT_THAT(refusal_of("Character = {}"), HasSubstr("a capsule or a sphere"));
   EXPECT_THAT(refusal_of("Joint = { axis = [0, 0, 0] }"), HasSubstr("Joint.axis is 0"));
   EXPECT_EQ(refusal_of("Collider = {}\nRigidBody = {}"), "(nothing was thrown)");
+}
+
+TEST(PhysicsScenes, WhatOnlyTheWorldCanFindWrongIsLoggedInTheFirstTick) {
+  TestWorld game({.scenes = {{"yard", R"(modules = ["physics"]
+entities.mirror = { Scale = [-1, 1, 1], children.floor.Collider = {} })"}}});
+  game.tick();
+  EXPECT_THAT(game.log(), testing::ElementsAre(testing::HasSubstr("a part of the Scale is -1")));
+}
+
+TEST(PhysicsScenes, ARagdollIsAPrefabWithChildrenWhichLeaveItsFrameAndGoWithIt) {
+  TestWorld game({.scenes = {{"yard", R"(modules = ["physics"]
+spawners = [{ prefab = "doll", grid = { x = 2, spacing = 10 } }]
+[prefabs.doll]
+Position = [0, 5, 0]
+Euler = { y = 90 }
+Scale = [2, 2, 2]
+Collider = {}
+RigidBody = { kinematic = true }
+children.arm = { Position = [1, 0, 0], Collider = {}, RigidBody = {}, Joint = { base = "doll" } })"}}});
+  game.tick(30);
+  World& world = game.world();
+  const Query<const Position, const Scale, With<Joint>, Without<Parent>> arms(world);
+  EXPECT_THAT(arms.values<Position>(),
+              testing::UnorderedElementsAre(IsNear(Vec3{-5, 5, -2}, 0.002F),
+                                            IsNear(Vec3{5, 5, -2}, 0.002F)));
+  EXPECT_NEAR(arms.values<Scale>().at(0).z, 2, 1e-5);
+  world.destroy(world.get<Joint>(arms.entities()[0]).base);
+  EXPECT_EQ(arms.count(), 1U);
+}
+
+TEST(PhysicsScenes, ASleeperFallsWhenTheSubSceneOfItsFloorIsUnloaded) {
+  TestWorld game({.scenes = {{"yard", R"(modules = ["physics"]
+scenes.deck.file = "deck"
+entities.ground = { Position = [0, -5.5, 0], Collider = { size = [20, 1, 20] } }
+entities.crate = { Position = [0, 1, 0], Collider = {}, RigidBody = {} })"},
+                             {"deck", "entities.planks.Collider.size = [9, 1, 9]"}}});
+  game.tick(60);
+  const Entity crate = Query<With<RigidBody>>(game.world()).entities().at(0);
+  ASSERT_TRUE(game.world().get<RigidBody>(crate).asleep);
+  game.world().remove<RequestLoad>(Query<With<SubScene>>(game.world()).entities().at(0));
+  game.restart();
+  game.tick(120);
+  EXPECT_NEAR(game.world().get<Position>(crate).y, -4.5, 0.002);
+}
+
+struct WallOrder {
+  float x = 0;
+};
+ORRERY_STRUCT(WallOrder, field(x));
+
+Answer build_wall(const WallOrder& order, CollisionWorld colliders, Contacts contacts,
+                  Commands commands) {
+  if (!colliders.overlap({box(), {order.x, 0, 0}}).empty() || !contacts.began().empty()) {
+    return Answer::reject("taken");
+  }
+  commands.create(Position{{order.x, 0, 0}}, box());
+  return Answer::accept();
+}
+
+TEST(PhysicsScenes, AHandlerSeesTheColliderThatTheOneBeforeItMade) {
+  TestWorld game({.modules = {{"walls", accept_service_command<build_wall>}},
+                  .scenes = {{"yard", R"(modules = ["physics", "walls"])"}}});
+  const Entity builder = game.service("builder");
+  EXPECT_FALSE(game.send(builder, WallOrder{1}).rejection);
+  EXPECT_EQ(game.send(builder, WallOrder{1.5F}).rejection, "taken");
+  EXPECT_FALSE(game.send(builder, WallOrder{3}).rejection);
 }
 
 class LevelFiles : public testing::Test {

@@ -130,6 +130,27 @@ TEST_F(Sleep, ABodyMayStartAsleepUntilGravityChanges) {
   EXPECT_NEAR(rigid(floating).velocity.y, 1, 1e-4);
 }
 
+TEST_F(Sleep, OneThatStartedAsleepFallsWhenAnotherThatDidIsTakenFromUnderIt) {
+  const Entity lower = body(box(), {0, 0.5F, 0}, {.asleep = true});
+  const Entity upper = body(box(), {0, 1.5F, 0}, {.asleep = true});
+  tick();
+  world.destroy(lower);
+  tick(60);
+  EXPECT_NEAR(at(upper).y, 0.5, 0.002);
+}
+
+TEST_F(Sleep, ABodySleepsWithAHitBoxOrWithACharacterOnIt) {
+  const Entity with_child = body(box(), {0, 0.6F, 0}, {}, axis_angle(up, 1));
+  world.create(Position{up}, Parent{with_child}, box());
+  const Entity stood_on = body(box(), {5, 0.6F, 0}, {}, axis_angle(up, 1));
+  world.create(Position{{5, 2.2F, 0}}, capsule(), Character{});
+  tick(120);
+  for (int step = 0; step < 40; ++step) {
+    tick();
+    ASSERT_TRUE(rigid(with_child).asleep && rigid(stood_on).asleep);
+  }
+}
+
 TEST_F(Sleep, ASleepingWorldWritesNothing) {
   module.system<[](Written<Position>, With<RigidBody>, Logger out) { out.info("moved"); }>("count")
       .after("physics");

@@ -94,6 +94,26 @@ TEST_F(Stability, ABoxCrossesTheSeamsOfAFloorOfBoxes) {
   expect_smooth_slide(*this, box(), 0.5F, axis_angle(up, 0.3F), {15, 0, 2});
 }
 
+TEST(Seams, NeitherABoxNorABallCatchesOnTilesOfAnyKindAtALowTickRate) {
+  std::vector<Vec3> slab = quad({-1, 0, -20}, {-1, 0, 20}, {1, 0, 20}, {1, 0, -20});
+  for (const float x : {-1.F, 1.F}) {
+    std::ranges::copy(quad({x, 0, -20}, {x, 0, 20}, {x, -1, 20}, {x, -1, -20}),
+                      std::back_inserter(slab));
+  }
+  for (const ShapeKind kind : {ShapeKind::mesh, ShapeKind::hull, ShapeKind::box}) {
+    SCOPED_TRACE(to_text(kind));
+    Sandbox sandbox(1, Simd::best, 30);
+    Collider tile = kind == ShapeKind::box ? Collider{.size = {2, 1, 40}, .centre = up / -2}
+                                           : sandbox.from_file(kind, Model(slab).glb());
+    tile.friction = 0;
+    for (int place = -5; place <= 5; ++place) {
+      sandbox.wall(tile, {static_cast<float>(2 * place), 0, 0});
+    }
+    expect_smooth_slide(sandbox, box(), 0.5F, {}, {10, 0, 1});
+    expect_smooth_slide(sandbox, ball(), 0.5F, {}, {10, 0, 1});
+  }
+}
+
 TEST_F(Stability, BodiesComeToRestOnHillsAndOnEachOtherWithNoneSunkIn) {
   const auto height = [](float x, float z) {
     return (0.06F * ((x * x) + (z * z))) + (0.3F * std::sin(2 * x) * std::cos(z));
@@ -189,8 +209,12 @@ TEST_F(Stability, ABodyThatIsStruckInMidStepStaysOnItsSideOfAWall) {
   wall(box({0.02F, 9, 9}), {2, 0, 0});
   const Entity struck = body(ball(0.1F), {1, 0, 0});
   body(ball(0.1F), {}, {.mass = 5, .velocity = {300, 0, 0}});
+  body(box({0.02F, 9, 9}), {2, 20, 0}, {.kinematic = true});
+  const Entity at_a_door = body(ball(0.1F), {1, 20, 0});
+  body(ball(0.1F), {0, 20, 0}, {.mass = 5, .velocity = {300, 0, 0}});
   tick(30);
   EXPECT_LT(at(struck).x, 2);
+  EXPECT_LT(at(at_a_door).x, 2);
 }
 
 TEST_F(Stability, ThousandsThatStartInOnePlacePartAtABoundedSpeed) {

@@ -7,6 +7,8 @@ namespace {
 
 /// Patches whose normals are within 5 degrees become one.
 constexpr float same_normal = 0.996F;
+/// A normal that is this near to a triangle's own comes from its face.
+constexpr float same_face = 0.999999F;
 
 // A triangle alone would push a shape out sideways at an edge where the mesh goes on, which feels
 // like a bump. So a normal counts only if the mesh rises no further that way from the edge or the
@@ -78,7 +80,8 @@ std::optional<Vec3> NarrowPhase::advance(const Convex& a, const Convex& b) const
 void NarrowPhase::collide_convex(const Convex& a, const Convex& b) {
   if (const std::optional<Vec3> advanced = advance(a, b)) {
     const Vec3 rest = approach_.motion - *advanced;
-    add(contact_.find(a.moved(*advanced), b, margin_,
+    add(a, b,
+        contact_.find(a.moved(*advanced), b, margin_,
                       approach_.b_is_fixed ? std::optional(rest) : std::nullopt),
         *advanced);
   }
@@ -99,7 +102,7 @@ void NarrowPhase::collide_mesh(const Convex& a, const Aabb& box, const PlacedMes
     }
     const Convex there = a.moved(*advanced);
     Patch patch = contact_.find(there, triangle, margin_);
-    if (patch.count != 0 && dot(patch.normal, face) < 0.999999F &&
+    if (patch.count != 0 && dot(patch.normal, face) < same_face &&
         !is_real_normal(mesh, index, patch.normal)) {
       // The face takes the edge's place, unless that would lift a shape that is only beside it.
       const float gap = std::min(patch.gap, 0.F);
@@ -109,11 +112,25 @@ void NarrowPhase::collide_mesh(const Convex& a, const Aabb& box, const PlacedMes
         continue;
       }
     }
-    add(patch, *advanced);
+    add(a, triangle, patch, *advanced);
   }
 }
 
-void NarrowPhase::add(Patch patch, const Vec3& advanced) {
+bool NarrowPhase::skims(const Convex& a, const Convex& b, const Patch& patch) const {
+  const Vec3 glide = approach_.motion - approach_.pull;
+  const Vec3 across{glide.x, 0, glide.z};
+  const bool bears =
+      patch.normal.y > 0.7F &&
+      (patch.gap <= 0 ||
+       (b.is_triangle() && dot(patch.normal, b.normal_towards(a.centre())) >= same_face));
+  if (!approach_.b_is_fixed || bears || dot(patch.normal, across) >= -1e-3F * length(across)) {
+    return false;
+  }
+  const float clear = (a.support(-up).y - a.radius) - (b.support(up).y + b.radius);
+  return std::abs(clear) < slop && clear + glide.y > -slop;
+}
+
+void NarrowPhase::add(const Convex& a, const Convex& b, Patch patch, const Vec3& advanced) {
   clearance_ = std::min(clearance_, std::max(patch.gap, margin_));
   if (patch.count == 0) {
     return;
@@ -123,6 +140,10 @@ void NarrowPhase::add(Patch patch, const Vec3& advanced) {
     point.gap -= dot(advanced, patch.normal);
   }
   patch.gap = patch.slots[0].gap;
+  if (skims(a, b, patch)) {
+    clearance_ = 0;
+    return;
+  }
   const auto alike = std::ranges::max_element(
       patches_, {}, [&](const Patch& other) { return dot(other.normal, patch.normal); });
   if (alike != patches_.end() && dot(alike->normal, patch.normal) > same_normal) {

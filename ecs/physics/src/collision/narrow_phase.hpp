@@ -17,6 +17,8 @@ struct Approach {
   /// How much nearer the surfaces may come by turning.
   float turning = 0;
   bool b_is_fixed = false;
+  /// The part of `motion` that is due to gravity and forces, which a floor will take away.
+  Vec3 pull{};
 
   /// Surfaces that are further apart than this need no contact.
   [[nodiscard]] float margin() const { return contact_margin + length(motion) + turning; }
@@ -44,7 +46,9 @@ class NarrowPhase {
   void collide_mesh(const Convex& a, const Aabb& box, const PlacedMesh& mesh);
   /// How far `a` moves before the contact is looked for. Nothing if it needs none.
   [[nodiscard]] std::optional<Vec3> advance(const Convex& a, const Convex& b) const;
-  void add(Patch patch, const Vec3& advanced);
+  /// Whether the patch is of the rim of a floor's next tile, which `a` will pass over.
+  [[nodiscard]] bool skims(const Convex& a, const Convex& b, const Patch& patch) const;
+  void add(const Convex& a, const Convex& b, Patch patch, const Vec3& advanced);
 
   ConvexContact contact_;
   std::vector<Patch> patches_;

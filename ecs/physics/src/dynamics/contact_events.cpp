@@ -1,11 +1,29 @@
 #include "dynamics/contact_events.hpp"
 
+#include <orrery/physics/character.hpp>
+
 #include "space/search.hpp"
 
 namespace orrery::physics::detail {
 namespace {
 
-Vec3 travel_of(const StepContext& step, std::uint32_t slot) {
+// The body or the character that moves it, which may be itself. Null for scenery.
+const Proxy* carrier_of(const Space& space, const Proxy& proxy) {
+  const Proxy* root = proxy.has_parent ? space.find(space.root_of(proxy.entity)) : &proxy;
+  return root != nullptr && (root->motion != Motion::fixed || root->character) ? root : nullptr;
+}
+
+// How far it has moved of itself in the latest step, which leaves out a teleport.
+Vec3 travel_of(const StepContext& step, const Proxy& proxy) {
+  const Proxy* carrier = carrier_of(*step.space, proxy);
+  if (carrier == nullptr) {
+    return {};
+  }
+  if (carrier->character) {
+    const Vec3& velocity = step.world->get<Character>(carrier->entity).velocity;
+    return within(velocity, 1000) ? velocity * step.dt : Vec3{};
+  }
+  const std::uint32_t slot = step.space->proxies.slot_of(carrier->entity.index());
   return vec3_of(step.solver_bodies[step.mover_of[slot]].moved);
 }
 
@@ -19,7 +37,7 @@ Hit touch_of(const Proxy& probe, const Proxy& other, const Vec3& travel) {
       return here.result();
     }
     if (fast) {
-      // It stops short of where the probe started, or it would touch for a tick after it has left.
+      // One that started inside has been reported, and has now left.
       SweepSearch back(part, probe.pose, -normalize(travel), length(travel));
       NearSearch start(part, {probe.pose.position - travel, probe.pose.rotation}, 0);
       back.test(other, 0);
@@ -32,20 +50,16 @@ Hit touch_of(const Proxy& probe, const Proxy& other, const Vec3& travel) {
   return {};
 }
 
-std::optional<Contact> trigger_contact(const StepContext& step, std::uint32_t trigger_slot,
-                                       std::uint32_t solid_slot) {
-  const Proxy& trigger = step.space->proxies.in_slot(trigger_slot);
-  const Proxy& solid = step.space->proxies.in_slot(solid_slot);
-  const bool both_static = trigger.motion == Motion::fixed && solid.motion == Motion::fixed &&
-                           !trigger.character && !solid.character;
-  if (both_static || !step.space->may_touch(trigger, solid) ||
+std::optional<Contact> trigger_contact(const StepContext& step, const Proxy& trigger,
+                                       const Proxy& solid) {
+  const Space& space = *step.space;
+  const bool solid_moves = carrier_of(space, solid) != nullptr;
+  if ((!solid_moves && carrier_of(space, trigger) == nullptr) || !space.may_touch(trigger, solid) ||
       (trigger.shape.is_mesh() && solid.shape.is_mesh())) {
     return std::nullopt;
   }
-  const Vec3 travel = travel_of(step, solid_slot) - travel_of(step, trigger_slot);
-  const bool swapped =
-      solid.shape.is_mesh() || (!trigger.shape.is_mesh() && step.mover_of[solid_slot] == 0 &&
-                                step.mover_of[trigger_slot] != 0);
+  const Vec3 travel = travel_of(step, solid) - travel_of(step, trigger);
+  const bool swapped = !trigger.shape.is_mesh() && (solid.shape.is_mesh() || !solid_moves);
   const Hit hit = swapped ? touch_of(trigger, solid, -travel) : touch_of(solid, trigger, travel);
   if (!hit) {
     return std::nullopt;
@@ -59,15 +73,15 @@ std::optional<Contact> trigger_contact(const StepContext& step, std::uint32_t tr
 void find_trigger_contacts(const StepContext& step, std::uint32_t index,
                            std::vector<Contact>& found) {
   const Space& space = *step.space;
-  const std::uint32_t slot = space.proxies.slot_of(index);
-  if (slot == no_slot) {
+  const Proxy* own = space.proxies.find(index);
+  if (own == nullptr) {
     return;
   }
-  const Proxy& own = space.proxies.in_slot(slot);
-  const Aabb box = grown(swept(own.box, -travel_of(step, slot)), slop);
-  (own.trigger ? space.solids : space.triggers).touching(box, [&](std::uint32_t other) {
-    if (const auto contact =
-            own.trigger ? trigger_contact(step, slot, other) : trigger_contact(step, other, slot)) {
+  const Aabb box = grown(swept(own->box, -travel_of(step, *own)), slop);
+  (own->trigger ? space.solids : space.triggers).touching(box, [&](std::uint32_t slot) {
+    const Proxy& other = space.proxies.in_slot(slot);
+    if (const auto contact = own->trigger ? trigger_contact(step, *own, other)
+                                          : trigger_contact(step, other, *own)) {
       found.push_back(*contact);
     }
   });

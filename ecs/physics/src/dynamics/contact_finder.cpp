@@ -81,7 +81,10 @@ class ContactFinder::BodyUpdate {
   [[nodiscard]] Approach approach_of(std::uint32_t slot_a, std::uint32_t slot_b) const {
     const Mover& a = step_->movers[step_->mover_of[slot_a]];
     const Mover& b = step_->movers[step_->mover_of[slot_b]];
-    return {a.motion - b.motion, a.turning + b.turning, proxy_in(slot_b).motion != Motion::dynamic};
+    return {a.motion - b.motion, a.turning + b.turning, proxy_in(slot_b).motion != Motion::dynamic,
+            (step_->drives[step_->mover_of[slot_a]].acceleration -
+             step_->drives[step_->mover_of[slot_b]].acceleration) *
+                (step_->dt * step_->dt)};
   }
   [[nodiscard]] std::uint32_t own_slot() const { return step_->movers[index_].slot; }
 

@@ -79,7 +79,12 @@ void JointConstraint::make_rows(const StepContext& step) {
     std::ranges::for_each(
         world_axes, [&](const Vec3& way) { hold(about(way, 2 * dot(vector_part(off), way))); });
   };
-  const auto twist = [&] { return 2 * arc_tangent(dot(vector_part(off), axis), off.w); };
+  // It wraps round as far from both limits as can be.
+  const auto twist = [&] {
+    const float angle = 2 * arc_tangent(dot(vector_part(off), axis), off.w);
+    const float middle = (joint_.low + joint_.high) / 2;
+    return angle - (2 * pi * std::floor(((angle - middle) / (2 * pi)) + 0.5F));
+  };
   const Vec3 tilt = cross(axis, own_axis);
 
   count_ = held_ = 0;
@@ -206,7 +211,7 @@ JointConstraint::Speeds JointConstraint::impulses_for(Speeds changes, float subs
   return impulses;
 }
 
-void JointConstraint::apply(StepContext& step, const Speeds& impulses) const {
+JointConstraint::Wrench JointConstraint::wrench_of(const Speeds& impulses) const {
   core::Double3 linear;
   core::Double3 moment_a;
   core::Double3 moment_b;
@@ -215,6 +220,11 @@ void JointConstraint::apply(StepContext& step, const Speeds& impulses) const {
     moment_a = moment_a + (core::widened(rows_[i].turn_a) * impulses[i]);
     moment_b = moment_b + (core::widened(rows_[i].turn_b) * impulses[i]);
   }
+  return {linear, moment_a, moment_b};
+}
+
+void JointConstraint::apply(StepContext& step, const Wrench& wrench) const {
+  const auto& [linear, moment_a, moment_b] = wrench;
   const auto push = [&](std::uint32_t index, const Vec3& impulse, const Vec3& moment) {
     if (const Mover& mover = step.movers[index]; mover.dynamic) {
       step.solver_bodies[index].velocity += float4_of(times(impulse, mover.inverse_mass));
@@ -241,7 +251,12 @@ void JointConstraint::solve(StepContext& step, Pass pass, const Softness& softne
       kept = flushed(core::to_float(kept + impulses[i]));
     }
   }
-  apply(step, impulses);
+  Wrench wrench = wrench_of(impulses);
+  for (std::size_t part = 0; part < wrench.size(); ++part) {
+    wrench[part] = pass == Pass::warm_start ? wrench[part] - applied_[part] : wrench[part];
+    applied_[part] = applied_[part] + wrench[part];
+  }
+  apply(step, wrench);
 }
 
 }  // namespace orrery::physics::detail

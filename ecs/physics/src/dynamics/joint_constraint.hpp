@@ -46,6 +46,8 @@ class JointConstraint {
     Quat rotation;
   };
 
+  /// An impulse on the body, whose opposite is on the base, and its moment on each.
+  using Wrench = std::array<core::Double3, 3>;
   using Speeds = std::array<double, max_rows>;
 
   void make_rows(const StepContext& step);
@@ -55,7 +57,8 @@ class JointConstraint {
   [[nodiscard]] Speeds wanted_changes(const StepContext& step, Pass pass,
                                       const Softness& softness) const;
   [[nodiscard]] Speeds impulses_for(Speeds changes, float substep) const;
-  void apply(StepContext& step, const Speeds& impulses) const;
+  [[nodiscard]] Wrench wrench_of(const Speeds& impulses) const;
+  void apply(StepContext& step, const Wrench& wrench) const;
 
   Joint joint_;
   JointState* state_;
@@ -63,6 +66,8 @@ class JointConstraint {
   End end_b_;
   /// From the base's anchor to the body's, as the step begins.
   Vec3 apart_;
+  /// In this sub-step. The next begins by repeating it, although the rows have turned since.
+  Wrench applied_{};
   std::array<Row, max_rows> rows_;
   std::size_t count_ = 0;
   /// How many of the rows hold exactly.

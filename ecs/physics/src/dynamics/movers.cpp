@@ -88,7 +88,8 @@ Vec3 kept_out_of_walls(const StepContext& step, const Proxy& proxy, const Vec3& 
   step.space->solids.nearest_first(
       search.measure(), search.limit, [&](std::uint32_t slot, float measured) {
         const Proxy& wall = step.space->proxies.in_slot(slot);
-        if (wall.motion == Motion::fixed && step.may_collide(proxy, wall)) {
+        if (wall.motion != Motion::dynamic && step.mover_of[slot] == 0 &&
+            step.may_collide(proxy, wall)) {
           search.test(wall, measured);
         }
       });
@@ -141,14 +142,18 @@ void add_woken_movers(StepContext& step) {
   woken.clear();
 }
 
-void accelerate_movers(StepContext& step) {
+void accelerate_movers(StepContext& step, bool first) {
   for_solver_bodies(step, [&](std::size_t index) {
-    const Drive& drive = step.drives[index];
+    Drive& drive = step.drives[index];
     SolverBody& body = step.solver_bodies[index];
     const Vec3 velocity = vec3_of(body.velocity) + (drive.acceleration * step.substep);
     const Vec3 spin = vec3_of(body.angular_velocity) + (drive.angular_acceleration * step.substep);
-    body.velocity = float4_of(capped(velocity * drive.linear_drag, max_speed));
-    body.angular_velocity = float4_of(capped(spin * drive.angular_drag, max_angular_speed));
+    const Float4 pushed = first ? Float4{} : body.velocity - drive.free_velocity;
+    const Float4 twisted = first ? Float4{} : body.angular_velocity - drive.free_angular_velocity;
+    drive.free_velocity = float4_of(capped(velocity * drive.linear_drag, max_speed));
+    drive.free_angular_velocity = float4_of(capped(spin * drive.angular_drag, max_angular_speed));
+    body.velocity = drive.free_velocity + pushed;
+    body.angular_velocity = drive.free_angular_velocity + twisted;
   });
 }
 

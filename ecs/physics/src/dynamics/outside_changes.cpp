@@ -159,8 +159,8 @@ void OutsideChanges::compare(StepContext& step, std::uint32_t index) {
   altered_.push_back(index);
   if (state != nullptr) {
     to_wake_.push_back(index);
-    // A dynamic body supports only its own island, and one that is awake wakes what it meets.
-    if (state->activity == Activity::still && !state->box.empty()) {
+    // What started asleep on it is in no island with it. One that is awake has no box here.
+    if (!state->box.empty()) {
       disturb(step, state->box);
     }
   }

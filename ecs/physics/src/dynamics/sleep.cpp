@@ -21,7 +21,15 @@ void wake(StepContext& step, std::uint32_t index) {
 
 std::uint64_t resting_fingerprint(const Proxy& proxy, const RigidBody* body) {
   Fingerprint print;
-  print.add(proxy.fingerprint, proxy.pose);
+  Pose pose = proxy.pose;
+  if (proxy.has_parent || proxy.character) {
+    // These share the last jitter of a body that is settling, and would keep it awake for ever.
+    const auto coarse = [](float value) { return std::floor((value * 8192) + 0.37F); };
+    const auto [at, turn] = pose;
+    pose = {{coarse(at.x), coarse(at.y), coarse(at.z)},
+            {coarse(turn.x), coarse(turn.y), coarse(turn.z), coarse(turn.w)}};
+  }
+  print.add(proxy.fingerprint, pose);
   if (body != nullptr) {
     // Adding zero takes the sign off -0, which a system that scales a velocity may leave.
     for (const Vec3& vector : {body->velocity, body->angular_velocity, body->force, body->torque,

@@ -39,6 +39,9 @@ struct Drive {
   /// The share of each speed that is left.
   float linear_drag = 1;
   float angular_drag = 1;
+  /// The velocities before the constraints acted in the latest sub-step.
+  Float4 free_velocity{};
+  Float4 free_angular_velocity{};
 };
 
 /// What the solver changes of a mover, in one cache line. The last lane of each is unused.
@@ -106,7 +109,7 @@ struct Softness {
 };
 
 enum class Pass : std::uint8_t {
-  /// Applies the impulses of the sub-step before.
+  /// Applies the impulses that the step before ended with.
   warm_start,
   /// Corrects velocities, and pushes against errors in position.
   push,

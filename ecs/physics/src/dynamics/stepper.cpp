@@ -7,7 +7,7 @@
 namespace orrery::physics::detail {
 
 Stepper::Stepper(World& world, JobPool& pool, bool wide)
-    : step_{.world = &world, .pool = &pool}, contacts_(wide), joints_(world) {
+    : step_{.world = &world, .pool = &pool}, unparenting_(world), contacts_(wide), joints_(world) {
   world.resources().declare(Resource<PhysicsState>::type);
   world.resources().declare(Cache<Space>::type);
 }
@@ -28,6 +28,7 @@ void Stepper::step(float dt) {
 void Stepper::begin(float dt) {
   step_.space = &*Cache<Space>(*step_.world);
   step_.state = &*Resource<PhysicsState>(*step_.world);
+  unparenting_.run();
   step_.space->refresh();
   events_.begin(step_);
   outside_changes_.take_in(step_);
@@ -53,8 +54,11 @@ void Stepper::solve() {
       step_.contacts.size() + (8 * joints_.constraints().size()) + (step_.movers.size() / 4);
   step_.team.lead(*step_.pool, work > 1000, [&] {
     for (unsigned substep = 0; substep < step_.substeps; ++substep) {
-      accelerate_movers(step_);
-      run(Pass::warm_start);
+      accelerate_movers(step_, substep == 0);
+      joints_.solve(step_, Pass::warm_start);
+      if (substep == 0) {
+        contacts_.solve(step_, Pass::warm_start);
+      }
       run(Pass::push);
       advance_movers(step_);
       run(Pass::relax);

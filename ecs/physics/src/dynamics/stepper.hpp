@@ -10,6 +10,7 @@
 #include "dynamics/joint_solver.hpp"
 #include "dynamics/outside_changes.hpp"
 #include "dynamics/sleep.hpp"
+#include "dynamics/unparenting.hpp"
 
 namespace orrery::physics::detail {
 
@@ -28,6 +29,7 @@ class Stepper {
   void finish();
 
   StepContext step_;
+  Unparenting unparenting_;
   OutsideChanges outside_changes_;
   ContactFinder contact_finder_;
   ContactSolver contacts_;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string_view>
+#include <utility>
 
 #include <orrery/physics/collider.hpp>
 
@@ -46,6 +47,12 @@ class Shape {
   [[nodiscard]] bool is_mesh() const { return single_.mesh != nullptr; }
   [[nodiscard]] Aabb bounds(const Pose& pose) const;
   [[nodiscard]] std::uint64_t fingerprint() const;
+
+  /// Makes the entity's origin its centre, as a door's hinge is.
+  void turn_about_origin() {
+    outer_radius += length(centre);
+    turning_radius += length(std::exchange(centre, {}));
+  }
 
   /// Its centre of mass.
   Vec3 centre{};

@@ -38,9 +38,7 @@ Space::Space(World& world)
     : ids(world.storage().registry()),
       world_(&world),
       assets_(&world.extension<core::AssetStore>()),
-      tracker_(world.storage(), {.any = {{ids.collider, ids.body, ids.character}}}) {
-  refresh();
-}
+      tracker_(world.storage(), {.any = {{ids.collider, ids.body, ids.character}}}) {}
 
 void Space::refresh() {
   if (const auto changes = tracker_.advance()) {
@@ -168,6 +166,9 @@ void Space::read_shape(Proxy& proxy, core::Location where) const {
   const core::Elements parts = where.elements(ids.parts);
   proxy.shape = Shape(collider, {reinterpret_cast<const ColliderPart*>(parts.bytes), parts.count},
                       scale_of(where), assets_for(where.chunk));
+  if (proxy.motion == Motion::kinematic) {
+    proxy.shape.turn_about_origin();
+  }
   const bool on = where.enabled(ids.collider);
   proxy.layers = on ? collider.layers : 0;
   proxy.mask = on ? collider.mask : 0;

@@ -36,6 +36,7 @@ T* value_at(core::Location where, core::ComponentId component) {
 
 class Space {
  public:
+  /// It is empty until it is refreshed, by when a server has a log for what is left out.
   explicit Space(World& world);
 
   void refresh();
@@ -50,6 +51,7 @@ class Space {
     return (a.layers & b.mask) != 0 && (b.layers & a.mask) != 0 && &a != &b &&
            !((a.has_parent || b.has_parent) && root_of(a.entity) == root_of(b.entity));
   }
+  [[nodiscard]] Entity root_of(Entity entity) const;
   /// Finds the assets of the sub-scene that these rows are in, or with no chunk, of the scene.
   [[nodiscard]] AssetFinder assets_for(core::Chunk* chunk) const;
   [[nodiscard]] Vec3 scale_of(core::Location where) const;
@@ -75,7 +77,6 @@ class Space {
   bool history_lost = true;
 
  private:
-  [[nodiscard]] Entity root_of(Entity entity) const;
   void note_log(std::span<const core::Change> changes);
   void note_writes();
   void read(std::uint32_t index);

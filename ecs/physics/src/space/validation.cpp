@@ -83,9 +83,6 @@ void check_roles(const Proxy& proxy) {
         "a mesh or a height field cannot be dynamic: use a hull or a compound, or make the "
         "RigidBody kinematic");
   }
-  if (proxy.has_parent && (proxy.motion != Motion::fixed || proxy.character)) {
-    throw Error("an entity with a RigidBody or a Character cannot have a Parent: use a Joint");
-  }
   if (proxy.character && proxy.motion != Motion::fixed) {
     throw Error("an entity cannot have both a Character and a RigidBody");
   }
@@ -141,7 +138,6 @@ void check_baked_entity(const core::BakedEntity& entity) {
     check_character(character.value_or(Character{}));
     check_roles({.motion = motion_of(body ? &*body : nullptr),
                  .character = character.has_value(),
-                 .has_parent = baked<Parent>(entity).has_value(),
                  .shape = baked_shape(entity, collider.value_or(Collider{}))});
   }
   if (const auto joint = baked<Joint>(entity)) {

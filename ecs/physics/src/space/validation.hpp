@@ -18,7 +18,7 @@ inline constexpr float max_position = 1e6F;
 void check_pose(const Vec3& position, const Quat& rotation);
 void check_material(const Collider& collider);
 void check_body(const RigidBody& body);
-/// That its motion, its shape and its place in a hierarchy go together.
+/// That its motion and its shape go together.
 void check_roles(const Proxy& proxy);
 void check_character(const Character& character);
 void check_joint(const Joint& joint);

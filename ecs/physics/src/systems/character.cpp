@@ -16,6 +16,8 @@ constexpr int max_slides = 6;
 constexpr float max_falling_speed = 100;
 /// Ground that moves faster than this has been teleported, and leaves its rider behind.
 constexpr float max_carrying_speed = 200;
+/// Faster than this it may have been too, so a rider that leaves it does not keep its speed.
+constexpr float max_inherited_speed = 40;
 
 Vec3 level(const Vec3& v) { return {v.x, 0, v.z}; }
 
@@ -172,6 +174,20 @@ float fly(Walker& walker, float speed, float dt) {
   return speed > 0 && hit->normal.y < -0.5F ? 0 : speed;
 }
 
+// Null if it is in the air, or has been teleported away since it stood there.
+const detail::Proxy* ground_of(const detail::Space& space, const detail::Proxy& own,
+                               const Vec3& position, const Character& character) {
+  const float reach = length(own.shape.centre) + own.shape.outer_radius + (2 * Surroundings::skin);
+  return distance(position, character.ground_point) <= reach ? space.find(character.ground)
+                                                             : nullptr;
+}
+
+Vec3 carry_of(const detail::Proxy& ground, const Character& character, float dt) {
+  const Vec3 carry = ground.pose.rotation *
+                     (character.ground_anchor - ground.pose.to_local(character.ground_point));
+  return length(carry) <= max_carrying_speed * dt ? carry : Vec3{};
+}
+
 void note_ground(Character& character, const Walker& walker, const Vec3& start) {
   character.ground = walker.ground ? walker.ground->proxy->entity : Entity{};
   character.ground_normal = walker.ground ? walker.ground->normal : up;
@@ -191,13 +207,10 @@ Push move_character(const CollisionWorld& colliders, Entity self, Vec3& position
   }
   detail::check_character(character);
 
-  const detail::Proxy* ground = space.find(character.ground);
-  Vec3 carry;
-  if (ground != nullptr) {
-    const Vec3 anchor = ground->pose.to_local(character.ground_point);
-    carry = ground->pose.rotation * (character.ground_anchor - anchor);
-    carry = length(carry) <= max_carrying_speed * dt ? carry : Vec3{};
-    character.carried = carry / dt;
+  const detail::Proxy* ground = ground_of(space, *own, position, character);
+  const Vec3 carry = ground != nullptr ? carry_of(*ground, character, dt) : Vec3{};
+  if (character.ground) {
+    character.carried = length(carry) <= max_inherited_speed * dt ? carry / dt : Vec3{};
   }
   float rising = character.velocity.y;
   if (ground != nullptr && (character.jump > 0 || rising > 0)) {

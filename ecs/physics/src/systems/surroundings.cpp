@@ -3,11 +3,13 @@
 #include "collision/convex_contact.hpp"
 #include "collision/distance.hpp"
 #include "collision/ray_cast.hpp"
+#include "geometry/fingerprint.hpp"
 
 namespace orrery::physics::detail {
 
 Surroundings::Surroundings(const Space& space, const Proxy& own, const Vec3& position,
-                           const Aabb& range) {
+                           const Aabb& range)
+    : self_(own.entity) {
   Part upright = own.shape.parts()[0];
   upright.pose = {own.pose.rotation * upright.pose.position};
   capsule_ = convex_of(upright, {});
@@ -55,7 +57,18 @@ void Surroundings::measure(Piece& piece, const Vec3& place) const {
   }
   const Convex capsule = capsule_.moved(place);
   Nearest found = nearest(capsule, piece.shape);
-  if (found.cores_overlap()) {
+  if (found.cores_overlap() && piece.proxy->character) {
+    // Each steps aside by itself, so the two must choose opposite ways.
+    const auto [first, second] = std::minmax(self_, piece.proxy->entity);
+    const auto share = static_cast<float>(core::combine(first.id(), second.id()) & 0xffff) / 65536;
+    const SinCos way = sin_cos(2 * pi * share);
+    found.normal = Vec3{way.cos, 0, way.sin} * (self_ == first ? 1.F : -1.F);
+  } else if (found.cores_overlap() && piece.shape.is_triangle()) {
+    // It leaves on the side that it began the step on. A tie goes upwards.
+    found.normal = piece.shape.normal_towards(capsule_.centre() + (up * (capsule.radius / 2)));
+    found.gap =
+        dot(found.normal, capsule.support(-found.normal) - piece.shape.points[0]) - capsule.radius;
+  } else if (found.cores_overlap()) {
     const Patch patch = ConvexContact().find(capsule, piece.shape, contact_margin);
     found.normal = normalize_or(patch.normal, up);
     found.gap = std::min(patch.gap, found.gap);

@@ -81,6 +81,7 @@ class Surroundings {
   std::optional<Obstacle> sweep_piece(Piece& piece, const Vec3& from, const Vec3& motion,
                                       float most) const;
 
+  Entity self_;
   Convex capsule_;
   /// Around the capsule, and twice its skin.
   Aabb box_;

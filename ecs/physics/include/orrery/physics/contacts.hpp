@@ -5,7 +5,7 @@
 //   }
 //
 // Every list is in the order of `a` and then `b`. A system that runs before the step gets the lists
-// of the tick before, so one that runs every tick sees each event once.
+// of the tick before, so one that runs whenever the step does sees each event once.
 #pragma once
 
 #include <optional>

@@ -17,7 +17,7 @@ enum class JointKind : std::uint8_t {
   fixed,
   /// The body turns freely about the anchor. The coordinate is its twist about the axis.
   ball,
-  /// The coordinate is the angle about the axis, from -pi to pi.
+  /// The coordinate is the angle about the axis. Its limits must be less than a turn apart.
   hinge,
   /// The coordinate is how far the body has moved along the axis.
   slider,
