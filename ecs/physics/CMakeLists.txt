@@ -9,6 +9,7 @@ add_library(orrery_physics STATIC
   src/geometry/triangle_mesh.cpp
   src/collision/convex_contact.cpp
   src/collision/distance.cpp
+  src/collision/edge_axes.cpp
   src/collision/narrow_phase.cpp
   src/collision/patch.cpp
   src/collision/polytope.cpp

@@ -75,7 +75,7 @@ TEST(PhysicsDeterminism, TheHashIsTheSameForAnyThreadsAndVectorWidth) {
     furnish(sandbox);
     sandbox.tick(determinism_ticks);
     // It changes only if the arithmetic does, which old journals would then not replay with.
-    EXPECT_EQ(sandbox.world.hash(), 0x1U) << std::hex << sandbox.world.hash();
+    EXPECT_EQ(sandbox.world.hash(), 0x2504661a3db08bcaU) << std::hex << sandbox.world.hash();
   }
 }
 

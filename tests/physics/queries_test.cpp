@@ -251,6 +251,7 @@ TEST(QueriesInSystems, OneSeesWhatEarlierSystemsDidAndNotItsOwnWrites) {
       }>("sense");
   sandbox.floor();
   std::vector<Entity> sensors;
+  sensors.reserve(1000);
   for (int index = 0; index < 1000; ++index) {
     sensors.push_back(
         sandbox.world.create(Position{up * static_cast<float>(2 * index)}, ball(), Sensor{}));

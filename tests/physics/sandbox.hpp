@@ -44,6 +44,7 @@ inline Quat random_rotation(Random& random) {
   return axis_angle(axis, random.uniform(0, 2 * pi));
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming): as GoogleTest names its own.
 MATCHER_P2(IsNear, expected, tolerance,
            "is within " + testing::PrintToString(tolerance) + " of " + to_text(expected)) {
   return distance(arg, expected) <= tolerance;

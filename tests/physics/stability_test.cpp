@@ -220,6 +220,7 @@ TEST_F(Stability, ABodyThatIsStruckInMidStepStaysOnItsSideOfAWall) {
 TEST_F(Stability, ThousandsThatStartInOnePlacePartAtABoundedSpeed) {
   weightless();
   std::vector<Entity> bodies;
+  bodies.reserve(2000);
   for (int index = 0; index < 2000; ++index) {
     bodies.push_back(body(index % 4 == 0 ? box() : ball(), {}));
   }

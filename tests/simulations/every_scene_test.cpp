@@ -62,8 +62,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Variant{"spawn-and-remove", {"count_x=21"}, 0x384106fb3129c227},
                     Variant{"hello-cube", {"degrees_per_second=77"}, 0xd214c39589fa4252},
                     Variant{"swarm", {"movers=3001"}, 0xaf874219b0da37d9},
-                    Variant{"pyramid", {"layers=4", "sleep=false"}, 0x2},
-                    Variant{"pile", {"bodies=40"}, 0x3}));
+                    Variant{"pyramid", {"layers=4", "sleep=false"}, 0xe96776aca97bba61},
+                    Variant{"pile", {"bodies=40"}, 0x6dd09da6cd02fce}));
 
 TEST(ShippedScenes, ACountPastTheLimitIsRefusedWhenTheSceneIsRead) {
   const auto mistake = [](const std::string& scene, const std::vector<std::string>& overrides) {

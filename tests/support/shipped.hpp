@@ -10,8 +10,9 @@
 namespace orrery::test {
 
 inline std::unique_ptr<server::Simulation> load_shipped(const std::string& name,
-                                                        const server::SimulationOptions& options) {
-  const Application application = simulations::application();
+                                                        server::SimulationOptions options) {
+  static const Application application = simulations::application();
+  options.built_in_scenes = application.scenes;
   return std::make_unique<server::Simulation>(server::find_scene(name, application.scenes),
                                               application.modules, options);
 }

@@ -1,6 +1,7 @@
 #include "collision/convex_contact.hpp"
 
 #include "collision/distance.hpp"
+#include "collision/edge_axes.hpp"
 
 namespace orrery::physics::detail {
 namespace {
@@ -8,67 +9,6 @@ namespace {
 /// An axis must be this much better than one that gives a steadier patch, so that rounding does not
 /// choose between them.
 constexpr float axis_preference = 5e-4F;
-
-struct EdgeView {
-  Vec3 from;
-  Vec3 line;
-  // From `from` into the face on each side.
-  Vec3 left;
-  Vec3 right;
-
-  /// Whether no part of its polytope is further this way.
-  [[nodiscard]] bool supports(const Vec3& direction) const {
-    return dot(direction, left) <= 0 && dot(direction, right) <= 0;
-  }
-};
-
-EdgeView view_of(const Polytope& polytope, const Topology::Edge& edge) {
-  const std::span<const Vec3> vertices = polytope.vertices();
-  const Vec3& from = vertices[edge.from];
-  return {from, vertices[edge.to] - from, vertices[edge.left] - from, vertices[edge.right] - from};
-}
-
-/// The edges of one polytope that come within reach of the other's best face.
-class NearEdges {
- public:
-  NearEdges(const Polytope& own, const Polytope& other, std::size_t face, float reach) {
-    std::uint64_t near = other.faces() == 0 ? ~std::uint64_t{0} : 0;
-    for (std::size_t index = 0; other.faces() != 0 && index < own.vertices().size(); ++index) {
-      const bool close = signed_distance(other.plane(face), own.vertices()[index]) <= reach;
-      near |= static_cast<std::uint64_t>(close) << index;
-    }
-    for (const Topology::Edge& edge : own.topology().edges) {
-      edges_[count_] = edge;
-      count_ += (near >> edge.from | near >> edge.to) & 1U;
-    }
-  }
-
-  [[nodiscard]] std::span<const Topology::Edge> all() const { return {edges_.data(), count_}; }
-
- private:
-  std::array<Topology::Edge, 3 * ConvexHull::max_vertices> edges_;
-  std::size_t count_ = 0;
-};
-
-struct EdgeGap {
-  float gap = -infinity;
-  Vec3 normal{};
-  EdgeView a{};
-  EdgeView b{};
-};
-
-void try_edges(const EdgeView& a, const EdgeView& b, EdgeGap& best) {
-  const Vec3 across = cross(a.line, b.line);
-  for (const Vec3& axis : {across, -across}) {
-    if (b.supports(axis) && a.supports(-axis) &&
-        length_squared(axis) > 1e-6F * length_squared(a.line) * length_squared(b.line)) {
-      const Vec3 normal = normalize(axis);
-      if (const float gap = dot(normal, a.from - b.from); gap > best.gap) {
-        best = {gap, normal, a, b};
-      }
-    }
-  }
-}
 
 Patch patch_at(const Nearest& found, float radius_a, float radius_b) {
   return {found.normal, found.gap, 1, {{{found.on_a, found.on_b, radius_a, radius_b, found.gap}}}};
@@ -237,15 +177,7 @@ Patch ConvexContact::of_polytopes(float margin) {
 
   // The points of a better pair of edges would be this near to the other shape.
   const float reach = std::max(margin, -face_gap) + axis_preference;
-  const NearEdges near_a(a_, b_, of_b.face, reach);
-  const NearEdges near_b(b_, a_, of_a.face, reach);
-  EdgeGap edges;
-  for (const Topology::Edge& edge_b : near_b.all()) {
-    const EdgeView view_b = view_of(b_, edge_b);
-    for (const Topology::Edge& edge_a : near_a.all()) {
-      try_edges(view_of(a_, edge_a), view_b, edges);
-    }
-  }
+  const EdgeGap edges = widest_edge_gap(a_, of_a.face, b_, of_b.face, reach);
   if (edges.gap > margin) {
     return {.gap = edges.gap - a_.radius};
   }

@@ -26,7 +26,7 @@ class Simplex {
   /// Keeps the vertices of the feature that is nearest to the origin. False if that is no nearer.
   bool add(const Vertex& vertex) {
     vertices_[count_] = vertex;
-    Feature best{.distance_squared = count_ == 0 ? infinity : nearest_.dot(nearest_)};
+    Feature best{.distance_squared = count_ == 0 ? double_infinity : nearest_.dot(nearest_)};
     if (count_ == 0) {
       offer({1, {0}, {1}}, vertex.place, best);
     } else if (count_ == 1) {

@@ -16,7 +16,7 @@ double time_to_ball(const Double3& start, const Double3& velocity, double radius
   const Double3 moment = start.cross(velocity);
   const double inside = (radius * radius * speed_squared) - moment.dot(moment);
   if (approach <= 0 || inside < 0) {
-    return infinity;
+    return double_infinity;
   }
   return (approach - __builtin_sqrt(inside)) / speed_squared;
 }
@@ -39,7 +39,7 @@ RayHit cast_at_round(const Vec3& direction, const Convex& round) {
       time = along >= 0 && along <= line.length() ? side : time;
     }
   }
-  if (time == infinity) {
+  if (time == double_infinity) {
     return {};
   }
   const Vec3 point = (way * time).rounded();

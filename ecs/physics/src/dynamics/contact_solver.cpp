@@ -43,7 +43,7 @@ class BatchesOf : public ContactSolver::Batches {
 
   [[gnu::flatten]] void prepare(StepContext& step, Lanes lanes, Range range) override {
     for (std::size_t index = range.begin; index < range.end; ++index) {
-      fetch_ahead(lanes, index + 1);
+      fetch_ahead(step, lanes, index + 1, true);
       batches_[index].prepare(step, links_of(lanes, index));
     }
   }
@@ -62,7 +62,7 @@ class BatchesOf : public ContactSolver::Batches {
 
   [[gnu::flatten]] void store(const StepContext& step, Lanes lanes, Range range) override {
     for (std::size_t index = range.begin; index < range.end; ++index) {
-      fetch_ahead(lanes, index + 1);
+      fetch_ahead(step, lanes, index + 1, false);
       batches_[index].store(step, links_of(lanes, index));
     }
   }
@@ -74,13 +74,21 @@ class BatchesOf : public ContactSolver::Batches {
     return lanes.subspan(index * Batch::width).template first<Batch::width>();
   }
 
-  static void fetch_ahead(Lanes lanes, std::size_t index) {
+  static void fetch_ahead(const StepContext& step, Lanes lanes, std::size_t index,
+                          bool with_movers) {
     if (index * Batch::width >= lanes.size()) {
       return;
     }
     for (const ContactLink* link : links_of(lanes, index)) {
       if (link != nullptr) {
         fetch(link->manifold);
+      }
+      if (link != nullptr && with_movers) {
+        for (const std::uint32_t mover : {link->a, link->b}) {
+          core::prefetch(&step.movers[mover].inverse_inertia);
+          core::prefetch(&step.movers[mover].pose.rotation.w);
+          core::prefetch(&step.drives[mover]);
+        }
       }
     }
   }
@@ -153,9 +161,9 @@ void ContactSolver::sort_into_lanes(const StepContext& step) {
   const std::size_t width = batches_->width;
   std::size_t batches = 0;
   first_batches_.clear();
-  for (std::size_t group = 0; group < next_lanes_.size(); ++group) {
+  for (std::size_t& next : next_lanes_) {
     first_batches_.push_back(batches);
-    batches += (std::exchange(next_lanes_[group], batches * width) + width - 1) / width;
+    batches += (std::exchange(next, batches * width) + width - 1) / width;
   }
   first_batches_.push_back(batches);
 

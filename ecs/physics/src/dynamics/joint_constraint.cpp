@@ -201,7 +201,7 @@ JointConstraint::Speeds JointConstraint::impulses_for(Speeds changes, float subs
     for (std::size_t i = held_; i < count_; ++i) {
       const double had = state_->impulses[rows_[i].slot];
       const bool motor = rows_[i].slot == motor_slot;
-      const double most = motor ? joint_.motor_force * substep : infinity;
+      const double most = motor ? joint_.motor_force * substep : double_infinity;
       impulses[i] = std::clamp(had + improve(i, held_), motor ? -most : 0, most) - had;
     }
   }

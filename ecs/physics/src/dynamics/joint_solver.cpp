@@ -58,7 +58,7 @@ JointSolver::JointSolver(World& world)
     : selection_(world.storage(), core::make_filter<With<Joint>>(world.storage().registry())) {}
 
 JointState JointSolver::read(StepContext& step, Entity entity) {
-  const Joint& joint = step.world->get<Joint>(entity);
+  const auto& joint = step.world->get<Joint>(entity);
   Link link{step.state->joints.size(), &joint, nullptr, nullptr};
   try {
     check_joint(joint);

@@ -27,7 +27,7 @@ void give_replication_bounds(StepContext& step, const Proxy& proxy) {
     return;
   }
   World& world = *step.world;
-  const Vec3 scale = step.space->scale_of(world.storage().entities().locate(proxy.entity));
+  const Vec3 scale = Space::scale_of(world.storage().entities().locate(proxy.entity));
   const Aabb scaled = proxy.shape.bounds({});
   Aabb box{over(scaled.low, scale), over(scaled.high, scale)};
   if (const auto* own = world.find<ReplicationBounds>(proxy.entity)) {

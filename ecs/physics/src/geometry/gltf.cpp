@@ -66,12 +66,12 @@ tinygltf::Model parse_gltf(std::string_view file) {
   std::string problem;
   std::string warning;
   const auto size = static_cast<unsigned>(file.size());
+  const char* text = file.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
   bool read = false;
   try {
     read = binary ? loader.LoadBinaryFromMemory(&model, &problem, &warning,
-                                                reinterpret_cast<const unsigned char*>(file.data()),
-                                                size)
-                  : loader.LoadASCIIFromString(&model, &problem, &warning, file.data(), size, "");
+                                                reinterpret_cast<const unsigned char*>(text), size)
+                  : loader.LoadASCIIFromString(&model, &problem, &warning, text, size, "");
   } catch (const std::logic_error& error) {
     problem = error.what();
   }

@@ -14,6 +14,7 @@ namespace orrery::physics::detail {
 namespace core = orrery::detail;
 
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
+inline constexpr double double_infinity = std::numeric_limits<double>::infinity();
 
 constexpr Vec3 splat(float value) { return {value, value, value}; }
 constexpr Vec3 times(const Vec3& a, const Vec3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }

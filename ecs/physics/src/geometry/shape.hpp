@@ -35,6 +35,10 @@ using AssetFinder = std::function<const void*(const core::AssetKind&, std::strin
 Part part_of(const Collider& collider, const Vec3& scale, const AssetFinder& find_asset);
 
 class Shape {
+  // First, so that a search finds them in the cache lines that it has read already.
+  Part single_;
+  std::vector<Part> compound_;
+
  public:
   Shape() = default;
   /// Throws Error, with what is wrong.
@@ -67,9 +71,6 @@ class Shape {
 
  private:
   void weigh();
-
-  Part single_;
-  std::vector<Part> compound_;
 };
 
 }  // namespace orrery::physics::detail

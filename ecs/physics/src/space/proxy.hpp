@@ -10,7 +10,7 @@ namespace orrery::physics::detail {
 
 enum class Motion : std::uint8_t { fixed, kinematic, dynamic };
 
-struct Proxy {
+struct alignas(64) Proxy {
   Entity entity{};
   Motion motion = Motion::fixed;
   bool trigger = false;
@@ -20,12 +20,12 @@ struct Proxy {
   std::uint32_t layers = 0;
   std::uint32_t mask = 0;
   Pose pose{};
+  Shape shape{};
   float friction = 0;
   float restitution = 0;
   /// Of all but its pose.
   std::uint64_t fingerprint = 0;
   Aabb box{};
-  Shape shape{};
 
   /// From the values of its Position and Rotation.
   void place(const Vec3& position, const Quat& rotation) {

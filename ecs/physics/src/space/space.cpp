@@ -203,7 +203,7 @@ void Space::report(Entity entity, std::string_view what, const std::string& faul
   }
 }
 
-Vec3 Space::scale_of(core::Location where) const {
+Vec3 Space::scale_of(core::Location where) {
   if (!where.has(built_in::parent)) {
     const auto scale = value_or_default<Scale>(where, built_in::scale);
     return {scale.x, scale.y, scale.z};

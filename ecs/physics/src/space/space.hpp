@@ -54,7 +54,7 @@ class Space {
   [[nodiscard]] Entity root_of(Entity entity) const;
   /// Finds the assets of the sub-scene that these rows are in, or with no chunk, of the scene.
   [[nodiscard]] AssetFinder assets_for(core::Chunk* chunk) const;
-  [[nodiscard]] Vec3 scale_of(core::Location where) const;
+  [[nodiscard]] static Vec3 scale_of(core::Location where);
   [[nodiscard]] BroadPhase& boxes_like(const Proxy& proxy) {
     return proxy.trigger ? triggers : solids;
   }

@@ -93,11 +93,10 @@ class Walker {
   }
 
   /// Goes down to ground that is at most this far below, if there is any.
-  bool settle(float depth) {
+  void settle(float depth) {
     const std::optional<Obstacle> hit = sweep_down(-up * depth);
     ground = hit && bears(*hit) ? hit : std::nullopt;
     place.y -= ground ? depth * ground->share : 0;
-    return ground.has_value();
   }
 
   /// A walk that starts on ground whose contact is at this height.
@@ -117,8 +116,8 @@ class Walker {
     raised.place.y += character_->step_height * (ceiling ? ceiling->share : 1);
     raised.pushed.reset();
     raised.walk(wish, up);
-    if (dot(raised.place - place, wish) > 0.01F * length_squared(wish) &&
-        raised.settle(raised.place.y - start.y + drop) &&
+    raised.settle(raised.place.y - start.y + drop);
+    if (dot(raised.place - place, wish) > 0.01F * length_squared(wish) && raised.ground &&
         raised.ground->point.y <= ground_height + character_->step_height + Surroundings::skin) {
       *this = raised;
     }
