@@ -191,7 +191,8 @@ TEST_F(Assets, SystemsReadTheFileBesideTheSceneWhichIsKnownByItsHashAndSharedByC
   EXPECT_THAT(
       simulation->assets(),
       testing::ElementsAre(testing::FieldsAre(
-          "heights", path, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad")));
+          "heights", path, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+          testing::ElementsAre(testing::Key(path)))));
   World copy = simulation->world().clone();
   EXPECT_EQ(&*Asset<Heights>(copy), &*Asset<Heights>(simulation->world()));
 }
