@@ -168,7 +168,7 @@ TEST_F(Authoring, EachMistakeGetsItsPlaceAndItsCause) {
       {spawner + "grid = {}\ncount = 1", "6:9: a spawner with a grid has no count"},
       {spawner + "stack = { x = 3, z = 2, taper = true }\ncount = 9",
        "5:9: this stack has room for only 8 of the 9"},
-      {spawner + "stack.z = 0\ncount = 1", "this stack has room for only 0"},
+      {spawner + "stack.z = 0\ncount = 1", "5:1: this stack has room for only 0"},
       {spawner + "grid = {}\ncircle = {}", "3:1: a spawner may have only one of"},
       {spawner + "count = 1\ncircle.radios = 1",
        "6:8: unknown circle field 'radios' (did you mean 'radius'?)"},
