@@ -54,8 +54,9 @@ class Meddler {
     const auto number = static_cast<std::uint8_t>(random_.bits());
     Odd odd;
     odd.bytes.fill(number);
-    const auto& values = values_.emplace_back(Count{number}, Position{{1.F * number, 2, 3}}, odd,
-                                              Marked{}, Team{number % 2}, Lamp{});
+    const auto& values =
+        values_.emplace_back(Count{number}, Position{{static_cast<float>(number), 2, 3}}, odd,
+                             Marked{}, Team{number % 2}, Lamp{});
     const auto all = std::apply(
         []<class... Ts>(const Ts&... each) {
           return std::array{detail::ComponentValue{&component_type<Ts>, &each}...};

@@ -187,7 +187,7 @@ TEST_F(BufferLookups, ALoopOverWhatFindHasJustGivenDoesNotDangle) {
     const std::optional<Buffer<Coin>> plain = count.value != 0 ? found : std::nullopt;
     found = std::nullopt;
     count.value += found == std::nullopt && plain->size() == 5 ? 100 : 0;
-    found = *plain;
+    found = *plain;  // NOLINT(bugprone-optional-value-conversion): that it compiles is the test.
     found = {};
     count.value += found ? 1000 : 0;
     found = plain;

@@ -10,6 +10,7 @@
 namespace orrery::test {
 namespace {
 
+// NOLINTNEXTLINE(performance-enum-size): its size is what is tested.
 enum class Undeclared : std::int16_t { minus = -3 };
 
 struct Gappy {
