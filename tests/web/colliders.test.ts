@@ -16,14 +16,15 @@ const FILES = {
   'square.glb': glb(SQUARE),
   'pyramid.gltf': gltf(PYRAMID),
   'slope.raw': raw(3, (column) => column / 2),
-  'linked.gltf': gltf(SQUARE, { buffers: [{ byteLength: 60, uri: 'beside.bin' }] }),
+  // Under the name .gltf, the server would put its buffer inside it.
+  'linked.json': gltf(SQUARE, { buffers: [{ byteLength: 60, uri: 'beside.bin' }] }),
 };
 const ASSETS = `modules = ["physics"]
 [assets]
 square = { file = "square.glb", public = true }
 pyramid = { file = "pyramid.gltf", public = true }
 slope = { file = "slope.raw", public = true }
-linked = { file = "linked.gltf", public = true }
+linked = { file = "linked.json", public = true }
 hidden = "square.glb"
 [entities]
 `;
