@@ -21,10 +21,13 @@ float Vec3::* longest_axis(const Vec3& sides) {
 // their centres' longest side, or by count where that would leave nodes half empty or a part small.
 std::size_t split_items(std::span<BoxTree::Item> items) {
   Aabb centres;
+  Vec3 sizes = splat(1e-6F);
   for (const BoxTree::Item& item : items) {
     centres = joined(centres, item.box.low + item.box.high);
+    sizes += item.box.high - item.box.low;
   }
-  const auto axis = longest_axis(centres.high - centres.low);
+  // A side is measured in items, because a mesh may be stretched after its tree is built.
+  const auto axis = longest_axis(over(centres.high - centres.low, sizes));
   const auto along = [axis](const BoxTree::Item& item) {
     return item.box.low.*axis + item.box.high.*axis;
   };
