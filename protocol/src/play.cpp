@@ -93,7 +93,8 @@ Frame encode(const Commands& message) {
 Frame encode(const Input& message) {
   Builder builder;
   const auto values = put_all(builder, message.values, max_structs, "inputs", put_value);
-  return client_frame(builder, wire::CreateInput(builder, message.tick, message.seen, values));
+  return client_frame(builder, wire::CreateInput(builder, message.tick, message.seen, values,
+                                                 message.seen_fraction));
 }
 
 Frame encode(const Leave& /*message*/) {
@@ -124,7 +125,7 @@ ClientMessage get_play_message(const wire::ClientFrame& frame, std::size_t frame
   ValueReader values(frame_size);
   if (const auto* input = frame.message_as_Input()) {
     return Input{input->tick(), input->seen(),
-                 get_all(input->values(), max_structs, "inputs", values)};
+                 get_all(input->values(), max_structs, "inputs", values), input->seen_fraction()};
   }
   if (const auto* commands = frame.message_as_Commands()) {
     return Commands{commands->first(), get_all(commands->values(), max_batch, "commands", values)};

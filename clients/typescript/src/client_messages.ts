@@ -125,7 +125,7 @@ export function commands(first: number, values: WireValue[]): Uint8Array {
 
 export function input(tick: number, seen: number, values: WireValue[]): Uint8Array {
   return frame(wire.ClientMessage.Input, (builder) =>
-    wire.Input.createInput(builder, BigInt(tick), BigInt(seen), addValues(builder, values)),
+    wire.Input.createInput(builder, BigInt(tick), BigInt(seen), addValues(builder, values), 0),
   );
 }
 

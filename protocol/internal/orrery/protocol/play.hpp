@@ -85,6 +85,8 @@ struct Input {
   std::uint64_t seen = 0;
   /// An input struct that is left out has its defaults.
   std::vector<Value> values{};
+  /// How far past `seen` the player was drawing, in 256ths of a tick.
+  std::uint8_t seen_fraction = 0;
 
   bool operator==(const Input&) const = default;
 };
