@@ -79,3 +79,4 @@ target_include_directories(orrery_ecs_internals INTERFACE src)
 target_link_libraries(orrery_ecs_internals INTERFACE orrery::ecs)
 
 add_subdirectory(physics)
+add_subdirectory(navigation)

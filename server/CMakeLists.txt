@@ -163,7 +163,7 @@ orrery_layers(orrery_server src
   base codec scene simulation replication|persistence players exchange network runtime cli harness)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
-  PUBLIC orrery::ecs orrery::physics
+  PUBLIC orrery::ecs orrery::physics orrery::navigation
   PRIVATE orrery_protocol_internals absl_symbolize asio CLI11::CLI11 fmt::fmt http_parser
           nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus utf8proc
           wslay xxhash zstd::libzstd_shared)

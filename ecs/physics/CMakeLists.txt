@@ -16,6 +16,7 @@ add_library(orrery_physics STATIC
   src/collision/ray_cast.cpp
   src/space/broad_phase.cpp
   src/space/collision_world.cpp
+  src/space/level.cpp
   src/space/search.cpp
   src/space/space.cpp
   src/space/space_user.cpp

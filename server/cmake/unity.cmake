@@ -20,7 +20,7 @@ function(orrery_unify directory)
     # g++ takes an included source for a header, and warns of its private types.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
     # It also rations inlining by the unit, and would leave calls in the innermost loops.
-    if(target MATCHES "^orrery_(ecs|physics|protocol|replication|client)$")
+    if(target MATCHES "^orrery_(ecs|physics|navigation|protocol|replication|client)$")
       target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
     endif()
     get_target_property(sources ${target} SOURCES)

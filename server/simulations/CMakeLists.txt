@@ -1,8 +1,10 @@
 add_library(orrery_simulations STATIC
-  application.cpp hello_cube.cpp heroes.cpp rotation.cpp spawn_and_remove.cpp swarm.cpp turning.cpp)
+  application.cpp crowd.cpp hello_cube.cpp heroes.cpp rotation.cpp spawn_and_remove.cpp swarm.cpp
+  turning.cpp)
 target_include_directories(orrery_simulations PUBLIC .)
 orrery_embed_scenes(orrery_simulations
   heroes.toml rotation.toml spawn-and-remove.toml hello-cube.toml swarm.toml pyramid.toml pile.toml
+  crowd.toml
   ASSETS models/hills.glb models/rock.glb)
 target_compile_definitions(orrery_simulations PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orrery_simulations PUBLIC orrery::server)

@@ -1,5 +1,6 @@
 #include "application.hpp"
 
+#include "crowd.hpp"
 #include "embedded_scenes.hpp"
 #include "hello_cube.hpp"
 #include "heroes.hpp"
@@ -18,7 +19,8 @@ Application application() {
                       {"spawn-and-remove", spawn_and_remove::install},
                       {"hello-cube", hello_cube::install},
                       {"swarm", swarm::install},
-                      {"turning", turning::install}},
+                      {"turning", turning::install},
+                      {"crowd", crowd::install}},
           .scenes = embedded_scenes()};
 }
 

@@ -6,6 +6,7 @@
 
 #include <orrery/ecs/module.hpp>
 #include <orrery/ecs/replication_bounds.hpp>
+#include <orrery/navigation.hpp>
 #include <orrery/physics.hpp>
 
 #include "base/input_error.hpp"
@@ -100,6 +101,7 @@ void SceneFile::install(std::span<const NamedModule> available, Module& module) 
   modules.push_back(
       {"replication-bounds", [](Module& own) { own.components<ReplicationBounds>(); }});
   modules.push_back({"physics", physics::install});
+  modules.push_back({"navigation", navigation::install});
   install_modules(modules, module);
   switch_systems(module);
 }

@@ -32,6 +32,7 @@ struct alignas(64) Proxy {
     pose = {position, normalize(rotation)};
     box = shape.bounds(pose);
   }
+  [[nodiscard]] bool is_level() const { return entity && motion == Motion::fixed && !character; }
   [[nodiscard]] Vec3 centre_of_mass() const { return pose * shape.centre; }
   /// Its pose in a frame with this origin.
   [[nodiscard]] Pose pose_from(const Vec3& origin) const {

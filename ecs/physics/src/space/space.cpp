@@ -131,6 +131,8 @@ void Space::read(std::uint32_t index) {
   Proxy& proxy = proxies.in_slot(slot);
   const auto* body = value_at<const RigidBody>(where, ids.body);
   const std::pair before(proxy.fingerprint, proxy.box);
+  const bool was_level = proxy.is_level();
+  const Pose last = proxy.pose;
   try {
     const Pose pose = pose_at(where);
     check_pose(pose.position, pose.rotation);
@@ -145,9 +147,16 @@ void Space::read(std::uint32_t index) {
     }
     proxy.place(pose.position, pose.rotation);
   } catch (const Error& error) {
+    level_revision += was_level ? 1U : 0U;
     drop(index);
     report(entity, "physics", error.what());
     return;
+  }
+  if ((was_level || proxy.is_level()) &&
+      (!was_level || reshaped_.contains(index) || before.first != proxy.fingerprint ||
+       last.position != proxy.pose.position ||
+       last.rotation != proxy.pose.rotation)) {
+    ++level_revision;
   }
   reported_.erase({entity, "physics"});
   if (before != std::pair(proxy.fingerprint, proxy.box)) {
@@ -186,6 +195,7 @@ void Space::read_shape(Proxy& proxy, core::Location where) const {
 
 void Space::drop(std::uint32_t index) {
   if (const std::uint32_t slot = proxies.slot_of(index); slot != no_slot) {
+    level_revision += proxies.in_slot(slot).is_level() ? 1U : 0U;
     solids.remove(slot);
     triggers.remove(slot);
     proxies.erase(index);

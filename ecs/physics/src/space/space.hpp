@@ -75,6 +75,7 @@ class Space {
   IndexSet touched;
   /// Any entity may have gone since the step last cleared this.
   bool history_lost = true;
+  std::uint64_t level_revision = 1;
 
  private:
   void note_log(std::span<const core::Change> changes);

@@ -1,0 +1,72 @@
+#include "agents/movement.hpp"
+
+namespace orrery::navigation::detail {
+namespace {
+
+/// Gives where its feet then are.
+Vec3 cross_link(const StepContext& step, const Walker& walker, const Vec3& feet) {
+  Wayfinding& way = *walker.way;
+  Agent& agent = *walker.agent;
+  const Vec3 end = in_range(walker.waypoint(way.corner)) ? walker.waypoint(way.corner) : feet;
+  const Vec3 next = move_towards(feet, end, agent.speed * step.dt);
+  agent.velocity = (next - feet) / step.dt;
+  way.unchecked += step.dt;
+  // A system that moves it may land it beside the end, or never get it there.
+  const bool is_over = agent.manual
+                           ? (distance_on_plane(feet, end) < agent.radius &&
+                              std::abs(feet.y - end.y) < walker.ground->storey) ||
+                                 !(way.unchecked * agent.speed <
+                                   (3 * distance(way.place.point, end)) + (2 * agent.speed))
+                           : next == end;
+  if (is_over) {
+    way.crossing = false;
+    way.unchecked = 0;
+    way.ticks_since_steering = Wayfinding::long_ago;
+    agent.link = {};
+    agent.velocity.y = 0;
+    if (const std::optional<Place> place = walker.ground->nearest(end, agent.radius, none)) {
+      way.place = *place;
+    }
+  }
+  return next;
+}
+
+}  // namespace
+
+void move_agents(const StepContext& step, const Piece& piece, std::uint64_t version) {
+  const Body* body = &step.bodies[piece.first];
+  for (std::uint32_t block = piece.rows.begin; block < piece.rows.end;) {
+    const std::uint32_t end =
+        std::min(((block / core::block_rows) + 1) * core::block_rows, piece.rows.end);
+    bool moved = false;
+    for (std::uint32_t row = block; row < end; ++row, ++body) {
+      if (!piece.ways[row].crossing &&
+          (body->kind == Body::Kind::absent || piece.agents[row].manual)) {
+        continue;
+      }
+      const Walker walker = step.walker_at(piece, row);
+      const Agent& agent = *walker.agent;
+      Place& place = walker.way->place;
+      const Vec3 lift = up * (walker.ground->storey != infinity ? agent.lift : 0);
+      Vec3 feet;
+      if (walker.way->crossing) {
+        feet = cross_link(step, walker, piece.positions[row] - lift);
+      } else if (agent.velocity != Vec3{}) {
+        place = walker.ground->slide(place, to_xz(agent.velocity) * step.dt, agent.radius);
+        feet = place.point;
+      } else {
+        feet = place.point;
+      }
+      if (!agent.manual && piece.positions[row] != feet + lift) {
+        piece.positions[row] = feet + lift;
+        moved = true;
+      }
+    }
+    if (moved) {
+      core::Rows{piece.rows.chunk, block, end}.mark_written(core::built_in::position, version);
+    }
+    block = end;
+  }
+}
+
+}  // namespace orrery::navigation::detail
