@@ -26,12 +26,14 @@ add_library(orrery_navigation STATIC
   src/world/validation.cpp
   src/agents/avoidance.cpp
   src/agents/congestion.cpp
+  src/agents/describing.cpp
   src/agents/field_keeper.cpp
   src/agents/movement.cpp
   src/agents/navigation_state.cpp
   src/agents/neighbours.cpp
   src/agents/path_following.cpp
   src/agents/planner.cpp
+  src/agents/right_of_way.cpp
   src/agents/steering.cpp
   src/agents/stepper.cpp
   src/agents/tracking.cpp

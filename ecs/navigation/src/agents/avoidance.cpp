@@ -1,73 +1,95 @@
 #include "agents/avoidance.hpp"
 
-#include <cstdlib>
-#include <sstream>
-
+#include "agents/lanes.hpp"
 #include "agents/velocity_program.hpp"
 
 namespace orrery::navigation::detail {
-
-static const std::array<float, 32> tuned = [] {
-  std::array<float, 32> values;
-  values.fill(-999);
-  std::istringstream in(getenv("T") ? getenv("T") : "");
-  int i;
-  char c;
-  float v;
-  while (in >> i >> c >> v) values[static_cast<size_t>(i)] = v;
-  return values;
-}();
-float tune(int index, float fallback) {
-  return tuned[static_cast<size_t>(index)] == -999 ? fallback : tuned[static_cast<size_t>(index)];
-}
-
 namespace {
 
 static_assert(Walls::capacity + (2 * Nearest::capacity) <= VelocityProgram::capacity);
 
-#define horizon tune(0, 1.0F)
-/// The share of the two radii by which agents may press into each other.
-#define give tune(1, 0.06F)
+/// In seconds. Looking further ahead makes a dense crowd slower, not smoother.
+constexpr float horizon = 0.8F;
+constexpr float seconds_to_part = 0.3F;
+/// The share of their two radii by which agents may press into each other.
+constexpr float give = 0.09F;
 
-/// How much of the avoiding is the agent's own.
+/// How much of the steering clear is a walker's own. It is over half, since the other may have had
+/// to drop its part. One that is held up walks on at those who could step aside, and they then do.
 float share_of(const Body& own, const Body& other) {
-  if (other.fixed) {
-    return 1;
+  if (other.kind == Body::Kind::walking && !other.fixed) {
+    return 0.75F;
   }
-  const bool walks = own.kind == Body::Kind::walking;
-  if (walks == (other.kind == Body::Kind::walking)) {
-    return 0.5F;
-  }
-  return walks ? 1 : 0;
+  return other.fixed || own.delay < 128 || holds_goal_of(own, other) ? 1 : 0;
 }
 
-void steer_clear(const Avoidance& given, const Body& other, float share, VelocityProgram& program) {
+/// Adds ORCA's half-planes for up to four neighbours.
+void steer_clear(const Avoidance& given, std::span<const Neighbour> neighbours,
+                 VelocityProgram& program) {
   const Body& own = *given.body;
-  const Vec2 offset = other.position - own.position;
-  const Vec2 closing = own.velocity - other.velocity;
-  const float reach = (own.radius + other.radius) * (1 - given.squeeze) * tune(2, 1.0F);
-  const float apart = length_squared(offset);
-  Vec2 normal;
+  const auto in = [&](std::size_t lane) {
+    return neighbours[std::min(lane, neighbours.size() - 1)].body;
+  };
+  const std::array others{in(0), in(1), in(2), in(3)};
+  const auto relative = [&](Vec2 Body::* member) {
+    const auto [a, b, c, d] = others;
+    return Vec2x4{
+        Float4{(a->*member).x, (b->*member).x, (c->*member).x, (d->*member).x} - (own.*member).x,
+        Float4{(a->*member).y, (b->*member).y, (c->*member).y, (d->*member).y} - (own.*member).y};
+  };
+  const Vec2x4 offset = relative(&Body::position);
+  const Vec2x4 closing = Vec2x4{} - relative(&Body::velocity);
+  const Float4 reach =
+      Float4{others[0]->radius, others[1]->radius, others[2]->radius, others[3]->radius} +
+      own.radius;
+  const Float4 apart = offset.dot(offset) + 1e-12F;
+  const Float4 distances = square_roots(apart);
+
+  // The velocities that lead to a collision are a cone with a round tip. One that is inside it
+  // leaves by a side even where the tip is nearer, because stepping aside keeps a crowd moving and
+  // braking does not.
+  const Vec2x4 from_tip = closing - (offset * (Float4{} + (1 / horizon)));
+  const Float4 size = square_roots(from_tip.dot(from_tip)) + 1e-12F;
+  const Int4 short_of_tip = (-from_tip.dot(offset) > reach * size) & (size > reach / horizon);
+  const Int4 touching = distances <= reach;
+  const Float4 side = offset.cross(from_tip) > 0 ? Float4{} + 1 : Float4{} - 1;
+  const Vec2x4 leg =
+      (offset * square_roots(apart - (reach * reach))) + (offset.perpendicular() * (side * reach));
+  const Vec2x4 normal = (leg.perpendicular() * (-side / apart))
+                            .unless(short_of_tip, from_tip * (-1 / size))
+                            .unless(touching, offset * (1 / distances));
   // How much too fast they close along it.
-  float excess = 0;
-  const Vec2 beyond = closing - (offset / horizon);
-  const float ahead = dot(beyond, offset);
-  if (apart <= squared(reach)) {
-    normal = direction_to(own, other);
-    excess = dot(closing, normal) +
-             ((reach - square_root(apart)) / std::max(given.interval, tune(3, 0.3F)));
-  } else if (ahead < 0 && squared(ahead) > squared(reach) * length_squared(beyond)) {
-    const float size = length(beyond);
-    normal = beyond / -size;
-    excess = (reach / horizon) - size;
-  } else {
-    const float side = cross(offset, beyond) > 0 ? 1 : -1;
-    const Vec2 leg =
-        (offset * square_root(apart - squared(reach))) + (perpendicular(offset) * (side * reach));
-    normal = perpendicular(leg) * (-side / apart);
-    excess = dot(closing, normal);
+  const Float4 parting = (reach - distances) / std::max(given.interval, seconds_to_part);
+  Float4 excess = short_of_tip ? (reach / horizon) - size : closing.dot(normal);
+  excess = touching ? closing.dot(normal) + parting : excess;
+
+  for (int lane = 0; const Neighbour& neighbour : neighbours) {
+    if (const float share = share_of(own, *neighbour.body); share > 0 && apart[lane] > 1e-8F) {
+      const Vec2 way{normal.x[lane], normal.y[lane]};
+      program.require(way, dot(own.velocity, way) - (share * excess[lane]));
+    }
+    ++lane;
   }
-  program.require(normal, dot(own.velocity, normal) - (share * excess));
+}
+
+/// A walker turns away from others that are close, and most from those ahead. That keeps a crowd
+/// loose enough to flow.
+Vec2 with_elbow_room(const Avoidance& given) {
+  const Body& own = *given.body;
+  const float room = 2 * own.radius;
+  Vec2 push;
+  for (const auto& [other, gap] : given.neighbours) {
+    if (gap >= room) {
+      break;
+    }
+    const Vec2 towards =
+        (other->position - own.position) / (gap + own.radius + other->radius + 1e-6F);
+    const float weight = other->kind == Body::Kind::walking ? 0.6F : 0;
+    push -= towards * (weight * (1 - (gap / room)) * (1 + (dot(towards, own.heading) / 2)));
+  }
+  const float wished = length(given.wish);
+  const Vec2 turned = given.wish + (push * wished);
+  return turned * (wished / (length(turned) + 1e-12F));
 }
 
 }  // namespace
@@ -85,51 +107,51 @@ Vec2 direction_to(const Body& own, const Body& other) {
 
 bool holds_goal_of(const Body& own, const Body& other) {
   const float touching = squared(own.radius + other.radius);
-  if (other.kind == Body::Kind::arrived) {
-    return distance_squared(own.goal, other.goal) <=
-           std::max(touching, distance_squared(other.position, other.goal));
+  if (other.kind == Body::Kind::arrived &&
+      distance_squared(own.goal, other.goal) <=
+          std::max(touching, distance_squared(other.position, other.goal))) {
+    return true;
   }
   return other.fixed && distance_squared(own.goal, other.position) < touching;
 }
 
 Vec2 avoid(const Avoidance& given) {
   const Body& own = *given.body;
-  std::array<Vec2, Nearest::capacity> directions;
-  std::array<float, Nearest::capacity> limits;
-  std::size_t near = 0;
-  Vec2 wish = given.wish;
+  const bool walks = own.kind == Body::Kind::walking;
+  Vec2 wish = walks ? with_elbow_room(given) : given.wish;
+
+  // For each that it could touch: which way that is, and how fast it may close.
+  std::array<std::pair<Vec2, float>, Nearest::capacity> close;
+  std::size_t count = 0;
   for (const auto& [other, gap] : given.neighbours) {
     const float reach = own.radius + other->radius;
-    const float room = gap + (reach * std::max(give, given.squeeze));
-    const float most = room / ((other->fixed ? 1 : 2) * given.interval);
-    if (most >= given.speed) {
-      break;
+    const float most = (gap + (give * reach)) / ((other->fixed ? 1.F : 2.F) * given.interval);
+    if (most < given.speed) {
+      close[count] = {direction_to(own, *other), std::max(most, 0.F)};
+      // Those that were put into each other come apart. The margin lets those that were not rest.
+      if (gap < -1.08F * give * reach) {
+        wish += close[count].first * (most - (0.02F * reach / given.interval));
+      }
+      ++count;
     }
-    directions[near] = direction_to(own, *other);
-    limits[near] = std::max(most, 0.F);
-    // Those that were put into each other come apart.
-    wish += directions[near] * std::min(most + (0.02F * reach / given.interval), 0.F);
-    ++near;
   }
+
   VelocityProgram program(clamp_length(wish, given.speed), given.speed);
   for (const Walls::Wall& wall : given.walls) {
     program.require(wall.towards, wall.gap / given.interval);
   }
-  const bool is_crushed = !given.neighbours.empty() &&
-                          given.neighbours[0].gap < -0.5F * own.radius && given.squeeze == 0;
-  for (std::size_t index = 0; index < near && !is_crushed; ++index) {
-    program.require(directions[index], limits[index]);
+  // In a heap that was spawned at one point, every way out leads towards somebody.
+  if (given.neighbours.size() > 2 && given.neighbours[2].gap < -own.radius / 2) {
+    return program.velocity();
   }
-  if (own.kind == Body::Kind::walking && !is_crushed) {
-    for (const Neighbour& neighbour : given.neighbours) {
-      const Body& other = *neighbour.body;
-      if (other.kind == Body::Kind::walking || other.fixed || tune(4, 0) > 0 ||
-          holds_goal_of(own, other) || given.squeeze < 0) {
-        steer_clear(given, other, share_of(own, other), program);
-      } else if (own.delay < 255 * tune(5, 0.5F)) {
-        steer_clear(given, other, 1, program);
-      }
-    }
+  for (const auto& [towards, most] : std::span(close).first(count)) {
+    program.require(towards, most);
+  }
+  for (std::size_t first = 0; walks && first < given.neighbours.size(); first += 4) {
+    steer_clear(
+        given,
+        given.neighbours.subspan(first, std::min<std::size_t>(4, given.neighbours.size() - first)),
+        program);
   }
   return program.velocity();
 }

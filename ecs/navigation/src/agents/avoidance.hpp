@@ -5,18 +5,22 @@
 //    these, so they can always be kept, and no overlap comes about however dense the crowd is.
 // 3. It takes its share of steering clear of each neighbour for a while. This is ORCA (van den
 // Berg,
-//    Guy, Lin and Manocha), and in a crush it gives way, from the furthest neighbour inwards.
+//    Guy, Lin and Manocha). In a crush these limits are dropped, from the furthest neighbour
+//    inwards.
 #pragma once
 
 #include "agents/neighbours.hpp"
 
 namespace orrery::navigation::detail {
 
-float tune(int index, float fallback);
-
 /// The widest gap at which a neighbour matters.
 inline float full_sight(const Agent& agent) {
   return (2 * agent.radius) + std::min(1.5F * agent.speed, 16 * agent.radius);
+}
+
+/// It takes in all that the agent could touch before it next steers.
+inline float least_sight(const Agent& agent, float interval) {
+  return (1.5F * agent.radius) + (2 * agent.speed * interval);
 }
 
 struct Avoidance {
@@ -25,8 +29,7 @@ struct Avoidance {
   float speed;
   /// Seconds until it next steers.
   float interval;
-  /// From 0 to 1: how much of an overlap it will put up with, in order to get through.
-  float squeeze;
+  /// There is at least one.
   std::span<const Neighbour> neighbours;
   std::span<const Walls::Wall> walls;
 };

@@ -8,6 +8,8 @@ namespace orrery::navigation::detail {
 
 class CongestionMeter {
  public:
+  /// It then needs every body.
+  static bool is_due(const StepContext& step);
   /// It leaves the levels empty while there is no jam worth a detour.
   void measure(const StepContext& step, std::span<const Body> bodies);
 

@@ -13,7 +13,7 @@ constexpr std::size_t max_field_nodes = std::size_t{32} << 20;
 /// It does not follow the threads, so that no result does.
 constexpr std::size_t max_builds = 4;
 constexpr float least_seconds_between_builds = 0.25F;
-constexpr float seconds_between_looks_at_jams = 2;
+constexpr float seconds_between_looks_at_jams = 3;
 
 float reach_of(const Walker& walker) {
   return distance_on_plane(walker.way->place.point, walker.way->goal.point);

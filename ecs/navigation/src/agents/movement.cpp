@@ -34,25 +34,24 @@ Vec3 cross_link(const StepContext& step, const Walker& walker, const Vec3& feet)
 }  // namespace
 
 void move_agents(const StepContext& step, const Piece& piece, std::uint64_t version) {
-  const Body* body = &step.bodies[piece.first];
   for (std::uint32_t block = piece.rows.begin; block < piece.rows.end;) {
     const std::uint32_t end =
         std::min(((block / core::block_rows) + 1) * core::block_rows, piece.rows.end);
     bool moved = false;
-    for (std::uint32_t row = block; row < end; ++row, ++body) {
-      if (!piece.ways[row].crossing &&
-          (body->kind == Body::Kind::absent || piece.agents[row].manual)) {
+    for (std::uint32_t row = block; row < end; ++row) {
+      if (!piece.ways[row].crossing && (piece.ways[row].stamp == 0 || piece.agents[row].manual)) {
         continue;
       }
       const Walker walker = step.walker_at(piece, row);
+      walker.ground->prefetch(piece.ways[std::min(row + 8, piece.rows.end - 1)].place.node);
       const Agent& agent = *walker.agent;
       Place& place = walker.way->place;
       const Vec3 lift = up * (walker.ground->storey != infinity ? agent.lift : 0);
       Vec3 feet;
       if (walker.way->crossing) {
         feet = cross_link(step, walker, piece.positions[row] - lift);
-      } else if (agent.velocity != Vec3{}) {
-        place = walker.ground->slide(place, to_xz(agent.velocity) * step.dt, agent.radius);
+      } else if (const Vec2 velocity = velocity_of(agent); velocity != Vec2{}) {
+        place = walker.ground->slide(place, velocity * step.dt, agent.radius);
         feet = place.point;
       } else {
         feet = place.point;

@@ -2,17 +2,40 @@
 
 #include <numeric>
 
+#include <orrery/ecs/detail/branchless.hpp>
 #include <orrery/ecs/detail/prefetch.hpp>
+
+#include "agents/lanes.hpp"
 
 namespace orrery::navigation::detail {
 namespace {
 
 /// Of a cell with more, as when an army is spawned at one point, each agent sees only so many.
-constexpr std::uint32_t most_seen_in_cell = 96;
+constexpr std::uint32_t most_seen_in_cell = Nearest::batch;
 
 bool is_seen(const Body& body) { return body.kind >= Body::Kind::walking; }
 
 }  // namespace
+
+// Each one's place is the number that come before it, which takes no branch to count.
+void Nearest::choose() {
+  std::fill_n(&gaps_[offered_], 4, infinity);
+  std::fill_n(&indices_[offered_], 4, 0);
+  for (std::size_t own = 0; own < offered_; ++own) {
+    Int4 before{};
+    for (std::size_t first = 0; first < offered_; first += 4) {
+      const auto gaps = load_lanes<Float4>(&gaps_[first]);
+      const auto indices = load_lanes<Int4>(&indices_[first]);
+      before -= (gaps < gaps_[own]) | ((gaps == gaps_[own]) & (indices < indices_[own]));
+    }
+    const auto place = static_cast<std::size_t>(before[0] + before[1] + before[2] + before[3]);
+    list_[std::min(place, capacity)] = {bodies_[own], gaps_[own]};
+  }
+  const std::size_t kept = std::min(std::exchange(offered_, 0), capacity);
+  for (const Neighbour& neighbour : std::span(list_).first(kept)) {
+    offer(*neighbour.body, neighbour.gap, true);
+  }
+}
 
 struct NeighbourGrid::Search {
   const Body* body;
@@ -42,28 +65,31 @@ void NeighbourGrid::lay_out(const StepContext& step) {
 void NeighbourGrid::build(const StepContext& step) {
   lay_out(step);
   const std::uint32_t unseen = levels_[1].first + levels_[1].mask + 1;
-  const std::size_t count = step.bodies.size();
-  cells_.resize(count);
+  cells_.clear();
+  sources_.clear();
+  for (const Piece& piece : step.pieces) {
+    for (std::uint32_t index = piece.first; index < piece.first + piece.bodies; ++index) {
+      const Body& body = step.bodies[index];
+      Level& level = levels_[body.radius > large_radius_ ? 1 : 0];
+      level.largest_radius = std::max(level.largest_radius, is_seen(body) ? body.radius : 0);
+      const std::uint32_t cell =
+          level.cell_of(level.line_of(body.position.x), level.line_of(body.position.y));
+      cells_.push_back(is_seen(body) ? cell : unseen);
+      sources_.push_back(index);
+    }
+  }
+  const std::size_t count = sources_.size();
   order_.resize(count);
   sorted_.resize(count);
   positions_.resize(count);
   starts_.assign(unseen + 3, 0);
-  for (std::size_t index = 0; index < count; ++index) {
-    const Body& body = step.bodies[index];
-    cells_[index] = unseen;
-    if (is_seen(body)) {
-      Level& level = levels_[body.radius > large_radius_ ? 1 : 0];
-      level.largest_radius = std::max(level.largest_radius, body.radius);
-      cells_[index] = level.cell_of(level.line_of(body.position.x), level.line_of(body.position.y));
-    }
-  }
   bool crowded = false;
   for (const std::uint32_t cell : cells_) {
     crowded |= ++starts_[cell + 2] > most_seen_in_cell && cell != unseen;
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   for (std::uint32_t index = 0; index < count; ++index) {
-    order_[starts_[cells_[index] + 1]++] = index;
+    order_[starts_[cells_[index] + 1]++] = sources_[index];
   }
   for (std::uint32_t cell = 0; crowded && cell < unseen; ++cell) {
     if (starts_[cell + 1] - starts_[cell] > most_seen_in_cell) {
@@ -72,7 +98,7 @@ void NeighbourGrid::build(const StepContext& step) {
     }
   }
 
-  constexpr std::size_t job_size = 4096;
+  constexpr std::size_t job_size = 2048;
   step.pool->parallel_for((count + job_size - 1) / job_size,
                           [&](std::size_t job, unsigned /*lane*/) {
                             const std::size_t end = std::min((job + 1) * job_size, count);
@@ -90,6 +116,7 @@ void NeighbourGrid::find(const Body& body, float sight, float storey, Nearest& n
       find_in(level, {&body, sight, storey, sight + body.radius + level.largest_radius, &nearest});
     }
   }
+  nearest.choose();
 }
 
 void NeighbourGrid::find_in(const Level& level, const Search& search) const {
@@ -128,13 +155,13 @@ void NeighbourGrid::scan(std::uint32_t begin, std::uint32_t end, const Search& s
     near[count] = index;
     count += distance_squared(own.position, positions_[index]) < squared(search.range) ? 1U : 0U;
   }
+  search.nearest->make_room();
   for (const std::uint32_t index : std::span(near).first(count)) {
     const Body& other = sorted_[index];
     const float gap = distance(own.position, other.position) - own.radius - other.radius;
-    if (&other != &own && gap < search.sight &&
-        std::abs(other.height - own.height) < search.storey) {
-      search.nearest->offer({&other, gap});
-    }
+    search.nearest->offer(other, gap,
+                          core::all_hold(&other != &own, gap < search.sight,
+                                         std::abs(other.height - own.height) < search.storey));
   }
 }
 

@@ -13,31 +13,42 @@ struct Neighbour {
   float gap;
 };
 
-/// The nearest first, and of two that are equally near, the one with the lower index.
+/// Collects candidates, and then keeps the nearest.
 class Nearest {
  public:
-  static constexpr std::size_t capacity = 10;
+  static constexpr std::size_t capacity = 8;
+  /// So many may be offered between two calls of `make_room`.
+  static constexpr std::size_t batch = 96;
 
-  [[nodiscard]] std::span<const Neighbour> list() const { return {list_.data(), count_}; }
-  [[nodiscard]] bool full() const { return count_ == capacity; }
-
-  void offer(const Neighbour& neighbour) {
-    const auto before = [&](const Neighbour& other) {
-      return neighbour.gap < other.gap ||
-             (neighbour.gap == other.gap && neighbour.body->index < other.body->index);
-    };
-    std::size_t place = count_;
-    for (; place != 0 && before(list_[place - 1]); --place) {
-      list_[place] = list_[place - 1];
-    }
-    list_[place] = neighbour;
-    count_ = std::min(count_ + 1, capacity);
+  /// It has no branch, because whether one is wanted cannot be foreseen.
+  void offer(const Body& body, float gap, bool wanted) {
+    bodies_[offered_] = &body;
+    gaps_[offered_] = gap;
+    indices_[offered_] = static_cast<std::int32_t>(body.index);
+    offered_ += wanted ? 1U : 0U;
   }
+  void make_room() {
+    if (offered_ > spare) [[unlikely]] {
+      choose();
+    }
+  }
+  void choose();
+
+  /// Once they are chosen: the nearest first, and of two that are equally near, the one with the
+  /// lower index.
+  [[nodiscard]] std::span<const Neighbour> list() const { return {list_.data(), offered_}; }
+  [[nodiscard]] bool full() const { return offered_ == capacity; }
 
  private:
-  /// The last is spare.
+  static constexpr std::size_t spare = 28;
+  static constexpr std::size_t most = spare + batch + 4;
+
+  std::size_t offered_ = 0;
+  std::array<const Body*, most> bodies_;
+  std::array<float, most> gaps_;
+  std::array<std::int32_t, most> indices_;
+  /// The last takes all that are not kept.
   std::array<Neighbour, capacity + 1> list_;
-  std::size_t count_ = 0;
 };
 
 class NeighbourGrid {
@@ -76,7 +87,9 @@ class NeighbourGrid {
   float large_radius_ = 0;
   /// Where each cell's bodies begin. After the levels' cells is one for those that are not seen.
   std::vector<std::uint32_t> starts_;
+  // For each body: its cell, its index among the step's, and those indices by cell.
   std::vector<std::uint32_t> cells_;
+  std::vector<std::uint32_t> sources_;
   std::vector<std::uint32_t> order_;
   std::vector<Body> sorted_;
   /// Of the sorted bodies.

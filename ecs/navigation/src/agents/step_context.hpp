@@ -6,6 +6,7 @@
 
 #include <orrery/navigation/settings.hpp>
 
+#include "agents/body.hpp"
 #include "agents/navigation_state.hpp"
 #include "world/grounds.hpp"
 
@@ -16,8 +17,9 @@ struct Piece {
   static constexpr std::uint32_t max_rows = 512;
 
   core::Rows rows;
-  /// How many agents the pieces before it have.
-  std::size_t first;
+  /// Where its bodies begin, and how many of its agents have one in this step.
+  std::uint32_t first;
+  std::uint32_t bodies;
   // These are by row of the chunk.
   Position* positions;
   Agent* agents;
@@ -27,6 +29,15 @@ struct Piece {
   const Destination* destinations;
   const Follow* follows;
 };
+
+/// Within its speed, although that or the velocity may have been written since it last steered.
+inline Vec2 velocity_of(const Agent& agent) {
+  const Vec2 velocity = to_xz(agent.velocity);
+  if (length_squared(velocity) <= squared(agent.speed * 1.001F)) [[likely]] {
+    return velocity;
+  }
+  return in_range(agent.velocity) ? clamp_length(velocity, agent.speed) : Vec2{};
+}
 
 /// One agent, for the length of a step.
 struct Walker {
@@ -87,37 +98,6 @@ struct Walker {
   const Ground* ground;
 };
 
-/// What others may know of an agent while it steers: a copy from before any did.
-struct Body {
-  enum class Kind : std::uint8_t {
-    /// Navigation cannot take it, or it is on a link. It neither steers nor is seen.
-    absent,
-    /// It steers, but is not seen.
-    ghost,
-    walking,
-    arrived,
-    idle,
-  };
-
-  Vec2 position;
-  Vec2 velocity;
-  Vec2 heading;
-  Vec2 goal;
-  float radius;
-  float height;
-  float rank;
-  /// Its entity's.
-  std::uint32_t index;
-  /// Its piece, times Piece::max_rows, and its place in that.
-  std::uint32_t handle;
-  Kind kind;
-  bool steers;
-  /// It cannot step aside.
-  bool fixed;
-  /// How much of its speed it is losing, in 255ths.
-  std::uint8_t delay;
-};
-
 /// What one thread finds while it goes through agents.
 struct alignas(64) Findings {
   struct FieldUse {
@@ -132,6 +112,7 @@ struct alignas(64) Findings {
   std::vector<Walker> alone;
   std::array<FieldUse, NavigationState::max_fields> fields;
   std::vector<std::pair<Entity, std::string>> faults;
+  Bands watched;
   /// Sums in centimetres, from which the grid of neighbours takes its size.
   std::uint64_t sights = 0;
   std::uint64_t seen = 0;
@@ -182,7 +163,8 @@ struct StepContext {
   std::vector<Piece> pieces{};
   /// Where each batch of pieces begins, and the last ends. No two batches share a block of rows.
   std::vector<std::size_t> batches{};
-  /// In the order of the pieces' rows.
+  /// Each piece has room in these for all its rows.
+  std::vector<Attendance> attendance{};
   std::vector<Body> bodies{};
   /// By lane.
   std::vector<Findings> findings{};

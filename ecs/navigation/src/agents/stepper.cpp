@@ -1,5 +1,6 @@
 #include "agents/stepper.hpp"
 
+#include "agents/describing.hpp"
 #include "agents/movement.hpp"
 #include "agents/steering.hpp"
 #include "agents/tracking.hpp"
@@ -32,10 +33,20 @@ void Stepper::step(float dt) {
   report_faults();
   planner_.plan();
 
+  Bands watched;
+  for (const Findings& findings : step_.findings) {
+    watched.merge(findings.watched);
+  }
+  if (CongestionMeter::is_due(step_)) {
+    watched.mark(0, max_coordinate);
+  }
+  pool.parallel_for(step_.pieces.size(), [&](std::size_t index, unsigned lane) {
+    describe_agents(step_, step_.pieces[index], watched, step_.findings[lane]);
+  });
   neighbours_.build(step_);
   const std::span<const Body> bodies = neighbours_.bodies();
   congestion_.measure(step_, bodies);
-  constexpr std::size_t job_size = 512;
+  constexpr std::size_t job_size = 256;
   pool.parallel_for(
       (bodies.size() + job_size - 1) / job_size, [&](std::size_t job, unsigned /*lane*/) {
         steer_agents(
@@ -88,6 +99,7 @@ void Stepper::begin(float dt) {
     findings.alone.clear();
     findings.faults.clear();
     findings.fields = {};
+    findings.watched = {};
     findings.sights = 0;
     findings.seen = 0;
   }
@@ -132,7 +144,7 @@ void Stepper::list_pieces(std::uint64_t version) {
   const core::ComponentId follow = registry.id_of(component_type<Follow>);
   step_.pieces.clear();
   step_.batches.clear();
-  std::size_t count = 0;
+  std::uint32_t count = 0;
   agents_.each_run([&](const core::Rows& run) {
     const core::Location first{run.chunk, 0};
     for (const core::ComponentId written : {agent, way, path}) {
@@ -148,6 +160,7 @@ void Stepper::list_pieces(std::uint64_t version) {
       }
       step_.pieces.push_back({{run.chunk, begin, end},
                               count,
+                              0,
                               value_at<Position>(first, core::built_in::position),
                               value_at<Agent>(first, agent),
                               value_at<Wayfinding>(first, way),
@@ -159,6 +172,7 @@ void Stepper::list_pieces(std::uint64_t version) {
     }
   });
   step_.batches.push_back(step_.pieces.size());
+  step_.attendance.resize(count);
   step_.bodies.resize(count);
 }
 

@@ -22,9 +22,8 @@ class Tracker {
         phase_(static_cast<std::uint32_t>(step.state->steps % step.period)),
         has_parent_(piece.rows.chunk->archetype->has(core::built_in::parent)) {}
 
-  void track(std::uint32_t row, Body& body) {
-    body.kind = Body::Kind::absent;
-    body.steers = false;
+  void track(std::uint32_t row, Attendance& attendance) {
+    attendance = {};
     if (!admit(row)) {
       return;
     }
@@ -33,20 +32,24 @@ class Tracker {
     if (way.crossing) {
       return;
     }
-    const Whereabouts found = locate(walker);
-    if (found == Whereabouts::nowhere) {
-      way.stamp = 0;
-      walker.stop(wanted_by(walker) ? AgentState::unreachable : AgentState::idle);
-      return;
-    }
     way.ticks_since_steering = std::min(way.ticks_since_steering + 1, Wayfinding::long_ago);
-    const auto strip =
-        static_cast<std::uint32_t>((way.place.point.z + max_coordinate) / strip_width);
-    const bool due = way.ticks_since_steering >= step_->period || strip % step_->period == phase_;
-    look_at_goal(walker, found, due);
+    const float z = piece_->positions[row].z;
+    const bool due = way.ticks_since_steering >= step_->period || is_phase_of(z);
+    if (due || !goes_on_as_before(walker)) {
+      review(walker, due);
+      if (way.stamp == 0) {
+        return;
+      }
+    }
     count(walker);
-    describe(walker, body);
-    body.steers = due || way.ticks_since_steering >= step_->period;
+    const Agent& agent = *walker.agent;
+    attendance = {way.place.point.z, agent.avoids ? agent.radius : 0,
+                  due || way.ticks_since_steering >= step_->period};
+    if (attendance.steers && agent.avoids) {
+      findings_->watched.mark(
+          attendance.z,
+          agent.radius + std::max(full_sight(agent), least_sight(agent, step_->interval)));
+    }
   }
 
  private:
@@ -63,6 +66,43 @@ class Tracker {
     Vec3 point;
     Entity target;
   };
+
+  [[nodiscard]] bool is_phase_of(float z) const {
+    return static_cast<std::uint32_t>((z + max_coordinate) / strip_width) % step_->period == phase_;
+  }
+
+  /// Whether nothing that needs an answer in this very tick has happened to it. It reads no ground.
+  [[nodiscard]] bool goes_on_as_before(const Walker& walker) const {
+    const Wayfinding& way = *walker.way;
+    const float lift = walker.ground->storey != infinity ? walker.agent->lift : 0;
+    const bool same_goal = piece_->destinations != nullptr
+                               ? piece_->destinations[walker.row] == way.asked && !way.target
+                               : walker.agent->state == AgentState::idle;
+    return piece_->follows == nullptr && same_goal && !way.waiting &&
+           way.stamp == StepContext::stamp_of(*walker.ground, step_->state->ground_fingerprint) &&
+           piece_->positions[walker.row] == way.place.point + (up * lift) &&
+           (walker.agent->state == AgentState::moving) == (way.plan != Plan::stand);
+  }
+
+  /// Afterwards its place and goal can be trusted, unless its stamp is 0.
+  void review(const Walker& walker, bool due) const {
+    Wayfinding& way = *walker.way;
+    const Whereabouts found = locate(walker);
+    if (found == Whereabouts::nowhere) {
+      way.stamp = 0;
+      walker.stop(wanted_by(walker) ? AgentState::unreachable : AgentState::idle);
+      return;
+    }
+    look_at_goal(walker, found, due);
+    const bool has_goal =
+        way.plan != Plan::stand || way.waiting || walker.agent->state == AgentState::arrived;
+    if (has_goal && !walker.ground->has(way.goal)) {
+      walker.stop(AgentState::idle);
+    }
+    if (way.plan == Plan::headings && step_->field_of(walker) == nullptr) {
+      walker.set_off();
+    }
+  }
 
   bool admit(std::uint32_t row) {
     Agent& agent = piece_->agents[row];
@@ -242,16 +282,9 @@ class Tracker {
     if (way.plan == Plan::stand && !way.waiting) {
       return;
     }
-    if (!walker.ground->has(way.goal)) {
-      walker.stop(AgentState::idle);
-      return;
-    }
     const SharedField* field = step_->field_of(walker);
     if (field == nullptr) {
       way.flow = Wayfinding::no_field;
-      if (way.plan == Plan::headings) {
-        walker.set_off();
-      }
     } else {
       Findings::FieldUse& use = findings_->fields[way.flow];
       ++use.agents;
@@ -267,39 +300,6 @@ class Tracker {
     }
   }
 
-  void describe(const Walker& walker, Body& body) const {
-    Agent& agent = *walker.agent;
-    Wayfinding& way = *walker.way;
-    if (!(length_squared(agent.velocity) <= squared(agent.speed * 1.001F)) ||
-        agent.velocity.y != 0) {
-      agent.velocity = in_range(agent.velocity)
-                           ? from_xz(clamp_length(to_xz(agent.velocity), agent.speed))
-                           : Vec3{};
-    }
-    way.pace = way.pace >= 0 ? std::min(way.pace, 1.F) : 0;
-    Body::Kind kind = agent.state == AgentState::arrived ? Body::Kind::arrived : Body::Kind::idle;
-    kind = agent.state == AgentState::moving ? Body::Kind::walking : kind;
-    body = {
-        .position = to_xz(way.place.point),
-        .velocity = to_xz(agent.velocity),
-        .heading = length_squared(way.heading) < 2 ? way.heading : Vec2{},
-        .goal = to_xz(way.goal.point),
-        .radius = agent.radius,
-        .height = way.place.point.y,
-        .rank = way.rank,
-        .index = walker.entity().index(),
-        .handle = (static_cast<std::uint32_t>(piece_ - step_->pieces.data()) * Piece::max_rows) +
-                  walker.row - piece_->rows.begin,
-        .kind = agent.avoids ? kind : Body::Kind::ghost,
-        .steers = false,
-        .fixed = agent.speed == 0,
-        .delay = static_cast<std::uint8_t>(255 * (1 - way.pace))};
-    if (agent.avoids) {
-      findings_->sights += static_cast<std::uint64_t>(100 * full_sight(agent));
-      ++findings_->seen;
-    }
-  }
-
   StepContext* step_;
   const Piece* piece_;
   Findings* findings_;
@@ -312,7 +312,7 @@ class Tracker {
 void track_agents(StepContext& step, const Piece& piece, Findings& findings) {
   Tracker tracker(step, piece, findings);
   for (std::uint32_t row = piece.rows.begin; row < piece.rows.end; ++row) {
-    tracker.track(row, step.bodies[piece.first + row - piece.rows.begin]);
+    tracker.track(row, step.attendance[piece.first + row - piece.rows.begin]);
   }
 }
 

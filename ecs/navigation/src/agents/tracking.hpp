@@ -6,7 +6,7 @@
 
 namespace orrery::navigation::detail {
 
-/// Fills the piece's bodies.
+/// Fills the piece's attendance.
 void track_agents(StepContext& step, const Piece& piece, Findings& findings);
 
 }  // namespace orrery::navigation::detail

@@ -67,6 +67,7 @@ class Grid {
   [[nodiscard]] bool is_wall(Cell cell) const { return cost(cell) == wall; }
   /// Which of its eight neighbours are walls.
   [[nodiscard]] unsigned walls_of(std::uint32_t index) const { return walls_[index]; }
+  [[nodiscard]] std::span<const std::uint8_t> all_walls() const { return walls_; }
   /// Whether a walkable neighbour has another cost.
   [[nodiscard]] bool is_uneven(Cell cell) const;
   [[nodiscard]] bool has_costs() const { return costly_cells_ != 0; }

@@ -13,6 +13,17 @@ constexpr float sight_margin = 0.01F;
 
 Vec2 corner_of(Cell cell) { return {static_cast<float>(cell.x), static_cast<float>(cell.z)}; }
 
+/// The bits of the cells round one that a square overlaps. It is given from the cell's corner.
+unsigned neighbours_under(Vec2 point, float half_side) {
+  constexpr auto column = [](int x) { return bit_of(x, -1) | bit_of(x, 0) | bit_of(x, 1); };
+  constexpr auto row = [](int z) { return bit_of(-1, z) | bit_of(0, z) | bit_of(1, z); };
+  const auto unless = [](bool reached, unsigned bits) {
+    return ~bits | (0U - static_cast<unsigned>(reached));
+  };
+  return unless(point.x < half_side, column(-1)) & unless(point.x > 1 - half_side, column(1)) &
+         unless(point.y < half_side, row(-1)) & unless(point.y > 1 - half_side, row(1));
+}
+
 /// Keeps a disc out of the walls round a cell. It is given from the cell's corner, and is no more
 /// than half a cell outside.
 Vec2 kept_out(Vec2 point, unsigned walls, float radius) {
@@ -43,6 +54,7 @@ GridGround::GridGround(Vec2 origin, float cell, int columns, int rows, int span)
       rate_(1 / cell),
       spare_(static_cast<float>(span - 1) / 2),
       origin_(origin + (Vec2{1, 1} * ((spare_ - 1) * cell))) {
+  hot_bytes = grid.all_walls();
   while (block_side() < 3) {
     ++blocks_.shift;
   }
@@ -88,9 +100,18 @@ std::uint32_t GridGround::region_of(const Place& place) const {
 
 Place GridGround::slide(const Place& from, Vec2 step, float radius) const {
   const float longest = std::max(std::abs(step.x), std::abs(step.y)) * rate_;
+  // Most steps end clear of every wall, and that is found with no branch to mispredict.
+  const Vec3 end = from.point + from_xz(step);
+  const Cell start = grid.cell_of(to_cells(from.point));
+  const Vec2 ahead = to_cells(end);
+  const unsigned touched = neighbours_under(ahead - corner_of(start), clearance_of(radius));
+  if (longest <= 0.5F && (grid.walls_of(grid.index_of(start)) & touched) == 0) [[likely]] {
+    return {end, grid.index_of(grid.cell_of(ahead))};
+  }
+
   const int pieces = longest <= 0.5F ? 1 : ceiling_of(std::min(2 * longest, 256.F));
   const Vec2 piece = pieces == 1 ? step : step / std::max(static_cast<float>(pieces), 2 * longest);
-  Place place = from;
+  Place place{from.point, grid.index_of(start)};
   for (int count = 0; count < pieces; ++count) {
     Vec3 point = place.point + from_xz(piece);
     if (const unsigned walls = grid.walls_of(place.node); walls != 0) {
@@ -195,6 +216,13 @@ std::size_t GridGround::grow_field(FlowField& field, std::size_t budget,
 
 Vec2 GridGround::heading(const FlowField& field, const Place& place) const {
   return heading_in(field, grid.cell_of(to_cells(place.point)));
+}
+
+void GridGround::prefetch_heading(const FlowField& field, const Place& place) const {
+  if (const Cell cell = grid.cell_of(to_cells(place.point));
+      field.window.contains(cell.x, cell.z)) {
+    core::prefetch(&field.directions[field.window.index_of(cell.x, cell.z)]);
+  }
 }
 
 std::size_t GridGround::trace(const FlowField& field, const Place& from, const Place& to,

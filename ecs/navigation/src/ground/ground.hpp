@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <orrery/ecs/detail/prefetch.hpp>
 #include <orrery/navigation/navigator.hpp>
 
 #include "ground/flow_field.hpp"
@@ -77,7 +78,8 @@ class Ground {
     return from_region == to_region;
   }
 
-  /// Where a step ends that slides along the walls that it meets.
+  /// Where a step ends that slides along the walls that it meets. It takes any place that is in
+  /// range.
   [[nodiscard]] virtual Place slide(const Place& from, Vec2 step, float radius) const = 0;
   [[nodiscard]] virtual bool is_clear(const Place& from, const Vec3& to, float radius) const = 0;
   /// Whether the straight way is clear, and no other costs less.
@@ -107,6 +109,7 @@ class Ground {
   [[nodiscard]] virtual Vec2 heading(const FlowField& /*field*/, const Place& /*place*/) const {
     return {};
   }
+  virtual void prefetch_heading(const FlowField& /*field*/, const Place& /*place*/) const {}
   /// As `search`, but along a field. `to` is in the node of its goal.
   virtual std::size_t trace(const FlowField& field, const Place& from, const Place& to,
                             SearchMemory& memory) const = 0;
@@ -123,11 +126,22 @@ class Ground {
     return is_at(*goal, point) ? std::nullopt : nearest(point, radius, region);
   }
 
+  /// Starts to fetch what `slide` reads first for a place in this node, which may be any number.
+  void prefetch(std::uint32_t node) const {
+    if (node < hot_bytes.size()) {
+      core::prefetch(&hot_bytes[node]);
+    }
+  }
+
   /// It tells this ground from the world's others.
   std::uint32_t id = 0;
   /// Agents that are further apart in height are on different floors. A flat ground has no floors,
   /// and leaves each agent at its own height.
   float storey = infinity;
+
+ protected:
+  /// One for each node, or none.
+  std::span<const std::uint8_t> hot_bytes;
 };
 
 }  // namespace orrery::navigation::detail

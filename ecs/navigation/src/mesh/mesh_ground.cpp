@@ -35,7 +35,7 @@ bool MeshGround::is_at(const Place& place, const Vec3& point) const {
 }
 
 Place MeshGround::slide(const Place& from, Vec2 step, float /*radius*/) const {
-  return slide_on(mesh, from, step);
+  return from.node < mesh.polygons.size() ? slide_on(mesh, from, step) : from;
 }
 
 bool MeshGround::is_clear(const Place& from, const Vec3& to, float /*radius*/) const {
