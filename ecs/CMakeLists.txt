@@ -61,10 +61,14 @@ add_library(orrery_ecs STATIC
   src/snapshot/state_hash.cpp
   src/snapshot/world_copy.cpp
   src/snapshot/world_restore.cpp
+  src/rewind/past.cpp
+  src/rewind/past_nearby.cpp
+  src/rewind/pose_history.cpp
+  src/rewind/rewind.cpp
   src/game/asset.cpp
   src/game/event_log.cpp)
 add_library(orrery::ecs ALIAS orrery_ecs)
-orrery_layers(orrery_ecs src storage query diagnostics jobs spatial schedule snapshot game)
+orrery_layers(orrery_ecs src storage query diagnostics jobs spatial schedule snapshot rewind game)
 target_include_directories(orrery_ecs PUBLIC include PRIVATE src)
 target_compile_features(orrery_ecs PUBLIC cxx_std_20)
 target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)

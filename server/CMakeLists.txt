@@ -72,6 +72,7 @@ add_library(orrery_server STATIC
   src/simulation/admin_edit.cpp
   src/simulation/finite_check.cpp
   src/simulation/keys.cpp
+  src/simulation/lag_bound.cpp
   src/simulation/simulation.cpp
   src/persistence/added_worlds.cpp
   src/persistence/archive.cpp

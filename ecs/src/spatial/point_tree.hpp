@@ -64,6 +64,8 @@ class PointTree {
   /// Starts to fetch what a search from here will read first.
   void expect_search(const Vec3& point) const { prefetch_cell(grid_.cell_of(point)); }
 
+  /// The entity must be alive.
+  [[nodiscard]] bool has(Entity entity) const { return seat_of(entity).taken(); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t depth() const { return depth_below(root); }
 

@@ -45,8 +45,8 @@ void run_to(Replayer& replayer, std::uint64_t target, TickTimes& times, Log& log
 }
 
 std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSchema> structs) {
-  constexpr std::array kinds{"join",  "resume", "disconnect", "leave",
-                             "input", "enlist", "command",    "edit"};
+  constexpr std::array kinds{"join",   "resume",  "disconnect", "leave", "input",
+                             "enlist", "command", "edit",       "delay"};
   const Entry& entry = timed.entry;
   const auto kind = static_cast<std::size_t>(entry.kind);
   std::string line =
@@ -54,6 +54,10 @@ std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSch
                   kind < kinds.size() ? kinds[kind] : "unknown", entry.who.id(), entry.sequence);
   if (!entry.name.empty()) {
     line += R"(, "name": )" + protocol::json_string(entry.name);
+  }
+  if (entry.kind == Entry::Kind::delay) {
+    line += fmt::format(R"(, "ticks": {}, "allowed_ticks": {})", entry.delay.fractions / 256.0,
+                        entry.delay.allowed_ticks);
   }
   // For these two it has the hashes of secrets.
   if (!entry.text.empty() && entry.kind != Entry::Kind::join && entry.kind != Entry::Kind::resume) {

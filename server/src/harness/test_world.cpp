@@ -1,5 +1,7 @@
 #include <bit>
+#include <cmath>
 #include <iostream>
+#include <limits>
 
 #include <orrery/ecs/logger.hpp>
 #include <orrery/protocol/printable.hpp>
@@ -10,6 +12,7 @@
 #include "base/log.hpp"
 #include "persistence/restorable_simulation.hpp"
 #include "simulation/entry_applier.hpp"
+#include "simulation/lag_bound.hpp"
 
 namespace orrery {
 
@@ -79,9 +82,14 @@ struct TestWorld::State {
         server::StructCodec(*value.type, use).encode(static_cast<const std::byte*>(value.bytes))};
   }
 
+  [[nodiscard]] server::LagBound lag_bound() const {
+    return {simulation(), std::numeric_limits<double>::infinity(), 1};
+  }
+
   // NOLINTNEXTLINE(readability-make-member-function-const): it changes the world.
-  Entity insist(const Entry& entry) {
-    const protocol::Answer answer = simulation().apply(entry);
+  Entity insist(const Entry& entry) { return insist_on(simulation().apply(entry)); }
+
+  static Entity insist_on(const protocol::Answer& answer) {
     if (answer.outcome != protocol::Outcome::accepted) {
       throw Error(answer.reason);
     }
@@ -149,14 +157,20 @@ Entity TestWorld::service(std::string_view name) {
   return state_->insist({.kind = Entry::Kind::enlist, .name = std::string(name)});
 }
 
-void TestWorld::set_inputs(Entity player, std::uint64_t seen_tick,
-                           std::initializer_list<Erased> values) {
-  const std::uint64_t now = world().time().tick;
-  Entry entry{.kind = Entry::Kind::input, .who = player, .sequence = now + 1, .seen = seen_tick};
-  for (const Erased& value : values) {
-    entry.values.push_back(state_->encode(value, Use::input, "an input"));
+std::uint64_t TestWorld::fractions_in(double tick) {
+  if (std::isnan(tick) || tick < 0 || tick > 1e15) {
+    throw Error("the tick that a player is drawing must be from 0 to 10^15");
   }
-  state_->insist(entry);
+  return static_cast<std::uint64_t>(std::round(tick * 256));
+}
+
+void TestWorld::set_inputs(Entity player, std::uint64_t seen_tick, std::uint8_t seen_fraction,
+                           std::initializer_list<Erased> values) {
+  protocol::Input input{world().time().tick + 1, seen_tick, {}, seen_fraction};
+  for (const Erased& value : values) {
+    input.values.push_back(state_->encode(value, Use::input, "an input"));
+  }
+  State::insist_on(state_->lag_bound().apply_input(player, std::move(input)));
 }
 
 Answer TestWorld::send_erased(Entity sender, Erased command, std::span<const std::byte> data) {
@@ -164,6 +178,9 @@ Answer TestWorld::send_erased(Entity sender, Erased command, std::span<const std
                               ? state_->encode(command, Use::service_command, "a service's command")
                               : state_->encode(command, Use::command, "a player's command");
   value.data.assign(data.begin(), data.end());
+  if (world().has<Player>(sender)) {
+    state_->lag_bound().renew(sender);
+  }
   const protocol::Answer answer = state_->simulation().apply(
       {.who = sender, .sequence = ++state_->commands, .values = {std::move(value)}});
   state_->warn(state_->simulation().take_entry_warnings());

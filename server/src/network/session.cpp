@@ -80,7 +80,7 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
     accept(*hello);
     on_accepted_ ? on_accepted_(*this, accepted_->world) : enter(0, now);
   } else if (const auto* ack = std::get_if<protocol::Ack>(&message)) {
-    last_progress_at_ = window_.echoed(ack->tick, now) ? now : last_progress_at_;
+    take_echo(ack->tick, now);
   } else if (const auto* ping = std::get_if<protocol::Ping>(&message)) {
     ping_ = ping->token;
     if (const std::uint64_t read = std::min(ping->received, bytes_to_read_); read > bytes_read_) {
@@ -97,6 +97,15 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
     assets_.take(std::move(*fetch));
   } else if (player_connection_) {
     play(std::move(message), *player_connection_);
+  }
+}
+
+void Session::take_echo(std::uint64_t tick, TimePoint now) {
+  if (window_.echoed(tick, now)) {
+    last_progress_at_ = now;
+    if (const auto round_trip = window_.round_trip(); round_trip && player_connection_) {
+      player_connection_->note_round_trip(*round_trip, now);
+    }
   }
 }
 

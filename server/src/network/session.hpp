@@ -84,6 +84,7 @@ class Session final : public ConnectionHandler {
   void play(protocol::ClientMessage message, PlayerConnection& connection);
   void accept(const protocol::Hello& hello);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
+  void take_echo(std::uint64_t tick, TimePoint now);
   void change_views(TimePoint now);
   void refill(TimePoint now);
   void queue_snapshot(TimePoint now);

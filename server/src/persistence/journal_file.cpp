@@ -34,6 +34,9 @@ namespace orrery::server {
 
 static void transfer(Archive& archive, Entry& entry) {
   archive(entry.kind, entry.who, entry.sequence, entry.seen, entry.name, entry.text, entry.values);
+  if (entry.kind == Entry::Kind::delay) {
+    archive(entry.delay.fractions, entry.delay.allowed_ticks, entry.delay.ticks_per_snapshot);
+  }
 }
 
 static void transfer(Archive& archive, SegmentHeader& header) {

@@ -54,6 +54,7 @@ void PlayerConnection::take(protocol::Commands commands) {
   }
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->confirmed = true;
+  inbox_->round_trip_seconds = round_trip_.seconds();
   if (!service_ && inbox_->commands.size() + count > protocol::max_unanswered) {
     throw ProtocolError("a player may have at most " + std::to_string(protocol::max_unanswered) +
                             " commands with no answer",
@@ -85,6 +86,7 @@ void PlayerConnection::take(protocol::Input input, std::uint64_t next_tick) {
       std::clamp(static_cast<double>(input.tick) - static_cast<double>(next_tick), -1e6, 1e6));
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->confirmed = true;
+  inbox_->round_trip_seconds = round_trip_.seconds();
   if (!inbox_->inputs.add(std::move(input), next_tick)) {
     inbox_->complaint =
         "an input may be at most " + std::to_string(protocol::max_input_lead) + " ticks ahead";

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "players/least_round_trip.hpp"
 #include "players/player_queues.hpp"
 
 namespace orrery::server {
@@ -32,6 +33,8 @@ class PlayerConnection {
   void take(protocol::Input input, std::uint64_t next_tick);
   void take(protocol::Leave leave);
 
+  void note_round_trip(Clock::duration delay, TimePoint now) { round_trip_.add(delay, now); }
+
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
   [[nodiscard]] bool is_service() const { return service_ && mailbox_->admitted; }
   [[nodiscard]] bool backed_up() const { return waits_for(service_backlog, service_unread); }
@@ -53,6 +56,7 @@ class PlayerConnection {
   bool service_ = false;
   std::uint64_t last_sequence_ = 0;
   std::int32_t input_lead_ = 0;
+  LeastRoundTrip round_trip_;
 };
 
 }  // namespace orrery::server

@@ -37,6 +37,8 @@ struct Inbox {
   std::deque<Command> commands;
   std::size_t command_bytes = 0;
   InputBuffer inputs;
+  /// As it was when the latest of those came.
+  double round_trip_seconds = 0;
   /// Why an input was dropped.
   std::string complaint;
   /// It has heard that it is admitted.

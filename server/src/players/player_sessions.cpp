@@ -12,11 +12,12 @@ using protocol::Outcome;
 using protocol::Reason;
 
 PlayerSessions::PlayerSessions(Simulation& simulation, PlayerQueues& queues, Publisher& publisher,
-                               PlayOptions options)
+                               PlayOptions options, unsigned ticks_per_snapshot)
     : simulation_(&simulation),
       queues_(&queues),
       publisher_(&publisher),
-      options_(std::move(options)) {
+      options_(std::move(options)),
+      ticks_per_snapshot_(ticks_per_snapshot) {
   Query<Entity, const Player, Including<Disabled>>(simulation.world())
       .each([this](Entity entity, const Player& player) {
         const PlayerRecord& record =
@@ -124,6 +125,9 @@ protocol::Answer PlayerSessions::answer(Entity entity, PlayerRecord& record,
   if (record.answers.size() == protocol::max_unanswered) {
     record.answers.pop_front();
   }
+  if (!record.service && refusal_.empty()) {
+    lag_bound_of(record).renew(entity);
+  }
   Entry entry{.kind = Entry::Kind::command, .who = entity, .sequence = command.sequence};
   entry.values.push_back(std::move(command.value));
   return record.answers.emplace_back(
@@ -139,8 +143,7 @@ void PlayerSessions::serve_input(Entity player, PlayerRecord& record) {
   lock.unlock();
 
   if (input && refusal_.empty()) {
-    const protocol::Answer answer = simulation_->apply(
-        {Entry::Kind::input, player, input->tick, input->seen, {}, {}, std::move(input->values)});
+    const protocol::Answer answer = lag_bound_of(record).apply_input(player, std::move(*input));
     if (answer.outcome == Outcome::accepted) {
       record.input_set_at = tick();
     } else {
@@ -154,6 +157,11 @@ void PlayerSessions::serve_input(Entity player, PlayerRecord& record) {
   if (!complaint.empty()) {
     record.unsent.push_back({0, Outcome::rejected, tick() + 1, 0, complaint});
   }
+}
+
+LagBound PlayerSessions::lag_bound_of(const PlayerRecord& record) const {
+  const std::scoped_lock lock(record.inbox->mutex);
+  return {*simulation_, record.inbox->round_trip_seconds, ticks_per_snapshot_};
 }
 
 void PlayerSessions::after_tick(std::uint64_t durable_tick) {

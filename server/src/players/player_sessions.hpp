@@ -9,6 +9,7 @@
 #include "players/options.hpp"
 #include "players/player_record.hpp"
 #include "replication/publisher.hpp"
+#include "simulation/lag_bound.hpp"
 #include "simulation/simulation.hpp"
 
 namespace orrery::server {
@@ -22,7 +23,7 @@ class PlayerSessions {
 
   /// Players that are in the world already count as having just lost their connections.
   PlayerSessions(Simulation& simulation, PlayerQueues& queues, Publisher& publisher,
-                 PlayOptions options);
+                 PlayOptions options, unsigned ticks_per_snapshot);
 
   void before_tick();
   void after_tick(std::uint64_t durable_tick);
@@ -65,6 +66,7 @@ class PlayerSessions {
   void serve_commands(Entity entity, PlayerRecord& record);
   protocol::Answer answer(Entity entity, PlayerRecord& record, Inbox::Command command);
   void serve_input(Entity player, PlayerRecord& record);
+  [[nodiscard]] LagBound lag_bound_of(const PlayerRecord& record) const;
   /// Returns whether it stays.
   bool review(Entity entity, PlayerRecord& record, std::uint64_t durable_tick);
   void send_answers(PlayerRecord& record);
@@ -77,6 +79,7 @@ class PlayerSessions {
   PlayerQueues* queues_;
   Publisher* publisher_;
   PlayOptions options_;
+  unsigned ticks_per_snapshot_;
   std::string refusal_;
   bool dismissing_ = false;
   std::map<Entity, PlayerRecord> records_;

@@ -51,7 +51,7 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
       publisher_(
           simulation.world(), simulation.pool(), state_.feed,
           paced(options.replication, simulation.world().settings().tick_rate, snapshot_interval_)),
-      sessions_(simulation, state_.player_queues, publisher_, options.play),
+      sessions_(simulation, state_.player_queues, publisher_, options.play, snapshot_interval_),
       dispatcher_(simulation.applier(), sessions_, publisher_, options.play.outbox, log),
       clock_(simulation.world().settings().tick_rate, Clock::now()),
       reporter_(state_, log),

@@ -27,6 +27,17 @@ struct Entry {
     command,
     /// An admin's. `text` is the JSON that admin_edit.hpp describes.
     edit,
+    /// A player's ViewDelay has changed. Only a world that rewinds has these.
+    delay,
+  };
+
+  struct Delay {
+    /// In 256ths of a tick.
+    std::uint32_t fractions = 0;
+    std::uint32_t allowed_ticks = 0;
+    std::uint32_t ticks_per_snapshot = 0;
+
+    bool operator==(const Delay&) const = default;
   };
 
   Kind kind = Kind::command;
@@ -40,6 +51,7 @@ struct Entry {
   std::string text{};
   /// Their types are positions in EntryApplier::structs.
   std::vector<protocol::Value> values{};
+  Delay delay{};
 
   bool operator==(const Entry&) const = default;
 };

@@ -5,8 +5,11 @@
 
 #include <orrery/ecs/detail/probe.hpp>
 #include <orrery/ecs/detail/whereabouts.hpp>
+#include <orrery/ecs/rewind.hpp>
 #include <orrery/protocol/printable.hpp>
 #include <orrery/protocol/struct.hpp>
+
+#include "simulation/lag_bound.hpp"
 
 namespace orrery::server {
 namespace {
@@ -124,6 +127,10 @@ void EntryApplier::check(const Entry& entry) {
     check_command(entry);
   } else if (!world_->has<Player>(entry.who)) {
     throw Error("there is no such player");
+  } else if (entry.kind == Entry::Kind::delay) {
+    if (!detail::rewinds(*world_)) {
+      throw Error("this world does not rewind");
+    }
   } else {
     decode_all(entry, {Use::input});
   }
@@ -193,6 +200,9 @@ Answer EntryApplier::carry_out(const Entry& entry, std::vector<std::string>& war
     }
     case Entry::Kind::command:
       return run_handler(entry, warnings);
+    case Entry::Kind::delay:
+      world_->add(entry.who, view_delay_of(entry.delay));
+      return Answer::accept(entry.who);
     case Entry::Kind::resume:
       tickets_[entry.who] = {entry.text.substr(0, hash_digits),
                              entry.text.substr(std::min(hash_digits, entry.text.size()))};

@@ -27,14 +27,57 @@ detail::Pose pose_of(const PlacedShape& shape) {
   return {shape.position, normalize_or(shape.rotation)};
 }
 
+using orrery::detail::Past;
+
+bool passes(const detail::Proxy& proxy, const QueryFilter& filter) {
+  return (proxy.layers & filter.mask) != 0 && proxy.entity != filter.ignore;
+}
+
+template <class Measure>
+float measure_one(const Measure& measure, const Aabb& box) {
+  detail::FourBoxes boxes{};
+  boxes.low.set(0, box.low);
+  boxes.high.set(0, box.high);
+  return measure(boxes)[0];
+}
+
+// The same as each_candidate, for those that are rewound. Each is shown as a copy, where it was.
+template <class Search, class Visit>
+void each_rewound(const detail::Space& space, const Past& past, const Search& search,
+                  const QueryFilter& filter, const Visit& visit) {
+  const auto measure = search.measure();
+  const auto in_reach = [&](float measured) {
+    return measured <= search.limit && measured != detail::infinity;
+  };
+  for (const auto& [entity, low, high] : past.trails()) {
+    const detail::Proxy* proxy = space.find(entity);
+    if (proxy == nullptr || !passes(*proxy, filter) || (proxy->trigger && !filter.triggers)) {
+      continue;
+    }
+    // However it was turned, it was this near to its entity. The rest is for rounding.
+    const Vec3& here = proxy->pose.position;
+    const float radius = length(detail::higher(proxy->box.high - here, here - proxy->box.low));
+    if (!in_reach(measure_one(measure, detail::grown({low, high}, (radius * 1.01F) + 0.25F)))) {
+      continue;
+    }
+    if (const auto pose = past.pose_of(entity); pose && is_searchable(pose->position)) {
+      detail::Proxy then = *proxy;
+      then.place(pose->position, pose->rotation);
+      if (const float measured = measure_one(measure, then.box); in_reach(measured)) {
+        visit(then, measured);
+      }
+    }
+  }
+}
+
 // Calls `visit(proxy, measured)` for each that passes the filter, and may be within the limit.
 template <class Search, class Visit>
-void each_candidate(const detail::Space& space, const Search& search, const QueryFilter& filter,
-                    const Visit& visit) {
+void each_candidate(const detail::Space& space, const Past& past, const Search& search,
+                    const QueryFilter& filter, const Visit& visit) {
   const auto measure = search.measure();
   const auto filtered = [&](std::uint32_t slot, float measured) {
     const detail::Proxy& proxy = space.proxies.in_slot(slot);
-    if ((proxy.layers & filter.mask) != 0 && proxy.entity != filter.ignore) {
+    if (passes(proxy, filter) && !past.displaces(proxy.entity)) {
       visit(proxy, measured);
     }
   };
@@ -42,11 +85,15 @@ void each_candidate(const detail::Space& space, const Search& search, const Quer
   if (filter.triggers) {
     space.triggers.nearest_first(measure, search.limit, filtered);
   }
+  if (!past.trails().empty()) {
+    each_rewound(space, past, search, filter, visit);
+  }
 }
 
 template <class Search>
-Hit first_of(const detail::Space& space, Search&& search, const QueryFilter& filter) {
-  each_candidate(space, search, filter,
+Hit first_of(const detail::Space& space, const Past& past, Search&& search,
+             const QueryFilter& filter) {
+  each_candidate(space, past, search, filter,
                  [&](const detail::Proxy& proxy, float measured) { search.test(proxy, measured); });
   return std::forward<Search>(search).result();
 }
@@ -85,7 +132,7 @@ Hit CollisionWorld::raycast(const Ray& ray, float reach, const QueryFilter& filt
   if (direction == Vec3{} || !is_searchable(ray.origin)) {
     return {};
   }
-  return first_of(*space_, detail::RaySearch(ray.origin, direction, reach), filter);
+  return first_of(*space_, past_, detail::RaySearch(ray.origin, direction, reach), filter);
 }
 
 Hit CollisionWorld::sweep(const PlacedShape& shape, const Vec3& direction, float reach,
@@ -95,19 +142,20 @@ Hit CollisionWorld::sweep(const PlacedShape& shape, const Vec3& direction, float
   if (way == Vec3{} || !is_searchable(shape.position)) {
     return {};
   }
-  return first_of(*space_, detail::SweepSearch(probe, pose_of(shape), way, reach), filter);
+  return first_of(*space_, past_, detail::SweepSearch(probe, pose_of(shape), way, reach), filter);
 }
 
 Hit CollisionWorld::closest(const Vec3& point, float reach, const QueryFilter& filter) const {
-  return is_searchable(point) ? first_of(*space_, detail::NearSearch({}, {point}, reach), filter)
-                              : Hit{};
+  return is_searchable(point)
+             ? first_of(*space_, past_, detail::NearSearch({}, {point}, reach), filter)
+             : Hit{};
 }
 
 Hit CollisionWorld::closest(const PlacedShape& shape, float reach,
                             const QueryFilter& filter) const {
   const detail::Part probe = probe_of(*space_, shape);
   return is_searchable(shape.position)
-             ? first_of(*space_, detail::NearSearch(probe, pose_of(shape), reach), filter)
+             ? first_of(*space_, past_, detail::NearSearch(probe, pose_of(shape), reach), filter)
              : Hit{};
 }
 
@@ -117,7 +165,7 @@ std::vector<Entity> CollisionWorld::overlap(const PlacedShape& shape,
   std::vector<Entity> found;
   if (is_searchable(shape.position)) {
     const detail::NearSearch blank(probe, pose_of(shape), 0);
-    each_candidate(*space_, blank, filter, [&](const detail::Proxy& proxy, float measured) {
+    each_candidate(*space_, past_, blank, filter, [&](const detail::Proxy& proxy, float measured) {
       detail::NearSearch search = blank;
       search.test(proxy, measured);
       if (search.found()) {
@@ -158,7 +206,9 @@ Vec3 CollisionWorld::centre_of_mass(Entity entity) const {
   if (proxy == nullptr) {
     throw Error("entity " + std::to_string(entity.id()) + " has no valid Collider or RigidBody");
   }
-  return proxy->centre_of_mass();
+  const auto pose = past_.pose_of(entity);
+  return pose ? detail::Pose{pose->position, pose->rotation} * proxy->shape.centre
+              : proxy->centre_of_mass();
 }
 
 }  // namespace orrery::physics

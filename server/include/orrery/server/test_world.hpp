@@ -63,7 +63,15 @@ class TestWorld {
   /// The same from a player who lags, and is seeing an earlier tick: see Player::seen_tick.
   template <ValueComponent... Inputs>
   void input_seeing(Entity player, std::uint64_t seen_tick, const Inputs&... inputs) {
-    set_inputs(player, seen_tick, {erased(inputs)...});
+    set_inputs(player, seen_tick, 0, {erased(inputs)...});
+  }
+  /// The same from one who is drawing between two ticks, to the nearest 256th, for a Rewind. Its
+  /// link counts as slow enough for the world's limit, and it gets a snapshot of every tick.
+  template <ValueComponent... Inputs>
+  void input_drawing(Entity player, double tick, const Inputs&... inputs) {
+    const std::uint64_t fractions = fractions_in(tick);
+    set_inputs(player, fractions / 256, static_cast<std::uint8_t>(fractions % 256),
+               {erased(inputs)...});
   }
 
   /// Runs the handler of a player's or a service's command, at once. If it throws, the answer is
@@ -110,7 +118,9 @@ class TestWorld {
   }
 
   Entity join_with(std::initializer_list<Erased> values, std::string_view account);
-  void set_inputs(Entity player, std::uint64_t seen_tick, std::initializer_list<Erased> values);
+  static std::uint64_t fractions_in(double tick);
+  void set_inputs(Entity player, std::uint64_t seen_tick, std::uint8_t seen_fraction,
+                  std::initializer_list<Erased> values);
   Answer send_erased(Entity sender, Erased command, std::span<const std::byte> data);
   [[nodiscard]] std::vector<std::vector<std::byte>> erased_events(const ComponentType& type,
                                                                   Entity recipient) const;

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <orrery/ecs/detail/intake.hpp>
+#include <orrery/ecs/detail/past.hpp>
 #include <orrery/ecs/ray.hpp>
 #include <orrery/physics/collider.hpp>
 #include <orrery/physics/detail/space_user.hpp>
@@ -110,10 +111,12 @@ class CollisionWorld {
 
  private:
   friend orrery::detail::Parameter<CollisionWorld>;
+  friend orrery::detail::RewindSource<CollisionWorld>;
   CollisionWorld(const detail::Space& space, JobPool& pool) : space_(&space), pool_(&pool) {}
 
   const detail::Space* space_;
   JobPool* pool_ = nullptr;
+  orrery::detail::Past past_;
 };
 
 }  // namespace orrery::physics
