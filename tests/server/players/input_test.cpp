@@ -105,6 +105,16 @@ TEST_F(Inputs, ANumberIsBroughtIntoRangeAndASeenTickIntoThePast) {
   EXPECT_EQ(world.get<Player>(ann.entity()).seen_tick, start);
 }
 
+TEST_F(Inputs, ASeenTickIsAtMostARoundTripTwoSnapshotsAndASecondOld) {
+  step(200);
+  push(start + 201, 0, start + 140);
+  step(1);
+  EXPECT_EQ(world.get<Player>(ann.entity()).seen_tick, start + 140);
+  push(start + 202, 0, 1);
+  step(1);
+  EXPECT_EQ(world.get<Player>(ann.entity()).seen_tick, start + 202 - 66);
+}
+
 TEST_F(Inputs, OneThatIsNotFiniteOrTooFarAheadIsIgnoredAndThePlayerIsToldWhy) {
   const std::uint64_t before = world.hash();
   push(start + 1, std::nan(""));
