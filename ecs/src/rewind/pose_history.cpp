@@ -44,7 +44,11 @@ LocalPose blended(LocalPose from, const LocalPose& to, double share) {
   from.position = {mix(x, to.position.x), mix(y, to.position.y), mix(z, to.position.z)};
   const Quat a = from.rotation;
   const Quat& b = to.rotation;
-  const float side = (a.x * b.x) + (a.y * b.y) + (a.z * b.z) + (a.w * b.w) < 0 ? -1 : 1;
+  const float agreement = (a.x * b.x) + (a.y * b.y) + (a.z * b.z) + (a.w * b.w);
+  if (!std::isfinite(agreement)) {
+    return from;
+  }
+  const float side = agreement < 0 ? -1 : 1;
   from.rotation = normalize_or(
       Quat{mix(a.x, side * b.x), mix(a.y, side * b.y), mix(a.z, side * b.z), mix(a.w, side * b.w)});
   return from;

@@ -34,6 +34,7 @@ void PlayerConnection::take(protocol::Join join) {
   }
   mailbox_->limit *= service_ ? 8 : 1;
   inbox_ = std::make_shared<Inbox>();
+  inbox_->round_trip_seconds = round_trip_.seconds();
   if (!queues_->arrive({client_, std::move(join), std::move(granted_), origin_, inbox_})) {
     throw ProtocolError("too many are waiting to join", Reason::server_full);
   }
@@ -54,7 +55,6 @@ void PlayerConnection::take(protocol::Commands commands) {
   }
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->confirmed = true;
-  inbox_->round_trip_seconds = round_trip_.seconds();
   if (!service_ && inbox_->commands.size() + count > protocol::max_unanswered) {
     throw ProtocolError("a player may have at most " + std::to_string(protocol::max_unanswered) +
                             " commands with no answer",
@@ -86,7 +86,6 @@ void PlayerConnection::take(protocol::Input input, std::uint64_t next_tick) {
       std::clamp(static_cast<double>(input.tick) - static_cast<double>(next_tick), -1e6, 1e6));
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->confirmed = true;
-  inbox_->round_trip_seconds = round_trip_.seconds();
   if (!inbox_->inputs.add(std::move(input), next_tick)) {
     inbox_->complaint =
         "an input may be at most " + std::to_string(protocol::max_input_lead) + " ticks ahead";
@@ -97,6 +96,14 @@ void PlayerConnection::take(protocol::Leave /*leave*/) {
   require_admitted(true);
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->leaving = true;
+}
+
+void PlayerConnection::note_round_trip(Clock::duration delay, TimePoint now) {
+  round_trip_.add(delay, now);
+  if (inbox_) {
+    const std::scoped_lock lock(inbox_->mutex);
+    inbox_->round_trip_seconds = round_trip_.seconds();
+  }
 }
 
 bool PlayerConnection::waits_for(std::size_t command_bytes, std::size_t mail_bytes) const {

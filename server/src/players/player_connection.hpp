@@ -33,7 +33,7 @@ class PlayerConnection {
   void take(protocol::Input input, std::uint64_t next_tick);
   void take(protocol::Leave leave);
 
-  void note_round_trip(Clock::duration delay, TimePoint now) { round_trip_.add(delay, now); }
+  void note_round_trip(Clock::duration delay, TimePoint now);
 
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
   [[nodiscard]] bool is_service() const { return service_ && mailbox_->admitted; }
@@ -53,10 +53,10 @@ class PlayerConnection {
   Mailbox* mailbox_;
   /// Null for a spectator.
   std::shared_ptr<Inbox> inbox_;
+  LeastRoundTrip round_trip_;
   bool service_ = false;
   std::uint64_t last_sequence_ = 0;
   std::int32_t input_lead_ = 0;
-  LeastRoundTrip round_trip_;
 };
 
 }  // namespace orrery::server

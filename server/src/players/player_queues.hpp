@@ -37,7 +37,7 @@ struct Inbox {
   std::deque<Command> commands;
   std::size_t command_bytes = 0;
   InputBuffer inputs;
-  /// As it was when the latest of those came.
+  /// The least of the last few seconds.
   double round_trip_seconds = 0;
   /// Why an input was dropped.
   std::string complaint;

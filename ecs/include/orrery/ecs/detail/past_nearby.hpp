@@ -25,6 +25,9 @@ class PastNearby {
   [[nodiscard]] Found in_box(const Vec3& low, const Vec3& high) const;
   [[nodiscard]] Found along(const Vec3& from, const Vec3& to, float radius) const;
 
+  /// A copy for use inside a job. A job must not use the original.
+  [[nodiscard]] PastNearby in(const Job& job) const { return {*tree_, job.temp, past_}; }
+
  private:
   /// Takes the displaced out of what the index found, and adds those that were in the region.
   template <class Region>
