@@ -14,11 +14,14 @@ add_executable(orrery-bench
   simulations/tenfold.cpp simulations/threads.cpp simulations/turning.cpp simulations/turning_by_libm.cpp
   physics/layout.cpp physics/many_bodies.cpp physics/orrery_engine.cpp physics/overlap.cpp
   physics/queries.cpp physics/rigid_bodies.cpp physics/trial.cpp
+  navigation/agents.cpp navigation/crowd.cpp navigation/detour_crowd.cpp navigation/paths.cpp
+  navigation/plain_a_star.cpp
   server/capacity.cpp server/checkpoint.cpp server/colyseus.cpp server/idle.cpp server/jitter.cpp
   server/live_run.cpp server/one_more_client.cpp server/own_replicator.cpp server/replication.cpp
   server/scaling.cpp server/serving.cpp
   ../e2e/process.cpp ../e2e/raw_socket.cpp)
-target_include_directories(orrery-bench PRIVATE . .. ${PROJECT_SOURCE_DIR}/ecs/physics/src)
+target_include_directories(orrery-bench PRIVATE
+  . .. ${PROJECT_SOURCE_DIR}/ecs/physics/src ${PROJECT_SOURCE_DIR}/ecs/navigation/src)
 target_compile_definitions(orrery-bench PRIVATE
   ORRERY_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   ORRERY_COMPILER="${CMAKE_CXX_COMPILER}"
@@ -29,6 +32,10 @@ target_link_libraries(orrery-bench PRIVATE
   orrery_client_internals orrery_ecs_internals orrery_server_internals orrery_simulations orrery::physics
   CLI11::CLI11 fmt::fmt GTest::gtest nlohmann_json::nlohmann_json)
 add_dependencies(orrery-bench orrery-server orrery-bots)
+foreach(library IN ITEMS Recast Detour DetourCrowd)
+  orrery_find_library(peer_${library} HEADER recastnavigation/Recast.h LIBRARY ${library})
+  target_link_libraries(orrery-bench PRIVATE peer_${library})
+endforeach()
 
 find_package(EnTT CONFIG QUIET HINTS ${ORRERY_PEERS})
 if(EnTT_FOUND)
@@ -78,6 +85,7 @@ endif()
 # The peers get everything that this processor has. Orrery gets the flags that users get.
 set_source_files_properties(
   ecs/arrays.cpp ecs/entt.cpp ecs/structure_arrays.cpp ecs/structure_entt.cpp simulations/turning_by_libm.cpp
+  navigation/plain_a_star.cpp
   PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
 # These must give the same bits as Orrery, so they get no fused operations.
 set_source_files_properties(

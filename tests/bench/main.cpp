@@ -39,6 +39,9 @@ std::vector<Workload> workloads() {
       {"characters", characters, "physics"},
       {"sleeping", sleeping, "physics"},
       {"more-bodies", more_bodies, "physics"},
+      {"paths", paths, "navigation"},
+      {"agents", agents, "navigation"},
+      {"crowd", crowd, "navigation"},
       {"checkpoint", checkpoint},
       {"replication", replication},
       {"idle", idle},
@@ -50,7 +53,7 @@ std::vector<Workload> workloads() {
 }
 
 int run_benchmarks(int argc, char** argv) {
-  std::vector<std::string> names{"physics"};
+  std::vector<std::string> names{"physics", "navigation"};
   std::ranges::transform(workloads(), std::back_inserter(names), &Workload::name);
   std::vector<std::string> only;
   std::string json_path;

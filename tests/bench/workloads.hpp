@@ -31,6 +31,10 @@ void characters(Report& report);
 void sleeping(Report& report);
 void more_bodies(Report& report);
 
+void paths(Report& report);
+void agents(Report& report);
+void crowd(Report& report);
+
 void checkpoint(Report& report);
 void replication(Report& report);
 void one_more_client(Report& report);

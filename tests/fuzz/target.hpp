@@ -28,10 +28,12 @@ extern const Target checkpoints;
 extern const Target journals;
 extern const Target requests;
 extern const Target models;
+extern const Target maps;
+extern const Target bakes;
 
 inline std::vector<Target> all_targets() {
-  return {client_frames, server_frames, packed_blocks, compact_blocks, scenes,
-          checkpoints,   journals,      requests,      models};
+  return {client_frames, server_frames, packed_blocks, compact_blocks, scenes, checkpoints,
+          journals,      requests,      models,        maps,           bakes};
 }
 
 /// Takes a path from the tests' folder.

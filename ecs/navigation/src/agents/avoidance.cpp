@@ -11,8 +11,8 @@ static_assert(Walls::capacity + (2 * Nearest::capacity) <= VelocityProgram::capa
 /// In seconds. Looking further ahead makes a dense crowd slower, not smoother.
 constexpr float horizon = 0.8F;
 constexpr float seconds_to_part = 0.3F;
-/// The share of their two radii by which agents may press into each other.
-constexpr float give = 0.09F;
+/// The share of the smaller radius by which two agents may press into each other.
+constexpr float softness = 0.18F;
 
 /// How much of the steering clear is a walker's own. It is over half, since the other may have had
 /// to drop its part. One that is held up walks on at those who could step aside, and they then do.
@@ -124,13 +124,14 @@ Vec2 avoid(const Avoidance& given) {
   std::array<std::pair<Vec2, float>, Nearest::capacity> close;
   std::size_t count = 0;
   for (const auto& [other, gap] : given.neighbours) {
-    const float reach = own.radius + other->radius;
-    const float most = (gap + (give * reach)) / ((other->fixed ? 1.F : 2.F) * given.interval);
+    const float give = softness * std::min(own.radius, other->radius);
+    const float most = (gap + give) / ((other->fixed ? 1.F : 2.F) * given.interval);
     if (most < given.speed) {
       close[count] = {direction_to(own, *other), std::max(most, 0.F)};
-      // Those that were put into each other come apart. The margin lets those that were not rest.
-      if (gap < -1.08F * give * reach) {
-        wish += close[count].first * (most - (0.02F * reach / given.interval));
+      // Those that are pressed together come apart, and so pass the pressure on. Below this they
+      // rest.
+      if (gap < -give / 3) {
+        wish += close[count].first * (gap / (2 * given.interval));
       }
       ++count;
     }

@@ -67,7 +67,16 @@ Vec2 wish_in_company(const StepContext& step, const Walker& walker, const Body& 
   const bool walks = walker.agent->state == AgentState::moving;
   const bool is_stuck = way.stalled > seconds_until_stuck;
   way.rank = walks ? rank_of(step, body) : 0;
-  if ((is_stuck || !walks) && give_way(way, body, nearest.list())) {
+  const auto& [closest, gap] = nearest.list().front();
+  if (!walks && gap < -body.radius / 4) {
+    // It was put into another, and those round it must make room.
+    way.heading = direction_to(*closest, body);
+    way.rank = 3;
+  } else if (walks && closest->fixed && gap < body.radius &&
+             dot(wish, closest->position - body.position) > 0) {
+    const Vec2 along = perpendicular(direction_to(body, *closest));
+    wish = along * (dot(along, wish) >= 0 ? length(wish) : -length(wish));
+  } else if ((is_stuck || !walks) && give_way(way, body, nearest.list())) {
     wish = way.heading * (0.9F * walker.agent->speed);
   } else if (walks && !is_stuck) {
     // All keep to one side, and the more when they are held up, so that streams form lanes.

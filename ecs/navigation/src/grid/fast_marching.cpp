@@ -50,7 +50,7 @@ class March {
     const float cost = is_goal ? 0 : solve(behind, slowness_of(place));
     costs_[index] = cost;
     field_->directions[static_cast<std::size_t>(index)] =
-        is_goal || !is_sure(cell, cost) ? 0 : direction_of(behind, cost, walls);
+        is_goal || !is_sure(cell, cost) ? 0 : direction_of(index, behind, cost);
     for (const Cell way : {Cell{1, 0}, Cell{-1, 0}, Cell{0, 1}, Cell{0, -1}}) {
       if ((walls & bit_of(way.x, way.z)) == 0 && costs_[index_of(cell + way)] == infinity) {
         queue(cell + way, cost);
@@ -91,14 +91,17 @@ class March {
            ((gap + square_root((2 * slowness * slowness) - (gap * gap))) / 2);
   }
 
-  static std::uint8_t direction_of(const Behind& behind, float cost, unsigned walls) {
+  [[nodiscard]] std::uint8_t direction_of(std::ptrdiff_t index, const Behind& behind,
+                                          float cost) const {
     const float x = std::max(cost - behind.x, 0.F);
     const float z = std::max(cost - behind.z, 0.F);
-    // Straight at a wall's corner, it would not know which side to take.
-    const bool at_corner = (walls & bit_of(behind.low_x ? -1 : 1, behind.low_z ? -1 : 1)) != 0;
+    // Where two ways part, as at a wall's corner, what lies between them is no nearer. It takes
+    // one.
+    const std::ptrdiff_t between = index + index_of({behind.low_x ? -1 : 1, behind.low_z ? -1 : 1});
+    const bool at_fork = costs_[between] == infinity;
     const unsigned along_z = behind.z < behind.x ? shares : 0;
     const unsigned share =
-        at_corner || !(x + z > 0) ? along_z : static_cast<unsigned>((shares * z / (x + z)) + 0.5F);
+        at_fork || !(x + z > 0) ? along_z : static_cast<unsigned>((shares * z / (x + z)) + 0.5F);
     return static_cast<std::uint8_t>((behind.low_x ? towards_low_x : 0) |
                                      (behind.low_z ? towards_low_z : 0) | (share + 1));
   }
