@@ -62,9 +62,12 @@ add_library(orrery_ecs STATIC
   src/snapshot/world_copy.cpp
   src/snapshot/world_restore.cpp
   src/game/asset.cpp
-  src/game/event_log.cpp)
+  src/game/event_log.cpp
+  src/prediction/mirror.cpp
+  src/prediction/prediction.cpp
+  src/prediction/prediction_codec.cpp)
 add_library(orrery::ecs ALIAS orrery_ecs)
-orrery_layers(orrery_ecs src storage query diagnostics jobs spatial schedule snapshot game)
+orrery_layers(orrery_ecs src storage query diagnostics jobs spatial schedule snapshot game prediction)
 target_include_directories(orrery_ecs PUBLIC include PRIVATE src)
 target_compile_features(orrery_ecs PUBLIC cxx_std_20)
 target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)
@@ -79,3 +82,9 @@ target_include_directories(orrery_ecs_internals INTERFACE src)
 target_link_libraries(orrery_ecs_internals INTERFACE orrery::ecs)
 
 add_subdirectory(physics)
+
+# A predictor is a shared library that has both in it, and shows none of their symbols.
+foreach(library IN ITEMS orrery_ecs orrery_physics)
+  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${library} PRIVATE -fno-semantic-interposition)
+endforeach()

@@ -52,6 +52,7 @@ endif()
 add_subdirectory(ecs)
 add_subdirectory(server)
 add_subdirectory(physics)
+add_subdirectory(prediction)
 add_subdirectory(fuzz)
 orrery_tests(simulations
   FILES every_scene_test.cpp heroes_player_test.cpp heroes_test.cpp rotation_test.cpp

@@ -44,7 +44,7 @@ endfunction()
 # The package's file finds each of these libraries by name, on the user's machine.
 set(static_libraries protocol client)
 if(ORRERY_SERVER)
-  list(APPEND static_libraries ecs physics server)
+  list(APPEND static_libraries ecs physics prediction server)
 endif()
 set(library_lists "")
 foreach(name IN LISTS static_libraries)
@@ -62,6 +62,7 @@ if(ORRERY_SERVER)
   orrery_install_library(ecs)
   orrery_install_library(physics orrery::ecs)
   orrery_install_library(server orrery::ecs orrery::physics orrery::protocol)
+  orrery_install_library(prediction orrery::ecs orrery::physics)
 endif()
 install(TARGETS ${programs})
 
@@ -74,6 +75,12 @@ install(FILES ${PROJECT_BINARY_DIR}/package/orrery-config.cmake
               ${CMAKE_CURRENT_LIST_DIR}/embed_scenes.cmake
               ${CMAKE_CURRENT_LIST_DIR}/precompile.cmake
         DESTINATION ${package_folder})
+if(ORRERY_SERVER)
+  # A predictor in WebAssembly is compiled from these.
+  foreach(folder IN ITEMS ecs clients/prediction clients/library/include)
+    install(DIRECTORY ${folder}/ DESTINATION ${package_folder}/sources/${folder} PATTERN CMakeLists.txt EXCLUDE)
+  endforeach()
+endif()
 install(FILES protocol/orrery.fbs DESTINATION ${CMAKE_INSTALL_DATADIR}/orrery)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES README.md CONTRIBUTING.md TYPE DOC)

@@ -2,6 +2,7 @@
 #include <orrery/ecs/logger.hpp>
 #include <orrery/ecs/replication_bounds.hpp>
 #include <orrery/physics.hpp>
+#include <orrery/physics/prediction.hpp>
 
 #include "dynamics/stepper.hpp"
 #include "space/validation.hpp"
@@ -63,6 +64,18 @@ void install(Module& module) {
   module.system<move_characters>("physics.characters").in("physics");
   module.system<apply_pushes>("physics.pushes").in("physics");
   detail::add_drawings(module);
+}
+
+void predict_characters(Prediction& prediction) {
+  namespace core = orrery::detail;
+  Module& module = prediction.module();
+  module.use(install);
+  prediction.components<Character>();
+  prediction.scenery<Collider, PhysicsSettings>();
+  core::attach_predicted<ColliderPart, core::PredictedUse::with_scenery>(module);
+  static constexpr core::PredictedSystem characters{
+      core::factory_for<move_characters>(move_characters)};
+  module.contents().attach(characters);
 }
 
 }  // namespace orrery::physics

@@ -1,0 +1,1 @@
+orrery_add_predictor(yard INSTALL yard::install_predicted FILES yard_predicted.cpp)
