@@ -102,6 +102,27 @@ std::vector<View> get_views(const Tables<wire::View>* tables) {
   return views;
 }
 
+void get_timing(const wire::Snapshot& table, Snapshot& snapshot) {
+  snapshot.paused = table.paused();
+  snapshot.least_lag = std::min(table.least_lag(), snapshot.lag);
+  snapshot.tightest_input = table.tightest_input();
+  snapshot.tightest_lead = table.tightest_lead();
+  std::vector<std::uint64_t> numbers;
+  copy_out(table.tier_lags(), numbers);
+  for (std::size_t tier = 0; tier < std::min<std::size_t>(numbers.size(), tier_count); ++tier) {
+    snapshot.tier_lags[tier] = std::min(numbers[tier], snapshot.tick);
+  }
+  check_limit(size_of(table.timed_streams()), 2 * max_timed_streams, "timed streams");
+  if (size_of(table.timed_streams()) != size_of(table.stream_tiers())) {
+    throw ProtocolError("a Snapshot must have one tier for each timed stream");
+  }
+  copy_out(table.timed_streams(), numbers);
+  for (std::uint32_t index = 0; index < numbers.size(); ++index) {
+    const std::uint8_t tier = table.stream_tiers()->Get(index);
+    snapshot.stream_tiers.push_back({numbers[index], tier < tier_count ? tier : StreamTier::none});
+  }
+}
+
 template <class Root>
 const Root& verify(Bytes payload) {
   // Many offsets can point to one table, so only this count bounds what a small frame decodes to.
@@ -201,11 +222,24 @@ void append(const Pong& message, std::vector<std::byte>& bytes) {
 
 void append(const Snapshot& message, std::vector<std::byte>& bytes) {
   Builder& builder = kept_builder();
+  const std::vector<StreamTier>& timed = message.stream_tiers;
+  const auto column = [&]<class T>(T StreamTier::* member) {
+    return timed.empty() ? 0 : builder.CreateVector<T>(timed.size(), [&](std::size_t index) {
+      return timed[index].*member;
+    });
+  };
+  const auto streams = column(&StreamTier::stream);
+  const auto tiers = column(&StreamTier::tier);
+  const auto lags = std::ranges::max(message.tier_lags) == 0
+                        ? 0
+                        : builder.CreateVector(message.tier_lags.data(), tier_count);
   append_server_frame(
       builder,
       wire::CreateSnapshot(builder, message.tick, message.blocks, message.lag, message.echo,
                            message.views_serial, vector_or_absent(builder, message.dropped),
-                           message.input_tick, message.input_lead, message.durable_tick),
+                           message.input_tick, message.input_lead, message.durable_tick,
+                           message.paused, message.least_lag, lags, streams, tiers,
+                           message.tightest_input, message.tightest_lead),
       bytes);
 }
 
@@ -267,6 +301,7 @@ ServerMessage decode_server_message(Bytes payload) {
         table->echo(),       table->views_serial(), {},
         table->input_tick(), table->input_lead(),   table->durable_tick()};
     copy_out(table->dropped(), snapshot.dropped);
+    get_timing(*table, snapshot);
     return snapshot;
   }
   if (const auto* pong = frame.message_as_Pong()) {

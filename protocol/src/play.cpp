@@ -94,7 +94,7 @@ Frame encode(const Input& message) {
   Builder builder;
   const auto values = put_all(builder, message.values, max_structs, "inputs", put_value);
   return client_frame(builder, wire::CreateInput(builder, message.tick, message.seen, values,
-                                                 message.seen_fraction));
+                                                 message.seen_fraction, message.pinned));
 }
 
 Frame encode(const Leave& /*message*/) {
@@ -125,7 +125,8 @@ ClientMessage get_play_message(const wire::ClientFrame& frame, std::size_t frame
   ValueReader values(frame_size);
   if (const auto* input = frame.message_as_Input()) {
     return Input{input->tick(), input->seen(),
-                 get_all(input->values(), max_structs, "inputs", values), input->seen_fraction()};
+                 get_all(input->values(), max_structs, "inputs", values), input->seen_fraction(),
+                 input->pinned()};
   }
   if (const auto* commands = frame.message_as_Commands()) {
     return Commands{commands->first(), get_all(commands->values(), max_batch, "commands", values)};

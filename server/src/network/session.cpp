@@ -96,7 +96,7 @@ void Session::handle(protocol::ClientMessage message, TimePoint now) {
   } else if (auto* fetch = std::get_if<protocol::FetchAsset>(&message)) {
     assets_.take(std::move(*fetch));
   } else if (player_connection_) {
-    play(std::move(message), *player_connection_);
+    play(std::move(message), *player_connection_, now);
   }
 }
 
@@ -111,9 +111,9 @@ void Session::change_views(TimePoint now) {
   }
 }
 
-void Session::play(protocol::ClientMessage message, PlayerConnection& connection) {
+void Session::play(protocol::ClientMessage message, PlayerConnection& connection, TimePoint now) {
   if (auto* input = std::get_if<protocol::Input>(&message)) {
-    connection.take(std::move(*input), state_->next_input_tick);
+    connection.take(std::move(*input), {state_->next_input_tick, state_->paused, now});
   } else if (auto* commands = std::get_if<protocol::Commands>(&message)) {
     connection.take(std::move(*commands));
   } else if (auto* join = std::get_if<protocol::Join>(&message)) {
@@ -161,6 +161,8 @@ void Session::enter(unsigned thread, TimePoint now) {
     welcome.assets = state_->assets.list();
     assets_.offer(state_->assets);
   }
+  welcome.capabilities |= hello.capabilities & protocol::capability::timing;
+  timing_ = (welcome.capabilities & protocol::capability::timing) != 0;
   welcome.extent = state_->feed.progress().extent;
   queue(protocol::encode(welcome));
   // Its echo gives the round trip of the link while that is still empty.
@@ -175,7 +177,8 @@ void Session::enter(unsigned thread, TimePoint now) {
       ViewRequest{.encoding = packed ? protocol::Encoding::packed : protocol::Encoding::plain,
                   .compact = (welcome.capabilities & protocol::capability::compact) != 0,
                   .spectates = spectates,
-                  .views = resolve_views(hello.views, welcome.schema)});
+                  .views = resolve_views(hello.views, welcome.schema),
+                  .timing = timing_});
   meter_.emplace(state_->clients,
                  ClientRow{builder_->id(), client_, peer_, accepted->granted.subject, now});
   player_connection_.emplace(state_->player_queues, builder_->id(), std::move(accepted->granted),
@@ -283,6 +286,10 @@ void Session::queue_snapshot(TimePoint now) {
   state_->traffic.add(thread_, batch_.blocks, state_->welcome.schema);
   meter_->set_horizon(snapshot.tick - snapshot.lag);
   snapshot.input_lead = player_connection_->input_lead();
+  if (timing_) {
+    snapshot.paused = state_->paused;
+    player_connection_->report_tightest_input(snapshot);
+  }
   snapshot.durable_tick = state_->durable_tick;
   snapshot.echo = window_.wants_echo(batch_.bytes, now);
   queue_in(snapshot_, snapshot);

@@ -81,7 +81,7 @@ class Session final : public ConnectionHandler {
   };
 
   void handle(protocol::ClientMessage message, TimePoint now);
-  void play(protocol::ClientMessage message, PlayerConnection& connection);
+  void play(protocol::ClientMessage message, PlayerConnection& connection, TimePoint now);
   void accept(const protocol::Hello& hello);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
   void change_views(TimePoint now);
@@ -117,6 +117,8 @@ class Session final : public ConnectionHandler {
   std::optional<ClientMeter> meter_;
   /// A goodbye waits for what is queued, and no further snapshot may put it off.
   bool parting_ = false;
+  /// The client has the capability of this name.
+  bool timing_ = false;
   SendWindow window_;
   AssetSender assets_;
   /// The latest that came too soon after another, and when that stops being so.

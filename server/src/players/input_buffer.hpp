@@ -26,6 +26,10 @@ class InputBuffer {
     return true;
   }
 
+  void drop_unpinned() {
+    std::erase_if(waiting_, [](const auto& entry) { return !entry.second.pinned; });
+  }
+
   std::optional<protocol::Input> take(std::uint64_t tick) {
     std::optional<protocol::Input> newest;
     while (!waiting_.empty() && waiting_.begin()->first <= tick) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace orrery::server {
 
@@ -71,7 +72,7 @@ void PlayerConnection::take(protocol::Commands commands) {
   }
 }
 
-void PlayerConnection::take(protocol::Input input, std::uint64_t next_tick) {
+void PlayerConnection::take(protocol::Input input, const InputArrival& arrival) {
   require_admitted(true);
   constexpr std::size_t max_input_words = 512;
   const auto add_size = [](std::size_t sum, const protocol::Value& value) {
@@ -81,14 +82,28 @@ void PlayerConnection::take(protocol::Input input, std::uint64_t next_tick) {
       max_input_words) {
     throw ProtocolError("one tick's input may have at most 4 KiB", Reason::too_large);
   }
+  const std::uint64_t next_tick = arrival.next_tick;
   input_lead_ = static_cast<std::int32_t>(
       std::clamp(static_cast<double>(input.tick) - static_cast<double>(next_tick), -1e6, 1e6));
+  if (tightest_input_ == 0 || input_lead_ < tightest_lead_) {
+    tightest_input_ = input.tick;
+    tightest_lead_ = input_lead_;
+  }
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->confirmed = true;
+  if (!input.pinned && runaway_clock_.note(input.tick, arrival)) {
+    inbox_->inputs.drop_unpinned();
+    input.tick = next_tick;
+  }
   if (!inbox_->inputs.add(std::move(input), next_tick)) {
     inbox_->complaint =
         "an input may be at most " + std::to_string(protocol::max_input_lead) + " ticks ahead";
   }
+}
+
+void PlayerConnection::report_tightest_input(protocol::Snapshot& snapshot) {
+  snapshot.tightest_input = std::exchange(tightest_input_, 0);
+  snapshot.tightest_lead = std::exchange(tightest_lead_, 0);
 }
 
 void PlayerConnection::take(protocol::Leave /*leave*/) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "players/player_queues.hpp"
+#include "players/runaway_clock.hpp"
 
 namespace orrery::server {
 
@@ -29,7 +30,7 @@ class PlayerConnection {
   // These throw ProtocolError.
   void take(protocol::Join join);
   void take(protocol::Commands commands);
-  void take(protocol::Input input, std::uint64_t next_tick);
+  void take(protocol::Input input, const InputArrival& arrival);
   void take(protocol::Leave leave);
 
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
@@ -38,6 +39,8 @@ class PlayerConnection {
   /// It is a service with commands or frames waiting, so the server may be what holds it up.
   [[nodiscard]] bool busy() const { return waits_for(1, service_unread); }
   [[nodiscard]] std::int32_t input_lead() const { return input_lead_; }
+  /// Names the input that has come least early since the last call.
+  void report_tightest_input(protocol::Snapshot& snapshot);
 
  private:
   [[nodiscard]] bool waits_for(std::size_t command_bytes, std::size_t mail_bytes) const;
@@ -53,6 +56,9 @@ class PlayerConnection {
   bool service_ = false;
   std::uint64_t last_sequence_ = 0;
   std::int32_t input_lead_ = 0;
+  std::uint64_t tightest_input_ = 0;
+  std::int32_t tightest_lead_ = 0;
+  RunawayClock runaway_clock_;
 };
 
 }  // namespace orrery::server

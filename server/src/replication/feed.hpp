@@ -11,6 +11,7 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "replication/block_store.hpp"
+#include "replication/region.hpp"
 #include "replication/view_request.hpp"
 
 namespace orrery::server {
@@ -28,11 +29,20 @@ struct SubscribedStream {
   bool is_large = false;
   /// A guess at the size of its keyframe.
   std::uint32_t expected_bytes = 0;
+  RegionIndex region = no_region;
 };
 
 /// All that a client is to receive, nearest first. Clients with the same interest share one, and it
 /// never changes.
 using Subscription = std::vector<SubscribedStream>;
+
+/// The last input that a client's player has taken, and the region that shows the player.
+struct PlayerState {
+  std::uint64_t input_tick = 0;
+  RegionIndex region = no_region;
+
+  bool operator==(const PlayerState&) const = default;
+};
 
 /// What the tick thread has decided about one client.
 struct SubscriptionUpdate {
@@ -41,8 +51,7 @@ struct SubscriptionUpdate {
   std::uint32_t views_serial = 0;
   /// Set while the subscription lacks regions: the last tick at which it had them all.
   std::optional<std::uint64_t> complete_at{};
-  /// That of its player.
-  std::uint64_t input_tick = 0;
+  PlayerState player{};
   /// A large area has left the views but not yet the subscription, so no such stream may be sent.
   bool withholds_large = false;
 };

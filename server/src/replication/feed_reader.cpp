@@ -12,8 +12,9 @@ void FeedReader::collect() {
           [this](const EncodedBlock& block) { open(block.channel).add(block, progress_.serial); });
     }
     for (const auto& [client, update] : publication->updates) {
-      if (const auto found = updates_.find(client); found != updates_.end()) {
-        found->second = update;
+      if (const auto found = clients_.find(client); found != clients_.end()) {
+        found->second.update = update;
+        found->second.player.add(progress_.tick, update.player);
       }
     }
   }
@@ -22,14 +23,14 @@ void FeedReader::collect() {
 
 ClientId FeedReader::join(ViewRequest request) {
   const ClientId client = feed_->join(thread_, std::move(request));
-  updates_.try_emplace(client);
+  clients_.try_emplace(client);
   return client;
 }
 
 void FeedReader::leave(ClientId client) {
   feed_->leave(client);
-  updates_.erase(client);
-  if (updates_.empty()) {
+  clients_.erase(client);
+  if (clients_.empty()) {
     *this = FeedReader(*feed_, thread_);
   }
 }

@@ -7,6 +7,7 @@
 
 #include "replication/channel.hpp"
 #include "replication/feed.hpp"
+#include "replication/player_history.hpp"
 
 namespace orrery::server {
 
@@ -22,9 +23,12 @@ class FeedReader {
   ClientId join(ViewRequest request);
   void ask(ClientId client, ViewRequest request) { feed_->ask(client, std::move(request)); }
   void leave(ClientId client);
-  /// It stays at this address until the client leaves.
+  // These stay at their addresses until the client leaves.
   [[nodiscard]] const SubscriptionUpdate& update(ClientId client) const {
-    return updates_.at(client);
+    return clients_.at(client).update;
+  }
+  [[nodiscard]] const PlayerHistory& player_history(ClientId client) const {
+    return clients_.at(client).player;
   }
 
   /// Call it for a stream of a client's latest subscription before using its index.
@@ -36,11 +40,16 @@ class FeedReader {
   [[nodiscard]] std::vector<std::uint32_t>& scratch() { return scratch_; }
 
  private:
+  struct Client {
+    SubscriptionUpdate update;
+    PlayerHistory player;
+  };
+
   Feed* feed_;
   unsigned thread_;
   Feed::Publications publications_;
   Progress progress_;
-  std::unordered_map<ClientId, SubscriptionUpdate> updates_;
+  std::unordered_map<ClientId, Client> clients_;
   BlockHistory history_;
   // By index.
   std::vector<Channel> channels_;

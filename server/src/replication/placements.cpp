@@ -79,6 +79,11 @@ bool Placements::has_part(Location where, Part part) const {
                              [&](ComponentId id) { return where.has(id); });
 }
 
+bool Placements::is_dormant_parent(Location where) {
+  return where.chunk != nullptr && where.has(built_in::child) &&
+         (where.has(built_in::disabled) || where.has(built_in::prefab));
+}
+
 bool Placements::is_shown(Location where) const {
   return where.chunk != nullptr && !where.has(built_in::prefab) && !where.has(built_in::disabled) &&
          !where.has(built_in::destroyed) &&
@@ -100,13 +105,17 @@ std::optional<Vec3> Placements::position_of(Entity entity) const {
   return where.chunk != nullptr ? position_at(where) : std::nullopt;
 }
 
-bool Placements::is_visible(Entity entity, const Clearance& client) const {
+RegionIndex Placements::region_of(Entity entity) const {
   if (entity.index() >= homes_.size()) {
-    return false;
+    return no_region;
   }
   const Home& home = homes_[entity.index()];
-  return home.generation == entity.generation() && home.region != no_region &&
-         (*regions_)[home.region].key().admits(client);
+  return home.generation == entity.generation() ? home.region : no_region;
+}
+
+bool Placements::is_visible(Entity entity, const Clearance& client) const {
+  const RegionIndex region = region_of(entity);
+  return region != no_region && (*regions_)[region].key().admits(client);
 }
 
 bool Placements::has_singleton(Location where) const {
@@ -115,7 +124,7 @@ bool Placements::has_singleton(Location where) const {
 
 Placements::Kind Placements::kind_at(Location where) const {
   if (where.has(built_in::parent) || where.has(audience_) || where.has(owner_) ||
-      where.has(bounds_)) {
+      where.has(bounds_) || is_dormant_parent(where)) {
     return Kind::one_at_a_time;
   }
   if (!is_shown(where)) {
@@ -169,12 +178,14 @@ Placements::Standing Placements::standing_at(Location where) const {
   if (const auto* parent = value_at<Parent>(where, built_in::parent)) {
     standing.parent = parent->entity;
   }
+  const auto above = standing.parent ? ties_.find(standing.parent.id()) : ties_.end();
+  standing.dormant =
+      is_dormant_parent(where) || (above != ties_.end() && above->second.standing.dormant);
   const auto* owner = value_at<Owner>(where, owner_);
   if (const auto* audience = value_at<Audience>(where, audience_)) {
     standing.viewers = {false, audience->teams, owner != nullptr ? owner->player : Entity{}};
-  } else if (standing.parent) {
-    const auto found = ties_.find(standing.parent.id());
-    standing.viewers = found != ties_.end() ? found->second.standing.viewers : Viewers{};
+  } else if (above != ties_.end()) {
+    standing.viewers = above->second.standing.viewers;
   }
   if (owner != nullptr && has_part(where, Part::team)) {
     standing.team = {false, owner->teams, owner->player};
@@ -230,7 +241,7 @@ void Placements::sync(Entity entity) {
   }
   if (home != nullptr) {
     std::optional<RegionKey> key;
-    if (is_shown(where) && !standing.viewers.nobody()) {
+    if (is_shown(where) && !standing.dormant && !standing.viewers.nobody()) {
       key.emplace(area_for(entity, where, standing.viewers), Part::main, standing.viewers,
                   Viewers{});
     }
@@ -293,11 +304,18 @@ void Placements::sync_ties(Entity entity, Location where, const Standing& standi
   ties.queued = false;
   const unsigned old_depth = std::exchange(ties.depth, depth_at(where));
   if (where.chunk != nullptr &&
-      (standing.viewers != ties.standing.viewers || ties.depth != old_depth)) {
+      (standing.viewers != ties.standing.viewers || standing.dormant != ties.standing.dormant ||
+       ties.depth != old_depth)) {
     const detail::Elements children = where.elements(built_in::child);
     for (const Child& child : std::span(reinterpret_cast<Child*>(children.bytes), children.count)) {
       heirs_.push_back(child.entity);
     }
+  }
+
+  // Gaining a first child is not among the changes that have an entity synced.
+  if (standing.parent != ties.standing.parent && !standing.dormant &&
+      is_dormant_parent(storage_->entities().locate(standing.parent))) {
+    heirs_.push_back(standing.parent);
   }
 
   std::vector<RegionKey> keys;

@@ -82,6 +82,8 @@ class Placements {
 
   /// In the world's frame.
   [[nodiscard]] std::optional<Vec3> position_of(Entity entity) const;
+  /// Its home, or `no_region` if no client sees it.
+  [[nodiscard]] RegionIndex region_of(Entity entity) const;
   [[nodiscard]] bool is_visible(Entity entity, const Clearance& client) const;
 
  private:
@@ -91,6 +93,9 @@ class Placements {
     Viewers team{false};
     Viewers owner{false};
     Entity parent{};
+    /// It is a parent that is disabled or a prefab, or is below one. A child's transform means
+    /// nothing without its parent's, so none of these is shown.
+    bool dormant = false;
 
     bool operator==(const Standing&) const = default;
   };
@@ -116,6 +121,7 @@ class Placements {
   };
 
   [[nodiscard]] bool has_part(detail::Location where, protocol::Part part) const;
+  [[nodiscard]] static bool is_dormant_parent(detail::Location where);
   [[nodiscard]] bool is_shown(detail::Location where) const;
   [[nodiscard]] static std::optional<Vec3> position_at(detail::Location where);
   [[nodiscard]] bool has_singleton(detail::Location where) const;

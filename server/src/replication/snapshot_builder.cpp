@@ -12,7 +12,8 @@ SnapshotBuilder::SnapshotBuilder(FeedReader& feed, ViewRequest request)
     : feed_(&feed),
       request_(std::move(request)),
       id_(feed.join(request_)),
-      update_(&feed.update(id_)) {}
+      update_(&feed.update(id_)),
+      player_(&feed.player_history(id_)) {}
 
 void SnapshotBuilder::set_views(std::uint32_t serial, std::vector<ResolvedView> views) {
   request_.serial = serial;
@@ -62,6 +63,7 @@ void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
   for (std::size_t place = 0; place < old.size(); ++place) {
     if (old[place].known) {
       dropped.push_back((*old_streams)[place].channel.stream);
+      timed_ -= old[place].timed ? 1U : 0U;
     }
   }
 }
@@ -74,8 +76,7 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
   protocol::Snapshot snapshot{
       .tick = progress.tick,
       .lag = complete_at ? std::max(progress.tick - *complete_at, least_lag) : 0,
-      .views_serial = update_->views_serial,
-      .input_tick = update_->input_tick};
+      .views_serial = update_->views_serial};
   awaited_.clear();
   if (subscription_ != update_->subscription) {
     resubscribe(snapshot.dropped);
@@ -120,7 +121,67 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
   serial_ = progress.serial;
   horizon_ = progress.tick - snapshot.lag;
   snapshot.blocks = static_cast<std::uint32_t>(batch.blocks.size());
+  confirm_input();
+  snapshot.input_tick = input_tick_;
+  add_timing(snapshot, short_of_budget);
   return snapshot;
+}
+
+void SnapshotBuilder::add_timing(protocol::Snapshot& snapshot, bool short_of_budget) {
+  if (!request_.timing || snapshot.lag == 0) {
+    return;
+  }
+  // On a full link the far streams take turns, and each turn would have to be announced twice.
+  constexpr std::size_t nearest = 16;
+  const Progress& progress = feed_->progress();
+  std::uint64_t freshest = cursors_.empty() ? progress.tick : horizon_;
+  for (std::size_t place = 0; place < cursors_.size(); ++place) {
+    Cursor& cursor = cursors_[place];
+    freshest = std::max(freshest, cursor.current_at);
+    const bool keeps_up = cursor.known && !is_behind(cursor);
+    const bool worth_telling = progress.tier_ticks[cursor.tier] > horizon_ &&
+                               timed_ < protocol::max_timed_streams &&
+                               (!short_of_budget || place < nearest);
+    if (cursor.timed ? !keeps_up : keeps_up && worth_telling) {
+      cursor.timed = keeps_up;
+      timed_ = keeps_up ? timed_ + 1 : timed_ - 1;
+      snapshot.stream_tiers.push_back({(*subscription_)[place].channel.stream,
+                                       keeps_up ? cursor.tier : protocol::StreamTier::none});
+    }
+    if (cursor.timed) {
+      snapshot.tier_lags[cursor.tier] = progress.tick - progress.tier_ticks[cursor.tier];
+    }
+  }
+  snapshot.least_lag = progress.tick - freshest;
+}
+
+void SnapshotBuilder::confirm_input() {
+  std::uint64_t until = UINT64_MAX;
+  for (const auto& [since, state] : player_->entries()) {
+    if (state.input_tick == input_tick_) {
+      return;
+    }
+    if (const auto tick = shown_at(state.region); tick && since <= *tick && *tick < until) {
+      input_tick_ = state.input_tick;
+      return;
+    }
+    until = since;
+  }
+}
+
+// For a player that is out of view or not replicated, the nearest stream stands in.
+std::optional<std::uint64_t> SnapshotBuilder::shown_at(RegionIndex region) const {
+  const auto found = std::ranges::find(*subscription_, region, &SubscribedStream::region);
+  const bool is_listed = found != subscription_->end();
+  if (!is_listed && region != no_region && update_->complete_at) {
+    return std::nullopt;
+  }
+  if (cursors_.empty()) {
+    return feed_->progress().tick;
+  }
+  const Cursor& cursor =
+      cursors_[is_listed ? static_cast<std::size_t>(found - subscription_->begin()) : 0];
+  return is_behind(cursor) ? std::nullopt : std::optional(cursor.current_at);
 }
 
 void SnapshotBuilder::serve_in_turn(BlockBatch& batch) {

@@ -48,6 +48,8 @@ class SnapshotBuilder {
     bool is_large;
     /// The client may hold the stream, and must be told to drop it.
     bool known;
+    /// The client has been told that it keeps up with its tier.
+    bool timed = false;
   };
 
   [[nodiscard]] bool is_behind(const Cursor& cursor) const {
@@ -62,11 +64,18 @@ class SnapshotBuilder {
   [[nodiscard]] std::uint64_t standing_of(const Cursor& cursor) const;
   /// Returns about how large the keyframe will be.
   std::size_t await(std::size_t place);
+  /// Tells the client which streams stand later than the snapshot's horizon.
+  void add_timing(protocol::Snapshot& snapshot, bool short_of_budget);
+  /// Moves `input_tick_` on to the last input that the client's copy of its player includes.
+  void confirm_input();
+  /// The tick at which the client has the region. Nothing if it has yet to catch up.
+  [[nodiscard]] std::optional<std::uint64_t> shown_at(RegionIndex region) const;
 
   FeedReader* feed_;
   ViewRequest request_;
   ClientId id_;
   const SubscriptionUpdate* update_;
+  const PlayerHistory* player_;
   std::shared_ptr<const Subscription> subscription_;
   /// One for each of the subscription's streams.
   std::vector<Cursor> cursors_;
@@ -75,6 +84,9 @@ class SnapshotBuilder {
   std::optional<std::uint64_t> tick_;
   std::optional<std::uint64_t> serial_;
   std::uint64_t horizon_ = 0;
+  std::uint64_t input_tick_ = 0;
+  /// How many cursors are `timed`.
+  std::size_t timed_ = 0;
   /// Streams that the client has asked for anew.
   std::vector<std::uint64_t> lost_;
   bool resync_all_ = false;

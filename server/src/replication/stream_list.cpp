@@ -108,7 +108,7 @@ std::size_t StreamList::list(RegionIndex index, bool is_news) {
   const auto expected_bytes =
       static_cast<std::uint32_t>((region.size() + 8) * typical_entity_bytes);
   const SubscribedStream stream{encoded.channel, terms->tier, region.key().area.is_large,
-                                expected_bytes};
+                                expected_bytes, index};
   fresh_.push_back({terms->distance, index, stream, &encoded});
   // Such a region holds only what has just changed, so its keyframe is as due as any delta.
   if (is_news) {

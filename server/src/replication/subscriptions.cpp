@@ -34,6 +34,10 @@ SubscriptionUpdates Subscriptions::update(
   SubscriptionUpdates updates;
   take_turns(listing_, [&](Client& client, bool may_spend) {
     work_for(client, may_spend);
+    // Dividing a tile may have moved it since it was resolved.
+    client.player.region = client.player.input_tick != 0
+                               ? placements_->region_of(client.wanted.clearance.seat)
+                               : no_region;
     if (review(client)) {
       updates.emplace_back(client.id, client.latest);
     }
@@ -68,7 +72,7 @@ void Subscriptions::resolve(Client& client) const {
   };
   client.is_content = client.wanted == previous;
   client.has_new_clearance = differs(client.current) || differs(client.next);
-  client.input_tick = resolver_->input_tick_of(client.wanted.clearance);
+  client.player.input_tick = resolver_->input_tick_of(client.wanted.clearance);
 }
 
 template <class Visit>
@@ -192,12 +196,11 @@ bool Subscriptions::review(Client& client) {
       client.is_content && !client.next ? client.request.serial : client.served_serial;
   client.served_serial = serial;
   if (latest.subscription == list.subscription() && latest.views_serial == serial &&
-      latest.complete_at == list.complete_at() && latest.input_tick == client.input_tick &&
+      latest.complete_at == list.complete_at() && latest.player == client.player &&
       latest.withholds_large == list.withholds_large()) {
     return false;
   }
-  latest = {list.subscription(), serial, list.complete_at(), client.input_tick,
-            list.withholds_large()};
+  latest = {list.subscription(), serial, list.complete_at(), client.player, list.withholds_large()};
   return true;
 }
 

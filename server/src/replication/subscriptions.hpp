@@ -51,7 +51,7 @@ class Subscriptions {
     bool is_content = false;
     /// Its current list has what it may no longer see, or lacks what it now may.
     bool has_new_clearance = false;
-    std::uint64_t input_tick = 0;
+    PlayerState player{};
   };
 
   /// How much of the allowance has gone, and which client goes first next time.

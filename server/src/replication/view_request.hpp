@@ -28,6 +28,8 @@ struct ViewRequest {
   bool spectates = true;
   std::uint32_t serial = 0;
   std::vector<ResolvedView> views{};
+  /// It has the capability of this name.
+  bool timing = false;
 };
 
 inline std::vector<ResolvedView> resolve_views(std::span<const protocol::View> views,

@@ -141,7 +141,8 @@ bool Host::stand_still() {
 }
 
 bool Host::advance() {
-  turns_at_rest_ = 0;
+  // Players' input clocks stand still until a snapshot says that the world runs again.
+  const bool resumes = std::exchange(turns_at_rest_, 0) != 0 && !state_.paused;
   const World& world = simulation_->world();
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
@@ -154,7 +155,7 @@ bool Host::advance() {
   timed(costs_, Chore::journal, [this] { commit(); });
   reporter_.add_warnings(simulation_->warnings());
 
-  const bool publishes = tick % snapshot_interval_ == 0;
+  const bool publishes = resumes || tick % snapshot_interval_ == 0;
   const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
                                          world.settings().tick_rate;
   if (publishes) {

@@ -56,7 +56,7 @@ TEST_F(ServerSession, OnlyTheCapabilitiesThatBothSidesHaveAreInForce) {
   world.create(Position{});
   greet({.max_version = 500, .capabilities = ~capability::packed});
   EXPECT_EQ(transcript.all<Welcome>().at(0).version, newest_version);
-  EXPECT_EQ(transcript.all<Welcome>().at(0).capabilities, 0U);
+  EXPECT_EQ(transcript.all<Welcome>().at(0).capabilities, capability::timing);
   EXPECT_NE(transcript.all<Block>().at(0).plain, nullptr);
 }
 

@@ -1,6 +1,7 @@
 // The protocol's messages as plain values, with their encoding and verified decoding.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -25,10 +26,14 @@ inline constexpr std::uint64_t packed = 1;
 inline constexpr std::uint64_t compact = 2;
 /// A server has it only for a world with public assets.
 inline constexpr std::uint64_t assets = 4;
-inline constexpr std::uint64_t all = packed | compact | assets;
+/// Snapshots say more about time.
+inline constexpr std::uint64_t timing = 8;
+inline constexpr std::uint64_t all = packed | compact | assets | timing;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
+/// How many of a client's streams may be known to keep up with their tiers.
+inline constexpr std::size_t max_timed_streams = 1024;
 inline constexpr std::size_t max_token_bytes = 4096;
 
 struct Hello {
@@ -100,6 +105,16 @@ struct Pong {
   bool operator==(const Pong&) const = default;
 };
 
+/// From now on the stream keeps up with this tier, or with none.
+struct StreamTier {
+  static constexpr std::uint8_t none = 255;
+
+  std::uint64_t stream = 0;
+  std::uint8_t tier = none;
+
+  bool operator==(const StreamTier&) const = default;
+};
+
 /// Announces the blocks that follow it. A client applies them all at once.
 struct Snapshot {
   std::uint64_t tick = 0;
@@ -111,12 +126,24 @@ struct Snapshot {
   std::uint32_t views_serial = 0;
   /// Streams to forget.
   std::vector<std::uint64_t> dropped{};
-  /// The tick that was named by the last of the player's inputs that this includes.
+  /// The tick that was named by the last of the player's inputs that the client's copy of the
+  /// player includes.
   std::uint64_t input_tick = 0;
   /// By how many ticks its latest input came early. It is negative if that came late.
   std::int32_t input_lead = 0;
   /// Everything up to this tick will outlast a crash.
   std::uint64_t durable_tick = 0;
+
+  // The rest come only with the capability `timing`.
+  bool paused = false;
+  /// Afterwards the client's freshest stream is this many ticks behind.
+  std::uint64_t least_lag = 0;
+  /// By tier: how many ticks behind the streams are that keep up with it.
+  std::array<std::uint64_t, tier_count> tier_lags{};
+  std::vector<StreamTier> stream_tiers{};
+  /// Of the inputs since the last snapshot, the tick of the one that came least early, or 0.
+  std::uint64_t tightest_input = 0;
+  std::int32_t tightest_lead = 0;
 
   bool operator==(const Snapshot&) const = default;
 };

@@ -87,6 +87,8 @@ struct Input {
   std::vector<Value> values{};
   /// How far past `seen` the player was drawing, in 256ths of a tick.
   std::uint8_t seen_fraction = 0;
+  /// It is for exactly this tick, even if the world is paused meanwhile.
+  bool pinned = false;
 
   bool operator==(const Input&) const = default;
 };
