@@ -5,10 +5,12 @@ add_library(orrery_client STATIC
   library/src/connection.cpp
   library/src/downloads.cpp
   library/src/entity_view.cpp
+  library/src/input_clock.cpp
   library/src/interpolation.cpp
   library/src/numbering.cpp
   library/src/participant.cpp
   library/src/records.cpp
+  library/src/render_clock.cpp
   library/src/replica.cpp
   library/src/roster.cpp
   library/src/session.cpp)

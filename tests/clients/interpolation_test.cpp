@@ -45,6 +45,30 @@ TEST_F(Interpolating, AnEntityGlidesBetweenSnapshotsAndIsNotGuessedPastTheLast) 
   EXPECT_FALSE(pose(25).teleported);
 }
 
+TEST_F(Interpolating, ExtrapolationIsBoundedAndNeverCarriesOnAJump) {
+  interpolation = client::Interpolation({.max_extrapolation_ticks = 4});
+  stream.set(0, 1, {0, 1});
+  record(10, 0);
+  EXPECT_EQ(x(12), 0);
+  record(20, 10);
+  EXPECT_EQ(x(22), 12);
+  EXPECT_EQ(x(1e9), 14);
+  EXPECT_EQ(x(std::nan("")), 10);
+  record(30, 10);
+  EXPECT_EQ(x(33), 10);
+  record(40, 500);
+  EXPECT_EQ(x(43), 500);
+}
+
+TEST_F(Interpolating, AnEntityThatLeavesTheViewOfAPausedWorldIsGoneUntilItIsBack) {
+  record(10, 3);
+  apply_snapshot(replica, {.tick = 10, .dropped = {1}}, {});
+  interpolation.record(replica);
+  EXPECT_FALSE(interpolation.at(1, 10));
+  record(10);
+  EXPECT_EQ(x(10), 3);
+}
+
 TEST_F(Interpolating, AMoveAfterALongRestStartsWhenItStarted) {
   for (std::uint64_t tick = 10; tick <= 200; tick += 10) {
     record(tick, 4);

@@ -19,7 +19,7 @@ orrery_tests(simulation NO_THREADS
   LINK orrery_server_internals)
 orrery_tests(replication
   FILES audience_test.cpp bounds_test.cpp flow_control_test.cpp large_worlds_test.cpp
-        replication_property_test.cpp replication_test.cpp views_test.cpp
+        replication_property_test.cpp replication_test.cpp true_path_test.cpp views_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(persistence
   FILES faults_test.cpp fixtures_test.cpp recovery_test.cpp resources_test.cpp upgrade_test.cpp
@@ -27,7 +27,7 @@ orrery_tests(persistence
   DEFINE ORRERY_FIXTURES="${PROJECT_SOURCE_DIR}/tests/persistence/fixtures")
 orrery_tests(players
   FILES commands_test.cpp events_test.cpp input_test.cpp joining_test.cpp services_test.cpp
-        tokens_test.cpp
+        timelines_test.cpp tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
 orrery_tests(network
   FILES asset_sender_test.cpp http_test.cpp session_test.cpp

@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include <orrery/client/client.hpp>
 
 #include "connection.hpp"
@@ -89,6 +91,10 @@ double Client::server_tick() const {
   return state_->connection.session().server_tick(Clock::now());
 }
 
+double Client::render_tick() { return state_->connection.session().render_tick(Clock::now()); }
+
+bool Client::paused() const { return state_->connection.session().paused(); }
+
 bool Client::connected() const { return state_->connection.session().ready(); }
 
 std::optional<std::vector<std::byte>> Client::fetch_asset(const std::string& sha256,
@@ -127,10 +133,33 @@ std::uint64_t Client::input_tick() const {
 
 std::uint64_t Client::send_input(std::vector<protocol::Struct> inputs, std::uint64_t tick,
                                  std::uint64_t seen) {
-  tick = tick != 0 ? tick : input_tick();
-  state_->participant().send_input({tick, std::move(inputs)}, seen != 0 ? seen : replica().tick());
+  const bool pinned = tick != 0;
+  tick = pinned ? tick : input_tick();
+  state_->participant().send_input({tick, std::move(inputs)}, seen != 0 ? seen : replica().tick(),
+                                   pinned);
   state_->connection.write();
   return tick;
+}
+
+std::size_t Client::pace_input(const std::vector<protocol::Struct>& inputs,
+                               std::optional<double> seen) {
+  // A mistake must show in each frame, and not only in those in which a tick is due.
+  std::ignore = state_->participant().input_values(inputs);
+  return pace_input_with([&](std::uint64_t /*tick*/) { return inputs; }, seen);
+}
+
+std::size_t Client::pace_input_with(
+    const std::function<std::vector<protocol::Struct>(std::uint64_t)>& input_for,
+    std::optional<double> seen) {
+  const std::size_t count = state_->connection.session().pace_input(input_for, seen, Clock::now());
+  state_->connection.write();
+  return count;
+}
+
+double Client::input_time() const { return state_->connection.session().input_time(); }
+
+std::uint64_t Client::confirmed_input_tick() const {
+  return state_->participant().confirmed_input_tick();
 }
 
 const std::deque<SentInput>& Client::unconfirmed_inputs() const {

@@ -46,11 +46,7 @@ Stored stored(const detail::Records& records, detail::Record main, std::size_t c
 
 std::uint64_t EntityView::id() const { return main_.stream->state.id(main_.slot); }
 
-std::uint64_t EntityView::tick() const {
-  return main_.stream->kind == detail::Stream::Kind::live
-             ? std::max(main_.stream->tick, records_->horizon())
-             : records_->horizon();
-}
+std::uint64_t EntityView::tick() const { return records_->known_at(*main_.stream); }
 
 bool EntityView::has(std::size_t component) const {
   return stored(*records_, main_, component).presence != Presence::absent;

@@ -38,7 +38,7 @@ class PoseReader {
   std::array<EntityView::Field, 4> rotation_;
 };
 
-// The rotation takes the shorter way round.
+// The rotation takes the shorter way round. It is held if either is not finite.
 Pose blend(Pose from, const Pose& to, double share) {
   for (std::size_t axis = 0; axis < from.position.size(); ++axis) {
     from.position[axis] = std::lerp(from.position[axis], to.position[axis], share);
@@ -47,6 +47,9 @@ Pose blend(Pose from, const Pose& to, double share) {
   const auto dot = [&](const std::array<double, 4>& other) {
     return std::inner_product(turn.begin(), turn.end(), other.begin(), 0.0);
   };
+  if (!std::isfinite(dot(to.rotation))) {
+    return from;
+  }
   const double side = dot(to.rotation) < 0 ? -1 : 1;
   for (std::size_t axis = 0; axis < turn.size(); ++axis) {
     turn[axis] = std::lerp(turn[axis], side * to.rotation[axis], share);
@@ -67,6 +70,7 @@ void Interpolation::record(const Replica& replica) {
   if (now < std::exchange(latest_tick_, now)) {
     tracks_.clear();
   }
+  ++records_;
   replica.each([&](EntityView entity) {
     const std::optional<Pose> pose = reader.read(entity);
     if (!pose) {
@@ -74,18 +78,22 @@ void Interpolation::record(const Replica& replica) {
     }
     const std::optional<protocol::Word> teleport = entity.word(teleport_field);
     Track& track = tracks_[entity.id()];
-    if (track.samples.empty() || track.gone_at) {
-      track = {{{entity.tick(), *pose}}, teleport, entity.tick(), now, std::nullopt};
+    if (track.samples.empty()) {
+      track = {{{entity.tick(), *pose}}, teleport, entity.tick()};
     } else if (entity.tick() > track.samples.back().tick) {
       extend(track, {entity.tick(), *pose}, teleport && teleport != track.teleport);
       track.teleport = teleport;
+    } else {
+      track.samples.back().gone_at.reset();
     }
     track.seen_at = now;
+    track.seen_in = records_;
   });
   for (auto entry = tracks_.begin(); entry != tracks_.end();) {
     Track& track = entry->second;
-    if (track.seen_at != now && !track.gone_at) {
-      track.gone_at = now;
+    // A paused world repeats its tick, and entities still leave when the views move.
+    if (track.seen_in + 1 == records_) {
+      track.samples.back().gone_at = now;
     }
     entry = now - track.seen_at > settings_.history_ticks ? tracks_.erase(entry) : std::next(entry);
   }
@@ -97,11 +105,11 @@ void Interpolation::extend(Track& track, Sample sample, bool flagged) const {
   const auto& [from, to] = std::tie(last.pose.position, sample.pose.position);
   const double distance = std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
   const double reach = settings_.max_metres_per_tick * static_cast<double>(sample.tick - last.tick);
-  sample.pose.teleported = flagged || sample.pose.parent != last.pose.parent ||
-                           !std::isfinite(distance) || distance > reach;
+  sample.pose.teleported = !last.gone_at && (flagged || sample.pose.parent != last.pose.parent ||
+                                             !std::isfinite(distance) || distance > reach);
   // Two samples are enough for any length of rest.
-  if (samples.size() >= 2 && sample.pose == last.pose &&
-      sample.pose == samples[samples.size() - 2].pose) {
+  const auto rests = [&](const Sample& old) { return old.pose == sample.pose && !old.gone_at; };
+  if (samples.size() >= 2 && rests(last) && rests(samples[samples.size() - 2])) {
     samples.pop_back();
   }
   samples.push_back(sample);
@@ -110,9 +118,8 @@ void Interpolation::extend(Track& track, Sample sample, bool flagged) const {
   }
 }
 
-std::optional<Pose> Interpolation::pose_at(const Track& track, double tick) {
-  if (tick < static_cast<double>(track.entered_at) ||
-      (track.gone_at && tick >= static_cast<double>(*track.gone_at))) {
+std::optional<Pose> Interpolation::pose_at(const Track& track, double tick) const {
+  if (tick < static_cast<double>(track.entered_at)) {
     return std::nullopt;
   }
   const auto time_of = [](const Sample& sample) { return static_cast<double>(sample.tick); };
@@ -121,10 +128,29 @@ std::optional<Pose> Interpolation::pose_at(const Track& track, double tick) {
     return next->pose;
   }
   const Sample& last = *std::prev(next);
-  if (next == track.samples.end() || next->pose.teleported) {
+  if (last.gone_at) {
+    return tick < static_cast<double>(*last.gone_at) ? std::optional(last.pose) : std::nullopt;
+  }
+  if (next == track.samples.end()) {
+    return extrapolate(track, tick);
+  }
+  if (next->pose.teleported) {
     return last.pose;
   }
   return blend(last.pose, next->pose, (tick - time_of(last)) / (time_of(*next) - time_of(last)));
+}
+
+Pose Interpolation::extrapolate(const Track& track, double tick) const {
+  const Sample& last = track.samples.back();
+  const double past =
+      std::min(tick - static_cast<double>(last.tick), settings_.max_extrapolation_ticks);
+  if (!std::isfinite(past) || past <= 0 || track.samples.size() < 2 || last.pose.teleported) {
+    return last.pose;
+  }
+  const Sample& before = track.samples[track.samples.size() - 2];
+  return before.gone_at
+             ? last.pose
+             : blend(last.pose, before.pose, -past / static_cast<double>(last.tick - before.tick));
 }
 
 std::optional<Pose> Interpolation::at(std::uint64_t id, double tick) const {

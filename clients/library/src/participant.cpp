@@ -181,12 +181,20 @@ std::uint64_t Participant::send(const protocol::Struct& command, std::uint64_t s
   return last_command_ = sequence;
 }
 
-void Participant::send_input(SentInput input, std::uint64_t seen) {
+std::vector<protocol::Value> Participant::input_values(
+    std::span<const protocol::Struct> inputs) const {
   require_player();
-  protocol::Input message{input.tick, seen};
-  for (const protocol::Struct& named : input.inputs) {
-    message.values.push_back(protocol::to_value(named, Use::input, structs_));
+  std::vector<protocol::Value> values;
+  for (const protocol::Struct& named : inputs) {
+    values.push_back(protocol::to_value(named, Use::input, structs_));
   }
+  return values;
+}
+
+void Participant::send_input(SentInput input, std::uint64_t seen, bool pinned,
+                             std::uint8_t seen_fraction) {
+  const protocol::Input message{input.tick, seen, input_values(input.inputs), seen_fraction,
+                                pinned};
   if (!admitted_) {
     return;
   }

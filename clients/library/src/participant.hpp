@@ -39,8 +39,14 @@ class Participant {
   // As in Client.
 
   std::uint64_t send(const protocol::Struct& command, std::uint64_t sequence = 0);
-  void send_input(SentInput input, std::uint64_t seen);
+  /// A `pinned` one keeps its tick, whatever happens to the world.
+  void send_input(SentInput input, std::uint64_t seen, bool pinned = false,
+                  std::uint8_t seen_fraction = 0);
+  /// Throws what `send_input` would for these.
+  [[nodiscard]] std::vector<protocol::Value> input_values(
+      std::span<const protocol::Struct> inputs) const;
   void leave();
+  void require_player() const;
 
   [[nodiscard]] bool admitted() const { return admitted_; }
   [[nodiscard]] bool leaving() const { return leaving_; }
@@ -49,6 +55,7 @@ class Participant {
   [[nodiscard]] std::uint64_t last_command() const { return last_command_; }
   [[nodiscard]] std::uint64_t durable_command() const;
   [[nodiscard]] const std::deque<SentInput>& unconfirmed_inputs() const { return unconfirmed_; }
+  [[nodiscard]] std::uint64_t confirmed_input_tick() const { return confirmed_tick_; }
   /// By how many ticks to send input early, which grows when some comes late.
   [[nodiscard]] double input_margin() const { return margin_; }
   [[nodiscard]] std::uint64_t entity() const { return entity_; }
@@ -70,7 +77,6 @@ class Participant {
     }
   };
 
-  void require_player() const;
   /// From `structs_` to these, by names.
   void translate(Command& command, std::span<const protocol::StructSchema> structs) const;
   /// Those that follow the ones that were sent, as far as one frame takes them.

@@ -86,6 +86,7 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
   horizon_ = snapshot.tick - snapshot.lag;
   const auto drop = [&](std::uint64_t id, std::uint64_t tick) {
     if (const auto found = streams_.find(id); found != streams_.end()) {
+      found->second->right_at = known_at(*found->second);
       retire(*found->second, tick);
       streams_.erase(found);
       recent_ = {};
@@ -112,7 +113,29 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
   for (Roster& roster : rosters_) {
     roster.elect([this](std::uint64_t id) { note(id); });
   }
+  note_timing(snapshot);
   return failed;
+}
+
+void Records::note_timing(const protocol::Snapshot& snapshot) {
+  for (const auto& [id, tier] : snapshot.stream_tiers) {
+    if (const auto found = streams_.find(id); found != streams_.end()) {
+      found->second->right_at = known_at(*found->second);
+      found->second->tier = tier;
+    }
+  }
+  settled_horizon_ = horizon_;
+  for (std::size_t tier = 0; tier < tier_ticks_.size(); ++tier) {
+    tier_ticks_[tier] = snapshot.tick - snapshot.tier_lags[tier];
+  }
+}
+
+std::uint64_t Records::known_at(const Stream& stream) const {
+  if (stream.kind != Kind::live) {
+    return stream.right_at;
+  }
+  return std::max({stream.tick, stream.right_at, settled_horizon_,
+                   stream.tier < tier_ticks_.size() ? tier_ticks_[stream.tier] : 0});
 }
 
 Stream* Records::stream_for(const protocol::Block& block, std::size_t place) {
@@ -132,6 +155,7 @@ bool Records::apply_block(const protocol::Block& block, std::size_t place,
     if (current_ == nullptr || current_->tick != header.baseline) {
       return awaited_.contains(header.stream);
     }
+    current_->right_at = known_at(*current_);
     current_->tick = header.tick;
     reader.apply(place, current_->state, *this);
     return current_->state.checksum() == block.checksum;
@@ -155,6 +179,7 @@ bool Records::apply_block(const protocol::Block& block, std::size_t place,
 // Entities keep their slots, so a client that fell behind has most of a keyframe's records already.
 // If it redid them all, being slow would make it slower still.
 void Records::replace(Stream& stream, protocol::StreamState state, std::uint64_t tick) {
+  stream.right_at = std::min(known_at(stream), tick);
   std::vector<Slot> newcomers;
   for (Slot slot = 0; slot < std::max(state.ids().size(), stream.state.ids().size()); ++slot) {
     const std::uint64_t old = stream.state.id(slot);
@@ -191,20 +216,24 @@ void Records::remove(Record record, std::uint64_t tick, bool destroyed) {
   note(id, destroyed);
   bool superseded = false;
   roster.each_other(id, record, [&](const Stream& other) {
-    superseded |= other.kind == Kind::destroyed ||
-                  other.tick >= (other.kind == Kind::live ? stream.tick : tick);
+    superseded |=
+        other.kind == Kind::destroyed ||
+        (other.kind == Kind::live ? other.tick >= stream.tick
+                                  : other.tick >= tick && other.right_at >= stream.right_at);
     // A marker must outlast any copy.
     tick = destroyed && other.kind == Kind::departed ? std::max(tick, other.tick) : tick;
   });
   if (tick > horizon_ && (destroyed || !superseded)) {
     const Kind kind = destroyed ? Kind::destroyed : Kind::departed;
-    auto found = stand_ins_.find({tick, stream.part, kind});
+    const std::tuple key(tick, stream.part, kind, stream.right_at);
+    auto found = stand_ins_.find(key);
     if (found == stand_ins_.end()) {
-      found =
-          stand_ins_
-              .emplace(std::tuple(tick, stream.part, kind),
-                       Stream{protocol::StreamState(*schema_, budget_), stream.part, tick, kind})
-              .first;
+      Stream copies{.state = protocol::StreamState(*schema_, budget_),
+                    .part = stream.part,
+                    .tick = tick,
+                    .kind = kind,
+                    .right_at = stream.right_at};
+      found = stand_ins_.emplace(key, std::move(copies)).first;
     }
     protocol::StreamState& state = found->second.state;
     const auto slot = static_cast<Slot>(state.size());

@@ -35,8 +35,8 @@ class Records final : private protocol::BlockObserver {
                                    std::span<const protocol::Block> blocks,
                                    protocol::BlockReader& reader);
 
-  /// Every stream has reached this tick.
-  [[nodiscard]] std::uint64_t horizon() const { return horizon_; }
+  /// The latest tick at which the stream's records are known to have been right.
+  [[nodiscard]] std::uint64_t known_at(const Stream& stream) const;
   [[nodiscard]] bool awaits_keyframes() const { return !awaited_.empty(); }
 
   [[nodiscard]] Record find(std::uint64_t id, protocol::Part part) const;
@@ -57,6 +57,7 @@ class Records final : private protocol::BlockObserver {
                     Apply apply);
   void prefetch_records(const Stream& stream, const protocol::BlockReader::Comings& comings);
   bool apply_block(const protocol::Block& block, std::size_t place, protocol::BlockReader& reader);
+  void note_timing(const protocol::Snapshot& snapshot);
   /// Null if there is no such stream.
   Stream* stream_for(const protocol::Block& block, std::size_t place);
   void replace(Stream& stream, protocol::StreamState state, std::uint64_t tick);
@@ -79,9 +80,15 @@ class Records final : private protocol::BlockObserver {
   std::unordered_map<std::uint64_t, std::unique_ptr<Stream>> streams_;
   /// Ids and streams, by place. One snapshot's blocks mostly come in the order of the last one's.
   std::array<std::pair<std::uint64_t, Stream*>, 16> recent_{};
-  std::map<std::tuple<std::uint64_t, protocol::Part, Stream::Kind>, Stream> stand_ins_;
+  /// By `tick`, part, kind and `right_at`.
+  std::map<std::tuple<std::uint64_t, protocol::Part, Stream::Kind, std::uint64_t>, Stream>
+      stand_ins_;
   std::array<Roster, protocol::part_count> rosters_;
+  /// Every stream has reached this tick, or will have once the snapshot is applied.
   std::uint64_t horizon_ = 0;
+  /// As of the last snapshot that is wholly applied: the horizon, and where each tier stands.
+  std::uint64_t settled_horizon_ = 0;
+  std::array<std::uint64_t, protocol::tier_count> tier_ticks_{};
   /// Streams that were found wrong. Deltas for them are skipped.
   std::set<std::uint64_t> awaited_;
   /// The stream that a block is being applied to.

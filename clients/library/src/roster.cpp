@@ -46,7 +46,10 @@ void Roster::remove(std::uint64_t id, Record record) {
 void Roster::elect(const std::function<void(std::uint64_t)>& changing) {
   const auto rank = [](Record record) {
     const Stream& stream = *record.stream;
-    return std::tuple(stream.kind == Stream::Kind::destroyed, stream.tick,
+    // A copy is as old as what it was made from, however late the removal was heard of.
+    const std::uint64_t tick =
+        stream.kind == Stream::Kind::departed ? stream.right_at : stream.tick;
+    return std::tuple(stream.kind == Stream::Kind::destroyed, tick,
                       stream.kind == Stream::Kind::live);
   };
   for (auto& [id, others] : rivals_) {

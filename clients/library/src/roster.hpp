@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <orrery/client/entity_view.hpp>
+#include <orrery/protocol/messages.hpp>
 #include <orrery/protocol/stream_state.hpp>
 
 namespace orrery::client::detail {
@@ -21,6 +22,10 @@ struct Stream {
   protocol::Part part;
   std::uint64_t tick;
   Kind kind = Kind::live;
+  /// The server has said that it keeps up with this tier.
+  std::uint8_t tier = protocol::StreamTier::none;
+  /// Its records are known to have been right at this tick, or were before its last block.
+  std::uint64_t right_at = 0;
 };
 
 class Roster {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include <orrery/protocol/printable.hpp>
 
@@ -36,12 +37,13 @@ void Session::restart() {
   const bool packed = options_.encoding == protocol::Encoding::packed;
   const std::uint64_t wanted =
       protocol::capability::packed | (decoding_.compact ? protocol::capability::compact : 0);
-  send(protocol::encode(
-      protocol::Hello{.client = name_,
-                      .capabilities = protocol::capability::assets | (packed ? wanted : 0),
-                      .views = options_.views,
-                      .token = options_.token,
-                      .world = options_.world}));
+  send(protocol::encode(protocol::Hello{.client = name_,
+                                        .capabilities = protocol::capability::assets |
+                                                        protocol::capability::timing |
+                                                        (packed ? wanted : 0),
+                                        .views = options_.views,
+                                        .token = options_.token,
+                                        .world = options_.world}));
 }
 
 std::chrono::milliseconds Session::retry_for() const {
@@ -127,7 +129,8 @@ void Session::set_views(std::vector<protocol::View> views) {
 
 double Session::server_tick(Clock::time_point now) const {
   const std::optional<double> seconds = clock_.seconds(now);
-  return seconds ? *seconds * welcome_.tick_rate : static_cast<double>(replica_->tick());
+  return seconds && !paused() ? *seconds * welcome_.tick_rate
+                              : static_cast<double>(replica_->tick());
 }
 
 std::uint64_t Session::input_tick(Clock::time_point now) const {
@@ -137,6 +140,61 @@ std::uint64_t Session::input_tick(Clock::time_point now) const {
   return static_cast<std::uint64_t>(
              std::clamp(arrival + participant_.input_margin(), 0.0, 0x1p62)) +
          1;
+}
+
+std::size_t Session::pace_input(const InputSource& input_for, std::optional<double> seen,
+                                Clock::time_point now) {
+  participant_.require_player();
+  if (seen && (!std::isfinite(*seen) || *seen < 0 || *seen > 0x1p53)) {
+    throw std::invalid_argument("the seen tick must be from 0 to 2^53");
+  }
+  if (!participant_.admitted() || !arrival_clock_.started()) {
+    return 0;
+  }
+  const double round_trip = std::chrono::duration<double>(statistics_.round_trip).count();
+  input_clock_.advance(arrival_clock_,
+                       (round_trip * arrival_clock_.rate()) + participant_.input_margin(), now);
+  double whole = 0;
+  const double fraction = std::modf(seen ? *seen : render_clock_.seen(arrival_clock_, now), &whole);
+  std::size_t count = 0;
+  for (auto tick = input_clock_.due(); tick; tick = input_clock_.due(), ++count) {
+    participant_.send_input({*tick, input_for(*tick)}, static_cast<std::uint64_t>(whole), true,
+                            static_cast<std::uint8_t>(fraction * 256));
+    input_clock_.mark_sent(*tick);
+  }
+  return count;
+}
+
+double Session::render_tick(Clock::time_point now) {
+  return arrival_clock_.started() ? render_clock_.draw(arrival_clock_, now)
+                                  : static_cast<double>(replica_->tick());
+}
+
+void Session::reset_clocks() {
+  clock_ = {};
+  arrival_clock_ = ArrivalClock(welcome_.tick_rate, welcome_.ticks_per_snapshot);
+  input_clock_ = {};
+  render_clock_ = {};
+}
+
+void Session::set_clocks(const protocol::Snapshot& snapshot, Clock::time_point now) {
+  const auto tick = static_cast<double>(snapshot.tick);
+  // A recording can go back.
+  if (tick < arrival_clock_.newest()) {
+    reset_clocks();
+  }
+  // A server with no capability `timing` shows a pause only by repeating its tick.
+  const bool stands =
+      snapshot.paused || (arrival_clock_.started() && tick == arrival_clock_.newest());
+  if (paused() && !stands) {
+    // The pause has set the server's clock back. Until the next ping, this snapshot is a reading.
+    clock_ = {};
+    clock_.add(now - statistics_.round_trip, now,
+               static_cast<std::uint64_t>(std::min(tick / arrival_clock_.rate() * 1e9, 0x1p63)));
+  }
+  arrival_clock_.add(snapshot.tick, stands, now);
+  input_clock_.report(arrival_clock_, snapshot.tightest_input, snapshot.tightest_lead);
+  render_clock_.add(arrival_clock_, snapshot.least_lag, now);
 }
 
 void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
@@ -152,11 +210,11 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
     replica_ = std::make_unique<WritableReplica>(welcome.schema, options_.on_entity, budget_.get());
   } else {
     ++statistics_.reconnections;
-    clock_ = {};
     replica_->restart(welcome.schema);
   }
   welcome_ = welcome;
   welcome_.schema = replica_->schema();
+  reset_clocks();
   greeted_ = true;
   downloads_.greet(welcome_);
   send(protocol::encode(protocol::Ack{}));
@@ -254,6 +312,7 @@ void Session::apply_if_whole(Clock::time_point now) {
   }
   views_in_force_ = snapshot.views_serial;
   participant_.note(snapshot);
+  set_clocks(snapshot, now);
   if (snapshot.echo) {
     // These pile up if the server does not read.
     budget_->require(output_.size());

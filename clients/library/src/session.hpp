@@ -13,7 +13,9 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "downloads.hpp"
+#include "input_clock.hpp"
 #include "participant.hpp"
+#include "render_clock.hpp"
 #include "server_clock.hpp"
 #include "writable_replica.hpp"
 
@@ -40,6 +42,8 @@ struct Decoding {
 
 class Session {
  public:
+  using InputSource = std::function<std::vector<protocol::Struct>(std::uint64_t tick)>;
+
   /// A server whose keyframes fail this often, with no complete snapshot between, will not do
   /// better.
   static constexpr int max_failed_keyframes = 3;
@@ -85,6 +89,12 @@ class Session {
   }
   [[nodiscard]] double server_tick(Clock::time_point now) const;
   [[nodiscard]] std::uint64_t input_tick(Clock::time_point now) const;
+  // As in Client.
+  [[nodiscard]] bool paused() const { return arrival_clock_.paused(); }
+  std::size_t pace_input(const InputSource& input_for, std::optional<double> seen,
+                         Clock::time_point now);
+  [[nodiscard]] double input_time() const { return input_clock_.time(); }
+  double render_tick(Clock::time_point now);
 
  private:
   void handle(const protocol::Welcome& welcome, Clock::time_point now);
@@ -104,6 +114,8 @@ class Session {
   std::vector<std::byte>& next_payload();
   void keep_borrowed_blocks();
   void apply_if_whole(Clock::time_point now);
+  void reset_clocks();
+  void set_clocks(const protocol::Snapshot& snapshot, Clock::time_point now);
   void resync(const std::vector<std::uint64_t>& streams);
   void send(const protocol::Frame& frame);
 
@@ -139,6 +151,9 @@ class Session {
   int failed_keyframes_ = 0;
 
   ServerClock clock_;
+  ArrivalClock arrival_clock_;
+  InputClock input_clock_;
+  RenderClock render_clock_;
   std::uint64_t ping_token_ = 0;
   /// When the latest unanswered pings were sent, the last being that with the token above.
   std::vector<Clock::time_point> pings_;

@@ -106,8 +106,9 @@ class ReplicationFixture : public testing::Test {
     }
   };
 
-  explicit ReplicationFixture(const server::ReplicationOptions& options = {})
-      : publisher(world, pool, state.feed, options) {
+  explicit ReplicationFixture(const server::ReplicationOptions& options = {},
+                              const Module& module = components())
+      : schedule(world, pool, module), publisher(world, pool, state.feed, options) {
     state.welcome.schema = publisher.schema();
   }
 
@@ -187,7 +188,7 @@ class ReplicationFixture : public testing::Test {
 
   World world;
   JobPool pool{2};
-  Schedule schedule{world, pool, components()};
+  Schedule schedule;
   server::ServerState state{.feed = server::Feed(1'000'000)};
   server::Publisher publisher;
   /// It passes 2^32 early on.

@@ -130,6 +130,13 @@ bool touches(std::span<const GroundPoint> corners, const protocol::View& view, d
   return !apart;
 }
 
+bool is_below_disabled(World& world, Entity entity) {
+  while (world.has<Parent>(entity) && !world.has<Disabled>(entity)) {
+    entity = world.get<Parent>(entity).entity;
+  }
+  return world.has<Disabled>(entity);
+}
+
 Truth truth_of(World& world, Entity entity) {
   const auto owner_of = [&](Entity own) {
     return world.has<Owner>(own) ? world.get<Owner>(own) : Owner{};
@@ -305,7 +312,8 @@ class RandomReplication : public ReplicationFixture, public testing::WithParamIn
   void record_history() {
     Moment& moment = history[tick];
     for (const Entity entity : Query<>(world).entities()) {
-      if (Truth truth = truth_of(world, entity); !truth.components.empty()) {
+      if (Truth truth = truth_of(world, entity);
+          !truth.components.empty() && !is_below_disabled(world, entity)) {
         moment.entities[entity.id()] = std::move(truth);
       }
     }

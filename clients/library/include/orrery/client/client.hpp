@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -54,6 +55,12 @@ class Client {
   [[nodiscard]] bool in_step() const;
   /// Where the server is now, as far as the client can tell, with a fraction.
   [[nodiscard]] double server_tick() const;
+  /// The tick to draw now, as far behind as latency, jitter and the fastest view need. Call it once
+  /// a frame, after `poll`. It runs smoothly, and goes back only with a new connection or the
+  /// world.
+  double render_tick();
+  /// As of the last snapshot. The clocks here then stand still.
+  [[nodiscard]] bool paused() const;
 
   /// False while it is trying to connect again.
   [[nodiscard]] bool connected() const;
@@ -84,6 +91,21 @@ class Client {
   /// default the replica's. Returns the former. Send at least ten a second, or the server lets go.
   std::uint64_t send_input(std::vector<protocol::Struct> inputs, std::uint64_t tick = 0,
                            std::uint64_t seen = 0);
+  /// Call it once a frame, in place of `send_input`. It sends these for each tick that has become
+  /// due, so that the server has one input for every tick, just in time, at any frame rate. Returns
+  /// for how many. `seen` is the tick that is on the screen, by default the last `render_tick()`.
+  std::size_t pace_input(const std::vector<protocol::Struct>& inputs,
+                         std::optional<double> seen = std::nullopt);
+  /// The same, but it asks for each tick's input in turn. `input_for` must not use this client to
+  /// poll or to send input.
+  std::size_t pace_input_with(
+      const std::function<std::vector<protocol::Struct>(std::uint64_t tick)>& input_for,
+      std::optional<double> seen = std::nullopt);
+  /// Where the input clock stood at the last of those calls. The newest input is for this tick,
+  /// rounded up, so the fraction says how far to draw a predicted player into its last step.
+  [[nodiscard]] double input_time() const;
+  /// The tick of the last input that the replica's copy of the player includes.
+  [[nodiscard]] std::uint64_t confirmed_input_tick() const;
   /// What the replica does not include yet, oldest first: apply it again to predict.
   [[nodiscard]] const std::deque<SentInput>& unconfirmed_inputs() const;
 

@@ -2,8 +2,7 @@
 //
 //   options.on_snapshot = [&](const Replica& replica) { interpolation.record(replica); };
 //   ...
-//   const double tick = client.server_tick() - (2.0 * client.server().ticks_per_snapshot);
-//   interpolation.each(tick, [](std::uint64_t id, const Pose& pose) { ... });
+//   interpolation.each(client.render_tick(), [](std::uint64_t id, const Pose& pose) { ... });
 #pragma once
 
 #include <array>
@@ -34,6 +33,9 @@ struct InterpolationSettings {
   std::uint64_t history_ticks = 60;
   /// Any faster move counts as a teleport, even if the server did not flag it.
   double max_metres_per_tick = 2;
+  /// For how long past its last known tick an entity keeps its speed and spin, before it stands
+  /// still. That hides a late snapshot, but overshoots if the entity has stopped or turned.
+  double max_extrapolation_ticks = 0;
 };
 
 class Interpolation {
@@ -43,7 +45,8 @@ class Interpolation {
   /// Takes in every entity that has a Position.
   void record(const Replica& replica);
 
-  /// Nothing if the entity was not in view then. Past the last snapshot it stands still.
+  /// Nothing if the entity was not in view then. Past the last snapshot it stands still, after any
+  /// extrapolation.
   [[nodiscard]] std::optional<Pose> at(std::uint64_t id, double tick) const;
   void each(double tick, const std::function<void(std::uint64_t id, const Pose&)>& visit) const;
 
@@ -51,6 +54,8 @@ class Interpolation {
   struct Sample {
     std::uint64_t tick = 0;
     Pose pose;
+    /// The entity was out of view from this tick until the next sample.
+    std::optional<std::uint64_t> gone_at{};
   };
 
   struct Track {
@@ -59,16 +64,19 @@ class Interpolation {
     /// The entity's Teleport, when last seen.
     std::optional<protocol::Word> teleport;
     std::uint64_t entered_at = 0;
+    /// The tick and the number of the last `record` that had it.
     std::uint64_t seen_at = 0;
-    std::optional<std::uint64_t> gone_at;
+    std::uint64_t seen_in = 0;
   };
 
   void extend(Track& track, Sample sample, bool flagged) const;
-  static std::optional<Pose> pose_at(const Track& track, double tick);
+  [[nodiscard]] std::optional<Pose> pose_at(const Track& track, double tick) const;
+  [[nodiscard]] Pose extrapolate(const Track& track, double tick) const;
 
   InterpolationSettings settings_;
   std::unordered_map<std::uint64_t, Track> tracks_;
   std::uint64_t latest_tick_ = 0;
+  std::uint64_t records_ = 0;
 };
 
 }  // namespace orrery::client
