@@ -1,7 +1,7 @@
 // Keeps a session going over a transport: it pings, notices silence, and connects again.
 import { Downloads } from './downloads';
 import { ProtocolError, type ReasonName } from './error';
-import { Player } from './player';
+import { Player, type Timing } from './player';
 import type { Replica } from './replica';
 import type { Changes } from './roster';
 import type { View, Welcome } from './schema';
@@ -94,10 +94,23 @@ export class Client {
     return this.session?.inStep === true;
   }
 
+  /** As of the last snapshot. The render tick and the input clock then stand still. */
+  get paused(): boolean {
+    return this.session?.clocks?.arrival.paused === true;
+  }
+
   /** Of the present connection, or of the last. */
   get statistics(): Statistics {
     const { bytesReceived = 0, desyncs = 0, roundTrip } = this.session ?? {};
     return { bytesReceived, desyncs, roundTrip };
+  }
+
+  /**
+   * The tick to draw now, as far behind as latency, jitter and the fastest view need. Call it once a
+   * frame. It runs smoothly, and goes back only with a new connection or the world.
+   */
+  renderTick(): number {
+    return this.session?.clocks?.render.draw(performance.now()) ?? 0;
   }
 
   /** Replaces a token that is about to expire, for the connections to come. */
@@ -118,7 +131,7 @@ export class Client {
 
   /** Asks for a player, with these fields of the world's join payload. */
   join(payload: Fields = {}): Promise<Player> {
-    return this.become((settled) => new Player(payload, () => this.nextTick(), settled));
+    return this.become((settled) => new Player(payload, this.timing(), settled));
   }
 
   /** Takes over the player that has this `resumeToken`, as after a reload of the page. */
@@ -126,7 +139,7 @@ export class Client {
     return this.become((settled) => {
       if (token.length === 0 || token.length > MAX_RESUME_TOKEN)
         throw new RangeError(`a resume token has 1 to ${MAX_RESUME_TOKEN} characters`);
-      return new Player({}, () => this.nextTick(), settled, token);
+      return new Player({}, this.timing(), settled, token);
     });
   }
 
@@ -219,6 +232,10 @@ export class Client {
     } catch (error) {
       this.endMember(error as Error);
     }
+  }
+
+  private timing(): Timing {
+    return { nextTick: () => this.nextTick(), session: () => this.session };
   }
 
   /** It goes by snapshots and not by a clock, so it does not run ahead of a world that is paused. */

@@ -10,6 +10,7 @@ export const VERSION = 1;
 const PACKED = 1n;
 const COMPACT = 2n;
 const ASSETS = 4n;
+const TIMING = 8n;
 const MAX_FETCH_BYTES = 1 << 20;
 const MAX_RESYNC_STREAMS = 1024;
 
@@ -67,7 +68,7 @@ export function hello(greeting: Greeting, views: View[]): Uint8Array {
     const [nameAt, tokenAt, worldAt] = [name, token, world].map((text) =>
       builder.createString(text),
     );
-    const capabilities = ASSETS | (encoding === 'plain' ? 0n : PACKED | COMPACT);
+    const capabilities = ASSETS | TIMING | (encoding === 'plain' ? 0n : PACKED | COMPACT);
     const viewsAt = addViews(builder, views);
     return wire.Hello.createHello(
       builder,
@@ -123,9 +124,19 @@ export function commands(first: number, values: WireValue[]): Uint8Array {
   );
 }
 
-export function input(tick: number, seen: number, values: WireValue[]): Uint8Array {
+/** `seen` may have a fraction. */
+export function input(tick: number, seen: number, values: WireValue[], pinned = false): Uint8Array {
+  const whole = Math.floor(seen);
+  const fraction = Math.floor((seen - whole) * 256);
   return frame(wire.ClientMessage.Input, (builder) =>
-    wire.Input.createInput(builder, BigInt(tick), BigInt(seen), addValues(builder, values), 0),
+    wire.Input.createInput(
+      builder,
+      BigInt(tick),
+      BigInt(whole),
+      addValues(builder, values),
+      fraction,
+      pinned,
+    ),
   );
 }
 

@@ -2,7 +2,7 @@
 export { Client, type ClientOptions, type ConnectionState, type Statistics } from './client';
 export type { Entity } from './entity';
 export { ProtocolError } from './error';
-export type { Player } from './player';
+export type { Inputs, Player, SentInput } from './player';
 export type { Replica } from './replica';
 export type { Changes } from './roster';
 export {

@@ -1,10 +1,27 @@
 // A client's part in the game: its input, and the secret that gets it back after a lost connection.
 import * as frames from './client_messages';
 import { type Limits, Member } from './member';
-import type { Admitted, Answer, Snapshot } from './server_messages';
+import type { Admitted, Answer, Snapshot, WireValue } from './server_messages';
+import type { Session } from './session';
 import type { Fields } from './values';
 
 const LIMITS: Limits = { use: 'command', data: 4 << 10, frame: 64 << 10, unanswered: 64 };
+const MAX_UNCONFIRMED = 1024;
+
+/** The input structs by name. */
+export type Inputs = Record<string, Fields>;
+
+export interface SentInput {
+  tick: number;
+  inputs: Inputs;
+}
+
+/** @internal */
+export interface Timing {
+  /** Guesses the tick at which a frame sent now would reach the server. */
+  nextTick(): number;
+  session(): Session | undefined;
+}
 
 export class Player extends Member {
   /** @internal It has asked to leave. */
@@ -12,13 +29,14 @@ export class Player extends Member {
 
   private seen = 0;
   private confirmedInput = 0;
+  private unconfirmed: SentInput[] = [];
   private lastInput = 0;
   private margin = 2;
 
-  /** @internal `nextTick` guesses the tick at which a frame sent now would reach the server. */
+  /** @internal */
   constructor(
     private readonly payload: Fields,
-    private readonly nextTick: () => number,
+    private readonly timing: Timing,
     settled: (error?: Error) => void,
     private resume = '',
   ) {
@@ -30,20 +48,66 @@ export class Player extends Member {
     return this.resume;
   }
 
+  /**
+   * Where the input clock stood at the last `paceInput`. The newest input is for this tick, rounded
+   * up, so the fraction says how far to draw a predicted player into its last step.
+   */
+  get inputTime(): number {
+    return this.timing.session()?.clocks?.input.time ?? 0;
+  }
+
+  /** The tick of the last input that the replica's copy of the player includes. */
+  get confirmedInputTick(): number {
+    return this.confirmedInput;
+  }
+
+  /** What the replica does not include yet, oldest first: apply it again to predict. */
+  get unconfirmedInputs(): readonly SentInput[] {
+    return this.unconfirmed;
+  }
+
   /** Settles with the server's answer, also across a lost connection. A rejection is an answer. */
   command(name: string, fields: Fields = {}, data?: Uint8Array): Promise<Answer> {
     return this.queue(name, fields, data);
   }
 
-  /** Takes the input structs by name. Call it once a tick; while the link is down it does nothing. */
-  input(inputs: Record<string, Fields>): void {
-    const values = Object.entries(inputs).map(([name, fields]) =>
-      this.toValue('input', name, fields),
-    );
-    const tick = Math.ceil(this.nextTick() + this.margin);
+  /**
+   * Call it once a frame. It sends an input for each tick that has become due, so that the server has
+   * one for every tick, just in time, at any frame rate. Returns for how many. A function is asked
+   * for each tick's input in turn. `seen` is the tick that is on the screen, by default the last
+   * `renderTick()`.
+   */
+  paceInput(inputs: Inputs | ((tick: number) => Inputs), seen?: number): number {
+    checkSeen(seen);
+    // A mistake must show in each frame, and not only in those in which a tick is due.
+    if (typeof inputs !== 'function') this.toValues(inputs);
+    const { clocks, roundTrip = 0 } = this.timing.session() ?? {};
+    if (!this.connected || !clocks) return 0;
+    const now = performance.now();
+    clocks.input.advance((roundTrip * clocks.arrival.rate) / 1000 + this.margin, now);
+    seen ??= clocks.render.seen(now);
+    let count = 0;
+    for (let tick = clocks.input.due; tick !== undefined; tick = clocks.input.due, count++) {
+      const own = typeof inputs === 'function' ? inputs(tick) : inputs;
+      this.sendInput(tick, own, frames.input(tick, seen, this.toValues(own), true));
+      clocks.input.markSent(tick);
+    }
+    return count;
+  }
+
+  /**
+   * For a program that keeps its own time: call it once a tick. While the link is down it does
+   * nothing. `seen` is by default the tick of the last snapshot.
+   */
+  input(inputs: Inputs, seen?: number): void {
+    checkSeen(seen);
+    seen ??= this.seen;
+    const values = this.toValues(inputs);
+    const tick = Math.ceil(this.timing.nextTick() + this.margin);
     // Timers are not exact, so a few ticks may have gone by since the last call.
     const first = tick - this.lastInput > 8 ? tick : Math.min(tick, this.lastInput + 1);
-    for (let at = first; at <= tick; at++) this.send?.(frames.input(at, this.seen, values));
+    for (let at = first; at <= tick; at++)
+      this.sendInput(at, inputs, frames.input(at, seen, values));
     this.lastInput = tick;
   }
 
@@ -67,9 +131,16 @@ export class Player extends Member {
     this.seen = snapshot.tick;
     if (!this.connected || snapshot.inputTick === this.confirmedInput) return;
     this.confirmedInput = snapshot.inputTick;
+    this.unconfirmed = this.unconfirmed.filter(({ tick }) => tick > snapshot.inputTick);
     // It backs off quickly when input is late, and creeps forward when it is needlessly early.
     const change = snapshot.inputLead < 0 ? 0.5 : snapshot.inputLead > 2 ? -0.05 : 0;
     this.margin = Math.min(30, Math.max(1, this.margin + change));
+  }
+
+  /** @internal */
+  override disconnect(): void {
+    super.disconnect();
+    this.unconfirmed = [];
   }
 
   /** @internal */
@@ -78,4 +149,23 @@ export class Player extends Member {
     const struct = this.structs.find(({ use }) => use === 'join');
     return frames.join({ payload: struct && this.toValue('join', struct.name, this.payload) });
   }
+
+  private toValues(inputs: Inputs): WireValue[] {
+    return Object.entries(inputs).map(([name, fields]) => this.toValue('input', name, fields));
+  }
+
+  private sendInput(tick: number, inputs: Inputs, frame: Uint8Array): void {
+    if (!this.send) return;
+    this.send(frame);
+    const { unconfirmed } = this;
+    let place = unconfirmed.length;
+    while (place > 0 && unconfirmed[place - 1].tick >= tick) place--;
+    const replaced = unconfirmed.at(place)?.tick === tick ? 1 : 0;
+    unconfirmed.splice(place, replaced, { tick, inputs: structuredClone(inputs) });
+    if (unconfirmed.length > MAX_UNCONFIRMED) unconfirmed.shift();
+  }
+}
+
+function checkSeen(seen = 0): void {
+  if (!(seen >= 0 && seen <= 2 ** 53)) throw new RangeError('the seen tick must be from 0 to 2^53');
 }

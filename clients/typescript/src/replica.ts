@@ -113,9 +113,13 @@ export class Replica {
     if (!stream || (!keyframe && stream.tick !== block.baseline))
       return this.awaited.has(block.stream);
 
+    const before = stream.tick;
     stream.tick = block.tick;
     this.scratch.rewind();
-    this.applyContents(stream, block.read(this.schema, this.scratch), replaced);
+    const contents = block.read(this.schema, this.scratch);
+    if (stream.tick > this.horizon && contents.left.length > 0)
+      this.standIn(stream, contents.left, before);
+    this.applyContents(stream, contents, replaced);
     const due = Math.min(MAX_UNCHECKED, stream.handles.length / SLOTS_CHECKED_PER_DELTA);
     if (!keyframe && ++stream.unchecked < due) return true;
     stream.unchecked = 0;
@@ -123,7 +127,6 @@ export class Replica {
   }
 
   private applyContents(stream: Stream, contents: BlockContents, replaced?: Stream): void {
-    if (stream.tick > this.horizon && contents.left.length > 0) this.standIn(stream, contents.left);
     for (const slot of contents.destroyed)
       this.roster.bury(this.roster.at(stream, slot), stream.tick);
     for (const slots of [contents.left, contents.destroyed]) {
@@ -152,8 +155,9 @@ export class Replica {
     }
   }
 
-  private standIn(stream: Stream, slots: Uint32Array): void {
-    const copy = new Stream(stream.part, stream.tick, this.schema, this.budget);
+  /** A copy is as old as the `tick` of what it was made from, however late the removal came. */
+  private standIn(stream: Stream, slots: Uint32Array, tick: number): void {
+    const copy = new Stream(stream.part, tick, this.schema, this.budget);
     copy.until = stream.tick;
     slots.forEach((slot, index) => {
       this.roster.enter(copy, index, stream.ids, slot);

@@ -21,6 +21,10 @@ export interface Snapshot {
   inputTick: number;
   inputLead: number;
   durableTick: number;
+  paused: boolean;
+  leastLag: number;
+  tightestInput: number;
+  tightestLead: number;
 }
 
 export interface Admitted {
@@ -197,6 +201,10 @@ function readSnapshot(table: wire.Snapshot): Snapshot {
     inputTick: Number(table.inputTick()),
     inputLead: table.inputLead(),
     durableTick: Number(table.durableTick()),
+    paused: table.paused(),
+    leastLag: Number(table.leastLag()),
+    tightestInput: Number(table.tightestInput()),
+    tightestLead: table.tightestLead(),
   };
 }
 

@@ -2,6 +2,7 @@
 import type { Block } from './block';
 import { Budget } from './budget';
 import * as frames from './client_messages';
+import { Clocks } from './clocks';
 import { ProtocolError } from './error';
 import { FrameReader } from './frames';
 import { Replica } from './replica';
@@ -46,6 +47,8 @@ const MAX_FAILED_KEYFRAMES = 8;
 export class Session {
   welcome?: Welcome;
   replica?: Replica;
+  /** From the first snapshot on. */
+  clocks?: Clocks;
   bytesReceived = 0;
   /** Streams that were found wrong, and fetched again. */
   desyncs = 0;
@@ -106,12 +109,12 @@ export class Session {
       case 'snapshot':
         if (!this.replica || this.pending) throw new ProtocolError('a Snapshot came out of turn');
         this.pending = { snapshot: message.snapshot, blocks: [], bytes: 0 };
-        return this.applyIfWhole();
+        return this.applyIfWhole(now);
       case 'block':
         if (!this.pending) throw new ProtocolError('a Block came outside a snapshot');
         this.budget.require((this.pending.bytes += bytes + 512));
         this.pending.blocks.push(message.block);
-        return this.applyIfWhole();
+        return this.applyIfWhole(now);
       case 'admitted':
         return this.listener.admitted?.(message.admitted);
       case 'answers':
@@ -145,15 +148,17 @@ export class Session {
       this.listener.heard?.({ name: struct.name, tick, fields: structToFields(struct, words) });
   }
 
-  private applyIfWhole(): void {
-    const { pending, replica } = this;
-    if (!pending || !replica || pending.blocks.length < pending.snapshot.blocks) return;
+  private applyIfWhole(now: number): void {
+    const { pending, replica, welcome } = this;
+    if (!pending || !replica || !welcome || pending.blocks.length < pending.snapshot.blocks) return;
     this.pending = undefined;
     const { snapshot, blocks } = pending;
     const { changes, failed } = guarded(() => replica.apply(snapshot, blocks));
     if (failed.length > 0) this.resync(failed);
     else if (replica.complete) this.failedKeyframes = 0;
     this.viewsInForce = snapshot.viewsSerial;
+    this.clocks ??= new Clocks(welcome.tickRate, welcome.ticksPerSnapshot);
+    this.clocks = this.clocks.after(snapshot, now);
     if (snapshot.echo) this.listener.send(frames.ack(snapshot.tick));
     this.listener.applied?.(replica, changes, snapshot);
   }

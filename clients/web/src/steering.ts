@@ -14,7 +14,7 @@ export function groundStruct(welcome: Welcome | undefined, use: Struct['use']): 
   );
 }
 
-/** Sends input once a tick, until it is stopped. */
+/** Says about once a tick what the player holds, until it is stopped. */
 export class Steering {
   /** On the screen, with y up, and no longer than 1. */
   stick = [0, 0];

@@ -4,6 +4,7 @@ import {
   type Changes,
   Client,
   type Fields,
+  type Inputs,
   type Player,
   ProtocolError,
   type Replica,
@@ -39,6 +40,8 @@ export class Watcher {
   /** Once it has been admitted. */
   private player?: Player;
   private leaving = false;
+  /** What the page last said that the player holds, and the timer that sends it. */
+  private steering?: { inputs: Inputs; timer: ReturnType<typeof setInterval> };
   /** The server ends the connection of a player that leaves, which is no trouble to report. */
   private hasLeft = false;
   private trouble?: Report['trouble'];
@@ -87,7 +90,7 @@ export class Watcher {
           order.token,
         );
       case 'input':
-        return this.client.player?.input(order.inputs);
+        return this.steer(order.inputs);
       case 'command':
         return void this.command(order.name, order.fields);
       case 'leave':
@@ -133,6 +136,26 @@ export class Watcher {
       if (client.state !== 'closed') this.notify(`${failure}: ${(error as Error).message}`);
     }
     this.tell();
+  }
+
+  /** The input clock runs here, so that the page's slow frames do not make input late. */
+  private steer(inputs: Inputs): void {
+    const { player, welcome } = this.client;
+    if (!player || !welcome) return;
+    player.paceInput(inputs);
+    const timer = this.steering?.timer ?? setInterval(() => this.pace(), 1000 / welcome.tickRate);
+    this.steering = { inputs, timer };
+  }
+
+  private pace(): void {
+    const { player } = this.client;
+    if (player?.connected && this.steering) {
+      player.paceInput(this.steering.inputs);
+    } else {
+      // The next connection may take other inputs.
+      clearInterval(this.steering?.timer);
+      this.steering = undefined;
+    }
   }
 
   private leave(): void {
