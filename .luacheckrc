@@ -11,7 +11,7 @@ read_globals = {
       "id", "decodes", "view_size", params = {other_fields = true},
       "connect", "disconnect", "resume", "leave", "throttle", "server",
       "wait", "time", "tick", "snapshot",
-      "view", "in_step", "entity", "get", "entities", "nearest",
+      "view", "in_step", "entity", "get", "predicted", "entities", "nearest",
       "input", "send", "flush", "command", "event",
       "count", "record",
     },

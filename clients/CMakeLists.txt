@@ -7,6 +7,7 @@ add_library(orrery_client STATIC
   library/src/entity_view.cpp
   library/src/input_clock.cpp
   library/src/interpolation.cpp
+  library/src/loaded_predictor.cpp
   library/src/numbering.cpp
   library/src/participant.cpp
   library/src/records.cpp
@@ -16,7 +17,7 @@ add_library(orrery_client STATIC
   library/src/session.cpp)
 add_library(orrery::client ALIAS orrery_client)
 target_include_directories(orrery_client PUBLIC library/include)
-target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE orrery_protocol_internals asio)
+target_link_libraries(orrery_client PUBLIC orrery::protocol PRIVATE orrery_protocol_internals asio ${CMAKE_DL_LIBS})
 
 # Both go into the C interface's shared library, which shows none of their symbols.
 set_target_properties(orrery_protocol orrery_client PROPERTIES

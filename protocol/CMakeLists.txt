@@ -26,6 +26,7 @@ add_library(orrery_protocol STATIC
   src/packing.cpp
   src/plain.cpp
   src/play.cpp
+  src/prediction_tables.cpp
   src/printable.cpp
   src/schema.cpp
   src/stream_state.cpp

@@ -97,7 +97,9 @@ add_library(orrery_server STATIC
   src/players/player_queues.cpp
   src/players/outbox_file.cpp
   src/players/player_sessions.cpp
+  src/players/prediction_sender.cpp
   src/players/public_key.cpp
+  src/players/scenery_search.cpp
   src/players/token.cpp
   src/players/player_connection.cpp
   src/exchange/traffic_sampler.cpp
@@ -110,6 +112,7 @@ add_library(orrery_server STATIC
   src/network/http_exchange.cpp
   src/network/http_guard.cpp
   src/network/http_page.cpp
+  src/network/http_predictor.cpp
   src/network/http_request.cpp
   src/network/http_response.cpp
   src/network/http_routes.cpp

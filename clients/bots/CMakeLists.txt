@@ -33,4 +33,4 @@ target_link_libraries(orrery_bots
   PRIVATE orrery_client_internals fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(orrery-bots flags.cpp main.cpp outputs.cpp)
-target_link_libraries(orrery-bots PRIVATE orrery_bots orrery_client_program fmt::fmt)
+target_link_libraries(orrery-bots PRIVATE orrery_bots orrery_client_internals orrery_client_program fmt::fmt)

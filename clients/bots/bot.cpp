@@ -55,6 +55,8 @@ void Bot::connect(const Role& role) {
   previous_ = std::exchange(connection_, std::move(connection));
   view_to_place_ = role.view && context_->run_options.view;
   noted_ = {};
+  noted_prediction_ = {};
+  prediction_problem_.clear();
   mistake_.clear();
   unanswered_.clear();
   unseen_.clear();
@@ -77,7 +79,8 @@ client::Options Bot::options_for(const Role& role) {
       .service = role.service,
       .on_answer = [this](const protocol::Answer& answer) { on_answer(answer); },
       .on_event = [this](std::uint64_t tick,
-                         const protocol::Struct& value) { on_event(tick, value); }};
+                         const protocol::Struct& value) { on_event(tick, value); },
+      .predictor = role.join ? run_options.predictor : ""};
   // One with a view of its own waits for the welcome, which says where the world is.
   options.views.resize(role.view && !run_options.view ? 1 : 0);
   return options;
@@ -250,6 +253,27 @@ void Bot::note_traffic() {
     note_problem(metric::desyncs, "its replica differed from the server's");
   }
   noted_ = now;
+  note_prediction();
+}
+
+void Bot::note_prediction() {
+  const client::Predictor* predictor = connection_->session().predictor();
+  if (predictor == nullptr) {
+    return;
+  }
+  const client::PredictionStatus now = predictor->status();
+  const client::PredictionStatus before = std::exchange(noted_prediction_, now);
+  context_->collector.write([&](MetricsCollector::Notes& notes) {
+    notes.metrics.add(metric::checked.name, static_cast<double>(now.checked - before.checked));
+    notes.metrics.add(metric::corrected.name,
+                      static_cast<double>(now.corrected - before.corrected));
+  });
+  // One that the welcome shows is the script's mistake, and is counted as that.
+  const std::string problem = predictor->problem();
+  if (std::exchange(prediction_problem_, problem) != problem && !problem.empty() &&
+      mistake_.empty()) {
+    note_problem(metric::script_errors, problem);
+  }
 }
 
 void Bot::note_effects(Clock::time_point now) {

@@ -86,6 +86,7 @@ class Bot {
   void note_problem(const Metric& count, const std::string& message);
   void note_time(const Metric& time, Clock::duration duration);
   void note_traffic();
+  void note_prediction();
   void note_effects(Clock::time_point now);
 
   void on_welcome();
@@ -116,6 +117,8 @@ class Bot {
   std::string mistake_;
 
   client::Statistics noted_;
+  client::PredictionStatus noted_prediction_;
+  std::string prediction_problem_;
   Clock::time_point last_snapshot_at_;
   Clock::duration longest_interval_{};
   std::deque<Sent> unanswered_;

@@ -10,6 +10,7 @@
 
 #include <orrery/protocol/messages.hpp>
 
+#include "loaded_predictor.hpp"
 #include "lua/sandbox.hpp"
 #include "program.hpp"
 #include "report/threshold.hpp"
@@ -127,6 +128,14 @@ void Flags::declare_behaviour(CLI::App& app) {
              "The share of bots that keep a replica; the rest only read, count and echo", 0.0, 1.0,
              [this](double share) { run_options_.decode = share; })
       ->default_str("1");
+  app.add_option_function<std::string>(
+         "--predictor",
+         [this](const std::string& file) {
+           const client::LoadedPredictor loads(file);
+           run_options_.predictor = file;
+         },
+         "A library from orrery_add_predictor, with which players predict")
+      ->type_name("FILE");
   add_number(app, "--latency", "MS", "Added to each round trip", 0.0, 2000.0,
              [this](double time) { run_options_.latency = Seconds(time / 1e3); });
   add_number(app, "--jitter", "MS", "Up to this much more, at random", 0.0, 2000.0,

@@ -31,6 +31,8 @@ struct RunOptions {
   std::optional<double> view;
   /// The share of the bots that keep a replica.
   double decode = 1;
+  /// The file of the library that players predict with, if any.
+  std::string predictor;
   Seconds latency{};
   Seconds jitter{};
 

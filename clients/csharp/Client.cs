@@ -60,6 +60,7 @@ public sealed class Client : IDisposable {
     }
     client = new Handle(made, Native.orrery_close);
     Replica = new Replica(client);
+    Predictor = string.IsNullOrEmpty(options?.Predictor) ? null : new Predictor(client);
   }
 
   public event Action<ulong> Entered;
@@ -73,6 +74,8 @@ public sealed class Client : IDisposable {
   public event Action<ulong, Struct> Heard;
 
   public Replica Replica { get; }
+  /// <summary>Null unless <see cref="Options.Predictor"/> names one.</summary>
+  public Predictor Predictor { get; }
   /// <summary>False while it is trying to connect again.</summary>
   public bool Connected => Native.Check(Native.orrery_connected(client)) == 1;
   /// <summary>The replica has everything in the latest views, all at one tick.</summary>

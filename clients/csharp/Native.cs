@@ -77,6 +77,12 @@ static class Native {
     public ulong Size;
   }
 
+  [StructLayout(LayoutKind.Sequential)]
+  public struct Prediction {
+    public ulong Tick, ConfirmedTick, ConfirmedInput, Checked, Corrected, Repeated;
+    public IntPtr Problem;
+  }
+
   /// <summary>Turns an error code into an exception.</summary>
   public static int Check(int result) {
     if (result >= 0) {
@@ -204,6 +210,17 @@ static class Native {
   [DllImport(Library)]
   public static extern int orrery_poses(
       Handle client, double tick, [Out] Pose[] poses, UIntPtr capacity);
+  [DllImport(Library)]
+  public static extern int orrery_options_set_predictor(
+      Handle options, [MarshalAs(Utf8)] string file);
+  [DllImport(Library)]
+  public static extern int orrery_predicted(
+      Handle client, [Out] PredictedEntity[] entities, UIntPtr capacity);
+  [DllImport(Library)]
+  public static extern int orrery_predicted_number(
+      Handle client, ulong key, [MarshalAs(Utf8)] string component, [MarshalAs(Utf8)] string field,
+      out double got);
+  [DllImport(Library)] public static extern int orrery_prediction(Handle client, out Prediction got);
 }
 
 }

@@ -51,6 +51,8 @@ public sealed class Options {
   public bool Interpolation { get; set; }
   /// <summary>Raises <see cref="Client.Changed"/>, which costs time for all that moves.</summary>
   public bool ReportChanges { get; set; }
+  /// <summary>The file of a library that orrery_add_predictor has made.</summary>
+  public string Predictor { get; set; }
 
   internal void CopyTo(Handle native) {
     Native.Notices notices = ReportChanges ? ~(Native.Notices)0 : ~Native.Notices.Changed;
@@ -62,6 +64,7 @@ public sealed class Options {
     Native.Check(Native.orrery_options_set_resume(native, Resume));
     Native.Check(Native.orrery_options_set_service(native, Service));
     Native.Check(Native.orrery_options_set_interpolation(native, Interpolation ? 1 : 0));
+    Native.Check(Native.orrery_options_set_predictor(native, Predictor));
     if (Tls || CaFile != null) {
       Native.Check(Native.orrery_options_set_tls(native, CaFile));
     }

@@ -6,6 +6,7 @@
 #include "asset_tables.hpp"
 #include "encodings.hpp"
 #include "play_tables.hpp"
+#include "prediction_tables.hpp"
 
 namespace orrery::protocol {
 namespace {
@@ -201,11 +202,14 @@ Frame encode(const Welcome& message) {
   const auto scene = put_text(builder, message.scene);
   const auto assets =
       put_all(builder, message.assets, max_public_assets, "public assets", put_asset);
+  const auto predictor = put_text(builder, message.predictor);
+  const auto prediction = put_predictor_bytes(builder, message.prediction);
   return server_frame(
-      builder, wire::CreateWelcome(builder, message.version, message.epoch, application,
-                                   application_version, scene, message.tick_rate,
-                                   message.ticks_per_snapshot, components, message.capabilities,
-                                   message.max_view, &extent, structs, message.durable, assets));
+      builder,
+      wire::CreateWelcome(builder, message.version, message.epoch, application, application_version,
+                          scene, message.tick_rate, message.ticks_per_snapshot, components,
+                          message.capabilities, message.max_view, &extent, structs, message.durable,
+                          assets, predictor, prediction));
 }
 
 Frame encode(const Goodbye& message) {
@@ -324,7 +328,12 @@ ServerMessage decode_server_message(Bytes payload) {
                    get_extent(welcome->extent()),
                    get_all(welcome->structs(), max_structs, "structs", get_struct),
                    welcome->durable(),
-                   get_all(welcome->assets(), max_public_assets, "public assets", get_asset)};
+                   get_all(welcome->assets(), max_public_assets, "public assets", get_asset),
+                   get_text(welcome->predictor()),
+                   get_predictor_bytes(welcome->prediction())};
+  }
+  if (const auto* prediction = frame.message_as_Prediction()) {
+    return get_prediction(*prediction);
   }
   if (const auto* piece = frame.message_as_AssetPiece()) {
     return get_piece(*piece);

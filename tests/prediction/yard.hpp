@@ -56,7 +56,5 @@ struct Burst {
 ORRERY_STRUCT(Burst, field(rocket), field(at));
 
 void install_predicted(orrery::Module& module);
-/// All of it, for the server.
-void install(orrery::Module& module);
 
 }  // namespace yard

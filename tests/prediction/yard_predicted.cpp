@@ -34,10 +34,10 @@ void fire(Entity player, const Stick& stick, const Position& position, Launcher&
   fired.to_area(position, {player, ++launcher.shots});
 }
 
-void fly(Entity self, Position& position, const Rocket& rocket, const Owner& owner, Now now,
-         const Time& time, CollisionWorld colliders, Commands commands, Events<Burst> bursts) {
+void fly(Entity self, Position& position, const Rocket& rocket, Now now, const Time& time,
+         CollisionWorld colliders, Commands commands, Events<Burst> bursts) {
   const float reach = length(rocket.velocity) * time.dt;
-  if (colliders.raycast({position, rocket.velocity}, reach, {.ignore = owner.player}) ||
+  if (colliders.raycast({position, rocket.velocity}, reach, {.mask = 1}) ||
       rocket.fuse.ready(now)) {
     bursts.to_all({self, position});
     commands.destroy(self);

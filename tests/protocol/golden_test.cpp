@@ -117,6 +117,13 @@ TEST(Golden, EveryMessageOfAssetsHasItsPinnedBytes) {
   expect_pinned("unknown_asset", AssetPiece{hash, true, 0, {}, true});
 }
 
+TEST(Golden, EveryMessageOfPredictionHasItsPinnedBytes) {
+  expect_pinned(
+      "welcome_with_prediction",
+      Welcome{.capabilities = capability::prediction, .predictor = "yard", .prediction = "offer"});
+  expect_pinned("prediction", Prediction{1ULL << 33, 70, "owned", "scenery"});
+}
+
 TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
   const Schema schema = golden_schema();
   for (const auto& [name, encoding] : {std::pair(std::string("plain"), Encoding::plain),

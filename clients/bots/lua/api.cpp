@@ -179,6 +179,23 @@ int api_entity(lua_State* lua, ScriptedBot& scripted) {
   return entity != 0 ? results(lua, {entity}) : no_value(lua);
 }
 
+int api_predicted(lua_State* lua, ScriptedBot& scripted) {
+  const client::Session& session = scripted.bot().session();
+  protocol::Fields position;
+  for (const char* axis : {"x", "y", "z"}) {
+    const client::Predictor* predictor = session.predictor();
+    const std::optional<double> number =
+        predictor != nullptr ? predictor->number(session.participant().entity(), "Position", axis)
+                             : std::nullopt;
+    if (!number) {
+      return no_value(lua);
+    }
+    position.emplace_back(axis, *number);
+  }
+  push_fields(lua, position);
+  return 1;
+}
+
 int api_get(lua_State* lua, ScriptedBot& scripted) {
   const client::Replica& replica = replica_of(scripted);
   const std::size_t component = component_at(lua, 2, replica);
@@ -370,6 +387,7 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
     {"in_step", callable<api_in_step>},
     {"entity", callable<api_entity>},
     {"get", callable<api_get>},
+    {"predicted", callable<api_predicted>},
     {"entities", callable<api_entities>},
     {"nearest", callable<api_nearest>},
     {"input", callable<api_input>},

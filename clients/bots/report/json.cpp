@@ -47,6 +47,8 @@ void write_totals(const Metrics& totals, Json& json) {
   for (const Metric& time : metric::times) {
     json[std::string(time.name)] = summary_of(totals.histogram(time.name));
   }
+  json["prediction"] = {{"checked", json_of(totals.count(metric::checked.name))},
+                        {"corrected", json_of(totals.count(metric::corrected.name))}};
   json["counts"] = Json::object();
   json["values"] = Json::object();
   for (const auto& [name, count] : totals.counts) {
@@ -119,6 +121,10 @@ Metrics read_totals(const Json& json) {
   Metrics totals = read_built_in(json);
   for (const Metric& count : metric::counts) {
     expect(totals.counts.contains(count.name), "it has no " + std::string(count.name));
+  }
+  if (json.contains("prediction") && number_at(json.at("prediction"), "checked") != 0) {
+    totals.add(metric::checked.name, number_at(json.at("prediction"), "checked"));
+    totals.add(metric::corrected.name, number_at(json.at("prediction"), "corrected"));
   }
   const auto own = [](const std::string& name) {
     expect(metric::is_valid_name(name) && !metric::is_built_in(name), "a metric has a bad name");

@@ -36,6 +36,11 @@ inline constexpr std::array counts{connected,     failed,        disconnects, st
                                    script_errors, dropped_ticks, resumes,     snapshots, bytes,
                                    inputs,        commands,      rejected,    events};
 
+// A report has these apart, and an older one lacks them.
+inline constexpr Metric checked{"prediction_checked", "Predictions checked"};
+inline constexpr Metric corrected{"prediction_corrected", "Predictions corrected"};
+inline constexpr std::array prediction_counts{checked, corrected};
+
 inline constexpr Metric join{"join_ms", "Joining"};
 inline constexpr Metric resume{"resume_ms", "Resuming"};
 inline constexpr Metric round_trip{"rtt_ms", "Round trip"};

@@ -9,6 +9,7 @@
 #include <orrery/client.h>
 #include <orrery/client/client.hpp>
 #include <orrery/client/interpolation.hpp>
+#include <orrery/client/predictor.hpp>
 
 struct OrreryStruct : orrery::protocol::Struct {};
 
@@ -31,6 +32,7 @@ struct OrreryClient {
 
   std::deque<Notice> notices;
   Notice taken;
+  std::string prediction_problem;
   std::optional<orrery::client::Interpolation> interpolation;
   std::uint64_t recorded_tick = 0;
   /// It is last, because it fills the others while it is being made.

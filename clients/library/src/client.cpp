@@ -138,6 +138,7 @@ std::uint64_t Client::send_input(std::vector<protocol::Struct> inputs, std::uint
   state_->participant().send_input({tick, std::move(inputs)}, seen != 0 ? seen : replica().tick(),
                                    pinned);
   state_->connection.write();
+  state_->connection.session().fire_effects();
   return tick;
 }
 
@@ -153,6 +154,7 @@ std::size_t Client::pace_input_with(
     std::optional<double> seen) {
   const std::size_t count = state_->connection.session().pace_input(input_for, seen, Clock::now());
   state_->connection.write();
+  state_->connection.session().fire_effects();
   return count;
 }
 
@@ -164,6 +166,14 @@ std::uint64_t Client::confirmed_input_tick() const {
 
 const std::deque<SentInput>& Client::unconfirmed_inputs() const {
   return state_->participant().unconfirmed_inputs();
+}
+
+Predictor& Client::predictor() {
+  Predictor* loaded = state_->connection.session().predictor();
+  if (loaded == nullptr) {
+    throw std::invalid_argument("this client's options name no predictor");
+  }
+  return *loaded;
 }
 
 std::uint64_t Client::entity() const { return state_->participant().entity(); }

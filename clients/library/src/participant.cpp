@@ -4,6 +4,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "loaded_predictor.hpp"
+
 namespace orrery::client {
 
 using protocol::Use;
@@ -199,6 +201,9 @@ void Participant::send_input(SentInput input, std::uint64_t seen, bool pinned,
     return;
   }
   frames_.push_back(protocol::encode(message));
+  if (predictor_ != nullptr) {
+    predictor_->add_input(message);
+  }
   if (frames_.size() > protocol::max_input_lead) {
     frames_.pop_front();
   }

@@ -15,13 +15,18 @@
 
 namespace orrery::client {
 
+class LoadedPredictor;
+
 class Participant {
  public:
   static constexpr std::size_t max_waiting_bytes = std::size_t{8} << 20;
   static constexpr std::size_t max_unconfirmed_inputs = 1024;
 
-  explicit Participant(const Options& options)
-      : payload_(options.join), resume_(options.resume), service_(options.service) {}
+  explicit Participant(const Options& options, LoadedPredictor* predictor = nullptr)
+      : payload_(options.join),
+        resume_(options.resume),
+        service_(options.service),
+        predictor_(predictor) {}
 
   // For the session.
 
@@ -85,6 +90,8 @@ class Participant {
   std::optional<protocol::Fields> payload_;
   std::string resume_;
   std::string service_;
+  /// If there is one, it gets each input that is sent.
+  LoadedPredictor* predictor_;
   std::vector<protocol::StructSchema> structs_;
   bool server_is_durable_ = false;
   std::uint64_t entity_ = 0;

@@ -16,7 +16,10 @@ Session::Session(const std::string& name, Options options)
 Session::Session(std::string name, Options options, SessionEvents events, Decoding decoding)
     : name_(std::move(name)),
       options_(std::move(options)),
-      participant_(options_),
+      predictor_(options_.predictor.empty()
+                     ? nullptr
+                     : std::make_unique<LoadedPredictor>(options_.predictor)),
+      participant_(options_, predictor_.get()),
       events_(std::move(events)),
       decoding_(std::move(decoding)),
       budget_(std::make_unique<protocol::MemoryBudget>(options_.max_memory)) {
@@ -37,13 +40,13 @@ void Session::restart() {
   const bool packed = options_.encoding == protocol::Encoding::packed;
   const std::uint64_t wanted =
       protocol::capability::packed | (decoding_.compact ? protocol::capability::compact : 0);
-  send(protocol::encode(protocol::Hello{.client = name_,
-                                        .capabilities = protocol::capability::assets |
-                                                        protocol::capability::timing |
-                                                        (packed ? wanted : 0),
-                                        .views = options_.views,
-                                        .token = options_.token,
-                                        .world = options_.world}));
+  send(protocol::encode(protocol::Hello{
+      .client = name_,
+      .capabilities = protocol::capability::assets | protocol::capability::timing |
+                      (predictor_ ? protocol::capability::prediction : 0) | (packed ? wanted : 0),
+      .views = options_.views,
+      .token = options_.token,
+      .world = options_.world}));
 }
 
 std::chrono::milliseconds Session::retry_for() const {
@@ -70,6 +73,7 @@ void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
     }
   }
   keep_borrowed_blocks();
+  fire_effects();
 }
 
 bool Session::take_in_place(protocol::Bytes& bytes, Clock::time_point now) {
@@ -217,6 +221,7 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
   reset_clocks();
   greeted_ = true;
   downloads_.greet(welcome_);
+  start_predictor();
   send(protocol::encode(protocol::Ack{}));
   if (participant_.joins()) {
     send(protocol::encode(participant_.ask_to_join(welcome_)));
@@ -279,6 +284,37 @@ void Session::handle(const protocol::Answers& answers, Clock::time_point /*now*/
 }
 
 void Session::handle(const protocol::Event& event, Clock::time_point /*now*/) const {
+  if (!predictor_ || !predictor_->has_fired(event)) {
+    tell_of(event);
+  }
+}
+
+void Session::handle(const protocol::Prediction& prediction, Clock::time_point /*now*/) const {
+  if (predictor_) {
+    predictor_->receive(prediction);
+  }
+}
+
+// A server that comes back as another version, as after a reload, must not end the game.
+void Session::start_predictor() {
+  if (!predictor_) {
+    return;
+  }
+  predictor_->start(welcome_);
+  predictor_->fetch_assets(downloads_, welcome_);
+  if (const std::string problem = predictor_->problem();
+      !problem.empty() && statistics_.reconnections == 0) {
+    throw std::invalid_argument(problem);
+  }
+}
+
+void Session::fire_effects() const {
+  while (const auto effect = predictor_ ? predictor_->take_effect() : std::nullopt) {
+    tell_of(*effect);
+  }
+}
+
+void Session::tell_of(const protocol::Event& event) const {
   if (!options_.on_event) {
     return;
   }
@@ -292,6 +328,9 @@ void Session::handle(const protocol::AssetPiece& piece, Clock::time_point /*now*
     throw ProtocolError("an AssetPiece came out of turn");
   }
   downloads_.add(piece);
+  if (predictor_) {
+    predictor_->fetch_assets(downloads_, welcome_);
+  }
 }
 
 void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {

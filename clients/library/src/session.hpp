@@ -14,6 +14,7 @@
 
 #include "downloads.hpp"
 #include "input_clock.hpp"
+#include "loaded_predictor.hpp"
 #include "participant.hpp"
 #include "render_clock.hpp"
 #include "server_clock.hpp"
@@ -55,7 +56,8 @@ class Session {
   Session(std::string name, Options options, SessionEvents events, Decoding decoding);
 
   /// Throws ProtocolError for a goodbye or for nonsense. The connection is then over.
-  /// Throws std::invalid_argument at the welcome if the join payload does not fit the server.
+  /// Throws std::invalid_argument at the welcome if the join payload or the predictor does not fit
+  /// the server.
   void receive(protocol::Bytes bytes, Clock::time_point now);
   /// The heartbeat, which also measures the round trip and reads the server's clock.
   void ping(Clock::time_point now);
@@ -71,6 +73,10 @@ class Session {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Participant& participant() { return participant_; }
   [[nodiscard]] const Participant& participant() const { return participant_; }
+  /// Null unless the options name one.
+  [[nodiscard]] Predictor* predictor() const { return predictor_.get(); }
+  /// Gives `on_event` what has been predicted. `receive` does that too.
+  void fire_effects() const;
   [[nodiscard]] Downloads& downloads() { return downloads_; }
   /// On this connection it has been welcomed, and admitted if it joins.
   [[nodiscard]] bool ready() const {
@@ -105,6 +111,7 @@ class Session {
   void handle(const protocol::Answers& answers, Clock::time_point now);
   void handle(const protocol::Event& event, Clock::time_point now) const;
   void handle(const protocol::AssetPiece& piece, Clock::time_point now);
+  void handle(const protocol::Prediction& prediction, Clock::time_point now) const;
   void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
   /// Takes a compact block where it lies, if the bytes start with a whole one.
@@ -114,6 +121,8 @@ class Session {
   std::vector<std::byte>& next_payload();
   void keep_borrowed_blocks();
   void apply_if_whole(Clock::time_point now);
+  void tell_of(const protocol::Event& event) const;
+  void start_predictor();
   void reset_clocks();
   void set_clocks(const protocol::Snapshot& snapshot, Clock::time_point now);
   void resync(const std::vector<std::uint64_t>& streams);
@@ -121,6 +130,7 @@ class Session {
 
   std::string name_;
   Options options_;
+  std::unique_ptr<LoadedPredictor> predictor_;
   Participant participant_;
   Downloads downloads_{options_.max_memory};
   SessionEvents events_;

@@ -16,12 +16,12 @@ void install_predicted(Module& module);
 using orrery::prediction::Predictor;
 using orrery::prediction::Rollback;
 
-struct orrery_predictor {
+struct OrreryPredictor {
   /// Null until it is first started, so that a faulty module is told of as any failure is.
   std::unique_ptr<Predictor> core;
   std::string error;
   orrery::prediction::Words effect;
-  std::vector<orrery_predicted> entities;
+  std::vector<OrreryPredictorPose> entities;
 
   template <class Work>
   int guarded(const Work& work) noexcept {
@@ -65,15 +65,15 @@ std::string_view view_of(const void* bytes, size_t size) {
 
 int orrery_predictor_interface() { return ORRERY_PREDICTOR_INTERFACE; }
 
-orrery_predictor* orrery_predictor_new() { return new (std::nothrow) orrery_predictor; }
+OrreryPredictor* orrery_predictor_new() { return new (std::nothrow) OrreryPredictor; }
 
-void orrery_predictor_free(orrery_predictor* predictor) { delete predictor; }
+void orrery_predictor_free(OrreryPredictor* predictor) { delete predictor; }
 
-const char* orrery_predictor_error(const orrery_predictor* predictor) {
+const char* orrery_predictor_error(const OrreryPredictor* predictor) {
   return predictor->error.c_str();
 }
 
-int orrery_predictor_start(orrery_predictor* predictor, const void* offer, size_t size) {
+int orrery_predictor_start(OrreryPredictor* predictor, const void* offer, size_t size) {
   return predictor->guarded([&] {
     predictor->error.clear();
     if (!predictor->core) {
@@ -85,17 +85,17 @@ int orrery_predictor_start(orrery_predictor* predictor, const void* offer, size_
   });
 }
 
-const char* orrery_predictor_wanted_asset(const orrery_predictor* predictor) {
+const char* orrery_predictor_wanted_asset(const OrreryPredictor* predictor) {
   const std::string* wanted = predictor->core ? predictor->core->wanted_asset() : nullptr;
   return wanted != nullptr ? wanted->c_str() : nullptr;
 }
 
-int orrery_predictor_give_asset(orrery_predictor* predictor, const void* bytes, size_t size) {
+int orrery_predictor_give_asset(OrreryPredictor* predictor, const void* bytes, size_t size) {
   return predictor->with_core(
       [&](Predictor& core) { core.give_asset(std::string(view_of(bytes, size))); });
 }
 
-int orrery_predictor_receive(orrery_predictor* predictor, uint64_t tick, uint64_t input_tick,
+int orrery_predictor_receive(OrreryPredictor* predictor, uint64_t tick, uint64_t input_tick,
                              const void* owned, size_t owned_size, const void* scenery,
                              size_t scenery_size) {
   return predictor->with_core([&](Predictor& core) {
@@ -103,18 +103,18 @@ int orrery_predictor_receive(orrery_predictor* predictor, uint64_t tick, uint64_
   });
 }
 
-int orrery_predictor_input(orrery_predictor* predictor, uint64_t tick, const int64_t* values,
+int orrery_predictor_input(OrreryPredictor* predictor, uint64_t tick, const int64_t* values,
                            size_t count) {
   return predictor->with_core([&](Predictor& core) { core.input(tick, {values, count}); });
 }
 
-int orrery_predictor_hear(orrery_predictor* predictor, uint64_t tick, const int64_t* value,
+int orrery_predictor_hear(OrreryPredictor* predictor, uint64_t tick, const int64_t* value,
                           size_t count) {
   return predictor->with_rollback(
       [&](Rollback& rollback) { return rollback.hear(tick, {value, count}) ? 1 : 0; });
 }
 
-int orrery_predictor_effect(orrery_predictor* predictor, const int64_t** effect) {
+int orrery_predictor_effect(OrreryPredictor* predictor, const int64_t** effect) {
   return predictor->with_rollback([&](Rollback& rollback) {
     const auto event = rollback.take_effect();
     if (!event) {
@@ -127,8 +127,8 @@ int orrery_predictor_effect(orrery_predictor* predictor, const int64_t** effect)
   });
 }
 
-int orrery_predictor_frame(orrery_predictor* predictor, double seconds,
-                           const orrery_predicted** entities) {
+int orrery_predictor_frame(OrreryPredictor* predictor, double seconds,
+                           const OrreryPredictorPose** entities) {
   return predictor->with_rollback([&](Rollback& rollback) {
     predictor->entities = rollback.frame(seconds);
     *entities = predictor->entities.data();
@@ -136,7 +136,7 @@ int orrery_predictor_frame(orrery_predictor* predictor, double seconds,
   });
 }
 
-int orrery_predictor_read(orrery_predictor* predictor, uint64_t key, const char* component,
+int orrery_predictor_read(OrreryPredictor* predictor, uint64_t key, const char* component,
                           const char* field, double* value) {
   return predictor->with_rollback([&](const Rollback& /*rollback*/) {
     const std::optional<double> number = predictor->core->read(key, component, field);
@@ -145,6 +145,6 @@ int orrery_predictor_read(orrery_predictor* predictor, uint64_t key, const char*
   });
 }
 
-void orrery_predictor_status(const orrery_predictor* predictor, orrery_prediction_status* status) {
-  *status = predictor->core ? predictor->core->status() : orrery_prediction_status{};
+void orrery_predictor_status(const OrreryPredictor* predictor, OrreryPredictorStatus* status) {
+  *status = predictor->core ? predictor->core->status() : OrreryPredictorStatus{};
 }

@@ -33,14 +33,14 @@ class Predictor {
   [[nodiscard]] Rollback* rollback() { return rollback_.get(); }
   [[nodiscard]] std::optional<double> read(std::uint64_t key, std::string_view component,
                                            std::string_view field) const;
-  [[nodiscard]] const orrery_prediction_status& status() const { return status_; }
+  [[nodiscard]] const OrreryPredictorStatus& status() const { return status_; }
 
  private:
   void begin_if_ready();
 
   Module module_;
   PredictionCodec codec_;
-  orrery_prediction_status status_{};
+  OrreryPredictorStatus status_{};
   /// By SHA-256.
   std::map<std::string, std::string> assets_;
 

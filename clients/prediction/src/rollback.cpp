@@ -19,7 +19,7 @@ void copy_pose(const Pose& pose, std::span<float, 3> position, std::span<float, 
 
 Rollback::Rollback(const Module& module, const PredictionCodec& codec,
                    const detail::PredictionOffer& offer, const PredictedWorld::Assets& assets,
-                   orrery_prediction_status& status)
+                   OrreryPredictorStatus& status)
     : status_(&status),
       tick_rate_(offer.tick_rate),
       input_hold_(offer.input_hold),
@@ -148,17 +148,17 @@ void Rollback::forget_the_past() {
   effects_.forget_before(before(confirmed_tick_, tick_rate_));
 }
 
-std::vector<orrery_predicted> Rollback::frame(double seconds) {
-  std::map<std::uint64_t, orrery_predicted> by_key;
+std::vector<OrreryPredictorPose> Rollback::frame(double seconds) {
+  std::map<std::uint64_t, OrreryPredictorPose> by_key;
   for (const auto& [key, pose] : smoother_.frame(history_, seconds)) {
-    orrery_predicted& own = by_key[key];
+    OrreryPredictorPose& own = by_key[key];
     own.key = key;
     own.visible = 1;
     copy_pose(pose, own.position, own.rotation);
     copy_pose(pose, own.confirmed_position, own.confirmed_rotation);
   }
   for (const auto& [entity, confirmed] : identities_.confirmed()) {
-    orrery_predicted& own = by_key[confirmed.key];
+    OrreryPredictorPose& own = by_key[confirmed.key];
     own.key = confirmed.key;
     own.entity = entity.id();
     copy_pose(confirmed.pose, own.confirmed_position, own.confirmed_rotation);
@@ -166,7 +166,7 @@ std::vector<orrery_predicted> Rollback::frame(double seconds) {
       copy_pose(confirmed.pose, own.position, own.rotation);
     }
   }
-  std::vector<orrery_predicted> all;
+  std::vector<OrreryPredictorPose> all;
   all.reserve(by_key.size());
   for (const auto& [key, own] : by_key) {
     all.push_back(own);

@@ -22,14 +22,14 @@ class Rollback {
 
   /// The module, the codec and the status must outlive it.
   Rollback(const Module& module, const PredictionCodec& codec, const detail::PredictionOffer& offer,
-           const PredictedWorld::Assets& assets, orrery_prediction_status& status);
+           const PredictedWorld::Assets& assets, OrreryPredictorStatus& status);
 
   void receive(std::uint64_t tick, Entity player, const Records& owned, Records scenery);
   void input(std::uint64_t tick, std::span<const std::int64_t> values);
   bool hear(std::uint64_t tick, std::span<const std::int64_t> value);
   std::optional<Event> take_effect() { return effects_.take(); }
 
-  std::vector<orrery_predicted> frame(double seconds);
+  std::vector<OrreryPredictorPose> frame(double seconds);
   /// At the newest tick. Null if there is no such entity.
   [[nodiscard]] const Record* record_of(std::uint64_t key) const;
 
@@ -41,7 +41,7 @@ class Rollback {
   [[nodiscard]] Event with_keys(Event event) const;
   void forget_the_past();
 
-  orrery_prediction_status* status_;
+  OrreryPredictorStatus* status_;
   std::uint64_t tick_rate_;
   std::uint64_t input_hold_;
   PredictedWorld world_;

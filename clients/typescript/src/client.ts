@@ -2,6 +2,7 @@
 import { Downloads } from './downloads';
 import { ProtocolError, type ReasonName } from './error';
 import { Player, type Timing } from './player';
+import type { Predictor } from './predictor';
 import type { Replica } from './replica';
 import type { Changes } from './roster';
 import type { View, Welcome } from './schema';
@@ -118,6 +119,12 @@ export class Client {
     this.options = { ...this.options, token };
   }
 
+  /** For a predictor that was loaded after the client was made. It connects again. */
+  predictWith(predictor: Predictor): void {
+    this.options = { ...this.options, predictor };
+    if (this.link) this.lose(new ProtocolError('the client has been given a predictor', 'Other'));
+  }
+
   setViews(views: View[]): void {
     this.views = views;
     if (this.link) this.session?.setViews(views);
@@ -197,6 +204,9 @@ export class Client {
       welcomed: (welcome) => {
         this.askToJoin();
         this.downloads.connect(welcome, send);
+        void this.options.predictor?.start(welcome.prediction ?? new Uint8Array(), (sha256) =>
+          this.downloads.fetch(sha256),
+        );
         this.enter('connected');
         this.options.onWelcome?.(welcome);
       },

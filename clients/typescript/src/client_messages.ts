@@ -11,6 +11,7 @@ const PACKED = 1n;
 const COMPACT = 2n;
 const ASSETS = 4n;
 const TIMING = 8n;
+const PREDICTION = 16n;
 const MAX_FETCH_BYTES = 1 << 20;
 const MAX_RESYNC_STREAMS = 1024;
 
@@ -62,13 +63,17 @@ function addValues(builder: Builder, values: WireValue[]): Offset {
   );
 }
 
-export function hello(greeting: Greeting, views: View[]): Uint8Array {
+export function hello(greeting: Greeting, views: View[], predicts = false): Uint8Array {
   const { name = 'typescript', encoding, token = '', world = '' } = greeting;
   return frame(wire.ClientMessage.Hello, (builder) => {
     const [nameAt, tokenAt, worldAt] = [name, token, world].map((text) =>
       builder.createString(text),
     );
-    const capabilities = ASSETS | TIMING | (encoding === 'plain' ? 0n : PACKED | COMPACT);
+    const capabilities =
+      ASSETS |
+      TIMING |
+      (predicts ? PREDICTION : 0n) |
+      (encoding === 'plain' ? 0n : PACKED | COMPACT);
     const viewsAt = addViews(builder, views);
     return wire.Hello.createHello(
       builder,

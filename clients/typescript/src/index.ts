@@ -2,7 +2,15 @@
 export { Client, type ClientOptions, type ConnectionState, type Statistics } from './client';
 export type { Entity } from './entity';
 export { ProtocolError } from './error';
+export { withLatency } from './latency';
 export type { Inputs, Player, SentInput } from './player';
+export {
+  fetchPredictor,
+  loadPredictor,
+  type PredictedEntity,
+  type PredictionStatus,
+  type Predictor,
+} from './predictor';
 export type { Replica } from './replica';
 export type { Changes } from './roster';
 export {

@@ -89,9 +89,10 @@ export class Player extends Member {
     let count = 0;
     for (let tick = clocks.input.due; tick !== undefined; tick = clocks.input.due, count++) {
       const own = typeof inputs === 'function' ? inputs(tick) : inputs;
-      this.sendInput(tick, own, frames.input(tick, seen, this.toValues(own), true));
+      this.sendInput(tick, own, seen, this.toValues(own), true);
       clocks.input.markSent(tick);
     }
+    this.timing.session()?.fireEffects();
     return count;
   }
 
@@ -106,9 +107,9 @@ export class Player extends Member {
     const tick = Math.ceil(this.timing.nextTick() + this.margin);
     // Timers are not exact, so a few ticks may have gone by since the last call.
     const first = tick - this.lastInput > 8 ? tick : Math.min(tick, this.lastInput + 1);
-    for (let at = first; at <= tick; at++)
-      this.sendInput(at, inputs, frames.input(at, seen, values));
+    for (let at = first; at <= tick; at++) this.sendInput(at, inputs, seen, values, false);
     this.lastInput = tick;
+    this.timing.session()?.fireEffects();
   }
 
   /** Ends the player at once. The client carries on as a spectator. */
@@ -154,9 +155,16 @@ export class Player extends Member {
     return Object.entries(inputs).map(([name, fields]) => this.toValue('input', name, fields));
   }
 
-  private sendInput(tick: number, inputs: Inputs, frame: Uint8Array): void {
+  private sendInput(
+    tick: number,
+    inputs: Inputs,
+    seen: number,
+    values: WireValue[],
+    pinned: boolean,
+  ): void {
     if (!this.send) return;
-    this.send(frame);
+    this.send(frames.input(tick, seen, values, pinned));
+    this.timing.session()?.predict(tick, values);
     const { unconfirmed } = this;
     let place = unconfirmed.length;
     while (place > 0 && unconfirmed[place - 1].tick >= tick) place--;

@@ -78,6 +78,10 @@ export interface Welcome {
   extent: Extent;
   durable: boolean;
   assets: PublicAsset[];
+  /** The name of the world's predictor. It is empty if the world has no predicted systems. */
+  predictor?: string;
+  /** @internal What that starts from. */
+  prediction?: Uint8Array;
 }
 
 /** A rectangle on the ground, in metres. */

@@ -58,6 +58,14 @@ export interface AssetPiece {
   last: boolean;
 }
 
+/** Only a predictor reads its bytes. */
+export interface PredictionMessage {
+  tick: bigint;
+  inputTick: bigint;
+  owned: Uint8Array;
+  scenery: Uint8Array;
+}
+
 export type ServerMessage =
   | { kind: 'welcome'; welcome: Welcome }
   | { kind: 'goodbye'; reason: ReasonName; detail: string }
@@ -68,6 +76,7 @@ export type ServerMessage =
   | { kind: 'answers'; answers: Answer[] }
   | { kind: 'event'; tick: number; value: WireValue }
   | { kind: 'piece'; piece: AssetPiece }
+  | { kind: 'prediction'; prediction: PredictionMessage }
   | { kind: 'unknown' };
 
 export function decode(payload: Uint8Array): ServerMessage {
@@ -105,9 +114,20 @@ export function decode(payload: Uint8Array): ServerMessage {
       return readEvent(as(new wire.Event()));
     case wire.ServerMessage.AssetPiece:
       return { kind: 'piece', piece: readPiece(as(new wire.AssetPiece())) };
+    case wire.ServerMessage.Prediction:
+      return { kind: 'prediction', prediction: readPrediction(as(new wire.Prediction())) };
     default:
       return { kind: 'unknown' };
   }
+}
+
+function readPrediction(table: wire.Prediction): PredictionMessage {
+  return {
+    tick: table.tick(),
+    inputTick: table.inputTick(),
+    owned: table.ownedArray() ?? new Uint8Array(),
+    scenery: table.sceneryArray() ?? new Uint8Array(),
+  };
 }
 
 function readFields(
@@ -170,6 +190,8 @@ function readWelcome(table: wire.Welcome): Welcome {
       maxZ: extent?.maxZ() ?? 0,
     },
     durable: table.durable(),
+    predictor: table.predictor() ?? '',
+    prediction: table.predictionArray()?.slice(),
     assets: listOf(table.assetsLength(), 4096, (index) => table.assets(index)).map((asset) => ({
       name: asset.name() ?? '',
       sha256: asset.sha256() ?? '',

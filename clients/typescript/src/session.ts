@@ -5,6 +5,7 @@ import * as frames from './client_messages';
 import { Clocks } from './clocks';
 import { ProtocolError } from './error';
 import { FrameReader } from './frames';
+import type { Predictor } from './predictor';
 import { Replica } from './replica';
 import type { Changes } from './roster';
 import { type View, type Welcome, WHOLE_WORLD } from './schema';
@@ -15,6 +16,7 @@ import {
   decode,
   type ServerMessage,
   type Snapshot,
+  type WireValue,
 } from './server_messages';
 import { type Fields, structToFields } from './values';
 
@@ -23,6 +25,8 @@ export interface SessionOptions extends frames.Greeting {
   views?: View[];
   /** A server cannot make the client hold much more than this many bytes. It is 2 GiB by default. */
   maxMemory?: number;
+  /** It runs each input as that is sent. A predicted system's events then come at once. */
+  predictor?: Predictor;
 }
 
 export interface GameEvent {
@@ -57,6 +61,7 @@ export class Session {
 
   private readonly reader: FrameReader;
   private readonly budget: Budget;
+  private readonly predictor?: Predictor;
   private pending?: { snapshot: Snapshot; blocks: Block[]; bytes: number };
   private failedKeyframes = 0;
   private viewsAsked = 0;
@@ -68,7 +73,8 @@ export class Session {
   ) {
     this.budget = new Budget(options.maxMemory ?? DEFAULT_MAX_MEMORY);
     this.reader = new FrameReader(this.budget);
-    listener.send(frames.hello(options, options.views ?? [WHOLE_WORLD]));
+    this.predictor = options.predictor;
+    listener.send(frames.hello(options, options.views ?? [WHOLE_WORLD], !!options.predictor));
   }
 
   /** It has all of its latest views, at one tick. */
@@ -86,6 +92,15 @@ export class Session {
         now,
       );
     }
+  }
+
+  /** Tells the listener of the events that have been predicted. */
+  fireEffects(): void {
+    for (let effect; (effect = this.predictor?.takeEffect());) this.hear(effect.tick, effect.value);
+  }
+
+  predict(tick: number, values: WireValue[]): void {
+    this.predictor?.input(tick, values);
   }
 
   setViews(views: View[]): void {
@@ -120,7 +135,11 @@ export class Session {
       case 'answers':
         return message.answers.forEach((answer) => this.listener.answered?.(answer));
       case 'event':
-        return this.hear(message.tick, message.value.type, message.value.words);
+        if (this.predictor?.hasFired(message.tick, message.value)) return;
+        return this.hear(message.tick, message.value);
+      case 'prediction':
+        this.predictor?.receive(message.prediction);
+        return this.fireEffects();
       case 'piece':
         return this.listener.fetched?.(message.piece);
       case 'unknown':
@@ -142,7 +161,7 @@ export class Session {
     this.listener.welcomed?.(welcome);
   }
 
-  private hear(tick: number, type: number, words: bigint[]): void {
+  private hear(tick: number, { type, words }: WireValue): void {
     const struct = this.welcome?.structs.at(type);
     if (struct)
       this.listener.heard?.({ name: struct.name, tick, fields: structToFields(struct, words) });

@@ -11,5 +11,6 @@ export * from '../generated/orrery/wire/fetch-asset';
 export * from '../generated/orrery/wire/input';
 export * from '../generated/orrery/wire/join';
 export * from '../generated/orrery/wire/leave';
+export * from '../generated/orrery/wire/prediction';
 export * from '../generated/orrery/wire/struct-schema';
 export * from '../generated/orrery/wire/value';

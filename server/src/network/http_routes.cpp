@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "network/http_page.hpp"
+#include "network/http_predictor.hpp"
 #include "network/http_status.hpp"
 #include "network/metrics.hpp"
 #include "network/websocket.hpp"
@@ -20,9 +21,9 @@ HttpResponse page(std::string_view path) {
   if (file == files.end()) {
     return {404, fmt::format("{}\n", path == "/" ? why_no_page : "there is no such page")};
   }
-  return {
-      200, std::string(file->bytes.begin(), file->bytes.end()), file->type,
-      "Content-Security-Policy: default-src 'self'; base-uri 'none'; frame-ancestors 'none'\r\n"};
+  return {200, std::string(file->bytes.begin(), file->bytes.end()), file->type,
+          "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
+          "base-uri 'none'; frame-ancestors 'none'\r\n"};
 }
 
 Routing upgrade(const HttpRequest& request) {
@@ -118,6 +119,9 @@ Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
   }
   if (path == "/api/status") {
     return status_of(*running(worlds.find(world_in(request))));
+  }
+  if (path == "/predictor.wasm") {
+    return predictor_file(running(worlds.find(world_in(request)))->welcome.predictor);
   }
   if (path == "/api/extent") {
     const std::optional<WorldStatus> world = worlds.find(world_in(request));

@@ -163,6 +163,13 @@ void Session::enter(unsigned thread, TimePoint now) {
   }
   welcome.capabilities |= hello.capabilities & protocol::capability::timing;
   timing_ = (welcome.capabilities & protocol::capability::timing) != 0;
+  const bool predicts =
+      (hello.capabilities & protocol::capability::prediction) != 0 && !welcome.prediction.empty();
+  if (predicts) {
+    welcome.capabilities |= protocol::capability::prediction;
+  } else {
+    welcome.prediction.clear();
+  }
   welcome.extent = state_->feed.progress().extent;
   queue(protocol::encode(welcome));
   // Its echo gives the round trip of the link while that is still empty.
@@ -183,6 +190,9 @@ void Session::enter(unsigned thread, TimePoint now) {
                  ClientRow{builder_->id(), client_, peer_, accepted->granted.subject, now});
   player_connection_.emplace(state_->player_queues, builder_->id(), std::move(accepted->granted),
                              Origin{address_, limits_.per_address});
+  if (predicts) {
+    player_connection_->offer_prediction();
+  }
   receive(accepted->unread, now);
 }
 
@@ -290,6 +300,7 @@ void Session::queue_snapshot(TimePoint now) {
     snapshot.paused = state_->paused;
     player_connection_->report_tightest_input(snapshot);
   }
+  player_connection_->note_snapshot();
   snapshot.durable_tick = state_->durable_tick;
   snapshot.echo = window_.wants_echo(batch_.bytes, now);
   queue_in(snapshot_, snapshot);

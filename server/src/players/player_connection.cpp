@@ -35,6 +35,7 @@ void PlayerConnection::take(protocol::Join join) {
   }
   mailbox_->limit *= service_ ? 8 : 1;
   inbox_ = std::make_shared<Inbox>();
+  inbox_->predicts = predicts_ && !service_;
   if (!queues_->arrive({client_, std::move(join), std::move(granted_), origin_, inbox_})) {
     throw ProtocolError("too many are waiting to join", Reason::server_full);
   }
@@ -110,6 +111,13 @@ void PlayerConnection::take(protocol::Leave /*leave*/) {
   require_admitted(true);
   const std::scoped_lock lock(inbox_->mutex);
   inbox_->leaving = true;
+}
+
+void PlayerConnection::note_snapshot() {
+  if (predicts_ && inbox_) {
+    const std::scoped_lock lock(inbox_->mutex);
+    inbox_->prediction_due = true;
+  }
 }
 
 bool PlayerConnection::waits_for(std::size_t command_bytes, std::size_t mail_bytes) const {

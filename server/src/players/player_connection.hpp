@@ -33,6 +33,10 @@ class PlayerConnection {
   void take(protocol::Input input, const InputArrival& arrival);
   void take(protocol::Leave leave);
 
+  /// Before it joins.
+  void offer_prediction() { predicts_ = true; }
+  void note_snapshot();
+
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
   [[nodiscard]] bool is_service() const { return service_ && mailbox_->admitted; }
   [[nodiscard]] bool backed_up() const { return waits_for(service_backlog, service_unread); }
@@ -54,6 +58,7 @@ class PlayerConnection {
   /// Null for a spectator.
   std::shared_ptr<Inbox> inbox_;
   bool service_ = false;
+  bool predicts_ = false;
   std::uint64_t last_sequence_ = 0;
   std::int32_t input_lead_ = 0;
   std::uint64_t tightest_input_ = 0;

@@ -43,6 +43,10 @@ struct Inbox {
   bool confirmed = false;
   bool leaving = false;
   bool disconnected = false;
+  /// Its client has a predictor.
+  bool predicts = false;
+  /// Each snapshot that its link takes earns it one Prediction, so those cannot pile up.
+  bool prediction_due = true;
 };
 
 /// Where a connection comes from, and how many players a world may have from there.

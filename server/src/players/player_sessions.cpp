@@ -241,6 +241,20 @@ std::vector<ClientId> PlayerSessions::services() const {
   return clients;
 }
 
+std::vector<PredictingClient> PlayerSessions::take_predicting_clients() {
+  std::vector<PredictingClient> clients;
+  for (const auto& [entity, record] : records_) {
+    if (record.inbox && !record.admission) {
+      const std::scoped_lock lock(record.inbox->mutex);
+      if (record.inbox->predicts) {
+        clients.push_back(
+            {record.client, entity, std::exchange(record.inbox->prediction_due, false)});
+      }
+    }
+  }
+  return clients;
+}
+
 std::map<ClientId, Entity> PlayerSessions::members(ClientId first, ClientId last) const {
   std::map<ClientId, Entity> found;
   for (const auto& [entity, record] : records_) {

@@ -13,6 +13,13 @@
 
 namespace orrery::server {
 
+struct PredictingClient {
+  ClientId client = 0;
+  Entity player{};
+  /// Its link has room for a Prediction.
+  bool due = false;
+};
+
 /// Its arguments must outlive it.
 class PlayerSessions {
  public:
@@ -45,6 +52,8 @@ class PlayerSessions {
   /// The connection of a player or a service, or 0.
   [[nodiscard]] ClientId client_of(Entity entity) const;
   [[nodiscard]] std::vector<ClientId> services() const;
+  /// Those that have been admitted. Each that is due must now get a Prediction.
+  std::vector<PredictingClient> take_predicting_clients();
   /// The players and services whose connections are in this range, which includes both ends.
   [[nodiscard]] std::map<ClientId, Entity> members(ClientId first, ClientId last) const;
   [[nodiscard]] std::size_t players() const { return records_.size() - services_; }

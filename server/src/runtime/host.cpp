@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "persistence/recorder.hpp"
+#include "players/prediction_sender.hpp"
 #include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
@@ -75,6 +76,11 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
                     .structs = simulation.applier().structs()};
   state_.welcome.durable = recorder != nullptr;
   state_.assets = PublicAssets(simulation.public_assets());
+  if (detail::PredictionCodec::rules_of(simulation.schedule().module()) != nullptr) {
+    predictions_ = std::make_unique<PredictionSender>(simulation, log);
+    state_.welcome.predictor = predictions_->name();
+    state_.welcome.prediction = predictions_->offer();
+  }
   commit();
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state_.welcome);
@@ -84,6 +90,8 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
   clock_ = TickClock(world.settings().tick_rate, Clock::now());
   note_time(Clock::now());
 }
+
+Host::~Host() = default;
 
 bool Host::tick() {
   admin_.serve();
@@ -183,6 +191,10 @@ std::uint64_t Host::settled_tick() const {
 void Host::deliver() {
   delivered_at_ = simulation_->world().time().tick;
   std::vector<Delivery> deliveries = dispatcher_.dispatch(settled_tick());
+  // After the events, so that a predictor knows which of its effects a state includes.
+  if (predictions_) {
+    predictions_->add_deliveries(sessions_.take_predicting_clients(), deliveries);
+  }
   sessions_.take_deliveries(deliveries);
   if (!deliveries.empty()) {
     state_.player_queues.post(std::move(deliveries));

@@ -14,6 +14,7 @@
 
 namespace orrery::server {
 
+class PredictionSender;
 class Recorder;
 
 /// Only the tick thread uses it. The simulation, the log and the recorder, if any, must outlive it.
@@ -21,6 +22,9 @@ class Host {
  public:
   Host(Simulation& simulation, const Application& application, const ServeOptions& options,
        Log& log, Recorder* recorder = nullptr);
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+  ~Host();
 
   [[nodiscard]] ServerState& state() { return state_; }
   /// Connections keep it for as long as they need it.
@@ -75,6 +79,8 @@ class Host {
   Publisher publisher_;
   PlayerSessions sessions_;
   EventDispatcher dispatcher_;
+  /// Null unless the world has predicted systems.
+  std::unique_ptr<PredictionSender> predictions_;
   TickClock clock_;
   Reporter reporter_;
   TickCosts costs_{*simulation_};

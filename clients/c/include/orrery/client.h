@@ -229,6 +229,43 @@ typedef struct OrreryPose {
 int32_t orrery_poses(const OrreryClient* client, double tick, OrreryPose* poses,
                      size_t capacity) ORRERY_NOTHROW;
 
+/* Prediction. Each input that is sent is run at once, and its events become notices. */
+
+/* The file of a library that orrery_add_predictor has made. It is code, and runs in this process.
+ * orrery_connect refuses one of another version than the server. */
+int32_t orrery_options_set_predictor(OrreryOptions* options, const char* file) ORRERY_NOTHROW;
+
+typedef struct OrreryPredicted {
+  uint64_t key;    /* stays the same, also when a spawn becomes the server's entity */
+  uint64_t entity; /* the server's id, or 0 until it has one: do not draw the replica's copy */
+  float position[3];
+  float rotation[4];
+  float confirmed_position[3]; /* as the server last told of it */
+  float confirmed_rotation[4];
+  int32_t visible; /* 0 for one that is gone, or not yet there, though the replica may show it */
+} OrreryPredicted;
+
+/* How many entities are predicted. Up to `capacity` are written, with corrections smoothed. Call it
+ * once a frame, after sending input. */
+int32_t orrery_predicted(OrreryClient* client, OrreryPredicted* entities,
+                         size_t capacity) ORRERY_NOTHROW;
+/* 1 with a number of a predicted component, or 0 if it is not there. An entity's id does as a key
+ * too. With no field it only looks for the component. */
+int32_t orrery_predicted_number(OrreryClient* client, uint64_t key, const char* component,
+                                const char* field, double* got) ORRERY_NOTHROW;
+
+typedef struct OrreryPrediction {
+  uint64_t tick;           /* the newest that is predicted, or 0 while nothing is */
+  uint64_t confirmed_tick; /* of the server's newest state */
+  uint64_t confirmed_input;
+  uint64_t checked;    /* states that were compared with a prediction */
+  uint64_t corrected;  /* those of them that differed */
+  uint64_t repeated;   /* ticks that were run again */
+  const char* problem; /* why it has stopped predicting, or ""; valid until this is next called */
+} OrreryPrediction;
+
+int32_t orrery_prediction(OrreryClient* client, OrreryPrediction* got) ORRERY_NOTHROW;
+
 #ifdef __cplusplus
 }
 #endif

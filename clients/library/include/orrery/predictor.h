@@ -17,10 +17,10 @@ extern "C" {
 /// What `orrery_predictor_interface` gives in a library that has these functions.
 enum { ORRERY_PREDICTOR_INTERFACE = 1 };
 
-typedef struct orrery_predictor orrery_predictor;
+typedef struct OrreryPredictor OrreryPredictor;
 
 /// A predicted entity, as it is to be drawn.
-typedef struct orrery_predicted {
+typedef struct OrreryPredictorPose {
   /// It stays the same for the entity's life. It is below 2^32 for one that the predictor made.
   uint64_t key;
   /// The server's id for it, and 0 until the server has made it too.
@@ -34,9 +34,9 @@ typedef struct orrery_predicted {
   /// there.
   uint32_t visible;
   uint32_t reserved;
-} orrery_predicted;
+} OrreryPredictorPose;
 
-typedef struct orrery_prediction_status {
+typedef struct OrreryPredictorStatus {
   /// The newest tick that is predicted, or 0 while nothing is.
   uint64_t tick;
   /// That of the server's newest state, and of the last input in that.
@@ -47,47 +47,47 @@ typedef struct orrery_prediction_status {
   uint64_t corrected;
   /// Ticks that were run again.
   uint64_t repeated;
-} orrery_prediction_status;
+} OrreryPredictorStatus;
 
 int orrery_predictor_interface(void);
 /// Null if memory runs out.
-orrery_predictor* orrery_predictor_new(void);
-void orrery_predictor_free(orrery_predictor* predictor);
+OrreryPredictor* orrery_predictor_new(void);
+void orrery_predictor_free(OrreryPredictor* predictor);
 /// Why it has failed, or "".
-const char* orrery_predictor_error(const orrery_predictor* predictor);
+const char* orrery_predictor_error(const OrreryPredictor* predictor);
 
 /// Begins a connection, with Welcome.prediction. It fails if the server's version is another.
-int orrery_predictor_start(orrery_predictor* predictor, const void* offer, size_t size);
+int orrery_predictor_start(OrreryPredictor* predictor, const void* offer, size_t size);
 /// The SHA-256 of a public asset that it lacks, or null. It predicts once it has them all.
-const char* orrery_predictor_wanted_asset(const orrery_predictor* predictor);
+const char* orrery_predictor_wanted_asset(const OrreryPredictor* predictor);
 /// Gives it that one.
-int orrery_predictor_give_asset(orrery_predictor* predictor, const void* bytes, size_t size);
+int orrery_predictor_give_asset(OrreryPredictor* predictor, const void* bytes, size_t size);
 
 /// Takes a Prediction message, and rolls back if it had predicted otherwise.
-int orrery_predictor_receive(orrery_predictor* predictor, uint64_t tick, uint64_t input_tick,
+int orrery_predictor_receive(OrreryPredictor* predictor, uint64_t tick, uint64_t input_tick,
                              const void* owned, size_t owned_size, const void* scenery,
                              size_t scenery_size);
 /// Takes an Input as it is sent, and predicts up to its tick. Each value is its type, and then its
 /// words.
-int orrery_predictor_input(orrery_predictor* predictor, uint64_t tick, const int64_t* values,
+int orrery_predictor_input(OrreryPredictor* predictor, uint64_t tick, const int64_t* values,
                            size_t count);
 
 /// Takes an Event's value. Gives 1 if it has been an effect already, and must be dropped, or else
 /// 0.
-int orrery_predictor_hear(orrery_predictor* predictor, uint64_t tick, const int64_t* value,
+int orrery_predictor_hear(OrreryPredictor* predictor, uint64_t tick, const int64_t* value,
                           size_t count);
 /// Gives up the next predicted event, as its tick, its type and its words. Returns how many numbers
 /// that is, or 0 if there is none.
-int orrery_predictor_effect(orrery_predictor* predictor, const int64_t** effect);
+int orrery_predictor_effect(OrreryPredictor* predictor, const int64_t** effect);
 
 /// For each frame, with a steady clock's reading. Returns how many entities there are.
-int orrery_predictor_frame(orrery_predictor* predictor, double seconds,
-                           const orrery_predicted** entities);
+int orrery_predictor_frame(OrreryPredictor* predictor, double seconds,
+                           const OrreryPredictorPose** entities);
 /// A number of a predicted entity, at the newest tick. With "" as the field it only looks for the
 /// component. Returns 1, or 0 if that is absent or switched off, or has no such number.
-int orrery_predictor_read(orrery_predictor* predictor, uint64_t key, const char* component,
+int orrery_predictor_read(OrreryPredictor* predictor, uint64_t key, const char* component,
                           const char* field, double* value);
-void orrery_predictor_status(const orrery_predictor* predictor, orrery_prediction_status* status);
+void orrery_predictor_status(const OrreryPredictor* predictor, OrreryPredictorStatus* status);
 
 #ifdef __cplusplus
 }

@@ -57,6 +57,10 @@ struct Welcome {
   /// The server keeps a journal, so snapshots have a `durable_tick`.
   bool durable = false;
   std::vector<Asset> assets{};
+  /// The name of the world's predictor. It is empty if the world has no predicted systems.
+  std::string predictor{};
+  /// What that predictor starts from, for a client that has one.
+  std::string prediction{};
 
   bool operator==(const Welcome&) const = default;
 };

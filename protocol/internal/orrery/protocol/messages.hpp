@@ -14,6 +14,7 @@
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
 #include <orrery/protocol/play.hpp>
+#include <orrery/protocol/prediction.hpp>
 #include <orrery/protocol/view.hpp>
 #include <orrery/protocol/welcome.hpp>
 
@@ -28,7 +29,9 @@ inline constexpr std::uint64_t compact = 2;
 inline constexpr std::uint64_t assets = 4;
 /// Snapshots say more about time.
 inline constexpr std::uint64_t timing = 8;
-inline constexpr std::uint64_t all = packed | compact | assets | timing;
+/// A server has it only for a world with predicted systems.
+inline constexpr std::uint64_t prediction = 16;
+inline constexpr std::uint64_t all = packed | compact | assets | timing | prediction;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
@@ -154,7 +157,7 @@ struct Unknown {};
 using ClientMessage = std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews, Join, Commands,
                                    Input, Leave, FetchAsset>;
 using ServerMessage = std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block, Admitted,
-                                   Answers, Event, AssetPiece>;
+                                   Answers, Event, AssetPiece, Prediction>;
 
 // Free text is cut to `max_text_bytes`. A schema or views that break the rules throw ProtocolError.
 Frame encode(const Hello& message);

@@ -26,6 +26,8 @@
 
 namespace orrery::client {
 
+class Predictor;
+
 /// The connection could not be made, or has ended for good. The message says why.
 class ConnectionError : public std::runtime_error {
  public:
@@ -108,6 +110,9 @@ class Client {
   [[nodiscard]] std::uint64_t confirmed_input_tick() const;
   /// What the replica does not include yet, oldest first: apply it again to predict.
   [[nodiscard]] const std::deque<SentInput>& unconfirmed_inputs() const;
+
+  /// It is in <orrery/client/predictor.hpp>. Throws std::invalid_argument if Options named none.
+  [[nodiscard]] Predictor& predictor();
 
   /// The player's entity or the service's, and 0 for a spectator.
   [[nodiscard]] std::uint64_t entity() const;

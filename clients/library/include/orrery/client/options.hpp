@@ -53,6 +53,11 @@ struct Options {
   /// Called once for each command, in order, and again for one that a server's crash undid.
   std::function<void(const protocol::Answer&)> on_answer{};
   std::function<void(std::uint64_t tick, const protocol::Struct& event)> on_event{};
+
+  /// The file of a library that orrery_add_predictor has made. It is code, and runs in this
+  /// process. A predicted system's events then come to `on_event` as the input that causes them is
+  /// sent.
+  std::string predictor{};
 };
 
 }  // namespace orrery::client
