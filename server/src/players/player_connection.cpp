@@ -36,6 +36,7 @@ void PlayerConnection::take(protocol::Join join) {
   mailbox_->limit *= service_ ? 8 : 1;
   inbox_ = std::make_shared<Inbox>();
   inbox_->predicts = predicts_ && !service_;
+  inbox_->round_trip_seconds = round_trip_.seconds();
   if (!queues_->arrive({client_, std::move(join), std::move(granted_), origin_, inbox_})) {
     throw ProtocolError("too many are waiting to join", Reason::server_full);
   }
@@ -117,6 +118,14 @@ void PlayerConnection::note_snapshot() {
   if (predicts_ && inbox_) {
     const std::scoped_lock lock(inbox_->mutex);
     inbox_->prediction_due = true;
+  }
+}
+
+void PlayerConnection::note_round_trip(Clock::duration delay, TimePoint now) {
+  round_trip_.add(delay, now);
+  if (inbox_) {
+    const std::scoped_lock lock(inbox_->mutex);
+    inbox_->round_trip_seconds = round_trip_.seconds();
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "players/least_round_trip.hpp"
 #include "players/player_queues.hpp"
 #include "players/runaway_clock.hpp"
 
@@ -36,6 +37,7 @@ class PlayerConnection {
   /// Before it joins.
   void offer_prediction() { predicts_ = true; }
   void note_snapshot();
+  void note_round_trip(Clock::duration delay, TimePoint now);
 
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
   [[nodiscard]] bool is_service() const { return service_ && mailbox_->admitted; }
@@ -57,6 +59,7 @@ class PlayerConnection {
   Mailbox* mailbox_;
   /// Null for a spectator.
   std::shared_ptr<Inbox> inbox_;
+  LeastRoundTrip round_trip_;
   bool service_ = false;
   bool predicts_ = false;
   std::uint64_t last_sequence_ = 0;
