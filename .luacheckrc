@@ -12,7 +12,7 @@ read_globals = {
       "connect", "disconnect", "resume", "leave", "throttle", "server",
       "wait", "time", "tick", "snapshot",
       "view", "in_step", "entity", "get", "entities", "nearest",
-      "input", "send", "flush", "command", "event",
+      "input", "pace_input", "send", "flush", "command", "event",
       "count", "record",
     },
   },

@@ -129,13 +129,29 @@ std::uint64_t Bot::send_input(std::vector<protocol::Struct> inputs) {
   const std::uint64_t tick = session().input_tick(now);
   connection_->session().participant().send_input({tick, std::move(inputs)},
                                                   session().replica().tick());
+  note_input(tick, now);
+  return tick;
+}
+
+std::size_t Bot::pace_input(const std::vector<protocol::Struct>& inputs) {
+  const Clock::time_point now = Clock::now();
+  std::ignore = session().participant().input_values(inputs);
+  const auto input_for = [&](std::uint64_t tick) {
+    note_input(tick, now);
+    return inputs;
+  };
+  // A script sees the replica itself, with nothing interpolated.
+  const double seen = std::min(static_cast<double>(session().replica().tick()), 0x1p53);
+  return connection_->session().pace_input(input_for, seen, now);
+}
+
+void Bot::note_input(std::uint64_t tick, Clock::time_point now) {
   if (admitted_) {
     context_->collector.add(metric::inputs);
     if (unconfirmed_.size() < client::Participant::max_unconfirmed_inputs) {
       unconfirmed_.push_back({tick, now});
     }
   }
-  return tick;
 }
 
 std::uint64_t Bot::send(const protocol::Struct& command) {

@@ -50,8 +50,10 @@ class Bot {
 
   void set_views(std::vector<protocol::View> views);
   std::uint64_t send_input(std::vector<protocol::Struct> inputs);
+  /// As in Client.
+  std::size_t pace_input(const std::vector<protocol::Struct>& inputs);
   std::uint64_t send(const protocol::Struct& command);
-  /// Writes what the last two have queued.
+  /// Writes what the last three have queued.
   void flush();
   /// The oldest of this name, or of any if it is empty.
   [[nodiscard]] bool has_event(std::string_view name) const;
@@ -85,6 +87,7 @@ class Bot {
   void place_view();
   void note_problem(const Metric& count, const std::string& message);
   void note_time(const Metric& time, Clock::duration duration);
+  void note_input(std::uint64_t tick, Clock::time_point now);
   void note_traffic();
   void note_effects(Clock::time_point now);
 

@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
   const double start = next_x(client);
   double x = start;
   while (x < start + 1) {
-    check(orrery_send_input(client, inputs, 1));
+    check(orrery_pace_input(client, inputs, 1, NULL));
     x = next_x(client);
   }
   printf("walked from %.2f to %.2f\n", start, x);

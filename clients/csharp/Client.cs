@@ -78,6 +78,12 @@ public sealed class Client : IDisposable {
   /// <summary>The replica has everything in the latest views, all at one tick.</summary>
   public bool InStep => Native.Check(Native.orrery_in_step(client)) == 1;
   public double ServerTick => Native.orrery_server_tick(client);
+  /// <summary>As of the last snapshot. The clocks here then stand still.</summary>
+  public bool Paused => Native.Check(Native.orrery_paused(client)) == 1;
+  /// <summary>The newest input of PaceInput is for this tick, rounded up.</summary>
+  public double InputTime => Native.orrery_input_time(client);
+  /// <summary>The tick of the last input that the replica's copy of the player includes.</summary>
+  public ulong ConfirmedInputTick => Native.orrery_confirmed_input_tick(client);
   public int TickRate => Native.Check(Native.orrery_tick_rate(client));
   public int TicksPerSnapshot => Native.Check(Native.orrery_ticks_per_snapshot(client));
   public ulong Desyncs => Native.orrery_desyncs(client);
@@ -143,22 +149,31 @@ public sealed class Client : IDisposable {
   }
 
   /// <summary>For the coming tick. Send at least ten a second, or the server lets go.</summary>
-  public void SendInput(params Struct[] inputs) {
-    Handle[] natives = Array.ConvertAll(inputs, input => input.ToNative());
-    try {
-      IntPtr[] pointers = Array.ConvertAll(natives, native => native.DangerousGetHandle());
-      Native.Check(Native.orrery_send_input(client, pointers, Native.Size(pointers)));
-    } finally {
-      Array.ForEach(natives, native => native.Dispose());
-    }
-  }
+  public void SendInput(params Struct[] inputs) =>
+      WithNative(inputs, all => Native.orrery_send_input(client, all, Native.Size(all)));
+
+  /// <summary>
+  /// Call it once a frame, in place of SendInput. It sends these for each tick that has become due,
+  /// so that the server has one input for every tick at any frame rate, and returns for how many.
+  /// </summary>
+  public int PaceInput(params Struct[] inputs) =>
+      WithNative(inputs, all => Native.orrery_pace_input(client, all, Native.Size(all), null));
+
+  /// <summary>For a program that draws another tick than the last RenderTick.</summary>
+  public int PaceInput(double seen, params Struct[] inputs) => WithNative(
+      inputs, all => Native.orrery_pace_input(client, all, Native.Size(all), new[] { seen }));
+
+  /// <summary>
+  /// The tick to draw now, as far behind as latency, jitter and the fastest view need.
+  /// </summary>
+  public double RenderTick() => Native.orrery_render_tick(client);
 
   /// <summary>
   /// Fills the array, which it enlarges if it must, with smoothed poses, and returns how many. The
-  /// tick is by default two snapshots before the server's.
+  /// tick is by default RenderTick().
   /// </summary>
   public int Poses(ref Pose[] poses, double? tick = null) {
-    double when = tick ?? ServerTick - 2.0 * TicksPerSnapshot;
+    double when = tick ?? RenderTick();
     poses = poses ?? new Pose[0];
     int count = Native.Check(Native.orrery_poses(client, when, poses, Native.Size(poses)));
     if (count <= poses.Length) {
@@ -176,6 +191,15 @@ public sealed class Client : IDisposable {
 
   internal static uint Milliseconds(TimeSpan time) =>
       (uint)Math.Max(0, Math.Min(uint.MaxValue, time.TotalMilliseconds));
+
+  static int WithNative(Struct[] structs, Func<IntPtr[], int> call) {
+    Handle[] natives = Array.ConvertAll(structs, value => value.ToNative());
+    try {
+      return Native.Check(call(Array.ConvertAll(natives, native => native.DangerousGetHandle())));
+    } finally {
+      Array.ForEach(natives, native => native.Dispose());
+    }
+  }
 
   // What came before an error is still told.
   bool AfterEvents(int result) {

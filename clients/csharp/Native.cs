@@ -152,6 +152,8 @@ static class Native {
   [DllImport(Library)]
   public static extern int orrery_options_set_interpolation(Handle options, int on);
   [DllImport(Library)]
+  public static extern int orrery_options_set_extrapolation(Handle options, double ticks);
+  [DllImport(Library)]
   public static extern int orrery_connect(
       [MarshalAs(Utf8)] string address, Handle options, out IntPtr made);
   [DllImport(Library)] public static extern void orrery_close(IntPtr client);
@@ -162,6 +164,8 @@ static class Native {
   [DllImport(Library)] public static extern int orrery_in_step(Handle client);
   [DllImport(Library)] public static extern ulong orrery_tick(Handle client);
   [DllImport(Library)] public static extern double orrery_server_tick(Handle client);
+  [DllImport(Library)] public static extern double orrery_render_tick(Handle client);
+  [DllImport(Library)] public static extern int orrery_paused(Handle client);
   [DllImport(Library)] public static extern int orrery_tick_rate(Handle client);
   [DllImport(Library)] public static extern int orrery_ticks_per_snapshot(Handle client);
   [DllImport(Library)] public static extern ulong orrery_desyncs(Handle client);
@@ -181,6 +185,11 @@ static class Native {
   [DllImport(Library)] public static extern int orrery_flush(Handle client, uint timeoutMs);
   [DllImport(Library)]
   public static extern int orrery_send_input(Handle client, IntPtr[] inputs, UIntPtr count);
+  [DllImport(Library)]
+  public static extern int orrery_pace_input(
+      Handle client, IntPtr[] inputs, UIntPtr count, double[] seen);
+  [DllImport(Library)] public static extern double orrery_input_time(Handle client);
+  [DllImport(Library)] public static extern ulong orrery_confirmed_input_tick(Handle client);
   [DllImport(Library)] public static extern int orrery_leave(Handle client);
   [DllImport(Library)]
   public static extern int orrery_find_component(Handle client, [MarshalAs(Utf8)] string name);

@@ -49,6 +49,8 @@ public sealed class Options {
   public ulong? MaxMemory { get; set; }
   /// <summary>Keeps the history that <see cref="Client.Poses"/> needs.</summary>
   public bool Interpolation { get; set; }
+  /// <summary>For how long past the last snapshot a pose keeps moving, at most 1000.</summary>
+  public double ExtrapolationTicks { get; set; }
   /// <summary>Raises <see cref="Client.Changed"/>, which costs time for all that moves.</summary>
   public bool ReportChanges { get; set; }
 
@@ -62,6 +64,7 @@ public sealed class Options {
     Native.Check(Native.orrery_options_set_resume(native, Resume));
     Native.Check(Native.orrery_options_set_service(native, Service));
     Native.Check(Native.orrery_options_set_interpolation(native, Interpolation ? 1 : 0));
+    Native.Check(Native.orrery_options_set_extrapolation(native, ExtrapolationTicks));
     if (Tls || CaFile != null) {
       Native.Check(Native.orrery_options_set_tls(native, CaFile));
     }

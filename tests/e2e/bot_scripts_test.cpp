@@ -89,6 +89,24 @@ TEST_F(ScriptedBots, APlayerSendsCommandsAndInputAndSeesTheirEffectsAndEvents) {
   EXPECT_GT(report["input_ms"]["count"], 0);
 }
 
+TEST_F(ScriptedBots, APacedBotSendsAnInputForEachTickHoweverSeldomItActs) {
+  serve_game();
+  const json report = run(R"(
+    bot.connect{join = {}}
+    local most = 0
+    repeat
+      local sent = bot.pace_input("Push", {x = 1})
+      bot.count("sent", sent)
+      most = math.max(most, sent)
+      bot.snapshot()
+      local here = bot.get(bot.entity(), "Position")
+    until most > 1 and here and here.x > 20
+    bot.count("done"))",
+                          {"--count", "1", "--threshold", "done==1"});
+  EXPECT_EQ(report["inputs"], report["counts"]["sent"]);
+  EXPECT_GT(report["input_ms"]["count"], 0);
+}
+
 TEST_F(ScriptedBots, OverAPoorLinkAPlayerResumesAndEachCommandCountsOnce) {
   serve_game();
   const json report = run(R"(

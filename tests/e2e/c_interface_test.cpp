@@ -72,6 +72,27 @@ TEST_F(CInterface, ItCountsAllEntitiesAndWritesOnlyAsManyAsFit) {
   EXPECT_EQ(poses[1].entity, 0U);
 }
 
+TEST_F(CInterface, PacedInputRunsAheadOfWhatIsDrawnAndIsConfirmed) {
+  const Server server({"--set", "heroes=1", "--set", "targets=1"});
+  orrery_options_set_player(options, nullptr);
+  EXPECT_EQ(orrery_options_set_extrapolation(options, NAN), ORRERY_INVALID_ARGUMENT);
+  EXPECT_EQ(orrery_options_set_extrapolation(options, 3), 0);
+  watch(server);
+  ASSERT_EQ(orrery_pace_input(client, nullptr, 0, nullptr), 1);
+  const double first = std::ceil(orrery_input_time(client));
+  await("ten inputs", [&] {
+    orrery_poll(client, 5);
+    EXPECT_GE(orrery_pace_input(client, nullptr, 0, nullptr), 0);
+    return static_cast<double>(orrery_confirmed_input_tick(client)) >= first + 10;
+  });
+  EXPECT_GT(orrery_render_tick(client), 0);
+  EXPECT_LT(orrery_render_tick(client), orrery_input_time(client));
+  EXPECT_EQ(orrery_paused(client), 0);
+  const double never = -1;
+  EXPECT_EQ(orrery_pace_input(client, nullptr, 0, &never), ORRERY_INVALID_ARGUMENT);
+  EXPECT_THAT(orrery_error(), HasSubstr("seen tick"));
+}
+
 TEST_F(CInterface, ANumberThatNamesNothingIsAbsent) {
   const Server server({"--set", "heroes=1", "--set", "targets=1"});
   watch(server);

@@ -147,6 +147,14 @@ static class CSharpTests {
       });
       Equal((poses[0].Entity, poses[0].RotationW), (client.Entity, 1.0));
       Equal(told.Contains($"changed {client.Entity} Position"), true);
+      Until(client, () => client.PaceInput(new Struct("Push") { ["x"] = -1f }) > 0);
+      double firstPaced = Math.Ceiling(client.InputTime);
+      Until(client, () => {
+        client.PaceInput(client.RenderTick(), new Struct("Push") { ["x"] = -1f });
+        return client.ConfirmedInputTick > firstPaced && client.Poses(ref poses) == 1 &&
+               poses[0].X < 0;
+      });
+      Equal(client.Paused, false);
 
       client.Send(new Struct("Spawn") { ["x"] = -500.5, ["size"] = "large", ["armed"] = true });
       ulong unlucky = client.Send(new Struct("Add") { ["amount"] = 13 });

@@ -154,6 +154,18 @@ TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
   }
 }
 
+TEST(Golden, TimingHasItsPinnedBytes) {
+  expect_pinned("timed_snapshot", Snapshot{.tick = 90,
+                                           .lag = 18,
+                                           .paused = true,
+                                           .least_lag = 3,
+                                           .tier_lags = {0, 3, 6, 0},
+                                           .stream_tiers = {{7, 1}, {9, StreamTier::none}},
+                                           .tightest_input = 93,
+                                           .tightest_lead = -2});
+  expect_pinned("paced_input", Input{.tick = 93, .seen = 84, .seen_fraction = 192, .pinned = true});
+}
+
 TEST(Golden, ACompactStreamHasItsPinnedBytes) {
   const Schema schema = golden_schema();
   const BlockFormat compact{.compact = true};

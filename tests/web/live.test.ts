@@ -10,6 +10,8 @@ import {
   type ClientOptions,
   type Fields,
   type GameEvent,
+  getPath,
+  type Inputs,
   type Link,
   ProtocolError,
   type Transport,
@@ -64,6 +66,46 @@ for (const [encoding, tier, ...scene] of [
       });
     }));
 }
+
+test('paced input is confirmed when a slow view shows it, and names the tick that was seen', () =>
+  withServer(GAME, (server) =>
+    withClient(reach(server), { views: [{ ...WHOLE_WORLD, tier: 2 }] }, async (client) => {
+      const player = await client.join();
+      const own = await until('the player', () => client.replica?.find(player.entity));
+      const seenTick = async (): Promise<unknown> =>
+        getPath(await server.ask('GET', `entities/${player.entity}`), 'Player.seen_tick');
+      assert.throws(() => player.paceInput({}, NaN), RangeError);
+      assert.throws(() => player.paceInput({ Pull: {} }), /no input named Pull/);
+
+      const ticks: number[] = [];
+      const push = (tick: number): Inputs => {
+        ticks.push(tick);
+        return { Push: { x: 1 } };
+      };
+      await until('a confirmation', () => {
+        player.paceInput(push, 0);
+        return player.confirmedInputTick > 0;
+      });
+      assert.ok(Number((own.get('Position') as Fields).x) > 0);
+      assert.equal(Math.ceil(player.inputTime), ticks.at(-1));
+      assert.deepEqual(
+        player.unconfirmedInputs.map(({ tick }) => tick),
+        ticks.filter((tick) => tick > player.confirmedInputTick),
+      );
+
+      const named = new Set<unknown>();
+      await until('the seen tick', async () => {
+        const seen = (client.replica?.tick ?? 0) - 1;
+        // No snapshot has this tick, so it cannot be the default.
+        if (seen % 3 === 2) named.add(seen);
+        player.input({}, seen);
+        return named.has(await seenTick());
+      });
+
+      const { tick } = await server.ask('POST', 'pause');
+      await until('the last tick to be drawn', () => client.paused && client.renderTick() === tick);
+    }),
+  ));
 
 test('a parent whose children are in thousands of cells arrives with them', () =>
   withServer(['orrery-server', 'run', `${process.env.ORRERY_TESTS}/web/level.toml`], (server) =>

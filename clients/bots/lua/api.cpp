@@ -240,12 +240,20 @@ int api_nearest(lua_State* lua, ScriptedBot& scripted) {
 
 // Playing.
 
-int api_input(lua_State* lua, ScriptedBot& scripted) {
+std::vector<protocol::Struct> inputs_in(lua_State* lua) {
   std::vector<protocol::Struct> inputs;
   for (int index = 1; index <= lua_gettop(lua); index += 2) {
     inputs.push_back({std::string(text_at(lua, index)), fields_at(lua, index + 1)});
   }
-  return results(lua, {scripted.bot().send_input(std::move(inputs))});
+  return inputs;
+}
+
+int api_input(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {scripted.bot().send_input(inputs_in(lua))});
+}
+
+int api_pace_input(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {std::uint64_t{scripted.bot().pace_input(inputs_in(lua))}});
 }
 
 protocol::Struct command_in(lua_State* lua) {
@@ -373,6 +381,7 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
     {"entities", callable<api_entities>},
     {"nearest", callable<api_nearest>},
     {"input", callable<api_input>},
+    {"pace_input", callable<api_pace_input>},
     {"send", callable<api_send>},
     {"flush", callable<api_flush<no_results>>},
     {"command", callable<api_command>},

@@ -19,6 +19,14 @@ client::Client& with_room_for_notices(OrreryClient* handle) {
   return handle->client;
 }
 
+std::vector<protocol::Struct> inputs_of(const OrreryStruct* const* inputs, std::size_t count) {
+  std::vector<protocol::Struct> values;
+  for (const OrreryStruct* input : array_of(inputs, count)) {
+    values.push_back(required(input));
+  }
+  return values;
+}
+
 }  // namespace
 
 OrreryClient::OrreryClient(const client::Address& address, const OrreryOptions& options)
@@ -51,18 +59,10 @@ client::Options OrreryClient::listening(const OrreryOptions& options) {
     notices.push_back({{ORRERY_EVENT, 0, 0, tick, 0, nullptr, nullptr}, "", {event}});
   });
   if (options.interpolation) {
-    interpolation.emplace();
-    result.on_snapshot = [this](const client::Replica& replica) { record(replica); };
+    result.on_snapshot = [&history = interpolation.emplace(options.interpolation_settings)](
+                             const client::Replica& replica) { history.record(replica); };
   }
   return result;
-}
-
-void OrreryClient::record(const client::Replica& replica) {
-  // The ticks of a world that has restarted say nothing about the history so far.
-  if (!interpolation || std::exchange(recorded_tick, replica.tick()) > replica.tick()) {
-    interpolation.emplace();
-  }
-  interpolation->record(replica);
 }
 
 int32_t orrery_connect(const char* address, const OrreryOptions* options,
@@ -100,6 +100,14 @@ uint64_t orrery_tick(const OrreryClient* client) noexcept {
 
 double orrery_server_tick(const OrreryClient* client) noexcept {
   return client != nullptr ? client->client.server_tick() : 0;
+}
+
+double orrery_render_tick(OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.render_tick() : 0;
+}
+
+int32_t orrery_paused(const OrreryClient* client) noexcept {
+  return guarded([&] { return required(client).client.paused(); });
 }
 
 int32_t orrery_tick_rate(const OrreryClient* client) noexcept {
@@ -196,13 +204,23 @@ int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) noexcept {
 
 int32_t orrery_send_input(OrreryClient* client, const OrreryStruct* const* inputs,
                           size_t count) noexcept {
+  return guarded([&] { required(client).client.send_input(inputs_of(inputs, count)); });
+}
+
+int32_t orrery_pace_input(OrreryClient* client, const OrreryStruct* const* inputs, size_t count,
+                          const double* seen) noexcept {
   return guarded([&] {
-    std::vector<protocol::Struct> values;
-    for (const OrreryStruct* input : array_of(inputs, count)) {
-      values.push_back(required(input));
-    }
-    required(client).client.send_input(std::move(values));
+    return required(client).client.pace_input(
+        inputs_of(inputs, count), seen != nullptr ? std::optional(*seen) : std::nullopt);
   });
+}
+
+double orrery_input_time(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.input_time() : 0;
+}
+
+uint64_t orrery_confirmed_input_tick(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.confirmed_input_tick() : 0;
 }
 
 int32_t orrery_leave(OrreryClient* client) noexcept {

@@ -17,6 +17,7 @@ struct OrreryOptions {
   orrery::client::Options client;
   std::uint32_t notices = 0;
   bool interpolation = false;
+  orrery::client::InterpolationSettings interpolation_settings;
 };
 
 struct OrreryClient {
@@ -32,13 +33,11 @@ struct OrreryClient {
   std::deque<Notice> notices;
   Notice taken;
   std::optional<orrery::client::Interpolation> interpolation;
-  std::uint64_t recorded_tick = 0;
   /// It is last, because it fills the others while it is being made.
   orrery::client::Client client;
 
  private:
   orrery::client::Options listening(const OrreryOptions& options);
-  void record(const orrery::client::Replica& replica);
 };
 
 namespace orrery::c {

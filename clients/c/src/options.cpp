@@ -1,4 +1,5 @@
 // The setters of the options. Most values are checked on connecting, by the client library.
+#include <cmath>
 #include <iterator>
 #include <sstream>
 
@@ -88,4 +89,13 @@ int32_t orrery_options_set_notices(OrreryOptions* options, uint32_t kinds) noexc
 
 int32_t orrery_options_set_interpolation(OrreryOptions* options, int32_t on) noexcept {
   return guarded([&] { required(options).interpolation = on != 0; });
+}
+
+int32_t orrery_options_set_extrapolation(OrreryOptions* options, double ticks) noexcept {
+  return guarded([&] {
+    if (std::isnan(ticks) || ticks < 0 || ticks > 1000) {
+      throw std::invalid_argument("extrapolation must be from 0 to 1000 ticks");
+    }
+    required(options).interpolation_settings.max_extrapolation_ticks = ticks;
+  });
 }

@@ -107,6 +107,9 @@ int32_t orrery_options_set_max_memory(OrreryOptions* options, size_t bytes) ORRE
 int32_t orrery_options_set_notices(OrreryOptions* options, uint32_t kinds) ORRERY_NOTHROW;
 /* 1 keeps the history that orrery_poses needs. */
 int32_t orrery_options_set_interpolation(OrreryOptions* options, int32_t on) ORRERY_NOTHROW;
+/* For how many ticks past the last snapshot orrery_poses keeps an entity moving: 0 by default, and
+ * at most 1000. */
+int32_t orrery_options_set_extrapolation(OrreryOptions* options, double ticks) ORRERY_NOTHROW;
 
 /* The connection. Those that do not return int32_t give 0 or NULL if `client` is NULL. */
 
@@ -128,6 +131,11 @@ int32_t orrery_in_step(const OrreryClient* client) ORRERY_NOTHROW;
 uint64_t orrery_tick(const OrreryClient* client) ORRERY_NOTHROW;
 /* Where the server is now, as far as the client can tell. */
 double orrery_server_tick(const OrreryClient* client) ORRERY_NOTHROW;
+/* The tick to draw now, as far behind as latency, jitter and the fastest view need. Call it once a
+ * frame, after orrery_poll. */
+double orrery_render_tick(OrreryClient* client) ORRERY_NOTHROW;
+/* 1 if the world is paused. The clocks here then stand still. */
+int32_t orrery_paused(const OrreryClient* client) ORRERY_NOTHROW;
 int32_t orrery_tick_rate(const OrreryClient* client) ORRERY_NOTHROW;
 int32_t orrery_ticks_per_snapshot(const OrreryClient* client) ORRERY_NOTHROW;
 /* How often a stream went wrong, and was fetched again. */
@@ -182,6 +190,16 @@ int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) ORRERY_NOTHROW;
 /* The player's input for the coming tick. Send at least ten a second, or the server lets go. */
 int32_t orrery_send_input(OrreryClient* client, const OrreryStruct* const* inputs,
                           size_t count) ORRERY_NOTHROW;
+/* Call it once a frame, in place of orrery_send_input. It sends these for each tick that has become
+ * due, so that the server has one input for every tick at any frame rate, and returns for how many.
+ * `seen` is the tick that is on the screen, or NULL for the last orrery_render_tick. */
+int32_t orrery_pace_input(OrreryClient* client, const OrreryStruct* const* inputs, size_t count,
+                          const double* seen) ORRERY_NOTHROW;
+/* Where the input clock stood at the last of those calls. The newest input is for this tick,
+ * rounded up. */
+double orrery_input_time(const OrreryClient* client) ORRERY_NOTHROW;
+/* The tick of the last input that the client's copy of the player includes. */
+uint64_t orrery_confirmed_input_tick(const OrreryClient* client) ORRERY_NOTHROW;
 /* Ends the player at once, and the connection. */
 int32_t orrery_leave(OrreryClient* client) ORRERY_NOTHROW;
 
@@ -224,8 +242,8 @@ typedef struct OrreryPose {
   int32_t teleported;
 } OrreryPose;
 
-/* As orrery_entities, but smoothed between snapshots, for those that have a Position. A good `tick`
- * is two snapshots before orrery_server_tick. */
+/* As orrery_entities, but smoothed between snapshots, for those that have a Position. Take `tick`
+ * from orrery_render_tick. */
 int32_t orrery_poses(const OrreryClient* client, double tick, OrreryPose* poses,
                      size_t capacity) ORRERY_NOTHROW;
 

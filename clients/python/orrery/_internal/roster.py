@@ -19,6 +19,8 @@ class Roster:
         self._budget = budget
         self._records: dict[int, list[Record]] = {}
         self._left_at: dict[Record, int] = {}
+        self._as_of: dict[Record, int] = {}
+        """How old each record that left is, however late its removal came."""
         self._destroyed_at: dict[int, int] = {}
         self.was_present: dict[int, bool] = {}
         """Each entity that has been touched, and whether the client had it before that."""
@@ -49,6 +51,7 @@ class Roster:
     def leave(self, record: Record, tick: int) -> None:
         self._charge(record, 1)
         self._left_at[record] = tick
+        self._as_of[record] = record.stream.tick
 
     def destroy(self, record: Record, tick: int) -> None:
         self.forget(record)
@@ -67,7 +70,7 @@ class Roster:
         for record in [record for record, tick in self._left_at.items() if tick <= horizon]:
             self.forget(record)
             self._charge(record, -1)
-            del self._left_at[record]
+            del self._left_at[record], self._as_of[record]
         destroyed = set(self._destroyed_at)
         for entity in destroyed:
             if self._destroyed_at[entity] <= horizon:
@@ -82,5 +85,4 @@ class Roster:
         self._budget.charge(sign * (1 + len(record.components)), sign * words)
 
     def _age(self, record: Record) -> tuple[int, bool]:
-        left_at = self._left_at.get(record)
-        return (record.stream.tick, True) if left_at is None else (left_at, False)
+        return self._as_of.get(record, record.stream.tick), record not in self._as_of
