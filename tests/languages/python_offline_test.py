@@ -219,6 +219,11 @@ class PythonReplica(unittest.TestCase):
         self.assertEqual(self.apply(snapshot(3), holding(2, 3, 30)), orrery.Changes(changed=[7]))
         self.assertEqual(self.replica[7]["Count"], {"value": 30})
 
+    def test_a_late_removal_does_not_bring_back_an_older_record(self):
+        self.apply(snapshot(2, 1), holding(2, 2, 20))
+        self.apply(snapshot(3, 1), removing(1, 1, 3, left=[0]))
+        self.assertEqual(self.replica[7]["Count"], {"value": 20})
+
     def test_it_has_left_once_the_horizon_passes(self):
         self.apply(snapshot(2, 1), removing(1, 1, 2, left=[0]))
         self.assertEqual(self.apply(snapshot(3, 1)), orrery.Changes(left=[7]))

@@ -8,7 +8,7 @@ target_link_libraries(test-workshop-server PRIVATE orrery::server)
 target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 
 set(in_browser camera colliders drawings editing panels playing reload scenes truth viewer)
-set(names assets clocks golden live models nonsense service tls ${in_browser})
+set(names assets clocks crossing golden live models nonsense service tls ${in_browser})
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
 list(TRANSFORM bundles PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
