@@ -19,6 +19,8 @@ static class CSharpTests {
       Refusals(arguments[1]);
     } else if (arguments[0] == "assets") {
       Assets(arguments[1]);
+    } else if (arguments[0] == "predict") {
+      Predict(arguments[1], arguments[2]);
     } else if (arguments[0] == "reload") {
       Reload(arguments[1]);
     } else {
@@ -205,6 +207,31 @@ static class CSharpTests {
       Until(feed, () => feed.Replica.Entities("Position").Any());
       ulong bus = feed.Replica.Entities("Position").Single();
       Equal(feed.Replica.Number(bus, feed.Replica.Find("Position", "z")), 300.0);
+    }
+  }
+
+  static void Predict(string address, string library) {
+    Throws<ArgumentException>("cannot load the predictor",
+                              () => new Client(address, new Options { Predictor = "nowhere.so" }));
+    using (var client = new Client(address, new Options { Join = new Struct(), Predictor = library })) {
+      Predictor predictor = client.Predictor;
+      PredictedEntity[] entities = null;
+      var heard = new List<string>();
+      client.Heard += (tick, effect) => heard.Add(effect.Name);
+      Action<Struct, Func<PredictedEntity, bool>> holdUntil = (stick, condition) => Until(client, () => {
+        client.PaceInput(stick);
+        int count = predictor.Frame(ref entities);
+        return entities.Take(count).Any(condition);
+      });
+
+      holdUntil(new Struct("Stick"), own => predictor.Checked > 5);
+      holdUntil(new Struct("Stick") { ["fire"] = true },
+                own => own.Visible && own.Entity != 0 && predictor.Has(own.Key, "Rocket"));
+      Equal(heard.Contains("Fired"), true);
+      holdUntil(new Struct("Stick") { ["x"] = 1 },
+                own => own.Entity == client.Entity && own.ConfirmedX > 1 && own.RotationW == 1 &&
+                       predictor.Number(own.Key, "Position", "x") > own.ConfirmedX);
+      Equal(predictor.Problem, "");
     }
   }
 

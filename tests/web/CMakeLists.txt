@@ -8,7 +8,9 @@ target_link_libraries(test-workshop-server PRIVATE orrery::server)
 target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 
 set(in_browser camera colliders drawings editing panels playing reload scenes truth viewer)
-set(names assets clocks crossing golden live models nonsense service tls ${in_browser})
+set(names assets clocks crossing golden live models nonsense predictor service tls ${in_browser})
+# The last is bundled for .ci/full, which builds its WebAssembly.
+list(APPEND names wasm)
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
 list(TRANSFORM bundles PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
@@ -21,8 +23,10 @@ add_custom_command(OUTPUT ${bundles}
   DEPENDS ${inputs} ${PROJECT_BINARY_DIR}/web/page.inc)
 add_custom_target(web_tests ALL DEPENDS ${bundles})
 add_dependencies(web_tests orrery-server orrery-viewer test-game-server test-workshop-server
-                 test-tiny-1 test-tiny-2)
+                 test-tiny-1 test-tiny-2 test-yard-server)
 
+list(POP_BACK names)
+list(POP_BACK bundles)
 foreach(name bundle IN ZIP_LISTS names bundles)
   add_test(NAME Web.${name} COMMAND ${ORRERY_NODE} --enable-source-maps ${bundle})
   set_tests_properties(Web.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
