@@ -55,6 +55,8 @@ void Bot::connect(const Role& role) {
   previous_ = std::exchange(connection_, std::move(connection));
   view_to_place_ = role.view && context_->run_options.view;
   noted_ = {};
+  noted_prediction_ = {};
+  prediction_problem_.clear();
   mistake_.clear();
   unanswered_.clear();
   unseen_.clear();
@@ -77,7 +79,8 @@ client::Options Bot::options_for(const Role& role) {
       .service = role.service,
       .on_answer = [this](const protocol::Answer& answer) { on_answer(answer); },
       .on_event = [this](std::uint64_t tick,
-                         const protocol::Struct& value) { on_event(tick, value); }};
+                         const protocol::Struct& value) { on_event(tick, value); },
+      .predictor = role.join ? run_options.predictor : ""};
   // One with a view of its own waits for the welcome, which says where the world is.
   options.views.resize(role.view && !run_options.view ? 1 : 0);
   return options;
@@ -129,13 +132,29 @@ std::uint64_t Bot::send_input(std::vector<protocol::Struct> inputs) {
   const std::uint64_t tick = session().input_tick(now);
   connection_->session().participant().send_input({tick, std::move(inputs)},
                                                   session().replica().tick());
+  note_input(tick, now);
+  return tick;
+}
+
+std::size_t Bot::pace_input(const std::vector<protocol::Struct>& inputs) {
+  const Clock::time_point now = Clock::now();
+  std::ignore = session().participant().input_values(inputs);
+  const auto input_for = [&](std::uint64_t tick) {
+    note_input(tick, now);
+    return inputs;
+  };
+  // A script sees the replica itself, with nothing interpolated.
+  const double seen = std::min(static_cast<double>(session().replica().tick()), 0x1p53);
+  return connection_->session().pace_input(input_for, seen, now);
+}
+
+void Bot::note_input(std::uint64_t tick, Clock::time_point now) {
   if (admitted_) {
     context_->collector.add(metric::inputs);
     if (unconfirmed_.size() < client::Participant::max_unconfirmed_inputs) {
       unconfirmed_.push_back({tick, now});
     }
   }
-  return tick;
 }
 
 std::uint64_t Bot::send(const protocol::Struct& command) {
@@ -250,6 +269,27 @@ void Bot::note_traffic() {
     note_problem(metric::desyncs, "its replica differed from the server's");
   }
   noted_ = now;
+  note_prediction();
+}
+
+void Bot::note_prediction() {
+  const client::Predictor* predictor = connection_->session().predictor();
+  if (predictor == nullptr) {
+    return;
+  }
+  const client::PredictionStatus now = predictor->status();
+  const client::PredictionStatus before = std::exchange(noted_prediction_, now);
+  context_->collector.write([&](MetricsCollector::Notes& notes) {
+    notes.metrics.add(metric::checked.name, static_cast<double>(now.checked - before.checked));
+    notes.metrics.add(metric::corrected.name,
+                      static_cast<double>(now.corrected - before.corrected));
+  });
+  // One that the welcome shows is the script's mistake, and is counted as that.
+  const std::string problem = predictor->problem();
+  if (std::exchange(prediction_problem_, problem) != problem && !problem.empty() &&
+      mistake_.empty()) {
+    note_problem(metric::script_errors, problem);
+  }
 }
 
 void Bot::note_effects(Clock::time_point now) {

@@ -6,6 +6,7 @@
 #include "asset_tables.hpp"
 #include "encodings.hpp"
 #include "play_tables.hpp"
+#include "prediction_tables.hpp"
 
 namespace orrery::protocol {
 namespace {
@@ -102,6 +103,27 @@ std::vector<View> get_views(const Tables<wire::View>* tables) {
   return views;
 }
 
+void get_timing(const wire::Snapshot& table, Snapshot& snapshot) {
+  snapshot.paused = table.paused();
+  snapshot.least_lag = std::min(table.least_lag(), snapshot.lag);
+  snapshot.tightest_input = table.tightest_input();
+  snapshot.tightest_lead = table.tightest_lead();
+  std::vector<std::uint64_t> numbers;
+  copy_out(table.tier_lags(), numbers);
+  for (std::size_t tier = 0; tier < std::min<std::size_t>(numbers.size(), tier_count); ++tier) {
+    snapshot.tier_lags[tier] = std::min(numbers[tier], snapshot.tick);
+  }
+  check_limit(size_of(table.timed_streams()), 2 * max_timed_streams, "timed streams");
+  if (size_of(table.timed_streams()) != size_of(table.stream_tiers())) {
+    throw ProtocolError("a Snapshot must have one tier for each timed stream");
+  }
+  copy_out(table.timed_streams(), numbers);
+  for (std::uint32_t index = 0; index < numbers.size(); ++index) {
+    const std::uint8_t tier = table.stream_tiers()->Get(index);
+    snapshot.stream_tiers.push_back({numbers[index], tier < tier_count ? tier : StreamTier::none});
+  }
+}
+
 template <class Root>
 const Root& verify(Bytes payload) {
   // Many offsets can point to one table, so only this count bounds what a small frame decodes to.
@@ -180,11 +202,14 @@ Frame encode(const Welcome& message) {
   const auto scene = put_text(builder, message.scene);
   const auto assets =
       put_all(builder, message.assets, max_public_assets, "public assets", put_asset);
+  const auto predictor = put_text(builder, message.predictor);
+  const auto prediction = put_predictor_bytes(builder, message.prediction);
   return server_frame(
-      builder, wire::CreateWelcome(builder, message.version, message.epoch, application,
-                                   application_version, scene, message.tick_rate,
-                                   message.ticks_per_snapshot, components, message.capabilities,
-                                   message.max_view, &extent, structs, message.durable, assets));
+      builder,
+      wire::CreateWelcome(builder, message.version, message.epoch, application, application_version,
+                          scene, message.tick_rate, message.ticks_per_snapshot, components,
+                          message.capabilities, message.max_view, &extent, structs, message.durable,
+                          assets, predictor, prediction));
 }
 
 Frame encode(const Goodbye& message) {
@@ -201,11 +226,24 @@ void append(const Pong& message, std::vector<std::byte>& bytes) {
 
 void append(const Snapshot& message, std::vector<std::byte>& bytes) {
   Builder& builder = kept_builder();
+  const std::vector<StreamTier>& timed = message.stream_tiers;
+  const auto column = [&]<class T>(T StreamTier::* member) {
+    return timed.empty() ? 0 : builder.CreateVector<T>(timed.size(), [&](std::size_t index) {
+      return timed[index].*member;
+    });
+  };
+  const auto streams = column(&StreamTier::stream);
+  const auto tiers = column(&StreamTier::tier);
+  const auto lags = std::ranges::max(message.tier_lags) == 0
+                        ? 0
+                        : builder.CreateVector(message.tier_lags.data(), tier_count);
   append_server_frame(
       builder,
       wire::CreateSnapshot(builder, message.tick, message.blocks, message.lag, message.echo,
                            message.views_serial, vector_or_absent(builder, message.dropped),
-                           message.input_tick, message.input_lead, message.durable_tick),
+                           message.input_tick, message.input_lead, message.durable_tick,
+                           message.paused, message.least_lag, lags, streams, tiers,
+                           message.tightest_input, message.tightest_lead),
       bytes);
 }
 
@@ -267,6 +305,7 @@ ServerMessage decode_server_message(Bytes payload) {
         table->echo(),       table->views_serial(), {},
         table->input_tick(), table->input_lead(),   table->durable_tick()};
     copy_out(table->dropped(), snapshot.dropped);
+    get_timing(*table, snapshot);
     return snapshot;
   }
   if (const auto* pong = frame.message_as_Pong()) {
@@ -289,7 +328,12 @@ ServerMessage decode_server_message(Bytes payload) {
                    get_extent(welcome->extent()),
                    get_all(welcome->structs(), max_structs, "structs", get_struct),
                    welcome->durable(),
-                   get_all(welcome->assets(), max_public_assets, "public assets", get_asset)};
+                   get_all(welcome->assets(), max_public_assets, "public assets", get_asset),
+                   get_text(welcome->predictor()),
+                   get_predictor_bytes(welcome->prediction())};
+  }
+  if (const auto* prediction = frame.message_as_Prediction()) {
+    return get_prediction(*prediction);
   }
   if (const auto* piece = frame.message_as_AssetPiece()) {
     return get_piece(*piece);

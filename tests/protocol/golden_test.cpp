@@ -117,6 +117,13 @@ TEST(Golden, EveryMessageOfAssetsHasItsPinnedBytes) {
   expect_pinned("unknown_asset", AssetPiece{hash, true, 0, {}, true});
 }
 
+TEST(Golden, EveryMessageOfPredictionHasItsPinnedBytes) {
+  expect_pinned(
+      "welcome_with_prediction",
+      Welcome{.capabilities = capability::prediction, .predictor = "yard", .prediction = "offer"});
+  expect_pinned("prediction", Prediction{1ULL << 33, 70, "owned", "scenery"});
+}
+
 TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
   const Schema schema = golden_schema();
   for (const auto& [name, encoding] : {std::pair(std::string("plain"), Encoding::plain),
@@ -152,6 +159,18 @@ TEST(Golden, AStreamHasItsPinnedBytesInBothEncodings) {
     EXPECT_TRUE(apply_frame(golden(name + "_delta"), state));
     EXPECT_EQ(state.checksum(), stream.state().checksum());
   }
+}
+
+TEST(Golden, TimingHasItsPinnedBytes) {
+  expect_pinned("timed_snapshot", Snapshot{.tick = 90,
+                                           .lag = 18,
+                                           .paused = true,
+                                           .least_lag = 3,
+                                           .tier_lags = {0, 3, 6, 0},
+                                           .stream_tiers = {{7, 1}, {9, StreamTier::none}},
+                                           .tightest_input = 93,
+                                           .tightest_lead = -2});
+  expect_pinned("paced_input", Input{.tick = 93, .seen = 84, .seen_fraction = 192, .pinned = true});
 }
 
 TEST(Golden, ACompactStreamHasItsPinnedBytes) {

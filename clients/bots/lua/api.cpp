@@ -179,6 +179,23 @@ int api_entity(lua_State* lua, ScriptedBot& scripted) {
   return entity != 0 ? results(lua, {entity}) : no_value(lua);
 }
 
+int api_predicted(lua_State* lua, ScriptedBot& scripted) {
+  const client::Session& session = scripted.bot().session();
+  protocol::Fields position;
+  for (const char* axis : {"x", "y", "z"}) {
+    const client::Predictor* predictor = session.predictor();
+    const std::optional<double> number =
+        predictor != nullptr ? predictor->number(session.participant().entity(), "Position", axis)
+                             : std::nullopt;
+    if (!number) {
+      return no_value(lua);
+    }
+    position.emplace_back(axis, *number);
+  }
+  push_fields(lua, position);
+  return 1;
+}
+
 int api_get(lua_State* lua, ScriptedBot& scripted) {
   const client::Replica& replica = replica_of(scripted);
   const std::size_t component = component_at(lua, 2, replica);
@@ -240,12 +257,20 @@ int api_nearest(lua_State* lua, ScriptedBot& scripted) {
 
 // Playing.
 
-int api_input(lua_State* lua, ScriptedBot& scripted) {
+std::vector<protocol::Struct> inputs_in(lua_State* lua) {
   std::vector<protocol::Struct> inputs;
   for (int index = 1; index <= lua_gettop(lua); index += 2) {
     inputs.push_back({std::string(text_at(lua, index)), fields_at(lua, index + 1)});
   }
-  return results(lua, {scripted.bot().send_input(std::move(inputs))});
+  return inputs;
+}
+
+int api_input(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {scripted.bot().send_input(inputs_in(lua))});
+}
+
+int api_pace_input(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {std::uint64_t{scripted.bot().pace_input(inputs_in(lua))}});
 }
 
 protocol::Struct command_in(lua_State* lua) {
@@ -370,9 +395,11 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
     {"in_step", callable<api_in_step>},
     {"entity", callable<api_entity>},
     {"get", callable<api_get>},
+    {"predicted", callable<api_predicted>},
     {"entities", callable<api_entities>},
     {"nearest", callable<api_nearest>},
     {"input", callable<api_input>},
+    {"pace_input", callable<api_pace_input>},
     {"send", callable<api_send>},
     {"flush", callable<api_flush<no_results>>},
     {"command", callable<api_command>},

@@ -9,6 +9,7 @@
 #include <orrery/client.h>
 #include <orrery/client/client.hpp>
 #include <orrery/client/interpolation.hpp>
+#include <orrery/client/predictor.hpp>
 
 struct OrreryStruct : orrery::protocol::Struct {};
 
@@ -17,6 +18,7 @@ struct OrreryOptions {
   orrery::client::Options client;
   std::uint32_t notices = 0;
   bool interpolation = false;
+  orrery::client::InterpolationSettings interpolation_settings;
 };
 
 struct OrreryClient {
@@ -31,14 +33,13 @@ struct OrreryClient {
 
   std::deque<Notice> notices;
   Notice taken;
+  std::string prediction_problem;
   std::optional<orrery::client::Interpolation> interpolation;
-  std::uint64_t recorded_tick = 0;
   /// It is last, because it fills the others while it is being made.
   orrery::client::Client client;
 
  private:
   orrery::client::Options listening(const OrreryOptions& options);
-  void record(const orrery::client::Replica& replica);
 };
 
 namespace orrery::c {

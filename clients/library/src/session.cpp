@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include <orrery/protocol/printable.hpp>
 
@@ -15,7 +16,10 @@ Session::Session(const std::string& name, Options options)
 Session::Session(std::string name, Options options, SessionEvents events, Decoding decoding)
     : name_(std::move(name)),
       options_(std::move(options)),
-      participant_(options_),
+      predictor_(options_.predictor.empty()
+                     ? nullptr
+                     : std::make_unique<LoadedPredictor>(options_.predictor)),
+      participant_(options_, predictor_.get()),
       events_(std::move(events)),
       decoding_(std::move(decoding)),
       budget_(std::make_unique<protocol::MemoryBudget>(options_.max_memory)) {
@@ -36,12 +40,13 @@ void Session::restart() {
   const bool packed = options_.encoding == protocol::Encoding::packed;
   const std::uint64_t wanted =
       protocol::capability::packed | (decoding_.compact ? protocol::capability::compact : 0);
-  send(protocol::encode(
-      protocol::Hello{.client = name_,
-                      .capabilities = protocol::capability::assets | (packed ? wanted : 0),
-                      .views = options_.views,
-                      .token = options_.token,
-                      .world = options_.world}));
+  send(protocol::encode(protocol::Hello{
+      .client = name_,
+      .capabilities = protocol::capability::assets | protocol::capability::timing |
+                      (predictor_ ? protocol::capability::prediction : 0) | (packed ? wanted : 0),
+      .views = options_.views,
+      .token = options_.token,
+      .world = options_.world}));
 }
 
 std::chrono::milliseconds Session::retry_for() const {
@@ -68,6 +73,7 @@ void Session::receive(protocol::Bytes bytes, Clock::time_point now) {
     }
   }
   keep_borrowed_blocks();
+  fire_effects();
 }
 
 bool Session::take_in_place(protocol::Bytes& bytes, Clock::time_point now) {
@@ -127,7 +133,8 @@ void Session::set_views(std::vector<protocol::View> views) {
 
 double Session::server_tick(Clock::time_point now) const {
   const std::optional<double> seconds = clock_.seconds(now);
-  return seconds ? *seconds * welcome_.tick_rate : static_cast<double>(replica_->tick());
+  return seconds && !paused() ? *seconds * welcome_.tick_rate
+                              : static_cast<double>(replica_->tick());
 }
 
 std::uint64_t Session::input_tick(Clock::time_point now) const {
@@ -137,6 +144,61 @@ std::uint64_t Session::input_tick(Clock::time_point now) const {
   return static_cast<std::uint64_t>(
              std::clamp(arrival + participant_.input_margin(), 0.0, 0x1p62)) +
          1;
+}
+
+std::size_t Session::pace_input(const InputSource& input_for, std::optional<double> seen,
+                                Clock::time_point now) {
+  participant_.require_player();
+  if (seen && (!std::isfinite(*seen) || *seen < 0 || *seen > 0x1p53)) {
+    throw std::invalid_argument("the seen tick must be from 0 to 2^53");
+  }
+  if (!participant_.admitted() || !arrival_clock_.started()) {
+    return 0;
+  }
+  const double round_trip = std::chrono::duration<double>(statistics_.round_trip).count();
+  input_clock_.advance(arrival_clock_,
+                       (round_trip * arrival_clock_.rate()) + participant_.input_margin(), now);
+  double whole = 0;
+  const double fraction = std::modf(seen ? *seen : render_clock_.seen(arrival_clock_, now), &whole);
+  std::size_t count = 0;
+  for (auto tick = input_clock_.due(); tick; tick = input_clock_.due(), ++count) {
+    participant_.send_input({*tick, input_for(*tick)}, static_cast<std::uint64_t>(whole), true,
+                            static_cast<std::uint8_t>(fraction * 256));
+    input_clock_.mark_sent(*tick);
+  }
+  return count;
+}
+
+double Session::render_tick(Clock::time_point now) {
+  return arrival_clock_.started() ? render_clock_.draw(arrival_clock_, now)
+                                  : static_cast<double>(replica_->tick());
+}
+
+void Session::reset_clocks() {
+  clock_ = {};
+  arrival_clock_ = ArrivalClock(welcome_.tick_rate, welcome_.ticks_per_snapshot);
+  input_clock_ = {};
+  render_clock_ = {};
+}
+
+void Session::set_clocks(const protocol::Snapshot& snapshot, Clock::time_point now) {
+  const auto tick = static_cast<double>(snapshot.tick);
+  // A recording can go back.
+  if (tick < arrival_clock_.newest()) {
+    reset_clocks();
+  }
+  // A server with no capability `timing` shows a pause only by repeating its tick.
+  const bool stands =
+      snapshot.paused || (arrival_clock_.started() && tick == arrival_clock_.newest());
+  if (paused() && !stands) {
+    // The pause has set the server's clock back. Until the next ping, this snapshot is a reading.
+    clock_ = {};
+    clock_.add(now - statistics_.round_trip, now,
+               static_cast<std::uint64_t>(std::min(tick / arrival_clock_.rate() * 1e9, 0x1p63)));
+  }
+  arrival_clock_.add(snapshot.tick, stands, now);
+  input_clock_.report(arrival_clock_, snapshot.tightest_input, snapshot.tightest_lead);
+  render_clock_.add(arrival_clock_, snapshot.least_lag, now);
 }
 
 void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
@@ -152,13 +214,14 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
     replica_ = std::make_unique<WritableReplica>(welcome.schema, options_.on_entity, budget_.get());
   } else {
     ++statistics_.reconnections;
-    clock_ = {};
     replica_->restart(welcome.schema);
   }
   welcome_ = welcome;
   welcome_.schema = replica_->schema();
+  reset_clocks();
   greeted_ = true;
   downloads_.greet(welcome_);
+  start_predictor();
   send(protocol::encode(protocol::Ack{}));
   if (participant_.joins()) {
     send(protocol::encode(participant_.ask_to_join(welcome_)));
@@ -221,6 +284,37 @@ void Session::handle(const protocol::Answers& answers, Clock::time_point /*now*/
 }
 
 void Session::handle(const protocol::Event& event, Clock::time_point /*now*/) const {
+  if (!predictor_ || !predictor_->has_fired(event)) {
+    tell_of(event);
+  }
+}
+
+void Session::handle(const protocol::Prediction& prediction, Clock::time_point /*now*/) const {
+  if (predictor_) {
+    predictor_->receive(prediction);
+  }
+}
+
+// A server that comes back as another version, as after a reload, must not end the game.
+void Session::start_predictor() {
+  if (!predictor_) {
+    return;
+  }
+  predictor_->start(welcome_);
+  predictor_->fetch_assets(downloads_, welcome_);
+  if (const std::string problem = predictor_->problem();
+      !problem.empty() && statistics_.reconnections == 0) {
+    throw std::invalid_argument(problem);
+  }
+}
+
+void Session::fire_effects() const {
+  while (const auto effect = predictor_ ? predictor_->take_effect() : std::nullopt) {
+    tell_of(*effect);
+  }
+}
+
+void Session::tell_of(const protocol::Event& event) const {
   if (!options_.on_event) {
     return;
   }
@@ -234,6 +328,9 @@ void Session::handle(const protocol::AssetPiece& piece, Clock::time_point /*now*
     throw ProtocolError("an AssetPiece came out of turn");
   }
   downloads_.add(piece);
+  if (predictor_) {
+    predictor_->fetch_assets(downloads_, welcome_);
+  }
 }
 
 void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {
@@ -254,6 +351,7 @@ void Session::apply_if_whole(Clock::time_point now) {
   }
   views_in_force_ = snapshot.views_serial;
   participant_.note(snapshot);
+  set_clocks(snapshot, now);
   if (snapshot.echo) {
     // These pile up if the server does not read.
     budget_->require(output_.size());

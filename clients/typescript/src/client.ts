@@ -1,7 +1,8 @@
 // Keeps a session going over a transport: it pings, notices silence, and connects again.
 import { Downloads } from './downloads';
 import { ProtocolError, type ReasonName } from './error';
-import { Player } from './player';
+import { Player, type Timing } from './player';
+import type { Predictor } from './predictor';
 import type { Replica } from './replica';
 import type { Changes } from './roster';
 import type { View, Welcome } from './schema';
@@ -94,15 +95,34 @@ export class Client {
     return this.session?.inStep === true;
   }
 
+  /** As of the last snapshot. The render tick and the input clock then stand still. */
+  get paused(): boolean {
+    return this.session?.clocks?.arrival.paused === true;
+  }
+
   /** Of the present connection, or of the last. */
   get statistics(): Statistics {
     const { bytesReceived = 0, desyncs = 0, roundTrip } = this.session ?? {};
     return { bytesReceived, desyncs, roundTrip };
   }
 
+  /**
+   * The tick to draw now, as far behind as latency, jitter and the fastest view need. Call it once a
+   * frame. It runs smoothly, and goes back only with a new connection or the world.
+   */
+  renderTick(): number {
+    return this.session?.clocks?.render.draw(performance.now()) ?? 0;
+  }
+
   /** Replaces a token that is about to expire, for the connections to come. */
   setToken(token: string): void {
     this.options = { ...this.options, token };
+  }
+
+  /** For a predictor that was loaded after the client was made. It connects again. */
+  predictWith(predictor: Predictor): void {
+    this.options = { ...this.options, predictor };
+    if (this.link) this.lose(new ProtocolError('the client has been given a predictor', 'Other'));
   }
 
   setViews(views: View[]): void {
@@ -118,7 +138,7 @@ export class Client {
 
   /** Asks for a player, with these fields of the world's join payload. */
   join(payload: Fields = {}): Promise<Player> {
-    return this.become((settled) => new Player(payload, () => this.nextTick(), settled));
+    return this.become((settled) => new Player(payload, this.timing(), settled));
   }
 
   /** Takes over the player that has this `resumeToken`, as after a reload of the page. */
@@ -126,7 +146,7 @@ export class Client {
     return this.become((settled) => {
       if (token.length === 0 || token.length > MAX_RESUME_TOKEN)
         throw new RangeError(`a resume token has 1 to ${MAX_RESUME_TOKEN} characters`);
-      return new Player({}, () => this.nextTick(), settled, token);
+      return new Player({}, this.timing(), settled, token);
     });
   }
 
@@ -184,6 +204,9 @@ export class Client {
       welcomed: (welcome) => {
         this.askToJoin();
         this.downloads.connect(welcome, send);
+        void this.options.predictor?.start(welcome.prediction ?? new Uint8Array(), (sha256) =>
+          this.downloads.fetch(sha256),
+        );
         this.enter('connected');
         this.options.onWelcome?.(welcome);
       },
@@ -219,6 +242,10 @@ export class Client {
     } catch (error) {
       this.endMember(error as Error);
     }
+  }
+
+  private timing(): Timing {
+    return { nextTick: () => this.nextTick(), session: () => this.session };
   }
 
   /** It goes by snapshots and not by a clock, so it does not run ahead of a world that is paused. */

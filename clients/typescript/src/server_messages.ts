@@ -21,6 +21,10 @@ export interface Snapshot {
   inputTick: number;
   inputLead: number;
   durableTick: number;
+  paused: boolean;
+  leastLag: number;
+  tightestInput: number;
+  tightestLead: number;
 }
 
 export interface Admitted {
@@ -54,6 +58,14 @@ export interface AssetPiece {
   last: boolean;
 }
 
+/** Only a predictor reads its bytes. */
+export interface PredictionMessage {
+  tick: bigint;
+  inputTick: bigint;
+  owned: Uint8Array;
+  scenery: Uint8Array;
+}
+
 export type ServerMessage =
   | { kind: 'welcome'; welcome: Welcome }
   | { kind: 'goodbye'; reason: ReasonName; detail: string }
@@ -64,6 +76,7 @@ export type ServerMessage =
   | { kind: 'answers'; answers: Answer[] }
   | { kind: 'event'; tick: number; value: WireValue }
   | { kind: 'piece'; piece: AssetPiece }
+  | { kind: 'prediction'; prediction: PredictionMessage }
   | { kind: 'unknown' };
 
 export function decode(payload: Uint8Array): ServerMessage {
@@ -101,9 +114,20 @@ export function decode(payload: Uint8Array): ServerMessage {
       return readEvent(as(new wire.Event()));
     case wire.ServerMessage.AssetPiece:
       return { kind: 'piece', piece: readPiece(as(new wire.AssetPiece())) };
+    case wire.ServerMessage.Prediction:
+      return { kind: 'prediction', prediction: readPrediction(as(new wire.Prediction())) };
     default:
       return { kind: 'unknown' };
   }
+}
+
+function readPrediction(table: wire.Prediction): PredictionMessage {
+  return {
+    tick: table.tick(),
+    inputTick: table.inputTick(),
+    owned: table.ownedArray() ?? new Uint8Array(),
+    scenery: table.sceneryArray() ?? new Uint8Array(),
+  };
 }
 
 function readFields(
@@ -166,6 +190,8 @@ function readWelcome(table: wire.Welcome): Welcome {
       maxZ: extent?.maxZ() ?? 0,
     },
     durable: table.durable(),
+    predictor: table.predictor() ?? '',
+    prediction: table.predictionArray()?.slice(),
     assets: listOf(table.assetsLength(), 4096, (index) => table.assets(index)).map((asset) => ({
       name: asset.name() ?? '',
       sha256: asset.sha256() ?? '',
@@ -197,6 +223,10 @@ function readSnapshot(table: wire.Snapshot): Snapshot {
     inputTick: Number(table.inputTick()),
     inputLead: table.inputLead(),
     durableTick: Number(table.durableTick()),
+    paused: table.paused(),
+    leastLag: Number(table.leastLag()),
+    tightestInput: Number(table.tightestInput()),
+    tightestLead: table.tightestLead(),
   };
 }
 

@@ -2,8 +2,10 @@
 import type { Block } from './block';
 import { Budget } from './budget';
 import * as frames from './client_messages';
+import { Clocks } from './clocks';
 import { ProtocolError } from './error';
 import { FrameReader } from './frames';
+import type { Predictor } from './predictor';
 import { Replica } from './replica';
 import type { Changes } from './roster';
 import { type View, type Welcome, WHOLE_WORLD } from './schema';
@@ -14,6 +16,7 @@ import {
   decode,
   type ServerMessage,
   type Snapshot,
+  type WireValue,
 } from './server_messages';
 import { type Fields, structToFields } from './values';
 
@@ -22,6 +25,8 @@ export interface SessionOptions extends frames.Greeting {
   views?: View[];
   /** A server cannot make the client hold much more than this many bytes. It is 2 GiB by default. */
   maxMemory?: number;
+  /** It runs each input as that is sent. A predicted system's events then come at once. */
+  predictor?: Predictor;
 }
 
 export interface GameEvent {
@@ -46,6 +51,8 @@ const MAX_FAILED_KEYFRAMES = 8;
 export class Session {
   welcome?: Welcome;
   replica?: Replica;
+  /** From the first snapshot on. */
+  clocks?: Clocks;
   bytesReceived = 0;
   /** Streams that were found wrong, and fetched again. */
   desyncs = 0;
@@ -54,6 +61,7 @@ export class Session {
 
   private readonly reader: FrameReader;
   private readonly budget: Budget;
+  private readonly predictor?: Predictor;
   private pending?: { snapshot: Snapshot; blocks: Block[]; bytes: number };
   private failedKeyframes = 0;
   private viewsAsked = 0;
@@ -65,7 +73,8 @@ export class Session {
   ) {
     this.budget = new Budget(options.maxMemory ?? DEFAULT_MAX_MEMORY);
     this.reader = new FrameReader(this.budget);
-    listener.send(frames.hello(options, options.views ?? [WHOLE_WORLD]));
+    this.predictor = options.predictor;
+    listener.send(frames.hello(options, options.views ?? [WHOLE_WORLD], !!options.predictor));
   }
 
   /** It has all of its latest views, at one tick. */
@@ -83,6 +92,15 @@ export class Session {
         now,
       );
     }
+  }
+
+  /** Tells the listener of the events that have been predicted. */
+  fireEffects(): void {
+    for (let effect; (effect = this.predictor?.takeEffect());) this.hear(effect.tick, effect.value);
+  }
+
+  predict(tick: number, values: WireValue[]): void {
+    this.predictor?.input(tick, values);
   }
 
   setViews(views: View[]): void {
@@ -106,18 +124,22 @@ export class Session {
       case 'snapshot':
         if (!this.replica || this.pending) throw new ProtocolError('a Snapshot came out of turn');
         this.pending = { snapshot: message.snapshot, blocks: [], bytes: 0 };
-        return this.applyIfWhole();
+        return this.applyIfWhole(now);
       case 'block':
         if (!this.pending) throw new ProtocolError('a Block came outside a snapshot');
         this.budget.require((this.pending.bytes += bytes + 512));
         this.pending.blocks.push(message.block);
-        return this.applyIfWhole();
+        return this.applyIfWhole(now);
       case 'admitted':
         return this.listener.admitted?.(message.admitted);
       case 'answers':
         return message.answers.forEach((answer) => this.listener.answered?.(answer));
       case 'event':
-        return this.hear(message.tick, message.value.type, message.value.words);
+        if (this.predictor?.hasFired(message.tick, message.value)) return;
+        return this.hear(message.tick, message.value);
+      case 'prediction':
+        this.predictor?.receive(message.prediction);
+        return this.fireEffects();
       case 'piece':
         return this.listener.fetched?.(message.piece);
       case 'unknown':
@@ -139,21 +161,23 @@ export class Session {
     this.listener.welcomed?.(welcome);
   }
 
-  private hear(tick: number, type: number, words: bigint[]): void {
+  private hear(tick: number, { type, words }: WireValue): void {
     const struct = this.welcome?.structs.at(type);
     if (struct)
       this.listener.heard?.({ name: struct.name, tick, fields: structToFields(struct, words) });
   }
 
-  private applyIfWhole(): void {
-    const { pending, replica } = this;
-    if (!pending || !replica || pending.blocks.length < pending.snapshot.blocks) return;
+  private applyIfWhole(now: number): void {
+    const { pending, replica, welcome } = this;
+    if (!pending || !replica || !welcome || pending.blocks.length < pending.snapshot.blocks) return;
     this.pending = undefined;
     const { snapshot, blocks } = pending;
     const { changes, failed } = guarded(() => replica.apply(snapshot, blocks));
     if (failed.length > 0) this.resync(failed);
     else if (replica.complete) this.failedKeyframes = 0;
     this.viewsInForce = snapshot.viewsSerial;
+    this.clocks ??= new Clocks(welcome.tickRate, welcome.ticksPerSnapshot);
+    this.clocks = this.clocks.after(snapshot, now);
     if (snapshot.echo) this.listener.send(frames.ack(snapshot.tick));
     this.listener.applied?.(replica, changes, snapshot);
   }

@@ -6,6 +6,7 @@
 
 #include "players/least_round_trip.hpp"
 #include "players/player_queues.hpp"
+#include "players/runaway_clock.hpp"
 
 namespace orrery::server {
 
@@ -30,9 +31,12 @@ class PlayerConnection {
   // These throw ProtocolError.
   void take(protocol::Join join);
   void take(protocol::Commands commands);
-  void take(protocol::Input input, std::uint64_t next_tick);
+  void take(protocol::Input input, const InputArrival& arrival);
   void take(protocol::Leave leave);
 
+  /// Before it joins.
+  void offer_prediction() { predicts_ = true; }
+  void note_snapshot();
   void note_round_trip(Clock::duration delay, TimePoint now);
 
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
@@ -41,6 +45,8 @@ class PlayerConnection {
   /// It is a service with commands or frames waiting, so the server may be what holds it up.
   [[nodiscard]] bool busy() const { return waits_for(1, service_unread); }
   [[nodiscard]] std::int32_t input_lead() const { return input_lead_; }
+  /// Names the input that has come least early since the last call.
+  void report_tightest_input(protocol::Snapshot& snapshot);
 
  private:
   [[nodiscard]] bool waits_for(std::size_t command_bytes, std::size_t mail_bytes) const;
@@ -55,8 +61,12 @@ class PlayerConnection {
   std::shared_ptr<Inbox> inbox_;
   LeastRoundTrip round_trip_;
   bool service_ = false;
+  bool predicts_ = false;
   std::uint64_t last_sequence_ = 0;
   std::int32_t input_lead_ = 0;
+  std::uint64_t tightest_input_ = 0;
+  std::int32_t tightest_lead_ = 0;
+  RunawayClock runaway_clock_;
 };
 
 }  // namespace orrery::server

@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "persistence/recorder.hpp"
+#include "players/prediction_sender.hpp"
 #include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
@@ -75,6 +76,11 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
                     .structs = simulation.applier().structs()};
   state_.welcome.durable = recorder != nullptr;
   state_.assets = PublicAssets(simulation.public_assets());
+  if (detail::PredictionCodec::rules_of(simulation.schedule().module()) != nullptr) {
+    predictions_ = std::make_unique<PredictionSender>(simulation, log);
+    state_.welcome.predictor = predictions_->name();
+    state_.welcome.prediction = predictions_->offer();
+  }
   commit();
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state_.welcome);
@@ -84,6 +90,8 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
   clock_ = TickClock(world.settings().tick_rate, Clock::now());
   note_time(Clock::now());
 }
+
+Host::~Host() = default;
 
 bool Host::tick() {
   admin_.serve();
@@ -141,7 +149,8 @@ bool Host::stand_still() {
 }
 
 bool Host::advance() {
-  turns_at_rest_ = 0;
+  // Players' input clocks stand still until a snapshot says that the world runs again.
+  const bool resumes = std::exchange(turns_at_rest_, 0) != 0 && !state_.paused;
   const World& world = simulation_->world();
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
@@ -154,7 +163,7 @@ bool Host::advance() {
   timed(costs_, Chore::journal, [this] { commit(); });
   reporter_.add_warnings(simulation_->warnings());
 
-  const bool publishes = tick % snapshot_interval_ == 0;
+  const bool publishes = resumes || tick % snapshot_interval_ == 0;
   const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
                                          world.settings().tick_rate;
   if (publishes) {
@@ -182,6 +191,10 @@ std::uint64_t Host::settled_tick() const {
 void Host::deliver() {
   delivered_at_ = simulation_->world().time().tick;
   std::vector<Delivery> deliveries = dispatcher_.dispatch(settled_tick());
+  // After the events, so that a predictor knows which of its effects a state includes.
+  if (predictions_) {
+    predictions_->add_deliveries(sessions_.take_predicting_clients(), deliveries);
+  }
   sessions_.take_deliveries(deliveries);
   if (!deliveries.empty()) {
     state_.player_queues.post(std::move(deliveries));

@@ -107,6 +107,9 @@ int32_t orrery_options_set_max_memory(OrreryOptions* options, size_t bytes) ORRE
 int32_t orrery_options_set_notices(OrreryOptions* options, uint32_t kinds) ORRERY_NOTHROW;
 /* 1 keeps the history that orrery_poses needs. */
 int32_t orrery_options_set_interpolation(OrreryOptions* options, int32_t on) ORRERY_NOTHROW;
+/* For how many ticks past the last snapshot orrery_poses keeps an entity moving: 0 by default, and
+ * at most 1000. */
+int32_t orrery_options_set_extrapolation(OrreryOptions* options, double ticks) ORRERY_NOTHROW;
 
 /* The connection. Those that do not return int32_t give 0 or NULL if `client` is NULL. */
 
@@ -128,6 +131,11 @@ int32_t orrery_in_step(const OrreryClient* client) ORRERY_NOTHROW;
 uint64_t orrery_tick(const OrreryClient* client) ORRERY_NOTHROW;
 /* Where the server is now, as far as the client can tell. */
 double orrery_server_tick(const OrreryClient* client) ORRERY_NOTHROW;
+/* The tick to draw now, as far behind as latency, jitter and the fastest view need. Call it once a
+ * frame, after orrery_poll. */
+double orrery_render_tick(OrreryClient* client) ORRERY_NOTHROW;
+/* 1 if the world is paused. The clocks here then stand still. */
+int32_t orrery_paused(const OrreryClient* client) ORRERY_NOTHROW;
 int32_t orrery_tick_rate(const OrreryClient* client) ORRERY_NOTHROW;
 int32_t orrery_ticks_per_snapshot(const OrreryClient* client) ORRERY_NOTHROW;
 /* How often a stream went wrong, and was fetched again. */
@@ -182,6 +190,16 @@ int32_t orrery_flush(OrreryClient* client, uint32_t timeout_ms) ORRERY_NOTHROW;
 /* The player's input for the coming tick. Send at least ten a second, or the server lets go. */
 int32_t orrery_send_input(OrreryClient* client, const OrreryStruct* const* inputs,
                           size_t count) ORRERY_NOTHROW;
+/* Call it once a frame, in place of orrery_send_input. It sends these for each tick that has become
+ * due, so that the server has one input for every tick at any frame rate, and returns for how many.
+ * `seen` is the tick that is on the screen, or NULL for the last orrery_render_tick. */
+int32_t orrery_pace_input(OrreryClient* client, const OrreryStruct* const* inputs, size_t count,
+                          const double* seen) ORRERY_NOTHROW;
+/* Where the input clock stood at the last of those calls. The newest input is for this tick,
+ * rounded up. */
+double orrery_input_time(const OrreryClient* client) ORRERY_NOTHROW;
+/* The tick of the last input that the client's copy of the player includes. */
+uint64_t orrery_confirmed_input_tick(const OrreryClient* client) ORRERY_NOTHROW;
 /* Ends the player at once, and the connection. */
 int32_t orrery_leave(OrreryClient* client) ORRERY_NOTHROW;
 
@@ -224,10 +242,47 @@ typedef struct OrreryPose {
   int32_t teleported;
 } OrreryPose;
 
-/* As orrery_entities, but smoothed between snapshots, for those that have a Position. A good `tick`
- * is two snapshots before orrery_server_tick. */
+/* As orrery_entities, but smoothed between snapshots, for those that have a Position. Take `tick`
+ * from orrery_render_tick. */
 int32_t orrery_poses(const OrreryClient* client, double tick, OrreryPose* poses,
                      size_t capacity) ORRERY_NOTHROW;
+
+/* Prediction. Each input that is sent is run at once, and its events become notices. */
+
+/* The file of a library that orrery_add_predictor has made. It is code, and runs in this process.
+ * orrery_connect refuses one of another version than the server. */
+int32_t orrery_options_set_predictor(OrreryOptions* options, const char* file) ORRERY_NOTHROW;
+
+typedef struct OrreryPredicted {
+  uint64_t key;    /* stays the same, also when a spawn becomes the server's entity */
+  uint64_t entity; /* the server's id, or 0 until it has one: do not draw the replica's copy */
+  float position[3];
+  float rotation[4];
+  float confirmed_position[3]; /* as the server last told of it */
+  float confirmed_rotation[4];
+  int32_t visible; /* 0 for one that is gone, or not yet there, though the replica may show it */
+} OrreryPredicted;
+
+/* How many entities are predicted. Up to `capacity` are written, with corrections smoothed. Call it
+ * once a frame, after sending input. */
+int32_t orrery_predicted(OrreryClient* client, OrreryPredicted* entities,
+                         size_t capacity) ORRERY_NOTHROW;
+/* 1 with a number of a predicted component, or 0 if it is not there. An entity's id does as a key
+ * too. With no field it only looks for the component. */
+int32_t orrery_predicted_number(OrreryClient* client, uint64_t key, const char* component,
+                                const char* field, double* got) ORRERY_NOTHROW;
+
+typedef struct OrreryPrediction {
+  uint64_t tick;           /* the newest that is predicted, or 0 while nothing is */
+  uint64_t confirmed_tick; /* of the server's newest state */
+  uint64_t confirmed_input;
+  uint64_t checked;    /* states that were compared with a prediction */
+  uint64_t corrected;  /* those of them that differed */
+  uint64_t repeated;   /* ticks that were run again */
+  const char* problem; /* why it has stopped predicting, or ""; valid until this is next called */
+} OrreryPrediction;
+
+int32_t orrery_prediction(OrreryClient* client, OrreryPrediction* got) ORRERY_NOTHROW;
 
 #ifdef __cplusplus
 }
