@@ -20,7 +20,7 @@ class PlayerHistory {
 
   void add(std::uint64_t tick, const PlayerState& state) {
     if (state != entries_.front().state) {
-      std::shift_right(entries_.begin(), entries_.end(), 1);
+      std::ranges::rotate(entries_, std::prev(entries_.end()));
       entries_.front() = {tick, state};
       size_ = std::min(size_ + 1, entries_.size());
     }
