@@ -11,7 +11,7 @@ target_link_libraries(lua INTERFACE ${lua_LIBRARY})
 
 # The scripts and the report's style are built into the program. The first script is the default.
 set(entries "")
-foreach(script IN ITEMS watcher wanderer hunter slow-reader reconnect-storm)
+foreach(script IN ITEMS watcher wanderer hunter fighter slow-reader reconnect-storm)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS scripts/${script}.lua)
   file(READ scripts/${script}.lua text)
   string(APPEND entries "{\"${script}\", R\"lua(${text})lua\"},\n")

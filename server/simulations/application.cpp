@@ -5,6 +5,7 @@
 #include "hello_cube.hpp"
 #include "heroes.hpp"
 #include "rotation.hpp"
+#include "skirmish/skirmish.hpp"
 #include "spawn_and_remove.hpp"
 #include "swarm.hpp"
 #include "turning.hpp"
@@ -20,7 +21,8 @@ Application application() {
                       {"hello-cube", hello_cube::install},
                       {"swarm", swarm::install},
                       {"turning", turning::install},
-                      {"crowd", crowd::install}},
+                      {"crowd", crowd::install},
+                      {"skirmish", skirmish::install}},
           .scenes = embedded_scenes()};
 }
 
