@@ -131,6 +131,7 @@ add_library(orrery_server STATIC
   src/runtime/admin_bandwidth.cpp
   src/runtime/admin_clients.cpp
   src/runtime/admin_drawings.cpp
+  src/runtime/admin_navigation.cpp
   src/runtime/admin_reports.cpp
   src/runtime/admin_routes.cpp
   src/runtime/admin_search.cpp
@@ -139,6 +140,7 @@ add_library(orrery_server STATIC
   src/runtime/admin_tracing.cpp
   src/runtime/tick_costs.cpp
   src/runtime/file_watcher.cpp
+  src/runtime/ground_answer.cpp
   src/runtime/handover.cpp
   src/runtime/reloader.cpp
   src/runtime/trial.cpp
@@ -146,6 +148,7 @@ add_library(orrery_server STATIC
   src/runtime/watch.cpp
   src/runtime/world_request.cpp
   src/runtime/world_thread.cpp
+  src/cli/bake_command.cpp
   src/cli/command_line.cpp
   src/cli/determinism_check.cpp
   src/cli/replay.cpp

@@ -36,7 +36,7 @@ orrery_tests(runtime
   FILES admin_drawings_test.cpp admin_test.cpp tick_costs_test.cpp traffic_sampler_test.cpp
   LINK orrery_server_internals orrery_client_internals nlohmann_json::nlohmann_json)
 orrery_tests(cli
-  FILES determinism_check_test.cpp
+  FILES bake_command_test.cpp determinism_check_test.cpp
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(harness
   FILES test_world_test.cpp

@@ -18,7 +18,10 @@ const SCENES = {
   swarm: 100_000,
   pyramid: 1241,
   pile: 10_001,
+  crowd: 501,
 };
+
+const FLAGS: Record<string, string[] | undefined> = { crowd: ['--set', 'agents=500'] };
 
 const SMALL = { width: 480, height: 320 };
 
@@ -31,7 +34,7 @@ test('every shipped scene is listed here', () => {
 
 for (const [scene, count] of Object.entries(SCENES)) {
   test(`the page draws all of ${scene}, with no token`, () =>
-    withServer(['orrery-server', 'run', scene], async (server) => {
+    withServer(['orrery-server', 'run', scene, ...(FLAGS[scene] ?? [])], async (server) => {
       // Drawing in software is slow, so the world holds still for it.
       await server.ask('POST', 'step');
       const browser = await launch(JAGGED);

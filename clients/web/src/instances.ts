@@ -6,8 +6,8 @@ export type Shape = (typeof SHAPES)[number];
 /** The colliders that are made from an asset. */
 export const MODEL_FORMS = ['hull', 'mesh', 'height_field'] as const;
 export type ModelForm = (typeof MODEL_FORMS)[number];
-/** A sphere is drawn as a capsule that is as wide as it is high. */
-export type Form = 'box' | 'capsule' | ModelForm;
+/** A sphere is drawn as a capsule that is as wide as it is high. A floor is a NavGrid's. */
+export type Form = 'box' | 'capsule' | 'cylinder' | 'floor' | ModelForm;
 
 /** What the colliders of one batch have in common. */
 export interface Style {

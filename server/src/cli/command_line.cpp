@@ -156,6 +156,9 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
 
   add_command(app, line, Command::check, "check", "Load a scene and report any mistake in it");
   add_verify_command(app, line);
+  CLI::App& bake = add_command(app, line, Command::bake, "bake",
+                               "Write a scene's navigation meshes to a file that it can load");
+  add_file(bake, "--output", line.bake_output, "It is replaced whole, or not at all")->required();
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
   app.footer([&] {
@@ -178,7 +181,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   }
   if (app.get_subcommands().empty()) {
     throw InputError(
-        "expected a command: run, simulate, check, verify, replay, scenes or token (see --help)");
+        "expected a command: run, simulate, check, verify, bake, replay, scenes or token (see "
+        "--help)");
   }
   if (line.command == Command::verify && line.open.scene.empty() && line.verify.recording.empty()) {
     throw InputError("a scene is required, or --recording DIR (see --help)");

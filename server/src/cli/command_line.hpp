@@ -17,7 +17,7 @@
 namespace orrery::server {
 
 struct CommandLine : RunOptions {
-  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify };
+  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify, bake };
 
   Command command = Command::run;
   LogFormat log_format = LogFormat::text;
@@ -25,6 +25,7 @@ struct CommandLine : RunOptions {
   VerifyOptions verify;
   SimulateOptions simulate;
   TokenOptions token;
+  std::string bake_output;
 };
 
 /// Returns nothing if it has printed the help, the version or the settings. Throws InputError.

@@ -7,6 +7,7 @@
 #include "base/input_error.hpp"
 #include "base/log.hpp"
 #include "base/process.hpp"
+#include "cli/bake_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/determinism_check.hpp"
 #include "cli/serve_recording.hpp"
@@ -79,6 +80,12 @@ void execute(const CommandLine& line, const Application& application) {
     return;
   }
   report_crashes();
+  // A bake has nothing to save, so a signal ends it at once.
+  if (line.command == CommandLine::Command::bake) {
+    print_result(bake_to_file(find_scene(line.open.scene, application.scenes), application.modules,
+                              line.open.simulation, line.bake_output));
+    return;
+  }
   const std::atomic<bool>& stop = catch_stop_signals();
   if (line.command == CommandLine::Command::run || line.replay.serve) {
     listen(line, application, stop);

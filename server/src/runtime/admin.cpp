@@ -19,7 +19,7 @@ void Admin::serve() {
       return;
     }
     if (const std::string& path = task->request().path;
-        path != "trace" && path != "bandwidth" && path != "drawings") {
+        path != "trace" && path != "bandwidth" && path != "drawings" && path != "ground") {
       answered_.emplace_back(task, answer(task->request(), *host_));
       continue;
     }
@@ -41,6 +41,9 @@ void Admin::start_measuring(const std::shared_ptr<AdminTask>& task) {
     check_parameters(std::array<std::string_view, 2>{"systems", "near"},
                      task->request().parameters);
     drawings_.start(task);
+  } else if (task->request().path == "ground") {
+    check_parameters(std::array<std::string_view, 1>{"known"}, task->request().parameters);
+    ground_.answer(*task, host_->simulation().world());
   } else {
     check_parameters({}, task->request().parameters);
     bandwidth_.start(task, Clock::now());
@@ -50,7 +53,8 @@ void Admin::start_measuring(const std::shared_ptr<AdminTask>& task) {
 bool Admin::reply(bool hold) {
   const bool traced = tracing_.end_turn();
   const bool drawn = drawings_.end_turn();
-  const bool measured = bandwidth_.end_turn(Clock::now()) || traced || drawn;
+  const bool pictured = ground_.end_turn();
+  const bool measured = bandwidth_.end_turn(Clock::now()) || traced || drawn || pictured;
   if (hold) {
     return measured;
   }

@@ -10,6 +10,7 @@
 #include "base/clock.hpp"
 #include "runtime/admin_bandwidth.hpp"
 #include "runtime/admin_drawings.hpp"
+#include "runtime/admin_navigation.hpp"
 #include "runtime/admin_tracing.hpp"
 
 namespace orrery::server {
@@ -55,6 +56,7 @@ class Admin {
   Tracing tracing_;
   BandwidthReport bandwidth_;
   DrawingsReport drawings_;
+  GroundReport ground_;
   std::optional<std::pair<std::uint64_t, TimePoint>> last_edit_;
   std::vector<std::pair<std::shared_ptr<AdminTask>, AdminReply>> answered_;
   std::array<double, ticks_kept> tick_times_{};

@@ -11,6 +11,7 @@
 #include "codec/entity_label.hpp"
 #include "exchange/timeline.hpp"
 #include "runtime/admin_clients.hpp"
+#include "runtime/admin_navigation.hpp"
 #include "runtime/admin_reports.hpp"
 #include "runtime/host.hpp"
 
@@ -141,6 +142,9 @@ constexpr std::array routes{
     }},
     Route{"POST", "entities/*/copy", [](const Call& call) {
       return edit_entity(call, {{"copy", call.entity().id()}});
+    }},
+    Route{"GET", "entities/*/path", [](const Call& call) {
+      return report_path(call.world(), call.entity());
     }},
     Route{"GET", "entities/*", [](const Call& call) {
       return report_entity(call.world(), call.entity(), call.request->parameters);

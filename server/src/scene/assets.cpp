@@ -72,13 +72,20 @@ class AssetList {
     std::vector<std::uint32_t> scenes{};
   };
 
-  explicit AssetList(const SavedAssets& saved) : saved_(&saved) {}
+  AssetList(const SavedAssets& saved, const AssetSubstitute* substitute)
+      : saved_(&saved), substitute_(substitute) {}
 
   // It numbers the scenes as baking does.
   void add_those_of(const SceneFile& scene, const std::string& sub_scene) {
     const std::uint32_t number = scenes_++;
     std::vector<std::string> own;
-    for (const AssetDeclaration& asset : declared_assets(scene)) {
+    for (AssetDeclaration& asset : declared_assets(scene)) {
+      if (std::error_code error;
+          substitute_ != nullptr &&
+          std::filesystem::weakly_canonical(std::filesystem::absolute(asset.path, error), error) ==
+              substitute_->path) {
+        asset.built_in = substitute_->bytes;
+      }
       if (!in_force_.contains(asset.name)) {
         in_force_[asset.name] = find_or_add(asset, number, sub_scene);
         own.push_back(asset.name);
@@ -140,6 +147,7 @@ class AssetList {
   using FileKey = std::tuple<std::string, std::string, const void*>;
 
   const SavedAssets* saved_;
+  const AssetSubstitute* substitute_;
   // Each gives an index of `items`.
   std::map<std::string, std::size_t> firsts_;
   std::map<FileKey, std::size_t> by_file_;
@@ -163,8 +171,8 @@ std::vector<AssetDeclaration> declared_assets(const SceneFile& scene) {
 }
 
 LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, bool with_physics,
-                         World& world) {
-  AssetList list(saved);
+                         World& world, const std::optional<AssetSubstitute>& substitute) {
+  AssetList list(saved, substitute ? &*substitute : nullptr);
   list.add_those_of(scene, "");
   std::map<std::string, std::size_t> files_named;
   for (const AssetList::Item& item : list.items) {

@@ -66,9 +66,16 @@ struct LoadedAssets {
 /// the first asset of a name, so a later one that is not among these is left out.
 using SavedAssets = std::optional<std::set<std::string>>;
 
+/// Bytes that take the place of a file, which then need not exist.
+struct AssetSubstitute {
+  /// It is canonical.
+  std::filesystem::path path;
+  std::string bytes;
+};
+
 /// A scene has the last word over those that it includes. Sub-scenes side by side each have their
 /// own. In a world `with_physics`, a .gltf file takes in its buffers. Throws InputError.
 LoadedAssets load_assets(const SceneFile& scene, const SavedAssets& saved, bool with_physics,
-                         World& world);
+                         World& world, const std::optional<AssetSubstitute>& substitute = {});
 
 }  // namespace orrery::server

@@ -35,7 +35,7 @@ Simulation::Simulation(const SceneSource& source, std::span<const NamedModule> m
   file.install(modules, module);
   const bool with_physics =
       std::ranges::count(module.contents().components, &component_type<physics::Collider>) != 0;
-  assets_ = load_assets(file, options.saved_assets, with_physics, world_);
+  assets_ = load_assets(file, options.saved_assets, with_physics, world_, options.asset_substitute);
   if (options.restore) {
     options.restore(world_, module);
   }

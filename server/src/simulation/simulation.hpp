@@ -42,6 +42,7 @@ struct SimulationOptions {
   bool check_finite = false;
   /// If it is set, it gets the entities that the scene makes.
   SceneEntities* scene_entities = nullptr;
+  std::optional<AssetSubstitute> asset_substitute{};
 };
 
 class Simulation {

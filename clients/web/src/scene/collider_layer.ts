@@ -12,6 +12,7 @@ import {
 } from '../instances';
 import { designOf, LEVEL_METRES } from './collider_shapes';
 import { Layer } from './layer';
+import { CYLINDER, FLOOR } from './navigation_shapes';
 
 /** A side of 0 would leave no way from the world back into the instance's frame. */
 const LEAST_SCALE = 1e-6;
@@ -34,7 +35,7 @@ export class ColliderLayer extends Layer {
     model?: Model,
   ) {
     super();
-    this.setModel(model);
+    this.setModel(style.form === 'cylinder' ? CYLINDER : model);
   }
 
   /** With none, a form that needs one is drawn as the outline of a box of its size. */
@@ -42,11 +43,12 @@ export class ColliderLayer extends Layer {
     const { form, ghost } = this.style;
     const middle = new Vector3(0, form === 'height_field' ? 0.5 : 0, 0);
     this.model = model;
-    this.ghost = ghost || !(model || form === 'box' || form === 'capsule');
+    this.ghost = ghost || !(model || form === 'box' || form === 'capsule' || form === 'floor');
     if (model) this.box.setFromArray(model.vertices);
     else this.box.setFromCenterAndSize(middle, point.setScalar(1));
     this.box.getSize(this.extent);
-    this.drawBy([designOf(model ?? (form === 'capsule' ? form : 'box'), this.ghost)], {
+    const solid = designOf(model ?? (form === 'capsule' ? form : 'box'), this.ghost);
+    this.drawBy([form === 'floor' ? FLOOR : solid], {
       extent: { value: this.extent },
       middle: { value: middle },
     });

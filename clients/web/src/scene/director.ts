@@ -5,9 +5,8 @@ import { Box3, Vector3 } from 'three';
 
 import { type Opening, WHOLE_CANVAS } from './rig';
 import type { Stage } from './stage';
+import { MAX_FRAMED_SIDE } from './survey';
 
-/** It asks for no more than this many metres, however large the world. */
-const MAX_FRAMED_SIDE = 400;
 const SURVEY_PATIENCE_MS = 10_000;
 /** A pan of this share of the range lets go of an entity. A tap or a pinch pans less. */
 const LETTING_GO = 0.1;

@@ -41,7 +41,7 @@ export class Layer {
     this.drawn = designs.map((design) => {
       const mesh = new Mesh(rowOf(design), materialOf(design, { ...this.uniforms, ...uniforms }));
       mesh.frustumCulled = false;
-      mesh.renderOrder = design === GLOW ? -1 : 0;
+      mesh.renderOrder = design.order ?? 0;
       this.object.add(mesh);
       return { design, mesh };
     });

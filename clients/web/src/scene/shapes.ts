@@ -84,6 +84,8 @@ export interface Design {
   vertexShader: string;
   fragmentShader: string;
   material?: ShaderMaterialParameters;
+  /** What lies flat on the ground is painted in this order, before the rest at 0. */
+  order?: number;
 }
 
 /** The GPU is given about this many vertices at a time, or one instance if that has more. */
@@ -169,6 +171,7 @@ const DART: Design = {
 // A pool of an instance's own colour, on the ground beneath it.
 export const GLOW: Design = {
   ...QUAD,
+  order: -1,
   material: { blending: AdditiveBlending, depthWrite: false },
   vertexShader: /* glsl */ `${INSTANCE}
     void main() {

@@ -6,6 +6,7 @@ import type { Picture } from '../instances';
 import { Captions } from './captions';
 import { Crowd } from './crowd';
 import { createGround } from './ground';
+import { NavigationOverlay } from './navigation_overlay';
 import { type Outline, Outlines } from './outlines';
 import { Pacer } from './pacer';
 import { Rig } from './rig';
@@ -21,6 +22,7 @@ export class Stage {
   readonly pacer: Pacer;
   readonly outlines = new Outlines();
   readonly wireframes = new Wireframes();
+  readonly navigation = new NavigationOverlay(() => this.pacer.request());
   /** Otherwise each entity is drawn where the last snapshot has it. */
   gliding = true;
   /** Called before each frame, to move the camera. */
@@ -37,6 +39,7 @@ export class Stage {
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
     this.scene.background = new Color(BACKDROP);
     this.scene.add(createGround(), this.crowd.object, this.outlines.object, this.wireframes.object);
+    this.scene.add(this.navigation.object);
     canvas.after(this.captions.element);
     this.pacer = new Pacer(this.renderer.getContext() as WebGL2RenderingContext, () => this.draw());
     this.rig = new Rig(canvas);
@@ -69,7 +72,7 @@ export class Stage {
     const { bounds, ground } = this.crowd.measure(this.seconds());
     this.outlines.object.position.y = uniforms.ground.value = ground;
     this.pacer.request();
-    return bounds;
+    return bounds.union(this.navigation.bounds);
   }
 
   /** Where the entity is drawn, if it is. */

@@ -4,6 +4,8 @@ import { Box3, Vector3 } from 'three';
 import { ColliderLayer } from './collider_layer';
 import type { Layer } from './layer';
 
+/** The camera frames no more than this many metres of ground, however large the world. */
+export const MAX_FRAMED_SIDE = 400;
 /** A box of the level that is this wide both ways is a floor, and may reach far past the action. */
 const FLOOR_METRES = 20;
 /** Around what stands on a floor, this share of its size is shown too. */
@@ -31,7 +33,10 @@ function measureLevel(layers: Layer[], now: number): { floors: Box3; rest: Box3 
     for (let index = 0; index < layer.instances.count; index++) {
       if (!layer.isLevel(index)) continue;
       const { x, z } = boxOf(layer, index, now).getSize(point);
-      (layer.style.form === 'box' && Math.min(x, z) >= FLOOR_METRES ? floors : rest).union(box);
+      const { form } = layer.style;
+      const wide = form === 'box' && Math.min(x, z) >= FLOOR_METRES;
+      const vast = form === 'floor' && Math.max(x, z) > MAX_FRAMED_SIDE;
+      (wide || vast ? floors : rest).union(box);
     }
   }
   return { floors, rest };

@@ -5,6 +5,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import { labelOf } from '../labels';
 import { usePage } from './hooks';
+import { GroundSwitch } from './navigation';
 import { Tool } from './widgets';
 
 /** Says what the camera keeps to, and gives a player its own camera back. */
@@ -66,6 +67,7 @@ export function CameraBar({ debugging, setDebugging }: Props): JSX.Element {
           onClick={() => setDebugging(!debugging)}
         />
       )}
+      {schema?.components.some(({ name }) => name === 'NavGrid') && <GroundSwitch />}
       <Following />
     </div>
   );

@@ -3,7 +3,7 @@ import type { Component, Entity, Fields, Replica } from '@orrery/client';
 import { Quaternion } from 'three/src/math/Quaternion.js';
 import { Vector3 } from 'three/src/math/Vector3.js';
 
-import { MODEL_FORMS, type ModelForm } from '../instances';
+import { type Form, MODEL_FORMS } from '../instances';
 import type { Pose } from './pose';
 
 const KINDS = ['box', 'sphere', 'capsule', ...MODEL_FORMS, 'compound'] as const;
@@ -12,7 +12,7 @@ const SHARED_FIELDS = ['shape', ...xyz('size'), 'radius', 'height', ...xyz('cent
 const MAX_PARTS = 256;
 
 export interface Part {
-  kind: 'box' | 'sphere' | 'capsule' | ModelForm;
+  kind: Form | 'sphere';
   size: Vector3;
   radius: number;
   height: number;
@@ -26,6 +26,15 @@ export interface Collider {
   parts: Part[];
   trigger: boolean;
   enabled: boolean;
+  /** 0xRRGGBB, for one with no Appearance, in place of a neutral shade. */
+  colour?: number;
+}
+
+/** Reads a component that gives an entity a solid shape. */
+export interface ShapeReader {
+  /** The bits of `Entity.changes` after which an entity must be read again. */
+  readonly changes: number;
+  read(entity: Entity, handle: number): Collider | undefined;
 }
 
 /** A game may have a component of its own with the same name, so it goes by the fields too. */
@@ -41,8 +50,7 @@ function find(replica: Replica, name: string, more: string[]): Component | undef
 
 const vectorOf = (value: unknown): Vector3 => new Vector3().copy(value as Vector3);
 
-export class ColliderReader {
-  /** The bits of `Entity.changes` after which a collider must be read again. */
+export class ColliderReader implements ShapeReader {
   readonly changes: number;
   private readonly buffer?: Component;
   private readonly numbers: Float64Array;
@@ -110,9 +118,16 @@ export class ColliderReader {
 
 const axis = new Vector3();
 
-/** Writes where the part is in the world, and its size there. False if that is not finite. */
+/** Writes where the part is in the world, and its size there. False if there is nothing to draw. */
 export function placePart(part: Part, whole: Pose, pose: Pose): boolean {
   const { position, rotation, scale } = pose;
+  if (part.kind === 'floor') {
+    // A grid is neither turned nor scaled with its entity.
+    position.addVectors(whole.position, part.centre);
+    rotation.identity();
+    scale.copy(part.size);
+    return scale.x > 0 && scale.z > 0 && Number.isFinite(position.lengthSq() + scale.lengthSq());
+  }
   position.copy(part.centre).multiply(whole.scale).applyQuaternion(whole.rotation);
   position.add(whole.position);
   rotation.copy(whole.rotation);

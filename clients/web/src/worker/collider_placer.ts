@@ -2,9 +2,9 @@
 import type { Entity } from '@orrery/client';
 import { Vector3 } from 'three/src/math/Vector3.js';
 
-import { keyOf, type ModelForm, NEUTRAL_SHADES } from '../instances';
+import { keyOf, MODEL_FORMS, type ModelForm, NEUTRAL_SHADES } from '../instances';
 import { Batch, type Glide, MAX_METRES_PER_TICK } from './batch';
-import { type Collider, type ColliderReader, type Part, placePart } from './collider';
+import { type Collider, type Part, placePart, type ShapeReader } from './collider';
 import { Pose, type PoseReader } from './pose';
 
 const TRIGGER_COLOUR = 0x4fd6a0;
@@ -32,14 +32,14 @@ export class ColliderPlacer {
   readonly batches = new Map<string, Batch<Slot>>();
   /** By an entity's handle. */
   private bodies: (Body | undefined)[] = [];
-  private reader?: ColliderReader;
+  private reader?: ShapeReader;
   private readonly pose = new Pose();
   private readonly point = new Vector3();
 
   constructor(private readonly askForModel: AskForModel) {}
 
   /** Forgets everything. With no reader, no entity has a collider. */
-  start(reader: ColliderReader | undefined): void {
+  start(reader: ShapeReader | undefined): void {
     for (const batch of this.batches.values()) batch.clear();
     this.bodies = [];
     this.reader = reader;
@@ -61,7 +61,9 @@ export class ColliderPlacer {
     const neutral = body.trigger
       ? TRIGGER_COLOUR
       : -1 - (((handle * 2654435761) >>> 16) % NEUTRAL_SHADES);
-    pose.colour = body.enabled ? (poses.colourOf(handle) ?? neutral) : SWITCHED_OFF_COLOUR;
+    pose.colour = body.enabled
+      ? (poses.colourOf(handle) ?? body.colour ?? neutral)
+      : SWITCHED_OFF_COLOUR;
     const teleported = poses.jumpedAfter(handle, poses.replica.tick - glide.ticks);
     for (let at = 0; at < body.parts.length; at++) {
       const slot = body.slots[at];
@@ -90,13 +92,13 @@ export class ColliderPlacer {
     });
     for (const slot of old.filter((each, at) => each !== slots[at])) this.vacate(slot);
     while (this.bodies.length < handle) this.bodies.push(undefined);
-    const { parts, trigger, enabled } = collider;
-    return (this.bodies[handle] = { parts, trigger, enabled, slots });
+    const { parts, trigger, enabled, colour } = collider;
+    return (this.bodies[handle] = { parts, trigger, enabled, colour, slots });
   }
 
   private batchFor({ kind, asset }: Part, ghost: boolean): Batch<Slot> {
     const form = kind === 'sphere' ? 'capsule' : kind;
-    const modelled = form !== 'box' && form !== 'capsule' && this.askForModel(form, asset);
+    const modelled = MODEL_FORMS.some((each) => each === form && this.askForModel(each, asset));
     const key = keyOf({ form, ghost, asset: modelled ? asset : '' });
     const batch = this.batches.get(key) ?? new Batch();
     this.batches.set(key, batch);

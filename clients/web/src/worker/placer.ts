@@ -7,6 +7,7 @@ import { type Picture, type Shape, SHAPES } from '../instances';
 import { Batch, type Glide, MAX_METRES_PER_TICK } from './batch';
 import { ColliderReader } from './collider';
 import { type AskForModel, ColliderPlacer } from './collider_placer';
+import { withNavigation } from './navigation_shapes';
 import { Pose, PoseReader } from './pose';
 
 const UP = new Vector3(0, 1, 0);
@@ -66,7 +67,7 @@ export class Placer {
     this.batchOf = [];
     this.indexOf = [];
     this.children.clear();
-    this.colliders.start(ColliderReader.of(replica));
+    this.colliders.start(withNavigation(replica, ColliderReader.of(replica)));
     return (this.reader = new PoseReader(replica));
   }
 
