@@ -117,7 +117,7 @@ test('each world has its own ground, or none, and only for a token', () =>
     }
     assert.equal(await status('entities/4294999999/path'), 404);
 
-    await server.ask('PUT', 'worlds/town', { scene: 'crowd', set: { agents: 20 } });
+    await server.ask('POST', 'worlds', { name: 'town', scene: 'crowd', set: { agents: 20 } });
     await until('the world', async () => (await status('ground?world=town')) === 200);
     await until('the town', async () => (await groundOf(server, '?world=town')).grid);
     assert.equal((await groundOf(server)).grid, null);

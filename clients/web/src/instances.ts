@@ -6,8 +6,11 @@ export type Shape = (typeof SHAPES)[number];
 /** The colliders that are made from an asset. */
 export const MODEL_FORMS = ['hull', 'mesh', 'height_field'] as const;
 export type ModelForm = (typeof MODEL_FORMS)[number];
-/** A sphere is drawn as a capsule that is as wide as it is high. A floor is a NavGrid's. */
-export type Form = 'box' | 'capsule' | 'cylinder' | 'floor' | ModelForm;
+/**
+ * A sphere is drawn as a capsule that is as wide as it is high. A NavObstacle is a block or a
+ * cylinder, and a NavGrid a floor.
+ */
+export type Form = 'box' | 'capsule' | 'block' | 'cylinder' | 'floor' | ModelForm;
 
 /** What the colliders of one batch have in common. */
 export interface Style {

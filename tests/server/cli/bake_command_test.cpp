@@ -29,7 +29,7 @@ file = "annex.toml"
 [entities]
 floor = { Position = [0, -0.5, 0], Collider = { size = ["= side", 1, 10] } }
 wing = { Position = [100, 0, 0] }
-wing_floor = { parent = "wing", Position = [0, -0.5, 0], Collider = { size = [10, 1, 10] } }
+wing_floor = { Parent = { entity = "wing" }, Position = [0, -0.5, 0], Collider = { size = [10, 1, 10] } }
 walker = { Position = [97, 0, -3], Agent = {}, Destination = [103, 0, 3] }
 )";
 constexpr std::string_view baked_annex = R"(
@@ -121,7 +121,7 @@ TEST_F(BakeCommand, ARefusalSaysWhyAndLeavesTheFileAlone) {
   using testing::HasSubstr;
   write("level.nav", "old");
   EXPECT_THAT(refusal(level(""), "level.nav"), HasSubstr("it has no NavMesh"));
-  write("empty.toml", "");
+  write("empty.toml", "modules = []");
   EXPECT_THAT(refusal(find_scene(path("empty.toml"), {}), "level.nav"),
               HasSubstr("lacks the module \"navigation\""));
   EXPECT_EQ(read("level.nav"), "old");

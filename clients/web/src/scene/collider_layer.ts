@@ -43,7 +43,7 @@ export class ColliderLayer extends Layer {
     const { form, ghost } = this.style;
     const middle = new Vector3(0, form === 'height_field' ? 0.5 : 0, 0);
     this.model = model;
-    this.ghost = ghost || !(model || form === 'box' || form === 'capsule' || form === 'floor');
+    this.ghost = ghost || !(model || ['box', 'capsule', 'block', 'floor'].includes(form));
     if (model) this.box.setFromArray(model.vertices);
     else this.box.setFromCenterAndSize(middle, point.setScalar(1));
     this.box.getSize(this.extent);
@@ -51,6 +51,7 @@ export class ColliderLayer extends Layer {
     this.drawBy([form === 'floor' ? FLOOR : solid], {
       extent: { value: this.extent },
       middle: { value: middle },
+      ruled: { value: form !== 'block' },
     });
   }
 

@@ -74,6 +74,7 @@ const BOX: Design = {
       emit(centre + frame * local);
     }`,
   fragmentShader: /* glsl */ `${FRAGMENT}
+    uniform bool ruled;
     void main() {
       vec3 inset = reach - abs(local);
       vec3 face = step(inset, min(inset.yzx, inset.zxy));
@@ -81,7 +82,9 @@ const BOX: Design = {
       vec3 edges = (1.0 - smoothstep(0.4, 1.5, inset / width)) * (1.0 - face);
       float span = max(reach.x, max(reach.y, reach.z)) / (pixel * distance(point, cameraPosition));
       float edge = max(edges.x, max(edges.y, edges.z));
-      vec3 tint = colour * (1.0 - 0.5 * edge * smoothstep(1.0, 6.0, span)) * (1.0 + 0.3 * level * grid(local));
+      vec3 tint = colour * (1.0 - 0.5 * edge * smoothstep(1.0, 6.0, span));
+      // With no lines, its sides darken towards the ground, which shows where it stands.
+      tint *= ruled ? 1.0 + 0.3 * level * grid(local) : 0.86 + 0.14 * local.y / reach.y;
       gl_FragColor = finish(tint, frame * normalize(face * sign(local) + 1e-6), point, edge);
     }`,
 };

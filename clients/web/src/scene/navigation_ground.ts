@@ -44,7 +44,11 @@ const vertexShader = /* glsl */ `
 const PLAIN = /* glsl */ `${SHADING}
   uniform vec4 tint;
   varying vec3 point;
-  void main() { gl_FragColor = vec4(tint.rgb, tint.a * (1.0 - haze(point))); }`;
+  void main() {
+    // The tint comes and goes with height, so that one floor stands out from the next.
+    vec3 colour = mix(tint.rgb, vec3(0.85, 1.0, 0.7), 0.35 - 0.35 * cos(0.8 * point.y));
+    gl_FragColor = vec4(colour, tint.a * (1.0 - haze(point)));
+  }`;
 
 // Red is how much of a texel is wall, and green how dear the rest is.
 const CELLS = /* glsl */ `${SHADING}
@@ -53,7 +57,7 @@ const CELLS = /* glsl */ `${SHADING}
   varying vec3 point;
   void main() {
     vec2 cell = texture2D(cells, (point.xz - area.xy) / area.zw).rg;
-    vec4 open = mix(vec4(0.3, 0.62, 0.72, 0.13), vec4(1.0, 0.62, 0.15, 0.7), cell.g);
+    vec4 open = mix(vec4(0.3, 0.62, 0.72, 0.08), vec4(1.0, 0.62, 0.15, 0.7), cell.g);
     gl_FragColor = mix(open, vec4(0.56, 0.47, 0.43, 0.95), cell.r);
     gl_FragColor.a *= 1.0 - haze(point);
   }`;

@@ -38,7 +38,7 @@ function obstacleReader(replica: Replica): ShapeReader | undefined {
     const vector = (value: unknown): Vector3 => new Vector3().copy(value as Vector3);
     const mixed = Math.imul(Number(BigInt.asUintN(32, entity.id)), 2654435761) >>> 16;
     return {
-      parts: [partOf(round ? 'cylinder' : 'box', vector(size), vector(centre))],
+      parts: [partOf(round ? 'cylinder' : 'block', vector(size), vector(centre))],
       trigger: false,
       enabled: entity.enabled(obstacle),
       colour: OBSTACLE_COLOURS[mixed % OBSTACLE_COLOURS.length],
