@@ -8,14 +8,19 @@ import type { Ground, Point } from '../ground';
 import { gridSheet, linkArcs, meshSheets, type Sheet } from './navigation_ground';
 import { MAX_FRAMED_SIDE } from './survey';
 
+/** It keeps a line clear of the floor that it runs on. */
+const LIFT_METRES = 0.2;
+
 /** Lines of a width in pixels. WebGL's own are one pixel wide, and get lost in a crowd. */
 class Stroke {
   readonly object: LineSegments2;
 
-  constructor(color: number, linewidth: number, depthTest: boolean, order: number) {
-    const look = { color, linewidth, depthTest, depthWrite: false, transparent: true };
+  constructor(color: number, linewidth: number, order: number, behind = false) {
+    const depth = { depthTest: !behind, depthWrite: false };
+    const look = { color, linewidth, ...depth, transparent: true, opacity: behind ? 0.35 : 1 };
     this.object = new LineSegments2(new LineSegmentsGeometry(), new LineMaterial(look));
     this.object.renderOrder = order;
+    this.object.position.y = LIFT_METRES;
     this.object.frustumCulled = this.object.visible = false;
   }
 
@@ -36,11 +41,12 @@ export class NavigationOverlay {
   path: Point[] = [];
 
   private sheets: Sheet[] = [];
-  private readonly links = new Stroke(0xffc24a, 3, true, 1);
-  /** A dark edge and a bright core, which show through whatever is in front. */
+  private readonly links = new Stroke(0xffc24a, 3, 1);
+  /** A faint line that shows through whatever is in front, then a dark edge and a bright core. */
   private readonly pathStrokes = [
-    new Stroke(0x0a0e17, 7, false, 2),
-    new Stroke(0xffffff, 3, false, 3),
+    new Stroke(0xffffff, 2, 2, true),
+    new Stroke(0x0a0e17, 7, 3),
+    new Stroke(0xffffff, 3, 4),
   ];
 
   constructor(private readonly redraw: () => void) {
