@@ -58,7 +58,7 @@ add_subdirectory(rewind)
 add_subdirectory(fuzz)
 orrery_tests(simulations
   FILES every_scene_test.cpp heroes_player_test.cpp heroes_test.cpp rotation_test.cpp
-        spawn_and_remove_test.cpp swarm_test.cpp
+        skirmish_test.cpp spawn_and_remove_test.cpp swarm_test.cpp
   LINK orrery_server_internals orrery_simulations)
 orrery_tests(allocation
   FILES counting_new.cpp steady_tick_test.cpp
@@ -107,6 +107,7 @@ orrery_python_tests(operations.public_assets_test PublicAssets PublicAssetsAcros
 orrery_python_tests(operations.restart_test AddedWorlds Restarts)
 orrery_python_tests(operations.scarcity_test Descriptors EveryTrouble FullDisk)
 orrery_python_tests(prediction.clients_test PredictingBots)
+orrery_python_tests(operations.skirmish_test Skirmish)
 add_subdirectory(watch)
 orrery_python_tests(watch.reload_test Reloads FailedReloads)
 orrery_python_tests(watch.scene_edits_test SceneEdits)

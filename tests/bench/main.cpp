@@ -42,6 +42,7 @@ std::vector<Workload> workloads() {
       {"paths", paths, "navigation"},
       {"agents", agents, "navigation"},
       {"crowd", crowd, "navigation"},
+      {"netcode", netcode},
       {"checkpoint", checkpoint},
       {"replication", replication},
       {"idle", idle},

@@ -35,6 +35,8 @@ void paths(Report& report);
 void agents(Report& report);
 void crowd(Report& report);
 
+void netcode(Report& report);
+
 void checkpoint(Report& report);
 void replication(Report& report);
 void one_more_client(Report& report);

@@ -8,20 +8,21 @@ from operations.site import SiteCase, until
 SCENE = """
 modules = ["navigation", "hello-cube"]
 assets = { map = "maze.map" }
-entities.ground = { NavGrid = { asset = "map" }, NavigationSettings = { search_budget = 4 } }
+entities.ground = { NavGrid = { asset = "map" }, NavigationSettings = { search_budget = 1 } }
 entities.gate = { Position = [10, 0, 4], Spin = { degrees_per_second = 90 }, Rotation = {}, \
 NavObstacle = { size = [3, 1, 1] } }
 prefabs.near = { Position = {}, Agent = { speed = 1 }, Destination = [18.5, 0, 0.5] }
-prefabs.far = { Position = {}, Agent = { speed = 1 }, Destination = [18.5, 0, 7.5] }
+prefabs.far = { Position = {}, Agent = { speed = 1 }, Destination = [79.5, 0, 78.5] }
 spawners = [{ prefab = "near", count = 20, centre = [2, 0, 4], random_area = { x = 3, z = 7 } },
             { prefab = "far", count = 12, centre = [2, 0, 4], random_area = { x = 3, z = 7 } }]
 """
-ROWS = [".....@.........@...."] * 6 + ["." * 20] * 2
+# The pillars make each search for the far corner cost the budget of many seconds.
+ROWS = ["." * 80, ".@" * 40] * 40
 
 
 class Navigation(SiteCase):
     def write(self, rows):
-        lines = ["type octile", "height 8", "width 20", "map", *rows, ""]
+        lines = ["type octile", "height 80", "width 80", "map", *rows, ""]
         (self.folder / "maze.map").write_bytes("\r\n".join(lines).encode())
         (self.folder / "maze.toml").write_text(SCENE)
 

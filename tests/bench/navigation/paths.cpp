@@ -1,7 +1,7 @@
 // Searches over a grid, beside plain A*. ORRERY_MAP may name a Moving AI .map, whose problems are
 // in the .scen beside it. Without it, the map is a generated one and A* gives the lengths.
+#include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
 
