@@ -25,10 +25,23 @@ Vec3 cross_link(const StepContext& step, const Walker& walker, const Vec3& feet)
     agent.link = {};
     agent.velocity.y = 0;
     if (const std::optional<Place> place = walker.ground->nearest(end, agent.radius, none)) {
+      // An obstacle may have come to the end meanwhile.
       way.place = *place;
+      return place->point;
     }
   }
   return next;
+}
+
+/// The seconds for which it walks in this tick. Far from the origin, rounding would bend or swallow
+/// the short steps of a high tick rate, so there it takes one for each time that it steers.
+float seconds_of_step(const StepContext& step, const Walker& walker) {
+  const Vec3& point = walker.way->place.point;
+  const float shortest = std::max(std::abs(point.x), std::abs(point.z)) * 4e-6F;
+  if (walker.agent->speed * step.dt >= shortest) [[likely]] {
+    return step.dt;
+  }
+  return step.state->steps % step.period == 0 ? step.interval : 0;
 }
 
 }  // namespace
@@ -51,7 +64,7 @@ void move_agents(const StepContext& step, const Piece& piece, std::uint64_t vers
       if (walker.way->crossing) {
         feet = cross_link(step, walker, piece.positions[row] - lift);
       } else if (const Vec2 velocity = velocity_of(agent); velocity != Vec2{}) {
-        place = walker.ground->slide(place, velocity * step.dt, agent.radius);
+        place = walker.ground->slide(place, velocity * seconds_of_step(step, walker), agent.radius);
         feet = place.point;
       } else {
         feet = place.point;

@@ -7,10 +7,24 @@ constexpr float seconds_between_checks = 0.5F;
 /// It is at a point when it is this near.
 constexpr float nearness = 0.02F;
 
+/// Far from the origin, the last short steps towards a point are lost to rounding.
+float nearness_of(const StepContext& step, const Walker& walker) {
+  const Vec3& point = walker.way->place.point;
+  const float lost = std::max(std::abs(point.x), std::abs(point.z)) * 1e-7F;
+  return std::max(nearness, lost * static_cast<float>(step.period));
+}
+
+/// On a mesh, height counts.
+float distance_to_goal(const Walker& walker) {
+  const Wayfinding& way = *walker.way;
+  return walker.ground->storey != infinity ? distance(way.place.point, way.goal.point)
+                                           : distance_on_plane(way.place.point, way.goal.point);
+}
+
 float stop_distance_of(const StepContext& step, const Walker& walker) {
   const Agent& agent = *walker.agent;
   if (!walker.way->target) {
-    return std::max(agent.stop_distance, nearness);
+    return std::max({agent.stop_distance, nearness_of(step, walker), agent.radius / 16});
   }
   const Agent* target = step.world->find<Agent>(walker.way->target);
   const float radius = target != nullptr && target->radius > 0 ? target->radius : 0;
@@ -35,6 +49,10 @@ Vec2 follow_headings(const StepContext& step, const Walker& walker, const Shared
   if (heading == Vec2{} && way.unchecked >= seconds_between_checks) {
     way.waiting = true;
   }
+  if (const float stride = agent.speed * step.interval; stride > walker.ground->heading_reach) {
+    return velocity_to(step, walker,
+                       walker.ground->look_along(field.flow, way.place, stride, agent.radius));
+  }
   return heading * agent.speed;
 }
 
@@ -43,6 +61,7 @@ bool pass_corners(const StepContext& step, const Walker& walker, bool checks) {
   Wayfinding& way = *walker.way;
   const Agent& agent = *walker.agent;
   const float stride = agent.speed * step.interval;
+  const float reached = nearness_of(step, walker);
   for (const std::span<const PathPoint> corners = walker.corners(); way.corner < corners.size();
        ++way.corner) {
     const Vec3& corner = walker.waypoint(way.corner);
@@ -52,7 +71,7 @@ bool pass_corners(const StepContext& step, const Walker& walker, bool checks) {
                            : infinity;
     if (const Entity link = corners[way.corner].link) {
       // In a queue for a link, not all can stand on its start.
-      if (away > nearness + (way.stalled > 0 ? 3 * agent.radius : 0)) {
+      if (away > reached + (way.stalled > 0 ? 3 * agent.radius : 0)) {
         break;
       }
       walker.agent->link = link;
@@ -62,7 +81,7 @@ bool pass_corners(const StepContext& step, const Walker& walker, bool checks) {
       return true;
     }
     const bool is_near = away < (3 * agent.radius) + stride;
-    const bool passed = away < nearness ||
+    const bool passed = away < reached ||
                         (is_near && walker.ground->is_clear(way.place, next, 0)) ||
                         (!is_near && (checks || away < 2) &&
                          walker.ground->is_direct(way.place, next, agent.radius));
@@ -73,16 +92,21 @@ bool pass_corners(const StepContext& step, const Walker& walker, bool checks) {
   return false;
 }
 
-/// If it cannot see where it is going, it goes back a corner, or asks for a new path.
-void check_sight(const Walker& walker) {
+/// If it cannot see where it is going, it goes back a corner, or asks for a new path. It may cut
+/// that corner and lose sight again for ever, so it goes back only to a near one, and not every
+/// time.
+void check_sight(const StepContext& step, const Walker& walker) {
   Wayfinding& way = *walker.way;
   way.unchecked = 0;
   if (walker.ground->is_clear(way.place, walker.waypoint(way.corner), 0)) {
     return;
   }
   const std::span<const PathPoint> corners = walker.corners();
-  if (way.corner != 0 && way.corner <= corners.size() && !corners[way.corner - 1].link &&
-      distance(way.place.point, walker.waypoint(way.corner - 1)) > 4 * nearness &&
+  const bool has_last =
+      way.corner != 0 && way.corner <= corners.size() && !corners[way.corner - 1].link;
+  const float back = has_last ? distance(way.place.point, walker.waypoint(way.corner - 1)) : 0;
+  if (back > 4 * nearness && back < 8 * walker.agent->radius &&
+      core::combine(step.state->steps, walker.entity().index()) % 4 != 0 &&
       distance(to_xz(way.goal.point), way.planned) < nearness &&
       walker.ground->is_clear(way.place, walker.waypoint(way.corner - 1), 0)) {
     --way.corner;
@@ -110,18 +134,14 @@ Vec2 follow_plan(const StepContext& step, const Walker& walker, float elapsed) {
     return {};
   }
   if (checks) {
-    check_sight(walker);
+    check_sight(step, walker);
   }
   return velocity_to(step, walker, walker.waypoint(way.corner));
 }
 
 void arrive(const Walker& walker) {
   walker.stop(AgentState::arrived);
-  walker.way->rest_distance =
-      distance(walker.way->place.point,
-               from_xz(to_xz(walker.way->goal.point), walker.ground->storey != infinity
-                                                          ? walker.way->goal.point.y
-                                                          : walker.way->place.point.y));
+  walker.way->rest_distance = distance_to_goal(walker);
 }
 
 void review_arrival(const Walker& walker) {
@@ -129,8 +149,7 @@ void review_arrival(const Walker& walker) {
   const Agent& agent = *walker.agent;
   const float slack =
       way.target ? agent.radius : std::max(4 * agent.radius, 0.25F * way.rest_distance);
-  if (distance_on_plane(way.place.point, way.goal.point) >
-      std::max(way.rest_distance, agent.stop_distance) + slack) {
+  if (distance_to_goal(walker) > std::max(way.rest_distance, agent.stop_distance) + slack) {
     walker.set_off();
   }
 }

@@ -26,7 +26,8 @@ bool Planner::is_served_by_field(const Walker& walker) const {
     walker.way->plan = Plan::headings;
     return true;
   }
-  return field->is_new;
+  // A mesh that keeps changing drops its fields before all have had their turn to be built.
+  return field->is_new && (walker.ground->has_headings() || step_->changes.empty());
 }
 
 void Planner::search_in_turn() {

@@ -14,6 +14,9 @@ constexpr float stalled_pace = 0.3F;
 /// Most hold-ups clear by themselves in less, and giving way then only slows a crowd.
 constexpr float seconds_until_stuck = 2.5F;
 
+/// In radii. A stride that is longer must keep to its line, or it ends behind some wall.
+constexpr float long_stride = 3;
+
 void note_progress(Wayfinding& way, const Body& body, Vec2 wish, float elapsed) {
   constexpr float seconds_remembered = 0.4F;
   constexpr float longest_stall = 12;
@@ -53,10 +56,13 @@ bool is_among_its_own(const Walker& walker, const Body& body, const Nearest& nea
                           distance(body.goal, other.goal) < body.radius + other.radius;
     const bool is_ahead = distance(other.position, body.goal) < away ||
                           dot(other.position - body.position, body.heading) > 0;
-    return is_rival ? walker.ground->is_clear(walker.way->place, walker.way->goal.point, 0)
-                    : stalled && is_ahead && holds_goal_of(body, other) &&
-                          walker.ground->is_clear(walker.way->place,
-                                                  from_xz(other.position, other.height), 0);
+    // No wall is between two that touch, although a corner may hide one's middle from the other.
+    const bool touches = neighbour.gap < body.radius / 64;
+    return is_rival
+               ? walker.ground->is_clear(walker.way->place, walker.way->goal.point, 0)
+               : stalled && is_ahead && holds_goal_of(body, other) &&
+                     (touches || walker.ground->is_clear(walker.way->place,
+                                                         from_xz(other.position, other.height), 0));
   });
 }
 
@@ -66,6 +72,7 @@ Vec2 wish_in_company(const StepContext& step, const Walker& walker, const Body& 
   Wayfinding& way = *walker.way;
   const bool walks = walker.agent->state == AgentState::moving;
   const bool is_stuck = way.stalled > seconds_until_stuck;
+  const bool drifts = walks && walker.agent->speed * step.interval <= long_stride * body.radius;
   way.rank = walks ? rank_of(step, body) : 0;
   const auto& [closest, gap] = nearest.list().front();
   if (!walks && gap < -body.radius / 4) {
@@ -77,14 +84,35 @@ Vec2 wish_in_company(const StepContext& step, const Walker& walker, const Body& 
     const Vec2 along = perpendicular(direction_to(body, *closest));
     wish = along * (dot(along, wish) >= 0 ? length(wish) : -length(wish));
   } else if ((is_stuck || !walks) && give_way(way, body, nearest.list())) {
-    wish = way.heading * (0.9F * walker.agent->speed);
-  } else if (walks && !is_stuck) {
+    // A long stride aside would take it so far that it came back, and sent the other off in turn.
+    const float most = walks ? infinity : 1.5F * body.radius / step.interval;
+    wish = way.heading * std::min(0.9F * walker.agent->speed, most);
+  } else if (drifts && !is_stuck) {
     // All keep to one side, and the more when they are held up, so that streams form lanes.
     wish = clamp_length(wish + (perpendicular(wish) * (0.08F + (0.3F * (1 - way.pace)))),
                         length(wish));
   }
   constexpr float inertia = 0.2F;
-  return walks ? interpolate(wish, body.velocity, inertia) : wish;
+  return drifts ? interpolate(wish, body.velocity, inertia) : wish;
+}
+
+Vec2 avoid_all(const StepContext& step, const Walker& walker, const Body& body,
+               const Nearest& nearest, Vec2 wish) {
+  const Place& place = walker.way->place;
+  Avoidance given{&body, wish, walker.agent->speed, step.interval, nearest.list(), {}};
+  float reach = given.speed * step.interval;
+  // Avoidance takes a wall to have no ends, and would turn a long stride far aside at a corner.
+  if (reach > long_stride * body.radius) [[unlikely]] {
+    reach = long_stride * body.radius;
+    const Vec2 free = avoid(given);
+    if (walker.ground->is_clear(place, place.point + from_xz(free * step.interval), 0)) {
+      return free;
+    }
+  }
+  Walls walls;
+  walker.ground->find_walls(place, body.radius, reach, walls);
+  given.walls = walls.list();
+  return avoid(given);
 }
 
 void steer(const StepContext& step, const NeighbourGrid& grid, const Body& body) {
@@ -112,10 +140,8 @@ void steer(const StepContext& step, const NeighbourGrid& grid, const Body& body)
   way.heading = wished > 1e-6F ? wish / wished : Vec2{};
   way.rank = 0;
   if (!nearest.list().empty()) {
-    Walls walls;
-    walker.ground->find_walls(way.place, agent.radius, agent.speed * step.interval, walls);
-    wish = avoid({&body, wish_in_company(step, walker, body, nearest, wish), agent.speed,
-                  step.interval, nearest.list(), walls.list()});
+    wish =
+        avoid_all(step, walker, body, nearest, wish_in_company(step, walker, body, nearest, wish));
   }
   agent.velocity = from_xz(wish);
 }

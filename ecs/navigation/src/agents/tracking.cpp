@@ -11,6 +11,8 @@ namespace {
 constexpr float strip_width = 16;
 /// A goal that moves further between two looks is a new one, and has not drifted.
 constexpr float goal_jump = 2;
+/// A path is renewed when its goal has drifted by this share of the distance.
+constexpr float drift_share = 0.2F;
 constexpr float least_seconds_between_searches = 0.25F;
 
 class Tracker {
@@ -29,7 +31,7 @@ class Tracker {
     }
     const Walker walker = step_->walker_at(*piece_, row);
     Wayfinding& way = *walker.way;
-    if (way.crossing) {
+    if (way.crossing && keeps_crossing(walker)) {
       return;
     }
     way.ticks_since_steering = std::min(way.ticks_since_steering + 1, Wayfinding::long_ago);
@@ -69,6 +71,21 @@ class Tracker {
 
   [[nodiscard]] bool is_phase_of(float z) const {
     return static_cast<std::uint32_t>((z + max_coordinate) / strip_width) % step_->period == phase_;
+  }
+
+  /// If a system has put it somewhere else, it leaves the link and starts afresh.
+  [[nodiscard]] bool keeps_crossing(const Walker& walker) const {
+    Wayfinding& way = *walker.way;
+    const Vec3 feet = piece_->positions[walker.row] - (up * walker.agent->lift);
+    const Vec3& end = walker.waypoint(way.corner);
+    if (walker.agent->manual || distance(way.place.point, feet) + distance(feet, end) <
+                                    distance(way.place.point, end) + goal_jump) {
+      return true;
+    }
+    way.crossing = false;
+    way.stamp = 0;
+    walker.agent->link = {};
+    return false;
   }
 
   /// Whether nothing that needs an answer in this very tick has happened to it. It reads no ground.
@@ -139,9 +156,8 @@ class Tracker {
 
     const Vec3 feet = position - (up * lift);
     const float radius = walker.agent->radius;
-    const bool is_near =
-        distance(feet, way.place.point) < goal_jump + (walker.agent->speed * step_->dt);
-    if (same_ground && is_near) {
+    const float near = goal_jump + (walker.agent->speed * step_->dt);
+    if (same_ground && distance(feet, way.place.point) < near) {
       Place moved = ground.slide(way.place, to_xz(feet - way.place.point), radius);
       moved.point.y = ground.storey != infinity ? moved.point.y : feet.y;
       if (distance_on_plane(moved.point, feet) < 0.01F &&
@@ -154,7 +170,8 @@ class Tracker {
     if (!place) {
       return Whereabouts::nowhere;
     }
-    const bool stayed = is_near && distance(place->point, way.place.point) < goal_jump &&
+    // One that a system holds far off the ground has stayed too, or it would search in every tick.
+    const bool stayed = distance(place->point, way.place.point) < near &&
                         (!same_ground || ground.region_of(*place) == ground.region_of(way.place));
     const bool was_current = way.stamp == StepContext::stamp_of(ground, step_->last_fingerprint);
     way.place = *place;
@@ -197,9 +214,14 @@ class Tracker {
       way.asked = up * (2 * max_coordinate);
       return;
     }
+    // A fast target moves further than that in every tick.
+    const float jump =
+        wanted->target && state == AgentState::moving
+            ? std::max(goal_jump, drift_share * distance_on_plane(way.place.point, wanted->point))
+            : goal_jump;
     const bool is_new = found == Whereabouts::elsewhere || wanted->target != way.target ||
                         !is_consistent(walker) ||
-                        !(distance_squared(wanted->point, way.asked) < squared(goal_jump));
+                        !(distance_squared(wanted->point, way.asked) < squared(jump));
     const bool moved = wanted->point != way.asked;
     // One that stands still takes up a Destination at once, however near it is to the last.
     const bool at_once = moved && !wanted->target && state != AgentState::moving;
@@ -250,7 +272,7 @@ class Tracker {
     }
     const float drift = distance(to_xz(way.goal.point), way.planned);
     const bool drifted =
-        drift > std::max(0.2F * distance_on_plane(way.place.point, way.goal.point), 0.5F) &&
+        drift > std::max(drift_share * distance_on_plane(way.place.point, way.goal.point), 0.5F) &&
         way.unchecked >= least_seconds_between_searches;
     if (drifted || (ground_changed && crosses_change(walker))) {
       way.waiting = true;

@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t cells_per_node = 2;
 /// An agent that rests against a wall must still see along it.
 constexpr float sight_margin = 0.01F;
+/// Of one step, which bounds its time.
+constexpr float max_half_cells = 256;
 
 Vec2 corner_of(Cell cell) { return {static_cast<float>(cell.x), static_cast<float>(cell.z)}; }
 
@@ -46,6 +48,23 @@ Vec2 kept_out(Vec2 point, unsigned walls, float radius) {
   return gap == before ? point : Vec2{corner.x - (gap.x * sign.x), corner.y - (gap.y * sign.y)};
 }
 
+/// As `kept_out`, for a step from a point of the cell. One that runs square into the corner of a
+/// wall has no side to slide off by, so it is turned towards the cell's middle.
+Vec2 stepped(Vec2 from, Vec2 to, unsigned walls, float radius) {
+  const Vec2 free = kept_out(to, walls, radius);
+  const Vec2 step = to - from;
+  if (16 * distance_squared(from, free) >= length_squared(step)) {
+    return free;
+  }
+  const int x = from.x < 0.5F ? -1 : 1;
+  const int z = from.y < 0.5F ? -1 : 1;
+  if ((walls & (bit_of(x, 0) | bit_of(0, z) | bit_of(x, z))) != bit_of(x, z)) {
+    return free;
+  }
+  const Cell aside = std::abs(step.x) > std::abs(step.y) ? Cell{0, -z} : Cell{-x, 0};
+  return kept_out(from + (corner_of(aside) * std::min(length(step), radius)), walls, radius);
+}
+
 }  // namespace
 
 GridGround::GridGround(Vec2 origin, float cell, int columns, int rows, int span)
@@ -55,6 +74,7 @@ GridGround::GridGround(Vec2 origin, float cell, int columns, int rows, int span)
       spare_(static_cast<float>(span - 1) / 2),
       origin_(origin + (Vec2{1, 1} * ((spare_ - 1) * cell))) {
   hot_bytes = grid.all_walls();
+  heading_reach = 0.9F * cell;
   while (block_side() < 3) {
     ++blocks_.shift;
   }
@@ -109,15 +129,16 @@ Place GridGround::slide(const Place& from, Vec2 step, float radius) const {
     return {end, grid.index_of(grid.cell_of(ahead))};
   }
 
-  const int pieces = longest <= 0.5F ? 1 : ceiling_of(std::min(2 * longest, 256.F));
+  const int pieces = longest <= 0.5F ? 1 : ceiling_of(std::min(2 * longest, max_half_cells));
   const Vec2 piece = pieces == 1 ? step : step / std::max(static_cast<float>(pieces), 2 * longest);
   Place place{from.point, grid.index_of(start)};
   for (int count = 0; count < pieces; ++count) {
     Vec3 point = place.point + from_xz(piece);
     if (const unsigned walls = grid.walls_of(place.node); walls != 0) {
-      const Vec2 corner = corner_of(grid.cell_of(to_cells(place.point)));
+      const Vec2 here = to_cells(place.point);
+      const Vec2 corner = corner_of(grid.cell_of(here));
       const Vec2 offset = to_cells(point) - corner;
-      const Vec2 free = kept_out(offset, walls, clearance_of(radius));
+      const Vec2 free = stepped(here - corner, offset, walls, clearance_of(radius));
       point = free == offset ? point : to_world(corner + free, point.y);
     }
     const Cell cell = grid.cell_of(to_cells(point));
@@ -216,6 +237,21 @@ std::size_t GridGround::grow_field(FlowField& field, std::size_t budget,
 
 Vec2 GridGround::heading(const FlowField& field, const Place& place) const {
   return heading_in(field, grid.cell_of(to_cells(place.point)));
+}
+
+Vec3 GridGround::look_along(const FlowField& field, const Place& place, float stride,
+                            float radius) const {
+  const int steps = ceiling_of(std::min(2 * stride * rate_, max_half_cells));
+  const float step = std::min(stride / static_cast<float>(steps), cell_ / 2);
+  Place seen = place;
+  for (int count = 0; count < steps; ++count) {
+    const Place next = slide(seen, heading(field, seen) * step, radius);
+    if (next.point == seen.point || (count != 0 && !is_clear(place, next.point, radius))) {
+      break;
+    }
+    seen = next;
+  }
+  return seen.point;
 }
 
 void GridGround::prefetch_heading(const FlowField& field, const Place& place) const {

@@ -32,6 +32,8 @@ class GridGround final : public Ground {
                          const Congestion& congestion) const override;
   [[nodiscard]] bool has_headings() const override { return true; }
   [[nodiscard]] Vec2 heading(const FlowField& field, const Place& place) const override;
+  [[nodiscard]] Vec3 look_along(const FlowField& field, const Place& place, float stride,
+                                float radius) const override;
   void prefetch_heading(const FlowField& field, const Place& place) const override;
   std::size_t trace(const FlowField& field, const Place& from, const Place& to,
                     SearchMemory& memory) const override;

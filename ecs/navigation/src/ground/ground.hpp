@@ -109,6 +109,11 @@ class Ground {
   [[nodiscard]] virtual Vec2 heading(const FlowField& /*field*/, const Place& /*place*/) const {
     return {};
   }
+  /// The furthest point within `stride` along a field's headings that can be seen from the place.
+  [[nodiscard]] virtual Vec3 look_along(const FlowField& /*field*/, const Place& place,
+                                        float /*stride*/, float /*radius*/) const {
+    return place.point;
+  }
   virtual void prefetch_heading(const FlowField& /*field*/, const Place& /*place*/) const {}
   /// As `search`, but along a field. `to` is in the node of its goal.
   virtual std::size_t trace(const FlowField& field, const Place& from, const Place& to,
@@ -138,6 +143,8 @@ class Ground {
   /// Agents that are further apart in height are on different floors. A flat ground has no floors,
   /// and leaves each agent at its own height.
   float storey = infinity;
+  /// How far a heading holds. A longer stride may miss a turn.
+  float heading_reach = infinity;
 
  protected:
   /// One for each node, or none.
