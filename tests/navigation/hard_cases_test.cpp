@@ -114,6 +114,18 @@ TEST_F(TerrainTest, AFollowerGoesAfterATargetThatRisesToTheFloorAbove) {
   EXPECT_THAT(at(follower), IsNear(Vec3{15, 3, 5}, 0.4F));
 }
 
+TEST_P(EitherGround, AFollowerGoesAfterATargetThatStepsBehindAWall) {
+  yard(20, 20);
+  obstacle(10, 0, 1, 10);
+  const Entity target = world.create(Position{{9.5F, 0, 5}});
+  const Entity follower =
+      world.create(Position{{9, 0, 5}}, Agent{.stop_distance = 3}, Follow{target});
+  ASSERT_LT(run(2), 2);
+  world.set(target, Position{{11.4F, 0, 5}});
+  EXPECT_LT(run(10), 10);
+  EXPECT_GT(at(follower).x, 11);
+}
+
 TEST_F(TerrainTest, EveryGroupSetsOffWhileAMeshChangesInEveryTick) {
   yard(true, 22, 11);
   obstacle(10, 0, 1, 8);

@@ -238,11 +238,19 @@ class Tracker {
       return;
     }
     way.goal = *goal;
-    if (is_new || at_once || state == AgentState::unreachable) {
+    if (is_new || at_once || state == AgentState::unreachable ||
+        (state == AgentState::arrived && has_lost_sight(walker, old_goal))) {
       walker.set_off();
     } else if (state == AgentState::moving) {
       review_plan(walker, old_goal, found == Whereabouts::on_new_ground);
     }
+  }
+
+  /// Whether its goal has moved behind a wall.
+  static bool has_lost_sight(const Walker& walker, const Place& old_goal) {
+    const Wayfinding& way = *walker.way;
+    return !walker.ground->is_clear(way.place, way.goal.point, 0) && in_range(old_goal.point) &&
+           walker.ground->is_clear(way.place, old_goal.point, 0);
   }
 
   /// Whether its state and its plan go together, as they do unless one was written from outside.
