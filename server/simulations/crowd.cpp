@@ -41,9 +41,9 @@ struct Layout {
 std::vector<std::pair<float, float>> blocks_along(float side, Random random) {
   std::vector<std::pair<float, float>> blocks;
   for (float start = 8; side - start > 20;) {
-    const float length = std::min(std::floor(random.uniform(18, 32)), side - start - 8);
+    const float length = std::min(std::floor(random.uniform(18, 30)), side - start - 8);
     blocks.emplace_back(start, length);
-    start += length + std::floor(random.uniform(8, 14));
+    start += length + std::floor(random.uniform(12, 18));
   }
   return blocks;
 }
@@ -52,7 +52,7 @@ Layout lay_out(const Town& town, float side, Random random) {
   Layout layout{side, {}, {}};
   const auto across = static_cast<std::uint32_t>(std::ceil(std::sqrt(town.squares)));
   const std::uint32_t down = (town.squares + across - 1) / across;
-  const float radius = side / static_cast<float>(6 * across);
+  const float radius = side / static_cast<float>(8 * across);
   for (std::uint32_t index = 0; index < town.squares; ++index) {
     const std::uint32_t row = index / across;
     const Vec3 place{
@@ -147,7 +147,12 @@ void choose_square(Entity self, Walker& walker, const Agent& agent, Destination&
   }
   towns.each([&](Buffer<const Square> squares) {
     if (const auto count = static_cast<std::uint32_t>(squares.size()); count > 1) {
-      walker = {(walker.square + 1 + random.below(count - 1)) % count, walker.arrivals + 1};
+      // Of two at random it takes the nearer. If all went anywhere, the middle streets would choke.
+      const auto other = [&] { return (walker.square + 1 + random.below(count - 1)) % count; };
+      const auto away = [&](std::uint32_t square) {
+        return distance(destination, squares[square].centre);
+      };
+      walker = {std::ranges::min({other(), other()}, {}, away), walker.arrivals + 1};
       destination = squares[walker.square].centre;
       commands.add(self, look_of(walker.square));
     }

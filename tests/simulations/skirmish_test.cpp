@@ -31,11 +31,17 @@ class Skirmish : public testing::Test {
     for (; ticks != 0; --ticks) {
       game.input(player, controls);
       game.tick();
+      wounds += game.events<skirmish::Wounded>(player).size();
+      std::ranges::copy(game.events<skirmish::Blast>(), std::back_inserter(blasts));
+      std::ranges::copy(game.events<skirmish::RoundOver>(), std::back_inserter(results));
     }
   }
   int health(Entity entity) { return game.world().get<Health>(entity).points; }
   skirmish::Score score(Entity player) { return game.world().get<skirmish::Score>(player); }
 
+  std::size_t wounds = 0;
+  std::vector<skirmish::Blast> blasts;
+  std::vector<skirmish::RoundOver> results;
   TestWorld game{
       {.modules = {{"skirmish", skirmish::install}}, .scenes = {{"bare", R"(modules = ["skirmish"]
 entities.floor = { Position = [0, -0.5, 0], Collider = { size = [90, 1, 90] }, Round = { kills_to_win = 2 } }
@@ -47,7 +53,7 @@ TEST_F(Skirmish, FiveShotsKillAndTheDeadComeBackAndTwoKillsWinTheRound) {
   const Entity victim = enter({0, 0, 35});
   hold(hunter, {.pitch = -0.05F, .fire = true}, 37);
   EXPECT_EQ(health(victim), 0);
-  EXPECT_EQ(game.events<skirmish::Wounded>(hunter).size(), 5U);
+  EXPECT_EQ(wounds, 5U);
   hold(victim, {.x = 1, .fire = true}, 170);
   EXPECT_NEAR(game.world().get<Position>(victim).x, 0, 0.01);
   EXPECT_EQ(std::pair(score(hunter).kills, score(victim).deaths), std::pair(1, 1));
@@ -59,8 +65,8 @@ TEST_F(Skirmish, FiveShotsKillAndTheDeadComeBackAndTwoKillsWinTheRound) {
   game.world().set(victim, Position{{0, 0.9F, 35}});
   game.tick(6);
   hold(hunter, {.pitch = -0.05F, .fire = true}, 40);
-  ASSERT_EQ(game.events<skirmish::RoundOver>().size(), 1U);
-  EXPECT_EQ(game.events<skirmish::RoundOver>()[0].winner, hunter);
+  ASSERT_EQ(results.size(), 1U);
+  EXPECT_EQ(results[0].winner, hunter);
   EXPECT_EQ(std::tuple(score(hunter).kills, score(victim).deaths, health(victim)),
             std::tuple(0, 0, 100));
 }
@@ -84,8 +90,8 @@ TEST_F(Skirmish, AGrenadeBouncesAndItsBlastHurtsAndPushesAllThatNoWallShields) {
                           physics::RigidBody{.mass = 15});
   hold(thrower, {.pitch = -1.5F, .grenade = true}, 1);
   hold(thrower, {}, 140);
-  ASSERT_EQ(game.events<skirmish::Blast>().size(), 1U);
-  EXPECT_GT(game.events<skirmish::Blast>()[0].at.y, 0.1F);
+  ASSERT_EQ(blasts.size(), 1U);
+  EXPECT_GT(blasts[0].at.y, 0.1F);
   EXPECT_LT(health(thrower), 50);
   EXPECT_EQ(health(shielded), 100);
   EXPECT_GT(game.world().get<Position>(crate).x, 33);

@@ -55,14 +55,24 @@ double progress_of(const BoxTown& town, const std::vector<Vec3>& places) {
   return sum / static_cast<double>(places.size());
 }
 
+std::uint64_t count_in_houses(const BoxTown& town, const std::vector<Vec3>& places) {
+  return static_cast<std::uint64_t>(std::ranges::count_if(places, [&](const Vec3& place) {
+    return std::ranges::any_of(town.houses,
+                               [&](const Aabb& house) { return contains(house, place + up); });
+  }));
+}
+
 void compare_searches(Report& report, const BoxTown& town, World& world, const DetourCrowd& peer) {
   const navigation::Navigator navigator(world);
   const std::span errands = std::span(town.errands).first(town.errands.size() / 5);
   double ours = 0;
   double theirs = 0;
+  std::uint64_t our_paths = 0;
+  std::uint64_t their_paths = 0;
   const auto search = [&] {
     for (const Errand& errand : errands) {
       const std::vector<navigation::PathPoint> path = navigator.find_path(errand.from, errand.to);
+      our_paths += path.empty() ? 0U : 1U;
       for (std::size_t index = 1; index < path.size(); ++index) {
         ours += distance(path[index - 1].point, path[index].point);
       }
@@ -71,13 +81,15 @@ void compare_searches(Report& report, const BoxTown& town, World& world, const D
   const auto search_by_peer = [&] {
     for (const Errand& errand : errands) {
       theirs += peer.path_length(errand);
+      ++their_paths;
     }
   };
   report.measure({.title = "agents: one search over the mesh",
                   .unit = "us",
                   .scale = 1e6 / static_cast<double>(errands.size()),
                   .turns = 3,
-                  .contenders = {{"Orrery", search}, {"Detour", search_by_peer}}});
+                  .contenders = {{"Orrery", search, [&] { return our_paths; }},
+                                 {"Detour", search_by_peer, [&] { return their_paths; }}}});
   report.add({.work = "agents: our paths",
               .unit = "times as long as Detour's",
               .value = ours / theirs,
@@ -113,14 +125,20 @@ void agents(Report& report) {
   JobPool pool(1);
   Schedule schedule(world, pool, module);
   DetourCrowd peer(town);
+  const auto our_places = [&] {
+    const auto places = Query<const Position, With<navigation::Agent>>(world).values<Position>();
+    return std::vector<Vec3>(places.begin(), places.end());
+  };
   Comparison comparison{
       .title = fmt::format("agents: {} on a mesh, in the second in which all search",
                            town.errands.size()),
       .unit = "ms per tick",
       .scale = 1e3,
       .runs_per_turn = 60,
-      .contenders = {{"Orrery", [&] { schedule.tick(); }},
-                     {"DetourCrowd", [&] { peer.tick(1.F / 60); }}}};
+      .contenders = {
+          {"Orrery", [&] { schedule.tick(); }, [&] { return count_in_houses(town, our_places()); }},
+          {"DetourCrowd", [&] { peer.tick(1.F / 60); },
+           [&] { return count_in_houses(town, peer.places()); }}}};
   report.measure(comparison);
   const auto all = Query<const navigation::Agent>(world).values<navigation::Agent>();
   const auto lacking = std::ranges::count_if(all, [](const navigation::Agent& agent) {
@@ -140,8 +158,7 @@ void agents(Report& report) {
   comparison.turns = report.quick() ? 1 : 9;
   comparison.targets = {{"Orrery", faster_by, 5, "DetourCrowd"}};
   report.measure(comparison);
-  const auto places = Query<const Position, With<navigation::Agent>>(world).values<Position>();
-  const double ours = progress_of(town, {places.begin(), places.end()});
+  const double ours = progress_of(town, our_places());
   const double theirs = progress_of(town, peer.places());
   report.add_row("agents", "nearer to their goals",
                  {{"Orrery", "m", ours}, {"DetourCrowd", "m", theirs}});

@@ -146,8 +146,10 @@ void steer(const StepContext& step, const NeighbourGrid& grid, const Body& body)
   agent.velocity = from_xz(wish);
 }
 
-void prefetch_heading(const StepContext& step, const Walker& walker) {
-  if (walker.way->flow < step.state->fields.size()) {
+void prefetch_plan(const StepContext& step, const Walker& walker) {
+  if (walker.way->plan == Plan::corners && walker.way->corner < walker.corners().size()) {
+    core::prefetch(&walker.corners()[walker.way->corner]);
+  } else if (walker.way->flow < step.state->fields.size()) {
     walker.ground->prefetch_heading(step.state->fields[walker.way->flow].flow, walker.way->place);
   }
 }
@@ -167,7 +169,7 @@ void steer_agents(const StepContext& step, const NeighbourGrid& grid,
       core::prefetch(&piece.ways[row].sight);
     }
     if (const Body& next = bodies[std::min(index + 1, bodies.size() - 1)]; next.steers) {
-      prefetch_heading(step, step.walker_of(next));
+      prefetch_plan(step, step.walker_of(next));
     }
     if (bodies[index].steers) {
       steer(step, grid, bodies[index]);

@@ -64,6 +64,10 @@ class Grid {
   }
 
   [[nodiscard]] std::uint8_t cost(Cell cell) const { return costs_[index_of(cell)]; }
+  /// Without the ring.
+  [[nodiscard]] std::span<const std::uint8_t> costs_of(int row) const {
+    return {&costs_[index_of({1, row})], static_cast<std::size_t>(inside_.columns)};
+  }
   [[nodiscard]] bool is_wall(Cell cell) const { return cost(cell) == wall; }
   /// Which of its eight neighbours are walls.
   [[nodiscard]] unsigned walls_of(std::uint32_t index) const { return walls_[index]; }

@@ -20,9 +20,8 @@ GridPicture picture_of(const GridBuilder& builder) {
   const Grid& grid = builder.ground(1).grid;
   picture.costs.reserve(grid.inside().size());
   for (int z = 1; z <= layout.rows; ++z) {
-    for (int x = 1; x <= layout.columns; ++x) {
-      picture.costs.push_back(grid.cost({x, z}));
-    }
+    const std::span<const std::uint8_t> row = grid.costs_of(z);
+    picture.costs.insert(picture.costs.end(), row.begin(), row.end());
   }
   return picture;
 }
