@@ -15,6 +15,7 @@ add_library(orrery_physics STATIC
   src/collision/polytope.cpp
   src/collision/ray_cast.cpp
   src/space/broad_phase.cpp
+  src/space/colliders_near.cpp
   src/space/collision_world.cpp
   src/space/search.cpp
   src/space/space.cpp

@@ -106,11 +106,13 @@ test('a client fetches it, plays with it, and goes on after the server crashes',
         onEvent: ({ name, fields }) => name === 'Fired' && shots.push(fields.shot),
       });
       let stick = { x: 0, fire: false };
-      const frames = setInterval(() => client.player?.paceInput({ Stick: stick }), 16);
+      let frames: NodeJS.Timeout | undefined;
       try {
         const predictor = await fetchPredictor(server.url);
         client.predictWith(predictor);
-        const { entity } = await client.join();
+        const player = await client.join();
+        const { entity } = player;
+        frames = setInterval(() => player.paceInput({ Stick: stick }), 16);
         const own = () => predictor.frame().find((each) => each.entity === entity);
         await until('a prediction to be checked', () => predictor.status.checked > 20);
 

@@ -8,6 +8,28 @@
 #include <orrery/ecs/transform.hpp>
 
 namespace orrery::prediction {
+namespace {
+
+// Gives `own` each of the other's entities that one of its own stands for.
+template <class Predicate>
+void take_references(PredictionCodec::Value& own, const PredictionCodec::Value& other,
+                     const Predicate& stands_for) {
+  if (own.kind != other.kind || own.count != other.count) {
+    return;
+  }
+  for (const detail::Leaf& leaf : own.kind->leaves) {
+    for (std::size_t index = 0; leaf.type->kind == FieldKind::entity && index < own.count;
+         ++index) {
+      const std::size_t offset = (index * own.kind->type->size) + leaf.offset;
+      if (stands_for(detail::load<Entity>(&own.bytes[offset]),
+                     detail::load<Entity>(&other.bytes[offset]))) {
+        std::memcpy(&own.bytes[offset], &other.bytes[offset], sizeof(Entity));
+      }
+    }
+  }
+}
+
+}  // namespace
 
 Moment Identities::moment_of(Entity entity, Record record) const {
   Moment moment{entity, std::move(record)};
@@ -102,27 +124,18 @@ std::uint64_t Identities::key_for_spawn(std::uint64_t tick, std::uint64_t kinds)
 }
 
 bool Identities::agree(const Frame& predicted, const Frame& confirmed) const {
-  std::map<Entity, Entity> renamed;
-  if (predicted.size() != confirmed.size()) {
+  const auto key_in = [](const auto& entry) { return entry.first; };
+  if (!std::ranges::equal(predicted, confirmed, {}, key_in, key_in)) {
     return false;
   }
-  for (const auto& [key, own] : predicted) {
-    const auto found = confirmed.find(key);
-    if (found == confirmed.end()) {
-      return false;
-    }
-    if (own.entity != found->second.entity) {
-      renamed[own.entity] = found->second.entity;
-    }
-  }
-  const auto rename = [&](PredictionCodec::Value& value, const detail::Leaf& leaf) {
-    for (std::size_t index = 0; leaf.type->kind == FieldKind::entity && index < value.count;
-         ++index) {
-      std::byte* place = &value.bytes[(index * value.kind->type->size) + leaf.offset];
-      if (const auto found = renamed.find(detail::load<Entity>(place)); found != renamed.end()) {
-        std::memcpy(place, &found->second, sizeof(Entity));
+  const auto stands_for = [&](Entity own, Entity theirs) {
+    for (const auto& [key, moment] : predicted) {
+      if (moment.entity == own) {
+        return confirmed.at(key).entity == theirs;
       }
     }
+    // A spawn that has died since the last state can have had any id.
+    return spawns_.contains(own) && theirs;
   };
   return std::ranges::all_of(predicted, [&](const auto& entry) {
     const Record& theirs = confirmed.at(entry.first).record;
@@ -130,10 +143,9 @@ bool Identities::agree(const Frame& predicted, const Frame& confirmed) const {
       return true;
     }
     std::vector<PredictionCodec::Value> values = codec_->unpack(entry.second.record);
-    for (PredictionCodec::Value& value : values) {
-      for (const detail::Leaf& leaf : value.kind->leaves) {
-        rename(value, leaf);
-      }
+    const std::vector<PredictionCodec::Value> true_values = codec_->unpack(theirs);
+    for (std::size_t index = 0; index < std::min(values.size(), true_values.size()); ++index) {
+      take_references(values[index], true_values[index], stands_for);
     }
     return codec_->pack(values) == theirs;
   });

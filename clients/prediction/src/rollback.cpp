@@ -47,8 +47,11 @@ void Rollback::receive(std::uint64_t tick, Entity player, const Records& owned, 
     ++status_->checked;
     status_->corrected += agrees ? 0 : 1;
   }
-  const auto id_in = [](const auto& entry) { return entry.second.entity; };
-  must_run = must_run || !agrees || !std::ranges::equal(*predicted, confirmed, {}, id_in, id_in);
+  // Even if they agree, the later ticks must be run with the true ids of spawns.
+  const auto same = [](const auto& own, const auto& theirs) {
+    return own.second.entity == theirs.second.entity && own.second.record == theirs.second.record;
+  };
+  must_run = must_run || !agrees || !std::ranges::equal(*predicted, confirmed, same);
   if (!agrees) {
     effects_.roll_back(confirmed_tick_);
   }

@@ -5,6 +5,7 @@
 
 #include <orrery/ecs/seat.hpp>
 #include <orrery/ecs/transform.hpp>
+#include <orrery/physics/detail/colliders_near.hpp>
 
 namespace orrery::server {
 
@@ -93,9 +94,7 @@ std::vector<Entity> ScenerySearch::around(std::span<const Entity> owned, float r
       }
     }
     if (colliders_) {
-      const physics::Collider ball{.shape = physics::ShapeKind::sphere, .radius = reach};
-      const std::vector<Entity> touched = colliders_->overlap({ball, *centre}, {.triggers = true});
-      found.insert(found.end(), touched.begin(), touched.end());
+      physics::detail::add_colliders_near(*colliders_, *centre, reach, found);
     }
   }
   for (std::size_t index = 0; index < found.size(); ++index) {

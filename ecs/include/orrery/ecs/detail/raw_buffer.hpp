@@ -50,7 +50,8 @@ class RawBuffer {
   void erase(std::size_t index, std::size_t count) const;
 
  private:
-  struct Header {
+  /// Its size serves as an alignment, so that must be a power of two also where a pointer is short.
+  struct alignas(8) Header {
     std::byte* heap = nullptr;
     std::uint32_t size = 0;
     std::uint32_t heap_capacity = 0;
