@@ -214,6 +214,9 @@ static class CSharpTests {
     Throws<ArgumentException>("cannot load the predictor",
                               () => new Client(address, new Options { Predictor = "nowhere.so" }));
     using (var client = new Client(address, new Options { Join = new Struct(), Predictor = library })) {
+      // The predictor is fetching it too.
+      Client.Asset level = client.Assets()[0];
+      Equal((ulong)client.FetchAsset(level.Sha256, Patience).Length, level.Size);
       Predictor predictor = client.Predictor;
       PredictedEntity[] entities = null;
       var heard = new List<string>();

@@ -102,12 +102,18 @@ std::optional<std::vector<std::byte>> Client::fetch_asset(const std::string& sha
   // It may be one of `server().assets`, which a new connection replaces.
   const std::string hash(sha256.begin(), sha256.end());
   Downloads& downloads = state_->connection.session().downloads();
-  downloads.want(hash, server());
-  state_->connection.write();
-  state_->wait_until(Clock::now() + timeout, [&] { return !downloads.arriving(hash); });
-  // The server may have come back without it.
-  downloads.want(hash, server());
-  return downloads.take(hash);
+  const Clock::time_point deadline = Clock::now() + timeout;
+  // Meanwhile the server may come back without it, or the predictor may take it.
+  while (true) {
+    downloads.want(hash, server());
+    state_->connection.write();
+    if (!state_->wait_until(deadline, [&] { return !downloads.arriving(hash); })) {
+      return std::nullopt;
+    }
+    if (auto bytes = downloads.take(hash)) {
+      return bytes;
+    }
+  }
 }
 
 std::uint64_t Client::send(const protocol::Struct& command, std::uint64_t sequence) {
