@@ -9,8 +9,9 @@ using namespace std::chrono_literals;
 Match::Match(std::uint64_t seed, void (*module)(Module&), const std::string& predictor)
     : random_(seed),
       application_(yard::application(module)),
-      simulation_(server::find_scene("", application_.scenes), application_.modules,
-                  {.world = {.seed = secret_seed}, .threads = 1, .built_in_scenes = application_.scenes}),
+      simulation_(
+          server::find_scene("", application_.scenes), application_.modules,
+          {.world = {.seed = secret_seed}, .threads = 1, .built_in_scenes = application_.scenes}),
       client_("test", {.join = protocol::Fields{{"name", "ann"}},
                        .on_event =
                            [this](std::uint64_t /*tick*/, const protocol::Struct& event) {
