@@ -202,7 +202,7 @@ Frame encode(const Welcome& message) {
   const auto scene = put_text(builder, message.scene);
   const auto assets =
       put_all(builder, message.assets, max_public_assets, "public assets", put_asset);
-  const auto predictor = put_text(builder, message.predictor);
+  const auto predictor = message.predictor.empty() ? 0 : put_text(builder, message.predictor);
   const auto prediction = put_predictor_bytes(builder, message.prediction);
   return server_frame(
       builder,

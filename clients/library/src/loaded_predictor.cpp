@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 #include <stdexcept>
+#include <utility>
 
 #include <dlfcn.h>
 
@@ -23,7 +24,7 @@ struct LoadedPredictor::Library {
     void operator()(void* file) const { dlclose(file); }
   };
 
-  explicit Library(const std::string& name) : path(name) {}
+  explicit Library(std::string name) : path(std::move(name)) {}
 
   // With no slash, dlopen would search the system's folders, and not the working directory.
   [[nodiscard]] void* open() const {
@@ -55,6 +56,7 @@ struct LoadedPredictor::Library {
   std::string path;
   std::unique_ptr<void, Closer> file{open()};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define ORRERY_FUNCTION(member, name) decltype(name)* member = find<decltype(name)>(#name)
   ORRERY_FUNCTION(create, orrery_predictor_new);
   ORRERY_FUNCTION(destroy, orrery_predictor_free);
