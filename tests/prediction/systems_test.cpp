@@ -7,10 +7,12 @@
 void draw(std::uint64_t /*key*/, const std::array<float, 3>& /*position*/, bool /*is_arrow*/) {}
 
 // A predictor's C interface comes with its core, and wants these.
+// NOLINTBEGIN(misc-use-internal-linkage)
 namespace orrery::prediction {
 const char* predictor_name() { return "arena"; }
 void install_predicted(Module& module) { install_movement(module); }
 }  // namespace orrery::prediction
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace orrery::test {
 namespace {
@@ -77,6 +79,7 @@ TEST(PredictionGuide, ItsArcherRunsAndShootsAsOnTheServer) {
 }
 
 // It takes all that is left, so a second helping shows that the first was undone.
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 void dig(Sack& sack, Query<Entity, Ore&> seams, Commands commands) {
   seams.each([&](Entity seam, Ore& ore) {
     sack.held += std::exchange(ore.left, 0);
