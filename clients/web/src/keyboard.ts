@@ -30,6 +30,7 @@ export function isForControl({ target, key }: KeyboardEvent): boolean {
 }
 
 function moveCamera(viewer: Viewer, { code, key }: KeyboardEvent): boolean {
+  if (viewer.aiming) return false;
   const { rig } = viewer.stage;
   const direction = viewer.steering ? undefined : DIRECTIONS[code];
   const [orbit, zoom] = [ORBITS[code], ZOOMS[key]];
@@ -45,6 +46,10 @@ function moveCamera(viewer: Viewer, { code, key }: KeyboardEvent): boolean {
 
 function act(viewer: Viewer, { key }: KeyboardEvent): boolean {
   if (key === 'Escape') viewer.deselect();
+  else if (key.toLowerCase() === 'l' && viewer.showsNetcode) viewer.nextLatency();
+  else if (key.toLowerCase() === 'v' && viewer.aiming)
+    viewer.setOverShoulder(!viewer.aiming.overShoulder);
+  else if (viewer.aiming) return false;
   else if (key === 'Home') void viewer.frameAll();
   else if (key.toLowerCase() === 't') viewer.setTopDown(!viewer.stage.rig.topDown);
   else if (key.toLowerCase() === 'f') viewer.toggleFollow();

@@ -1,9 +1,10 @@
 // Turns the keyboard and the touch stick into a player's input. It works with any world whose input
 // has an x and a z.
-import type { Fields, Struct, Welcome } from '@orrery/client';
+import type { Struct, Welcome } from '@orrery/client';
 
 import { DIRECTIONS, isForControl } from './keyboard';
-import type { Rig } from './scene/rig';
+import type { Held } from './messages';
+import type { Stage } from './scene/stage';
 
 /** The first struct of that use with the fields x and z. */
 export function groundStruct(welcome: Welcome | undefined, use: Struct['use']): Struct | undefined {
@@ -22,12 +23,7 @@ export class Steering {
   private readonly listening = new AbortController();
   private readonly timer: ReturnType<typeof setInterval>;
 
-  constructor(
-    input: Struct,
-    tickRate: number,
-    rig: Rig,
-    send: (inputs: Record<string, Fields>) => void,
-  ) {
+  constructor(input: Struct, tickRate: number, stage: Stage, send: (held: Held) => void) {
     const { signal } = this.listening;
     addEventListener('keydown', (event) => this.press(event), { signal });
     addEventListener('keyup', (event) => this.held.delete(event.code), { signal });
@@ -37,7 +33,8 @@ export class Steering {
         [...this.held].reduce((sum, key) => sum + (DIRECTIONS[key]?.[axis] ?? 0), tilt),
       );
       const length = Math.max(1, Math.hypot(x, y));
-      send({ [input.name]: rig.toGround(x / length, y / length) });
+      const inputs = { [input.name]: stage.rig.toGround(x / length, y / length) };
+      send({ inputs, seen: stage.seenTick() });
     }, 1000 / tickRate);
   }
 

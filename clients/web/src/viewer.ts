@@ -1,14 +1,25 @@
 // The page's state: it joins the worker to the 3D view. The panels read it, and call it to act.
 import type { Extent, Fields, Welcome } from '@orrery/client';
 
+import { Aiming, takesAim } from './aiming';
 import type { Api, Rectangle } from './api';
 import { Drawings } from './drawings';
-import { buffersOf, type Picture } from './instances';
-import { type Greeting, type News, NO_REPORT, type Order } from './messages';
+import { buffersOf } from './instances';
+import {
+  type Display,
+  type Greeting,
+  type Held,
+  LATENCIES,
+  type News,
+  NO_REPORT,
+  type Order,
+  PLAIN_DISPLAY,
+} from './messages';
 import { SavedPlayer } from './saved_player';
 import { Director } from './scene/director';
 import type { Stage } from './scene/stage';
 import { remember, type Settings } from './settings';
+import { Effects } from './skirmish/effects';
 import { groundStruct, Steering } from './steering';
 import { Traffic, TRAFFIC_INTERVAL_MS } from './traffic';
 
@@ -31,6 +42,7 @@ export class Viewer {
   readonly name = `web viewer ${Math.random().toString(36).slice(2, 6)}`;
   readonly director: Director;
   readonly drawings: Drawings;
+  readonly effects: Effects;
   /** The join token. */
   token: string;
   /** Of the present connection, or of the last. */
@@ -40,7 +52,8 @@ export class Viewer {
   notice?: { text: string; kind: 'error' | 'info' };
   selected?: bigint;
   /** While there is a player that takes it. */
-  steering?: Steering;
+  steering?: Steering | Aiming;
+  display = PLAIN_DISPLAY;
   /** A plain click sends the command, for those who have no Shift key. */
   commanding = false;
   /** Once the world's name is known. */
@@ -50,8 +63,6 @@ export class Viewer {
 
   private world = '';
   private paused = false;
-  /** The memory of pictures that have been replaced, which goes back to the worker. */
-  private spare: Picture = {};
   private viewSent = '';
   private viewSerial = 0;
   private tier = 0;
@@ -69,6 +80,7 @@ export class Viewer {
     this.token = token;
     this.director = new Director(stage);
     this.drawings = new Drawings(stage, api);
+    this.effects = new Effects(stage);
     this.worker.postMessage(greeting);
     this.worker.onmessage = ({ data }: MessageEvent<News>) => this.hear(data);
     this.worker.onerror = ({ message }) =>
@@ -82,6 +94,7 @@ export class Viewer {
     let pressed: MouseEvent | undefined;
     stage.canvas.addEventListener('pointerdown', (event) => (pressed = event));
     stage.canvas.addEventListener('click', (event) => {
+      if (this.aiming) return;
       if (pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) <= CLICK_PIXELS)
         this.click(event);
     });
@@ -95,6 +108,38 @@ export class Viewer {
   /** The entity of this page's player. */
   get own(): bigint | undefined {
     return this.report.player?.id || undefined;
+  }
+
+  /** While the player has a shooter's controls. */
+  get aiming(): Aiming | undefined {
+    return this.steering instanceof Aiming ? this.steering : undefined;
+  }
+
+  /** Latency and prediction are shown to the players of a shooter, or of a world that predicts. */
+  get showsNetcode(): boolean {
+    return !!this.own && (!!this.aiming || !!this.welcome?.predictor);
+  }
+
+  setDisplay(change: Partial<Display>): void {
+    this.display = { ...this.display, ...change };
+    this.order({ kind: 'display', display: this.display });
+    this.onChange();
+  }
+
+  /** With latency come the ghosts, which show what prediction hides. */
+  setLatency(latency: number): void {
+    this.setDisplay({ latency, ghosts: latency > 0 });
+  }
+
+  nextLatency(): void {
+    this.setLatency(LATENCIES[(LATENCIES.indexOf(this.display.latency) + 1) % LATENCIES.length]);
+  }
+
+  setOverShoulder(on: boolean): void {
+    if (!this.aiming) return;
+    this.aiming.overShoulder = on;
+    this.setDisplay({ inside: !on });
+    this.stage.pacer.request();
   }
 
   /** Takes what only `/api/status` says. Once it knows the world, it gets this tab's player back. */
@@ -187,24 +232,32 @@ export class Viewer {
     if (news.kind === 'notice') return this.notify(news.text);
     if (news.kind === 'model') {
       this.stage.crowd.setModel(news.form, news.asset, news.model);
+      this.stage.predicted.setModel(news.form, news.asset, news.model);
       return this.stage.pacer.request();
+    }
+    if (news.kind === 'prediction') {
+      const spare = this.stage.showPrediction(news);
+      return this.order({ kind: 'nextPrediction', spare }, buffersOf(spare));
     }
     if (news.kind === 'resumeToken')
       return news.valid ? this.savedPlayer?.keep(news.token) : this.savedPlayer?.forget(news.token);
     this.drawings.pace(news.report.tick, () => this.show(news));
-    this.order({ kind: 'next', spare: this.spare }, buffersOf(this.spare));
-    this.spare = {};
+    const spare = this.stage.takeSpare();
+    this.order({ kind: 'next', spare }, buffersOf(spare));
   }
 
   private show(news: Extract<News, { kind: 'report' }>): void {
-    Object.assign(this.spare, this.stage.show(news.picture, news.movingUntil));
+    this.stage.show(news.picture, news.movingUntil, news.interval);
     const [last, lastOwn] = [this.report, this.own];
     const { state, player, selected, size } = (this.report = news.report);
     if (news.welcome) this.greet(news.welcome);
     if (this.own !== lastOwn) this.play(lastOwn);
     if (size > 0) this.director.notePicture(this.inStep && !news.report.fetching);
+    const { hits } = this.effects;
+    for (const event of news.report.match ? news.events : []) this.effects.show(event, this.own);
     if (
       state !== last.state ||
+      hits !== this.effects.hits ||
       news.report.undrawn.count !== last.undrawn.count ||
       selected?.id !== last.selected?.id ||
       player?.leaving !== last.player?.leaving
@@ -229,10 +282,15 @@ export class Viewer {
     this.steering = undefined;
     this.commanding = false;
     if (own && welcome && input) {
-      this.steering = new Steering(input, welcome.tickRate, this.stage.rig, (inputs) =>
-        this.order({ kind: 'input', inputs }),
+      const send = (held: Held): void => this.order({ kind: 'input', held });
+      this.steering = new (takesAim(input) ? Aiming : Steering)(
+        input,
+        welcome.tickRate,
+        this.stage,
+        send,
       );
     }
+    this.setDisplay({ ...PLAIN_DISPLAY, inside: !!this.aiming });
     if (own || this.director.following === lastOwn) this.follow(own);
   }
 
@@ -240,7 +298,8 @@ export class Viewer {
   private chooseTier(): void {
     const { size, tick } = this.report;
     const passed = TIER_THRESHOLDS.filter((count, at) => size > count * (at < this.tier ? 0.8 : 1));
-    if (tick !== this.tierChosenAt) this.tier = passed.length;
+    // The server rewinds a shot as if its player had every snapshot.
+    if (tick !== this.tierChosenAt) this.tier = this.aiming ? 0 : passed.length;
     this.tierChosenAt = tick;
   }
 

@@ -64,8 +64,7 @@ void install_movement(Module& module) {
   Prediction prediction = predict<prediction_rules>(module);
   predict_characters(prediction);
   accept_input<Controls>(module);
-  module.components<Appearance>();
-  prediction.components<Weapons, Grenade, Dead>();
+  prediction.components<Weapons, Grenade, Dead, Appearance>();
   prediction.system<run>("run").before("physics");
   prediction.system<use_weapons>("use_weapons").after("physics");
   prediction.system<fly>("fly").after("physics");

@@ -33,8 +33,9 @@ export class ColliderLayer extends Layer {
   constructor(
     readonly style: Style,
     model?: Model,
+    now?: { value: number },
   ) {
-    super();
+    super(now);
     this.setModel(style.form === 'cylinder' ? CYLINDER : model);
   }
 

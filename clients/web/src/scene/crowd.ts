@@ -14,8 +14,9 @@ export class Crowd {
   private readonly layers = new Map<string, Layer>();
   private readonly models = new Map<string, Model | undefined>();
 
-  constructor() {
-    for (const shape of SHAPES) this.add(shape, new Layer().drawBy([DESIGNS[shape], GLOW]));
+  /** Its glides go by `now`, or else by the clock that all materials share. */
+  constructor(private readonly now?: { value: number }) {
+    for (const shape of SHAPES) this.add(shape, new Layer(now).drawBy([DESIGNS[shape], GLOW]));
   }
 
   get size(): number {
@@ -61,13 +62,26 @@ export class Crowd {
     return pick(this.layers.values(), ray, pixel, now);
   }
 
+  /** How far along the ray the first solid collider is, or Infinity. */
+  cast(ray: Ray, now: number, except?: bigint): number {
+    let nearest = Infinity;
+    for (const layer of this.layers.values()) {
+      if (!(layer instanceof ColliderLayer) || layer.ghost) continue;
+      const { count, ids } = layer.instances;
+      for (let index = 0; index < count; index++)
+        if (ids[index] !== except) nearest = Math.min(nearest, layer.hit(index, now, ray));
+    }
+    return nearest;
+  }
+
   measure(now: number): Survey {
     return survey([...this.layers.values()], now);
   }
 
   private addColliders(key: string): Layer {
     const style = styleOf(key);
-    return this.add(key, new ColliderLayer(style, this.models.get(`${style.form} ${style.asset}`)));
+    const model = this.models.get(`${style.form} ${style.asset}`);
+    return this.add(key, new ColliderLayer(style, model, this.now));
   }
 
   private add(key: string, layer: Layer): Layer {

@@ -21,7 +21,7 @@ import {
   START,
   STRIDE,
 } from '../instances';
-import { columnsOf, type Design, GLOW, materialOf, rowOf } from './shapes';
+import { columnsOf, type Design, GLOW, materialOf, rowOf, uniforms as shared } from './shapes';
 
 /** Past this, glows would cost more than the shapes, and only run together. */
 const MAX_GLOWS = 30_000;
@@ -32,6 +32,9 @@ export class Layer {
   private readonly uniforms = { instances: { value: new DataTexture() }, count: { value: 0 } };
   private drawn: { design: Design; mesh: Mesh<InstancedBufferGeometry, ShaderMaterial> }[] = [];
 
+  /** `now` is the clock that its glides go by. */
+  constructor(private readonly now = shared.now) {}
+
   /** Each instance is from now on drawn by each of these, which have the uniforms too. */
   drawBy(designs: Design[], uniforms: Record<string, IUniform> = {}): this {
     for (const { mesh } of this.drawn) {
@@ -39,7 +42,8 @@ export class Layer {
       mesh.material.dispose();
     }
     this.drawn = designs.map((design) => {
-      const mesh = new Mesh(rowOf(design), materialOf(design, { ...this.uniforms, ...uniforms }));
+      const own = { ...this.uniforms, now: this.now, ...uniforms };
+      const mesh = new Mesh(rowOf(design), materialOf(design, own));
       mesh.frustumCulled = false;
       mesh.renderOrder = design.order ?? 0;
       this.object.add(mesh);

@@ -16,6 +16,8 @@ import {
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const FIELD_OF_VIEW = 40;
+/** A camera that a player steers sees wider, and as far as one that orbits at this range. */
+const STEERED = { fieldOfView: 68, range: 30, near: 0.08 };
 const TILT = 0.98;
 const HEADING = 0.5;
 /** Haze hides what is further away than this many times the distance to the focus. */
@@ -25,6 +27,15 @@ const VIEW_GRAIN = 8;
 /** What is framed fills this share of the opening. */
 const FILL = 0.9;
 const LEAST_FRAMED_METRES = 5;
+
+/** The places on the canvas that see furthest to each side. */
+const OUTERMOST = [
+  [-1, -1],
+  [1, -1],
+  [-1, 1],
+  [0, 1],
+  [1, 1],
+];
 
 /** The part of the canvas that no panel covers, in shares of its width and height. */
 export interface Opening {
@@ -43,6 +54,8 @@ export class Rig {
   topDown = false;
   /** The focus is drawn in the middle of this. */
   opening = WHOLE_CANVAS;
+  /** While a player steers the camera: how it stood before. */
+  private parked?: Spherical;
 
   constructor(canvas: HTMLCanvasElement) {
     this.camera.position.setFromSphericalCoords(30, TILT, HEADING);
@@ -56,7 +69,18 @@ export class Rig {
   }
 
   get range(): number {
-    return this.controls.getDistance();
+    return this.parked ? STEERED.range : this.controls.getDistance();
+  }
+
+  /** While it is steered, its owner places the camera before each frame, and it does not orbit. */
+  setSteered(steered: boolean): void {
+    const { controls, parked } = this;
+    this.parked = steered
+      ? new Spherical(this.range, controls.getPolarAngle(), controls.getAzimuthalAngle())
+      : undefined;
+    controls.enabled = !steered;
+    this.camera.fov = steered ? STEERED.fieldOfView : FIELD_OF_VIEW;
+    if (parked && !steered) this.stand(parked);
   }
 
   setTopDown(topDown: boolean): void {
@@ -116,9 +140,9 @@ export class Rig {
   /** Call it before drawing. */
   settle(): void {
     const { aspect } = this.camera;
-    const { x, y } = this.opening;
+    const { x, y } = this.parked ? WHOLE_CANVAS : this.opening;
     this.camera.setViewOffset(aspect, 1, (0.5 - x) * aspect, 0.5 - y, aspect, 1);
-    this.camera.near = this.range / 100;
+    this.camera.near = this.parked ? STEERED.near : this.range / 100;
     this.camera.far = this.range * 12;
     this.camera.updateProjectionMatrix();
     this.camera.updateMatrixWorld();
@@ -154,13 +178,9 @@ export class Rig {
   view(maxSide: number): View {
     const focus = new Vector2(this.controls.target.x, this.controls.target.z);
     const seen = new Box2().expandByPoint(focus);
-    for (const [x, y] of [
-      [-1, -1],
-      [1, -1],
-      [-1, 1],
-      [0, 1],
-      [1, 1],
-    ]) {
+    // A player turns round faster than a new view comes.
+    if (this.parked) seen.expandByScalar(SIGHT * this.range);
+    for (const [x, y] of this.parked ? [] : OUTERMOST) {
       const point = this.landing(this.ray(x, y));
       seen.expandByPoint(new Vector2(point.x, point.z));
     }
@@ -183,6 +203,7 @@ export class Rig {
   }
 
   private stand(offset: Spherical): void {
+    if (this.parked) return;
     this.camera.position.setFromSpherical(offset.makeSafe()).add(this.controls.target);
     this.controls.update();
   }

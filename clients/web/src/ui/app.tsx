@@ -5,15 +5,18 @@ import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact
 import type { Api } from '../api';
 import type { Editor } from '../editor';
 import { labelOf } from '../labels';
+import { HitMarker, Hud } from '../skirmish/hud';
 import type { Viewer } from '../viewer';
 import { CameraBar, Marker } from './camera';
 import { DrawingsPanel } from './drawings';
 import { EntityPanel } from './entity';
 import { type Page, PageContext } from './hooks';
 import { Inspector } from './inspector';
+import { NetcodePanel } from './netcode';
 import { Notices } from './notices';
 import { PlayPanel } from './play';
 import { useServer } from './server';
+import { Crosshair } from './sights';
 import { Stick } from './stick';
 import { Timeline } from './timeline';
 import { TopBar } from './top_bar';
@@ -36,7 +39,7 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
   const [inspecting, setInspecting] = useState(api.token !== '' && innerWidth > 900);
   const [debugging, setDebugging] = useState(false);
   const gap = useRef<HTMLDivElement>(null);
-  const { report, selected, own, director } = viewer;
+  const { report, selected, own, director, aiming } = viewer;
   const server = useServer(api, editor.revision, report.state === 'connected');
   const { status, schema, outage } = server;
   const name = status?.world ?? (world || viewer.welcome?.scene);
@@ -66,7 +69,12 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
   const page: Page = { viewer, api, editor, status, schema, writable, editable };
   return (
     <PageContext.Provider value={page}>
-      {own && <Marker id={own} kind="own" label="You" />}
+      {aiming && (
+        <Crosshair aiming={aiming}>
+          <HitMarker />
+        </Crosshair>
+      )}
+      {own && !aiming && <Marker id={own} kind="own" label="You" />}
       {selected !== undefined && selected !== own && (
         <Marker id={selected} kind="selected" label={labelOf(selected)} />
       )}
@@ -78,6 +86,8 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
       />
       {selected !== undefined && <EntityPanel key={selected} id={selected} />}
       <div class="middle" ref={gap}>
+        {report.match && <Hud match={report.match} />}
+        <NetcodePanel />
         <Notices server={server} world={name} />
         {viewer.steering && <Stick steering={viewer.steering} />}
         {debugging && schema && <DrawingsPanel />}

@@ -1,8 +1,9 @@
 // The camera's buttons, and the rings that mark entities in the 3D view.
-import { Bug, Crosshair, Grid2x2, Maximize, Rotate3d, X } from 'lucide-preact';
+import { Bug, Crosshair, Grid2x2, Maximize, PersonStanding, Rotate3d, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
+import type { Aiming } from '../aiming';
 import { labelOf } from '../labels';
 import { usePage } from './hooks';
 import { GroundSwitch } from './navigation';
@@ -34,16 +35,11 @@ function Following(): JSX.Element {
   );
 }
 
-interface Props {
-  debugging: boolean;
-  setDebugging: (on: boolean) => void;
-}
-
-export function CameraBar({ debugging, setDebugging }: Props): JSX.Element {
-  const { viewer, schema } = usePage();
+function Orbits(): JSX.Element {
+  const { viewer } = usePage();
   const { topDown } = viewer.stage.rig;
   return (
-    <div class="card bar camera">
+    <>
       <Tool
         icon={Rotate3d}
         label="Orbit"
@@ -59,6 +55,34 @@ export function CameraBar({ debugging, setDebugging }: Props): JSX.Element {
         onClick={() => viewer.setTopDown(true)}
       />
       <Tool icon={Maximize} label="Show everything" onClick={() => viewer.frameAll()} />
+    </>
+  );
+}
+
+function Viewpoints({ aiming: { overShoulder } }: { aiming: Aiming }): JSX.Element {
+  const { viewer } = usePage();
+  return (
+    <Tool
+      icon={PersonStanding}
+      label="Over the shoulder"
+      title="Over the shoulder (V)"
+      worded
+      pressed={overShoulder}
+      onClick={() => viewer.setOverShoulder(!overShoulder)}
+    />
+  );
+}
+
+interface Props {
+  debugging: boolean;
+  setDebugging: (on: boolean) => void;
+}
+
+export function CameraBar({ debugging, setDebugging }: Props): JSX.Element {
+  const { viewer, schema } = usePage();
+  return (
+    <div class="card bar camera">
+      {viewer.aiming ? <Viewpoints aiming={viewer.aiming} /> : <Orbits />}
       {schema && (
         <Tool
           icon={Bug}
@@ -68,7 +92,7 @@ export function CameraBar({ debugging, setDebugging }: Props): JSX.Element {
         />
       )}
       {schema?.components.some(({ name }) => name === 'NavGrid') && <GroundSwitch />}
-      <Following />
+      {!viewer.aiming && <Following />}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { type Fields, setPath, type Struct } from '@orrery/client';
 import { Gamepad2, LogOut, MapPin } from 'lucide-preact';
 import type { JSX } from 'preact';
 
+import { hasField } from '../aiming';
 import { groundStruct } from '../steering';
 import { leavesOf, show } from '../values';
 import { usePage } from './hooks';
@@ -10,6 +11,8 @@ import { Figure, Tool } from './widgets';
 
 const OWNER_PART = 2;
 const MAX_FIGURES = 4;
+/** A shooter's keys, by the field that each sets. */
+const KEYS = { jump: 'Space', fire: 'Click', grenade: 'G' };
 
 /** Players come and go only in a tick. */
 function Waiting({ what, paused }: { what: string; paused?: boolean }): JSX.Element {
@@ -65,8 +68,8 @@ function JoinForm({ payload }: { payload: Struct }): JSX.Element {
 
 function Playing({ entity, leaving }: { entity?: Fields; leaving: boolean }): JSX.Element {
   const { viewer, status } = usePage();
-  const { welcome } = viewer;
-  const command = groundStruct(welcome, 'command');
+  const { welcome, aiming } = viewer;
+  const command = aiming ? undefined : groundStruct(welcome, 'command');
   const figures = (welcome?.components ?? [])
     .filter(({ part, buffer }) => part === OWNER_PART && !buffer)
     .flatMap(({ name }) => leavesOf(entity && Object.hasOwn(entity, name) ? entity[name] : {}));
@@ -91,6 +94,13 @@ function Playing({ entity, leaving }: { entity?: Fields; leaving: boolean }): JS
           <kbd>WASD</kbd> steer
         </span>
       )}
+      {Object.entries(KEYS)
+        .filter(([name]) => aiming && hasField(aiming.input, name))
+        .map(([name, key]) => (
+          <span key={name} class="hint keys">
+            <kbd>{key}</kbd> {name}
+          </span>
+        ))}
       {command && (
         <button
           class="tool command"

@@ -7,7 +7,7 @@ import type { Steering } from '../steering';
 /** How far the knob goes, as a share of the stick's width. */
 const REACH = 0.35;
 
-export function Stick({ steering }: { steering: Steering }): JSX.Element {
+export function Stick({ steering }: { steering: Pick<Steering, 'stick'> }): JSX.Element {
   const [[x, y], setShown] = useState(steering.stick);
   const tilt = (to: number[]): void => setShown((steering.stick = to));
   const move = (event: JSX.TargetedPointerEvent<HTMLDivElement>): void => {

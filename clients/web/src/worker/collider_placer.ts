@@ -2,7 +2,7 @@
 import type { Entity } from '@orrery/client';
 import { Vector3 } from 'three/src/math/Vector3.js';
 
-import { keyOf, MODEL_FORMS, type ModelForm, NEUTRAL_SHADES } from '../instances';
+import { keyOf, MODEL_FORMS, type ModelForm, NEUTRAL_SHADES, type Style } from '../instances';
 import { Batch, type Glide, MAX_METRES_PER_TICK } from './batch';
 import { type Collider, type Part, placePart, type ShapeReader } from './collider';
 import { Pose, type PoseReader } from './pose';
@@ -12,6 +12,12 @@ const SWITCHED_OFF_COLOUR = 0x8b97ab;
 
 /** Starts fetching the asset. False if the page cannot have it. */
 export type AskForModel = (form: ModelForm, asset: string) => boolean;
+
+export function styleOfPart({ kind, asset }: Part, ghost: boolean, ask: AskForModel): Style {
+  const form = kind === 'sphere' ? 'capsule' : kind;
+  const modelled = MODEL_FORMS.some((each) => each === form && ask(each, asset));
+  return { form, ghost, asset: modelled ? asset : '' };
+}
 
 interface Slot {
   id: bigint;
@@ -96,10 +102,8 @@ export class ColliderPlacer {
     return (this.bodies[handle] = { parts, trigger, enabled, colour, slots });
   }
 
-  private batchFor({ kind, asset }: Part, ghost: boolean): Batch<Slot> {
-    const form = kind === 'sphere' ? 'capsule' : kind;
-    const modelled = MODEL_FORMS.some((each) => each === form && this.askForModel(each, asset));
-    const key = keyOf({ form, ghost, asset: modelled ? asset : '' });
+  private batchFor(part: Part, ghost: boolean): Batch<Slot> {
+    const key = keyOf(styleOfPart(part, ghost, this.askForModel));
     const batch = this.batches.get(key) ?? new Batch();
     this.batches.set(key, batch);
     return batch;

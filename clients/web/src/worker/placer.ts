@@ -4,6 +4,7 @@ import type { Changes, Entity, Replica } from '@orrery/client';
 import { Vector3 } from 'three/src/math/Vector3.js';
 
 import { type Picture, type Shape, SHAPES } from '../instances';
+import type { Point } from '../messages';
 import { Batch, type Glide, MAX_METRES_PER_TICK } from './batch';
 import { ColliderReader } from './collider';
 import { type AskForModel, ColliderPlacer } from './collider_placer';
@@ -23,7 +24,10 @@ export class Placer {
   private indexOf: number[] = [];
   /** These move whenever an ancestor does. */
   private readonly children = new Map<number, Entity>();
+  /** Neither these nor their descendants are drawn. */
+  private withheld = new Set<bigint>();
   private reader?: PoseReader;
+  private glide?: Glide;
   private readonly pose = new Pose();
   private readonly point = new Vector3();
   private readonly colliders: ColliderPlacer;
@@ -32,10 +36,13 @@ export class Placer {
     this.colliders = new ColliderPlacer(askForModel);
   }
 
-  /** Returns false if nothing has changed. */
-  update(replica: Replica, changes: Changes, glide: Glide): boolean {
-    const reader = this.reader?.replica === replica ? this.reader : this.start(replica);
-    const { entered, changed, left, handles } = changes;
+  /** Returns false if nothing has changed. `afresh`, it forgets every glide. */
+  update(replica: Replica, changes: Changes, glide: Glide, afresh = false): boolean {
+    const reader = this.reader?.replica === replica && !afresh ? this.reader : this.start(replica);
+    const { entered, changed, left, handles } = afresh
+      ? { ...changes, entered: [...replica], changed: [], left: [] }
+      : changes;
+    this.glide = glide;
     if (entered.length + changed.length + left.length === 0) return false;
     for (const { handle } of left) {
       this.children.delete(handle);
@@ -49,6 +56,30 @@ export class Placer {
       if (!reader.isChild(handle)) this.children.delete(handle);
     }
     return true;
+  }
+
+  /** From now on it leaves out these entities and their descendants, and no others. */
+  withhold(ids: Set<bigint>): void {
+    const { reader, glide, withheld } = this;
+    const changed = [...ids, ...withheld].filter((id) => ids.has(id) !== withheld.has(id));
+    this.withheld = ids;
+    if (!reader || !glide || changed.length === 0) return;
+    const entities = changed.flatMap((id) => reader.replica.find(id) ?? []);
+    for (const entity of [...entities, ...this.descendantsOf(new Set(changed))])
+      this.place(entity, entity.handle, reader, glide);
+  }
+
+  descendantsOf(ids: Set<bigint>): Entity[] {
+    if (ids.size === 0) return [];
+    return [...this.children.values()].filter((child) => this.reader?.isWithin(child, ids));
+  }
+
+  /** Where it is in the world, and whether it has been teleported since that tick. */
+  positionOf(id: bigint, since: number): { at: Point; jumped: boolean } | undefined {
+    const { reader, pose } = this;
+    const entity = reader?.replica.find(id);
+    if (!reader || !entity || !reader.readTransform(entity, entity.handle, pose)) return undefined;
+    return { at: pose.position.toArray(), jumped: reader.jumpedAfter(entity.handle, since) };
   }
 
   /** A copy of each batch that has changed. It takes the memory out of `spare`. */
@@ -84,6 +115,10 @@ export class Placer {
   private place(entity: Entity, handle: number, reader: PoseReader, glide: Glide): void {
     const { pose } = this;
     const { now, seconds, ticks } = glide;
+    if (this.withheld.size > 0 && reader.isWithin(entity, this.withheld)) {
+      this.colliders.remove(handle);
+      return this.remove(handle);
+    }
     const placed = reader.readTransform(entity, handle, pose);
     // A collider with no Position is at the origin, but one whose ancestor is missing is nowhere.
     if (!placed && reader.isChild(handle)) this.colliders.remove(handle);

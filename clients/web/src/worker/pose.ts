@@ -16,8 +16,37 @@ export class Pose {
   colour = 0;
 }
 
+/** A position and a rotation that stand in for an entity's own. */
+export interface Local {
+  position: number[];
+  rotation: number[];
+}
+
 const MAX_DEPTH = 256;
 const NO_APPEARANCE = { shape: 'circle', colour: 0x8b97ab, size: 0.4 } as const;
+
+const colourIn = (appearance: ArrayLike<number>): number =>
+  (appearance[1] << 16) | (appearance[2] << 8) | appearance[3];
+
+/** Adds the fields of an Appearance to a transform. False if that cannot be drawn. */
+export function dress(pose: Pose, appearance?: ArrayLike<number>): boolean {
+  if (appearance) {
+    pose.shape = SHAPES[appearance[0]] ?? 'cube';
+    pose.colour = colourIn(appearance);
+    pose.scale.multiplyScalar(appearance[4]);
+  } else {
+    pose.shape = NO_APPEARANCE.shape;
+    pose.colour = NO_APPEARANCE.colour;
+    pose.scale.multiplyScalar(NO_APPEARANCE.size);
+  }
+  return Number.isFinite(pose.position.lengthSq() + pose.scale.lengthSq());
+}
+
+function override(pose: Pose, local?: Local): void {
+  if (!local) return;
+  pose.position.fromArray(local.position);
+  pose.rotation.fromArray(local.rotation);
+}
 
 export class PoseReader {
   private readonly position?: Component;
@@ -63,27 +92,35 @@ export class PoseReader {
     return this.isChild(handle) ? this.readAncestors(entity, pose) : placed;
   }
 
+  /** Likewise, but it and its ancestors are at `locals`, by id, if they are listed there. */
+  readInstead(entity: Entity, locals: Map<bigint, Local>, pose: Pose): boolean {
+    const placed = this.readLocal(entity.handle, pose);
+    override(pose, locals.get(entity.id));
+    return this.isChild(entity.handle) ? this.readAncestors(entity, pose, locals) : placed;
+  }
+
+  /** It is one of these, or a descendant of one. */
+  isWithin(entity: Entity, ids: Set<bigint>): boolean {
+    let next: Entity | undefined = entity;
+    for (let depth = 0; next && depth < MAX_DEPTH; depth++) {
+      if (ids.has(next.id)) return true;
+      if (!next.read(this.parent, this.numbers)) return false;
+      next = this.replica.find(this.parentOf(next));
+    }
+    return false;
+  }
+
   /** That of its Appearance, if it has one. */
   colourOf(handle: number): number | undefined {
     const { numbers } = this;
     if (!this.replica.read(handle, this.appearance, numbers)) return undefined;
-    return (numbers[1] << 16) | (numbers[2] << 8) | numbers[3];
+    return colourIn(numbers);
   }
 
   /** Adds its Appearance to its transform. False if that cannot be drawn. */
   readAppearance(handle: number, pose: Pose): boolean {
     const { numbers } = this;
-    const colour = this.colourOf(handle);
-    if (colour !== undefined) {
-      pose.shape = SHAPES[numbers[0]] ?? 'cube';
-      pose.colour = colour;
-      pose.scale.multiplyScalar(numbers[4]);
-    } else {
-      pose.shape = NO_APPEARANCE.shape;
-      pose.colour = NO_APPEARANCE.colour;
-      pose.scale.multiplyScalar(NO_APPEARANCE.size);
-    }
-    return Number.isFinite(pose.position.lengthSq() + pose.scale.lengthSq());
+    return dress(pose, this.replica.read(handle, this.appearance, numbers) ? numbers : undefined);
   }
 
   private readLocal(handle: number, pose: Pose): boolean {
@@ -100,13 +137,14 @@ export class PoseReader {
     return placed;
   }
 
-  private readAncestors(entity: Entity, pose: Pose): boolean {
+  private readAncestors(entity: Entity, pose: Pose, locals?: Map<bigint, Local>): boolean {
     const { above } = this;
     for (let depth = 0; depth < MAX_DEPTH; depth++) {
       if (!entity.read(this.parent, this.numbers)) return true;
       const parent = this.replica.find(this.parentOf(entity));
       if (!parent) return false;
       this.readLocal(parent.handle, above);
+      override(above, locals?.get(parent.id));
       pose.position.multiply(above.scale).applyQuaternion(above.rotation).add(above.position);
       pose.rotation.premultiply(above.rotation);
       pose.scale.multiply(above.scale);

@@ -4,24 +4,27 @@ import {
   type Changes,
   Client,
   type Fields,
-  type Inputs,
+  type GameEvent,
   type Player,
+  type Predictor,
   ProtocolError,
   type Replica,
   type Transport,
   type View,
   type Welcome,
+  withLatency,
 } from '@orrery/client';
 
 import { buffersOf, type Picture } from '../instances';
 import type { Greeting, News, Order, Report } from '../messages';
+import { matchOf } from '../skirmish/match';
+import { InputSender } from './input_sender';
 import { Models } from './models';
-import { Placer } from './placer';
+import { PredictorLoader } from './predictor_loader';
+import { Presenter } from './presenter';
 
-/** A glide outlasts the wait for the next snapshot, so that one a little late leaves no pause. */
-const GLIDE_SNAPSHOTS = 1.5;
-const MAX_GLIDE_SECONDS = 0.6;
-
+/** A page that is held up gets no more than this many events with its next report. */
+const MAX_EVENTS = 256;
 const LISTEN_MS = 500;
 /** A ping goes out each second, so by now two have had no answer. */
 const SILENT_LISTENS = 5;
@@ -32,22 +35,28 @@ export class Watcher {
     (news, transfer) => this.post(news, transfer),
     () => this.tell(),
   );
-  private readonly placer = new Placer((form, asset) => this.models.ask(form, asset));
-  private readonly clockOffset: number;
+  private readonly presenter: Presenter;
   private serial = 0;
   private views: View[] = [];
   private selected?: bigint;
   /** Once it has been admitted. */
   private player?: Player;
   private leaving = false;
-  /** What the page last said that the player holds, and the timer that sends it. */
-  private steering?: { inputs: Inputs; timer: ReturnType<typeof setInterval> };
-  /** The server ends the connection of a player that leaves, which is no trouble to report. */
-  private hasLeft = false;
+  private readonly input = new InputSender(
+    () => this.client,
+    () => this.tellPrediction(),
+  );
+  private readonly loader: PredictorLoader;
+  /** The one that the client has been given. */
+  private predictor?: Predictor;
+  /** Whether the page has yet to take the last prediction, and whether that had anything to draw. */
+  private readonly predicting = { waiting: false, shown: false, spare: {} as Picture };
+  private readonly events: GameEvent[] = [];
+  /** A connection ends for a player that leaves, and for a new predictor. That is no trouble. */
+  private untroubled = false;
+  private expected = false;
   private trouble?: Report['trouble'];
   private heard = { bytes: 0, listens: 0 };
-  private lastTick = 0;
-  private movingUntil = 0;
 
   /** The page has not taken the last report. */
   private waiting = false;
@@ -57,10 +66,12 @@ export class Watcher {
 
   constructor(
     private readonly transport: Transport,
-    private readonly greeting: Omit<Greeting, 'address'>,
+    private readonly greeting: Greeting,
     private readonly post: (news: News, transfer?: ArrayBuffer[]) => void,
   ) {
-    this.clockOffset = performance.timeOrigin - greeting.timeOrigin;
+    const clockOffset = performance.timeOrigin - greeting.timeOrigin;
+    this.presenter = new Presenter((form, asset) => this.models.ask(form, asset), clockOffset);
+    this.loader = new PredictorLoader(greeting.address, greeting.world);
     this.client = this.connect(greeting.token);
     setInterval(() => this.listen(), LISTEN_MS);
   }
@@ -72,6 +83,13 @@ export class Watcher {
         this.waiting = false;
         if (this.outdated) this.tell();
         return;
+      case 'nextPrediction':
+        Object.assign(this.predicting.spare, order.spare);
+        this.predicting.waiting = false;
+        return;
+      case 'display':
+        this.presenter.display = order.display;
+        return this.tell();
       case 'look':
         this.serial = order.serial;
         this.views = order.views;
@@ -90,7 +108,7 @@ export class Watcher {
           order.token,
         );
       case 'input':
-        return this.steer(order.inputs);
+        return this.input.take(order.held);
       case 'command':
         return void this.command(order.name, order.fields);
       case 'leave':
@@ -108,23 +126,28 @@ export class Watcher {
 
   private connect(token: string): Client {
     const { name, world } = this.greeting;
-    const client: Client = new Client(this.transport, {
+    const transport = withLatency(this.transport, () => this.presenter.display.latency);
+    const client: Client = new Client(transport, {
       name,
       token,
       world,
       views: this.views,
+      predictor: this.predictor,
       onState: (_, error) => client === this.client && this.noteState(error),
       onWelcome: () => this.models.greet(client),
       onAdmitted: (player) => {
         this.player = player;
         this.post({ kind: 'resumeToken', token: player.resumeToken, valid: !this.leaving });
+        void this.predict();
       },
       onSnapshot: (replica, changes) => this.show(replica, changes),
+      onEvent: (event) => this.hear(event),
     });
     return client;
   }
 
   private async join(ask: () => Promise<Player>, failure: string, token?: string): Promise<void> {
+    if (this.client.welcome?.predictor) await this.predict();
     if (this.client.player) return;
     const { client } = this;
     const admission = ask();
@@ -138,24 +161,37 @@ export class Watcher {
     this.tell();
   }
 
-  /** The input clock runs here, so that the page's slow frames do not make input late. */
-  private steer(inputs: Inputs): void {
-    const { player, welcome } = this.client;
-    if (!player || !welcome) return;
-    player.paceInput(inputs);
-    const timer = this.steering?.timer ?? setInterval(() => this.pace(), 1000 / welcome.tickRate);
-    this.steering = { inputs, timer };
+  /** A client has to connect again for a predictor, so this waits out a join that is under way. */
+  private async predict(): Promise<void> {
+    const { client, loader } = this;
+    if (!client.welcome?.predictor) return;
+    await loader.load(client.welcome);
+    const { predictor } = loader;
+    const joining = client.player && !client.player.connected;
+    if (!predictor || predictor === this.predictor || joining || client !== this.client) return;
+    this.predictor = predictor;
+    this.expected = true;
+    client.predictWith(predictor);
+    this.expected = false;
   }
 
-  private pace(): void {
-    const { player } = this.client;
-    if (player?.connected && this.steering) {
-      player.paceInput(this.steering.inputs);
-    } else {
-      // The next connection may take other inputs.
-      clearInterval(this.steering?.timer);
-      this.steering = undefined;
-    }
+  private get running(): Predictor | undefined {
+    return this.client.player?.connected ? this.loader.running : undefined;
+  }
+
+  private tellPrediction(): void {
+    const { running, predicting } = this;
+    if (predicting.waiting || (!running && !predicting.shown)) return;
+    const news = this.presenter.takePrediction(this.client, running, predicting.spare);
+    if (!news) return;
+    [predicting.waiting, predicting.shown] = [true, !!running];
+    this.post(news, buffersOf(news.picture));
+  }
+
+  private hear(event: GameEvent): void {
+    if (this.events.length < MAX_EVENTS) this.events.push(event);
+    // The rest come with a snapshot, but the player's own should not wait for one.
+    if (this.running) this.tell();
   }
 
   private leave(): void {
@@ -197,9 +233,9 @@ export class Watcher {
   private noteState(error?: ProtocolError): void {
     const { player } = this;
     const ended = !this.client.player;
-    this.hasLeft = this.leaving && ended;
+    this.untroubled = this.expected || (this.leaving && ended);
     this.trouble =
-      error && !this.hasLeft ? { reason: error.reason, message: error.message } : undefined;
+      error && !this.untroubled ? { reason: error.reason, message: error.message } : undefined;
     this.heard.listens = 0;
     if (player && ended && !this.leaving) {
       this.dropToken(player.resumeToken, error);
@@ -210,16 +246,8 @@ export class Watcher {
   }
 
   private show(replica: Replica, changes: Changes): void {
-    const { ticksPerSnapshot = 1, tickRate = 1 } = this.client.welcome ?? {};
-    const ticks = Math.max(
-      ticksPerSnapshot << (this.views.at(0)?.tier ?? 0),
-      replica.tick - this.lastTick,
-    );
-    this.lastTick = replica.tick;
-    const now = (performance.now() + this.clockOffset) / 1000;
-    const seconds = Math.min(MAX_GLIDE_SECONDS, (GLIDE_SNAPSHOTS * ticks) / tickRate);
-    if (this.placer.update(replica, changes, { now, seconds, ticks }))
-      this.movingUntil = now + seconds;
+    this.presenter.update(this.client, replica, changes, this.views.at(0)?.tier ?? 0);
+    if (!this.running) this.tellPrediction();
     this.tell();
   }
 
@@ -229,20 +257,19 @@ export class Watcher {
     this.waiting = true;
     const welcome = this.client.welcome === this.welcomeTold ? undefined : this.client.welcome;
     this.welcomeTold = this.client.welcome;
-    const picture = this.placer.takePicture(this.spare);
-    const { movingUntil } = this;
-    const report = this.report();
-    this.post({ kind: 'report', report, welcome, picture, movingUntil }, buffersOf(picture));
+    const drawing = this.presenter.takePicture(this.client, this.running, this.spare);
+    const [report, events] = [this.report(), this.events.splice(0)];
+    this.post({ kind: 'report', report, welcome, events, ...drawing }, buffersOf(drawing.picture));
   }
 
   private report(): Report {
     const { state, inStep, statistics, replica, player } = this.client;
     const lineOf = (id?: bigint): Fields | undefined => replica?.find(id ?? 0n)?.toObject();
     return {
-      state: this.hasLeft && state === 'reconnecting' ? 'connected' : state,
+      state: this.untroubled && state === 'reconnecting' ? 'connected' : state,
       trouble: this.trouble,
       silent: state === 'connected' && this.heard.listens >= SILENT_LISTENS,
-      tick: this.lastTick,
+      tick: this.presenter.tick,
       size: replica?.size ?? 0,
       inStepWith: inStep ? this.serial : undefined,
       ...statistics,
@@ -250,6 +277,8 @@ export class Watcher {
       ...this.models.report(),
       selected: lineOf(this.selected),
       player: player && { id: player.entity, leaving: this.leaving, entity: lineOf(player.entity) },
+      prediction: player && this.loader.report(),
+      match: matchOf(this.client),
     };
   }
 }
