@@ -7,8 +7,10 @@ add_executable(test-workshop-server workshop.cpp)
 target_link_libraries(test-workshop-server PRIVATE orrery::server)
 target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 
-set(in_browser camera colliders drawings editing navigation panels playing reload scenes truth viewer)
-set(names assets clocks crossing golden ground live models nonsense predictor service tls ${in_browser})
+set(in_browser camera colliders drawings editing navigation panels playing reload scenes shooter truth
+               viewer)
+set(names assets clocks crossing golden ground live models nonsense predictor presenter service tls
+          ${in_browser})
 # The last is bundled for .ci/full, which builds its WebAssembly.
 list(APPEND names wasm)
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)

@@ -19,6 +19,7 @@ const SCENES = {
   pyramid: 1241,
   pile: 10_001,
   crowd: 501,
+  skirmish: 47,
 };
 
 const FLAGS: Record<string, string[] | undefined> = { crowd: ['--set', 'agents=500'] };

@@ -15,6 +15,9 @@ import { type Cast, PredictedPlacer } from './predicted_placer';
 const GLIDE_SNAPSHOTS = 1.5;
 const MAX_GLIDE_SECONDS = 0.6;
 
+/** What it needs of a predictor. */
+export type Frames = Pick<Predictor, 'frame' | 'read' | 'status'>;
+
 export class Presenter {
   display: Display = PLAIN_DISPLAY;
   /** That of the last snapshot. */
@@ -25,6 +28,8 @@ export class Presenter {
   private interval?: Omit<Interval, 'renderTick' | 'at'>;
   private movingUntil = 0;
   private dead: bigint[] = [];
+  /** The entities that the predictor draws, or that it knows to be gone by that tick. */
+  private readonly replaced = new Map<bigint, number | undefined>();
 
   /** `clockOffset` turns this worker's `performance.now()` into the page's. */
   constructor(
@@ -69,11 +74,11 @@ export class Presenter {
   /** The replica, but for what the predictor draws in its place. */
   takePicture(
     client: Client,
-    predictor: Predictor | undefined,
+    predictor: Frames | undefined,
     spare: Picture,
   ): { picture: Picture; movingUntil: number; interval?: Interval } {
-    const predicted = predictor?.frame().map(({ entity }) => entity) ?? [];
-    this.placer.withhold(new Set([...this.hidden(client), ...predicted]));
+    this.noteReplaced(predictor);
+    this.placer.withhold(new Set([...this.hidden(client), ...this.replaced.keys()]));
     return {
       picture: this.placer.takePicture(spare),
       movingUntil: this.movingUntil,
@@ -88,7 +93,7 @@ export class Presenter {
   /** With no predictor, it empties what the page has. */
   takePrediction(
     client: Client,
-    predictor: Predictor | undefined,
+    predictor: Frames | undefined,
     spare: Picture,
   ): Extract<News, { kind: 'prediction' }> | undefined {
     if (!this.replica) return undefined;
@@ -103,6 +108,17 @@ export class Presenter {
     const own = client.player?.entity;
     const player = this.predicted.update(this.replica, predictor, frame, cast, glide, own);
     return { kind: 'prediction', picture: this.predicted.takePicture(spare), now, seconds, player };
+  }
+
+  /** The predictor may hear of an entity's end before the replica does, which must not show it again. */
+  private noteReplaced(predictor: Frames | undefined): void {
+    const { replaced } = this;
+    if (!predictor) return replaced.clear();
+    for (const [id, until = predictor.status.confirmedTick] of replaced) {
+      if (until > this.tick) replaced.set(id, until);
+      else replaced.delete(id);
+    }
+    for (const { entity } of predictor.frame()) replaced.set(entity, undefined);
   }
 
   private hidden({ player }: Client): bigint[] {
