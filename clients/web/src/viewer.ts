@@ -80,7 +80,10 @@ export class Viewer {
     this.token = token;
     this.director = new Director(stage);
     this.drawings = new Drawings(stage, api);
-    this.effects = new Effects(stage);
+    this.effects = new Effects(stage, () => {
+      const { own } = this.report.match ?? {};
+      return own && own.respawn === undefined ? this.aiming : undefined;
+    });
     this.worker.postMessage(greeting);
     this.worker.onmessage = ({ data }: MessageEvent<News>) => this.hear(data);
     this.worker.onerror = ({ message }) =>

@@ -13,6 +13,7 @@ import { Pacer } from './pacer';
 import { Playhead } from './playhead';
 import { Rig } from './rig';
 import { BACKDROP, uniforms } from './shapes';
+import { createSky } from './sky';
 import { Wireframes } from './wireframes';
 
 /** No glide lasts this long. */
@@ -48,6 +49,7 @@ export class Stage {
   readonly animations = new Set<() => boolean>();
 
   private readonly renderer: WebGLRenderer;
+  private readonly sky = createSky();
   private readonly captions = new Captions();
   private readonly markers = new Map<HTMLElement, bigint>();
   private movingUntil = 0;
@@ -59,7 +61,7 @@ export class Stage {
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
     this.scene.background = new Color(BACKDROP);
     this.scene.add(createGround(), this.crowd.object, this.outlines.object, this.wireframes.object);
-    this.scene.add(this.navigation.object, this.predicted.object);
+    this.scene.add(this.navigation.object, this.predicted.object, this.sky);
     canvas.after(this.captions.element);
     this.pacer = new Pacer(this.renderer.getContext() as WebGL2RenderingContext, () => this.draw());
     this.rig = new Rig(canvas);
@@ -203,6 +205,7 @@ export class Stage {
     this.present.value = performance.now() / 1000;
     const now = this.seconds();
     this.fit();
+    this.sky.visible = !!this.steer;
     if (this.steer) this.steer();
     else this.aim(now);
     const animated = [...this.animations].filter((animate) => animate()).length > 0;

@@ -11,14 +11,13 @@ import {
   Vector3,
 } from 'three';
 
-import { RANGE } from '../aiming';
+import { type Aiming, RANGE } from '../aiming';
 import type { Stage } from '../scene/stage';
+import { MUZZLE, Rifle } from './rifle';
 
 const MAX_FLASHES = 128;
 const BLAST_RADIUS = 5;
 const RESULT_MS = 5000;
-/** From the eye, in metres: to the right, up and ahead. From the eye itself a tracer is a dot. */
-const MUZZLE = new Vector3(0.2, -0.18, 0.7);
 const UP = new Vector3(0, 1, 0);
 const BALL = new SphereGeometry(1, 24, 16);
 const ROD = new CylinderGeometry(1, 1, 1, 6, 1, true).translate(0, 0.5, 0);
@@ -40,10 +39,19 @@ export class Effects {
   shots = 0;
   hits = 0;
   private last?: { number: number; winner: bigint; at: number };
+  private readonly rifle: Rifle;
   private flashes: Flash[] = [];
 
-  constructor(private readonly stage: Stage) {
-    stage.animations.add(() => this.animate());
+  /** `armed` gives the player's aim, while it is alive in a match. */
+  constructor(
+    private readonly stage: Stage,
+    armed: () => Aiming | undefined,
+  ) {
+    this.rifle = new Rifle(stage);
+    stage.animations.add(() => {
+      this.rifle.hold(armed());
+      return this.animate();
+    });
   }
 
   /** Of a round that has just ended. */
@@ -60,7 +68,7 @@ export class Effects {
       this.swell(vectorOf(fields.at), 0xffe9a8, BLAST_RADIUS / 3, 0.35, 1);
     } else if (name === 'Wounded') {
       const victim = this.stage.locate(idOf(fields.victim));
-      if (victim) this.swell(victim.point, 0xff4030, 1.2 * victim.radius, 0.2, 0.4);
+      if (victim) this.swell(victim.point, 0xff4030, 0.7 * victim.radius, 0.2, 0.5);
       this.hits++;
     } else if (name === 'RoundOver') {
       const [number, winner] = [Number(fields.number), idOf(fields.winner)];
@@ -72,15 +80,18 @@ export class Effects {
     const reach = this.stage.cast(ray, shooter);
     const end = ray.at(Math.min(RANGE, reach), new Vector3());
     const right = ray.direction.clone().cross(UP).normalize();
-    const muzzle = ray.at(MUZZLE.z, new Vector3());
-    muzzle.addScaledVector(right, MUZZLE.x).addScaledVector(UP, MUZZLE.y);
+    // From the eye itself, a tracer would be a dot.
+    const muzzle = ray.at(-MUZZLE.z, new Vector3());
+    muzzle.addScaledVector(right, MUZZLE.x).addScaledVector(right.cross(ray.direction), MUZZLE.y);
     const { mesh } = this.add(ROD, muzzle, own ? 0xffe08a : 0xff9a5a, 0.22, 0.9);
     const way = end.clone().sub(muzzle);
     const width = own ? 0.008 : 0.02;
     mesh.scale.set(width, way.length(), width);
     mesh.quaternion.setFromUnitVectors(UP, way.normalize());
     if (reach < RANGE) this.swell(end, 0xffd070, 0.14, 0.22, 1);
-    if (own) this.shots++;
+    if (!own) return;
+    this.rifle.recoil();
+    this.shots++;
   }
 
   private swell(
