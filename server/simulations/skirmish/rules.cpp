@@ -14,6 +14,9 @@ using namespace orrery;
 using namespace orrery::navigation;
 using namespace orrery::physics;
 
+/// The layer of the dead. With none they would fall through the floor.
+constexpr std::uint32_t ghosts = 4;
+
 /// Weapons and teeth list these, and one system deals them all.
 struct Blow {
   Entity attacker;
@@ -42,7 +45,8 @@ void shoot(Entity player, const Weapons& weapons, const Controls& controls,
   if (!weapons.fired) {
     return;
   }
-  if (const Hit hit = rewind.as_seen_by(player).raycast({eye_of(position), controls.aim()}, 100)) {
+  const Ray ray{eye_of(position), controls.aim()};
+  if (const Hit hit = rewind.as_seen_by(player).raycast(ray, 100, {.mask = level | movers})) {
     blows.push({player, hit.entity, 20, controls.aim() * 25});
   }
 }
@@ -108,9 +112,10 @@ void die(Entity self, const Health& health, const Collider& collider, Without<De
   Dead dead;
   dead.wait.start(now, 3);
   commands.add(self, dead);
-  // In no layer it still stands on the ground, but nothing meets it.
+  // It still stands on the ground, but nothing else meets it.
   Collider ghost = collider;
-  ghost.layers = 0;
+  ghost.layers = ghosts;
+  ghost.mask = level;
   commands.set(self, ghost);
 }
 
@@ -123,6 +128,7 @@ void respawn(Entity self, const Dead& dead, Health& health, const Collider& coll
   const Vec3 ground = navigator.nearest_walkable(wanted, collider.radius).value_or(wanted);
   Collider solid = collider;
   solid.layers = movers;
+  solid.mask = level | movers;
   health = {.points = health.full, .full = health.full};
   past.since = now.tick;
   commands.set(self, solid);
