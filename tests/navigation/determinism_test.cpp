@@ -75,7 +75,8 @@ TEST_P(EitherGround, TheHashIsTheSameForAnyThreadsVectorWidthAndOrderOfRows) {
     }
     // It changes only if a rule or the arithmetic does, which old journals would then not replay
     // with.
-    EXPECT_EQ(terrain.world.hash(), GetParam() ? 0x1U : 0x2U) << std::hex << terrain.world.hash();
+    EXPECT_EQ(terrain.world.hash(), GetParam() ? 0x5cf3964c7ca2cd43U : 0x3bcb0a213b18c60cU)
+        << std::hex << terrain.world.hash();
   }
 }
 

@@ -55,7 +55,7 @@ TEST_F(Skirmish, FiveShotsKillAndTheDeadComeBackAndTwoKillsWinTheRound) {
   EXPECT_EQ(health(victim), 0);
   EXPECT_EQ(wounds, 5U);
   hold(victim, {.x = 1, .fire = true}, 170);
-  EXPECT_NEAR(game.world().get<Position>(victim).x, 0, 0.01);
+  EXPECT_LT(distance(game.world().get<Position>(victim), Vec3{0, 0.9F, 35}), 0.05F);
   EXPECT_EQ(std::pair(score(hunter).kills, score(victim).deaths), std::pair(1, 1));
   hold(hunter, {}, 20);
   hold(victim, {}, 1);
