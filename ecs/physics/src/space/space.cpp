@@ -154,8 +154,7 @@ void Space::read(std::uint32_t index) {
   }
   if ((was_level || proxy.is_level()) &&
       (!was_level || reshaped_.contains(index) || before.first != proxy.fingerprint ||
-       last.position != proxy.pose.position ||
-       last.rotation != proxy.pose.rotation)) {
+       last.position != proxy.pose.position || last.rotation != proxy.pose.rotation)) {
     ++level_revision;
   }
   reported_.erase({entity, "physics"});
