@@ -21,7 +21,7 @@ void append_numbers(const protocol::Value& value, std::vector<std::int64_t>& num
 
 struct LoadedPredictor::Library {
   struct Closer {
-    void operator()(void* file) const { dlclose(file); }
+    void operator()(void* opened) const { dlclose(opened); }
   };
 
   explicit Library(std::string name) : path(std::move(name)) {}

@@ -18,7 +18,7 @@ void NavigationState::load(ByteReader& in, unsigned /*saved_version*/) {
     in.read(field.in_use, field.ground, field.radius, field.target, field.wanted, field.reach,
             field.size, field.is_new, field.urgent, field.outdated, field.age);
     field.flow.load(in);
-    if (!(field.radius >= 0 && field.radius <= max_coordinate && field.reach >= 0)) {
+    if (!(field.radius >= 0) || field.radius > max_coordinate || !(field.reach >= 0)) {
       throw Error("a flow field's size is out of range");
     }
   }

@@ -28,8 +28,8 @@ void Nearest::choose() {
       const auto indices = load_lanes<Int4>(&indices_[first]);
       before -= (gaps < gaps_[own]) | ((gaps == gaps_[own]) & (indices < indices_[own]));
     }
-    const auto place = static_cast<std::size_t>(before[0] + before[1] + before[2] + before[3]);
-    list_[std::min(place, capacity)] = {bodies_[own], gaps_[own]};
+    const std::int32_t place = before[0] + before[1] + before[2] + before[3];
+    list_[std::min(static_cast<std::size_t>(place), capacity)] = {bodies_[own], gaps_[own]};
   }
   const std::size_t kept = std::min(std::exchange(offered_, 0), capacity);
   for (const Neighbour& neighbour : std::span(list_).first(kept)) {
@@ -53,7 +53,8 @@ void NeighbourGrid::lay_out(const StepContext& step) {
     sights += findings.sights;
     seen += findings.seen;
   }
-  const float sight = static_cast<float>(sights / std::max<std::uint64_t>(seen, 1)) / 100;
+  const std::uint64_t centimetres = sights / std::max<std::uint64_t>(seen, 1);
+  const float sight = static_cast<float>(centimetres) / 100;
   const float side = std::max(sight / 2, 0.1F);
   large_radius_ = side;
   const auto bits = static_cast<unsigned>(std::bit_width(std::max<std::uint64_t>(seen, 511)));

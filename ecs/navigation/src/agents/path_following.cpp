@@ -26,7 +26,7 @@ float stop_distance_of(const StepContext& step, const Walker& walker) {
   if (!walker.way->target) {
     return std::max({agent.stop_distance, nearness_of(step, walker), agent.radius / 16});
   }
-  const Agent* target = step.world->find<Agent>(walker.way->target);
+  const auto* target = step.world->find<Agent>(walker.way->target);
   const float radius = target != nullptr && target->radius > 0 ? target->radius : 0;
   return std::max(agent.stop_distance, 1.25F * (agent.radius + radius));
 }

@@ -56,7 +56,7 @@ void Planner::search_in_turn() {
 }
 
 std::size_t Planner::search(const Walker& walker, SearchMemory& memory) const {
-  Wayfinding& way = *walker.way;
+  const Wayfinding& way = *walker.way;
   const Ground& ground = *walker.ground;
   std::size_t nodes = 1;
   Place end = way.goal;

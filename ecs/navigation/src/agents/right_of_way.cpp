@@ -28,7 +28,7 @@ bool give_way(Wayfinding& way, const Body& body, std::span<const Neighbour> neig
     const bool presses = dot(other->heading, body.position - other->position) > 0.2F * apart &&
                          dot(other->heading, way.heading) < 0.7F;
     if (other->rank > rank && presses &&
-        !(other->kind == Body::Kind::walking && holds_goal_of(*other, body))) {
+        (other->kind != Body::Kind::walking || !holds_goal_of(*other, body))) {
       strongest = other;
       rank = other->rank;
     }

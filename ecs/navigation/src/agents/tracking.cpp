@@ -143,7 +143,7 @@ class Tracker {
     return false;
   }
 
-  Whereabouts locate(const Walker& walker) const {
+  [[nodiscard]] Whereabouts locate(const Walker& walker) const {
     Wayfinding& way = *walker.way;
     const Ground& ground = *walker.ground;
     const Vec3& position = piece_->positions[walker.row];

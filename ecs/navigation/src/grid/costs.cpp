@@ -13,6 +13,11 @@ void require_cell(std::int64_t column, std::int64_t row) {
   }
 }
 
+std::size_t index_in_tile(int column, int row, int side) {
+  const int index = (row % side * side) + (column % side);
+  return static_cast<std::size_t>(index);
+}
+
 }  // namespace
 
 void NavCosts::set(int column, int row, std::uint8_t cost) {
@@ -24,8 +29,7 @@ void NavCosts::set(int column, int row, std::uint8_t cost) {
     return value != unset ? detail::digest(column, row, value) : 0;
   };
   Tile& tile = tiles_[{row / tile_side, column / tile_side}];
-  tile.costs[static_cast<std::size_t>((row % tile_side * tile_side) + (column % tile_side))] =
-      static_cast<char>(cost);
+  tile.costs[index_in_tile(column, row, tile_side)] = static_cast<char>(cost);
   const std::uint64_t difference = term(cost) - term(old);
   tile.fingerprint += difference;
   fingerprint_ += difference;
@@ -47,7 +51,7 @@ void NavCosts::fill(int column, int row, int columns, int rows, std::uint8_t cos
 std::uint8_t NavCosts::at(int column, int row) const {
   require_cell(column, row);
   const auto found = tiles_.find({row / tile_side, column / tile_side});
-  const auto index = static_cast<std::size_t>((row % tile_side * tile_side) + (column % tile_side));
+  const auto index = index_in_tile(column, row, tile_side);
   return found != tiles_.end() ? static_cast<std::uint8_t>(found->second.costs[index]) : unset;
 }
 

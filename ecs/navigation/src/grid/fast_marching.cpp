@@ -100,8 +100,9 @@ class March {
     const std::ptrdiff_t between = index + index_of({behind.low_x ? -1 : 1, behind.low_z ? -1 : 1});
     const bool at_fork = costs_[between] == infinity;
     const unsigned along_z = behind.z < behind.x ? shares : 0;
-    const unsigned share =
-        at_fork || !(x + z > 0) ? along_z : static_cast<unsigned>((shares * z / (x + z)) + 0.5F);
+    const unsigned share = at_fork || !(x + z > 0)
+                               ? along_z
+                               : (static_cast<unsigned>(2 * shares * z / (x + z)) + 1) / 2;
     return static_cast<std::uint8_t>((behind.low_x ? towards_low_x : 0) |
                                      (behind.low_z ? towards_low_z : 0) | (share + 1));
   }

@@ -15,7 +15,7 @@ struct Blocks {
 
   [[nodiscard]] std::size_t size() const { return CellRect{0, 0, columns, rows}.size(); }
   [[nodiscard]] std::size_t index_of(Cell cell) const {
-    return static_cast<std::size_t>(((cell.z >> shift) * columns) + (cell.x >> shift));
+    return CellRect{0, 0, columns, rows}.index_of(cell.x >> shift, cell.z >> shift);
   }
 };
 

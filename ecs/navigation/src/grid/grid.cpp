@@ -5,7 +5,7 @@
 namespace orrery::navigation::detail {
 namespace {
 
-constexpr std::array<Cell, 8> around{
+constexpr std::array<Cell, 8> all_ways{
     {{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}};
 
 /// The lines run along x.
@@ -61,7 +61,7 @@ void Grid::write(const CellRect& area, std::span<const std::uint8_t> costs) {
 
 void Grid::derive(Cell cell) {
   unsigned walls = 0;
-  for (const Cell way : around) {
+  for (const Cell way : all_ways) {
     walls |= is_wall(cell + way) ? bit_of(way.x, way.z) : 0;
   }
   walls_[index_of(cell)] = static_cast<std::uint8_t>(walls);
@@ -83,7 +83,7 @@ void Grid::derive(Cell cell) {
 }
 
 bool Grid::is_uneven(Cell cell) const {
-  return has_costs() && std::ranges::any_of(around, [&](Cell way) {
+  return has_costs() && std::ranges::any_of(all_ways, [&](Cell way) {
            return cost(cell + way) != cost(cell) && !is_wall(cell + way);
          });
 }
@@ -130,7 +130,7 @@ std::optional<Cell> Grid::nearest(Vec2 point, std::uint32_t region) const {
     const double outside = std::max({cell - double{value}, double{value} - cell - 1, 0.0});
     return outside * outside;
   };
-  const auto consider = [&](int z, auto run, auto end) {
+  const auto consider = [&](int z, auto run, const auto& end) {
     run =
         std::find_if(run, end, [&](const Run& r) { return region == none || r.region == region; });
     if (run != end) {

@@ -63,15 +63,19 @@ std::size_t GridBuilder::update(const NavCosts& costs, std::span<const Footprint
     tile.obstacles.clear();
   }
 
+  pass_on(changed);
+  return changed.size();
+}
+
+void GridBuilder::pass_on(std::span<const CellRect> changed) {
   for (int span = 1; span <= GridGround::max_span && !changed.empty(); ++span) {
     if (const auto& ground = grounds_[static_cast<std::size_t>(span)]) {
-      for (const CellRect& cells : span > 1 ? std::span(changed) : std::span<CellRect>()) {
+      for (const CellRect& cells : span > 1 ? changed : changed.first(0)) {
         widen(cells, span, ground->grid);
       }
       ground->grid.find_regions();
     }
   }
-  return changed.size();
 }
 
 void GridBuilder::compose(const CellRect& cells, const NavCosts::Tile* written, const Tile& tile,

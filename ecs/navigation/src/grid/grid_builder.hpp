@@ -47,6 +47,8 @@ class GridBuilder {
   [[nodiscard]] CellRect cells_of(int column, int row) const;
   void compose(const CellRect& cells, const NavCosts::Tile* written, const Tile& tile,
                std::vector<std::uint8_t>& costs) const;
+  /// Brings the wider grounds, and the regions of all, up to date.
+  void pass_on(std::span<const CellRect> changed);
   /// Writes the cells of a wider ground that these of the narrowest are under.
   void widen(const CellRect& cells, int span, Grid& wide) const;
 

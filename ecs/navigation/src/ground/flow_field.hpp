@@ -33,7 +33,8 @@ struct CellRect {
     return x >= left && x < right() && z >= top && z < bottom();
   }
   [[nodiscard]] std::size_t index_of(int x, int z) const {
-    return static_cast<std::size_t>(((z - top) * columns) + x - left);
+    const int index = ((z - top) * columns) + x - left;
+    return static_cast<std::size_t>(index);
   }
   [[nodiscard]] CellRect grown(int margin) const {
     return {left - margin, top - margin, columns + (2 * margin), rows + (2 * margin)};

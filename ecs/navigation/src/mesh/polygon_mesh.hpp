@@ -54,7 +54,7 @@ class PolygonMesh {
   /// The tiles are in the order of z and then x.
   PolygonMesh(std::vector<PlacedTile> tiles, float cell, float headroom);
   /// Takes those whose ends are within `reach` of the mesh. It is called once, before any use.
-  void connect(std::span<const PlacedLink> links, float reach);
+  void connect(std::span<const PlacedLink> placed, float reach);
 
   [[nodiscard]] std::span<const Edge> edges_of(std::uint32_t polygon) const {
     return {&edges[polygons[polygon].first_edge], polygons[polygon].edges};
