@@ -217,7 +217,7 @@ TEST_F(TerrainTest, ABakeSavesAllTilesButThoseThatHaveChangedAndChangesNoResult)
   EXPECT_GT(all, 6U);
   std::string damaged = bytes;
   damaged[bytes.size() / 2] ^= 1;
-  EXPECT_THROW(navigation::BakedMeshes(std::as_bytes(std::span(damaged))), Error);
+  EXPECT_THROW(navigation::BakedMeshes{std::as_bytes(std::span(damaged))}, Error);
 }
 
 TEST_F(TerrainTest, ALevelPastTheLimitIsLoggedAndASizeBringsItWithin) {

@@ -66,8 +66,9 @@ bool Reloader::look(const Supervisor& supervisor, Log& log) try {
     return false;
   }
   if (!problem->empty()) {
-    log_refusal(log, *problem);
+    // First, or a file that is made in answer to the message would count as having been there.
     watch_new_assets();
+    log_refusal(log, *problem);
   }
   return problem->empty();
 } catch (const std::system_error& error) {

@@ -10,11 +10,11 @@ namespace orrery::bench {
 
 PlainAStar::PlainAStar(int columns, int rows, const std::vector<bool>& walkable)
     : stride_(columns + 2),
-      open_(static_cast<std::size_t>(stride_ * (rows + 2))),
+      open_(static_cast<std::size_t>(stride_) * (static_cast<std::size_t>(rows) + 2)),
       nodes_(open_.size()) {
   for (int cell = 0; cell < columns * rows; ++cell) {
-    open_[static_cast<std::size_t>((((cell / columns) + 1) * stride_) + (cell % columns) + 1)] =
-        walkable[static_cast<std::size_t>(cell)] ? 1 : 0;
+    const int index = (((cell / columns) + 1) * stride_) + (cell % columns) + 1;
+    open_[static_cast<std::size_t>(index)] = walkable[static_cast<std::size_t>(cell)] ? 1 : 0;
   }
 }
 
