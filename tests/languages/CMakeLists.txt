@@ -3,6 +3,7 @@ add_executable(test-zoo-server ../golden/zoo.cpp)
 target_link_libraries(test-zoo-server PRIVATE orrery::server)
 target_compile_options(test-zoo-server PRIVATE ${unoptimised})
 
+orrery_python_tests(python_clock_test PythonClock)
 orrery_python_tests(python_offline_test PythonGolden PythonBadBytes PythonReplica PythonLedger)
 orrery_python_tests(python_live_test PythonWatches PythonPlays PythonServes PythonTls PythonGuide)
 orrery_python_tests(native_test CLibrary)

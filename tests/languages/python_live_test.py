@@ -11,6 +11,7 @@ from unittest import mock
 
 from harness import PATIENCE, ROOT, Proxy, Server, game, json_lines, run, secure_game, token
 from orrery import Client, Disconnected, OrreryError, Outcome, Player, Reason, Service, View
+from orrery._internal import writing
 
 logging.getLogger("orrery").addHandler(logging.NullHandler())
 
@@ -110,6 +111,17 @@ class PythonPlays(unittest.TestCase):
         self.assertEqual([(event.name, event.fields) for event in events],
                          [("Heard", {"about": player.entity, "number": 0}),
                           ("Gone", {"name": "Zoë"})])
+
+    def test_paced_input_names_each_tick_once_and_steers(self):
+        with game() as server, mock.patch.object(writing, "inputs", wraps=writing.inputs) as sent:
+            player = Client(server.address, join=Player({"name": "Ann"}), token=token("player"))
+            await_own(player, "Position", lambda at: (
+                player.pace_input({"Push": {"x": -1}}, seen=2.5), at["x"] < -3)[1])
+            self.assertRaises(ValueError, player.pace_input, {}, seen=-1)
+            player.close()
+        ticks = [call.args[0] for call in sent.call_args_list]
+        self.assertEqual(ticks, sorted(set(ticks)))
+        self.assertEqual({call.args[1] for call in sent.call_args_list}, {2.5})
 
     def test_each_command_is_applied_once_though_the_answers_are_lost(self):
         amounts = range(100, 300)

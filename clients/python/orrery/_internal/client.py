@@ -144,6 +144,22 @@ class Client:
         if self._link:
             self._link.write(output)
 
+    def pace_input(self, inputs: Mapping[str, Fields], seen: float | None = None) -> int:
+        """Call it once a frame, in place of `input`. It sends these for each tick that has become
+        due, so that the server has one input for every tick, and returns for how many.
+
+        `seen` is the tick that is on the screen, by default that of the last snapshot.
+        """
+        self._require_player()
+        if seen is not None and not 0 <= seen < 2**63:
+            raise ValueError(f"the seen tick is {seen}, which is no tick")
+        output, count = self._session.connection.output, 0
+        if len(output) < _MAX_OUTPUT_FOR_INPUT:
+            count = self._session.pace_input(inputs, seen, time.monotonic())
+        if self._link:
+            self._link.write(output)
+        return count
+
     def poll(self, seconds: float = 0) -> None:
         """Sends and receives for this long. Making a lost connection again can take longer."""
         self._until(lambda: False, seconds, must=False)

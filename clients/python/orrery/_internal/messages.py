@@ -115,6 +115,9 @@ class Snapshot:
     views_serial: int
     dropped: Sequence[int]
     durable_tick: int
+    paused: bool = False
+    tightest_input: int = 0
+    tightest_lead: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from . import commands, messages, writing
 from .download import Download
 from .errors import Disconnected, ProtocolError
+from .input_clock import InputClock
 from .messages import Answer, Player, Service, Value, View, Welcome
 from .reading import FrameReader
 from .replica import Changes, FedReplica
@@ -44,6 +45,7 @@ class Connection:
         self.bytes_before_blocks = 0
         self.applied: messages.Snapshot | None = None
         self.applied_at = 0.0
+        self.clock: InputClock | None = None
         self.pinged_at = -_PING_SECONDS
         self.fetching: Download | None = None
         """That whose request has yet to get its last piece."""
@@ -147,10 +149,22 @@ class Session:
             self.connection.views_serial += 1
             self.connection.output += frame
 
-    def send_input(self, inputs: Mapping[str, Fields], now: float) -> None:
+    def _values_of(self, inputs: Mapping[str, Fields]) -> list[Value]:
         structs = [messages.find_struct(self.server, name, Use.INPUT) for name in inputs]
-        values = [Value(each.position, each.words_for(inputs[each.name])) for each in structs]
-        connection = self.connection
+        return [Value(each.position, each.words_for(inputs[each.name])) for each in structs]
+
+    def pace_input(self, inputs: Mapping[str, Fields], seen: float | None, now: float) -> int:
+        values, connection, rate = self._values_of(inputs), self.connection, self.server.tick_rate
+        if not (connection.admitted and connection.applied and connection.clock):
+            return 0
+        ticks = connection.clock.due(self.round_trip * rate + _INPUT_LEAD, now * rate)
+        seen = connection.applied.tick if seen is None else seen
+        for tick in ticks:
+            connection.output += writing.inputs(tick, seen, values, pinned=True)
+        return len(ticks)
+
+    def send_input(self, inputs: Mapping[str, Fields], now: float) -> None:
+        values, connection = self._values_of(inputs), self.connection
         if connection.admitted and connection.applied:
             seen = connection.applied.tick
             ahead = (now - connection.applied_at + self.round_trip) * self.server.tick_rate
@@ -200,6 +214,9 @@ class Session:
         changes, desyncs = self.replica.apply(snapshot, connection.blocks)
         connection.arriving, connection.blocks = None, []
         connection.applied, connection.applied_at = snapshot, now
+        rate = self.server.tick_rate
+        connection.clock = connection.clock or InputClock(rate, self.server.ticks_per_snapshot)
+        connection.clock.add(snapshot, now * rate)
         self.desyncs += len(desyncs)
         connection.output += b"".join(map(writing.resync, desyncs))
         if snapshot.echo:

@@ -7,13 +7,13 @@ from .tables import Node, Scalar, Vector, build
 
 MAX_FRAME = 64 << 10
 MAX_SERVICE_FRAME = 4 << 20
-_CAN_FETCH_ASSETS = Scalar("Q", 4)
+_ASSETS_AND_TIMING = Scalar("Q", 4 | 8)
 _MAX_FETCH = 1 << 20
 
 
 def hello(client: str, views: Sequence[View], token: str, world: str) -> bytes:
     version = Scalar("H", VERSION)
-    return _frame(1, (version, version, _text(client, "a client's name"), _CAN_FETCH_ASSETS,
+    return _frame(1, (version, version, _text(client, "a client's name"), _ASSETS_AND_TIMING,
                       _views(views), _text(token, "a token", 4096), _text(world, "a world's name")))
 
 
@@ -42,8 +42,11 @@ def commands(first: int, values: Sequence[Value]) -> bytes:
     return _frame(7, (Scalar("Q", first), [_value(value) for value in values]), MAX_SERVICE_FRAME)
 
 
-def inputs(tick: int, seen: int, values: Sequence[Value]) -> bytes:
-    return _frame(8, (Scalar("Q", tick), Scalar("Q", seen), [_value(value) for value in values]))
+def inputs(tick: int, seen: float, values: Sequence[Value], pinned: bool = False) -> bytes:
+    fraction = int(seen % 1 * 256)
+    return _frame(8, (Scalar("Q", tick), Scalar("Q", int(seen)), [_value(each) for each in values],
+                      Scalar("B", fraction) if fraction else None,
+                      Scalar("B", 1) if pinned else None))
 
 
 def leave() -> bytes:
