@@ -21,6 +21,7 @@ add_library(orrery_protocol STATIC
   src/dump.cpp
   src/frame.cpp
   src/json.cpp
+  src/match_tables.cpp
   src/messages.cpp
   src/packed.cpp
   src/packing.cpp

@@ -5,13 +5,14 @@
 
 #include "asset_tables.hpp"
 #include "encodings.hpp"
+#include "match_tables.hpp"
 #include "play_tables.hpp"
 #include "prediction_tables.hpp"
 
 namespace orrery::protocol {
 namespace {
 
-static_assert(static_cast<int>(Reason::reloading) == static_cast<int>(wire::Reason::MAX));
+static_assert(static_cast<int>(Reason::finished) == static_cast<int>(wire::Reason::MAX));
 static_assert(static_cast<int>(ValueKind::text) == static_cast<int>(wire::ValueKind::MAX));
 static_assert(static_cast<int>(Part::owner) == static_cast<int>(wire::Part::MAX));
 static_assert(capability::all == static_cast<std::uint64_t>(wire::Capability::ANY));
@@ -160,9 +161,12 @@ Frame encode(const Hello& message) {
   check_limit(message.token.size(), max_token_bytes, "bytes in a token");
   const auto token = builder.CreateString(message.token);
   const auto world = put_name(builder, message.world);
-  return client_frame(builder, wire::CreateHello(builder, message.min_version, message.max_version,
-                                                 put_text(builder, message.client),
-                                                 message.capabilities, views, token, world));
+  const auto match = put_request(builder, message.match);
+  const auto ticket = put_key(builder, message.ticket, "a ticket");
+  return client_frame(
+      builder, wire::CreateHello(builder, message.min_version, message.max_version,
+                                 put_text(builder, message.client), message.capabilities, views,
+                                 token, world, match, ticket));
 }
 
 Frame encode(const Ping& message) {
@@ -214,9 +218,10 @@ Frame encode(const Welcome& message) {
 
 Frame encode(const Goodbye& message) {
   Builder builder;
+  const auto destination = put_destination(builder, message.destination);
   return server_frame(builder,
                       wire::CreateGoodbye(builder, static_cast<wire::Reason>(message.reason),
-                                          put_text(builder, message.detail)));
+                                          put_text(builder, message.detail), destination));
 }
 
 void append(const Pong& message, std::vector<std::byte>& bytes) {
@@ -262,10 +267,15 @@ Frame encode(const Snapshot& message) {
 ClientMessage decode_client_message(Bytes payload) {
   const auto& frame = verify<wire::ClientFrame>(payload);
   if (const auto* hello = frame.message_as_Hello()) {
-    return Hello{hello->min_version(),      hello->max_version(),
-                 get_text(hello->client()), hello->capabilities(),
-                 get_views(hello->views()), get_text(hello->token(), max_token_bytes),
-                 get_text(hello->world())};
+    return Hello{hello->min_version(),
+                 hello->max_version(),
+                 get_text(hello->client()),
+                 hello->capabilities(),
+                 get_views(hello->views()),
+                 get_text(hello->token(), max_token_bytes),
+                 get_text(hello->world()),
+                 get_request(hello->match()),
+                 get_text(hello->ticket(), max_key_bytes)};
   }
   if (const auto* ping = frame.message_as_Ping()) {
     return Ping{ping->token(), ping->received()};
@@ -312,7 +322,8 @@ ServerMessage decode_server_message(Bytes payload) {
     return Pong{pong->token(), pong->clock()};
   }
   if (const auto* goodbye = frame.message_as_Goodbye()) {
-    return Goodbye{static_cast<Reason>(goodbye->reason()), get_text(goodbye->detail())};
+    return Goodbye{static_cast<Reason>(goodbye->reason()), get_text(goodbye->detail()),
+                   get_destination(goodbye->destination())};
   }
   if (const auto* welcome = frame.message_as_Welcome()) {
     return Welcome{welcome->version(),
@@ -334,6 +345,9 @@ ServerMessage decode_server_message(Bytes payload) {
   }
   if (const auto* prediction = frame.message_as_Prediction()) {
     return get_prediction(*prediction);
+  }
+  if (const auto* waiting = frame.message_as_Waiting()) {
+    return get_waiting(*waiting);
   }
   if (const auto* piece = frame.message_as_AssetPiece()) {
     return get_piece(*piece);

@@ -117,6 +117,21 @@ TEST(Golden, EveryMessageOfAssetsHasItsPinnedBytes) {
   expect_pinned("unknown_asset", AssetPiece{hash, true, 0, {}, true});
 }
 
+TEST(Golden, EveryMessageOfMatchesHasItsPinnedBytes) {
+  expect_pinned("hello_for_a_queue", Hello{.capabilities = capability::matches,
+                                           .views = {},
+                                           .match = {"duel", "friends", 2, true, "K7QX2M9D"}});
+  expect_pinned(
+      "hello_with_a_ticket",
+      Hello{
+          .capabilities = capability::matches, .views = {}, .world = "duel.1", .ticket = "c0ffee"});
+  expect_pinned("waiting", Waiting{3, 4, "K7QX2M9D"});
+  expect_pinned("moved",
+                Goodbye{Reason::moved,
+                        "why",
+                        {"duel.1", "c0ffee", "b.example", 7777, 7778, "wss://b.example/ws"}});
+}
+
 TEST(Golden, EveryMessageOfPredictionHasItsPinnedBytes) {
   expect_pinned(
       "welcome_with_prediction",

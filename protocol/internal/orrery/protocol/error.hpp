@@ -25,6 +25,8 @@ enum class Reason : std::uint8_t {
   expired,
   no_world,
   reloading,
+  moved,
+  finished,
 };
 
 class ProtocolError : public std::runtime_error {

@@ -13,6 +13,7 @@
 #include <orrery/protocol/block.hpp>
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
+#include <orrery/protocol/matches.hpp>
 #include <orrery/protocol/play.hpp>
 #include <orrery/protocol/prediction.hpp>
 #include <orrery/protocol/view.hpp>
@@ -31,7 +32,9 @@ inline constexpr std::uint64_t assets = 4;
 inline constexpr std::uint64_t timing = 8;
 /// A server has it only for a world with predicted systems.
 inline constexpr std::uint64_t prediction = 16;
-inline constexpr std::uint64_t all = packed | compact | assets | timing | prediction;
+/// The client can wait in a queue, and follows when it is sent to another world.
+inline constexpr std::uint64_t matches = 32;
+inline constexpr std::uint64_t all = packed | compact | assets | timing | prediction | matches;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
@@ -50,6 +53,10 @@ struct Hello {
   std::string token{};
   /// Empty for the server's first.
   std::string world{};
+  /// With `world`, it asks for a seat in that match.
+  MatchRequest match{};
+  /// For a seat that is reserved in `world`.
+  std::string ticket{};
 
   bool operator==(const Hello&) const = default;
 };
@@ -96,6 +103,8 @@ struct SetViews {
 struct Goodbye {
   Reason reason = Reason::other;
   std::string detail;
+  /// Only with the reason `moved`.
+  Destination destination{};
 
   bool operator==(const Goodbye&) const = default;
 };
@@ -157,7 +166,7 @@ struct Unknown {};
 using ClientMessage = std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews, Join, Commands,
                                    Input, Leave, FetchAsset>;
 using ServerMessage = std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block, Admitted,
-                                   Answers, Event, AssetPiece, Prediction>;
+                                   Answers, Event, AssetPiece, Prediction, Waiting>;
 
 // Free text is cut to `max_text_bytes`. A schema or views that break the rules throw ProtocolError.
 Frame encode(const Hello& message);
