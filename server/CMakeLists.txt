@@ -1,4 +1,6 @@
+find_package(PostgreSQL REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(zstd REQUIRED)
 orrery_find_library(absl_symbolize HEADER absl/debugging/symbolize.h LIBRARY absl_symbolize)
@@ -73,6 +75,9 @@ add_library(orrery_server STATIC
   src/simulation/finite_check.cpp
   src/simulation/keys.cpp
   src/simulation/lag_bound.cpp
+  src/simulation/ledger.cpp
+  src/simulation/match_rules.cpp
+  src/simulation/parcel.cpp
   src/simulation/simulation.cpp
   src/persistence/added_worlds.cpp
   src/persistence/archive.cpp
@@ -86,6 +91,7 @@ add_library(orrery_server STATIC
   src/persistence/restorable_simulation.cpp
   src/persistence/journal_file.cpp
   src/persistence/losses.cpp
+  src/persistence/parcel_upgrade.cpp
   src/persistence/recorder.cpp
   src/persistence/replay_advice.cpp
   src/persistence/replayer.cpp
@@ -105,6 +111,21 @@ add_library(orrery_server STATIC
   src/players/player_connection.cpp
   src/exchange/traffic_sampler.cpp
   src/exchange/world_refusal.cpp
+  src/store/leases.cpp
+  src/store/postgres.cpp
+  src/store/queues.cpp
+  src/store/schema.cpp
+  src/store/seating.cpp
+  src/store/servers.cpp
+  src/store/sqlite.cpp
+  src/store/store_thread.cpp
+  src/matches/account_writer.cpp
+  src/matches/cluster.cpp
+  src/matches/match_host.cpp
+  src/matches/matchmaker.cpp
+  src/matches/reservations.cpp
+  src/matches/store_joins.cpp
+  src/matches/world_requests.cpp
   src/network/address_range.cpp
   src/network/asset_sender.cpp
   src/network/client_meter.cpp
@@ -112,6 +133,7 @@ add_library(orrery_server STATIC
   src/network/descriptor_budget.cpp
   src/network/http_exchange.cpp
   src/network/http_guard.cpp
+  src/network/http_matches.cpp
   src/network/http_page.cpp
   src/network/http_predictor.cpp
   src/network/http_request.cpp
@@ -141,6 +163,7 @@ add_library(orrery_server STATIC
   src/runtime/admin_search.cpp
   src/runtime/serve.cpp
   src/runtime/supervisor.cpp
+  src/runtime/supervisor_matches.cpp
   src/runtime/admin_tracing.cpp
   src/runtime/tick_costs.cpp
   src/runtime/file_watcher.cpp
@@ -155,6 +178,7 @@ add_library(orrery_server STATIC
   src/cli/bake_command.cpp
   src/cli/command_line.cpp
   src/cli/determinism_check.cpp
+  src/cli/match_flags.cpp
   src/cli/replay.cpp
   src/cli/serve_recording.cpp
   src/cli/server_main.cpp
@@ -167,12 +191,13 @@ add_library(orrery_server STATIC
   src/harness/test_world.cpp)
 add_library(orrery::server ALIAS orrery_server)
 orrery_layers(orrery_server src
-  base codec scene simulation replication|persistence players exchange network runtime cli harness)
+  base codec scene simulation replication|persistence players exchange store matches network runtime cli harness)
 target_include_directories(orrery_server PUBLIC include PRIVATE src)
 target_link_libraries(orrery_server
   PUBLIC orrery::ecs orrery::physics orrery::navigation
   PRIVATE orrery_protocol_internals absl_symbolize asio CLI11::CLI11 fmt::fmt http_parser
-          nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog tomlplusplus::tomlplusplus utf8proc
+          nlohmann_json::nlohmann_json OpenSSL::Crypto PostgreSQL::PostgreSQL spdlog::spdlog SQLite::SQLite3
+          tomlplusplus::tomlplusplus utf8proc
           wslay xxhash zstd::libzstd_shared)
 
 include(${PROJECT_SOURCE_DIR}/clients/web/page.cmake)

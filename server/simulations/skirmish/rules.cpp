@@ -4,6 +4,7 @@
 #include <orrery/physics.hpp>
 #include <orrery/physics/rewind.hpp>
 #include <orrery/server.hpp>
+#include <orrery/server/matches.hpp>
 
 #include "skirmish.hpp"
 
@@ -137,8 +138,9 @@ void respawn(Entity self, const Dead& dead, Health& health, const Collider& coll
   commands.remove<Dead>(self);
 }
 
-void referee(Round& round, const Query<Entity, Score>& players, Now now, Commands commands,
-             Events<RoundOver> results) {
+void referee(Round& round, const Query<Entity, Score>& players, WritableLookup<Career> careers,
+             Lookup<Player> accounts, const Query<With<matches::Match>>& match, Now now,
+             Commands commands, Events<RoundOver> results) {
   RoundOver result{round.number};
   int most = 0;
   players.each([&](Entity player, const Score& score) {
@@ -152,6 +154,15 @@ void referee(Round& round, const Query<Entity, Score>& players, Now now, Command
   }
   if (round.number++ != 0) {
     results.to_all(result);
+    if (Career* career = careers.find(result.winner)) {
+      ++career->wins;
+    }
+    // A match from a queue is one round. Any other world plays on.
+    if (!match.empty()) {
+      const Player* winner = accounts.find(result.winner);
+      commands.create(matches::Finish{"the round is over"},
+                      Victory{winner != nullptr ? winner->account : "", most});
+    }
     players.each([&](Entity player, Score& score) {
       score = {};
       commands.keyed(player.id()).add<Dead>(player);
@@ -166,7 +177,8 @@ void install(Module& module) {
   module.use(navigation::install);
   module.use(install_movement);
   module.use(install_rewind);
-  module.components<Teleport>();
+  module.components<Teleport, Victory>();
+  matches::keep_profile<Career>(module);
   accept_join<Name>(module);
   module.system<join>("join").in("Initialization");
   module.system<respawn>("respawn").in("Initialization");

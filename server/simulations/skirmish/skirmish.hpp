@@ -78,6 +78,12 @@ struct Score {
 };
 ORRERY_COMPONENT(Score, replicated, field(kills), field(deaths));
 
+/// An account's profile, which it has in every world.
+struct Career {
+  std::uint32_t wins = 0;
+};
+ORRERY_COMPONENT(Career, replicated, field(wins));
+
 struct Monster {
   orrery::Cooldown bite;
 };
@@ -92,6 +98,13 @@ struct Round {
 };
 ORRERY_COMPONENT(Round, singleton, replicated, field(kills_to_win, minimum(1)),
                  field(seconds, minimum(1), maximum(86400)), field(number), field(clock));
+
+/// A match's result. There is no account if a guest has won, or nobody.
+struct Victory {
+  orrery::FixedString<64> account;
+  int kills = 0;
+};
+ORRERY_COMPONENT(Victory, field(account), field(kills));
 
 // Events. The first two are predicted, so the player who caused them has them at once.
 struct Shot {

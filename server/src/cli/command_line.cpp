@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "base/cpu_quota.hpp"
+#include "cli/match_flags.hpp"
 #include "cli/serving_flags.hpp"
 #include "cli/settings.hpp"
 #include "runtime/credentials.hpp"
@@ -131,6 +132,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
       add_command(app, line, Command::run, "run", "Run a scene and serve it to clients");
   add_play_flags(run, line.serve);
   add_save_flags(run, line);
+  add_match_flags(run, line.matches);
   add_watch_flags(run, line.watch);
   CLI::App& replay = add_replay_command(app, line);
   run.add_flag("--paused", line.serve.paused, "Run no tick until the admin API resumes the world");
@@ -200,6 +202,9 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
     serving.read_secrets(line.replay.serve ? replay : run);
   } else if (line.command == Command::token) {
     read_token_secret(line.serve);
+  }
+  if (line.command == Command::run) {
+    read_store_address(line.matches);
   }
   if (settings.wants_printing()) {
     std::cout << settings.print(line.open.scene) << '\n';

@@ -46,7 +46,8 @@ void run_to(Replayer& replayer, std::uint64_t target, TickTimes& times, Log& log
 
 std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSchema> structs) {
   constexpr std::array kinds{"join",   "resume",  "disconnect", "leave", "input",
-                             "enlist", "command", "edit",       "delay"};
+                             "enlist", "command", "edit",       "delay", "arrive",
+                             "match",  "confirm", "depart",     "stay",  "opened"};
   const Entry& entry = timed.entry;
   const auto kind = static_cast<std::size_t>(entry.kind);
   std::string line =
@@ -59,8 +60,10 @@ std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSch
     line += fmt::format(R"(, "ticks": {}, "allowed_ticks": {})", entry.delay.fractions / 256.0,
                         entry.delay.allowed_ticks);
   }
-  // For these two it has the hashes of secrets.
-  if (!entry.text.empty() && entry.kind != Entry::Kind::join && entry.kind != Entry::Kind::resume) {
+  // For these it has the hashes of secrets.
+  constexpr std::array secret{Entry::Kind::join, Entry::Kind::resume, Entry::Kind::arrive,
+                              Entry::Kind::depart};
+  if (!entry.text.empty() && std::ranges::count(secret, entry.kind) == 0) {
     line += R"(, "text": )" + protocol::json_string(entry.text);
   }
   for (const protocol::Value& value : entry.values) {

@@ -11,6 +11,7 @@
 #include "base/clock.hpp"
 #include "exchange/admin_queue.hpp"
 #include "exchange/client_table.hpp"
+#include "exchange/match_signals.hpp"
 #include "exchange/meters.hpp"
 #include "exchange/public_assets.hpp"
 #include "exchange/traffic_sampler.hpp"
@@ -35,6 +36,7 @@ struct ServerState {
   AdminQueue admin_queue{};
   ClientTable clients{};
   TrafficSampler traffic{};
+  MatchSignals match{};
 
   FeedReader& reader(unsigned thread) {
     if (!readers[thread]) {

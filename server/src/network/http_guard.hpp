@@ -12,6 +12,8 @@
 
 namespace orrery::server {
 
+class Cluster;
+
 struct HttpOptions {
   static constexpr std::size_t min_token_bytes = 16;
 
@@ -25,6 +27,8 @@ struct HttpOptions {
   std::vector<std::string> origins{};
   /// Whether a join token, which may be empty, lets a client into a world. The network sets it.
   std::function<bool(std::string_view token, std::string_view world)> lets_in{};
+  /// Null if the server has no matches, as when it plays a recording.
+  Cluster* cluster = nullptr;
 };
 
 /// Takes what a Host header has, in lower case, and drops the port and a final dot.

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "matches/cluster.hpp"
+#include "network/http_matches.hpp"
 #include "network/http_page.hpp"
 #include "network/http_predictor.hpp"
 #include "network/http_status.hpp"
@@ -60,14 +62,18 @@ Routing route_admin(const HttpRequest& request, const std::string& method,
   AdminRequest admin{method, request.path().substr(api_prefix.size()), request.query(),
                      request.body(), may_write};
   const bool about_all = admin.path == "worlds";
-  if (!about_all && !admin.path.starts_with("worlds/")) {
+  const bool about_matches = admin.path == "matches" || admin.path == "drain";
+  if (!about_all && !about_matches && !admin.path.starts_with("worlds/")) {
     return AdminCall{std::move(admin), running(worlds.find(world_in(request)), Asker::admin)};
   }
   if (about_all && method == "GET") {
     return list_worlds(worlds.all());
   }
-  if (method != (about_all ? "POST" : "DELETE")) {
-    throw Refusal(405, about_all ? "use GET or POST" : "use DELETE");
+  if (admin.path == "drain" && method != "POST") {
+    throw Refusal(405, "use POST");
+  }
+  if (const bool posts = about_all || about_matches; method != (posts ? "POST" : "DELETE")) {
+    throw Refusal(405, posts ? "use GET or POST" : "use DELETE");
   }
   if (const auto first = worlds.find("");
       first && first->state && first->state->timeline != nullptr) {
@@ -76,20 +82,27 @@ Routing route_admin(const HttpRequest& request, const std::string& method,
   return AdminCall{std::move(admin), nullptr};
 }
 
-HttpResponse probe(const HttpRequest& request, const WorldDirectory& worlds, TimePoint now) {
+HttpResponse probe(const HttpRequest& request, const WorldDirectory& worlds, const Cluster* cluster,
+                   TimePoint now) {
   std::vector<WorldStatus> chosen = worlds.all();
   const std::string name = world_in(request);
   if (!name.empty()) {
     chosen = {{name, WorldStatus::Stage::running, running(worlds.find(name))}};
   }
   if (request.path() == "/metrics") {
-    return {200, metrics_text(chosen), "text/plain; version=0.0.4; charset=utf-8"};
+    return {200,
+            metrics_text(chosen) +
+                (cluster != nullptr && name.empty() ? cluster_metrics(*cluster) : ""),
+            "text/plain; version=0.0.4; charset=utf-8"};
   }
   if (request.path() == "/livez") {
     return liveness_of(chosen, now);
   }
   if (request.path() == "/healthz") {
     return health_of(chosen, now);
+  }
+  if (name.empty() && cluster != nullptr && cluster->draining()) {
+    return {503, "the server is draining\n"};
   }
   return worlds.ready || !name.empty() ? HttpResponse{200, "ready\n"}
                                        : HttpResponse{503, "the server is loading or stopping\n"};
@@ -107,6 +120,9 @@ Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
     check_origin(request, path == "/ws" ? options.origins : std::vector<std::string>{});
   }
   const std::string method(request.method() == "HEAD" ? "GET" : request.method());
+  if (path == "/api/matches" && method == "GET") {
+    return list_open_matches(request, options);
+  }
   if (path.starts_with(api_prefix) && path != "/api/status" && path != "/api/extent") {
     return route_admin(request, method, worlds, options);
   }
@@ -128,7 +144,7 @@ Routing route_or_throw(const HttpRequest& request, const WorldDirectory& worlds,
     check_client(request, options, world ? world->name : world_in(request));
     return extent_of(*running(world));
   }
-  return is_probe ? probe(request, worlds, now) : page(path);
+  return is_probe ? probe(request, worlds, options.cluster, now) : page(path);
 }
 
 }  // namespace

@@ -39,6 +39,10 @@ class Exposition {
       add("journal_lag_seconds", "How long the oldest tick that is not durable has waited.",
           readings.journal_lag_seconds);
     }
+    if (state.match.keeps_accounts) {
+      add("unconfirmed_accounts", "Accounts with changes that the store has yet to commit.",
+          state.match.unconfirmed_accounts.load());
+    }
     for (const Readings::System& system : readings.systems) {
       labels_ = label("world", status.name) + "," + label("system", system.name);
       add("system_seconds_total", "Time in a system, summed over the threads.", system.seconds);

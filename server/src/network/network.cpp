@@ -131,6 +131,9 @@ class Network::Thread {
                            : http_endpoint_);
   }
 
+  [[nodiscard]] std::uint16_t port() const { return client_endpoint_.port(); }
+  [[nodiscard]] std::uint16_t http_port() const { return http_endpoint_.port(); }
+
   // This is the only time that a token is logged, and only one that was made up here.
   void announce() const {
     const std::string token = "admin=" + made_up_token_;
@@ -316,6 +319,7 @@ class Network::Thread {
     auto session = std::make_unique<Session>(
         find, on_accepted, verifier_, options_.limits, Clock::now(),
         AddressCounts::key_of(connection.peer().address()), to_string(connection.peer()));
+    session->offer_queues(options_.http.cluster);
     const auto refuse = [&](const std::string& why) {
       session->refuse(protocol::Reason::server_full, why, Clock::now());
     };
@@ -444,6 +448,10 @@ Network::~Network() = default;
 void Network::announce() const { thread_->announce(); }
 
 std::string Network::http_url() const { return thread_->http_url(); }
+
+std::uint16_t Network::port() const { return thread_->port(); }
+
+std::uint16_t Network::http_port() const { return thread_->http_port(); }
 
 void Network::start_accepting() { thread_->set_accepting(true); }
 

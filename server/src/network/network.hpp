@@ -65,6 +65,8 @@ class Network {
   /// Logs where it listens, and the admin token if it has made one up.
   void announce() const;
   [[nodiscard]] std::string http_url() const;
+  [[nodiscard]] std::uint16_t port() const;
+  [[nodiscard]] std::uint16_t http_port() const;
 
   void start_accepting();
   /// Leaves newcomers in the kernel's backlog, and waits a moment for the handshakes and the HTTP

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "matches/cluster.hpp"
+
 namespace orrery::server {
 
 using protocol::ProtocolError;
@@ -72,13 +74,18 @@ void Session::receive_end(TimePoint now) {
 }
 
 void Session::handle(protocol::ClientMessage message, TimePoint now) {
+  if (queue_place_) {
+    return;
+  }
   const auto* hello = std::get_if<protocol::Hello>(&message);
   if (builder_.has_value() == (hello != nullptr)) {
     throw ProtocolError(builder_ ? "a second Hello was sent" : "the first message must be Hello");
   }
   if (!builder_) {
     accept(*hello);
-    on_accepted_ ? on_accepted_(*this, accepted_->world) : enter(0, now);
+    if (accepted_) {
+      on_accepted_ ? on_accepted_(*this, accepted_->world) : enter(0, now);
+    }
   } else if (const auto* ack = std::get_if<protocol::Ack>(&message)) {
     take_echo(ack->tick, now);
   } else if (const auto* ping = std::get_if<protocol::Ping>(&message)) {
@@ -144,11 +151,38 @@ void Session::accept(const protocol::Hello& hello) {
                             range(protocol::oldest_version, protocol::newest_version),
                         Reason::wrong_version);
   }
+  follows_ = (hello.capabilities & protocol::capability::matches) != 0;
+  if (follows_ && hello.match != protocol::MatchRequest{}) {
+    enqueue(hello);
+    return;
+  }
   std::shared_ptr<ServerState> world = find_(hello.world);
   TokenClaims granted =
       verifier_->check(hello.token, world->name, std::chrono::system_clock::now());
   accepted_ =
       std::make_unique<Accepted>(Accepted{std::move(world), hello, *version, std::move(granted)});
+}
+
+void Session::enqueue(const protocol::Hello& hello) {
+  const TokenClaims granted =
+      verifier_->check(hello.token, hello.match.queue, std::chrono::system_clock::now());
+  if (granted.role != Role::player) {
+    throw ProtocolError("it takes a token with the role player to queue", Reason::unauthorised);
+  }
+  if (cluster_ == nullptr) {
+    throw ProtocolError("the server has no queue", Reason::no_world);
+  }
+  queue_place_ = cluster_->enqueue(hello, granted.subject);
+}
+
+void Session::wait_in_queue(TimePoint now) {
+  if (const std::optional<protocol::Goodbye> goodbye = queue_place_->goodbye()) {
+    close(*goodbye, now);
+  } else if (now >= next_heartbeat_at_) {
+    next_heartbeat_at_ = now + std::chrono::seconds(1);
+    last_progress_at_ = now;
+    queue(protocol::encode(queue_place_->waiting()));
+  }
 }
 
 void Session::enter(unsigned thread, TimePoint now) {
@@ -199,6 +233,7 @@ void Session::enter(unsigned thread, TimePoint now) {
                  ClientRow{builder_->id(), client_, peer_, accepted->granted.subject, now});
   player_connection_.emplace(state_->player_queues, builder_->id(), std::move(accepted->granted),
                              Origin{address_, limits_.per_address});
+  player_connection_->show_ticket(hello.ticket);
   if (predicts) {
     player_connection_->offer_prediction();
   }
@@ -224,6 +259,9 @@ void Session::refill(TimePoint now) {
   unsent_.clear();
   first_unsent_ = 0;
   own_frames_.clear();
+  if (queue_place_) {
+    wait_in_queue(now);
+  }
   if (!state_) {
     return;
   }
@@ -263,7 +301,9 @@ void Session::refill(TimePoint now) {
     reader_.set_limit(protocol::max_service_payload);
   }
   if (world_closed && unsent_.empty()) {
-    close(state_->reloading ? back_soon : world_has_ended, now);
+    const protocol::Goodbye& for_good =
+        state_->match.ending ? state_->match.farewell : world_has_ended;
+    close(state_->reloading ? back_soon : for_good, now);
   }
 }
 
@@ -397,7 +437,7 @@ bool Session::check_deadlines(TimePoint now) {
     last_progress_at_ = first_unsent_ == unsent_.size() ? now : last_progress_at_;
   }
   const Clock::duration read_timeout = duration_of(limits_.handshake_seconds);
-  if (!builder_ && now - opened_at_ >= read_timeout) {
+  if (!builder_ && !queue_place_ && now - opened_at_ >= read_timeout) {
     refuse(reader_.inside_frame() ? Reason::truncated : Reason::timed_out,
            "no complete Hello came within " + in_words(read_timeout), now);
   } else if (reader_.inside_frame() && now - frame_started_at_ >= read_timeout) {
@@ -421,10 +461,15 @@ void Session::refuse(Reason reason, const std::string& detail, TimePoint now) {
   }
 }
 
-void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
+void Session::close(protocol::Goodbye goodbye, TimePoint now) {
   if (ending()) {
     return;
   }
+  if (!follows_ && (goodbye.reason == Reason::moved || goodbye.reason == Reason::finished)) {
+    goodbye = {goodbye.reason == Reason::moved ? Reason::kicked : Reason::shutting_down,
+               goodbye.detail};
+  }
+  queue_place_.reset();
   closed_at_ = now;
   accepted_.reset();
   player_connection_.reset();

@@ -25,6 +25,9 @@
 
 namespace orrery::server {
 
+class Cluster;
+class QueuePlace;
+
 class Session final : public ConnectionHandler {
  public:
   /// How long a client may give no sign of reading, while something is on its way to it.
@@ -59,6 +62,9 @@ class Session final : public ConnectionHandler {
   [[nodiscard]] bool ending() const override { return closed_at_.has_value(); }
   [[nodiscard]] std::string complaint() const override { return complaint_; }
 
+  /// Before the Hello. The cluster may be null, and must outlive it.
+  void offer_queues(Cluster* cluster) { cluster_ = cluster; }
+
   /// Welcomes a client that has been accepted. From now on only this I/O thread may use the
   /// session.
   void enter(unsigned thread, TimePoint now);
@@ -83,7 +89,9 @@ class Session final : public ConnectionHandler {
   void handle(protocol::ClientMessage message, TimePoint now);
   void play(protocol::ClientMessage message, PlayerConnection& connection, TimePoint now);
   void accept(const protocol::Hello& hello);
-  void close(const protocol::Goodbye& goodbye, TimePoint now);
+  void enqueue(const protocol::Hello& hello);
+  void wait_in_queue(TimePoint now);
+  void close(protocol::Goodbye goodbye, TimePoint now);
   void take_echo(std::uint64_t tick, TimePoint now);
   void change_views(TimePoint now);
   void refill(TimePoint now);
@@ -103,6 +111,11 @@ class Session final : public ConnectionHandler {
   Limits limits_;
   std::string address_;
   std::string peer_;
+  Cluster* cluster_ = nullptr;
+  /// A client that waits for a match is in no world.
+  std::shared_ptr<QueuePlace> queue_place_;
+  /// The client has the capability `matches`.
+  bool follows_ = false;
   std::unique_ptr<Accepted> accepted_;
   // From when it has entered.
   std::shared_ptr<ServerState> state_;

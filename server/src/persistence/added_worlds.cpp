@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::string_view worlds_folder = "worlds";
 constexpr std::string_view removed_folder = "removed";
+constexpr std::string_view finished_folder = "finished";
+
+std::string dated(const std::string& name) {
+  return fmt::format("{}-{:%Y%m%dT%H%M%SZ}-{}", name, fmt::gmtime(std::time(nullptr)),
+                     random_hex(2));
+}
 
 }  // namespace
 
@@ -50,11 +56,30 @@ bool AddedWorlds::discard_if_unsaved(const std::string& name) const {
 }
 
 std::string AddedWorlds::set_aside(const std::string& name) const {
-  const std::filesystem::path target =
-      directory_ / removed_folder /
-      fmt::format("{}-{:%Y%m%dT%H%M%SZ}-{}", name, fmt::gmtime(std::time(nullptr)), random_hex(2));
+  const std::filesystem::path target = directory_ / removed_folder / dated(name);
   move_directory(folder_of(name), target);
   return target.string();
+}
+
+std::string AddedWorlds::keep_finished(const std::string& name, std::size_t kept) const {
+  const std::filesystem::path all = directory_ / finished_folder;
+  const std::filesystem::path target = all / dated(name);
+  move_directory(folder_of(name), target);
+  // Its last write was its last checkpoint. What an operator has put there under another name
+  // stays.
+  std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> older;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(all)) {
+    const std::string own = entry.path().filename().string();
+    if (entry.path() != target && own.size() > 6 && own.compare(own.size() - 6, 2, "Z-") == 0) {
+      older.emplace_back(entry.last_write_time(), entry.path());
+    }
+  }
+  std::ranges::sort(older);
+  older.emplace_back(std::filesystem::file_time_type(), target);
+  for (std::size_t index = 0; index + kept < older.size(); ++index) {
+    std::filesystem::remove_all(older[index].second);
+  }
+  return kept != 0 ? target.string() : "";
 }
 
 bool AddedWorlds::make_room(std::size_t kept) const {

@@ -25,6 +25,10 @@ class AddedWorlds {
   /// Moves a world's files, for good, to where no start will find them, and returns that place.
   [[nodiscard]] std::string set_aside(const std::string& name) const;
 
+  /// The same for a world that has ended by itself, of which only the `kept` newest stay. It
+  /// returns nothing if that is 0.
+  [[nodiscard]] std::string keep_finished(const std::string& name, std::size_t kept) const;
+
   /// Prunes each down to `kept` checkpoints. None may be open. Returns whether anything went.
   [[nodiscard]] bool make_room(std::size_t kept) const;
 

@@ -36,6 +36,10 @@ static void transfer(Archive& archive, Entry& entry) {
   archive(entry.kind, entry.who, entry.sequence, entry.seen, entry.name, entry.text, entry.values);
   if (entry.kind == Entry::Kind::delay) {
     archive(entry.delay.fractions, entry.delay.allowed_ticks, entry.delay.ticks_per_snapshot);
+  } else if (entry.kind == Entry::Kind::arrive || entry.kind == Entry::Kind::depart) {
+    archive(entry.lease.holder, entry.lease.fence, entry.lease.origin, entry.lease.parcels);
+  } else if (entry.kind == Entry::Kind::confirm) {
+    archive(entry.lost);
   }
 }
 

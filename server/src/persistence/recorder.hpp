@@ -60,6 +60,7 @@ class Recorder {
   /// That is being written, to a disk that is well.
   [[nodiscard]] bool saving_pause() const;
 
+  [[nodiscard]] std::uint64_t identity() const { return world_->setup().identity; }
   /// Why no commands may be taken now. It is empty if they may.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/log.hpp"
+#include "persistence/parcel_upgrade.hpp"
 #include "simulation/entry_applier.hpp"
 
 namespace orrery::server {
@@ -188,6 +189,13 @@ void Replayer::apply_entries() {
     require_same_logic();
     Losses losses(options_->drops);
     values_.convert(entry, losses);
+    std::vector<std::string> strangers;
+    for (std::string& parcel : entry.lease.parcels) {
+      parcel = encode_parcel(upgrade_parcel(parcel, simulation(), losses, strangers));
+    }
+    for (const std::string& name : strangers) {
+      losses.add(name, "is in the journal, and is no longer a component");
+    }
     for (const std::string& line : losses.settle()) {
       if (warnings_.insert(line).second) {
         log_->warn(line);

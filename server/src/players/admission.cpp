@@ -43,14 +43,26 @@ std::optional<protocol::Value> claims_value(protocol::Fields claims,
 
 }  // namespace
 
-void PlayerSessions::admit(JoinRequest& request) {
+bool PlayerSessions::knows(const JoinRequest& request) const {
+  const auto known = by_account_.find(request.granted.subject);
+  return (known != by_account_.end() && stays(known->second)) || resumable(request).first;
+}
+
+void PlayerSessions::admit(JoinRequest& request, const Entry* arrival) {
+  if (dismissal_) {
+    throw ProtocolError(dismissal_->detail, dismissal_->reason);
+  }
   const bool service = !request.join.service.empty();
   std::string token = service ? "" : random_hex(secret_bytes);
   Entity entity;
   if (service) {
     entity = enlist(request);
   } else if (request.join.resume.empty()) {
-    entity = join(request, sha256_hex(token));
+    entity = join(request, sha256_hex(token), arrival);
+  } else if (arrival != nullptr) {
+    const std::string shown = request.join.resume.substr(0, secret_digits);
+    entity = join(request, sha256_hex(token) + sha256_hex(shown), arrival);
+    token += shown;
   } else {
     entity = resume(request, token);
   }
@@ -75,7 +87,7 @@ Entity PlayerSessions::enlist(const JoinRequest& request) {
   return entity;
 }
 
-Entity PlayerSessions::join(JoinRequest& request, const std::string& hash) {
+Entity PlayerSessions::join(JoinRequest& request, const std::string& hash, const Entry* arrival) {
   const std::string& account = request.granted.subject;
   if (const auto known = by_account_.find(account);
       known != by_account_.end() && stays(known->second)) {
@@ -98,8 +110,12 @@ Entity PlayerSessions::join(JoinRequest& request, const std::string& hash) {
                         Reason::server_full);
   }
   const auto& structs = simulation_->applier().structs();
-  Entry entry{.kind = Entry::Kind::join, .name = account, .text = hash};
-  if (const auto& payload = request.join.payload) {
+  Entry entry = arrival != nullptr ? *arrival : Entry{.kind = Entry::Kind::join};
+  entry.name = account;
+  entry.text = hash;
+  // One that comes from another world has its own already, and its client may not know this
+  // world's.
+  if (const auto& payload = request.join.payload; payload && entry.lease.origin.empty()) {
     // Or a player could write its own claims.
     if (payload->type != protocol::find_struct(structs, protocol::Use::join)) {
       throw ProtocolError("that is not this world's join payload", Reason::refused);
@@ -110,7 +126,8 @@ Entity PlayerSessions::join(JoinRequest& request, const std::string& hash) {
     entry.values.push_back(std::move(*claims));
   }
   const Entity player = entity_of(simulation_->apply(entry));
-  records_[player] = {.account = account, .address = address, .is_new = true};
+  records_[player] = {
+      .account = account, .address = address, .last_command = entry.sequence, .is_new = true};
   ++players_by_address_[address];
   if (!account.empty()) {
     by_account_[account] = player;
@@ -118,7 +135,7 @@ Entity PlayerSessions::join(JoinRequest& request, const std::string& hash) {
   return player;
 }
 
-Entity PlayerSessions::resume(const JoinRequest& request, std::string& token) {
+std::pair<Entity, std::string> PlayerSessions::resumable(const JoinRequest& request) const {
   const std::string& shown = request.join.resume;
   const Tickets& tickets = simulation_->applier().tickets();
   for (std::size_t start = 0; start < std::min(shown.size(), 2 * secret_digits);
@@ -127,18 +144,24 @@ Entity PlayerSessions::resume(const JoinRequest& request, std::string& token) {
     const std::string hash = sha256_hex(secret);
     const auto found = by_ticket_.find(hash);
     const auto ticket = tickets.find(found != by_ticket_.end() ? found->second : Entity{});
-    if (ticket == tickets.end() ||
-        (ticket->second.current != hash && ticket->second.previous != hash) ||
-        !stays(ticket->first) || records_.at(ticket->first).account != request.granted.subject) {
-      continue;
+    if (ticket != tickets.end() &&
+        (ticket->second.current == hash || ticket->second.previous == hash) &&
+        stays(ticket->first) && records_.at(ticket->first).account == request.granted.subject) {
+      return {ticket->first, secret};
     }
-    const Entry entry{
-        .kind = Entry::Kind::resume, .who = ticket->first, .text = sha256_hex(token) + hash};
-    token += secret;
-    return entity_of(simulation_->apply(entry));
   }
-  throw ProtocolError("there is no player to resume: its time ran out, or the token is an old one",
-                      Reason::expired);
+  return {};
+}
+
+Entity PlayerSessions::resume(const JoinRequest& request, std::string& token) {
+  const auto [player, secret] = resumable(request);
+  if (!player) {
+    throw nothing_to_resume();
+  }
+  const Entry entry{
+      .kind = Entry::Kind::resume, .who = player, .text = sha256_hex(token) + sha256_hex(secret)};
+  token += secret;
+  return entity_of(simulation_->apply(entry));
 }
 
 bool PlayerSessions::stays(Entity player) const {

@@ -37,7 +37,7 @@ void PlayerConnection::take(protocol::Join join) {
   inbox_ = std::make_shared<Inbox>();
   inbox_->predicts = predicts_ && !service_;
   inbox_->round_trip_seconds = round_trip_.seconds();
-  if (!queues_->arrive({client_, std::move(join), std::move(granted_), origin_, inbox_})) {
+  if (!queues_->arrive({client_, std::move(join), std::move(granted_), origin_, inbox_, ticket_})) {
     throw ProtocolError("too many are waiting to join", Reason::server_full);
   }
 }

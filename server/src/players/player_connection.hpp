@@ -36,6 +36,7 @@ class PlayerConnection {
 
   /// Before it joins.
   void offer_prediction() { predicts_ = true; }
+  void show_ticket(std::string ticket) { ticket_ = std::move(ticket); }
   void note_snapshot();
   void note_round_trip(Clock::duration delay, TimePoint now);
 
@@ -56,6 +57,7 @@ class PlayerConnection {
   ClientId client_;
   TokenClaims granted_;
   Origin origin_;
+  std::string ticket_;
   Mailbox* mailbox_;
   /// Null for a spectator.
   std::shared_ptr<Inbox> inbox_;

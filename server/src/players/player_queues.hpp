@@ -21,6 +21,12 @@ namespace orrery::server {
 inline const protocol::Goodbye world_has_ended{protocol::Reason::shutting_down,
                                                "the server is shutting down this world"};
 
+inline protocol::ProtocolError nothing_to_resume() {
+  return protocol::ProtocolError(
+      "there is no player to resume: its time ran out, or the token is an old one",
+      protocol::Reason::expired);
+}
+
 /// What one connection has sent, and the tick thread has yet to take.
 struct Inbox {
   struct Command {
@@ -63,6 +69,8 @@ struct JoinRequest {
   TokenClaims granted;
   Origin origin;
   std::shared_ptr<Inbox> inbox;
+  /// From its Hello.
+  std::string ticket{};
 };
 
 /// Whole frames for one client, which others may share.

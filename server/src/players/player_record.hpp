@@ -40,6 +40,10 @@ struct PlayerRecord {
   std::optional<std::uint64_t> input_set_at{};
   std::uint64_t away_since = 0;
   bool is_new = false;
+  /// Why it is Leaving, if the server has decided that.
+  std::optional<protocol::Goodbye> farewell{};
+  /// It is Leaving for another world, and someone else will tell its client so.
+  bool departing = false;
 };
 
 }  // namespace orrery::server

@@ -36,12 +36,14 @@ std::uint64_t PlayerSessions::ticks_in(double seconds) const {
 }
 
 void PlayerSessions::before_tick() {
-  for (JoinRequest& request : queues_->take_join_requests(dismissing_ ? 0 : joins_per_tick)) {
+  for (JoinRequest& request : queues_->take_join_requests(joins_held_ ? 0 : joins_per_tick)) {
     if (const std::scoped_lock lock(request.inbox->mutex); request.inbox->disconnected) {
       continue;
     }
     try {
-      admit(request);
+      if (!screen || !request.join.service.empty() || knows(request) || !screen(request)) {
+        admit(request);
+      }
     } catch (const protocol::ProtocolError& error) {
       deliveries_.push_back(
           {.client = request.client, .goodbye = {{error.reason(), error.what()}}});
@@ -51,7 +53,7 @@ void PlayerSessions::before_tick() {
     if (record.inbox) {
       serve(entity, record);
     }
-    if (dismissing_ && stays(entity)) {
+    if (dismissal_ && stays(entity)) {
       simulation_->apply({.kind = Entry::Kind::leave, .who = entity});
     } else if (!record.inbox && !record.service && stays(entity)) {
       record.away_since = refusal_.empty() ? record.away_since : tick();
@@ -62,6 +64,21 @@ void PlayerSessions::before_tick() {
       }
     }
   }
+}
+
+bool PlayerSessions::expel(Entity player, const protocol::Goodbye& farewell) {
+  if (!stays(player)) {
+    return false;
+  }
+  records_.at(player).farewell = farewell;
+  simulation_->apply({.kind = Entry::Kind::leave, .who = player});
+  return true;
+}
+
+ClientId PlayerSessions::let_go(Entity player) {
+  PlayerRecord& record = records_.at(player);
+  record.departing = true;
+  return record.client;
 }
 
 // What a client sent before its connection ended is still applied.
@@ -181,10 +198,11 @@ bool PlayerSessions::review(Entity entity, PlayerRecord& record, std::uint64_t d
   const Reason reason = std::exchange(record.is_new, false) ? Reason::refused : Reason::kicked;
   if (record.service ? !world.has<Service>(entity) : !stays(entity)) {
     const auto* kick = world.find<Kick>(entity);
-    const protocol::Goodbye removed =
-        dismissing_ ? world_has_ended : protocol::Goodbye{reason, "the world has removed it"};
-    release(record, kick != nullptr ? protocol::Goodbye{reason, std::string(kick->reason.view())}
-                                    : removed);
+    const protocol::Goodbye goodbye =
+        kick != nullptr ? protocol::Goodbye{reason, std::string(kick->reason.view())}
+                        : record.farewell.value_or(dismissal_.value_or(
+                              protocol::Goodbye{reason, "the world has removed it"}));
+    release(record, record.departing ? std::nullopt : std::optional(goodbye));
     return false;
   }
   if (const auto admission = record.in_doubt(durable_tick)

@@ -2,6 +2,7 @@
 // into entries, and afterwards it tells them what came of it.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -43,7 +44,25 @@ class PlayerSessions {
   }
 
   /// The world is about to end. In the next tick every player leaves, and nobody joins.
-  void dismiss() { dismissing_ = true; }
+  void dismiss(const protocol::Goodbye& farewell = world_has_ended) {
+    dismissal_ = dismissal_.value_or(farewell);
+  }
+
+  /// If it is set, it sees each player's Join that the world does not know. If it returns true, it
+  /// has taken the request, and will `admit` it or send it away. It may throw ProtocolError.
+  std::function<bool(JoinRequest&)> screen;
+  /// Its account, or the player of its resume token, is in the world.
+  [[nodiscard]] bool knows(const JoinRequest& request) const;
+  /// Before a tick. `arrival` is the entry for one that has a lease, less what the request gives.
+  /// Throws ProtocolError.
+  void admit(JoinRequest& request, const Entry* arrival = nullptr);
+  /// Joins wait meanwhile.
+  void hold_joins(bool held) { joins_held_ = held; }
+  /// Before a tick: the player leaves. Returns false if it had already.
+  bool expel(Entity player, const protocol::Goodbye& farewell);
+  /// The player is Leaving for another world, so its client gets no goodbye. Returns that client,
+  /// or 0.
+  ClientId let_go(Entity player);
 
   /// With a reason, no new player may join, no grace period runs out, players' commands are
   /// rejected, their input is dropped and services wait. An empty one ends that.
@@ -61,11 +80,12 @@ class PlayerSessions {
 
  private:
   // In admission.cpp. These throw ProtocolError.
-  void admit(JoinRequest& request);
   Entity enlist(const JoinRequest& request);
-  Entity join(JoinRequest& request, const std::string& hash);
+  Entity join(JoinRequest& request, const std::string& hash, const Entry* arrival);
   /// Adds to the new token.
   Entity resume(const JoinRequest& request, std::string& token);
+  /// The player of a resume token, and the secret of the two that is its, if there is one.
+  [[nodiscard]] std::pair<Entity, std::string> resumable(const JoinRequest& request) const;
   [[nodiscard]] bool stays(Entity player) const;
   void index_ticket(Entity player);
   /// Takes one who has gone out of the indices and the counts.
@@ -90,7 +110,8 @@ class PlayerSessions {
   PlayOptions options_;
   unsigned ticks_per_snapshot_;
   std::string refusal_;
-  bool dismissing_ = false;
+  std::optional<protocol::Goodbye> dismissal_;
+  bool joins_held_ = false;
   std::map<Entity, PlayerRecord> records_;
   std::size_t services_ = 0;
   std::unordered_map<std::string, Entity> by_account_;

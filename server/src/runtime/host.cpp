@@ -6,6 +6,7 @@
 #include <orrery/ecs/detail/schedule_times.hpp>
 
 #include "base/log.hpp"
+#include "matches/match_host.hpp"
 #include "persistence/recorder.hpp"
 #include "players/prediction_sender.hpp"
 #include "simulation/entry_applier.hpp"
@@ -82,6 +83,11 @@ Host::Host(Simulation& simulation, const Application& application, const ServeOp
     state_.welcome.prediction = predictions_->offer();
   }
   commit();
+  if (options.cluster != nullptr) {
+    match_ = std::make_unique<MatchHost>(
+        MatchContext{&simulation, &sessions_, &state_, options.cluster, &log}, options.drops,
+        recorder != nullptr ? recorder->identity() : state_.welcome.epoch);
+  }
   // A schema that is past the protocol's limits must fail here, and not at each client.
   protocol::encode(state_.welcome);
   publisher_.publish(world.time().tick);
@@ -95,7 +101,9 @@ Host::~Host() = default;
 
 bool Host::tick() {
   admin_.serve();
-  const bool news = std::exchange(owes_tick_, false) || !state_.paused ? advance() : stand_still();
+  const bool runs =
+      std::exchange(owes_tick_, false) || !state_.paused || (match_ && match_->must_tick());
+  const bool news = runs ? advance() : stand_still();
   // Whoever hears that the world is paused must find it so after a crash.
   return admin_.reply(recorder_ != nullptr && recorder_->saving_pause()) || news;
 }
@@ -155,15 +163,22 @@ bool Host::advance() {
   const TimePoint started = Clock::now();
   state_.next_input_tick = world.time().tick + 2;
   const Trace::Scope whole(Trace::Activity{admin_.trace(), "tick"});
-  timed(costs_, Chore::input, [this] { sessions_.before_tick(); });
+  timed(costs_, Chore::input, [&] {
+    if (match_) {
+      match_->before_tick(started);
+    }
+    sessions_.before_tick();
+  });
   traced("systems", [this] { simulation_->tick(); });
   const std::uint64_t tick = world.time().tick;
   dispatcher_.gather(tick);
   sessions_.after_tick(settled_tick());
+  // Its players are sent away in the next tick, and should see how it ended.
+  const bool finishes = match_ && match_->after_tick();
   timed(costs_, Chore::journal, [this] { commit(); });
   reporter_.add_warnings(simulation_->warnings());
 
-  const bool publishes = resumes || tick % snapshot_interval_ == 0;
+  const bool publishes = resumes || finishes || tick % snapshot_interval_ == 0;
   const bool delivers = publishes || (tick - delivered_at_) * least_deliveries_per_second >=
                                          world.settings().tick_rate;
   if (publishes) {
@@ -211,6 +226,9 @@ void Host::close() {
     }
     state_.durable_tick = recorder_->durable_tick();
   }
+  if (match_) {
+    match_->close(settled_tick());
+  }
   // What the journal has will not be sent by a replay, so it goes even with no checkpoint.
   admin_.reply();
   deliver();
@@ -229,6 +247,9 @@ void Host::commit() {
       readings.journal_lag_seconds = std::chrono::duration<double>(recorder_->lag()).count();
       readings.trouble = recorder_->trouble();
     });
+  }
+  if (match_ && match_->send(settled_tick(), Clock::now()) && recorder_ != nullptr) {
+    recorder_->hurry();
   }
 }
 

@@ -14,6 +14,7 @@
 
 namespace orrery::server {
 
+class MatchHost;
 class PredictionSender;
 class Recorder;
 
@@ -81,6 +82,8 @@ class Host {
   EventDispatcher dispatcher_;
   /// Null unless the world has predicted systems.
   std::unique_ptr<PredictionSender> predictions_;
+  /// Null if the server has no store.
+  std::unique_ptr<MatchHost> match_;
   TickClock clock_;
   Reporter reporter_;
   TickCosts costs_{*simulation_};

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/input_error.hpp"
+#include "matches/cluster.hpp"
 #include "runtime/agones.hpp"
 #include "runtime/credentials.hpp"
 #include "runtime/exposure.hpp"
@@ -60,6 +61,12 @@ void serve(const Application& application, RunOptions options, const std::atomic
   directory.held = options.wait_for_allocation;
   options.serve.network.worlds_keep_files =
       !options.save.directory.empty() || !options.serve.play.outbox.empty();
+  for (const QueueRule& queue : options.matches.queues) {
+    find_scene(queue.scene, application.scenes);
+  }
+  Cluster cluster(options.matches, options.save.directory, options.max_worlds, directory, log);
+  options.serve.cluster = options.serve.network.http.cluster = &cluster;
+  options.serve.drops = options.open.drops;
   Network network(options.serve.network, options.serve.token_verifier, directory, log);
   warn_of_exposure(options.serve, log);
   CredentialWatcher credentials(options.serve, network, log);
@@ -74,6 +81,7 @@ void serve(const Application& application, RunOptions options, const std::atomic
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   if (directory.ready) {
+    cluster.start(network.port(), network.http_port());
     network.start_accepting();
     network.announce();
     if (agones) {
@@ -81,6 +89,10 @@ void serve(const Application& application, RunOptions options, const std::atomic
     }
   }
   for (; !stop; supervisor.look()) {
+    if (supervisor.drained() || (agones && supervisor.has_served())) {
+      log.info("the last match has ended");
+      break;
+    }
     credentials.look();
     if (reloader != nullptr && reloader->look(supervisor, log)) {
       log.info("reloading");

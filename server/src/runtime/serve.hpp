@@ -10,6 +10,7 @@
 
 #include <orrery/server/server_main.hpp>
 
+#include "matches/options.hpp"
 #include "network/network.hpp"
 #include "persistence/options.hpp"
 #include "persistence/setup.hpp"
@@ -40,6 +41,9 @@ struct ServeOptions {
   double snapshot_rate = 20;
   bool paused = false;
   CredentialFiles files{};
+  /// `serve` sets these two. With no cluster, a world has nothing to do with the store.
+  Cluster* cluster = nullptr;
+  std::vector<std::string> drops{};
 };
 
 struct WatchOptions {
@@ -57,6 +61,7 @@ struct RunOptions {
   std::size_t max_worlds = 64;
   bool wait_for_allocation = false;
   WatchOptions watch{};
+  MatchOptions matches{};
   /// These start as if with `serve.paused`.
   std::set<std::string> paused_worlds{};
 };
@@ -66,8 +71,8 @@ inline unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
   return std::max(1U, static_cast<unsigned>(std::lround(tick_rate / snapshot_rate)));
 }
 
-/// Returns when `stop` is set, or the reloader asks for it. If the first world cannot be loaded, or
-/// the last one fails, it throws what that world threw.
+/// Returns when `stop` is set, the reloader asks for it, or the server has had its last match. If
+/// the first world cannot be loaded, or the last one fails, it throws what that world threw.
 void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
            Log& log, Reloader* reloader = nullptr);
 

@@ -7,6 +7,7 @@
 #include <orrery/ecs/error.hpp>
 
 #include "base/json.hpp"
+#include "base/world_name.hpp"
 #include "network/descriptor_budget.hpp"
 #include "persistence/added_worlds.hpp"
 #include "runtime/world_request.hpp"
@@ -38,9 +39,14 @@ void Supervisor::look() {
   while (const std::shared_ptr<AdminTask> task = services_.directory->admin_queue.take()) {
     take(task);
   }
+  take_orders();
+  if (reservations_.look()) {
+    services_.network->wake(nullptr);
+  }
   bool any_alive = false;
   bool any_reopening = false;
   for (auto next = wards_.begin(); next != wards_.end();) {
+    watch(next->first, next->second);
     const bool stays = review(next->first, next->second);
     Ward& ward = next->second;
     if (stays && ward.retry_at && *ward.retry_at <= Clock::now()) {
@@ -74,7 +80,8 @@ void Supervisor::adopt_first() {
   for (const std::string& name : added.names()) {
     const std::string folder = added.folder_of(name);
     std::error_code ignored;
-    if (!is_world_name(name) || name == first_ || !std::filesystem::is_directory(folder, ignored)) {
+    if ((!is_world_name(name) && !is_match_name(name)) || name == first_ ||
+        !std::filesystem::is_directory(folder, ignored)) {
       services_.log->warn(folder + " is not opened, because it is no world's folder");
       continue;
     }
@@ -93,6 +100,8 @@ void Supervisor::adopt_first() {
 
 void Supervisor::reopen(const std::string& name, Ward& ward) {
   ward.retry_at.reset();
+  ward.state.reset();
+  ward.over = false;
   try {
     ward.thread = std::make_unique<WorldThread>(name, options_for(name, options_), services_);
   } catch (const std::system_error& error) {
@@ -103,21 +112,28 @@ void Supervisor::reopen(const std::string& name, Ward& ward) {
 
 void Supervisor::take(const std::shared_ptr<AdminTask>& task) {
   const AdminRequest& request = task->request();
-  Ward refused{nullptr, task};
+  Ward asking{nullptr, task};
   try {
-    request.method == "POST" ? add(task)
-                             : remove(task, request.path.substr(request.path.find('/') + 1));
+    if (request.path == "matches") {
+      reservations_.take(task);
+    } else if (request.path == "drain") {
+      drain();
+      answer(asking, {200, to_text({{"matches", matches()}})});
+    } else if (request.method == "POST") {
+      open(WorldRequest(request.body, options_)).task = task;
+    } else {
+      remove(task, request.path.substr(request.path.find('/') + 1));
+    }
   } catch (const Refusal& refusal) {
-    answer(refused, refusal.reply());
+    answer(asking, refusal.reply());
   } catch (const Error& error) {
-    answer(refused, Refusal(400, error.what()).reply());
+    answer(asking, Refusal(400, error.what()).reply());
   } catch (const std::system_error& error) {
-    answer(refused, Refusal(503, error.what()).reply());
+    answer(asking, Refusal(503, error.what()).reply());
   }
 }
 
-void Supervisor::add(const std::shared_ptr<AdminTask>& task) {
-  WorldRequest request(task->request().body, options_);
+Supervisor::Ward& Supervisor::open(WorldRequest request) {
   const std::string& directory = options_.save.directory;
   if (wards_.contains(request.name) ||
       (!directory.empty() && !AddedWorlds(directory).discard_if_unsaved(request.name))) {
@@ -134,7 +150,7 @@ void Supervisor::add(const std::shared_ptr<AdminTask>& task) {
   try {
     auto thread =
         std::make_unique<WorldThread>(request.name, std::move(request.options), services_);
-    wards_[request.name] = {std::move(thread), task};
+    return wards_[request.name] = {std::move(thread)};
   } catch (const std::system_error&) {
     services_.directory->remove(request.name);
     throw;
@@ -151,13 +167,17 @@ void Supervisor::remove(const std::shared_ptr<AdminTask>& task, const std::strin
     throw Refusal(409, ward.task ? "that world is being added or removed"
                                  : "the first world lasts as long as the server");
   }
-  if (const auto state = services_.directory->find(name).value_or(WorldStatus{}).state;
-      state && state->players != 0 && !state->meters.read().trouble.empty()) {
+  const auto state = services_.directory->find(name).value_or(WorldStatus{}).state;
+  const bool keeps_accounts = state && state->match.keeps_accounts;
+  if (state && state->players != 0 &&
+      (!state->meters.read().trouble.empty() || (keeps_accounts && !cluster_->store().up()))) {
     throw Refusal(503, "it is not removed, because its players' last tick could not be saved");
   }
   ward.task = task;
   ward.removing = true;
-  if (ward.thread) {
+  if (keeps_accounts) {
+    state->match.removed = true;
+  } else if (ward.thread) {
     ward.thread->end();
   }
 }
@@ -178,11 +198,21 @@ bool Supervisor::review(const std::string& name, Ward& ward) {
     ward.removing = false;
     answer(ward, Refusal(503, "it is not removed: " + problem_of(name)).reply());
   }
+  // A match that has failed has nobody to wait for it. One that was never opened may yet be.
+  const bool has_ended =
+      finished && name != first_ && !ward.task &&
+      (ward.thread->started()
+           ? !may_pass && (ward.over || (is_match_name(name) && ward.thread->failure()))
+           : ward.ordered && ward.retries == 0);
   if (finished) {
     ward.thread.reset();
   }
+  const bool retired = has_ended && retire(name, ward);
+  if (finished) {
+    ward.state.reset();
+  }
   if (ward.thread || !ward.task) {
-    return true;
+    return !retired;
   }
   AdminReply reply{200, to_text({{"name", name}})};
   if (!ward.removing) {

@@ -6,13 +6,16 @@
 #include <optional>
 #include <string>
 
+#include "matches/reservations.hpp"
 #include "runtime/world_thread.hpp"
 
 namespace orrery::server {
 
+struct WorldRequest;
+
 class Supervisor {
  public:
-  /// Starts to load the first world.
+  /// Starts to load the first world. The options must have a cluster.
   Supervisor(RunOptions options, WorldServices services);
 
   /// Call it often. It answers requests to add and remove worlds, logs those that have failed,
@@ -22,6 +25,11 @@ class Supervisor {
 
   /// By name, but the first has none. They are valid until the next `look`.
   [[nodiscard]] std::map<std::string, WorldThread*> running() const;
+
+  /// It is draining, and has no match left.
+  [[nodiscard]] bool drained() const;
+  /// A world has ended by itself, and nobody plays in any other.
+  [[nodiscard]] bool has_served() const;
 
   /// Stops them all, side by side. Throws if one could not be saved.
   void stop();
@@ -36,11 +44,19 @@ class Supervisor {
     bool reopened = false;
     std::optional<TimePoint> retry_at{};
     unsigned retries = 0;
+    /// The store has ordered it.
+    bool ordered = false;
+    /// From when it has started.
+    std::shared_ptr<ServerState> state{};
+    /// When it last had a player.
+    TimePoint used_at{};
+    bool over = false;
   };
 
   void adopt_first();
   void take(const std::shared_ptr<AdminTask>& task);
-  void add(const std::shared_ptr<AdminTask>& task);
+  /// Throws Refusal and std::system_error.
+  Ward& open(WorldRequest request);
   void remove(const std::shared_ptr<AdminTask>& task, const std::string& name);
   void reopen(const std::string& name, Ward& ward);
   /// Returns whether it stays.
@@ -51,12 +67,24 @@ class Supervisor {
   void set_aside(const std::string& name) const;
   void answer(Ward& ward, AdminReply reply) const;
 
+  // In supervisor_matches.cpp.
+  void take_orders();
+  void watch(const std::string& name, Ward& ward);
+  [[nodiscard]] std::optional<Clock::duration> idle_timeout(const std::string& name) const;
+  /// For one that will not run again. Returns whether it is gone.
+  bool retire(const std::string& name, const Ward& ward);
+  void drain();
+  [[nodiscard]] std::size_t matches() const;
+
   RunOptions options_;
+  Cluster* cluster_ = options_.serve.cluster;
+  Reservations reservations_{*cluster_};
   WorldServices services_;
   /// The first has no name here until it has started.
   std::map<std::string, Ward> wards_;
   std::string first_;
   bool first_started_ = false;
+  bool had_match_ = false;
   std::exception_ptr last_failure_;
   bool last_failed_after_edit_ = false;
 };

@@ -9,6 +9,7 @@
 #include "base/json.hpp"
 #include "base/secret.hpp"
 #include "base/spelling.hpp"
+#include "base/world_name.hpp"
 #include "persistence/added_worlds.hpp"
 
 namespace orrery::server {
@@ -41,15 +42,26 @@ std::string scene_named(const std::string& name, const RunOptions& server) {
   return name;
 }
 
-}  // namespace
-
-bool is_world_name(std::string_view name) {
-  const auto allowed = [](char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') || letter == '-' || letter == '_';
-  };
-  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, allowed);
+Json request_in(std::string_view body) {
+  Json json = parse_object(body);
+  constexpr std::array keys{"name"sv, "scene"sv, "seed"sv, "tick_rate"sv, "set"sv};
+  for (const auto& [key, value] : json.items()) {
+    if (std::ranges::find(keys, key) == keys.end()) {
+      throw Error(unknown_name("key", key.substr(0, 100), keys));
+    }
+  }
+  return json;
 }
+
+std::string name_in(std::string_view body) {
+  std::string name = text_member(request_in(body), "name");
+  if (!is_world_name(name)) {
+    throw Error("a world's name has 1 to 64 of the characters A-Z, a-z, 0-9, - and _");
+  }
+  return name;
+}
+
+}  // namespace
 
 RunOptions options_for(const std::string& name, const RunOptions& server) {
   RunOptions options = server;
@@ -72,17 +84,26 @@ void adopt_defaults(const Setup& first, RunOptions& server) {
   }
 }
 
-WorldRequest::WorldRequest(std::string_view body, const RunOptions& server) {
-  const Json json = parse_object(body);
-  constexpr std::array keys{"name"sv, "scene"sv, "seed"sv, "tick_rate"sv, "set"sv};
-  for (const auto& [key, value] : json.items()) {
-    if (std::ranges::find(keys, key) == keys.end()) {
-      throw Error(unknown_name("key", key.substr(0, 100), keys));
-    }
+WorldRequest::WorldRequest(std::string_view body, const RunOptions& server)
+    : WorldRequest(name_in(body), body, server) {}
+
+// The server's parameters are for its own scene. The operator named this one, so it may be
+// anywhere.
+WorldRequest::WorldRequest(std::string own_name, const QueueRule& queue, const RunOptions& server)
+    : WorldRequest(std::move(own_name), "", server) {
+  const std::optional<SceneSource>& saved = server.open.source;
+  if (queue.scene != server.open.scene && (!saved || queue.scene != saved->name)) {
+    options.open.simulation.overrides.clear();
   }
-  name = text_member(json, "name");
-  if (!is_world_name(name)) {
-    throw Error("a world's name has 1 to 64 of the characters A-Z, a-z, 0-9, - and _");
+  options.open.scene = queue.scene;
+  options.open.source.reset();
+}
+
+WorldRequest::WorldRequest(std::string own_name, std::string_view body, const RunOptions& server)
+    : name(std::move(own_name)) {
+  const Json json = request_in(body);
+  if (!is_world_name(name) && !is_match_name(name)) {
+    throw Error("that is no world's name");
   }
   options = options_for(name, server);
   options.open.added = options.serve.paused = false;

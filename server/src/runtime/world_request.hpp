@@ -8,9 +8,6 @@
 
 namespace orrery::server {
 
-/// It is safe in a path, a URL and a label.
-bool is_world_name(std::string_view name);
-
 /// The server's settings, for opening the added world of this name again.
 RunOptions options_for(const std::string& name, const RunOptions& server);
 
@@ -20,6 +17,9 @@ void adopt_defaults(const Setup& first, RunOptions& server);
 struct WorldRequest {
   /// Takes the body of POST /api/worlds. Throws Error.
   WorldRequest(std::string_view body, const RunOptions& server);
+  /// The same for a body with no name in it.
+  WorldRequest(std::string own_name, std::string_view body, const RunOptions& server);
+  WorldRequest(std::string own_name, const QueueRule& queue, const RunOptions& server);
 
   std::string name;
   RunOptions options;

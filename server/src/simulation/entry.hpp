@@ -29,6 +29,33 @@ struct Entry {
     edit,
     /// A player's ViewDelay has changed. Only a world that rewinds has these.
     delay,
+
+    // Only a world with `matches::install` has the rest.
+    /// A join with a `lease`. After a transfer, `sequence` is the number of its last command.
+    arrive,
+    /// The world is a match of the queue in `name`, for from `sequence` to `seen` players.
+    match,
+    /// The store has committed what was due up to the tick in `sequence`, but for those `lost`.
+    confirm,
+    /// The player leaves for the world in `name`, and `text` has the hashes of its secrets. One
+    /// that
+    /// had no `lease` gets it here.
+    depart,
+    /// Its Transfer has failed, and `text` says why.
+    stay,
+    /// The world that `who` asked for is the one in `name`, or else `text` says why there is none.
+    opened,
+  };
+
+  struct Lease {
+    std::string holder{};
+    std::uint64_t fence = 0;
+    /// The world that the player has come from, if any.
+    std::string origin{};
+    /// What it has brought from there, if so, and then its profile's components.
+    std::vector<std::string> parcels{};
+
+    bool operator==(const Lease&) const = default;
   };
 
   struct Delay {
@@ -52,6 +79,9 @@ struct Entry {
   /// Their types are positions in EntryApplier::structs.
   std::vector<protocol::Value> values{};
   Delay delay{};
+  Lease lease{};
+  /// In ascending order: the players whose leases have moved.
+  std::vector<Entity> lost{};
 
   bool operator==(const Entry&) const = default;
 };

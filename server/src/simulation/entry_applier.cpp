@@ -33,7 +33,12 @@ void check_name(const std::string& name) {
 }  // namespace
 
 EntryApplier::EntryApplier(World& world, const Module& module)
-    : world_(&world), joining_(world), leaving_(world), kicked_(world), services_(world) {
+    : world_(&world),
+      joining_(world),
+      leaving_(world),
+      kicked_(world),
+      services_(world),
+      match_rules_(MatchRules::of(world, module)) {
   std::vector<const detail::Intake*> intakes = module.contents().attached<detail::Intake>();
   for (auto next = intakes.begin(); next != intakes.end(); ++next) {
     const detail::Intake* intake = *next;
@@ -112,7 +117,13 @@ protocol::Answer EntryApplier::apply(const Entry& entry, const Observer& observe
 
 void EntryApplier::check(const Entry& entry) {
   check_name(entry.name);
-  if (entry.kind == Entry::Kind::join) {
+  if (entry.kind >= Entry::Kind::arrive) {
+    match_rules_ ? match_rules_->check(entry) : throw Error("this world has no matches");
+  }
+  if (entry.kind > Entry::Kind::arrive) {
+    return;
+  }
+  if (entry.kind == Entry::Kind::join || entry.kind == Entry::Kind::arrive) {
     if (!protocol::find_struct(structs_, Use::join)) {
       throw Error("this world takes no players");
     }
@@ -191,8 +202,13 @@ void EntryApplier::decode(const protocol::Value& value, Entity sender) {
 }
 
 Answer EntryApplier::carry_out(const Entry& entry, std::vector<std::string>& warnings) {
+  if (entry.kind > Entry::Kind::arrive) {
+    match_rules_->carry_out(entry);
+    return Answer::accept(entry.who);
+  }
   switch (entry.kind) {
     case Entry::Kind::join:
+    case Entry::Kind::arrive:
       return Answer::accept(join(entry));
     case Entry::Kind::enlist: {
       const Entity known = find_service(entry.name);
@@ -239,7 +255,11 @@ Entity EntryApplier::join(const Entry& entry) {
   for (const Use use : {Use::join, Use::claims, Use::input}) {
     give(player, use);
   }
-  tickets_[player] = {entry.text};
+  if (match_rules_) {
+    match_rules_->equip(player, entry);
+  }
+  tickets_[player] = {entry.text.substr(0, hash_digits),
+                      entry.text.substr(std::min(hash_digits, entry.text.size()))};
   return player;
 }
 
@@ -305,6 +325,9 @@ Answer EntryApplier::run_handler(const Entry& entry, std::vector<std::string>& w
 void EntryApplier::settle() {
   handled_ = 0;
   gather_events();
+  if (match_rules_) {
+    match_rules_->settle();
+  }
   if (!leaving_.empty()) {
     world_->destroy(leaving_);
   }

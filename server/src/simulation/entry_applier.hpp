@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,6 +15,7 @@
 
 #include "codec/struct_codec.hpp"
 #include "simulation/entry.hpp"
+#include "simulation/match_rules.hpp"
 #include "simulation/tickets.hpp"
 
 namespace orrery::server {
@@ -49,6 +51,8 @@ class EntryApplier {
   [[nodiscard]] std::span<const OutgoingEvent> events() const { return events_; }
 
   [[nodiscard]] Tickets& tickets() { return tickets_; }
+  /// Null unless the world has `matches::install`.
+  [[nodiscard]] const MatchRules* match_rules() const { return match_rules_.get(); }
 
  private:
   struct Kind {
@@ -81,6 +85,7 @@ class EntryApplier {
   Query<With<Player, Kick>, Including<Disabled>> kicked_;
   Query<With<Service>, Including<Disabled>> services_;
   Tickets tickets_;
+  std::unique_ptr<MatchRules> match_rules_;
   /// What a handler records.
   CommandBuffer commands_;
   /// Commands since the last tick.
