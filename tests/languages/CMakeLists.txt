@@ -7,6 +7,7 @@ orrery_python_tests(python_clock_test PythonClock)
 orrery_python_tests(python_offline_test PythonGolden PythonBadBytes PythonReplica PythonLedger)
 orrery_python_tests(python_live_test PythonWatches PythonPlays PythonServes PythonTls PythonGuide)
 orrery_python_tests(native_test CLibrary)
+orrery_python_tests(matches_test PythonFollows)
 
 # It is compiled as C99, and linked as C++ to get a sanitizer's run-time library.
 add_executable(orrery-c-example ${PROJECT_SOURCE_DIR}/clients/c/example.c)

@@ -98,16 +98,22 @@ def game(*flags: str) -> Server:
 
 
 @contextlib.contextmanager
-def secure_game(name: str = "IP:127.0.0.1"):
-    """Gives the game behind TLS, and the file of its certificate, which is signed by itself."""
+def certificate(name: str):
+    """Gives the files of a certificate that is signed by itself, and of its key."""
     with tempfile.TemporaryDirectory() as folder:
         cert, key = f"{folder}/cert", f"{folder}/key"
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
              "-nodes", "-subj", "/CN=test", "-addext", f"subjectAltName={name}",
              "-keyout", key, "-out", cert], check=True, capture_output=True)
-        with game("--tls-cert", cert, "--tls-key", key) as server:
-            yield server, cert
+        yield cert, key
+
+
+@contextlib.contextmanager
+def secure_game(name: str = "IP:127.0.0.1"):
+    """Gives the game behind TLS, and the file of its certificate."""
+    with certificate(name) as (cert, key), game("--tls-cert", cert, "--tls-key", key) as server:
+        yield server, cert
 
 
 class Listener:

@@ -12,6 +12,7 @@ from orrery._internal import commands, messages, writing
 from orrery._internal.messages import Answer, Block, ComponentChanges, Outcome, Snapshot
 from orrery._internal.reading import FrameReader
 from orrery._internal.replica import FedReplica
+from orrery._internal.route import Place, Route
 from orrery._internal.schema import Component, Field, Kind, Layout
 from orrery._internal.session import Session
 from orrery._internal.stream import Budget, Stream
@@ -27,7 +28,8 @@ def decode(frame: bytes):
 
 
 def session_after(data: bytes) -> Session:
-    session = Session("test", [], "", "", orrery.Player(), 1 << 20)
+    route = Route(Place("127.0.0.1", 1, ""), messages.MatchRequest(), "")
+    session = Session("test", [], "", route, orrery.Player(), 1 << 20)
     session.receive(data)
     while session.step(0):
         pass

@@ -10,12 +10,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 from . import writing
 from .commands import Command
-from .errors import Disconnected, OrreryError, ProtocolError
+from .errors import Disconnected, MatchFinished, OrreryError, ProtocolError
 from .link import Link, parse_address
-from .messages import Answer, Player, Service, View, Welcome
+from .messages import Answer, MatchRequest, Player, Service, View, Waiting, Welcome
 from .replica import Changes, Replica
+from .route import Place, Route
 from .schema import Fields
-from .session import Event, Session
+from .session import Event, Moved, Session
 
 _SILENCE_SECONDS = 15.0
 _FIRST_RETRY_SECONDS = 0.1
@@ -36,12 +37,20 @@ class Client:
     `views` is by default the whole world, but for a service only what has no position.
     `tls` checks the server's certificate and name against the system's authorities, and `ca_file`
     against those in a file.
+
+    With a `queue` it is a player, and making it returns as soon as it is waiting there: poll until
+    it is `connected`. Those who give one `party` key are placed together, once `party_size` of them
+    are waiting. `is_private` starts a match that others join by its `code`. A `ticket` is for a
+    seat that a backend has reserved in `world`. It follows by itself when a server sends it to
+    another world, and a poll raises `MatchFinished` when its match has ended.
     """
 
     def __init__(self, address: str, *, views: Sequence[View] | None = None,
                  join: Player | Service | None = None, token: str = "", world: str = "",
                  tls: bool = False, ca_file: str | None = None, name: str = "orrery-python",
                  retry_for: float = math.inf, max_memory: int = 2 << 30,
+                 queue: str = "", party: str = "", party_size: int = 0, is_private: bool = False,
+                 code: str = "", ticket: str = "",
                  on_snapshot: Callable[[Changes], object] | None = None,
                  on_event: Callable[[Event], object] | None = None,
                  on_answer: Callable[[Command], object] | None = None) -> None:
@@ -49,23 +58,28 @@ class Client:
             views = [] if isinstance(join, Service) else [View()]
         if isinstance(join, Service) and not join.name:
             raise ValueError("a service needs a name")
+        if queue or ticket:
+            join = join or Player()
+            if isinstance(join, Service) or join.resume:
+                raise ValueError("a queue or a ticket is for a new player")
         self.on_snapshot, self.on_event, self.on_answer = on_snapshot, on_event, on_answer
-        self._address = parse_address(address)
+        self._route = Route(Place(*parse_address(address), world),
+                            MatchRequest(queue, party, party_size, is_private, code), ticket)
         self._tls = ssl.create_default_context(cafile=ca_file) if tls or ca_file else None
-        self._session = Session(name, views, token, world, join, max_memory)
+        self._session = Session(name, views, token, self._route, join, max_memory)
         self._link: Link | None = None
         self._ended: Exception | None = None
         self._silence = self._listened_at = self._retry_at = 0.0
         self._lost_at: float | None = None
         self._retry_seconds = _FIRST_RETRY_SECONDS
-        self._retry_for = 0.0
-        self._polling = False
+        self._retry_for = retry_for
+        self._started = self._polling = False
         try:
-            self._until(lambda: self._session.ready, 2 * _SILENCE_SECONDS, deliver=False)
+            self._until(lambda: self.connected or self.waiting, 2 * _SILENCE_SECONDS, deliver=False)
         except BaseException:
             self.close()
             raise
-        self._retry_for = retry_for
+        self._started = True
 
     def __enter__(self) -> "Client":
         return self
@@ -80,6 +94,8 @@ class Client:
 
     @property
     def server(self) -> Welcome:
+        if not self._session.ever_welcomed:
+            raise OrreryError("it is still waiting for a match: poll until it is connected")
         return self._session.server
 
     @property
@@ -117,6 +133,31 @@ class Client:
         """How often a stream went wrong, and was fetched again."""
         return self._session.desyncs
 
+    @property
+    def waiting(self) -> Waiting | None:
+        """How its queue stands, while it is in one."""
+        return self._route.waiting
+
+    @property
+    def code(self) -> str:
+        """With this, others can join its private match."""
+        return self._route.code
+
+    @property
+    def world(self) -> str:
+        """The name of the world that it is in or on its way to. Empty for a server's first."""
+        return self._route.place.world
+
+    @property
+    def moves(self) -> int:
+        """How often it has gone from one world to another. Each time, `entity` is a new id."""
+        return self._route.moves
+
+    @property
+    def finished(self) -> str | None:
+        """Why its match ended, once it has."""
+        return self._ended.detail if isinstance(self._ended, MatchFinished) else None
+
     def set_token(self, token: str) -> None:
         """Replaces a token that is about to expire, for the connections to come."""
         self._session.token = token
@@ -139,7 +180,7 @@ class Client:
         """Sends input structs by name for the coming tick. With no link they are dropped."""
         self._require_player()
         output = self._session.connection.output
-        if len(output) < _MAX_OUTPUT_FOR_INPUT:
+        if self._session.ever_welcomed and len(output) < _MAX_OUTPUT_FOR_INPUT:
             self._session.send_input(inputs, time.monotonic())
         if self._link:
             self._link.write(output)
@@ -154,7 +195,7 @@ class Client:
         if seen is not None and not 0 <= seen < 2**63:
             raise ValueError(f"the seen tick is {seen}, which is no tick")
         output, count = self._session.connection.output, 0
-        if len(output) < _MAX_OUTPUT_FOR_INPUT:
+        if self._session.ever_welcomed and len(output) < _MAX_OUTPUT_FOR_INPUT:
             count = self._session.pace_input(inputs, seen, time.monotonic())
         if self._link:
             self._link.write(output)
@@ -179,19 +220,26 @@ class Client:
         fetching in each poll, until another is asked for, so call it again.
         """
         session = self._session
+        self.wait(lambda: session.ever_welcomed, timeout)
         while not (download := session.start_download(sha256)).whole:
             self.wait(lambda: download.whole or session.download is not download, timeout)
         session.download = None
         return bytes(download.data)
 
     def leave(self, timeout: float = 30) -> None:
-        """Flushes, and ends the player with no grace period."""
+        """Flushes, and ends the player with no grace period. In a queue, it leaves that."""
         self._require_player()
+        if self._route.queueing:
+            self.close()
+            return
         self.wait(lambda: self.connected and not self._session.ledger, timeout)
-        self._session.connection.output += writing.leave()
         self._retry_for = 0
         try:
-            self.wait(lambda: False, timeout)
+            # A player that is sent on before the server reads this must leave the next world.
+            while True:
+                moves = self.moves
+                self._session.connection.output += writing.leave()
+                self.wait(lambda: self.moves != moves, timeout)
         except Disconnected as error:
             if error.reason is None:
                 raise
@@ -243,6 +291,9 @@ class Client:
             raise self._ended
         try:
             worked = self._exchange()
+        except Moved:
+            self._connect_at_once()
+            return True
         except Disconnected as error:
             self._lose(error)
             return True
@@ -260,10 +311,10 @@ class Client:
             if now < self._retry_at:
                 return False
             session.greet()
-            self._link = Link(*self._address, self._tls)
+            self._link = Link(self._route.place.host, self._route.place.port, self._tls)
             self._silence, now = 0, time.monotonic()
         stepped = session.step(now)
-        if session.ready and session.connection.applied:
+        if self.waiting or (session.ready and session.connection.applied):
             self._lost_at, self._retry_seconds = None, _FIRST_RETRY_SECONDS
         if not stepped:
             session.speak(now)
@@ -305,14 +356,25 @@ class Client:
     def _lose(self, error: Disconnected) -> None:
         self._hang_up()
         now = time.monotonic()
+        if self._route.turn_back(error, now):
+            _log.info("%s; going back", error)
+            self._connect_at_once()
+            return
         if self._lost_at is None:
             self._lost_at = now
-        if error.final or now - self._lost_at >= self._retry_for:
+        # A queue that is there, but cannot take the client now, is worth another try.
+        retries = self._started or (self._route.queueing and error.reason is not None)
+        out_of_time = not retries or now - self._lost_at >= self._retry_for
+        if error.final or (out_of_time and not self._route.trying_destination):
             self._ended = error
             raise error
         _log.warning("%s; connecting again", error)
         self._retry_at = now + self._retry_seconds * random.uniform(0.5, 1)
         self._retry_seconds = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+
+    def _connect_at_once(self) -> None:
+        self._hang_up()
+        self._lost_at, self._retry_at, self._retry_seconds = None, 0, _FIRST_RETRY_SECONDS
 
     def _hang_up(self) -> None:
         if self._link:

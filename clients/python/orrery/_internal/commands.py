@@ -113,6 +113,11 @@ class Ledger:
         while self._not_durable and self._not_durable[0][0] <= tick:
             self._release(self._not_durable.popleft()[1])
 
+    def forget_answered(self) -> None:
+        """Their ticks are those of a world that the player has left."""
+        while self._not_durable:
+            self._release(self._not_durable.popleft()[1])
+
     def _batch(self) -> list[_Entry]:
         batch: list[_Entry] = []
         room = self._limits.frame - 128

@@ -22,11 +22,13 @@ class Reason(enum.IntEnum):
     EXPIRED = 13
     NO_WORLD = 14
     RELOADING = 15
+    MOVED = 16
+    FINISHED = 17
 
 
 _FINAL = {
     Reason.WRONG_VERSION, Reason.MALFORMED, Reason.TOO_LARGE, Reason.UNAUTHORISED, Reason.REFUSED,
-    Reason.KICKED, Reason.REPLACED, Reason.EXPIRED, Reason.NO_WORLD,
+    Reason.KICKED, Reason.REPLACED, Reason.EXPIRED, Reason.NO_WORLD, Reason.FINISHED,
 }
 
 
@@ -51,3 +53,11 @@ class Disconnected(OrreryError):
         self.reason = reason
         self.final = final or reason in _FINAL
         """Trying again would not help."""
+
+
+class MatchFinished(Disconnected):
+    """The match has ended, and nothing went wrong. `detail` is the reason that the game gave."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(detail or "the match has ended", Reason.FINISHED)
+        self.detail = detail

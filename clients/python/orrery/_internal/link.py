@@ -26,7 +26,7 @@ class Link:
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if tls:
                 self._socket = tls.wrap_socket(self._socket, server_hostname=host)
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
             raise Disconnected(f"cannot connect to {host}:{port}: {error}",
                                final=isinstance(error, ssl.SSLCertVerificationError)) from error
         self._socket.setblocking(False)

@@ -95,9 +95,36 @@ def find_struct(server: Welcome, name: str, use: Use) -> Struct:
 
 
 @dataclass(frozen=True)
+class MatchRequest:
+    queue: str = ""
+    party: str = ""
+    party_size: int = 0
+    is_private: bool = False
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """How many are waiting for the same match, how many it takes, and a private one's code."""
+
+    waiting: int
+    needed: int
+    code: str
+
+
+@dataclass(frozen=True)
+class Destination:
+    world: str
+    ticket: str
+    host: str
+    port: int
+
+
+@dataclass(frozen=True)
 class Goodbye:
     reason: Reason
     detail: str
+    destination: Destination | None = None
 
 
 @dataclass(frozen=True)
@@ -190,4 +217,4 @@ class AssetPiece:
 
 
 ServerMessage = (Welcome | Goodbye | Pong | Snapshot | Block | Admitted | Answers | EventValue
-                 | AssetPiece)
+                 | AssetPiece | Waiting)

@@ -110,7 +110,25 @@ def _welcome(table: Table) -> messages.Welcome:
 
 
 def _goodbye(table: Table) -> messages.Goodbye:
-    return messages.Goodbye(_known(table.integer(0, "B"), Reason.OTHER), table.text(1))
+    reason = _known(table.integer(0, "B"), Reason.OTHER)
+    destination = _destination(table.table(2)) if reason == Reason.MOVED else None
+    return messages.Goodbye(reason, table.text(1), destination)
+
+
+def _key(table: Table, field: int) -> str:
+    key = table.text(field)
+    if len(key.encode()) > 64:
+        raise ProtocolError("a ticket or a code has more than 64 bytes")
+    return key
+
+
+def _destination(table: Table) -> messages.Destination:
+    return messages.Destination(world=_name(table), ticket=_key(table, 1), host=table.text(2),
+                                port=table.integer(3, "H"))
+
+
+def _waiting(table: Table) -> messages.Waiting:
+    return messages.Waiting(table.integer(0, "I"), table.integer(1, "I"), _key(table, 2))
 
 
 def _pong(table: Table) -> messages.Pong:
@@ -181,5 +199,5 @@ def _asset_piece(table: Table) -> messages.AssetPiece:
 
 _READERS: dict[int, Callable[[Table], messages.ServerMessage]] = {
     1: _welcome, 2: _goodbye, 3: _pong, 4: _snapshot, 5: _block, 6: _packed_block, 7: _admitted,
-    8: _answers, 9: _event, 10: _asset_piece,
+    8: _answers, 9: _event, 10: _asset_piece, 12: _waiting,
 }

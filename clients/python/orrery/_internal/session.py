@@ -2,15 +2,16 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import commands, messages, writing
 from .download import Download
-from .errors import Disconnected, ProtocolError
+from .errors import Disconnected, MatchFinished, ProtocolError, Reason
 from .input_clock import InputClock
-from .messages import Answer, Player, Service, Value, View, Welcome
+from .messages import Answer, Player, Service, Value, View, Waiting, Welcome
 from .reading import FrameReader
 from .replica import Changes, FedReplica
+from .route import Route
 from .schema import Fields, Use
 
 _PING_SECONDS = 1.0
@@ -28,6 +29,10 @@ class Event:
 
 # An Answer by itself says why an input was ignored.
 News = Changes | Event | commands.Command | Answer
+
+
+class Moved(Exception):
+    """The connection is over, and the route says where the next one goes."""
 
 
 class Connection:
@@ -53,9 +58,8 @@ class Connection:
 
 class Session:
     server: Welcome
-    replica: FedReplica
 
-    def __init__(self, name: str, views: Sequence[View], token: str, world: str,
+    def __init__(self, name: str, views: Sequence[View], token: str, route: Route,
                  join: Player | Service | None, max_memory: int) -> None:
         self.token = token
         # A byte on the wire takes at least eight once it is read.
@@ -69,12 +73,13 @@ class Session:
         self.desyncs = 0
         self.round_trip = 0.0
         self.join = join
+        self.route = route
+        self.replica = FedReplica((), max_memory)
+        self.ever_welcomed = False
         self.download: Download | None = None
         self._name = name
         self._views = tuple(views)
-        self._world = world
         self._max_memory = max_memory
-        self._has_replica = False
 
     @property
     def ready(self) -> bool:
@@ -89,9 +94,12 @@ class Session:
     def restart(self) -> None:
         """Gets ready for a new connection."""
         self.connection = Connection(self._max_bytes)
+        self.route.waiting = None
 
     def greet(self) -> None:
-        self.connection.output += writing.hello(self._name, self._views, self.token, self._world)
+        route = self.route
+        self.connection.output += writing.hello(self._name, self._usable(self._views), self.token,
+                                                route.place.world, route.request, route.ticket)
 
     def receive(self, data: bytes) -> None:
         self.connection.received += len(data)
@@ -101,9 +109,14 @@ class Session:
         """Deals with one message. Returns False if none is whole yet."""
         message = self.connection.frames.next()
         if isinstance(message, messages.Goodbye):
-            raise Disconnected(message.detail or "the server said goodbye", message.reason)
+            raise self._ending(message, now)
         if message is None:
             return False
+        if self.route.queueing:
+            if not isinstance(message, Waiting):
+                raise Disconnected("this server has no queues", final=True)
+            self.route.wait(message)
+            return True
         if isinstance(message, Welcome) == self.connection.welcomed:
             raise ProtocolError("a welcome must come first, and only once")
         match message:
@@ -143,11 +156,33 @@ class Session:
         return self.download
 
     def set_views(self, views: Sequence[View], connected: bool) -> None:
-        frame = writing.set_views(self.connection.views_serial + 1, views)
+        frame = writing.set_views(self.connection.views_serial + 1, self._usable(views))
         self._views = tuple(views)
         if connected:
             self.connection.views_serial += 1
             self.connection.output += frame
+
+    def _usable(self, views: Sequence[View]) -> list[View]:
+        """An id means nothing in another world."""
+        return [view for view in views if not (view.follow and self.route.between_worlds)]
+
+    def _ending(self, goodbye: messages.Goodbye, now: float) -> Exception:
+        if goodbye.destination:
+            self.route.follow(goodbye.destination, now)
+            return Moved()
+        if goodbye.reason == Reason.FINISHED:
+            return MatchFinished(goodbye.detail)
+        return Disconnected(goodbye.detail or "the server said goodbye", goodbye.reason)
+
+    def _arrive(self, entity: int | None) -> None:
+        moved, old = self.route.between_worlds, self.entity
+        self.route.arrive()
+        self.entity = entity
+        if moved:
+            self.ledger.forget_answered()
+        if moved and any(view.follow for view in self._views):
+            self.set_views([replace(view, follow=entity) if view.follow else view
+                            for view in self._views if not view.follow or view.follow == old], True)
 
     def _values_of(self, inputs: Mapping[str, Fields]) -> list[Value]:
         structs = [messages.find_struct(self.server, name, Use.INPUT) for name in inputs]
@@ -174,23 +209,26 @@ class Session:
     def _welcome(self, server: Welcome) -> None:
         if server.version != messages.VERSION:
             raise ProtocolError(f"the server chose version {server.version} of the protocol")
-        if self._has_replica and self.replica:
+        if self.replica:
             self.news.append(Changes(left=list(self.replica)))
         self.server = server
         if self.download and all(each.sha256 != self.download.sha256 for each in server.assets):
             self.download = None
         self.replica = FedReplica(server.components, self._max_memory)
-        self._has_replica = self.connection.welcomed = True
+        self.ever_welcomed = self.connection.welcomed = True
         self.connection.output += writing.ack(0)
         if self.join:
             self.connection.output += self._join_frame(self.join)
+        else:
+            self._arrive(None)
 
     def _join_frame(self, join: Player | Service) -> bytes:
         if isinstance(join, Service):
             return writing.join(service=join.name)
         struct = next((each for each in self.server.structs if each.use == Use.JOIN), None)
-        if self.resume or struct is None:
-            return writing.join(resume=self.resume)
+        resume = "" if self.route.ticket else self.resume
+        if resume or struct is None:
+            return writing.join(resume=resume)
         return writing.join(Value(struct.position, struct.words_for(join.payload)))
 
     def _gather(self, message: messages.Snapshot | messages.Block, now: float) -> None:
@@ -227,9 +265,12 @@ class Session:
 
     def _admit(self, admitted: messages.Admitted) -> None:
         self.connection.admitted = True
-        self.entity = admitted.entity or None
         self.resume = admitted.resume
+        if self.route.ticket:
+            # It is a new player, which must not repeat what the old one did.
+            self.ledger.forget_answered()
         self.news.extend(self.ledger.readmit(admitted.last_command, self.server))
+        self._arrive(admitted.entity or None)
         # This tells the server that the new secret has arrived.
         self.connection.output += writing.commands(admitted.last_command + 1, [])
 

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 
-from .messages import VERSION, Value, View
+from .messages import VERSION, MatchRequest, Value, View
 from .tables import Node, Scalar, Vector, build
 
 MAX_FRAME = 64 << 10
 MAX_SERVICE_FRAME = 4 << 20
-_ASSETS_AND_TIMING = Scalar("Q", 4 | 8)
+_ASSETS_TIMING_AND_MATCHES = Scalar("Q", 4 | 8 | 32)
 _MAX_FETCH = 1 << 20
 
 
-def hello(client: str, views: Sequence[View], token: str, world: str) -> bytes:
+def hello(client: str, views: Sequence[View], token: str, world: str,
+          match: MatchRequest | None = None, ticket: str = "") -> bytes:
     version = Scalar("H", VERSION)
-    return _frame(1, (version, version, _text(client, "a client's name"), _ASSETS_AND_TIMING,
-                      _views(views), _text(token, "a token", 4096), _text(world, "a world's name")))
+    return _frame(1, (version, version, _text(client, "a client's name"),
+                      _ASSETS_TIMING_AND_MATCHES, _views(views), _text(token, "a token", 4096),
+                      _text(world, "a world's name"), _match(match) if match else None,
+                      _text(ticket, "a ticket", 64)))
 
 
 def ping(token: int, received: int) -> bytes:
@@ -82,6 +85,12 @@ def _views(views: Sequence[View]) -> Node:
              Scalar("d", view.depth), Scalar("Q", view.follow or 0), Scalar("B", view.tier),
              [_text(name, "a component's name") or "" for name in view.components])
             for view in views]
+
+
+def _match(match: MatchRequest) -> Node:
+    return (_text(match.queue, "a queue's name", 64), _text(match.party, "a party's key", 64),
+            Scalar("H", match.party_size), Scalar("B", match.is_private),
+            _text(match.code, "a match's code", 64))
 
 
 def _value(value: Value) -> Node:
