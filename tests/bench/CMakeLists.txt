@@ -91,3 +91,6 @@ set_source_files_properties(
 set_source_files_properties(
   simulations/heroes_as_objects.cpp simulations/nearest_by_nanoflann.cpp simulations/rotation_by_hand.cpp
   PROPERTIES COMPILE_OPTIONS -march=native)
+
+add_executable(orrery-store-rates store_rates.cpp)
+target_link_libraries(orrery-store-rates PRIVATE orrery_server_internals)

@@ -15,7 +15,7 @@ orrery_tests(scene NO_THREADS
   FILES asset_name_test.cpp authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
   LINK orrery_server_internals)
 orrery_tests(simulation NO_THREADS
-  FILES finite_check_test.cpp
+  FILES finite_check_test.cpp match_rules_test.cpp
   LINK orrery_server_internals)
 orrery_tests(replication
   FILES audience_test.cpp bounds_test.cpp flow_control_test.cpp large_worlds_test.cpp
@@ -29,6 +29,9 @@ orrery_tests(players
   FILES commands_test.cpp events_test.cpp input_test.cpp joining_test.cpp services_test.cpp
         timelines_test.cpp tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
+orrery_tests(store NO_THREADS
+  FILES leases_test.cpp seating_test.cpp
+  LINK orrery_server_internals)
 orrery_tests(network
   FILES asset_sender_test.cpp http_test.cpp session_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)

@@ -15,6 +15,7 @@
 #include "persistence/added_worlds.hpp"
 #include "persistence/recorder.hpp"
 #include "persistence/replayer.hpp"
+#include "store/store_thread.hpp"
 
 namespace orrery::server {
 namespace {
@@ -88,6 +89,11 @@ void save_anew(const RestorableSimulation& world, const Application& application
   if (!copies.names().empty()) {
     throw InputError("--save " + options.save + ": it has added worlds already");
   }
+  const std::filesystem::path store = std::filesystem::path(options.directory) / store_file;
+  const std::filesystem::path store_copy = std::filesystem::path(options.save) / store_file;
+  if (exists(store_copy)) {
+    throw InputError("--save " + options.save + ": it has a store already");
+  }
   try {
     // A tick of the first world says nothing of the others', so they are not rewound.
     for (const std::string& name : added.names()) {
@@ -97,8 +103,13 @@ void save_anew(const RestorableSimulation& world, const Application& application
         log.warn(added.folder_of(name) + " is not copied, because it has no checkpoint");
       }
     }
+    if (exists(store)) {
+      open_sqlite(store, StoreThread::patience)->run("VACUUM INTO $1", store_copy.string());
+      log.info("copied the store, as it is now");
+    }
     const Recorder first_checkpoint(*target, world, {logic_of(application)}, {}, log);
   } catch (const std::exception&) {
+    std::filesystem::remove(store_copy);
     for (const std::string& name : copies.names()) {
       std::filesystem::remove_all(copies.folder_of(name));
     }

@@ -22,7 +22,7 @@ StoreAddress address_of(const MatchOptions& options, const std::string& data_dir
   }
   return {false, data_directory.empty()
                      ? ""
-                     : (std::filesystem::path(data_directory) / "store.sqlite").string()};
+                     : (std::filesystem::path(data_directory) / store_file).string()};
 }
 
 }  // namespace

@@ -116,6 +116,9 @@ class Database {
   }
 };
 
+/// In a data directory, unless the servers share another.
+inline constexpr std::string_view store_file = "store.sqlite";
+
 struct StoreAddress {
   /// Takes a PostgreSQL URL, or the path of a SQLite file. Throws InputError.
   static StoreAddress parse(const std::string& text);

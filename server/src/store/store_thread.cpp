@@ -1,5 +1,7 @@
 #include "store/store_thread.hpp"
 
+#include <utility>
+
 #include <pthread.h>
 
 #include "base/input_error.hpp"
