@@ -119,8 +119,8 @@ class ChaosInSqlite(BazaarCase):
         counts = collections.Counter(item["id"] for item in stored)
         self.assertEqual([item for item, count in counts.items() if count > 1], [], "duplicated")
         trades = {item["id"]: item["trades"] for item in stored}
-        self.assertEqual([(item, least) for item, least in confirmed if trades.get(item, -1) < least],
-                         [], "confirmed, and then lost")
+        lost = [(item, least) for item, least in confirmed if trades.get(item, -1) < least]
+        self.assertEqual(lost, [], "confirmed, and then lost")
         return trades
 
     def test_nothing_is_duplicated_and_nothing_confirmed_is_lost(self):

@@ -27,7 +27,8 @@ class TransfersInSqlite(BazaarCase):
 
     def test_a_player_takes_its_group_and_its_commands_to_another_server_and_back(self):
         saved = "--hash-interval", "0.1", "--data-dir"
-        lobby, arena = self.serve(*saved, "a"), self.serve("arena", "--tick-rate", "40", *saved, "b")
+        lobby = self.serve(*saved, "a")
+        arena = self.serve("arena", "--tick-rate", "40", *saved, "b")
         self.await_servers(2)
         for account in "ann", "":
             client = self.traveller(lobby, account)
@@ -41,7 +42,8 @@ class TransfersInSqlite(BazaarCase):
             self.assertEqual((client.world, own(client)["Diary"]["came_from"]), ("arena", "lobby"))
             self.assertEqual(own(client)["Name"]["name"], account or "guest")
             pet, = pets_of(client)
-            self.assertAlmostEqual((pet["nap"]["ready_at"] - client.replica.tick) / 40, 980, delta=20)
+            seconds_left = (pet["nap"]["ready_at"] - client.replica.tick) / 40
+            self.assertAlmostEqual(seconds_left, 980, delta=20)
             self.assertEqual(lobby.worlds()["lobby"]["entities"], 1)
             client.command("Go", {"world": "lobby"})
             await_arrival(client, 2)
