@@ -31,6 +31,7 @@ target_link_libraries(orrery_replication PRIVATE orrery::ecs orrery_protocol_int
 add_library(orrery_server STATIC
   $<TARGET_OBJECTS:orrery_replication>
   src/base/base64url.cpp
+  src/base/blocking_pool.cpp
   src/base/case_folding.cpp
   src/base/cpu_quota.cpp
   src/base/crash_report.cpp
@@ -151,7 +152,8 @@ add_library(orrery_server STATIC
   src/runtime/trial_process.cpp
   src/runtime/watch.cpp
   src/runtime/world_request.cpp
-  src/runtime/world_thread.cpp
+  src/runtime/served_world.cpp
+  src/runtime/tick_scheduler.cpp
   src/cli/bake_command.cpp
   src/cli/command_line.cpp
   src/cli/determinism_check.cpp

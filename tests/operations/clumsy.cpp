@@ -1,6 +1,7 @@
 // A server whose systems each make one mistake, at tick 20. A scene switches on the one it wants.
 #include <csignal>
 #include <limits>
+#include <thread>
 
 #include <orrery/ecs/logger.hpp>
 #include <orrery/server.hpp>
@@ -56,6 +57,14 @@ void chatter(const Time& time, Logger log) {
   }
 }
 
+void dawdle(const Time& /*time*/) { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }
+
+void hang(const Time& time) {
+  if (time.tick == doomed_tick) {
+    std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
 void peek(Door /*door*/) {}
 
 void knock(const Knock& /*knock*/) { std::abort(); }
@@ -65,6 +74,8 @@ void install(Module& module) {
   module.system<overflow>("overflow").enabled(false);
   module.system<spoil>("spoil").enabled(false);
   module.system<chatter>("chatter").enabled(false);
+  module.system<dawdle>("dawdle").enabled(false);
+  module.system<hang>("hang").enabled(false);
   module.system<peek>("peek");
   accept_join<Guest>(module);
   accept_command<knock>(module);

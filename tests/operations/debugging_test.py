@@ -1,6 +1,7 @@
 """What a programmer sees when a system goes wrong, and a library's state across a kill."""
 
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -52,6 +53,33 @@ class Crashes(ClumsyCase):
         self.assertEqual(site.process.wait(PATIENCE), -signal.SIGABRT)
         self.assertIn("in the handler of 'Knock' at tick", site.log())
         self.start("--data-dir", "world", program="clumsy-server")
+
+
+class SharedThreads(ClumsyCase):
+    def test_worlds_that_overrun_or_hang_are_lowered_and_the_others_go_on(self):
+        site = self.start(self.scene(), program="clumsy-server")
+        self.addCleanup(site.kill)
+        for number, system in enumerate(["dawdle", "dawdle", "hang", "hang"]):
+            self.write(f"{system}.toml", f'modules = ["clumsy"]\nsystems.{system} = true')
+            site.add(f"slow-{number}", scene=f"{system}.toml")
+        lowered = min(os.getpriority(os.PRIO_PROCESS, 0) + 10, 19)
+        until("four lowered threads", lambda: site.threads().count(("orrery-tick", lowered)) >= 4)
+        site.add("late")
+        until("the others' ticks", lambda: site.worlds()["late"]["tick"] > 30)
+        self.assertEqual(site.worlds()["slow-3"]["tick"], 19)
+        site.must("DELETE /api/worlds/slow-0")
+
+    def test_many_saved_worlds_share_their_threads_and_all_come_back(self):
+        flags = self.scene(), "--data-dir", "world", "--max-worlds", "101", "--tick-rate", "10"
+        site = self.start(*flags, program="clumsy-server")
+        for number in range(100):
+            site.add(f"room-{number}")
+        until("few threads", lambda: len(site.threads()) < 50)
+        site.await_durable("room-99")
+        ticks = {name: world["tick"] for name, world in site.worlds().items()}
+        site.stop()
+        worlds = self.start(*flags, program="clumsy-server").worlds()
+        self.assertEqual([name for name in ticks if worlds[name]["tick"] < ticks[name]], [])
 
 
 class Debugging(ClumsyCase):

@@ -138,7 +138,8 @@ class FullDisk(SmallDiskCase):
         self.assertEqual(site.ask("GET /healthz"), (200, "ok\n"))
 
     def test_a_world_that_holds_on_is_alive_and_is_not_removed_with_its_last_events_unsent(self):
-        site = self.start(*KEPT, "--outbox", "out.jsonl")
+        # A quiet journal meets a full disk only once it has filled its last page.
+        site = self.start(*KEPT, "--outbox", "out.jsonl", "--sync-interval", "2")
         site.add("b")
         site.join("saver", world="b").close()
         site.await_durable("b")

@@ -1,5 +1,6 @@
 """A real server as its operator sees it: its files, its log and its HTTP port."""
 
+import contextlib
 import http.client
 import json
 import logging
@@ -98,6 +99,15 @@ class Site:
 
         tick = status()["tick"]
         until("a durable tick", lambda: status()["durable_tick"] >= tick)
+
+    def threads(self):
+        """The name and the niceness of each."""
+        found = []
+        for folder in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                name, rest = (folder / "stat").read_text().split("(", 1)[1].rsplit(")", 1)
+                found.append((name, int(rest.split()[16])))
+        return found
 
     def join(self, name="ann", **options):
         return Client(self.address, join=Player({"name": name}), retry_for=0, **options)

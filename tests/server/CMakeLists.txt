@@ -9,7 +9,7 @@ add_executable(test-game-server players/game_main.cpp)
 target_link_libraries(test-game-server PRIVATE test_game)
 
 orrery_tests(base
-  FILES log_test.cpp timing_test.cpp
+  FILES blocking_pool_test.cpp log_test.cpp timing_test.cpp
   LINK orrery_server_internals)
 orrery_tests(scene NO_THREADS
   FILES asset_name_test.cpp authoring_test.cpp expression_test.cpp scene_test.cpp sub_scene_test.cpp
@@ -33,7 +33,8 @@ orrery_tests(network
   FILES asset_sender_test.cpp http_test.cpp session_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(runtime
-  FILES admin_drawings_test.cpp admin_test.cpp tick_costs_test.cpp traffic_sampler_test.cpp
+  FILES admin_drawings_test.cpp admin_test.cpp tick_costs_test.cpp tick_scheduler_test.cpp
+        traffic_sampler_test.cpp
   LINK orrery_server_internals orrery_client_internals nlohmann_json::nlohmann_json)
 orrery_tests(cli
   FILES bake_command_test.cpp determinism_check_test.cpp

@@ -9,11 +9,13 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
 #include <sched.h>
 
+#include <orrery/ecs/detail/job_help.hpp>
 #include <orrery/ecs/detail/trace.hpp>
 #include <orrery/ecs/detail/whereabouts.hpp>
 #include <orrery/ecs/error.hpp>
@@ -29,6 +31,9 @@ using PoolClock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds watch_time(50);
 constexpr std::chrono::microseconds between_looks(2);
 
+constexpr std::atomic<detail::JobHelp> usual_help{detail::JobHelp::usual};
+thread_local const std::atomic<detail::JobHelp>* own_help = &usual_help;
+
 template <class Condition>
 void spin(PoolClock::duration longest, const Condition& done) {
   if (done()) {
@@ -41,6 +46,8 @@ void spin(PoolClock::duration longest, const Condition& done) {
 
 }  // namespace
 
+void detail::choose_job_help(const std::atomic<JobHelp>& help) { own_help = &help; }
+
 struct JobPool::Batch {
   std::size_t count;
   const void* job;
@@ -48,6 +55,8 @@ struct JobPool::Batch {
   /// The submitter's.
   detail::Trace::Activity activity = detail::Trace::current();
   detail::Whereabouts whereabouts = detail::Whereabouts::current();
+  const std::atomic<detail::JobHelp>* help = own_help;
+  detail::JobHelp first_help = help->load(std::memory_order_relaxed);
   std::atomic<std::size_t> next{0};
   /// Workers inside the batch. It changes under the crew's mutex.
   std::atomic<unsigned> helpers{0};
@@ -55,8 +64,14 @@ struct JobPool::Batch {
   std::exception_ptr failure{};
   std::size_t failed_index = 0;
 
+  /// Workers leave the rest to a submitter that has since been moved to the background.
+  [[nodiscard]] bool wants(unsigned lane) const {
+    return lane == 0 || help->load(std::memory_order_relaxed) == first_help;
+  }
+
   void work(unsigned lane) {
-    for (std::size_t index = 0; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
+    for (std::size_t index = 0;
+         wants(lane) && (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
       try {
         invoke(job, index, lane);
       } catch (...) {
@@ -86,6 +101,21 @@ class JobPool::Crew {
 
   void hire(unsigned lane) {
     workers_.emplace_back([this, lane] { serve(lane); });
+  }
+
+  /// As many workers again, which are started by the first caller.
+  Crew& background() {
+    const std::scoped_lock lock(background_mutex_);
+    if (!background_) {
+      background_ = std::make_unique<Crew>();
+      try {
+        for (unsigned lane = 1; lane <= workers_.size(); ++lane) {
+          background_->hire(lane);
+        }
+      } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer will do.
+      }
+    }
+    return *background_;
   }
 
   void run(Batch& batch) {
@@ -133,6 +163,7 @@ class JobPool::Crew {
       {
         const detail::Trace::Scope span(batch.activity);
         const detail::WhereaboutsScope helping(batch.whereabouts);
+        own_help = batch.help;
         batch.work(lane);
       }
       lock.lock();
@@ -174,6 +205,8 @@ class JobPool::Crew {
   std::condition_variable helper_left_;
   std::vector<Batch*> listed_;
   bool stopping_ = false;
+  std::mutex background_mutex_;
+  std::unique_ptr<Crew> background_;
   /// Counts the times that the list became empty or stopped being so: it is odd while there is
   /// work.
   alignas(64) std::atomic<std::uint64_t> news_{0};
@@ -202,9 +235,9 @@ unsigned JobPool::available_threads() {
 
 void JobPool::run(std::size_t count, const void* job, Invoke invoke) {
   Batch batch{count, job, invoke};
-  if (count > 1 && threads_ > 1) {
+  if (count > 1 && threads_ > 1 && batch.first_help != detail::JobHelp::none) {
     const detail::Trace::Scope span("parallel");
-    crew_->run(batch);
+    (batch.first_help == detail::JobHelp::background ? crew_->background() : *crew_).run(batch);
   } else {
     batch.work(0);
   }

@@ -16,7 +16,8 @@ namespace orrery::server {
 
 class AdminTask {
  public:
-  explicit AdminTask(AdminRequest request) : request_(std::move(request)) {}
+  explicit AdminTask(AdminRequest request, std::shared_ptr<void> token = nullptr)
+      : request_(std::move(request)), token_(std::move(token)) {}
 
   // The listener thread.
   /// Null until there is one.
@@ -55,6 +56,7 @@ class AdminTask {
   }
 
   AdminRequest request_;
+  std::shared_ptr<void> token_;
   AdminReply reply_;
   std::function<std::string()> write_body_;
   std::atomic<Stage> stage_{Stage::queued};
@@ -66,7 +68,7 @@ class AdminQueue {
 
   /// Null if too many are waiting.
   std::shared_ptr<AdminTask> submit(AdminRequest request) {
-    auto task = std::make_shared<AdminTask>(std::move(request));
+    auto task = std::make_shared<AdminTask>(std::move(request), token_);
     const std::scoped_lock lock(mutex_);
     return tasks_.size() < max_waiting ? tasks_.emplace_back(std::move(task)) : nullptr;
   }
@@ -84,7 +86,12 @@ class AdminQueue {
     return nullptr;
   }
 
+  /// Whether any of its tasks still exists, and so may have somebody waiting for its answer.
+  [[nodiscard]] bool awaited() const { return token_.use_count() > 1; }
+
  private:
+  /// Each task has a copy.
+  std::shared_ptr<void> token_ = std::make_shared<char>();
   std::mutex mutex_;
   std::deque<std::shared_ptr<AdminTask>> tasks_;
 };

@@ -1,9 +1,10 @@
 // The worlds of one process, as any thread may know them.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <atomic>
+#include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -56,42 +57,56 @@ class WorldDirectory {
  public:
   WorldDirectory() = default;
   /// Of one world that is running, and must outlive it.
-  explicit WorldDirectory(ServerState& state)
-      : worlds_{{state.name, WorldStatus::Stage::running, {std::shared_ptr<void>(), &state}}} {}
+  explicit WorldDirectory(ServerState& state) {
+    put({state.name, WorldStatus::Stage::running, {std::shared_ptr<void>(), &state}});
+  }
 
   /// In the order in which they were added.
   [[nodiscard]] std::vector<WorldStatus> all() const {
     const std::scoped_lock lock(mutex_);
-    return worlds_;
+    return {worlds_.begin(), worlds_.end()};
   }
 
   /// How many are at this stage.
   [[nodiscard]] std::size_t count(WorldStatus::Stage stage) const {
     const std::scoped_lock lock(mutex_);
-    return static_cast<std::size_t>(std::ranges::count(worlds_, stage, &WorldStatus::stage));
+    return counts_.at(static_cast<std::size_t>(stage));
   }
 
   /// An empty name finds the first. While that is loading, its name is not known, and any finds it.
   [[nodiscard]] std::optional<WorldStatus> find(std::string_view name) const {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find_if(worlds_, [&](const WorldStatus& status) {
-      return name.empty() || status.name.empty() || status.name == name;
-    });
-    return found != worlds_.end() ? std::optional(*found) : std::nullopt;
+    if (!worlds_.empty() && (name.empty() || worlds_.front().name.empty())) {
+      return worlds_.front();
+    }
+    const auto found = by_name_.find(name);
+    return found != by_name_.end() ? std::optional(*found->second) : std::nullopt;
   }
 
   /// Adds it, or replaces the one that has its name or has none yet.
   void put(WorldStatus status) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find_if(worlds_, [&](const WorldStatus& old) {
-      return old.name.empty() || old.name == status.name;
-    });
-    (found != worlds_.end() ? *found : worlds_.emplace_back()) = std::move(status);
+    if (auto unnamed = by_name_.extract("")) {
+      unnamed.key() = status.name;
+      by_name_.insert(std::move(unnamed));
+    }
+    const auto [place, is_new] = by_name_.try_emplace(status.name);
+    if (is_new) {
+      place->second = worlds_.emplace(worlds_.end());
+    } else {
+      --count_of(*place->second);
+    }
+    ++count_of(status);
+    *place->second = std::move(status);
   }
 
   void remove(std::string_view name) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(worlds_, [&](const WorldStatus& status) { return status.name == name; });
+    if (const auto found = by_name_.find(name); found != by_name_.end()) {
+      --count_of(*found->second);
+      worlds_.erase(found->second);
+      by_name_.erase(found);
+    }
   }
 
   /// For requests to add and remove worlds.
@@ -102,8 +117,15 @@ class WorldDirectory {
   std::atomic<bool> held{false};
 
  private:
+  std::size_t& count_of(const WorldStatus& status) {
+    return counts_.at(static_cast<std::size_t>(status.stage));
+  }
+
   mutable std::mutex mutex_;
-  std::vector<WorldStatus> worlds_;
+  std::list<WorldStatus> worlds_;
+  std::map<std::string, std::list<WorldStatus>::iterator, std::less<>> by_name_;
+  /// By stage.
+  std::array<std::size_t, WorldStatus::stage_names.size()> counts_{};
 };
 
 }  // namespace orrery::server

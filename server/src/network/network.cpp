@@ -150,7 +150,8 @@ class Network::Thread {
     if (world) {
       std::ranges::for_each(io_threads_, [&](IoThread& thread) { thread.wake(world); });
     }
-    if (has_http_ && !wake_posted_.exchange(true)) {
+    const bool may_answer = !world || world->closed || world->admin_queue.awaited();
+    if (has_http_ && may_answer && !wake_posted_.exchange(true)) {
       asio::post(io_, [this] {
         wake_posted_ = false;
         std::ranges::for_each(http_.connections, &Connection::flush);

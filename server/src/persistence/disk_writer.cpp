@@ -1,26 +1,37 @@
 #include "persistence/disk_writer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "persistence/retention.hpp"
 
 namespace orrery::server {
 
-DiskWriter::DiskWriter(Disk& disk, SegmentEnd last, Clock::duration sync_interval,
-                       std::size_t kept_checkpoints)
+namespace {
+
+Clock::duration quiet_interval_for(Clock::duration sync_interval) {
+  const Clock::duration longest = std::chrono::seconds(1);
+  return std::max(sync_interval, std::min(20 * sync_interval, longest));
+}
+
+}  // namespace
+
+DiskWriter::DiskWriter(Disk& disk, BlockingPool& pool, SegmentEnd last,
+                       Clock::duration sync_interval, std::size_t kept_checkpoints)
     : disk_(&disk),
       sync_interval_(sync_interval),
+      quiet_interval_(quiet_interval_for(sync_interval)),
       kept_checkpoints_(kept_checkpoints),
       end_(last),
-      thread_([this] { run(); }) {}
+      round_(pool, [this] { run_round(); }) {}
 
-DiskWriter::~DiskWriter() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closing_ = true;
+DiskWriter::~DiskWriter() { flush(); }
+
+void DiskWriter::run_by(TimePoint time) {
+  if (time < next_round_) {
+    next_round_ = time;
+    round_.run_at(time);
   }
-  changed_.notify_all();
-  thread_.join();
 }
 
 void DiskWriter::append(const Group& group, TimePoint now) {
@@ -36,6 +47,14 @@ void DiskWriter::append(const Group& group, TimePoint now) {
   tasks_.back().total_bytes = total_bytes_;
   status_.queued_bytes += group.entries.size();
   status_.waiting_since = status_.waiting_since.value_or(now);
+  run_by(last_round_ + (group.entries.empty() ? quiet_interval_ : sync_interval_));
+}
+
+void DiskWriter::hurry() {
+  const std::scoped_lock lock(mutex_);
+  if (!tasks_.empty()) {
+    run_by(last_round_ + sync_interval_);
+  }
 }
 
 void DiskWriter::skip(std::size_t bytes) {
@@ -48,20 +67,20 @@ void DiskWriter::start(SegmentHeader header, std::future<std::string> checkpoint
   tasks_.push_back(
       {Start{std::move(header), std::move(checkpoint), afresh}, total_bytes_, Clock::now()});
   status_.saving = true;
+  run_by(last_round_ + sync_interval_);
 }
 
 void DiskWriter::set_paused(bool paused) {
   const std::scoped_lock lock(mutex_);
   status_.unsaved_pause = paused;
-  hurried_ = true;
-  changed_.notify_all();
+  run_by(last_round_);
 }
 
 void DiskWriter::flush() {
   std::unique_lock lock(mutex_);
-  flushing_ = true;
-  changed_.notify_all();
-  changed_.wait(lock, [this] { return !flushing_; });
+  const std::uint64_t own = ++flushes_;
+  run_by(last_round_);
+  changed_.wait(lock, [&] { return flushed_ >= own; });
 }
 
 DiskWriter::Status DiskWriter::status() const {
@@ -71,48 +90,45 @@ DiskWriter::Status DiskWriter::status() const {
   return status;
 }
 
-void DiskWriter::run() {
-  TimePoint due = Clock::now();
-  for (bool last = false; !last;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, due + sync_interval_,
-                        [this] { return flushing_ || closing_ || hurried_; });
-    hurried_ = false;
-    const std::optional<bool> paused = status_.unsaved_pause;
-    due = Clock::now();
-    last = closing_;
-    const bool thorough = flushing_ || closing_;
-    std::deque<Task> tasks = std::exchange(tasks_, {});
-    lock.unlock();
+void DiskWriter::run_round() {
+  std::unique_lock lock(mutex_);
+  last_round_ = Clock::now();
+  next_round_ = TimePoint::max();
+  const std::optional<bool> paused = status_.unsaved_pause;
+  const std::uint64_t flushes = flushes_;
+  const bool thorough = flushes != flushed_;
+  std::deque<Task> tasks = std::exchange(tasks_, {});
+  lock.unlock();
 
-    for (; !tasks.empty(); tasks.pop_front()) {
-      perform(tasks.front());
-    }
-    if (paused) {
-      save_pause(*paused);
-    }
-    if (unsaved_ && (thorough || unsaved_->checkpoint.wait_for(Clock::duration{}) ==
-                                     std::future_status::ready)) {
-      std::string failure;
-      try {
-        save_checkpoint(*unsaved_);
-      } catch (const std::exception& error) {
-        failure = error.what();
-      }
-      unsaved_.reset();
-      const std::scoped_lock guard(mutex_);
-      status_.checkpoint_failure = failure;
-      status_.saving = false;
-    }
-
-    lock.lock();
-    if (journal_) {
-      status_.waiting_since =
-          tasks_.empty() ? std::nullopt : std::optional(tasks_.front().given_at);
-    }
-    flushing_ = flushing_ && !thorough;
-    changed_.notify_all();
+  for (; !tasks.empty(); tasks.pop_front()) {
+    perform(tasks.front());
   }
+  if (paused) {
+    save_pause(*paused);
+  }
+  if (unsaved_ &&
+      (thorough || unsaved_->checkpoint.wait_for(Clock::duration{}) == std::future_status::ready)) {
+    std::string failure;
+    try {
+      save_checkpoint(*unsaved_);
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    unsaved_.reset();
+    const std::scoped_lock guard(mutex_);
+    status_.checkpoint_failure = failure;
+    status_.saving = false;
+  }
+
+  lock.lock();
+  if (journal_) {
+    status_.waiting_since = tasks_.empty() ? std::nullopt : std::optional(tasks_.front().given_at);
+  }
+  if (unsaved_ || status_.unsaved_pause) {
+    run_by(last_round_ + sync_interval_);
+  }
+  flushed_ = flushes;
+  changed_.notify_all();
 }
 
 void DiskWriter::perform(Task& task) {

@@ -1,15 +1,16 @@
-// The one thread that writes to a data directory. It syncs the journal in groups, puts checkpoints
-// in place and prunes old ones. After a failure it trusts nothing that it has written since the
-// last sync, and drops all that it is given until it is asked to start afresh.
+// Does all the writing to a data directory, in rounds that run one at a time on shared threads. It
+// syncs the journal in groups, puts checkpoints in place and prunes old ones. After a failure it
+// trusts nothing that it has written since the last sync, and drops all that it is given until it
+// is asked to start afresh.
 #pragma once
 
 #include <condition_variable>
 #include <deque>
 #include <future>
 #include <mutex>
-#include <thread>
 #include <variant>
 
+#include "base/blocking_pool.hpp"
 #include "base/clock.hpp"
 #include "persistence/journal_file.hpp"
 
@@ -37,15 +38,18 @@ class DiskWriter {
     bool out_of_room = false;
   };
 
-  /// `last` is the end of the journal that is there. The disk must outlive it.
-  DiskWriter(Disk& disk, SegmentEnd last, Clock::duration sync_interval,
+  /// `last` is the end of the journal that is there. The disk and the pool must outlive it.
+  DiskWriter(Disk& disk, BlockingPool& pool, SegmentEnd last, Clock::duration sync_interval,
              std::size_t kept_checkpoints);
   DiskWriter(const DiskWriter&) = delete;
   DiskWriter& operator=(const DiskWriter&) = delete;
   /// Writes what waits.
   ~DiskWriter();
 
+  /// A group with no entries may wait for `quiet_interval`, because a replay can do without it.
   void append(const Group& group, TimePoint now);
+  /// All that has been appended is synced at the usual interval.
+  void hurry();
   /// Counts entries that were not appended, because too many wait.
   void skip(std::size_t bytes);
   /// Begins a segment and its checkpoint. It must start afresh, unless every entry up to here has
@@ -57,6 +61,7 @@ class DiskWriter {
   /// Returns once all that was given has been written, or has failed.
   void flush();
   [[nodiscard]] Status status() const;
+  [[nodiscard]] Clock::duration quiet_interval() const { return quiet_interval_; }
 
  private:
   struct Start {
@@ -72,7 +77,9 @@ class DiskWriter {
     TimePoint given_at;
   };
 
-  void run();
+  /// With the mutex held.
+  void run_by(TimePoint time);
+  void run_round();
   void perform(Task& task);
   void write(const Group& group);
   void begin(Start& start);
@@ -82,6 +89,7 @@ class DiskWriter {
 
   Disk* disk_;
   Clock::duration sync_interval_;
+  Clock::duration quiet_interval_;
   std::size_t kept_checkpoints_;
 
   mutable std::mutex mutex_;
@@ -90,11 +98,13 @@ class DiskWriter {
   Status status_;
   std::uint64_t total_bytes_ = 0;
   std::uint64_t safe_bytes_ = 0;
-  bool hurried_ = false;
-  bool flushing_ = false;
-  bool closing_ = false;
+  TimePoint last_round_ = Clock::now();
+  TimePoint next_round_ = TimePoint::max();
+  /// How many flushes have been asked for, and how many of those are done.
+  std::uint64_t flushes_ = 0;
+  std::uint64_t flushed_ = 0;
 
-  // Only its own thread uses these.
+  // Only a round uses these.
   /// Null while the journal is broken.
   std::unique_ptr<File> journal_;
   SegmentEnd end_;
@@ -102,7 +112,8 @@ class DiskWriter {
   /// One whose checkpoint is still being encoded.
   std::optional<Start> unsaved_;
 
-  std::thread thread_;
+  /// Last, so that no round outlasts the rest.
+  BlockingPool::Job round_;
 };
 
 }  // namespace orrery::server

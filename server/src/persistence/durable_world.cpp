@@ -33,7 +33,8 @@ void remove_unused_segment(Disk& disk, std::uint64_t serial) try {
 }  // namespace
 
 DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& application,
-                           const OpenOptions& open, const SaveOptions& save, Log& log)
+                           const OpenOptions& open, const SaveOptions& save, Log& log,
+                           SaveThreads* threads)
     : disk_(std::move(disk)) {
   const Catalogue catalogue(*disk_);
   Recorder::Lineage lineage{logic_of(application), catalogue.last_serial, {}, catalogue.paused};
@@ -62,7 +63,7 @@ DurableWorld::DurableWorld(std::unique_ptr<Disk> disk, const Application& applic
     }
   }
   try {
-    recorder_ = std::make_unique<Recorder>(*disk_, *world_, std::move(lineage), save, log);
+    recorder_ = std::make_unique<Recorder>(*disk_, *world_, std::move(lineage), save, log, threads);
   } catch (const SaveFailure&) {
     remove_unused_segment(*disk_, catalogue.last_serial + 1);
     throw;

@@ -16,13 +16,13 @@ class Cancelled : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// It shares nothing with any other. The log must outlive it.
+/// The log and the threads, if any are given, must outlive it.
 class DurableWorld {
  public:
   /// Throws InputError for options that conflict with what was saved, std::runtime_error for files
   /// that cannot be trusted, SaveFailure and Cancelled.
   DurableWorld(std::unique_ptr<Disk> disk, const Application& application, const OpenOptions& open,
-               const SaveOptions& save, Log& log);
+               const SaveOptions& save, Log& log, SaveThreads* threads = nullptr);
 
   [[nodiscard]] Simulation& simulation() { return world_->simulation(); }
   [[nodiscard]] const Setup& setup() const { return world_->setup(); }

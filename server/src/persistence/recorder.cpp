@@ -1,5 +1,7 @@
 #include "persistence/recorder.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/log.hpp"
@@ -8,18 +10,22 @@
 namespace orrery::server {
 
 Recorder::Recorder(Disk& disk, const RestorableSimulation& world, Lineage lineage,
-                   const SaveOptions& options, Log& log)
+                   const SaveOptions& options, Log& log, SaveThreads* threads)
     : world_(&world),
       lineage_(std::move(lineage)),
       options_(options),
       log_(&log),
-      writer_(disk, lineage_.follows, std::chrono::milliseconds(options.sync_milliseconds),
-              options.kept_checkpoints) {
+      own_threads_(threads != nullptr ? nullptr : std::make_unique<SaveThreads>(1)),
+      threads_(threads != nullptr ? threads : own_threads_.get()),
+      writer_(disk, threads_->writing, lineage_.follows,
+              std::chrono::milliseconds(options.sync_milliseconds), options.kept_checkpoints) {
   start_checkpoint(lineage_.follows.serial == 0);
   require_success();
   world.simulation().on_entry = [this](const Entry& entry) {
     encode_entry(tick(), entry, group_.entries);
     entry_tick_ = tick();
+    // Whoever sent it is told to wait for the first tick that shows it.
+    awaited_tick_ = tick() + 1;
   };
 }
 
@@ -47,6 +53,13 @@ void Recorder::commit(TimePoint now) {
   }
 }
 
+void Recorder::hurry() {
+  awaited_tick_ = std::max(awaited_tick_, tick());
+  if (committed_tick_ == tick()) {
+    writer_.hurry();
+  }
+}
+
 void Recorder::set_paused(bool paused) {
   if (std::exchange(lineage_.paused, paused) != paused) {
     writer_.set_paused(paused);
@@ -62,6 +75,10 @@ void Recorder::hand_over(TimePoint now) {
   group_.reached = tick();
   segment_bytes_ += group_.entries.size();
   gap_ ? writer_.skip(group_.entries.size()) : writer_.append(group_, now);
+  if (committed_tick_ < std::min(awaited_tick_, tick())) {
+    writer_.hurry();
+  }
+  committed_tick_ = tick();
   group_.hashes.clear();
   group_.entries.clear();
 }
@@ -79,7 +96,7 @@ void Recorder::collect_hash() {
 
 void Recorder::judge(const DiskWriter::Status& status, TimePoint now) {
   const Clock::duration lag = std::max(now - status.waiting_since.value_or(now), {});
-  const bool late = lag > options_.stall + std::chrono::milliseconds(options_.sync_milliseconds);
+  const bool late = lag > options_.stall + writer_.quiet_interval();
   const bool full = gap_ || status.unsafe_bytes >= options_.queue_bytes;
   std::string trouble =
       status.journal_failure.empty() ? status.checkpoint_failure : status.journal_failure;
@@ -131,10 +148,10 @@ void Recorder::start_checkpoint(bool afresh) {
                  .logic = lineage_.logic,
                  .structs = simulation.applier().structs()},
                 file.get_future(), afresh);
-  job_ =
-      background_.start([this, checkpoint = world_->outline(), file = std::move(file)]() mutable {
+  start_job(std::packaged_task<RecordedHash()>(
+      [this, checkpoint = world_->outline(), file = std::move(file)]() mutable {
         return encode(std::move(checkpoint), std::move(file));
-      });
+      }));
   checkpoint_tick_ = hash_tick_ = tick();
   segment_bytes_ = 0;
   gap_ = stalled_ = false;
@@ -154,11 +171,17 @@ RecordedHash Recorder::encode(Checkpoint checkpoint, std::promise<std::string> f
 
 void Recorder::start_hash() {
   copy_.take(world_->simulation().world());
-  job_ = background_.start([this] {
+  start_job(std::packaged_task<RecordedHash()>([this] {
     const detail::SavedWorld saved = copy_.save();
     return RecordedHash{saved.tick, detail::hash_of(saved)};
-  });
+  }));
   hash_tick_ = tick();
+}
+
+void Recorder::start_job(std::packaged_task<RecordedHash()> work) {
+  job_ = work.get_future();
+  work_ = std::move(work);
+  worker_.run_at(Clock::now());
 }
 
 void Recorder::flush() {

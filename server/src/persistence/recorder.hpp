@@ -5,16 +5,18 @@
 
 #include <atomic>
 #include <future>
+#include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include <orrery/ecs/detail/world_copy.hpp>
 
-#include "persistence/background_thread.hpp"
 #include "persistence/disk_writer.hpp"
 #include "persistence/options.hpp"
 #include "persistence/restorable_simulation.hpp"
+#include "persistence/save_threads.hpp"
 
 namespace orrery::server {
 
@@ -38,15 +40,19 @@ class Recorder {
     bool paused = false;
   };
 
-  /// Writes a checkpoint and starts a segment, or throws SaveFailure.
+  /// Writes a checkpoint and starts a segment, or throws SaveFailure. With no `threads` it starts
+  /// its own.
   Recorder(Disk& disk, const RestorableSimulation& world, Lineage lineage,
-           const SaveOptions& options, Log& log);
+           const SaveOptions& options, Log& log, SaveThreads* threads = nullptr);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
   /// Call it after each tick, and as often while the world is paused. It never waits.
   void commit(TimePoint now);
+  /// Something waits for the present tick to be durable, so it is synced at the usual interval even
+  /// if the journal has no new entry. Call it before or after that tick's `commit`.
+  void hurry();
   /// Waits until all that was committed has been written, or has failed.
   void flush();
   /// The same from any thread, for a tick that has crashed and will never be committed.
@@ -82,18 +88,24 @@ class Recorder {
   /// On the thread of the job.
   RecordedHash encode(Checkpoint checkpoint, std::promise<std::string> file);
   void start_hash();
+  void start_job(std::packaged_task<RecordedHash()> work);
   void require_success();
 
   const RestorableSimulation* world_;
   Lineage lineage_;
   SaveOptions options_;
   Log* log_;
+  std::unique_ptr<SaveThreads> own_threads_;
+  SaveThreads* threads_;
 
   Group group_;
   /// Entries have been left out, so only a fresh start can make the world safe again.
   bool gap_ = false;
   /// The tick that the last entry followed.
   std::optional<std::uint64_t> entry_tick_;
+  std::uint64_t committed_tick_ = 0;
+  /// Something waits for the ticks up to this one.
+  std::uint64_t awaited_tick_ = 0;
   std::uint64_t checkpoint_tick_ = 0;
   std::uint64_t hash_tick_ = 0;
   std::uint64_t segment_bytes_ = 0;
@@ -111,7 +123,8 @@ class Recorder {
 
   /// The job has it while it runs.
   detail::WorldCopy copy_;
-  BackgroundThread<RecordedHash> background_;
+  std::packaged_task<RecordedHash()> work_;
+  BlockingPool::Job worker_{threads_->encoding, [this] { std::exchange(work_, {})(); }};
   std::future<RecordedHash> job_;
   DiskWriter writer_;
 };

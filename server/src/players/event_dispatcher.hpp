@@ -26,6 +26,7 @@ class EventDispatcher {
   void gather(std::uint64_t tick);
   /// Outbox events are held until their tick is durable, so that no crash can undo their cause.
   std::vector<Delivery> dispatch(std::uint64_t durable_tick);
+  [[nodiscard]] bool holds_results() const { return !results_.empty(); }
 
  private:
   struct Batch {

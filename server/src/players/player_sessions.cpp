@@ -165,6 +165,7 @@ LagBound PlayerSessions::lag_bound_of(const PlayerRecord& record) const {
 }
 
 void PlayerSessions::after_tick(std::uint64_t durable_tick) {
+  holds_admission_ = false;
   for (auto next = records_.begin(); next != records_.end();) {
     auto& [entity, record] = *next;
     if (review(entity, record, durable_tick)) {
@@ -195,6 +196,7 @@ bool PlayerSessions::review(Entity entity, PlayerRecord& record, std::uint64_t d
                            std::make_shared<const protocol::Frame>(protocol::encode(*admission)),
                            true});
   }
+  holds_admission_ |= record.admission.has_value();
   return true;
 }
 

@@ -34,6 +34,8 @@ class PlayerSessions {
 
   void before_tick();
   void after_tick(std::uint64_t durable_tick);
+  /// A player who has come back is not admitted until its last answer is durable.
+  [[nodiscard]] bool holds_admission() const { return holds_admission_; }
   /// Puts admissions and answers before what is there, and goodbyes after it.
   void take_deliveries(std::vector<Delivery>& deliveries);
 
@@ -91,6 +93,7 @@ class PlayerSessions {
   unsigned ticks_per_snapshot_;
   std::string refusal_;
   bool dismissing_ = false;
+  bool holds_admission_ = false;
   std::map<Entity, PlayerRecord> records_;
   std::size_t services_ = 0;
   std::unordered_map<std::string, Entity> by_account_;

@@ -11,13 +11,16 @@
 namespace orrery::server {
 namespace {
 
-std::string chrome_trace(const std::vector<detail::Trace::Span>& spans) {
+std::string chrome_trace(const std::vector<detail::Trace::Span>& spans,
+                         const std::set<std::thread::id>& tick_threads) {
   using Microseconds = std::chrono::duration<double, std::micro>;
   std::vector<std::thread::id> threads{std::this_thread::get_id()};
   const auto earliest = std::ranges::min_element(spans, {}, &detail::Trace::Span::start);
   std::string text = R"({"traceEvents": [)";
   for (const detail::Trace::Span& span : spans) {
-    const auto thread = std::ranges::find(threads, span.thread) - threads.begin();
+    const auto thread = tick_threads.contains(span.thread)
+                            ? 0
+                            : std::ranges::find(threads, span.thread) - threads.begin();
     if (thread == std::ssize(threads)) {
       threads.push_back(span.thread);
     }
@@ -54,10 +57,14 @@ void Tracing::start(std::shared_ptr<AdminTask> task, unsigned tick_rate) {
 }
 
 bool Tracing::end_turn() {
-  if (!task_ || --turns_left_ != 0) {
+  if (!task_) {
     return false;
   }
-  finish({200, chrome_trace(trace_.take())});
+  tick_threads_.insert(std::this_thread::get_id());
+  if (--turns_left_ != 0) {
+    return false;
+  }
+  finish({200, chrome_trace(trace_.take(), std::exchange(tick_threads_, {}))});
   return true;
 }
 

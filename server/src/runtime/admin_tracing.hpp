@@ -3,6 +3,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <thread>
 
 #include <orrery/ecs/detail/trace.hpp>
 
@@ -28,6 +30,8 @@ class Tracing {
   std::shared_ptr<AdminTask> task_;
   std::uint64_t turns_left_ = 0;
   detail::Trace trace_;
+  /// Those that have run the traced turns. They are shown as one.
+  std::set<std::thread::id> tick_threads_;
 };
 
 }  // namespace orrery::server

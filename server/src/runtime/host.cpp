@@ -222,6 +222,9 @@ void Host::close() {
 void Host::commit() {
   if (recorder_ != nullptr) {
     recorder_->commit(Clock::now());
+    if (dispatcher_.holds_results() || sessions_.holds_admission()) {
+      recorder_->hurry();
+    }
     recorder_->set_paused(paused_by_admin_);
     state_.durable_tick = recorder_->durable_tick();
     sessions_.refuse_commands(recorder_->refusal());

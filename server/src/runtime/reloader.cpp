@@ -139,7 +139,7 @@ bool Reloader::write_copies() {
       return false;
     }
     try {
-      WorldThread::Copy copy = future.get();
+      ServedWorld::Copy copy = future.get();
       copy.outline.world = copy.world->save();
       hold_directory(folder_for(name))
           ->create(SavePoint{1, copy.outline.world.tick}.checkpoint())

@@ -13,8 +13,8 @@
 
 #include "runtime/file_watcher.hpp"
 #include "runtime/handover.hpp"
+#include "runtime/served_world.hpp"
 #include "runtime/trial_process.hpp"
-#include "runtime/world_thread.hpp"
 
 namespace orrery::server {
 
@@ -39,7 +39,7 @@ class Reloader {
   std::string confirm(const std::atomic<bool>& stop);
 
  private:
-  using Worlds = std::map<std::string, WorldThread*>;
+  using Worlds = std::map<std::string, ServedWorld*>;
 
   void watch_files_of(const Worlds& worlds, Log& log);
   /// An edit may name assets that are yet to be made.
@@ -60,7 +60,7 @@ class Reloader {
   /// Those that were running at the last look.
   std::set<std::string> worlds_;
   std::set<std::string> scene_files_;
-  std::map<std::string, std::future<WorldThread::Copy>> awaited_;
+  std::map<std::string, std::future<ServedWorld::Copy>> awaited_;
   std::optional<TrialProcess> trial_;
 };
 

@@ -64,7 +64,8 @@ void serve(const Application& application, RunOptions options, const std::atomic
   warn_of_exposure(options.serve, log);
   CredentialWatcher credentials(options.serve, network, log);
   const std::unique_ptr<Agones> agones = call_agones(directory, log);
-  Supervisor supervisor(std::move(options), {&application, &directory, &network, &log});
+  WorldThreads threads(pool.threads(), !options.save.directory.empty());
+  Supervisor supervisor(std::move(options), {&application, &directory, &network, &log, &threads});
 
   const TimePoint slow_at = Clock::now() + std::chrono::seconds(1);
   for (bool told = false; !stop && !directory.ready; supervisor.look()) {

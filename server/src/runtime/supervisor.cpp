@@ -21,12 +21,12 @@ constexpr std::chrono::seconds time_to_ask_why{3};
 
 Supervisor::Supervisor(RunOptions options, WorldServices services)
     : options_(std::move(options)), services_(services) {
-  wards_[""].thread = std::make_unique<WorldThread>("", options_, services_);
+  wards_[""].thread = std::make_unique<ServedWorld>("", options_, services_);
 }
 
 void Supervisor::look() {
   if (!first_started_) {
-    const WorldThread& first = *wards_.at("").thread;
+    const ServedWorld& first = *wards_.at("").thread;
     if (first.finished() && !first.started()) {
       std::rethrow_exception(first.failure());
     }
@@ -94,7 +94,7 @@ void Supervisor::adopt_first() {
 void Supervisor::reopen(const std::string& name, Ward& ward) {
   ward.retry_at.reset();
   try {
-    ward.thread = std::make_unique<WorldThread>(name, options_for(name, options_), services_);
+    ward.thread = std::make_unique<ServedWorld>(name, options_for(name, options_), services_);
   } catch (const std::system_error& error) {
     services_.directory->put({name, WorldStatus::Stage::failed, nullptr, error.what(), true, true});
     note_failure(name, ward);
@@ -133,7 +133,7 @@ void Supervisor::add(const std::shared_ptr<AdminTask>& task) {
   services_.directory->put({request.name});
   try {
     auto thread =
-        std::make_unique<WorldThread>(request.name, std::move(request.options), services_);
+        std::make_unique<ServedWorld>(request.name, std::move(request.options), services_);
     wards_[request.name] = {std::move(thread), task};
   } catch (const std::system_error&) {
     services_.directory->remove(request.name);
@@ -234,8 +234,8 @@ void Supervisor::answer(Ward& ward, AdminReply reply) const {
   services_.network->wake(nullptr);
 }
 
-std::map<std::string, WorldThread*> Supervisor::running() const {
-  std::map<std::string, WorldThread*> worlds;
+std::map<std::string, ServedWorld*> Supervisor::running() const {
+  std::map<std::string, ServedWorld*> worlds;
   for (const auto& [name, ward] : wards_) {
     if (ward.thread && ward.thread->started() && !ward.thread->finished()) {
       worlds[name == first_ ? "" : name] = ward.thread.get();

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/world_thread.hpp"
+#include "runtime/served_world.hpp"
 
 namespace orrery::server {
 
@@ -21,14 +21,14 @@ class Supervisor {
   void look();
 
   /// By name, but the first has none. They are valid until the next `look`.
-  [[nodiscard]] std::map<std::string, WorldThread*> running() const;
+  [[nodiscard]] std::map<std::string, ServedWorld*> running() const;
 
   /// Stops them all, side by side. Throws if one could not be saved.
   void stop();
 
  private:
   struct Ward {
-    std::unique_ptr<WorldThread> thread;
+    std::unique_ptr<ServedWorld> thread;
     /// The request that waits for it to start, or to be gone.
     std::shared_ptr<AdminTask> task{};
     bool removing = false;

@@ -1,9 +1,12 @@
 #include <atomic>
 #include <latch>
+#include <mutex>
+#include <set>
 #include <thread>
 
 #include <gtest/gtest.h>
 
+#include <orrery/ecs/detail/job_help.hpp>
 #include <orrery/ecs/job_pool.hpp>
 
 #include "support/throws.hpp"
@@ -65,6 +68,32 @@ TEST(JobPool, JobsAndOtherThreadsMaySubmitToo) {
   nested();
   other.join();
   EXPECT_EQ(runs, 800);
+}
+
+TEST(JobPool, AThreadIsHelpedByTheWorkersThatItChose) {
+  JobPool pool(3);
+  std::atomic<detail::JobHelp> help = detail::JobHelp::usual;
+  std::mutex mutex;
+  std::set<std::thread::id> threads;
+  const auto count_threads = [&](detail::JobHelp chosen, std::ptrdiff_t at_once) {
+    help = chosen;
+    std::latch together(at_once);
+    pool.parallel_for(3, [&](std::size_t index, unsigned) {
+      if (std::cmp_less(index, at_once)) {
+        together.arrive_and_wait();
+      }
+      const std::scoped_lock lock(mutex);
+      threads.insert(std::this_thread::get_id());
+    });
+    return threads.size();
+  };
+  std::jthread([&] {
+    detail::choose_job_help(help);
+    EXPECT_EQ(count_threads(detail::JobHelp::none, 1), 1U);
+    EXPECT_EQ(count_threads(detail::JobHelp::usual, 3), 3U);
+    EXPECT_EQ(count_threads(detail::JobHelp::background, 3), 5U);
+    EXPECT_EQ(count_threads(detail::JobHelp::usual, 3), 5U);
+  }).join();
 }
 
 TEST(JobPool, ItsSizeHasLimits) {

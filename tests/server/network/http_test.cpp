@@ -14,6 +14,27 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
 
+TEST(WorldDirectory, TheFirstAnswersToAnyNameUntilItHasOneAndTheOrderAndCountsAreKept) {
+  using enum WorldStatus::Stage;
+  WorldDirectory worlds;
+  worlds.put({});
+  EXPECT_TRUE(worlds.find("any"));
+  worlds.put({"first", running});
+  EXPECT_FALSE(worlds.find("any"));
+  for (const char* name : {"c", "b", "a"}) {
+    worlds.put({name});
+  }
+  worlds.put({"c", failed});
+  worlds.remove("b");
+  EXPECT_FALSE(worlds.find("b"));
+  EXPECT_EQ(worlds.find("").value_or(WorldStatus{}).name, "first");
+  const auto named = [](const char* name) { return testing::Field(&WorldStatus::name, name); };
+  EXPECT_THAT(worlds.all(), testing::ElementsAre(named("first"), named("c"), named("a")));
+  for (const WorldStatus::Stage stage : {loading, running, failed}) {
+    EXPECT_EQ(worlds.count(stage), 1U);
+  }
+}
+
 class Http : public testing::Test {
  protected:
   // It arrives a byte at a time, which is the hardest way.

@@ -1,5 +1,9 @@
+#include <deque>
+#include <latch>
+
 #include "runtime/host.hpp"
 #include "server/persistence/kept_bank.hpp"
+#include "support/eventually.hpp"
 #include "support/throws.hpp"
 
 namespace orrery::test {
@@ -164,6 +168,60 @@ TEST(Faults, AStalledDiskHoldsUpNoTickAndWhatOverflowedIsSavedByACheckpoint) {
   bank.run_to(42);
   EXPECT_THAT(bank.recorder().trouble(), IsEmpty());
   expect_recovery(disk.after_power_cut(Random(2)), 42);
+}
+
+TEST(Faults, MoreStalledDisksThanThereAreThreadsKeepNoOtherWorldFromBeingSaved) {
+  server::SaveThreads threads(1);
+  BankOptions options{.threads = &threads};
+  options.save.sync_milliseconds = 1;
+  std::deque<MemoryDisk> disks(21);
+  std::deque<KeptBank> banks;
+  for (MemoryDisk& disk : disks) {
+    KeptBank& bank = banks.emplace_back(disk.open(), options);
+    disk.stall(&disk != &disks.back());
+    bank::play_tick(bank.simulation());
+    bank.recorder().commit(server::Clock::now());
+  }
+  banks.back().run_to(8);
+  EXPECT_EQ(banks.back().recorder().durable_tick(), 8U);
+  for (MemoryDisk& disk : disks) {
+    disk.stall(false);
+  }
+}
+
+// The pool's one thread takes jobs in the order of their times, so a job of ours shows by when a
+// sync was due.
+TEST(QuietJournal, OnlyATickThatSomethingWaitsForIsSyncedAtTheShortInterval) {
+  using namespace std::chrono_literals;
+  server::BlockingPool pool({.name = "test", .threads = 1, .most_threads = 1, .patience = 1h});
+  MemoryDisk disk;
+  const std::unique_ptr<server::Disk> handle = disk.open();
+  server::DiskWriter writer(*handle, pool, {}, 5ms, 1);
+  std::promise<std::string> checkpoint;
+  checkpoint.set_value("");
+  writer.start({.start = {1, 0}}, checkpoint.get_future(), true);
+  const auto is_synced_soon = [&](const server::Group& group, bool hurried) {
+    const server::TimePoint before = server::Clock::now();
+    writer.flush();
+    const server::TimePoint after = server::Clock::now();
+    std::promise<std::uint64_t> durable;
+    std::latch given(1);
+    server::BlockingPool::Job gate(pool, [&] { given.wait(); });
+    server::BlockingPool::Job probe(pool, [&] { durable.set_value(writer.status().durable_tick); });
+    gate.run_at({});
+    writer.append(group, after);
+    if (hurried) {
+      writer.hurry();
+    }
+    probe.run_at(hurried || !group.entries.empty() ? after + 6ms : before + 99ms);
+    given.count_down();
+    return durable.get_future().get() == group.reached;
+  };
+  EXPECT_FALSE(is_synced_soon({.reached = 1}, false));
+  EXPECT_TRUE(is_synced_soon({.reached = 2}, true));
+  EXPECT_TRUE(is_synced_soon({.reached = 3, .entries = "an entry"}, false));
+  writer.append({.reached = 4}, server::Clock::now());
+  EXPECT_TRUE(eventually([&] { return writer.status().durable_tick == 4; }));
 }
 
 TEST(Faults, AShortStallIsFollowedByACheckpoint) {

@@ -17,13 +17,15 @@ struct BankOptions {
                            .kept_checkpoints = 100,
                            .sync_milliseconds = 3'600'000,
                            .retry = {}};
+  server::SaveThreads* threads = nullptr;
 };
 
 class KeptBank {
  public:
   explicit KeptBank(std::unique_ptr<server::Disk> disk, BankOptions options = {})
       : options_(with_scenes(std::move(options))),
-        world_(std::move(disk), options_.application, options_.open, options_.save, log_) {}
+        world_(std::move(disk), options_.application, options_.open, options_.save, log_,
+               options_.threads) {}
 
   void run_to(std::uint64_t last) {
     while (tick() < last) {

@@ -1,5 +1,6 @@
-// One world's whole life, on a thread of its own: loading or recovering it, ticking it, and saving
-// it at the end. So no world waits for another, and one that throws takes no other with it.
+// One world's whole life: loading or recovering it, ticking it, and saving it at the end. Each of
+// these runs on shared threads of its own kind, one after the other. So no world's tick waits for
+// another's disk, and one that throws takes no other with it.
 #pragma once
 
 #include <atomic>
@@ -11,7 +12,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <thread>
 
 #include <orrery/ecs/detail/world_copy.hpp>
 
@@ -19,6 +19,7 @@
 #include "exchange/world_directory.hpp"
 #include "persistence/checkpoint_file.hpp"
 #include "runtime/serve.hpp"
+#include "runtime/world_threads.hpp"
 
 namespace orrery::server {
 
@@ -31,9 +32,10 @@ struct WorldServices {
   WorldDirectory* directory;
   Network* network;
   Log* log;
+  WorldThreads* threads;
 };
 
-class WorldThread {
+class ServedWorld {
  public:
   /// All that it takes to make a checkpoint, on any thread.
   struct Copy {
@@ -44,11 +46,11 @@ class WorldThread {
 
   /// With no name it is the first world, which takes that of its scene. The caller lists it as
   /// loading.
-  WorldThread(std::string name, RunOptions options, WorldServices services);
-  WorldThread(const WorldThread&) = delete;
-  WorldThread& operator=(const WorldThread&) = delete;
+  ServedWorld(std::string name, RunOptions options, WorldServices services);
+  ServedWorld(const ServedWorld&) = delete;
+  ServedWorld& operator=(const ServedWorld&) = delete;
   /// Stops it, and waits for that.
-  ~WorldThread();
+  ~ServedWorld();
 
   // Neither waits.
   /// The world is to go on after a restart, so its players stay in it, and a recovery gives up.
@@ -78,24 +80,45 @@ class WorldThread {
   [[nodiscard]] const std::string& scene_file() const { return scene_file_; }
 
  private:
-  void live();
-  void load_and_serve(Log& log);
-  [[nodiscard]] std::unique_ptr<DurableWorld> open(Log& log) const;
+  // On a loading thread.
+  void load();
+  void open_world();
+  [[nodiscard]] std::unique_ptr<DurableWorld> open_saved();
   void note_files(DurableWorld& world);
-  /// `kept` is null if the world is not.
-  void serve(Simulation& simulation, DurableWorld* kept, Log& log);
-  /// Ticks until it is to stop. If the world fails, the admins who wait for an answer hear why.
-  void run(Host& host, DurableWorld* kept);
+  void start_serving();
+
+  // On a tick thread.
+  /// Returns the next deadline. If the world fails, the admins who wait for an answer hear why.
+  std::optional<TimePoint> take_turn();
   void give_copy_if_asked(DurableWorld& world);
-  /// Returns false if it is to stop.
-  bool sleep_until(TimePoint deadline);
+
+  /// On any thread, after the last turn.
+  void start_closing();
+
+  // On a closing thread, or on the loading one if that failed.
+  void close();
+  void save_at_end();
+  void finish();
+
+  /// Runs it as this world's code, for a crash report, and keeps what it throws in `failure_`.
+  template <class Work>
+  void attempt(const Work& work);
+  void list_failure();
 
   std::string name_;
   RunOptions options_;
   WorldServices services_;
+  Log log_;
+  std::string crash_advice_;
+  /// It has one of these two.
+  std::unique_ptr<Simulation> unkept_;
+  std::unique_ptr<DurableWorld> kept_;
+  std::unique_ptr<Host> host_;
+
   std::mutex mutex_;
-  std::condition_variable stop_asked_;
+  std::condition_variable has_finished_;
   bool stopping_ = false;
+  TickScheduler::Handle ticking_;
   std::optional<std::promise<Copy>> copy_asked_;
   std::atomic<bool> ending_{false};
   std::atomic<bool> cancelled_{false};
@@ -107,7 +130,9 @@ class WorldThread {
   std::optional<Setup> setup_;
   std::map<std::string, std::string> files_;
   std::string scene_file_;
-  std::thread thread_;
+  // Last, so that neither is still running when the rest is destroyed.
+  BlockingPool::Job closing_{services_.threads->closing, [this] { close(); }};
+  BlockingPool::Job loading_{services_.threads->loading, [this] { load(); }};
 };
 
 }  // namespace orrery::server
