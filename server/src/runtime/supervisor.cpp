@@ -22,12 +22,12 @@ constexpr std::chrono::seconds time_to_ask_why{3};
 
 Supervisor::Supervisor(RunOptions options, WorldServices services)
     : options_(std::move(options)), services_(services) {
-  wards_[""].thread = std::make_unique<WorldThread>("", options_, services_);
+  wards_[""].thread = std::make_unique<ServedWorld>("", options_, services_);
 }
 
 void Supervisor::look() {
   if (!first_started_) {
-    const WorldThread& first = *wards_.at("").thread;
+    const ServedWorld& first = *wards_.at("").thread;
     if (first.finished() && !first.started()) {
       std::rethrow_exception(first.failure());
     }
@@ -103,7 +103,7 @@ void Supervisor::reopen(const std::string& name, Ward& ward) {
   ward.state.reset();
   ward.over = false;
   try {
-    ward.thread = std::make_unique<WorldThread>(name, options_for(name, options_), services_);
+    ward.thread = std::make_unique<ServedWorld>(name, options_for(name, options_), services_);
   } catch (const std::system_error& error) {
     services_.directory->put({name, WorldStatus::Stage::failed, nullptr, error.what(), true, true});
     note_failure(name, ward);
@@ -149,7 +149,7 @@ Supervisor::Ward& Supervisor::open(WorldRequest request) {
   services_.directory->put({request.name});
   try {
     auto thread =
-        std::make_unique<WorldThread>(request.name, std::move(request.options), services_);
+        std::make_unique<ServedWorld>(request.name, std::move(request.options), services_);
     return wards_[request.name] = {std::move(thread)};
   } catch (const std::system_error&) {
     services_.directory->remove(request.name);
@@ -264,8 +264,8 @@ void Supervisor::answer(Ward& ward, AdminReply reply) const {
   services_.network->wake(nullptr);
 }
 
-std::map<std::string, WorldThread*> Supervisor::running() const {
-  std::map<std::string, WorldThread*> worlds;
+std::map<std::string, ServedWorld*> Supervisor::running() const {
+  std::map<std::string, ServedWorld*> worlds;
   for (const auto& [name, ward] : wards_) {
     if (ward.thread && ward.thread->started() && !ward.thread->finished()) {
       worlds[name == first_ ? "" : name] = ward.thread.get();

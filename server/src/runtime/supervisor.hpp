@@ -7,7 +7,7 @@
 #include <string>
 
 #include "matches/reservations.hpp"
-#include "runtime/world_thread.hpp"
+#include "runtime/served_world.hpp"
 
 namespace orrery::server {
 
@@ -24,7 +24,7 @@ class Supervisor {
   void look();
 
   /// By name, but the first has none. They are valid until the next `look`.
-  [[nodiscard]] std::map<std::string, WorldThread*> running() const;
+  [[nodiscard]] std::map<std::string, ServedWorld*> running() const;
 
   /// It is draining, and has no match left.
   [[nodiscard]] bool drained() const;
@@ -36,7 +36,7 @@ class Supervisor {
 
  private:
   struct Ward {
-    std::unique_ptr<WorldThread> thread;
+    std::unique_ptr<ServedWorld> thread;
     /// The request that waits for it to start, or to be gone.
     std::shared_ptr<AdminTask> task{};
     bool removing = false;
