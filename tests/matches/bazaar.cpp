@@ -182,7 +182,7 @@ void note_failure(Entity player, Diary& diary, const TransferFailed& failure, Co
   commands.remove<TransferFailed>(player);
 }
 
-void install(Module& module) {
+void install_new(Module& module) {
   module.components<Outcome>();
   keep_profile<Purse>(module);
   keep_profile<Item>(module);
@@ -222,7 +222,7 @@ entities.place.Place = { depth = "= depth", closed = "= closed" }
   return orrery::server_main(argc, argv,
                              {.name = "bazaar-server",
                               .version = "1",
-                              .modules = {{"bazaar", bazaar::install},
+                              .modules = {{"bazaar", bazaar::install_new},
                                           {"old", bazaar::install_old},
                                           {"plain", bazaar::install_plain}},
                               .scenes = {{"lobby", place},

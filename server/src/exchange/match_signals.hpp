@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <string>
@@ -11,6 +12,20 @@
 #include <orrery/protocol/messages.hpp>
 
 namespace orrery::server {
+
+using SeatCount = std::shared_ptr<std::atomic<std::uint64_t>>;
+
+/// For one whom the store has let in, and the world has yet to count. It may outlive the world.
+class HeldSeat {
+ public:
+  explicit HeldSeat(SeatCount count) : count_(std::move(count)) { ++*count_; }
+  HeldSeat(const HeldSeat&) = delete;
+  HeldSeat& operator=(const HeldSeat&) = delete;
+  ~HeldSeat() { --*count_; }
+
+ private:
+  SeatCount count_;
+};
 
 class MatchSignals {
  public:
@@ -27,7 +42,13 @@ class MatchSignals {
     return std::exchange(recalls_, {});
   }
 
-  /// It does not change once another thread knows of the world.
+  [[nodiscard]] std::uint64_t seats_taken() const {
+    const std::uint64_t held = *held_seats;
+    return held + players;
+  }
+
+  // These do not change once another thread knows of the world.
+  SeatCount held_seats = std::make_shared<std::atomic<std::uint64_t>>(0);
   bool keeps_accounts = false;
 
   // Written by the supervisor. The world is to dismiss its players, and finish with the store.
@@ -35,8 +56,7 @@ class MatchSignals {
   std::atomic<bool> idle{false};
 
   // Written by the tick thread.
-  /// Its players, and those for whom it is asking the store.
-  std::atomic<std::uint64_t> seats_taken{0};
+  std::atomic<std::uint64_t> players{0};
   std::atomic<std::uint64_t> unconfirmed_accounts{0};
   std::atomic<bool> locked{false};
   std::atomic<bool> ending{false};

@@ -136,7 +136,7 @@ void Cluster::beat(Database& store) {
         WorldRow{.name = protocol::printable(status.name), .locked = true, .unready = true});
     if (status.state && !status.state->match.ending) {
       const MatchSignals& match = status.state->match;
-      row = {row.name, match.seats_taken, match.locked || draining_, false,
+      row = {row.name, match.seats_taken(), match.locked || draining_, false,
              status.state->welcome.durable};
     }
     server.load += 1 + row.players;

@@ -48,7 +48,7 @@ MatchHost::MatchHost(MatchContext context, std::vector<std::string> drops, std::
       joins_(context, std::move(drops)),
       accounts_(context.rules() != nullptr ? std::make_unique<Accounts>(context) : nullptr) {
   signals_->keeps_accounts = accounts_ != nullptr;
-  signals_->seats_taken = context.sessions->players();
+  signals_->players = context.sessions->players();
   context.sessions->screen = [this](JoinRequest& request) { return joins_.take(request); };
   if (accounts_) {
     context.cluster->store().expect_work();
@@ -126,7 +126,7 @@ void MatchHost::finish(Entity entity) {
 }
 
 bool MatchHost::after_tick() {
-  signals_->seats_taken = context_.sessions->players() + joins_.waiting();
+  signals_->players = context_.sessions->players();
   if (!accounts_) {
     return false;
   }

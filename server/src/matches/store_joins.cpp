@@ -115,7 +115,10 @@ bool StoreJoins::advance(Pending& pending, TimePoint now) {
     }
     asking_.erase(applicant.account);
     pending.ask_at = now + MatchContext::retry;
-    return conclude(pending, pending.answer.get());
+    const Answer answer = pending.answer.get();
+    const bool done = conclude(pending, answer.admission);
+    context_.state->match.players = context_.sessions->players();
+    return done;
   }
   if (now < pending.ask_at || asking_.contains(applicant.account)) {
     return false;
@@ -138,11 +141,14 @@ bool StoreJoins::advance(Pending& pending, TimePoint now) {
     if (!applicant.account.empty()) {
       asking_.insert(applicant.account);
     }
-    // The store counts the seat as soon as the ticket is used.
-    context_.state->match.seats_taken = context_.sessions->players() + pending_.size();
-    pending.answer = context_.cluster->store().ask(
-        [applicant, patience = context_.cluster->lease_timeout()](Database& store) {
-          return admit(store, applicant, patience);
+    pending.answer =
+        context_.cluster->store().ask([applicant, patience = context_.cluster->lease_timeout(),
+                                       seats = context_.state->match.held_seats](Database& store) {
+          Answer answer{admit(store, applicant, patience)};
+          if (answer.admission.outcome == Admission::Outcome::granted) {
+            answer.seat = std::make_unique<HeldSeat>(seats);
+          }
+          return answer;
         });
   }
   return false;

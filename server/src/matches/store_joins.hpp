@@ -27,15 +27,18 @@ class StoreJoins {
   /// The world is ending, so nobody further is let in.
   void close() { closed_ = true; }
 
-  [[nodiscard]] std::size_t waiting() const { return pending_.size(); }
-
  private:
+  struct Answer {
+    Admission admission;
+    std::unique_ptr<HeldSeat> seat{};
+  };
+
   struct Pending {
     JoinRequest request;
     Applicant applicant;
     TimePoint give_up_at;
     TimePoint ask_at{};
-    std::future<Admission> answer{};
+    std::future<Answer> answer{};
   };
 
   // These return whether it has been dealt with, and throw ProtocolError.

@@ -47,7 +47,7 @@ void Supervisor::watch(const std::string& name, Ward& ward) {
     return;
   }
   MatchSignals& match = ward.state->match;
-  if (match.seats_taken != 0 || ward.state->paused) {
+  if (match.seats_taken() != 0 || ward.state->paused) {
     ward.used_at = now;
   } else if (const auto timeout = idle_timeout(name); timeout && now - ward.used_at >= *timeout &&
                                                       !match.ending && !match.idle.exchange(true)) {

@@ -84,12 +84,13 @@ void put_worlds(Database& store, const std::string& server, std::span<const Worl
 }
 
 std::vector<ServerRow> servers_with_room(Database& store, std::string_view queue) {
+  const std::string listed = std::string(",").append(queue).append(",");
   std::vector<ServerRow> servers;
   for (const SqlRow& row : store.run(
            "SELECT id, queues, load, room FROM orrery_servers WHERE expires > $1 AND room > 0 "
            "ORDER BY id",
            store.now())) {
-    if (queue.empty() || row.text(1).find("," + std::string(queue) + ",") != std::string::npos) {
+    if (queue.empty() || row.text(1).find(listed) != std::string::npos) {
       servers.push_back({.id = row.text(0), .load = row.number(2), .room = row.number(3)});
     }
   }
