@@ -151,7 +151,7 @@ class ChaosInSqlite(BazaarCase):
         self.assertEqual([fault for bot in bots for fault in bot.faults], [])
 
         def is_quiet(site):
-            return [world["players"] for world in site.worlds().values()] == [0]
+            return [world.get("players") for world in site.worlds().values()] == [0]
 
         for site in self.sites.values():
             until("the last match to end", lambda: is_quiet(site))
