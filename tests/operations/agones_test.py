@@ -5,6 +5,8 @@ import json
 import os
 import threading
 
+from harness import PATIENCE
+from matches.bazaar import end_of
 from operations.site import SiteCase, until
 
 
@@ -44,6 +46,17 @@ class UnderAgones(SiteCase):
         self.assertEqual(set(self.sidecar.paths), {"/health"})
         self.write("slow.toml", "modules = []")
         until("readiness", lambda: "/ready" in self.sidecar.paths)
+
+    def test_a_server_whose_match_has_ended_shuts_down(self):
+        site = self.start("--queue", "solo=arena:1-1", program="bazaar-server", env=self.env)
+        ann = site.join(queue="solo")
+        self.addCleanup(ann.close)
+        ann.wait(lambda: ann.connected)
+        self.assertNotIn("/shutdown", self.sidecar.paths)
+        ann.command("End")
+        end_of(ann)
+        self.assertEqual(site.process.wait(PATIENCE), 0)
+        self.assertEqual(self.sidecar.paths[-1], "/shutdown")
 
     def test_no_world_ticks_until_the_server_is_allocated(self):
         def ticks():
