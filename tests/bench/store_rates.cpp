@@ -31,7 +31,8 @@ class StoreRates {
       : store_(open_store(StoreAddress::parse(address), 30s)) {}
 
   void run() {
-    put_server(*store_, {.id = id_, .queues = {queue_.name}, .room = accounts}, 1h);
+    const ServerRow server{.id = id_, .queues = {queue_.name}, .room = accounts};
+    put_server(*store_, server, 1h);
     const double bare = measure("bare commits", accounts, 1, [this](std::size_t /*index*/) {
       lock_name(*store_, id_ + random_hex(4));
     });
@@ -91,7 +92,7 @@ class StoreRates {
       writes.push_back(
           {leases_.at(index), 1, {{"Career", R"({"wins": 1})", random_hex(100)}}, false, release});
     }
-    require(write_accounts(*store_, release ? 2 : 1, writes).lost.empty(), "a lease was lost");
+    require(write_accounts(*store_, id_, release ? 2 : 1, writes).lost.empty(), "a lease was lost");
   }
 
   std::unique_ptr<Database> store_;

@@ -124,6 +124,22 @@ class ProfilesInSqlite(BazaarCase):
         old.await_log("saved data would be lost: .*Item.trades")
         self.assertEqual(own(self.join(new, "ann"))["Purse"]["coins"], 301)
 
+    def test_a_new_version_that_keeps_more_overwrites_nothing_of_those_who_were_playing(self):
+        lobby = self.serve()
+        ann = self.join(lobby, "ann")
+        ann.command("Earn", {"coins": 1000})
+        ann.leave()
+        for before in "plain", "old":
+            flags = "--data-dir", before, "--replace-scene", "--drop", "Item"
+            site = self.serve(self.write("hall.toml", f"modules = ['{before}']"), *flags)
+            self.join(site, "ann")
+            site.stop()
+            site = self.serve(self.write("hall.toml", "modules = ['bazaar']"), *flags)
+            until("the eviction", lambda: site.worlds()["hall"]["tick"] and not self.store.rows(
+                "SELECT 1 FROM orrery_leases WHERE server <> ''"))
+            until("no player", lambda: site.worlds()["hall"]["players"] == 0)
+            self.assertEqual(profiles(self.store, "Purse")["ann"]["coins"], 1005)
+
     def test_a_damaged_profile_keeps_only_its_own_account_out(self):
         site = self.serve()
         ann = self.join(site, "ann")
@@ -131,6 +147,7 @@ class ProfilesInSqlite(BazaarCase):
         ann.leave()
         self.store.rows("UPDATE orrery_profiles SET parcel = substr(parcel, 1, 20)")
         self.assertIn("cannot read", str(self.refused(site, "ann")))
+        site.await_log("store has for it: it is damaged")
         self.join(site, "bob")
 
     def test_a_removed_world_saves_its_players_first(self):
@@ -202,6 +219,7 @@ class StoreSettings(BazaarCase):
         for address, cause in [("mysql://a:hunter2@db/game", "must be postgresql://"),
                                ("host=db password=hunter2", "must be postgresql://"),
                                ("postgresql://a:hunter2@[db/game", "no valid PostgreSQL URL"),
+                               ("postgresql://localhost:hunter2/x@127.0.0.1:1/a", "%2F"),
                                ("sqlite:notes.txt", "not a database"),
                                ("sqlite:no/such/folder", "unable to open"), ("", "is empty")]:
             with self.subTest(address):
@@ -216,6 +234,7 @@ class StoreSettings(BazaarCase):
                               ("--queue", "a.b=arena:1-2", "a queue's name"),
                               ("--queue", "duel=arean:1-2", "arena"),
                               ("--queue", "a=arena:1", "--queue", "a=lobby:1", "already"),
+                              ("--queue", "a=arena:2-4", "--max-players", "3", "--max-players"),
                               ("--advertise", "http://b", "expected HOST"),
                               ("--advertise", "b:70000", "from 1 to 65535"),
                               ("--advertise-url", "b.example", "wss://")]:

@@ -1,6 +1,7 @@
 """Queues, the ends of matches, and servers that share them."""
 
 import json
+import time
 import urllib.request
 
 from harness import PATIENCE
@@ -83,6 +84,16 @@ class QueuesInSqlite(BazaarCase):
         self.assertEqual(eve.world, party[0].world)
         self.assertEqual(self.refused(site, queue="duel", party="x", party_size=4).reason,
                          Reason.REFUSED)
+
+    def test_a_paused_match_takes_nobody(self):
+        site = self.serve(*DUEL)
+        pair = self.queue(site, "ann", "bob")
+        self.await_seats(*pair)
+        site.must(f"POST /api/pause?world={pair[0].world}")
+        until("the lock", lambda: self.store.rows("SELECT 1 FROM orrery_worlds WHERE locked = 1"))
+        later = self.queue(site, "cat", "dan")
+        self.await_seats(*later)
+        self.assertNotIn(pair[0].world, [client.world for client in later])
 
     def test_a_private_match_takes_only_those_who_have_its_code(self):
         site, other = self.serve(*DUEL), self.serve(*DUEL)
@@ -189,6 +200,26 @@ class Endings(BazaarCase):
         self.assertEqual(end_of(ann).detail, "time")
         self.assertEqual(site.process.wait(PATIENCE), 0)
         self.assertEqual(profiles(self.store, "Purse")["ann"]["coins"], 6)
+
+    def test_a_match_that_ends_at_once_is_not_opened_again(self):
+        scene = self.write("brief.toml", "modules = ['bazaar']\nentities.end.Finish = {}")
+        site = self.serve("--queue", f"duel={scene}:1-1", "--tick-rate", "200")
+        site.ask("POST /api/matches", {"queue": "duel", "accounts": [""]})
+        until("the end", lambda: self.store.rows("SELECT 1 FROM orrery_results") and not
+              self.store.rows("SELECT 1 FROM orrery_worlds WHERE queue <> '' AND locked = 0"))
+        self.assertEqual(site.log().count("the world has finished"), 1)
+
+    def test_a_name_is_free_again_once_its_world_is_removed_also_after_a_crash(self):
+        site = self.serve("--data-dir", "world")
+        site.add("town")
+        query = "SELECT 1 FROM orrery_worlds WHERE name = 'town' AND saved = 1"
+        until("its row", lambda: self.store.rows(query))
+        site.kill()
+        site = self.serve("--data-dir", "world")
+        until("the old server to run out", lambda: len(self.store.rows(
+            f"SELECT 1 FROM orrery_servers WHERE expires > {int(time.time() * 1000)}")) == 1)
+        site.must("DELETE /api/worlds/town")
+        until("no row", lambda: not self.store.rows(query))
 
     def test_a_match_waits_for_the_store_before_it_is_gone(self):
         site = self.serve("--queue", "duel=arena:1-1")

@@ -1,10 +1,13 @@
 """Players that systems send to other worlds, on the same server and on others."""
 
+from unittest import mock
+
 from harness import PATIENCE
 from matches import stores
 from matches.bazaar import BazaarCase, end_of, own, pets_of
 from operations.site import until
 from orrery import Player, Reason
+from orrery._internal import writing
 
 
 def await_arrival(client, journeys):
@@ -106,6 +109,17 @@ class TransfersInSqlite(BazaarCase):
         self.send_off(lobby, "ann", "arena")
         arena.stop()
         await_arrival(self.connect(lobby, "ann"), 1)
+
+    def test_a_destination_that_will_not_take_a_player_does_not_keep_it_from_every_world(self):
+        lobby, _, _ = self.serve(), self.serve("arena", "--max-players", "0"), self.serve("plain")
+        self.await_servers(3)
+        self.assertIn("takes no transfers",
+                      problem_after(self.traveller(lobby), "Go", {"world": "plain"}))
+        self.send_off(lobby, "ann", "arena")
+        with mock.patch.object(writing, "_ASSETS_TIMING_AND_MATCHES", writing.Scalar("Q", 0)):
+            for _ in range(3):
+                self.assertEqual(self.refused(lobby, "ann").reason, Reason.KICKED)
+            await_arrival(self.connect(lobby, "ann"), 1)
 
     def test_a_player_that_is_turned_away_goes_back(self):
         site = self.serve()

@@ -66,13 +66,13 @@ std::shared_ptr<const AccountWriter::Write> AccountWriter::collect(std::uint64_t
 void AccountWriter::submit() {
   StoreThread& store = context_.cluster->store();
   if (reclaimed_) {
-    answer_ = store.ask([write = write_](Database& database) {
+    answer_ = store.ask([write = write_, server = context_.cluster->id()](Database& database) {
       std::vector<AccountWrite> writes;
       writes.reserve(write->rows.size());
       for (const LedgerRow& row : write->rows) {
         writes.push_back(write_for(row, write->world));
       }
-      return write_accounts(database, write->tick, writes);
+      return write_accounts(database, server, write->tick, writes);
     });
     return;
   }

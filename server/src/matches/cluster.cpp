@@ -88,8 +88,10 @@ std::vector<WorldOrder> Cluster::take_orders() {
   return std::exchange(orders_, {});
 }
 
-void Cluster::report_failure(const std::string& world, const std::string& problem) {
-  store_.ask([this, world, problem](Database& store) { fail_order(store, id_, world, problem); });
+void Cluster::close_order(const std::string& world, const std::string& problem) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(orders_, [&](const WorldOrder& order) { return order.name == world; });
+  closed_orders_[world] = problem;
 }
 
 void Cluster::note_change() {
@@ -115,15 +117,28 @@ void Cluster::run_round(Database& store, bool first) {
   }
   pass_recalls(store);
   matchmaker_.run_round(store);
+  fetch_orders(store);
+}
+
+void Cluster::fetch_orders(Database& store) {
+  std::unique_lock lock(mutex_);
+  const std::map<std::string, std::string> closed = closed_orders_;
+  lock.unlock();
+  for (const auto& [world, problem] : closed) {
+    fail_order(store, id_, world, problem);
+  }
   std::vector<WorldOrder> orders = orders_for(store, id_);
-  const std::scoped_lock lock(mutex_);
+  lock.lock();
+  std::erase_if(orders,
+                [&](const WorldOrder& order) { return closed_orders_.contains(order.name); });
+  std::erase_if(closed_orders_, [&](const auto& entry) { return closed.contains(entry.first); });
   orders_ = std::move(orders);
 }
 
 void Cluster::beat(Database& store) {
   const std::vector<WorldStatus> all = directory_->all();
   ServerRow server{id_, own_address_};
-  server.room = draining_ ? 0 : max_worlds_ - std::min(max_worlds_, all.size());
+  server.room = draining_ || directory_->held ? 0 : max_worlds_ - std::min(max_worlds_, all.size());
   for (const QueueRule& queue : options_.queues) {
     server.queues.push_back(queue.name);
   }
@@ -136,8 +151,12 @@ void Cluster::beat(Database& store) {
         WorldRow{.name = protocol::printable(status.name), .locked = true, .unready = true});
     if (status.state && !status.state->match.ending) {
       const MatchSignals& match = status.state->match;
-      row = {row.name, match.seats_taken(), match.locked || draining_, false,
-             status.state->welcome.durable};
+      row = {row.name,
+             match.seats_taken(),
+             match.locked || draining_ || status.state->paused,
+             false,
+             status.state->welcome.durable,
+             match.keeps_accounts};
     }
     server.load += 1 + row.players;
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -46,7 +47,8 @@ class Cluster {
 
   /// Worlds that this server is to open. Each comes again until it is running or has failed.
   std::vector<WorldOrder> take_orders();
-  void report_failure(const std::string& world, const std::string& problem);
+  /// The world is gone. If the store never saw it run, those who wait for it are told this.
+  void close_order(const std::string& world, const std::string& problem);
   /// A world has started, or is ending.
   void note_change();
 
@@ -56,6 +58,7 @@ class Cluster {
 
  private:
   void run_round(Database& store, bool first);
+  void fetch_orders(Database& store);
   void beat(Database& store);
   void pass_recalls(Database& store);
 
@@ -79,6 +82,8 @@ class Cluster {
 
   std::mutex mutex_;
   std::vector<WorldOrder> orders_;
+  /// With their problems, until the store has heard.
+  std::map<std::string, std::string> closed_orders_;
   /// Last, so that its thread stops before anything that it uses is destroyed.
   StoreThread store_;
 };

@@ -64,7 +64,15 @@ bool MatchHost::must_tick() const {
   return !signals_->over && (signals_->ending || signals_->removed || signals_->idle);
 }
 
-void MatchHost::announce_match() {
+void MatchHost::begin() {
+  for (const Entity player :
+       Query<With<Player>, Including<Disabled>>(context_.world()).entities()) {
+    if (context_.rules()->is_outdated(player)) {
+      context_.sessions->expel(player,
+                               {protocol::Reason::kicked,
+                                "the game keeps other things in its profiles now: join again"});
+    }
+  }
   const QueueRule* queue =
       context_.cluster->matchmaker().queue_named(queue_of(context_.state->name));
   if (queue != nullptr && !context_.world().holder<matches::Match>()) {
@@ -84,8 +92,8 @@ void MatchHost::before_tick(TimePoint now) {
   if (!accounts_) {
     joins_.serve(now);
   } else {
-    if (!std::exchange(announced_, true)) {
-      announce_match();
+    if (!std::exchange(begun_, true)) {
+      begin();
     }
     const MatchSignals::Recalls recalls = signals_->take_recalls();
     accounts_->writer.take_answer(now);

@@ -44,7 +44,8 @@ class MatchHost {
     Query<With<matches::Locked>, Including<Disabled>> locks;
   };
 
-  void announce_match();
+  /// Before the first tick of a world that is new or recovered.
+  void begin();
   void begin_end(protocol::Goodbye farewell);
   void finish(Entity entity);
   /// Returns whether it waits for its tick to be durable.
@@ -55,7 +56,7 @@ class MatchHost {
   std::uint64_t identity_;
   StoreJoins joins_;
   std::unique_ptr<Accounts> accounts_;
-  bool announced_ = false;
+  bool begun_ = false;
   std::uint64_t ending_since_ = 0;
   bool dismissed_ = false;
   /// Until the store has it.

@@ -74,7 +74,7 @@ void WorldRequests::begin_transfer(Entity player) {
                      server = context_.cluster->id(),
                      guest = !context_.rules()->ledger().rows.contains(player)](Database& store) {
     Route route{find_world(store, to, server)};
-    if (guest && route.world.state == Whereabouts::State::running) {
+    if (guest && route.world.takes_transfers) {
       route.guest_lease = lease_guest(store, server, from);
     }
     return route;
@@ -108,6 +108,9 @@ std::string WorldRequests::depart(Entity player, const std::string& world, const
   }
   if (route.world.state != Whereabouts::State::running) {
     return "no world named '" + protocol::printable(world) + "' is running";
+  }
+  if (!route.world.takes_transfers) {
+    return "that world takes no transfers: its module lacks matches::install";
   }
   const auto& [current, previous] = context_.simulation->applier().tickets()[player];
   Entry entry{

@@ -63,6 +63,9 @@ void serve(const Application& application, RunOptions options, const std::atomic
       !options.save.directory.empty() || !options.serve.play.outbox.empty();
   for (const QueueRule& queue : options.matches.queues) {
     find_scene(queue.scene, application.scenes);
+    if (queue.max_players > options.serve.play.max_players) {
+      throw InputError("the matches of the queue " + queue.name + " are larger than --max-players");
+    }
   }
   Cluster cluster(options.matches, options.save.directory, options.max_worlds, directory, log);
   options.serve.cluster = options.serve.network.http.cluster = &cluster;

@@ -24,7 +24,7 @@ void Supervisor::take_orders() {
           .ordered = true;
     } catch (const std::runtime_error& error) {
       Log(*services_.log, order.name).warn(std::string("the world is not opened: ") + error.what());
-      cluster_->report_failure(order.name, error.what());
+      cluster_->close_order(order.name, error.what());
     }
   }
 }
@@ -62,8 +62,8 @@ void Supervisor::watch(const std::string& name, Ward& ward) {
 }
 
 bool Supervisor::retire(const std::string& name, const Ward& ward) {
-  if (ward.ordered && !ward.state) {
-    cluster_->report_failure(name, problem_of(name));
+  if (ward.ordered) {
+    cluster_->close_order(name, ward.over ? "it ended as soon as it began" : problem_of(name));
   }
   try {
     if (const AddedWorlds added(options_.save.directory);

@@ -6,8 +6,8 @@ namespace orrery::server {
 namespace {
 
 void with_members(auto& row, const auto& use) {
-  use(row.holder, row.fence, row.seen, row.profile, row.due, row.batch, row.arrived, row.gone,
-      row.destination, row.secrets, row.parcel, row.last_command);
+  use(row.holder, row.fence, row.loaded, row.seen, row.profile, row.due, row.batch, row.arrived,
+      row.gone, row.destination, row.secrets, row.parcel, row.last_command);
 }
 
 }  // namespace

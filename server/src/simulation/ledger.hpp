@@ -18,6 +18,8 @@ struct LedgerRow {
   /// The account, or a name that was made up for a player with none.
   std::string holder;
   std::uint64_t fence = 0;
+  /// The names of the components that were loaded. Any other would overwrite what is stored.
+  std::string loaded{};
   /// The profile's values end to end, to compare with, and the same as a parcel.
   std::string seen{};
   std::string profile{};

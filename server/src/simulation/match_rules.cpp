@@ -63,6 +63,7 @@ MatchRules::MatchRules(World& world, const Module& module)
   }
   detail::Registry& registry = world.storage().registry();
   for (const ComponentType* type : profile_) {
+    profile_names_.append(type->name).append(" ");
     if (!registry.references(registry.id_of(*type)).empty() || !cooldown_offsets(*type).empty()) {
       throw Error(std::string(type->name) +
                   " cannot be in a profile, because an Entity or a Cooldown in it would mean "
@@ -73,6 +74,12 @@ MatchRules::MatchRules(World& world, const Module& module)
 
 bool MatchRules::has_account(Entity player) const {
   return !world_->get<Player>(player).account.view().empty();
+}
+
+bool MatchRules::is_outdated(Entity player) const {
+  const auto row = ledger_->rows.find(player);
+  return has_account(player) &&
+         (row == ledger_->rows.end() || row->second.loaded != profile_names_);
 }
 
 bool MatchRules::travels(const ComponentType& type, bool of_player, bool has_account) const {
@@ -180,7 +187,7 @@ void MatchRules::equip(Entity player, const Entry& entry) {
                                                    : std::ranges::count(profile_, &type) != 0;
                   });
   }
-  LedgerRow& row = ledger_->rows[player] = {lease.holder, lease.fence};
+  LedgerRow& row = ledger_->rows[player] = {lease.holder, lease.fence, profile_names_};
   if (account) {
     world_->add<matches::ProfileStatus>(player);
     refresh(player, row);
@@ -237,7 +244,8 @@ void MatchRules::settle() {
       continue;
     }
     const auto* status = world_->find<matches::ProfileStatus>(player);
-    if (status != nullptr && world_->has<Player>(player) && refresh(player, row)) {
+    if (status != nullptr && world_->has<Player>(player) && row.loaded == profile_names_ &&
+        refresh(player, row)) {
       world_->set(player, matches::ProfileStatus{tick, status->confirmed_tick});
       changed_.push_back(player);
     }

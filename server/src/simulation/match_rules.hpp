@@ -24,6 +24,8 @@ class MatchRules {
   /// In the order of their names.
   [[nodiscard]] std::span<const ComponentType* const> profile() const { return profile_; }
   [[nodiscard]] const Ledger& ledger() const { return *ledger_; }
+  /// It has an account, and joined a version of the game whose profile had other components.
+  [[nodiscard]] bool is_outdated(Entity player) const;
 
   /// For `arrive` and the kinds after it. Throws Error.
   void check(const Entry& entry) const;
@@ -47,6 +49,7 @@ class MatchRules {
   World* world_;
   Ledger* ledger_;
   std::vector<const ComponentType*> profile_;
+  std::string profile_names_;
   /// Inputs and claims come from the connection, and not from the last world.
   std::vector<const ComponentType*> from_client_;
   // Scratch memory.

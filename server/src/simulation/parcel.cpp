@@ -167,15 +167,19 @@ std::string encode_parcel(const Parcel& parcel) {
 }
 
 Parcel decode_parcel(std::string_view bytes) {
+  if (!bytes.empty() && static_cast<std::uint8_t>(bytes.front()) > parcel_format) {
+    throw Error("it was saved by a later version of Orrery, or is damaged");
+  }
   ByteReader in(bytes);
   std::uint8_t format = 0;
-  in.read(format);
-  if (format != parcel_format) {
-    throw Error("it is damaged, or was saved by a later version of Orrery");
-  }
   Parcel parcel;
-  pass_parcel(in, parcel);
-  if (in.remaining() != 0 || parcel.tables.empty()) {
+  try {
+    in.read(format);
+    pass_parcel(in, parcel);
+  } catch (const Error&) {
+    format = 0;
+  }
+  if (format != parcel_format || in.remaining() != 0 || parcel.tables.empty()) {
     throw Error("it is damaged");
   }
   for (detail::SavedTable& table : parcel.tables) {

@@ -14,6 +14,8 @@ using Outcome = Admission::Outcome;
 
 constexpr std::size_t secret_hash_digits = 64;
 constexpr std::size_t longest_account = 64;
+/// A destination that does not take its traveller must not keep the account out of every world.
+constexpr int most_redirections = 3;
 
 struct LeaseRow {
   std::uint64_t fence = 0;
@@ -46,12 +48,17 @@ std::map<std::string, LeaseRow> lock_leases(Database& store, const std::set<std:
   return rows;
 }
 
+// With a random first fence, a world that had the account in another store matches nothing here.
+void add_lease(Database& store, const std::string& holder) {
+  store.run("INSERT INTO orrery_leases (account, fence) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            holder, std::stoull(random_hex(7), nullptr, 16));
+}
+
 Lease take_lease(Database& store, const std::string& holder, const std::string& server,
                  const std::string& world) {
   const std::vector<SqlRow> rows = store.run(
-      "INSERT INTO orrery_leases (account, fence, server, world) VALUES ($1, 1, $2, $3) "
-      "ON CONFLICT (account) DO UPDATE SET fence = orrery_leases.fence + 1, server = $2, "
-      "world = $3, tick = 0, wanted = 0 RETURNING fence",
+      "UPDATE orrery_leases SET fence = fence + 1, server = $2, world = $3, tick = 0, wanted = 0 "
+      "WHERE account = $1 RETURNING fence",
       holder, server, world);
   return {holder, rows.at(0).number(0)};
 }
@@ -116,30 +123,43 @@ void use_ticket(Database& store, const Applicant& applicant) {
             applicant.world, applicant.server);
 }
 
-/// For one who brings no player along.
-Outcome check_newcomer(const Applicant& applicant, bool ticket_is_good) {
-  if (!applicant.secrets.empty()) {
-    return Outcome::nothing_to_resume;
-  }
+Outcome check_ticket(const Applicant& applicant, bool ticket_is_good) {
   if (applicant.needs_ticket && !ticket_is_good) {
     return applicant.ticket.empty() ? Outcome::no_ticket : Outcome::bad_ticket;
   }
   return Outcome::granted;
 }
 
+/// For one who brings no player along.
+Outcome check_newcomer(const Applicant& applicant, bool ticket_is_good) {
+  return applicant.secrets.empty() ? check_ticket(applicant, ticket_is_good)
+                                   : Outcome::nothing_to_resume;
+}
+
+bool may_redirect(Database& store, const std::string& holder) {
+  return !store
+              .run(
+                  "UPDATE orrery_transfers SET tries = tries + 1 WHERE account = $1 AND tries < $2 "
+                  "RETURNING tries",
+                  holder, most_redirections)
+              .empty();
+}
+
 Admission admit_holder(Database& store, const Applicant& applicant, const std::string& holder,
                        bool ticket_is_good, std::chrono::milliseconds patience) {
-  store.run("INSERT INTO orrery_leases (account) VALUES ($1) ON CONFLICT DO NOTHING", holder);
+  add_lease(store, holder);
   const LeaseRow lease = lock_lease(store, holder);
   Admission admission{.traveller = traveller_of(store, holder)};
   if (!admission.traveller) {
     admission.outcome = check_newcomer(applicant, ticket_is_good);
   } else if (admission.traveller->destination != applicant.world) {
-    // If that world is gone, the player comes out here.
     Whereabouts found = find_world(store, admission.traveller->destination, applicant.server);
-    if (found.state == Whereabouts::State::running) {
+    if (found.takes_transfers && may_redirect(store, holder)) {
       return {.outcome = Outcome::elsewhere, .elsewhere = std::move(found)};
     }
+    // It comes out here, if this is where it came from or a world that it could join anyway.
+    admission.outcome =
+        check_ticket(applicant, ticket_is_good || admission.traveller->origin == applicant.world);
   }
   if (admission.outcome != Outcome::granted) {
     return admission;
@@ -158,7 +178,7 @@ Admission admit_holder(Database& store, const Applicant& applicant, const std::s
 
 void put_traveller(Database& store, const std::string& holder, const Traveller& traveller) {
   const std::string_view secrets = traveller.secrets;
-  store.run("INSERT INTO orrery_transfers VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", holder,
+  store.run("INSERT INTO orrery_transfers VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0)", holder,
             traveller.origin, traveller.destination, secrets.substr(0, secret_hash_digits),
             secrets.substr(std::min(secrets.size(), secret_hash_digits)), traveller.last_command,
             store.now(), to_base64url(traveller.parcel));
@@ -189,10 +209,13 @@ void write_account(Database& store, std::uint64_t tick, const AccountWrite& writ
   }
 }
 
-void write_batch(Database& store, std::span<const AccountWrite* const> batch,
+void write_batch(Database& store, const std::string& server,
+                 std::span<const AccountWrite* const> batch,
                  const std::map<std::string, LeaseRow>& rows, Confirmation& confirmation) {
+  // A copy of the world's files has the same fences, and has reclaimed them for its own server.
   const auto is_ours = [&](const AccountWrite* write) {
-    return rows.at(write->lease.holder).fence == write->lease.fence;
+    const LeaseRow& row = rows.at(write->lease.holder);
+    return row.fence == write->lease.fence && (row.server == server || row.server.empty());
   };
   const bool repeated = std::ranges::any_of(batch, [&](const AccountWrite* write) {
     return is_ours(write) && rows.at(write->lease.holder).tick >= confirmation.tick;
@@ -202,7 +225,9 @@ void write_batch(Database& store, std::span<const AccountWrite* const> batch,
   });
   for (const AccountWrite* write : batch) {
     if (repeated ? !is_ours(write) : !allowed) {
-      drop_lease(store, write->lease);
+      if (is_ours(write)) {
+        drop_lease(store, write->lease);
+      }
       confirmation.lost.push_back(write->lease);
     } else if (!repeated) {
       write_account(store, confirmation.tick, *write);
@@ -227,10 +252,12 @@ Admission admit(Database& store, const Applicant& applicant, std::chrono::millis
 }
 
 Lease lease_guest(Database& store, const std::string& server, const std::string& world) {
-  return take_lease(store, new_guest_name(), server, world);
+  const std::string holder = new_guest_name();
+  add_lease(store, holder);
+  return take_lease(store, holder, server, world);
 }
 
-Confirmation write_accounts(Database& store, std::uint64_t tick,
+Confirmation write_accounts(Database& store, const std::string& server, std::uint64_t tick,
                             std::span<const AccountWrite> writes) {
   std::set<std::string> holders;
   std::map<std::uint64_t, std::vector<const AccountWrite*>> batches;
@@ -243,7 +270,7 @@ Confirmation write_accounts(Database& store, std::uint64_t tick,
   for (const auto& [number, batch] : batches) {
     const std::size_t size = number != 0 ? batch.size() : 1;
     for (std::size_t first = 0; first < batch.size(); first += size) {
-      write_batch(store, std::span(batch).subspan(first, size), rows, confirmation);
+      write_batch(store, server, std::span(batch).subspan(first, size), rows, confirmation);
     }
   }
   return confirmation;
@@ -273,6 +300,12 @@ Confirmation reclaim_leases(Database& store, const std::string& server, std::uin
 }
 
 void drop_lease(Database& store, const Lease& lease) {
+  if (lease.holder.size() > longest_account) {
+    store.run(
+        "DELETE FROM orrery_leases WHERE account = $1 AND fence = $2 "
+        "AND NOT EXISTS (SELECT 1 FROM orrery_transfers WHERE account = $1)",
+        lease.holder, lease.fence);
+  }
   store.run(
       "UPDATE orrery_leases SET fence = fence + 1, server = '', tick = 0, wanted = 0 "
       "WHERE account = $1 AND fence = $2 AND server <> ''",

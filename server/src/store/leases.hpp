@@ -101,7 +101,7 @@ struct Confirmation {
 
 /// Where a lease of a batch has moved, nothing of the batch is written, and all its leases are
 /// lost.
-Confirmation write_accounts(Database& store, std::uint64_t tick,
+Confirmation write_accounts(Database& store, const std::string& server, std::uint64_t tick,
                             std::span<const AccountWrite> writes);
 /// For a world that was recovered at this tick. It says how far its writes had come, and makes the
 /// leases that have not moved this server's.

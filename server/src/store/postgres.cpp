@@ -16,15 +16,30 @@ std::string first_line(const char* message) {
   return text.substr(0, text.find('\n'));
 }
 
+// libpq's own messages would quote the URL, or the part of a password that it took for a port.
+bool is_sound_url(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  for (const PQconninfoOption* option = parsed.get();
+       option != nullptr && option->keyword != nullptr; ++option) {
+    const std::string_view key = option->keyword;
+    const std::string_view value = option->val != nullptr ? option->val : "";
+    if ((key == "port" && value.find_first_not_of("0123456789,") != std::string_view::npos) ||
+        ((key == "host" || key == "dbname") && value.find('@') != std::string_view::npos)) {
+      return false;
+    }
+  }
+  return parsed != nullptr;
+}
+
 class Postgres final : public Database {
  public:
   Postgres(const std::string& url, std::chrono::milliseconds patience) : patience_(patience) {
-    // The message would quote the URL, with its password.
-    PQconninfoOption* parsed = PQconninfoParse(url.c_str(), nullptr);
-    if (parsed == nullptr) {
-      throw StoreError("its address is no valid PostgreSQL URL", StoreError::Kind::unusable);
+    if (!is_sound_url(url)) {
+      throw StoreError(
+          "its address is no valid PostgreSQL URL; in a password, write / as %2F and @ as %40",
+          StoreError::Kind::unusable);
     }
-    PQconninfoFree(parsed);
     const std::array<const char*, 5> keys{"connect_timeout", "fallback_application_name", "dbname",
                                           "client_encoding", nullptr};
     const std::array<const char*, 5> values{"2", "orrery", url.c_str(), "UTF8", nullptr};

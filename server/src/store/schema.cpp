@@ -24,6 +24,7 @@ constexpr auto first_schema = std::to_array<Sql>({
          queue TEXT NOT NULL DEFAULT '', code TEXT NOT NULL DEFAULT '',
          capacity BIGINT NOT NULL DEFAULT 0, players BIGINT NOT NULL DEFAULT 0,
          locked BIGINT NOT NULL DEFAULT 0, saved BIGINT NOT NULL DEFAULT 0,
+         takes_transfers BIGINT NOT NULL DEFAULT 0,
          PRIMARY KEY (name, server)))",
     "CREATE INDEX orrery_worlds_by_server ON orrery_worlds (server, state)",
     "CREATE INDEX orrery_worlds_with_room ON orrery_worlds (queue) "
@@ -52,7 +53,7 @@ constexpr auto first_schema = std::to_array<Sql>({
     R"(CREATE TABLE orrery_transfers (
          account TEXT PRIMARY KEY, origin TEXT NOT NULL, destination TEXT NOT NULL,
          secret TEXT NOT NULL, old_secret TEXT NOT NULL, last_command BIGINT NOT NULL,
-         since BIGINT NOT NULL, parcel TEXT NOT NULL))",
+         since BIGINT NOT NULL, parcel TEXT NOT NULL, tries BIGINT NOT NULL DEFAULT 0))",
     "CREATE INDEX orrery_transfers_by_secret ON orrery_transfers (secret)",
     "CREATE INDEX orrery_transfers_by_old_secret ON orrery_transfers (old_secret)",
     R"(CREATE TABLE orrery_results (

@@ -14,14 +14,19 @@ constexpr std::int64_t hour_ms = 3'600'000;
 /// For whoever ordered a world to learn that it has failed.
 constexpr std::int64_t failure_kept_ms = 5000;
 
+/// They are what this server had under its ids before a restart.
+void forget_dead_namesakes(Database& store, const std::string& name) {
+  store.run(
+      "DELETE FROM orrery_worlds WHERE name = $1 AND server IN "
+      "(SELECT id FROM orrery_servers WHERE expires <= $2)",
+      name, store.now());
+}
+
 void add_world(Database& store, const std::string& server, const WorldRow& world) {
   if (is_match_name(world.name)) {
     store.run("UPDATE orrery_worlds SET server = $1 WHERE name = $2", server, world.name);
   }
-  store.run(
-      "DELETE FROM orrery_worlds WHERE name = $1 AND server IN "
-      "(SELECT id FROM orrery_servers WHERE expires <= $2)",
-      world.name, store.now());
+  forget_dead_namesakes(store, world.name);
   store.run(
       "INSERT INTO orrery_worlds (name, server, state) VALUES ($1, $2, 'unready') "
       "ON CONFLICT DO NOTHING",
@@ -68,12 +73,17 @@ void put_worlds(Database& store, const std::string& server, std::span<const Worl
     if (state != old_state || node.mapped().number(2) != world.players ||
         node.mapped().number<bool>(3) != world.locked) {
       store.run(
-          "UPDATE orrery_worlds SET state = $3, players = $4, locked = $5, saved = $6 "
+          "UPDATE orrery_worlds SET state = $3, players = $4, locked = $5, saved = $6, "
+          "takes_transfers = $7 "
           "WHERE name = $1 AND server = $2",
-          world.name, server, state, world.players, world.locked, world.saved);
+          world.name, server, state, world.players, world.locked, world.saved,
+          world.takes_transfers);
     }
   }
   for (const auto& [name, row] : listed) {
+    if (row.text(1) != "opening" && row.text(1) != "failed") {
+      forget_dead_namesakes(store, name);
+    }
     if (row.text(1) != "opening") {
       store.run(
           "DELETE FROM orrery_worlds WHERE name = $1 AND server = $2 "
@@ -133,13 +143,13 @@ void fail_order(Database& store, const std::string& server, const std::string& n
                 const std::string& problem) {
   store.run(
       "UPDATE orrery_worlds SET state = 'failed', detail = $3, since = $4, locked = 1 "
-      "WHERE name = $1 AND server = $2",
+      "WHERE name = $1 AND server = $2 AND state = 'opening'",
       name, server, protocol::printable(problem), store.now());
 }
 
 Whereabouts find_world(Database& store, const std::string& name, const std::string& asker) {
   const std::vector<SqlRow> rows = store.run(
-      "SELECT state, id, host, port, http_port, url, detail "
+      "SELECT state, id, host, port, http_port, url, detail, takes_transfers "
       "FROM orrery_worlds JOIN orrery_servers ON id = server WHERE name = $1 AND expires > $3 "
       "ORDER BY state = 'running' DESC, state = 'failed', id = $2 DESC, room > 0 DESC, load LIMIT "
       "1",
@@ -154,6 +164,7 @@ Whereabouts find_world(Database& store, const std::string& name, const std::stri
                      row.number<std::uint16_t>(4), row.text(5)}};
   if (row.text(0) == "running") {
     found.state = Whereabouts::State::running;
+    found.takes_transfers = row.number<bool>(7);
   } else if (row.text(0) == "failed") {
     found.state = Whereabouts::State::failed;
     found.problem = row.text(6);

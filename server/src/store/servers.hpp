@@ -38,6 +38,7 @@ struct WorldRow {
   bool unready = false;
   /// It will be back after a restart.
   bool saved = false;
+  bool takes_transfers = false;
 };
 
 /// A world that a server is to open.
@@ -59,6 +60,7 @@ struct Whereabouts {
   std::string server{};
   protocol::Destination address{};
   std::string problem{};
+  bool takes_transfers = false;
 };
 
 struct MatchResult {
@@ -82,6 +84,7 @@ std::vector<ServerRow> servers_with_room(Database& store, std::string_view queue
 /// Gives it to the least loaded of them, and counts it there. False if none has room.
 bool order_world(Database& store, std::span<ServerRow> servers, const WorldOrder& order);
 std::vector<WorldOrder> orders_for(Database& store, const std::string& server);
+/// It does nothing to a world that has been listed as running.
 void fail_order(Database& store, const std::string& server, const std::string& name,
                 const std::string& problem);
 

@@ -27,7 +27,7 @@ class Leases : public testing::Test {
   }
 
   std::vector<Lease> write(std::uint64_t tick, const std::vector<AccountWrite>& writes) {
-    return write_accounts(*store_, tick, writes).lost;
+    return write_accounts(*store_, "server", tick, writes).lost;
   }
 
   std::string values() {
@@ -88,6 +88,26 @@ TEST_F(Leases, ADepartureThatComesAgainAfterTheArrivalMakesNoSecondPlayer) {
   write(1, {{.lease = arrival.lease.value_or(Lease{}), .arrived = true, .release = true}});
   write(5, departure);
   EXPECT_FALSE(apply("ann", 1h).traveller);
+}
+
+TEST_F(Leases, OfTwoCopiesOfAWorldOnlyTheLastToStartCanWrite) {
+  const std::vector leases{take("ann")};
+  reclaim_leases(*store_, "copy", 1, leases);
+  EXPECT_EQ(write(2, {set(leases[0], 2, "1")}), leases);
+  EXPECT_TRUE(write_accounts(*store_, "copy", 2, std::vector{set(leases[0], 2, "2")}).lost.empty());
+  EXPECT_EQ(values(), "ann=2 ");
+}
+
+TEST_F(Leases, ALeaseOfAnotherStoreCountsForNothing) {
+  const std::vector leases{take("ann")};
+  store_ = open_store({}, 1s);
+  take("ann");
+  EXPECT_EQ(reclaim_leases(*store_, "server", 1, leases).lost, leases);
+}
+
+TEST_F(Leases, AGuestThatDoesNotTravelLeavesNoRow) {
+  drop_lease(*store_, lease_guest(*store_, "server", "w"));
+  EXPECT_TRUE(store_->run("SELECT 1 FROM orrery_leases").empty());
 }
 
 TEST_F(Leases, ARecoveredWorldLearnsHowFarItsWritesCame) {
