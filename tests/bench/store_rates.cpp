@@ -31,7 +31,8 @@ class StoreRates {
       : store_(open_store(StoreAddress::parse(address), 30s)) {}
 
   void run() {
-    const ServerRow server{.id = id_, .queues = {queue_.name}, .room = accounts};
+    ServerRow server{.id = id_, .room = accounts};
+    server.queues.push_back(queue_.name);
     put_server(*store_, server, 1h);
     const double bare = measure("bare commits", accounts, 1, [this](std::size_t /*index*/) {
       lock_name(*store_, id_ + random_hex(4));
