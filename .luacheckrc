@@ -9,7 +9,7 @@ read_globals = {
   bot = {
     fields = {
       "id", "decodes", "view_size", params = {other_fields = true},
-      "connect", "disconnect", "resume", "leave", "throttle", "server",
+      "connect", "disconnect", "resume", "leave", "throttle", "server", "world", "moves",
       "wait", "time", "tick", "snapshot",
       "view", "in_step", "entity", "get", "predicted", "entities", "nearest",
       "input", "pace_input", "send", "flush", "command", "event",

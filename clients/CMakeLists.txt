@@ -5,6 +5,7 @@ add_library(orrery_client STATIC
   library/src/connection.cpp
   library/src/downloads.cpp
   library/src/entity_view.cpp
+  library/src/following.cpp
   library/src/input_clock.cpp
   library/src/interpolation.cpp
   library/src/loaded_predictor.cpp
@@ -14,6 +15,7 @@ add_library(orrery_client STATIC
   library/src/render_clock.cpp
   library/src/replica.cpp
   library/src/roster.cpp
+  library/src/route.cpp
   library/src/session.cpp)
 add_library(orrery::client ALIAS orrery_client)
 target_include_directories(orrery_client PUBLIC library/include)

@@ -81,6 +81,7 @@ client::Options Bot::options_for(const Role& role) {
       .on_event = [this](std::uint64_t tick,
                          const protocol::Struct& value) { on_event(tick, value); },
       .predictor = role.join ? run_options.predictor : ""};
+  options.queue = role.service.empty() && !role.world ? run_options.queue : "";
   // One with a view of its own waits for the welcome, which says where the world is.
   options.views.resize(role.view && !run_options.view ? 1 : 0);
   return options;
@@ -91,7 +92,8 @@ client::SessionEvents Bot::session_events() {
           .admitted = [this] { on_admitted(); },
           .snapshot_applied = [this](Clock::time_point now) { on_snapshot(now); },
           .clock_read = [this](Clock::time_point sent_at, Clock::time_point now,
-                               std::uint64_t clock) { on_pong(sent_at, now, clock); }};
+                               std::uint64_t clock) { on_pong(sent_at, now, clock); },
+          .sent_on = [this] { on_sent_on(); }};
 }
 
 void Bot::disconnect() {
@@ -190,7 +192,7 @@ void Bot::settle() {
   const Clock::time_point now = Clock::now();
   const bool had_time =
       now - phase_began_ >= std::min<Seconds>(Seconds(5), (now - context_->started) / 2);
-  if (phase_ == Phase::joining && had_time) {
+  if (phase_ == Phase::joining && had_time && !connection_->session().route().waiting()) {
     note_problem(admitted_ ? metric::starved : metric::failed,
                  admitted_ ? "no snapshot ever came" : "the server had not let it in by the end");
   } else if (phase_ == Phase::resuming && had_time && !loss_counted_) {
@@ -201,6 +203,15 @@ void Bot::settle() {
   if (connection_) {
     note_traffic();
   }
+}
+
+bool Bot::start_over() {
+  if (phase_ != Phase::lost || !connection_->session().finished() ||
+      connection_->session().options().queue.empty()) {
+    return false;
+  }
+  enter(Phase::offline);
+  return true;
 }
 
 const client::Session& Bot::session() const {
@@ -221,6 +232,7 @@ void Bot::require_connected() const {
 void Bot::enter(Phase phase) {
   phase_ = phase;
   phase_began_ = Clock::now();
+  moving_ = moving_ && phase == Phase::resuming;
   if (phase != Phase::online) {
     set_admitted(false);
     unconfirmed_.clear();
@@ -316,7 +328,8 @@ void Bot::on_welcome() {
 }
 
 void Bot::on_admitted() {
-  set_admitted(true);
+  // One that was sent on as it left is admitted only to leave again.
+  set_admitted(phase_ != Phase::leaving);
   if (!std::exchange(counted_, true)) {
     context_->collector.write([this](MetricsCollector::Notes& notes) {
       notes.metrics.add(metric::connected.name);
@@ -333,7 +346,7 @@ void Bot::on_snapshot(Clock::time_point now) {
   } else if (admitted_) {
     const bool resumed = phase_ == Phase::resuming;
     note_time(resumed ? metric::resume : metric::join, now - phase_began_);
-    context_->collector.add(metric::resumes, resumed ? 1 : 0);
+    context_->collector.add(moving_ ? metric::moves : metric::resumes, resumed ? 1 : 0);
     const protocol::Welcome& server = connection_->session().server();
     longest_interval_ = std::chrono::nanoseconds(std::chrono::seconds(server.ticks_per_snapshot)) /
                         std::max(1U, server.tick_rate);
@@ -380,7 +393,19 @@ void Bot::on_event(std::uint64_t tick, const protocol::Struct& value) {
   on_news_();
 }
 
+void Bot::on_sent_on() {
+  // Their ticks are those of the world that it has left.
+  unseen_.clear();
+  if (phase_ != Phase::leaving) {
+    moving_ = phase_ != Phase::joining;
+    enter(moving_ ? Phase::resuming : Phase::joining);
+  }
+}
+
 void Bot::on_loss(const std::string& why) {
+  if (phase_ == Phase::leaving) {
+    return;
+  }
   note_problem(metric::disconnects, why);
   loss_counted_ = true;
   // Its script may go on only once it has had a snapshot.
@@ -389,7 +414,9 @@ void Bot::on_loss(const std::string& why) {
 
 void Bot::on_end(const std::string& why) {
   note_traffic();
-  if (phase_ != Phase::leaving && !loss_counted_) {
+  if (connection_->session().finished()) {
+    context_->collector.add(metric::matches);
+  } else if (phase_ != Phase::leaving && !loss_counted_) {
     note_problem(phase_ == Phase::joining && !admitted_ ? metric::failed : metric::disconnects,
                  why);
   }

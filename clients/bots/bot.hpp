@@ -62,6 +62,10 @@ class Bot {
   /// Counts what it was still waiting for when its time was up.
   void settle();
 
+  /// If the match that it had from a queue has ended, it is ready to connect anew.
+  bool start_over();
+  /// It is resuming in another world, of which it has had no snapshot yet.
+  [[nodiscard]] bool moving() const { return moving_; }
   [[nodiscard]] Phase phase() const { return phase_; }
   /// It must have joined, but may be away.
   [[nodiscard]] const client::Session& session() const;
@@ -98,6 +102,7 @@ class Bot {
   void on_pong(Clock::time_point sent_at, Clock::time_point now, std::uint64_t clock);
   void on_answer(const protocol::Answer& answer);
   void on_event(std::uint64_t tick, const protocol::Struct& value);
+  void on_sent_on();
   void on_loss(const std::string& why);
   void on_end(const std::string& why);
 
@@ -117,6 +122,7 @@ class Bot {
   bool counted_ = false;
   bool loss_counted_ = false;
   bool view_to_place_ = false;
+  bool moving_ = false;
   std::string mistake_;
 
   client::Statistics noted_;

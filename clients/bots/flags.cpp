@@ -85,6 +85,8 @@ std::vector<std::string> tokens_in(const std::string& text) {
 
 void Flags::declare(CLI::App& app) {
   client::add_connection_options(app, run_options_.address, connection_);
+  client::add_queue_option(app, run_options_.queue,
+                           "Wait in this queue for a match, and again whenever one ends");
   declare_load(app);
   declare_behaviour(app);
 }
@@ -180,7 +182,8 @@ void Flags::require_recorded(const std::string& threshold) const {
   }
   std::string names;
   for (const std::span<const Metric> metrics :
-       {std::span<const Metric>(metric::times), std::span<const Metric>(metric::counts)}) {
+       {std::span<const Metric>(metric::times), std::span<const Metric>(metric::counts),
+        std::span<const Metric>(metric::match_counts)}) {
     for (const Metric& built_in : metrics) {
       names.append(" ").append(built_in.name);
     }

@@ -25,6 +25,8 @@ struct RunOptions {
   protocol::Encoding encoding = protocol::Encoding::packed;
   std::optional<protocol::TlsContext> tls;
   std::string world;
+  /// If there is one, the bots get their world from it, as players.
+  std::string queue;
   /// The bots take them in turn.
   std::vector<std::string> tokens;
   /// The side of each bot's square view, which it places at random. None is the whole world.

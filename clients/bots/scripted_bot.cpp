@@ -11,8 +11,14 @@ ScriptedBot::ScriptedBot(WorkerContext& context, const Assignment& assignment)
       assignment_(assignment),
       bot_(context, assignment, [this] { on_news(); }),
       timer_(context.io) {
-  sandbox_.emplace(context.run_options.scripts[assignment.script], context.run_options.seed,
-                   assignment.bot);
+  load_script();
+}
+
+void ScriptedBot::load_script() {
+  const RunOptions& run_options = context_->run_options;
+  // Each match has random numbers of its own.
+  sandbox_.emplace(run_options.scripts[assignment_.script], run_options.seed,
+                   assignment_.bot + (runs_++ << 32U));
   install_api(sandbox_->state(), *this);
 }
 
@@ -41,8 +47,17 @@ auto ScriptedBot::wake_up() {
 void ScriptedBot::take_turn() {
   ++turn_;
   waiting_ = false;
+  if (sandbox_ && bot_.start_over()) {
+    load_script();
+  }
   if (!sandbox_ || bot_.phase() == Bot::Phase::lost) {
     stop();
+    return;
+  }
+  if (bot_.moving()) {
+    // On the way, the script could have one world's schema and another's id.
+    await([this] { return !bot_.moving(); }, for_ever);
+    waiting_ = true;
     return;
   }
   ++context_->turns;

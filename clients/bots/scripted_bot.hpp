@@ -30,6 +30,7 @@ class ScriptedBot {
   void await(std::function<bool()> condition, double seconds);
 
  private:
+  void load_script();
   void take_turn();
   void on_news();
   auto wake_up();
@@ -44,6 +45,7 @@ class ScriptedBot {
   bool waiting_ = false;
   /// A wake-up that was meant for an earlier turn is ignored.
   std::uint64_t turn_ = 0;
+  std::uint64_t runs_ = 0;
 };
 
 }  // namespace orrery::bots

@@ -7,7 +7,7 @@ using System.Runtime.InteropServices;
 namespace Orrery {
 
 /// <summary>The connection could not be made, or has ended for good.</summary>
-public sealed class DisconnectedException : IOException {
+public class DisconnectedException : IOException {
   public DisconnectedException(string message) : base(message) {}
 }
 
@@ -37,7 +37,7 @@ public struct Pose {
 }
 
 /// <summary>Use it from one thread at a time. Its events are raised by Poll and Flush.</summary>
-public sealed class Client : IDisposable {
+public sealed partial class Client : IDisposable {
   /// <summary>A file that the scene marks as public.</summary>
   public struct Asset {
     public string Name, Sha256;
@@ -146,7 +146,7 @@ public sealed class Client : IDisposable {
   public ulong Send(Struct command) {
     using (Handle native = command.ToNative()) {
       ulong sequence;
-      Native.Check(Native.orrery_send(client, native, out sequence));
+      Check(Native.orrery_send(client, native, out sequence));
       return sequence;
     }
   }
@@ -207,7 +207,7 @@ public sealed class Client : IDisposable {
   // What came before an error is still told.
   bool AfterEvents(int result) {
     try {
-      return Native.Check(result) == 1;
+      return Check(result) == 1;
     } finally {
       Native.Notice notice;
       while (!client.IsClosed && Native.Check(Native.orrery_next_notice(client, out notice)) == 1) {

@@ -22,7 +22,7 @@ sealed class Handle : SafeHandle {
   }
 }
 
-static class Native {
+static partial class Native {
   const string Library = "orrery";
   const UnmanagedType Utf8 = UnmanagedType.LPUTF8Str;
 
@@ -91,7 +91,7 @@ static class Native {
     string message = String(orrery_error());
     switch (result) {
       case -1: throw new ArgumentException(message);
-      case -2: throw new DisconnectedException(message);
+      case Disconnected: throw new DisconnectedException(message);
       default: throw new InvalidOperationException(message);
     }
   }

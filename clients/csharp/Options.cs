@@ -25,7 +25,7 @@ public sealed class View {
 }
 
 /// <summary>With no Join, Resume or Service, the client is a spectator.</summary>
-public sealed class Options {
+public sealed partial class Options {
   /// <summary>For the server's log.</summary>
   public string Name { get; set; } = "orrery-csharp";
   /// <summary>Uses TLS, and checks the server's certificate and name.</summary>
@@ -68,6 +68,7 @@ public sealed class Options {
     Native.Check(Native.orrery_options_set_interpolation(native, Interpolation ? 1 : 0));
     Native.Check(Native.orrery_options_set_extrapolation(native, ExtrapolationTicks));
     Native.Check(Native.orrery_options_set_predictor(native, Predictor));
+    CopyMatchTo(native);
     if (Tls || CaFile != null) {
       Native.Check(Native.orrery_options_set_tls(native, CaFile));
     }

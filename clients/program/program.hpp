@@ -13,6 +13,7 @@
 
 #include <orrery/client/address.hpp>
 #include <orrery/client/options.hpp>
+#include <orrery/protocol/matches.hpp>
 #include <orrery/protocol/printable.hpp>
 #include <orrery/protocol/user_file.hpp>
 
@@ -92,6 +93,14 @@ inline void add_connection_options(CLI::App& app, Address& address, Options& opt
   app.add_option_function<std::string>("--encoding", choose, "How the server encodes blocks")
       ->check(CLI::IsMember({"plain", "packed"}))
       ->default_str("packed");
+}
+
+inline CLI::Option* add_queue_option(CLI::App& app, std::string& queue, const char* help) {
+  return app.add_option("--queue", queue, help)
+      ->type_name("NAME")
+      ->check([](const std::string& name) -> std::string {
+        return name.empty() || name.size() > protocol::max_key_bytes ? "it has 1 to 64 bytes" : "";
+      });
 }
 
 /// `declare(app)` adds the flags, and `work()` returns the exit code. A bad flag, or any other

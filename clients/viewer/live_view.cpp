@@ -57,6 +57,7 @@ class LiveView {
         stale = false;
       }
       stale = session_->poll(15ms) || stale;
+      notice_arrival();
     }
   }
 
@@ -119,7 +120,20 @@ class LiveView {
     }
   }
 
+  void notice_arrival() {
+    if (identity() != settled_as_) {
+      viewpoint_ = {};
+      settle_into_role();
+    }
+  }
+
+  /// Two worlds may give the player the same id.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> identity() const {
+    return {session_->client().entity(), session_->client().moves()};
+  }
+
   void settle_into_role() {
+    settled_as_ = identity();
     select(session_->client().entity());
     if (session_->playing()) {
       // Close enough to see the player move.
@@ -155,7 +169,7 @@ class LiveView {
     const client::Client& client = session_->client();
     const client::Statistics& statistics = client.statistics();
     const double rate = bandwidth_.update(statistics.bytes_received);
-    const std::string news = client.connected() ? session_->news() : "connecting again";
+    const std::string news = session_->news();
     const std::string link = fmt::format(
         "{} entities | {:.1f} kB/s | rtt {:.1f} ms{}", replica().size(), rate / 1000,
         std::chrono::duration<double, std::milli>(statistics.round_trip).count(),
@@ -187,6 +201,7 @@ class LiveView {
   Picture picture_;
   std::uint64_t selected_ = 0;
   int scroll_ = 0;
+  std::pair<std::uint64_t, std::uint64_t> settled_as_;
 };
 
 }  // namespace

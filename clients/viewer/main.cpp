@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <orrery/client/client.hpp>
+#include <orrery/client/matches.hpp>
 
 #include "live_view.hpp"
 #include "program.hpp"
@@ -27,6 +28,14 @@ void dump_world(Client& client, const std::string& path) {
   client.replica().dump(path);
 }
 
+void show_until_the_end(const Address& address, const Options& options, bool play) {
+  try {
+    orrery::viewer::show_live(address, options, play, catch_stop_signals());
+  } catch (const MatchFinished& end) {
+    std::cout << "match ended: " << orrery::protocol::printable(end.reason()) << '\n';
+  }
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): run_program catches what the lambdas throw.
@@ -41,13 +50,15 @@ int main(int argc, char** argv) {
     add_file_option(app, "--dump", dump,
                     "Write the whole world at one tick as JSON Lines, and exit");
     app.add_flag("--play", play, "Join as a player")->excludes("--dump");
+    add_queue_option(app, options.queue, "Wait in this queue for a match, and play in it")
+        ->excludes("--dump");
   };
   return run_program("orrery-viewer", argc, argv, declare, [&] {
     if (!dump.empty()) {
       Client client(address, "orrery-viewer", options);
       dump_world(client, dump);
     } else if (isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
-      orrery::viewer::show_live(address, options, play, catch_stop_signals());
+      show_until_the_end(address, options, play || !options.queue.empty());
     } else {
       throw std::invalid_argument("the live view needs a terminal; without one, use --dump FILE");
     }

@@ -41,6 +41,8 @@ std::unique_ptr<client::Client> ViewerSession::connect(bool play) {
   options.on_answer = [this](const protocol::Answer& answer) { tell(answer.reason); };
   if (play) {
     options.join.emplace();
+  } else {
+    options.queue.clear();
   }
   return std::make_unique<client::Client>(address_, "orrery-viewer", std::move(options));
 }
@@ -51,13 +53,19 @@ void ViewerSession::tell(std::string news) {
 }
 
 std::string ViewerSession::news() const {
+  if (const auto queue = client_->waiting()) {
+    return fmt::format("waiting, {} of {}", queue->waiting, queue->needed);
+  }
+  if (!client_->connected()) {
+    return "connecting again";
+  }
   return Clock::now() - news_at_ < std::chrono::seconds(4) ? news_ : "";
 }
 
 bool ViewerSession::change_role() {
   std::unique_ptr<client::Client> next;
   try {
-    next = connect(!playing());
+    next = connect(!playing() && !client_->waiting());
   } catch (const std::exception& error) {
     tell(error.what());
     return false;

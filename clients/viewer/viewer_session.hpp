@@ -20,7 +20,7 @@ class ViewerSession {
 
   [[nodiscard]] client::Client& client() const { return *client_; }
   [[nodiscard]] bool playing() const { return client_->entity() != 0; }
-  /// The latest event or complaint, for a few seconds.
+  /// What it is waiting for, or else the latest event or complaint, for a few seconds.
   [[nodiscard]] std::string news() const;
 
   /// Joins or leaves, on a new connection. If that fails it stays as it is, and has news of why.

@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import certificate
+from harness import BUILD, certificate
 from orrery import Reason
 from stand_in import Follower, Hello, Peer, StandIn
 
@@ -122,10 +122,10 @@ class Follows:
         peer.admit(6, "another")
         self.hears("in 'town' as 6 after 1 moves")
 
-    def test_it_goes_back_from_a_server_that_is_out_of_reach(self):
-        nowhere = self.server(listens=False)
-        self.playing(retry=0).move("cave", port=nowhere.port)
-        self.assertEqual(self.greeted(self.first, "town").welcome(), "secret")
+    def test_it_finds_another_host_by_its_name(self):
+        self.playing().move("cave", port=self.second.port, host="localhost")
+        self.greeted(self.second, "cave").move("pit", port=self.first.port, host="127.0.0.1")
+        self.assertEqual(self.greeted(self.first, "pit").welcome(), "secret")
 
     def test_it_is_not_sent_on_for_ever(self):
         peer = self.playing()
@@ -167,5 +167,33 @@ class Follows:
             self.first.accept()
 
 
-class PythonFollows(Follows, unittest.TestCase):
+class FollowsOnItsOwn(Follows):
+    """This takes seconds, so it is left out for the bindings, which have the C++ library's code."""
+
+    def test_it_gives_up_a_server_that_is_out_of_reach(self):
+        nowhere = self.server(listens=False)
+        self.playing(retry=0).move("cave", port=nowhere.port)
+        with Follower(self.program, self.second.address, queue="duel", retry=0):
+            self.greeted(self.second, match=DUEL).move("duel.1", "ticket", nowhere.port)
+            self.assertEqual(self.greeted(self.first, "town").welcome(), "secret")
+            self.greeted(self.second, match=DUEL)
+
+
+class PythonFollows(FollowsOnItsOwn, unittest.TestCase):
     program = [sys.executable, "-B", Path(__file__).with_name("follower.py")]
+
+
+class CppFollows(FollowsOnItsOwn, unittest.TestCase):
+    program = [BUILD / "bin/test-cpp-follower"]
+
+
+class CFollows(Follows, unittest.TestCase):
+    program = [BUILD / "bin/test-c-follower"]
+
+
+class CSharpFollows(Follows, unittest.TestCase):
+    program = ["mono", BUILD / "tests/languages/follower.exe"]
+
+
+class TypeScriptFollows(FollowsOnItsOwn, unittest.TestCase):
+    program = ["node", BUILD / "tests/web/follower.mjs"]

@@ -16,9 +16,12 @@ list(APPEND names wasm)
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)
 list(TRANSFORM names APPEND .test.mjs OUTPUT_VARIABLE bundles)
 list(TRANSFORM bundles PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
+# A program for tests/languages/matches_test.py.
+set(follower ${CMAKE_CURRENT_BINARY_DIR}/follower.mjs)
 file(GLOB inputs CONFIGURE_DEPENDS *.ts)
-add_custom_command(OUTPUT ${bundles}
-  COMMAND ${PROJECT_SOURCE_DIR}/node_modules/.bin/esbuild ${entries} --bundle --platform=node --format=esm
+add_custom_command(OUTPUT ${bundles} ${follower}
+  COMMAND ${PROJECT_SOURCE_DIR}/node_modules/.bin/esbuild ${entries} follower.ts
+          --bundle --platform=node --format=esm
           --external:playwright-core --sourcemap --log-level=warning --out-extension:.js=.mjs
           --outdir=${CMAKE_CURRENT_BINARY_DIR}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

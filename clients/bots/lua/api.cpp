@@ -121,6 +121,14 @@ int api_server(lua_State* lua, ScriptedBot& scripted) {
   return 1;
 }
 
+int api_world(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {scripted.bot().session().route().world()});
+}
+
+int api_moves(lua_State* lua, ScriptedBot& scripted) {
+  return results(lua, {scripted.bot().session().route().moves()});
+}
+
 // Time.
 
 int api_wait(lua_State* lua, ScriptedBot& scripted) {
@@ -387,6 +395,8 @@ constexpr auto api_functions = std::to_array<luaL_Reg>({
     {"leave", callable<api_leave>},
     {"throttle", callable<api_throttle>},
     {"server", callable<api_server>},
+    {"world", callable<api_world>},
+    {"moves", callable<api_moves>},
     {"wait", callable<api_wait>},
     {"time", callable<api_time>},
     {"tick", callable<api_tick>},

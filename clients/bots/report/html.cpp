@@ -175,6 +175,9 @@ std::string count_table(const Report& report) {
   for (const Metric& count : metric::counts) {
     add(count.title, count.name);
   }
+  for (const Metric& count : metric::match_counts) {
+    add(count.title, count.name);
+  }
   for (const Metric& count : metric::prediction_counts) {
     add(count.title, count.name);
   }

@@ -49,6 +49,8 @@ void write_totals(const Metrics& totals, Json& json) {
   }
   json["prediction"] = {{"checked", json_of(totals.count(metric::checked.name))},
                         {"corrected", json_of(totals.count(metric::corrected.name))}};
+  json["matches"] = json_of(totals.count(metric::matches.name));
+  json["moves"] = json_of(totals.count(metric::moves.name));
   json["counts"] = Json::object();
   json["values"] = Json::object();
   for (const auto& [name, count] : totals.counts) {
@@ -125,6 +127,10 @@ Metrics read_totals(const Json& json) {
   if (json.contains("prediction") && number_at(json.at("prediction"), "checked") != 0) {
     totals.add(metric::checked.name, number_at(json.at("prediction"), "checked"));
     totals.add(metric::corrected.name, number_at(json.at("prediction"), "corrected"));
+  }
+  if (json.contains("matches")) {
+    totals.add(metric::matches.name, number_at(json, "matches"));
+    totals.add(metric::moves.name, number_at(json, "moves"));
   }
   const auto own = [](const std::string& name) {
     expect(metric::is_valid_name(name) && !metric::is_built_in(name), "a metric has a bad name");

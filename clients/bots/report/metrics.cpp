@@ -16,6 +16,7 @@ auto& entry(Map& map, std::string_view name) {
 
 bool metric::is_count(std::string_view name) {
   return std::ranges::find(counts, name, &Metric::name) != counts.end() ||
+         std::ranges::find(match_counts, name, &Metric::name) != match_counts.end() ||
          std::ranges::find(prediction_counts, name, &Metric::name) != prediction_counts.end();
 }
 

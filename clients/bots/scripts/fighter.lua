@@ -40,6 +40,7 @@ local function count_events()
 end
 
 while true do
+  me = bot.entity()
   local here = bot.decodes and (bot.predicted() or bot.get(me, "Position"))
   local there, away
   if here then there, away = nearest_enemy(here) end

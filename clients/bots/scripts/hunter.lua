@@ -41,6 +41,7 @@ bot.count("targets_taken", 0)
 
 -- Gives where it is, and where it wants to go.
 local function look()
+  me = bot.entity()
   if not bot.decodes then
     local world = bot.server()
     target = target or {x = world.min_x + math.random() * (world.max_x - world.min_x),

@@ -7,12 +7,12 @@ bot.connect{view = false}
 local join = bot.server().takes_players and {} or nil
 bot.leave()
 bot.connect{join = join}
-local me = bot.entity()
 
 while true do
   bot.wait(every - bot.time() % every)
+  local me, moves = bot.entity(), bot.moves()
   bot.disconnect()
   bot.wait(away)
   bot.resume()
-  assert(bot.entity() == me, "it came back as another player")
+  assert(bot.entity() == me or bot.moves() > moves, "it came back as another player")
 end

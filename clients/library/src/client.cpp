@@ -1,6 +1,7 @@
 #include <tuple>
 
 #include <orrery/client/client.hpp>
+#include <orrery/client/matches.hpp>
 
 #include "connection.hpp"
 
@@ -24,6 +25,9 @@ struct Client::State {
                    [this](const std::string& why) { ending = why; }) {}
 
   void throw_if_ended() const {
+    if (const auto& reason = connection.session().finished(); ending && reason) {
+      throw MatchFinished(*ending, *reason);
+    }
     if (ending) {
       throw ConnectionError(*ending);
     }
@@ -43,6 +47,24 @@ struct Client::State {
 
   [[nodiscard]] Participant& participant() { return connection.session().participant(); }
 
+  /// It came by a queue, and has not been admitted yet.
+  [[nodiscard]] bool has_no_seat() const {
+    const Session& session = connection.session();
+    return !session.options().queue.empty() && session.participant().entity() == 0;
+  }
+
+  /// A payload or a predictor that does not fit the world that it is sent to ends the client.
+  template <class Work>
+  void ending_on_mistake(const Work& work) {
+    try {
+      work();
+    } catch (const std::invalid_argument& mistake) {
+      connection.hang_up();
+      ending = mistake.what();
+      throw;
+    }
+  }
+
   asio::io_context io{1};
   Connection connection;
   std::optional<std::string> ending;
@@ -55,7 +77,7 @@ Client::Client(const Address& address, const std::string& name, Options options)
   require_valid(protocol::Join{.resume = options.resume, .service = options.service});
   state_ = std::make_unique<State>(name, std::move(options));
   state_->connection.open(address, resolve(address));
-  while (!state_->connection.session().ready()) {
+  while (!state_->connection.session().ready() && !waiting()) {
     state_->throw_if_ended();
     state_->io.run_one();
   }
@@ -66,12 +88,14 @@ Client::~Client() = default;
 bool Client::poll(std::chrono::milliseconds timeout) {
   const auto fresh = [this] { return statistics().snapshots != state_->snapshots_reported; };
   const Clock::time_point deadline = Clock::now() + timeout;
-  while (!fresh() && state_->io.run_one_until(deadline) != 0) {
-  }
-  // Take what else has arrived, but not for ever: the server may send faster than this can read.
-  constexpr int most_reads = 256;
-  for (int reads = 0; reads < most_reads && state_->io.poll_one() != 0; ++reads) {
-  }
+  state_->ending_on_mistake([&] {
+    while (!fresh() && state_->io.run_one_until(deadline) != 0) {
+    }
+    // Take what else has arrived, but not for ever: the server may send faster than this can read.
+    constexpr int most_reads = 256;
+    for (int reads = 0; reads < most_reads && state_->io.poll_one() != 0; ++reads) {
+    }
+  });
   if (!fresh()) {
     state_->throw_if_ended();
     return false;
@@ -118,6 +142,9 @@ std::optional<std::vector<std::byte>> Client::fetch_asset(const std::string& sha
 
 std::uint64_t Client::send(const protocol::Struct& command, std::uint64_t sequence) {
   state_->throw_if_ended();
+  if (state_->has_no_seat()) {
+    throw std::invalid_argument("it is still waiting for a match: poll until it is connected");
+  }
   state_->wait_until(Clock::time_point::max(), [this] { return !state_->participant().full(); });
   sequence = state_->participant().send(command, sequence);
   state_->connection.write();
@@ -139,6 +166,9 @@ std::uint64_t Client::input_tick() const {
 
 std::uint64_t Client::send_input(std::vector<protocol::Struct> inputs, std::uint64_t tick,
                                  std::uint64_t seen) {
+  if (state_->has_no_seat()) {
+    return 0;
+  }
   const bool pinned = tick != 0;
   tick = pinned ? tick : input_tick();
   state_->participant().send_input({tick, std::move(inputs)}, seen != 0 ? seen : replica().tick(),
@@ -150,6 +180,9 @@ std::uint64_t Client::send_input(std::vector<protocol::Struct> inputs, std::uint
 
 std::size_t Client::pace_input(const std::vector<protocol::Struct>& inputs,
                                std::optional<double> seen) {
+  if (state_->has_no_seat()) {
+    return 0;
+  }
   // A mistake must show in each frame, and not only in those in which a tick is due.
   std::ignore = state_->participant().input_values(inputs);
   return pace_input_with([&](std::uint64_t /*tick*/) { return inputs; }, seen);
@@ -158,6 +191,9 @@ std::size_t Client::pace_input(const std::vector<protocol::Struct>& inputs,
 std::size_t Client::pace_input_with(
     const std::function<std::vector<protocol::Struct>(std::uint64_t)>& input_for,
     std::optional<double> seen) {
+  if (state_->has_no_seat()) {
+    return 0;
+  }
   const std::size_t count = state_->connection.session().pace_input(input_for, seen, Clock::now());
   state_->connection.write();
   state_->connection.session().fire_effects();
@@ -187,10 +223,29 @@ std::uint64_t Client::entity() const { return state_->participant().entity(); }
 const std::string& Client::resume_token() const { return state_->participant().resume_token(); }
 
 void Client::leave() {
+  if (state_->has_no_seat()) {
+    state_->connection.hang_up();
+    return;
+  }
   state_->participant().leave();
   state_->connection.write();
   state_->wait_until(Clock::now() + Connection::patience,
                      [this] { return state_->ending.has_value(); });
+}
+
+std::optional<Client::Waiting> Client::waiting() const {
+  const std::optional<protocol::Waiting>& told = state_->connection.session().route().waiting();
+  return told ? std::optional(Waiting{told->waiting, told->needed}) : std::nullopt;
+}
+
+const std::string& Client::code() const { return state_->connection.session().route().code(); }
+
+const std::string& Client::world() const { return state_->connection.session().route().world(); }
+
+std::uint64_t Client::moves() const { return state_->connection.session().route().moves(); }
+
+const std::optional<std::string>& Client::finished() const {
+  return state_->connection.session().finished();
 }
 
 const protocol::Welcome& Client::server() const { return state_->connection.session().server(); }

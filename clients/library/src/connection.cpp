@@ -9,16 +9,6 @@ namespace orrery::client {
 
 using asio::ip::tcp;
 
-namespace {
-
-bool may_pass(protocol::Reason reason) {
-  using enum protocol::Reason;
-  return reason == shutting_down || reason == truncated || reason == timed_out ||
-         reason == not_reading || reason == server_full || reason == other || reason >= reloading;
-}
-
-}  // namespace
-
 std::vector<tcp::endpoint> resolve(const Address& address) {
   asio::io_context io;
   std::error_code error;
@@ -40,11 +30,16 @@ Connection::Connection(asio::io_context& io, Session session, EndHandler on_end,
 void Connection::open(const Address& address, const std::vector<tcp::endpoint>& endpoints) {
   address_ = address;
   endpoints_ = endpoints;
+  session_.route().start_at(address);
   connect();
 }
 
 void Connection::connect() {
   silence_ = {};
+  if (endpoints_.empty()) {
+    find_host();
+    return;
+  }
   asio::async_connect(socket_, endpoints_,
                       while_open([this](std::error_code error, const tcp::endpoint& /*chosen*/) {
                         if (error) {
@@ -128,6 +123,9 @@ void Connection::take(protocol::Bytes bytes) {
     if (problem.reason() == protocol::Reason::reloading) {
       lost_at_.reset();
     }
+    if (change_course(problem.reason())) {
+      return;
+    }
     if (may_pass(problem.reason())) {
       lose(problem.what());
     } else {
@@ -140,7 +138,7 @@ void Connection::take(protocol::Bytes bytes) {
   if (attempt != attempt_) {
     return;
   }
-  if (session_.ready()) {
+  if (session_.ready() || session_.route().waiting()) {
     was_ready_ = true;
     lost_at_.reset();
   }
@@ -217,10 +215,13 @@ void Connection::close() {
 }
 
 void Connection::lose(const std::string& why) {
+  if (change_course(protocol::Reason::other)) {
+    return;
+  }
   const Clock::time_point now = Clock::now();
   const bool fresh = !lost_at_;
   const Clock::duration left = lost_at_.value_or(now) + session_.retry_for() - now;
-  if (ended_ || !(was_ready_ || session_.server_is_reloading()) ||
+  if (ended_ || !(was_ready_ || session_.server_is_reloading() || session_.route().answered()) ||
       left <= Clock::duration::zero()) {
     end(why);
     return;

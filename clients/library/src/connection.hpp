@@ -68,6 +68,9 @@ class Connection {
   }
 
   void connect();
+  /// Connects at once to where the route now leads, if a goodbye or a failure has changed that.
+  bool change_course(protocol::Reason reason);
+  void find_host();
   void read();
   void arrive(std::error_code error, std::size_t size);
   void take(protocol::Bytes bytes);
@@ -83,6 +86,7 @@ class Connection {
   EndHandler on_loss_;
   Address address_;
   std::vector<asio::ip::tcp::endpoint> endpoints_;
+  std::shared_ptr<asio::ip::tcp::resolver> resolver_;
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   std::array<std::byte, 32768> input_{};

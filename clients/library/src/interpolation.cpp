@@ -66,8 +66,9 @@ void Interpolation::record(const Replica& replica) {
   const PoseReader reader(replica.schema());
   const auto teleport_field = protocol::find_field(replica.schema(), "Teleport", "tick");
   const std::uint64_t now = replica.tick();
-  // The server has restarted, or a recording has gone back.
-  if (now < std::exchange(latest_tick_, now)) {
+  const bool moved = std::exchange(world_serial_, replica.world_serial()) != replica.world_serial();
+  // The tick falls if the server has restarted, or a recording has gone back.
+  if (now < std::exchange(latest_tick_, now) || moved) {
     tracks_.clear();
   }
   ++records_;

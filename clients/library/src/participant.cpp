@@ -43,7 +43,7 @@ void Participant::translate(Command& command,
   }
 }
 
-protocol::Join Participant::ask_to_join(const protocol::Welcome& welcome) {
+protocol::Join Participant::ask_to_join(const protocol::Welcome& welcome, bool as_new_player) {
   if (welcome.structs != structs_) {
     for (Command& command : undurable_) {
       translate(command, welcome.structs);
@@ -56,8 +56,8 @@ protocol::Join Participant::ask_to_join(const protocol::Welcome& welcome) {
     structs_ = welcome.structs;
   }
   server_is_durable_ = welcome.durable;
-  protocol::Join join{.resume = resume_, .service = service_};
-  if (payload_ && resume_.empty() && service_.empty()) {
+  protocol::Join join{.resume = as_new_player ? "" : resume_, .service = service_};
+  if (payload_ && join.resume.empty() && service_.empty()) {
     join.payload = protocol::to_value({"", *payload_}, Use::join, structs_);
   }
   return join;

@@ -32,12 +32,16 @@ class Participant {
 
   [[nodiscard]] bool joins() const { return payload_ || !resume_.empty() || !service_.empty(); }
   /// Throws std::invalid_argument if the payload does not fit the server.
-  protocol::Join ask_to_join(const protocol::Welcome& welcome);
+  protocol::Join ask_to_join(const protocol::Welcome& welcome, bool as_new_player = false);
   void admit(const protocol::Admitted& admitted);
   /// Returns false for an answer that nothing was waiting for. It may give it a better reason.
   bool settle(protocol::Answer& answer);
   void note(const protocol::Snapshot& snapshot);
   void disconnect();
+  /// It is sent to another world. If it was leaving, it must leave that one.
+  void set_out() { leave_sent_ = false; }
+  /// They were answered in a world that it has left, whose ticks mean nothing here.
+  void forget_answered() { undurable_.clear(); }
   /// Appends the frames that may go now.
   void write(std::vector<std::byte>& output);
 

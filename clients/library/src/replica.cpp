@@ -39,6 +39,7 @@ struct Replica::State {
   std::unique_ptr<detail::Records> records;
   std::unique_ptr<detail::ChangeReport> report;
   std::uint64_t tick = 0;
+  std::uint64_t world_serial = 0;
   bool complete = false;
 };
 
@@ -53,6 +54,8 @@ std::uint64_t Replica::tick() const { return state_->tick; }
 bool Replica::complete() const { return state_->complete; }
 
 std::size_t Replica::size() const { return state_->records->size(); }
+
+std::uint64_t Replica::world_serial() const { return state_->world_serial; }
 
 void Replica::each(const std::function<void(EntityView)>& visit) const {
   state_->records->each([&](detail::Record record) { visit({*state_->records, record}); });
@@ -103,6 +106,11 @@ void WritableReplica::restart(const protocol::Schema& schema) {
   }
   state_->start_empty();
   std::ranges::for_each(ids, state_->callbacks.left);
+}
+
+void WritableReplica::change_world() {
+  ++state_->world_serial;
+  state_->tick = 0;
 }
 
 void WritableReplica::skip(const protocol::Snapshot& snapshot) {

@@ -15,7 +15,7 @@ Session::Session(const std::string& name, Options options)
 
 Session::Session(std::string name, Options options, SessionEvents events, Decoding decoding)
     : name_(std::move(name)),
-      options_(std::move(options)),
+      options_(with_seat_checked(std::move(options))),
       predictor_(options_.predictor.empty()
                      ? nullptr
                      : std::make_unique<LoadedPredictor>(options_.predictor)),
@@ -23,6 +23,10 @@ Session::Session(std::string name, Options options, SessionEvents events, Decodi
       events_(std::move(events)),
       decoding_(std::move(decoding)),
       budget_(std::make_unique<protocol::MemoryBudget>(options_.max_memory)) {
+  if (route_.queueing()) {
+    replica_ =
+        std::make_unique<WritableReplica>(protocol::Schema(), options_.on_entity, budget_.get());
+  }
   restart();
 }
 
@@ -37,19 +41,26 @@ void Session::restart() {
   first_borrowed_ = 0;
   pings_.clear();
   participant_.disconnect();
+  route_.disconnect();
   const bool packed = options_.encoding == protocol::Encoding::packed;
   const std::uint64_t wanted =
       protocol::capability::packed | (decoding_.compact ? protocol::capability::compact : 0);
-  send(protocol::encode(protocol::Hello{
-      .client = name_,
-      .capabilities = protocol::capability::assets | protocol::capability::timing |
-                      (predictor_ ? protocol::capability::prediction : 0) | (packed ? wanted : 0),
-      .views = options_.views,
-      .token = options_.token,
-      .world = options_.world}));
+  send(protocol::encode(route_.completed(
+      {.client = name_,
+       .capabilities = protocol::capability::assets | protocol::capability::timing |
+                       (predictor_ ? protocol::capability::prediction : 0) | (packed ? wanted : 0),
+       .views = options_.views,
+       .token = options_.token})));
 }
 
 std::chrono::milliseconds Session::retry_for() const {
+  if (route_.trying_destination()) {
+    // The route turns back before this is over.
+    return 2 * Route::patience;
+  }
+  if (route_.queueing()) {
+    return options_.retry_for.value_or(Route::time_to_queue);
+  }
   const std::chrono::milliseconds usual =
       reloading_ ? std::max(participant_.grace(), time_to_reload) : participant_.grace();
   return participant_.leaving() ? std::chrono::milliseconds(0) : options_.retry_for.value_or(usual);
@@ -126,7 +137,7 @@ void Session::ping(Clock::time_point now) {
 }
 
 void Session::set_views(std::vector<protocol::View> views) {
-  send(protocol::encode(protocol::SetViews{views_serial_ + 1, views}));
+  send(protocol::encode(protocol::SetViews{views_serial_ + 1, route_.usable(views)}));
   options_.views = std::move(views);
   ++views_serial_;
 }
@@ -210,12 +221,19 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
                             ", which this client does not speak",
                         protocol::Reason::wrong_version);
   }
-  if (!welcomed()) {
+  if (route_.queueing()) {
+    throw ProtocolError("this server has no queues", protocol::Reason::refused);
+  }
+  if (!replica_) {
     replica_ = std::make_unique<WritableReplica>(welcome.schema, options_.on_entity, budget_.get());
   } else {
-    ++statistics_.reconnections;
+    statistics_.reconnections += welcomed_ ? 1 : 0;
     replica_->restart(welcome.schema);
   }
+  if (route_.between_worlds()) {
+    replica_->change_world();
+  }
+  welcomed_ = true;
   welcome_ = welcome;
   welcome_.schema = replica_->schema();
   reset_clocks();
@@ -224,7 +242,9 @@ void Session::handle(const protocol::Welcome& welcome, Clock::time_point now) {
   start_predictor();
   send(protocol::encode(protocol::Ack{}));
   if (participant_.joins()) {
-    send(protocol::encode(participant_.ask_to_join(welcome_)));
+    send(protocol::encode(participant_.ask_to_join(welcome_, route_.has_ticket())));
+  } else {
+    arrive(0);
   }
   ping(now);
   events_.welcomed();
@@ -271,7 +291,13 @@ void Session::handle(const protocol::Admitted& admitted, Clock::time_point /*now
   if (!greeted_ || ready()) {
     throw ProtocolError("an Admitted came out of turn");
   }
+  if (route_.has_ticket()) {
+    // It is a new player, which must not repeat what the old one did.
+    participant_.forget_answered();
+  }
+  const std::uint64_t old_entity = participant_.entity();
   participant_.admit(admitted);
+  arrive(old_entity);
   events_.admitted();
 }
 
@@ -333,7 +359,8 @@ void Session::handle(const protocol::AssetPiece& piece, Clock::time_point /*now*
   }
 }
 
-void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point /*now*/) {
+void Session::handle(const protocol::Goodbye& goodbye, Clock::time_point now) {
+  take_directions(goodbye, now);
   reloading_ = reloading_ || goodbye.reason == protocol::Reason::reloading;
   throw ProtocolError(protocol::printable(goodbye.detail), goodbye.reason);
 }

@@ -17,6 +17,7 @@
 #include "loaded_predictor.hpp"
 #include "participant.hpp"
 #include "render_clock.hpp"
+#include "route.hpp"
 #include "server_clock.hpp"
 #include "writable_replica.hpp"
 
@@ -30,6 +31,8 @@ struct SessionEvents {
   /// A ping has come back, with the server's clock.
   std::function<void(Clock::time_point sent_at, Clock::time_point now, std::uint64_t clock)>
       clock_read = [](Clock::time_point, Clock::time_point, std::uint64_t) {};
+  /// The server has sent it to another world.
+  std::function<void()> sent_on = [] {};
 };
 
 /// How a session reads snapshots.
@@ -73,6 +76,10 @@ class Session {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Participant& participant() { return participant_; }
   [[nodiscard]] const Participant& participant() const { return participant_; }
+  [[nodiscard]] Route& route() { return route_; }
+  [[nodiscard]] const Route& route() const { return route_; }
+  /// Why its match ended, once it has.
+  [[nodiscard]] const std::optional<std::string>& finished() const { return finished_; }
   /// Null unless the options name one.
   [[nodiscard]] Predictor* predictor() const { return predictor_.get(); }
   /// Gives `on_event` what has been predicted. `receive` does that too.
@@ -84,8 +91,8 @@ class Session {
   }
 
   /// On any connection so far.
-  [[nodiscard]] bool welcomed() const { return replica_ != nullptr; }
-  // The rest need a welcome.
+  [[nodiscard]] bool welcomed() const { return welcomed_; }
+  // The rest need a welcome, or a queue.
   [[nodiscard]] const protocol::Welcome& server() const { return welcome_; }
   [[nodiscard]] const Replica& replica() const { return *replica_; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
@@ -113,7 +120,11 @@ class Session {
   void handle(const protocol::AssetPiece& piece, Clock::time_point now);
   void handle(const protocol::Prediction& prediction, Clock::time_point now) const;
   void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
+  void handle(const protocol::Waiting& waiting, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
+  void take_directions(const protocol::Goodbye& goodbye, Clock::time_point now);
+  /// It is ready on this connection, perhaps in another world than that of `old_entity`.
+  void arrive(std::uint64_t old_entity);
   /// Takes a compact block where it lies, if the bytes start with a whole one.
   bool take_in_place(protocol::Bytes& bytes, Clock::time_point now);
   void add_block(const protocol::Block& block, std::size_t bytes);
@@ -130,6 +141,9 @@ class Session {
 
   std::string name_;
   Options options_;
+  Route route_{options_};
+  std::optional<std::string> finished_;
+  bool welcomed_ = false;
   std::unique_ptr<LoadedPredictor> predictor_;
   Participant participant_;
   Downloads downloads_{options_.max_memory};

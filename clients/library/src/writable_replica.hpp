@@ -19,6 +19,8 @@ class WritableReplica : public Replica {
   /// Forgets everything, reports that it has left, and goes on with this schema. If it throws
   /// ProtocolError, nothing has changed.
   void restart(const protocol::Schema& schema);
+  /// Call it after that, if what follows is of another world.
+  void change_world();
 
   /// Returns the streams whose baseline or checksum was wrong, and whose entities are gone until
   /// their next keyframe. If it throws ProtocolError, the replica is left empty.

@@ -5,7 +5,9 @@ import { Player, type Timing } from './player';
 import type { Predictor } from './predictor';
 import type { Replica } from './replica';
 import type { Changes } from './roster';
+import { Moved, Route, type Waiting } from './route';
 import type { View, Welcome } from './schema';
+import type { Admitted } from './server_messages';
 import { Service } from './service';
 import {
   DEFAULT_MAX_MEMORY,
@@ -22,10 +24,14 @@ export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'clo
 export interface ClientOptions extends SessionOptions {
   /** `error` says why the last connection ended. */
   onState?(state: ConnectionState, error?: ProtocolError): void;
+  /** It comes about once a second, while the client is in a queue. */
+  onWaiting?(waiting: Waiting): void;
   /** Each connection starts with this, and with a new, empty replica. */
   onWelcome?(welcome: Welcome): void;
   /** The server has admitted the player, on this connection, and given it a new `resumeToken`. */
   onAdmitted?(player: Player): void;
+  /** It has come from one world into this one, where its player has another `entity`. */
+  onMoved?(world: string): void;
   onSnapshot?(replica: Replica, changes: Changes): void;
   onEvent?(event: GameEvent): void;
 }
@@ -46,6 +52,7 @@ const ENDS_CLIENT: ReasonName[] = [
   'WrongVersion',
   'Malformed',
   'TooLarge',
+  'Finished',
 ];
 const MAX_SERVICE_NAME = 64;
 const MAX_RESUME_TOKEN = 256;
@@ -56,6 +63,8 @@ const LONGEST_WAIT_MS = 3000;
 
 export class Client {
   state: ConnectionState = 'connecting';
+  /** Why its match ended, once it has. The client is then closed, and nothing went wrong. */
+  finished?: string;
 
   /** Of the present connection, or of the last. */
   private session?: Session;
@@ -63,16 +72,19 @@ export class Client {
   private link?: Link;
   private readonly downloads: Downloads;
   private views?: View[];
-  private readonly pinger = setInterval(() => this.ping(), PING_MS);
+  private readonly route: Route;
+  private readonly pinger: ReturnType<typeof setInterval>;
   private retry?: ReturnType<typeof setTimeout>;
   private wait = FIRST_WAIT_MS;
   private silentPings = 0;
   private snapshotAt = 0;
 
   constructor(
-    private readonly transport: Transport,
+    transport: Transport,
     private options: ClientOptions = {},
   ) {
+    this.route = new Route({ transport, world: options.world ?? '' }, options);
+    this.pinger = setInterval(() => this.ping(), PING_MS);
     this.views = options.views;
     this.downloads = new Downloads(options.maxMemory ?? DEFAULT_MAX_MEMORY);
     this.connect();
@@ -88,6 +100,26 @@ export class Client {
 
   get player(): Player | undefined {
     return this.member instanceof Player ? this.member : undefined;
+  }
+
+  /** How its queue stands, while it is in one. `close` gives up its place. */
+  get waiting(): Waiting | undefined {
+    return this.route.waiting;
+  }
+
+  /** With this, others can join its private match. */
+  get code(): string {
+    return this.route.code;
+  }
+
+  /** The one that it is in or on its way to. It is empty for a server's first. */
+  get world(): string {
+    return this.route.place.world;
+  }
+
+  /** How often it has gone from one world to another. */
+  get moves(): number {
+    return this.route.moves;
   }
 
   /** The replica has all of the latest views, at one tick. */
@@ -127,7 +159,7 @@ export class Client {
 
   setViews(views: View[]): void {
     this.views = views;
-    if (this.link) this.session?.setViews(views);
+    if (this.link) this.session?.setViews(this.route.usable(views));
   }
 
   /** Fetches one of `welcome.assets`, also across a lost connection, and checks its hash. */
@@ -144,6 +176,7 @@ export class Client {
   /** Takes over the player that has this `resumeToken`, as after a reload of the page. */
   resume(token: string): Promise<Player> {
     return this.become((settled) => {
+      this.requireNoSeat();
       if (token.length === 0 || token.length > MAX_RESUME_TOKEN)
         throw new RangeError(`a resume token has 1 to ${MAX_RESUME_TOKEN} characters`);
       return new Player({}, this.timing(), settled, token);
@@ -156,6 +189,7 @@ export class Client {
    */
   joinAsService(name: string): Promise<Service> {
     return this.become((settled) => {
+      this.requireNoSeat();
       const { length } = new TextEncoder().encode(name);
       if (length === 0 || length > MAX_SERVICE_NAME)
         throw new RangeError(`a service's name has 1 to ${MAX_SERVICE_NAME} bytes`);
@@ -180,11 +214,20 @@ export class Client {
     });
   }
 
+  private requireNoSeat(): void {
+    if (this.route.seeksSeat) throw new Error('a queue or a ticket is for a new player');
+  }
+
   private connect(): void {
-    const link = this.transport({
+    const { route } = this;
+    const link = route.place.transport({
       opened: () => {
-        if (link === this.link)
-          this.session = new Session({ ...this.options, views: this.views }, this.listener(link));
+        if (link !== this.link) return;
+        const views = this.views && route.usable(this.views);
+        this.session = new Session(
+          { ...this.options, ...route.greeting, views },
+          this.listener(link),
+        );
       },
       received: (bytes) => {
         if (link === this.link) this.receive(bytes);
@@ -201,7 +244,14 @@ export class Client {
     const send = (frame: Uint8Array): void => link.send(frame);
     return {
       send,
+      waiting: (waiting) => {
+        this.route.wait(waiting);
+        this.wait = FIRST_WAIT_MS;
+        this.options.onWaiting?.(waiting);
+      },
       welcomed: (welcome) => {
+        if (this.route.queueing) throw new ProtocolError('this server has no queues', 'Refused');
+        if (!this.member && !this.route.ticket) this.arrive(0n, 0n);
         this.askToJoin();
         this.downloads.connect(welcome, send);
         void this.options.predictor?.start(welcome.prediction ?? new Uint8Array(), (sha256) =>
@@ -216,14 +266,35 @@ export class Client {
         this.member?.note(snapshot);
         this.options.onSnapshot?.(replica, changes);
       },
-      admitted: (admitted) => {
-        this.member?.admit(admitted, send);
-        if (this.player) this.options.onAdmitted?.(this.player);
-      },
+      admitted: (admitted) => this.admit(admitted, send),
       answered: (answer) => this.member?.answer(answer),
       heard: (event) => this.options.onEvent?.(event),
       fetched: (piece) => this.downloads.add(piece),
     };
+  }
+
+  private admit(admitted: Admitted, send: (frame: Uint8Array) => void): void {
+    const { member } = this;
+    if (!member) return;
+    // A ticket makes a new player, which must not repeat what the old one did.
+    if (this.route.ticket) member.forgetAnswered();
+    const old = member.entity;
+    member.admit(admitted, send);
+    this.arrive(old, admitted.entity);
+    if (this.player) this.options.onAdmitted?.(this.player);
+  }
+
+  /** After a move, a view that followed its entity goes on doing so, and any other is dropped. */
+  private arrive(oldEntity: bigint, entity: bigint): void {
+    const { betweenWorlds, moves } = this.route;
+    this.route.arrive();
+    if (!betweenWorlds) return;
+    this.member?.forgetAnswered();
+    if (this.views?.some(({ follow }) => follow)) {
+      const kept = this.views.filter(({ follow }) => !follow || follow === oldEntity);
+      this.setViews(kept.map((view) => (view.follow ? { ...view, follow: entity } : view)));
+    }
+    if (this.moves !== moves) this.options.onMoved?.(this.world);
   }
 
   private receive(bytes: Uint8Array): void {
@@ -238,7 +309,8 @@ export class Client {
 
   private askToJoin(): void {
     try {
-      if (this.member && this.welcome) this.link?.send(this.member.askToJoin(this.welcome));
+      if (this.member && this.welcome)
+        this.link?.send(this.member.askToJoin(this.welcome, this.route.ticket !== ''));
     } catch (error) {
       this.endMember(error as Error);
     }
@@ -264,7 +336,31 @@ export class Client {
     }
   }
 
+  private follow({ destination }: Moved): void {
+    try {
+      this.route.follow(destination, performance.now());
+    } catch (error) {
+      return this.end(error as ProtocolError);
+    }
+    this.changeCourse();
+  }
+
+  private changeCourse(): void {
+    this.hangUp();
+    this.member?.disconnect();
+    this.wait = FIRST_WAIT_MS;
+    this.connect();
+    this.enter(this.state === 'connecting' ? 'connecting' : 'reconnecting');
+  }
+
   private lose(error: ProtocolError): void {
+    if (error instanceof Moved) return this.follow(error);
+    const final = [...ENDS_MEMBER, ...ENDS_CLIENT].includes(error.reason);
+    if (this.route.turnBack(error, final, performance.now())) return this.changeCourse();
+    if (error.reason === 'Finished') this.finished = error.message;
+    // With no seat, there is no world in which to carry on as a spectator.
+    if (error.reason === 'Finished' || (final && this.route.seeksSeat)) return this.end(error);
+
     const dismissed = this.member && ENDS_MEMBER.includes(error.reason);
     if (this.player && (this.player.leaving || dismissed)) this.endMember(error);
     else if (dismissed || ENDS_CLIENT.includes(error.reason)) return this.end(error);
@@ -294,6 +390,7 @@ export class Client {
   private hangUp(): void {
     this.link?.close();
     this.link = undefined;
+    this.route.waiting = undefined;
     this.downloads.disconnect();
   }
 

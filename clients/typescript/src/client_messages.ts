@@ -2,6 +2,7 @@
 import { Builder, type Offset } from 'flatbuffers';
 
 import { PREFIX_BYTES } from './frames';
+import type { MatchOptions } from './route';
 import type { View } from './schema';
 import type { WireValue } from './server_messages';
 import * as wire from './wire';
@@ -12,10 +13,11 @@ const COMPACT = 2n;
 const ASSETS = 4n;
 const TIMING = 8n;
 const PREDICTION = 16n;
+const MATCHES = 32n;
 const MAX_FETCH_BYTES = 1 << 20;
 const MAX_RESYNC_STREAMS = 1024;
 
-export interface Greeting {
+export interface Greeting extends MatchOptions {
   /** For the server's log. */
   name?: string;
   encoding?: 'packed' | 'plain';
@@ -63,28 +65,45 @@ function addValues(builder: Builder, values: WireValue[]): Offset {
   );
 }
 
+function addRequest(builder: Builder, options: MatchOptions): Offset {
+  const { queue, party = '', partySize = 0, isPrivate = false, code = '' } = options;
+  if (!queue) return 0;
+  const [queueAt, partyAt, codeAt] = [queue, party, code].map((text) => builder.createString(text));
+  return wire.MatchRequest.createMatchRequest(
+    builder,
+    queueAt,
+    partyAt,
+    partySize,
+    isPrivate,
+    codeAt,
+  );
+}
+
 export function hello(greeting: Greeting, views: View[], predicts = false): Uint8Array {
-  const { name = 'typescript', encoding, token = '', world = '' } = greeting;
+  const { name = 'typescript', encoding, token = '', world = '', ticket = '' } = greeting;
   return frame(wire.ClientMessage.Hello, (builder) => {
-    const [nameAt, tokenAt, worldAt] = [name, token, world].map((text) =>
+    const [nameAt, tokenAt, worldAt, ticketAt] = [name, token, world, ticket].map((text) =>
       builder.createString(text),
     );
     const capabilities =
       ASSETS |
       TIMING |
+      MATCHES |
       (predicts ? PREDICTION : 0n) |
       (encoding === 'plain' ? 0n : PACKED | COMPACT);
     const viewsAt = addViews(builder, views);
-    return wire.Hello.createHello(
-      builder,
-      VERSION,
-      VERSION,
-      nameAt,
-      capabilities,
-      viewsAt,
-      tokenAt,
-      worldAt,
-    );
+    const requestAt = addRequest(builder, greeting);
+    wire.Hello.startHello(builder);
+    wire.Hello.addMinVersion(builder, VERSION);
+    wire.Hello.addMaxVersion(builder, VERSION);
+    wire.Hello.addClient(builder, nameAt);
+    wire.Hello.addCapabilities(builder, capabilities);
+    wire.Hello.addViews(builder, viewsAt);
+    wire.Hello.addToken(builder, tokenAt);
+    wire.Hello.addWorld(builder, worldAt);
+    wire.Hello.addMatch(builder, requestAt);
+    wire.Hello.addTicket(builder, ticketAt);
+    return wire.Hello.endHello(builder);
   });
 }
 

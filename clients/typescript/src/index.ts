@@ -13,6 +13,7 @@ export {
 } from './predictor';
 export type { Replica } from './replica';
 export type { Changes } from './roster';
+export type { MatchOptions, Waiting } from './route';
 export {
   type Component,
   type Extent,
@@ -26,5 +27,12 @@ export {
 export type { Answer } from './server_messages';
 export type { Service } from './service';
 export type { GameEvent } from './session';
-export { type Link, type LinkListener, type Transport, webSocket } from './transport';
+export {
+  type Destination,
+  type Link,
+  type LinkListener,
+  onwardUrl,
+  type Transport,
+  webSocket,
+} from './transport';
 export { type Fields, getPath, type Scalar, setPath, type Value } from './values';

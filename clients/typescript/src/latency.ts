@@ -5,7 +5,7 @@ const MAX_ROUND_TRIP_MS = 10_000;
 
 /** Adds half of `roundTrip()` milliseconds each way, up to 10 s in all. It may change at any time. */
 export function withLatency(transport: Transport, roundTrip: () => number): Transport {
-  return (listener) => {
+  const slow: Transport = (listener) => {
     const [up, down] = [new DelayLine(roundTrip), new DelayLine(roundTrip)];
     const link = transport({
       opened: () => down.add(() => listener.opened()),
@@ -17,6 +17,9 @@ export function withLatency(transport: Transport, roundTrip: () => number): Tran
       close: () => up.add(() => link.close()),
     };
   };
+  const { onward } = transport;
+  slow.onward = onward && ((to) => withLatency(onward(to), roundTrip));
+  return slow;
 }
 
 /** It keeps their order, as TCP does. */

@@ -79,10 +79,10 @@ export abstract class Member {
   }
 
   /** @internal */
-  askToJoin(welcome: Welcome): Uint8Array {
+  askToJoin(welcome: Welcome, asNewPlayer = false): Uint8Array {
     this.structs = welcome.structs;
     this.durable = welcome.durable;
-    return this.joinFrame();
+    return this.joinFrame(asNewPlayer);
   }
 
   /** @internal */
@@ -119,6 +119,12 @@ export abstract class Member {
     this.finishFlushes();
   }
 
+  /** @internal They were answered in a world that it has left, whose ticks mean nothing here. */
+  forgetAnswered(): void {
+    for (const { value } of this.undurable.splice(0)) this.keptBytes -= sizeOf(value);
+    this.finishFlushes();
+  }
+
   /** @internal */
   disconnect(): void {
     this.send = undefined;
@@ -136,7 +142,7 @@ export abstract class Member {
   }
 
   /** @internal */
-  protected abstract joinFrame(): Uint8Array;
+  protected abstract joinFrame(asNewPlayer: boolean): Uint8Array;
 
   /** @internal */
   protected async queue(

@@ -16,10 +16,14 @@ function over(name: string, open: (onOpen: () => void) => Socket): Transport {
 }
 
 export function tcp(host: string, port: number): Transport {
-  return over(`${host}:${port}`, (onOpen) => connect({ host, port }, onOpen));
+  const transport = over(`${host}:${port}`, (onOpen) => connect({ host, port }, onOpen));
+  transport.onward = (to) => tcp(to.host || host, to.port || port);
+  return transport;
 }
 
 /** It checks the certificate and the host's name. `ca` is the PEM text of the only authorities. */
 export function tls(host: string, port: number, ca?: string): Transport {
-  return over(`${host}:${port}`, (onOpen) => connectTls({ host, port, ca }, onOpen));
+  const transport = over(`${host}:${port}`, (onOpen) => connectTls({ host, port, ca }, onOpen));
+  transport.onward = (to) => tls(to.host || host, to.port || port, ca);
+  return transport;
 }

@@ -145,8 +145,8 @@ export class Player extends Member {
   }
 
   /** @internal */
-  protected joinFrame(): Uint8Array {
-    if (this.resume) return frames.join({ resume: this.resume });
+  protected joinFrame(asNewPlayer: boolean): Uint8Array {
+    if (this.resume && !asNewPlayer) return frames.join({ resume: this.resume });
     const struct = this.structs.find(({ use }) => use === 'join');
     return frames.join({ payload: struct && this.toValue('join', struct.name, this.payload) });
   }

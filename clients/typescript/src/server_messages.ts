@@ -3,7 +3,9 @@ import type { Block } from './block';
 import { checkLimit, ProtocolError, type ReasonName } from './error';
 import { isCompact, openCompact, openPacked } from './packed';
 import { openPlain } from './plain';
+import type { Waiting } from './route';
 import { type Component, type Field, type Struct, USES, VALUE_KINDS, type Welcome } from './schema';
+import type { Destination } from './transport';
 import { toFields } from './values';
 import { CheckedBuffer, listOf } from './vectors';
 import * as wire from './wire';
@@ -69,6 +71,8 @@ export interface PredictionMessage {
 export type ServerMessage =
   | { kind: 'welcome'; welcome: Welcome }
   | { kind: 'goodbye'; reason: ReasonName; detail: string }
+  | { kind: 'moved'; destination: Destination }
+  | { kind: 'waiting'; waiting: Waiting }
   | { kind: 'pong'; token: number }
   | { kind: 'snapshot'; snapshot: Snapshot }
   | { kind: 'block'; block: Block }
@@ -116,6 +120,8 @@ export function decode(payload: Uint8Array): ServerMessage {
       return { kind: 'piece', piece: readPiece(as(new wire.AssetPiece())) };
     case wire.ServerMessage.Prediction:
       return { kind: 'prediction', prediction: readPrediction(as(new wire.Prediction())) };
+    case wire.ServerMessage.Waiting:
+      return readWaiting(as(new wire.Waiting()));
     default:
       return { kind: 'unknown' };
   }
@@ -203,7 +209,31 @@ function readWelcome(table: wire.Welcome): Welcome {
 
 function readGoodbye(table: wire.Goodbye): ServerMessage {
   const reason = (wire.Reason[table.reason()] as ReasonName | undefined) ?? 'Other';
+  if (reason === 'Moved') return readMoved(table.destination());
   return { kind: 'goodbye', reason, detail: table.detail() ?? '' };
+}
+
+function readText(text: string | null, limit: number): string {
+  checkLimit(text?.length ?? 0, limit, 'characters in a string');
+  return text ?? '';
+}
+
+function readMoved(table: wire.Destination | null): ServerMessage {
+  if (!table?.world()) throw new ProtocolError('the server sent it on with no world');
+  const destination = {
+    world: readText(table.world(), 256),
+    ticket: readText(table.ticket(), 64),
+    host: readText(table.host(), 256),
+    port: table.port(),
+    httpPort: table.httpPort(),
+    url: readText(table.url(), 256),
+  };
+  return { kind: 'moved', destination };
+}
+
+function readWaiting(table: wire.Waiting): ServerMessage {
+  const code = readText(table.code(), 64);
+  return { kind: 'waiting', waiting: { waiting: table.waiting(), needed: table.needed(), code } };
 }
 
 function readPong(table: wire.Pong): ServerMessage {

@@ -8,6 +8,7 @@ import { FrameReader } from './frames';
 import type { Predictor } from './predictor';
 import { Replica } from './replica';
 import type { Changes } from './roster';
+import { Moved, type Waiting } from './route';
 import { type View, type Welcome, WHOLE_WORLD } from './schema';
 import {
   type Admitted,
@@ -37,6 +38,7 @@ export interface GameEvent {
 
 export interface SessionListener {
   send(frame: Uint8Array): void;
+  waiting?(waiting: Waiting): void;
   welcomed?(welcome: Welcome): void;
   applied?(replica: Replica, changes: Changes, snapshot: Snapshot): void;
   admitted?(admitted: Admitted): void;
@@ -118,6 +120,10 @@ export class Session {
         return this.greet(message.welcome, now);
       case 'goodbye':
         throw new ProtocolError(message.detail, message.reason);
+      case 'moved':
+        throw new Moved(message.destination);
+      case 'waiting':
+        return this.listener.waiting?.(message.waiting);
       case 'pong':
         this.roundTrip = Math.max(0, now - message.token / 1000);
         return;

@@ -172,7 +172,8 @@ export class Api {
 
   constructor(
     public token: string,
-    private readonly world: string,
+    /** It is empty for the server's first. */
+    public world: string,
   ) {}
 
   async request<T>(method: string, path: string, body?: object, token = this.token): Promise<T> {

@@ -36,15 +36,17 @@ function start(root: HTMLElement, canvas: HTMLCanvasElement): void {
   viewer.notify(settings.complaint);
   // A restarted server prints an address with a new token, and opening that must not end a game.
   addEventListener('hashchange', () => {
+    // Only a page that starts afresh can take a seat, so that must stay in the address.
+    if (/[#&](ticket|resume|queue)=/.test(location.hash)) return location.reload();
     const { admin, token, world, complaint } = takeSettings();
-    if (world !== settings.world) return location.reload();
+    if (world !== api.world) return location.reload();
     api.token = admin;
     if (token !== viewer.token) viewer.connect(token);
     viewer.notify(complaint);
   });
   bindShortcuts(viewer, () => void editor.undo());
   ignoreRepeatedPresses(root);
-  render(<App viewer={viewer} api={api} editor={editor} world={settings.world} />, root);
+  render(<App viewer={viewer} api={api} editor={editor} />, root);
 }
 
 const canvas = document.body.appendChild(document.createElement('canvas'));

@@ -7,10 +7,12 @@ import type {
   Inputs,
   ProtocolError,
   View,
+  Waiting,
   Welcome,
 } from '@orrery/client';
 
 import type { Model, ModelForm, Picture } from './instances';
+import type { Seat } from './settings';
 import type { Match } from './skirmish/match';
 
 export interface Greeting {
@@ -19,6 +21,7 @@ export interface Greeting {
   name: string;
   token: string;
   world: string;
+  seat: Seat;
   /** The page's `performance.timeOrigin`. Glides are timed by the page's clock. */
   timeOrigin: number;
 }
@@ -107,6 +110,12 @@ export interface Report {
   /** While there is a player. `problem` says why the world's predictor does not run. */
   prediction?: { running: boolean; problem?: string; checked: number; corrected: number };
   match?: Match;
+  /** While it is in a queue. */
+  waiting?: Waiting;
+  /** Why its match ended. */
+  finished?: string;
+  /** How often it has gone from one world to another. */
+  moves: number;
 }
 
 export type News =
@@ -124,6 +133,10 @@ export type News =
   | { kind: 'prediction'; picture: Picture; now: number; seconds: number; player?: Step }
   /** With no model, the one that the page has is out of date. */
   | { kind: 'model'; form: ModelForm; asset: string; model?: Model }
+  /** It has come to another of this server's worlds. */
+  | { kind: 'moved'; world: string }
+  /** Its seat is with another server, whose page this is. */
+  | { kind: 'elsewhere'; page: string; world: string; ticket: string; resume: string }
   | { kind: 'notice'; text: string }
   /** The secret that gets the player back, and whether it still does. */
   | { kind: 'resumeToken'; token: string; valid: boolean };
@@ -133,6 +146,7 @@ export const NO_REPORT: Report = {
   silent: false,
   tick: 0,
   size: 0,
+  moves: 0,
   desyncs: 0,
   bytesReceived: 0,
   bytes: [],

@@ -18,7 +18,7 @@ import {
 import { SavedPlayer } from './saved_player';
 import { Director } from './scene/director';
 import type { Stage } from './scene/stage';
-import { remember, type Settings } from './settings';
+import { addressOf, remember, type Seat, type Settings } from './settings';
 import { Effects } from './skirmish/effects';
 import { groundStruct, Steering } from './steering';
 import { Traffic, TRAFFIC_INTERVAL_MS } from './traffic';
@@ -43,6 +43,7 @@ export class Viewer {
   readonly director: Director;
   readonly drawings: Drawings;
   readonly effects: Effects;
+  readonly seat: Seat;
   /** The join token. */
   token: string;
   /** Of the present connection, or of the last. */
@@ -72,11 +73,12 @@ export class Viewer {
   constructor(
     readonly stage: Stage,
     private readonly api: Api,
-    { token, world }: Settings,
+    { token, world, seat }: Settings,
   ) {
     const { timeOrigin } = performance;
     const { name } = this;
-    const greeting: Greeting = { address: location.href, name, token, world, timeOrigin };
+    const greeting: Greeting = { address: location.href, name, token, world, seat, timeOrigin };
+    this.seat = seat;
     this.token = token;
     this.director = new Director(stage);
     this.drawings = new Drawings(stage, api);
@@ -148,7 +150,8 @@ export class Viewer {
   /** Takes what only `/api/status` says. Once it knows the world, it gets this tab's player back. */
   noteStatus(world: string, paused: boolean): void {
     this.paused = paused;
-    if (world === this.world) return;
+    // An answer about the world that it has left may have been on its way.
+    if (world === this.world || world !== (this.api.world || world)) return;
     this.world = world;
     this.savedPlayer = new SavedPlayer(world);
     this.resume(this.savedPlayer.own);
@@ -233,6 +236,8 @@ export class Viewer {
 
   private hear(news: News): void {
     if (news.kind === 'notice') return this.notify(news.text);
+    if (news.kind === 'moved') return this.enterWorld(news.world);
+    if (news.kind === 'elsewhere') return this.giveWay(news);
     if (news.kind === 'model') {
       this.stage.crowd.setModel(news.form, news.asset, news.model);
       this.stage.predicted.setModel(news.form, news.asset, news.model);
@@ -249,12 +254,31 @@ export class Viewer {
     this.order({ kind: 'next', spare }, buffersOf(spare));
   }
 
+  /** Reloading the page then gets the player back there. */
+  private enterWorld(world: string): void {
+    this.api.world = this.world = world;
+    this.savedPlayer = new SavedPlayer(world);
+    history.replaceState(null, '', location.pathname + (world && addressOf(world)));
+    this.follow(undefined);
+    this.select(undefined);
+  }
+
+  /** The join token goes along, as it would in a client's next Hello. The admin token stays. */
+  private giveWay({ page, world, ticket, resume }: Extract<News, { kind: 'elsewhere' }>): void {
+    const queue = ticket || resume ? this.seat.queue : '';
+    const given = Object.entries({ world, ticket, resume, queue, token: this.token });
+    const parts = given.flatMap(([key, text]) =>
+      text ? `${key}=${encodeURIComponent(text)}` : [],
+    );
+    location.assign(`${page}#${parts.join('&')}`);
+  }
+
   private show(news: Extract<News, { kind: 'report' }>): void {
     this.stage.show(news.picture, news.movingUntil, news.interval);
     const [last, lastOwn] = [this.report, this.own];
     const { state, player, selected, size } = (this.report = news.report);
     if (news.welcome) this.greet(news.welcome);
-    if (this.own !== lastOwn) this.play(lastOwn);
+    if (this.own !== lastOwn || news.report.moves !== last.moves) this.play(lastOwn);
     if (size > 0) this.director.notePicture(this.inStep && !news.report.fetching);
     const { hits } = this.effects;
     for (const event of news.report.match ? news.events : []) this.effects.show(event, this.own);

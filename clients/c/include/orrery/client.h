@@ -203,6 +203,37 @@ uint64_t orrery_confirmed_input_tick(const OrreryClient* client) ORRERY_NOTHROW;
 /* Ends the player at once, and the connection. */
 int32_t orrery_leave(OrreryClient* client) ORRERY_NOTHROW;
 
+/* Matches. A client follows by itself when a server sends it to another world. The text that these
+ * give is valid until the next call that sends or receives. */
+
+/* Asks for a match, as a player. orrery_connect then returns as soon as it is waiting: poll until
+ * orrery_connected. With a world, it asks for a seat in that match. */
+int32_t orrery_options_set_queue(OrreryOptions* options, const char* name) ORRERY_NOTHROW;
+/* Those who give one key are placed together, once `size` of them are waiting. */
+int32_t orrery_options_set_party(OrreryOptions* options, const char* key,
+                                 uint16_t size) ORRERY_NOTHROW;
+/* 1 starts a match that others can join only with its orrery_code. */
+int32_t orrery_options_set_private(OrreryOptions* options, int32_t on) ORRERY_NOTHROW;
+int32_t orrery_options_set_code(OrreryOptions* options, const char* code) ORRERY_NOTHROW;
+/* For a seat that a backend has reserved in the options' world. */
+int32_t orrery_options_set_ticket(OrreryOptions* options, const char* ticket) ORRERY_NOTHROW;
+
+typedef struct OrreryWaiting {
+  uint32_t waiting; /* for the same match */
+  uint32_t needed;  /* to start one */
+} OrreryWaiting;
+
+/* 1 while it is in a queue. */
+int32_t orrery_waiting(const OrreryClient* client, OrreryWaiting* got) ORRERY_NOTHROW;
+/* That of its private match, or "". */
+const char* orrery_code(const OrreryClient* client) ORRERY_NOTHROW;
+/* The one that it is in or on its way to, or "" for a server's first. */
+const char* orrery_world(const OrreryClient* client) ORRERY_NOTHROW;
+/* How often it has gone from one world to another. Each time, orrery_self is a new id. */
+uint64_t orrery_moves(const OrreryClient* client) ORRERY_NOTHROW;
+/* Why its match ended, or NULL. Ask after ORRERY_DISCONNECTED: with a reason, that is no error. */
+const char* orrery_finished(const OrreryClient* client) ORRERY_NOTHROW;
+
 /* Reading the world. Components and fields are numbered from 0, and keep their numbers and names
  * until the client is closed, also if the server comes back with others. One that the server lacks
  * is ORRERY_NONE, which no entity has. */

@@ -22,6 +22,7 @@ _SILENCE_SECONDS = 15.0
 _FIRST_RETRY_SECONDS = 0.1
 _LAST_RETRY_SECONDS = 5.0
 _LONGEST_WAIT_SECONDS = 0.25
+_FIRST_QUEUEING_SECONDS = 20.0
 _MAX_OUTPUT_FOR_INPUT = 1 << 16
 
 _log = logging.getLogger("orrery")
@@ -362,9 +363,12 @@ class Client:
             return
         if self._lost_at is None:
             self._lost_at = now
-        # A queue that is there, but cannot take the client now, is worth another try.
-        retries = self._started or (self._route.queueing and error.reason is not None)
-        out_of_time = not retries or now - self._lost_at >= self._retry_for
+        retry_for = self._retry_for
+        if not self._started:
+            # A queue that is there, but cannot take the client now, is worth another try.
+            answered = self._route.queueing and error.reason is not None
+            retry_for = min(retry_for, _FIRST_QUEUEING_SECONDS) if answered else 0
+        out_of_time = now - self._lost_at >= retry_for
         if error.final or (out_of_time and not self._route.trying_destination):
             self._ended = error
             raise error

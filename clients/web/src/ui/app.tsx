@@ -30,11 +30,9 @@ interface Props {
   viewer: Viewer;
   api: Api;
   editor: Editor;
-  /** As the address names it. It is empty for the server's first. */
-  world: string;
 }
 
-export function App({ viewer, api, editor, world }: Props): JSX.Element {
+export function App({ viewer, api, editor }: Props): JSX.Element {
   const [, redraw] = useReducer<number, void>((last) => last + 1, 0);
   const [inspecting, setInspecting] = useState(api.token !== '' && innerWidth > 900);
   const [debugging, setDebugging] = useState(false);
@@ -42,7 +40,7 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
   const { report, selected, own, director, aiming } = viewer;
   const server = useServer(api, editor.revision, report.state === 'connected');
   const { status, schema, outage } = server;
-  const name = status?.world ?? (world || viewer.welcome?.scene);
+  const name = status?.world ?? (api.world || viewer.welcome?.scene);
 
   useLayoutEffect(() => {
     viewer.onChange = () => redraw();
@@ -55,7 +53,8 @@ export function App({ viewer, api, editor, world }: Props): JSX.Element {
   useEffect(() => {
     if (!status) return;
     viewer.noteStatus(status.world, status.paused);
-    if (report.state === 'closed' && report.trouble?.reason === 'NoWorld') viewer.connect();
+    const missed = report.state === 'closed' && report.trouble?.reason === 'NoWorld';
+    if (missed && !viewer.seat.queue) viewer.connect();
   }, [status]);
 
   const writable = schema?.access === 'write' && !outage;

@@ -7,6 +7,7 @@ import type { Outage } from '../api';
 import type { Viewer } from '../viewer';
 import { count } from './format';
 import { usePage } from './hooks';
+import { MatchNotice } from './match';
 import type { Server } from './server';
 import { TokenForm } from './tokens';
 import { Tool } from './widgets';
@@ -64,6 +65,8 @@ function Trouble({ server, world = '' }: Props): JSX.Element | null {
   const { viewer } = usePage();
   const { state, trouble, silent } = viewer.report;
   const { outage, status } = server;
+  const shut = viewer.seat.queue && state === 'closed' && trouble?.reason !== 'Unauthorised';
+  if (shut || viewer.report.waiting || viewer.report.finished !== undefined) return <MatchNotice />;
   if (outage?.world_state === 'missing') {
     return (
       <Problem title={`There is no world named “${world}”`}>

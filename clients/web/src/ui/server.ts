@@ -78,8 +78,11 @@ const OUTAGES: Record<Outage['world_state'], Condition> = {
   stopping: { word: 'Stopping', tone: 'waiting' },
 };
 
-export function conditionOf(server: Server, { state, silent, trouble }: Report): Condition {
+export function conditionOf(server: Server, report: Report): Condition {
+  const { state, silent, trouble } = report;
   const { status, outage } = server;
+  if (report.waiting) return { word: 'Waiting', tone: 'waiting' };
+  if (report.finished !== undefined) return { word: 'Ended', tone: 'held' };
   if (outage) return OUTAGES[outage.world_state];
   if (state === 'closed')
     return { word: trouble?.reason === 'Unauthorised' ? 'Locked' : 'Disconnected', tone: 'bad' };

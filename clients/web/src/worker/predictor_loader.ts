@@ -11,7 +11,7 @@ export class PredictorLoader {
 
   constructor(
     private readonly address: string,
-    private readonly world: string,
+    public world: string,
   ) {}
 
   /** The predictor, while that predicts. */

@@ -3,6 +3,7 @@
 import {
   type Changes,
   Client,
+  type Destination,
   type Fields,
   type GameEvent,
   type Player,
@@ -20,6 +21,7 @@ import type { Greeting, News, Order, Report } from '../messages';
 import { matchOf } from '../skirmish/match';
 import { InputSender } from './input_sender';
 import { Models } from './models';
+import { keptToOwnServer } from './own_server';
 import { PredictorLoader } from './predictor_loader';
 import { Presenter } from './presenter';
 
@@ -36,6 +38,9 @@ export class Watcher {
     () => this.tell(),
   );
   private readonly presenter: Presenter;
+  private world: string;
+  /** What the address asked for, until the server has admitted it. */
+  private seat?: Greeting['seat'];
   private serial = 0;
   private views: View[] = [];
   private selected?: bigint;
@@ -72,7 +77,9 @@ export class Watcher {
     const clockOffset = performance.timeOrigin - greeting.timeOrigin;
     this.presenter = new Presenter((form, asset) => this.models.ask(form, asset), clockOffset);
     this.loader = new PredictorLoader(greeting.address, greeting.world);
+    [this.world, this.seat] = [greeting.world, greeting.seat];
     this.client = this.connect(greeting.token);
+    this.takeSeat();
     setInterval(() => this.listen(), LISTEN_MS);
   }
 
@@ -121,22 +128,31 @@ export class Watcher {
     [this.player, this.trouble, this.leaving] = [undefined, undefined, false];
     this.client = this.connect(token);
     old.close();
+    this.takeSeat();
     this.tell();
   }
 
   private connect(token: string): Client {
-    const { name, world } = this.greeting;
-    const transport = withLatency(this.transport, () => this.presenter.display.latency);
+    const { name, address } = this.greeting;
+    const { world, seat } = this;
+    const own = keptToOwnServer(this.transport, address, (page, to) => this.giveWay(page, to));
+    const transport = withLatency(own, () => this.presenter.display.latency);
+    const { queue, isPrivate, code, ticket, resume } = seat ?? {};
     const client: Client = new Client(transport, {
       name,
       token,
       world,
+      ...(ticket || resume ? { ticket } : { queue, isPrivate, code }),
       views: this.views,
       predictor: this.predictor,
       onState: (_, error) => client === this.client && this.noteState(error),
-      onWelcome: () => this.models.greet(client),
+      onWaiting: () => this.tell(),
+      onWelcome: () => {
+        this.noteWorld(client);
+        this.models.greet(client);
+      },
       onAdmitted: (player) => {
-        this.player = player;
+        [this.player, this.seat] = [player, undefined];
         this.post({ kind: 'resumeToken', token: player.resumeToken, valid: !this.leaving });
         void this.predict();
       },
@@ -144,6 +160,25 @@ export class Watcher {
       onEvent: (event) => this.hear(event),
     });
     return client;
+  }
+
+  /** A seat does not wait for a form to be filled in, so it joins with the world's defaults. */
+  private takeSeat(): void {
+    const { queue, ticket, resume } = this.seat ?? {};
+    if (resume && !ticket) this.obey({ kind: 'resume', token: resume });
+    else if (queue || ticket) this.obey({ kind: 'join', payload: {} });
+  }
+
+  private noteWorld({ world }: Client): void {
+    if (world === this.world) return;
+    this.world = this.loader.world = world;
+    this.selected = undefined;
+    this.post({ kind: 'moved', world });
+  }
+
+  private giveWay(page: string, { world, ticket }: Destination): void {
+    const resume = ticket ? '' : (this.client.player?.resumeToken ?? '');
+    this.post({ kind: 'elsewhere', page, world, ticket, resume });
   }
 
   private async join(ask: () => Promise<Player>, failure: string, token?: string): Promise<void> {
@@ -239,7 +274,8 @@ export class Watcher {
     this.heard.listens = 0;
     if (player && ended && !this.leaving) {
       this.dropToken(player.resumeToken, error);
-      this.notify(`You are no longer playing: ${error?.message}`);
+      if (this.client.finished === undefined)
+        this.notify(`You are no longer playing: ${error?.message}`);
     }
     if (ended) [this.player, this.leaving] = [undefined, false];
     this.tell();
@@ -279,6 +315,9 @@ export class Watcher {
       player: player && { id: player.entity, leaving: this.leaving, entity: lineOf(player.entity) },
       prediction: player && this.loader.report(),
       match: matchOf(this.client),
+      waiting: this.client.waiting,
+      finished: this.client.finished,
+      moves: this.client.moves,
     };
   }
 }

@@ -121,6 +121,27 @@ class Client {
   /// Ends the player at once, after the commands that it has sent. The connection ends too.
   void leave();
 
+  // It follows by itself when a server sends it to another world. The replica, the clocks and the
+  // predictor then start afresh. A view that followed its entity goes on doing so, and one that
+  // followed any other is dropped.
+
+  /// How many are waiting for the same match, and how many it takes to start one.
+  struct Waiting {
+    std::uint32_t waiting = 0;
+    std::uint32_t needed = 0;
+  };
+  /// Nothing unless it is in a queue. Until it has a seat its inputs are dropped, and `leave` gives
+  /// up its place.
+  [[nodiscard]] std::optional<Waiting> waiting() const;
+  /// With this, others can join its private match.
+  [[nodiscard]] const std::string& code() const;
+  /// The one that it is in or on its way to. Empty for a server's first.
+  [[nodiscard]] const std::string& world() const;
+  /// How often it has gone from one world to another. Each time, `entity` is a new id.
+  [[nodiscard]] std::uint64_t moves() const;
+  /// Why its match ended, once it has. `poll` then throws what <orrery/client/matches.hpp> has.
+  [[nodiscard]] const std::optional<std::string>& finished() const;
+
   [[nodiscard]] const protocol::Welcome& server() const;
   [[nodiscard]] const Replica& replica() const;
   [[nodiscard]] const Statistics& statistics() const;

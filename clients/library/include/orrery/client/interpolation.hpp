@@ -77,6 +77,7 @@ class Interpolation {
   std::unordered_map<std::uint64_t, Track> tracks_;
   std::uint64_t latest_tick_ = 0;
   std::uint64_t records_ = 0;
+  std::uint64_t world_serial_ = 0;
 };
 
 }  // namespace orrery::client

@@ -58,6 +58,20 @@ struct Options {
   /// process. A predicted system's events then come to `on_event` as the input that causes them is
   /// sent.
   std::string predictor{};
+
+  /// It asks for a match, as a player. Client's constructor then returns as soon as it is waiting,
+  /// with no schema yet: poll until it is connected. With `world`, it asks for a seat in that
+  /// match.
+  std::string queue{};
+  /// Those who give one key are placed together, once `party_size` of them are waiting.
+  std::string party{};
+  std::uint16_t party_size = 0;
+  /// It starts a match that others can join only with its `Client::code`.
+  bool is_private = false;
+  /// That of someone else's private match.
+  std::string code{};
+  /// For a seat that a backend has reserved in `world`.
+  std::string ticket{};
 };
 
 }  // namespace orrery::client

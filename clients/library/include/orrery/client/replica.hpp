@@ -36,6 +36,8 @@ class Replica {
   /// True if everything in view is there, and stands at `tick`.
   [[nodiscard]] bool complete() const;
   [[nodiscard]] std::size_t size() const;
+  /// It changes when the replica starts to show another world, whose ids and ticks are its own.
+  [[nodiscard]] std::uint64_t world_serial() const;
 
   /// In no particular order.
   void each(const std::function<void(EntityView)>& visit) const;

@@ -1,0 +1,92 @@
+// What a session and its connection do to follow their route into another world.
+#include <algorithm>
+
+#include "connection.hpp"
+
+namespace orrery::client {
+
+void Session::handle(const protocol::Waiting& waiting, Clock::time_point /*now*/) {
+  route_.wait(waiting);
+}
+
+void Session::take_directions(const protocol::Goodbye& goodbye, Clock::time_point now) {
+  if (goodbye.reason == protocol::Reason::moved) {
+    route_.follow(goodbye.destination, now);
+    participant_.set_out();
+    events_.sent_on();
+  } else if (goodbye.reason == protocol::Reason::finished) {
+    finished_ = goodbye.detail;
+  } else {
+    route_.hear_goodbye();
+  }
+}
+
+void Session::arrive(std::uint64_t old_entity) {
+  const bool moved = route_.between_worlds();
+  route_.arrive();
+  if (!moved) {
+    return;
+  }
+  participant_.forget_answered();
+  std::vector<protocol::View> views = options_.views;
+  if (std::ranges::all_of(views, [](const protocol::View& view) { return view.follow == 0; })) {
+    return;
+  }
+  std::erase_if(views, [old_entity](const protocol::View& view) {
+    return view.follow != 0 && view.follow != old_entity;
+  });
+  for (protocol::View& view : views) {
+    view.follow = view.follow != 0 ? participant_.entity() : 0;
+  }
+  set_views(std::move(views));
+}
+
+bool Connection::change_course(protocol::Reason reason) {
+  Route& route = session_.route();
+  if (ended_ || (reason != protocol::Reason::moved && !route.turn_back(reason, Clock::now()))) {
+    return false;
+  }
+  close();
+  session_.restart();
+  lost_at_.reset();
+  if (route.address().host != address_.host) {
+    endpoints_.clear();
+    std::error_code is_name;
+    if (const auto number = asio::ip::make_address(route.address().host, is_name); !is_name) {
+      endpoints_.emplace_back(number, 0);
+    }
+  }
+  address_ = route.address();
+  for (asio::ip::tcp::endpoint& endpoint : endpoints_) {
+    endpoint.port(address_.port);
+  }
+  connect();
+  return true;
+}
+
+// A search cannot be cancelled, so its handler may outlive the connection.
+void Connection::find_host() {
+  using asio::ip::tcp;
+  resolver_ = std::make_shared<tcp::resolver>(socket_.get_executor());
+  const auto found =
+      while_open([this](std::error_code error, const tcp::resolver::results_type& results) {
+        if (error || results.empty()) {
+          lose("cannot find the host: " + error.message());
+          return;
+        }
+        endpoints_.assign(results.begin(), results.end());
+        close();
+        connect();
+      });
+  resolver_->async_resolve(address_.host, std::to_string(address_.port),
+                           tcp::resolver::numeric_service,
+                           [found, owned = std::weak_ptr(resolver_)](
+                               std::error_code error, const tcp::resolver::results_type& results) {
+                             if (!owned.expired()) {
+                               found(error, results);
+                             }
+                           });
+  keep_alive();
+}
+
+}  // namespace orrery::client
