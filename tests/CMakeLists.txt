@@ -8,7 +8,7 @@ orrery_tests(protocol NO_THREADS
   DEFINE ORRERY_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/protocol/golden.txt")
 orrery_tests(clients NO_THREADS
   FILES address_test.cpp component_reader_test.cpp downloads_test.cpp golden_streams_test.cpp
-        interpolation_test.cpp schema_change_test.cpp session_test.cpp
+        following_test.cpp interpolation_test.cpp schema_change_test.cpp session_test.cpp
   LINK orrery_client_internals nlohmann_json::nlohmann_json
   DEFINE ORRERY_GOLDEN_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 if(TARGET orrery_viewer AND TARGET clients_tests)

@@ -16,7 +16,7 @@ add_executable(test-c-follower follower.c)
 target_link_libraries(test-c-follower PRIVATE orrery::c)
 set_target_properties(test-c-follower PROPERTIES
   C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX COMPILE_OPTIONS "-Wall;-Wextra;-Wpedantic")
-orrery_python_tests(matches_test PythonFollows CppFollows CFollows)
+orrery_python_tests(matches_test PythonFollows CppFollows CFollows BotsFollow)
 if(ORRERY_HAS_PAGE)
   orrery_python_tests(matches_test TypeScriptFollows)
 endif()

@@ -1,12 +1,15 @@
 """Each client waits in a queue and follows a server's directions, in the same way."""
 
 import contextlib
+import json
 import ssl
+import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
-from harness import BUILD, certificate
+from harness import BUILD, PATIENCE, certificate
 from orrery import Reason
 from stand_in import Follower, Hello, Peer, StandIn
 
@@ -197,3 +200,66 @@ class CSharpFollows(Follows, unittest.TestCase):
 
 class TypeScriptFollows(FollowsOnItsOwn, unittest.TestCase):
     program = ["node", BUILD / "tests/web/follower.mjs"]
+
+
+@contextlib.contextmanager
+def bots(address: str, script: str, *flags: str):
+    """Gives a function that ends the run, and returns its report."""
+    with tempfile.NamedTemporaryFile("w", suffix=".lua") as file:
+        file.write(script)
+        file.flush()
+        with subprocess.Popen(
+                [BUILD / "bin/orrery-bots", address, "--duration", "600", "--threads", "1",
+                 "--script", file.name, *flags],
+                stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+
+            def report() -> dict:
+                process.terminate()
+                return json.loads(process.communicate(timeout=PATIENCE)[0])
+
+            try:
+                yield report
+            finally:
+                process.kill()
+
+
+class BotsFollow(unittest.TestCase):
+    SCRIPT = """
+        bot.connect{join = {hat = 7}}
+        assert(bot.world() == "duel.1" and bot.moves() == 0)
+        bot.send("Wave")
+        while bot.moves() == 0 do
+          assert(bot.entity() == 5)
+          bot.wait(0)
+        end
+        assert(bot.world() == "cave" and bot.entity() == 8 and bot.tick() == 3)
+        bot.count("moves")
+        bot.send("Dig")
+        bot.wait(math.huge)
+    """
+
+    def test_a_script_goes_on_in_the_next_world_and_starts_again_for_the_next_match(self):
+        with StandIn() as server, bots(server.address, self.SCRIPT, "--count", "1", "--queue",
+                                       "duel") as report:
+            for _ in range(2):
+                peer = server.accept()
+                self.assertEqual(peer.hello, Hello(match=DUEL))
+                peer.move("duel.1", "ticket")
+                peer = server.accept()
+                self.assertEqual(peer.welcome(), 7)
+                peer.admit(5, "secret")
+                peer.snapshot(9000)
+                self.assertEqual(peer.next_command(), (1, 1))
+                peer.answer(1)
+                peer.move("cave")
+                peer = server.accept()
+                self.assertEqual(peer.welcome(commands=("Dig",)), "secret")
+                peer.admit(8, "another", last_command=1)
+                peer.snapshot(3)
+                self.assertEqual(peer.next_command(), (2, 1))
+                peer.goodbye(Reason.FINISHED, "a draw")
+            server.accept().waiting(1, 2)
+            got = report()
+        self.assertEqual(got["problems"], [])
+        self.assertEqual([got[key] for key in ("exit_code", "matches", "moves", "resumes", "counts")],
+                         [0, 2, 2, 0, {"moves": 2}])

@@ -89,6 +89,9 @@ class Peer:
     def admit(self, entity: int, resume: str, last_command: int = 0) -> None:
         self.send(7, Scalar("Q", entity), resume, Scalar("Q", last_command), Scalar("I", 30000))
 
+    def snapshot(self, tick: int) -> None:
+        self.send(4, Scalar("Q", tick))
+
     def answer(self, sequence: int) -> None:
         self.send(8, [(Scalar("Q", sequence),)])
 

@@ -39,7 +39,10 @@ class Participant {
   void note(const protocol::Snapshot& snapshot);
   void disconnect();
   /// It is sent to another world. If it was leaving, it must leave that one.
-  void set_out() { leave_sent_ = false; }
+  void set_out() {
+    leave_sent_ = false;
+    confirmed_tick_ = 0;
+  }
   /// They were answered in a world that it has left, whose ticks mean nothing here.
   void forget_answered() { undurable_.clear(); }
   /// Appends the frames that may go now.
