@@ -47,7 +47,12 @@ static class Follower {
           moves = client.Moves;
           Console.WriteLine($"in '{client.World}' as {client.Entity} after {moves} moves");
           if (commands.Count > 0) {
-            client.Send(new Struct(commands.Dequeue()));
+            string[] parts = commands.Dequeue().Split(':');
+            var command = new Struct(parts[0]);
+            if (parts.Length == 3) {
+              command[parts[1]] = parts[2];
+            }
+            client.Send(command);
           }
         }
         client.Poll(TimeSpan.FromMilliseconds(10));

@@ -72,10 +72,17 @@ static void arrive(int first) {
   }
   printf("in '%s' as %" PRIu64 " after %" PRIu64 " moves\n", orrery_world(client),
          orrery_self(client), orrery_moves(client));
-  const char* name = given("send") != NULL ? strtok(first ? given("send") : NULL, ",") : NULL;
-  if (name != NULL) {
+  const char* next = given("send") != NULL ? strtok(first ? given("send") : NULL, ",") : NULL;
+  if (next != NULL) {
+    char name[64];
+    char field[64];
+    char text[64];
+    const int parts = sscanf(next, "%63[^:]:%63[^:]:%63[^:]", name, field, text);
     OrreryStruct* command;
     check(orrery_struct_new(name, &command));
+    if (parts == 3) {
+      check(orrery_struct_set_text(command, field, text));
+    }
     const int32_t result = orrery_send(client, command, NULL);
     orrery_struct_free(command);
     check(result);

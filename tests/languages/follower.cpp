@@ -39,6 +39,18 @@ client::Options options_from(Arguments& given) {
   return options;
 }
 
+protocol::Struct command_from(const std::string& text) {
+  std::istringstream parts(text);
+  protocol::Struct command;
+  std::getline(parts, command.name, ':');
+  std::string field;
+  std::string value;
+  if (std::getline(parts, field, ':') && std::getline(parts, value)) {
+    command.fields.emplace_back(field, value);
+  }
+  return command;
+}
+
 [[noreturn]] void follow(const std::string& address, Arguments given) {
   client::Client client(client::Address::parse(address), "follower", options_from(given));
   std::istringstream commands(given["send"]);
@@ -56,8 +68,8 @@ client::Options options_from(Arguments& given) {
       moves = client.moves();
       std::cout << "in '" << client.world() << "' as " << client.entity() << " after "
                 << client.moves() << " moves\n";
-      if (std::string name; std::getline(commands, name, ',')) {
-        client.send({name, {}});
+      if (std::string text; std::getline(commands, text, ',')) {
+        client.send(command_from(text));
       }
     }
     // A game's loop does these whether or not it has a seat.

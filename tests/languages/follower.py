@@ -5,7 +5,8 @@
 The keys are the options world, token, ca_file, queue, party, party_size, is_private, code and
 ticket, and these:
     hat     that field of its join payload
-    send    commands, with commas between them: it sends the next in each world that it comes to
+    send    commands, with commas between them: it sends the next in each world that it comes to.
+            One with a text field is NAME:FIELD:TEXT.
     retry   0 switches reconnecting off
 
 In its first world it takes three views: of everything, about itself, and about the entity 999.
@@ -35,7 +36,8 @@ def follow(address: str, hat: str = "", send: str = "", retry: str = "60", party
             moves = client.moves
             print(f"in '{client.world}' as {client.entity} after {moves} moves")
             if commands:
-                client.command(commands.pop(0))
+                name, *field = commands.pop(0).split(":")
+                client.command(name, {field[0]: field[1]} if field else {})
         client.poll(0.01)
 
 

@@ -27,9 +27,9 @@ function follow(address: string, given: Record<string, string | undefined>): voi
         if (moves === undefined) client.setViews([WHOLE_WORLD, about(player.entity), about(999n)]);
         moves = client.moves;
         console.log(`in '${client.world}' as ${player.entity} after ${moves} moves`);
-        const name = commands.shift();
+        const [name, field, text] = commands.shift()?.split(':') ?? [];
         if (name)
-          player.command(name).then(
+          player.command(name, field ? { [field]: text } : {}).then(
             ({ sequence }) => console.log(`answer ${sequence}`),
             () => {},
           );
