@@ -15,6 +15,7 @@
 #include "persistence/added_worlds.hpp"
 #include "persistence/recorder.hpp"
 #include "persistence/replayer.hpp"
+#include "store/store_thread.hpp"
 
 namespace orrery::server {
 namespace {
@@ -46,7 +47,8 @@ void run_to(Replayer& replayer, std::uint64_t target, TickTimes& times, Log& log
 
 std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSchema> structs) {
   constexpr std::array kinds{"join",   "resume",  "disconnect", "leave", "input",
-                             "enlist", "command", "edit",       "delay"};
+                             "enlist", "command", "edit",       "delay", "arrive",
+                             "match",  "confirm", "depart",     "stay",  "opened"};
   const Entry& entry = timed.entry;
   const auto kind = static_cast<std::size_t>(entry.kind);
   std::string line =
@@ -59,8 +61,10 @@ std::string line_of(const TimedEntry& timed, std::span<const protocol::StructSch
     line += fmt::format(R"(, "ticks": {}, "allowed_ticks": {})", entry.delay.fractions / 256.0,
                         entry.delay.allowed_ticks);
   }
-  // For these two it has the hashes of secrets.
-  if (!entry.text.empty() && entry.kind != Entry::Kind::join && entry.kind != Entry::Kind::resume) {
+  // For these it has the hashes of secrets.
+  constexpr std::array secret{Entry::Kind::join, Entry::Kind::resume, Entry::Kind::arrive,
+                              Entry::Kind::depart};
+  if (!entry.text.empty() && std::ranges::count(secret, entry.kind) == 0) {
     line += R"(, "text": )" + protocol::json_string(entry.text);
   }
   for (const protocol::Value& value : entry.values) {
@@ -85,6 +89,11 @@ void save_anew(const RestorableSimulation& world, const Application& application
   if (!copies.names().empty()) {
     throw InputError("--save " + options.save + ": it has added worlds already");
   }
+  const std::filesystem::path store = std::filesystem::path(options.directory) / store_file;
+  const std::filesystem::path store_copy = std::filesystem::path(options.save) / store_file;
+  if (exists(store_copy)) {
+    throw InputError("--save " + options.save + ": it has a store already");
+  }
   try {
     // A tick of the first world says nothing of the others', so they are not rewound.
     for (const std::string& name : added.names()) {
@@ -94,8 +103,13 @@ void save_anew(const RestorableSimulation& world, const Application& application
         log.warn(added.folder_of(name) + " is not copied, because it has no checkpoint");
       }
     }
+    if (exists(store)) {
+      open_sqlite(store, StoreThread::patience)->run("VACUUM INTO $1", store_copy.string());
+      log.info("copied the store, as it is now");
+    }
     const Recorder first_checkpoint(*target, world, {logic_of(application)}, {}, log);
   } catch (const std::exception&) {
+    std::filesystem::remove(store_copy);
     for (const std::string& name : copies.names()) {
       std::filesystem::remove_all(copies.folder_of(name));
     }

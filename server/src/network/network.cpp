@@ -131,6 +131,9 @@ class Network::Thread {
                            : http_endpoint_);
   }
 
+  [[nodiscard]] std::uint16_t port() const { return client_endpoint_.port(); }
+  [[nodiscard]] std::uint16_t http_port() const { return http_endpoint_.port(); }
+
   // This is the only time that a token is logged, and only one that was made up here.
   void announce() const {
     const std::string token = "admin=" + made_up_token_;
@@ -150,7 +153,8 @@ class Network::Thread {
     if (world) {
       std::ranges::for_each(io_threads_, [&](IoThread& thread) { thread.wake(world); });
     }
-    if (has_http_ && !wake_posted_.exchange(true)) {
+    const bool may_answer = !world || world->closed || world->admin_queue.awaited();
+    if (has_http_ && may_answer && !wake_posted_.exchange(true)) {
       asio::post(io_, [this] {
         wake_posted_ = false;
         std::ranges::for_each(http_.connections, &Connection::flush);
@@ -316,6 +320,7 @@ class Network::Thread {
     auto session = std::make_unique<Session>(
         find, on_accepted, verifier_, options_.limits, Clock::now(),
         AddressCounts::key_of(connection.peer().address()), to_string(connection.peer()));
+    session->offer_queues(options_.http.cluster);
     const auto refuse = [&](const std::string& why) {
       session->refuse(protocol::Reason::server_full, why, Clock::now());
     };
@@ -444,6 +449,10 @@ Network::~Network() = default;
 void Network::announce() const { thread_->announce(); }
 
 std::string Network::http_url() const { return thread_->http_url(); }
+
+std::uint16_t Network::port() const { return thread_->port(); }
+
+std::uint16_t Network::http_port() const { return thread_->http_port(); }
 
 void Network::start_accepting() { thread_->set_accepting(true); }
 
