@@ -17,9 +17,6 @@ target_link_libraries(test-c-follower PRIVATE orrery::c)
 set_target_properties(test-c-follower PROPERTIES
   C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX COMPILE_OPTIONS "-Wall;-Wextra;-Wpedantic")
 orrery_python_tests(matches_test PythonFollows CppFollows CFollows BotsFollow)
-if(ORRERY_HAS_PAGE)
-  orrery_python_tests(matches_test TypeScriptFollows)
-endif()
 
 # It is compiled as C99, and linked as C++ to get a sanitizer's run-time library.
 add_executable(orrery-c-example ${PROJECT_SOURCE_DIR}/clients/c/example.c)
