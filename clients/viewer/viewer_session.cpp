@@ -57,7 +57,7 @@ std::string ViewerSession::news() const {
     return fmt::format("waiting, {} of {}", queue->waiting, queue->needed);
   }
   if (!client_->connected()) {
-    return "connecting again";
+    return options_.queue.empty() || playing() ? "connecting again" : "connecting";
   }
   return Clock::now() - news_at_ < std::chrono::seconds(4) ? news_ : "";
 }

@@ -7,9 +7,9 @@ add_executable(test-workshop-server workshop.cpp)
 target_link_libraries(test-workshop-server PRIVATE orrery::server)
 target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 
-set(in_browser camera colliders drawings editing navigation panels playing reload scenes shooter truth
-               viewer)
-set(names assets clocks crossing golden ground live matches models nonsense predictor presenter service tls
+set(in_browser camera colliders drawings editing matches navigation panels playing reload scenes
+               shooter truth viewer)
+set(names assets clocks crossing golden ground live models nonsense predictor presenter service tls
           ${in_browser})
 # The last is bundled for .ci/full, which builds its WebAssembly.
 list(APPEND names wasm)
@@ -28,7 +28,7 @@ add_custom_command(OUTPUT ${bundles} ${follower}
   DEPENDS ${inputs} ${PROJECT_BINARY_DIR}/web/page.inc)
 add_custom_target(web_tests ALL DEPENDS ${bundles})
 add_dependencies(web_tests orrery-server orrery-viewer test-game-server test-workshop-server
-                 test-tiny-1 test-tiny-2 test-yard-server)
+                 test-tiny-1 test-tiny-2 test-yard-server bazaar-server)
 
 list(POP_BACK names)
 list(POP_BACK bundles)
