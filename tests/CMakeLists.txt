@@ -8,7 +8,7 @@ orrery_tests(protocol NO_THREADS
   DEFINE ORRERY_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/protocol/golden.txt")
 orrery_tests(clients NO_THREADS
   FILES address_test.cpp component_reader_test.cpp downloads_test.cpp golden_streams_test.cpp
-        interpolation_test.cpp schema_change_test.cpp session_test.cpp
+        following_test.cpp interpolation_test.cpp schema_change_test.cpp session_test.cpp
   LINK orrery_client_internals nlohmann_json::nlohmann_json
   DEFINE ORRERY_GOLDEN_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 if(TARGET orrery_viewer AND TARGET clients_tests)
@@ -121,8 +121,10 @@ orrery_python_tests(watch.scene_edits_test SceneEdits)
 orrery_python_tests(watch.clients_test ClientsAcrossAReload)
 enable_language(C)
 add_subdirectory(languages)
+orrery_python_tests(matches.clients_test PythonTravels CppTravels CTravels BotsTravel)
 if(TARGET csharp)
   orrery_python_tests(prediction.clients_test PredictingCSharp)
+  orrery_python_tests(matches.clients_test CSharpTravels)
 endif()
 add_subdirectory(compatibility)
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -136,4 +138,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   # And it reports crashes itself.
   orrery_python_tests(operations.debugging_test Crashes)
   add_subdirectory(web)
+  if(TARGET web_tests)
+    orrery_python_tests(matches_test TypeScriptFollows)
+    orrery_python_tests(matches.clients_test TypeScriptTravels)
+  endif()
 endif()
