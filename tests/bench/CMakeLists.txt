@@ -19,6 +19,7 @@ add_executable(orrery-bench
   server/capacity.cpp server/checkpoint.cpp server/colyseus.cpp server/idle.cpp server/jitter.cpp
   server/live_run.cpp server/one_more_client.cpp server/own_replicator.cpp server/replication.cpp
   server/scaling.cpp server/serving.cpp
+  rooms/colyseus_rooms.cpp rooms/own_rooms.cpp rooms/rooms.cpp
   ../e2e/process.cpp ../e2e/raw_socket.cpp)
 target_include_directories(orrery-bench PRIVATE
   . .. ${PROJECT_SOURCE_DIR}/ecs/physics/src ${PROJECT_SOURCE_DIR}/ecs/navigation/src)
@@ -27,11 +28,15 @@ target_compile_definitions(orrery-bench PRIVATE
   ORRERY_COMPILER="${CMAKE_CXX_COMPILER}"
   ORRERY_SOURCE="${PROJECT_SOURCE_DIR}"
   ORRERY_COLYSEUS="${CMAKE_CURRENT_SOURCE_DIR}/server/colyseus.cjs"
+  ORRERY_COLYSEUS_ROOMS="${CMAKE_CURRENT_SOURCE_DIR}/rooms/colyseus_rooms.cjs"
+  ORRERY_NEWER_NODE="${PROJECT_SOURCE_DIR}/build/node/bin/node"
   ORRERY_NODE_MODULES="${PROJECT_SOURCE_DIR}/build/npm/node_modules")
 target_link_libraries(orrery-bench PRIVATE
   orrery_client_internals orrery_ecs_internals orrery_server_internals orrery_simulations orrery::physics
   CLI11::CLI11 fmt::fmt GTest::gtest nlohmann_json::nlohmann_json)
-add_dependencies(orrery-bench orrery-server orrery-bots)
+add_executable(bench-room-server rooms/room_server.cpp)
+target_link_libraries(bench-room-server PRIVATE orrery_simulations)
+add_dependencies(orrery-bench orrery-server orrery-bots bench-room-server)
 foreach(library IN ITEMS Recast Detour DetourCrowd)
   orrery_find_library(peer_${library} HEADER recastnavigation/Recast.h LIBRARY ${library})
   target_link_libraries(orrery-bench PRIVATE peer_${library})

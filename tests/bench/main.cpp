@@ -50,11 +50,15 @@ std::vector<Workload> workloads() {
       {"serving", serving},
       {"scaling", scaling},
       {"capacity", capacity},
+      {"room-cost", room_cost, "rooms"},
+      {"room-capacity", room_capacity, "rooms"},
+      {"slow-neighbours", slow_neighbours, "rooms"},
+      {"saved-rooms", saved_rooms, "rooms"},
   };
 }
 
 int run_benchmarks(int argc, char** argv) {
-  std::vector<std::string> names{"physics", "navigation"};
+  std::vector<std::string> names{"physics", "navigation", "rooms"};
   std::ranges::transform(workloads(), std::back_inserter(names), &Workload::name);
   std::vector<std::string> only;
   std::string json_path;

@@ -46,4 +46,9 @@ void serving(Report& report);
 void scaling(Report& report);
 void capacity(Report& report);
 
+void room_cost(Report& report);
+void room_capacity(Report& report);
+void slow_neighbours(Report& report);
+void saved_rooms(Report& report);
+
 }  // namespace orrery::bench
