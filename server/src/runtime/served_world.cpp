@@ -13,6 +13,13 @@
 #include "runtime/host.hpp"
 
 namespace orrery::server {
+namespace {
+
+bool is_unwatched(const ServerState& state) {
+  return state.feed.clients() == 0 && state.players == 0 && !state.admin_queue.awaited();
+}
+
+}  // namespace
 
 ServedWorld::ServedWorld(std::string name, RunOptions options, WorldServices services)
     : name_(std::move(name)),
@@ -86,10 +93,12 @@ void ServedWorld::load() {
     return;
   }
   const Clock::duration second = std::chrono::seconds(1);
-  ticking_ = services_.threads->ticking.add({.period = second / host_->state().welcome.tick_rate,
-                                             .first_deadline = host_->deadline(),
-                                             .turn = [this] { return take_turn(); },
-                                             .on_end = [this] { start_closing(); }});
+  ticking_ = services_.threads->ticking.add(
+      {.period = second / host_->state().welcome.tick_rate,
+       .first_deadline = host_->deadline(),
+       .turn = [this] { return take_turn(); },
+       .on_end = [this] { start_closing(); },
+       .unwatched = [this] { return is_unwatched(host_->state()); }});
 }
 
 void ServedWorld::open_world() {

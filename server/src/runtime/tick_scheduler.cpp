@@ -19,6 +19,7 @@ using detail::JobHelp;
 // Waking a thread costs more than a small world's tick. So among many worlds a turn may be this
 // late, if that lets one waking serve several.
 constexpr std::chrono::milliseconds turn_slack{1};
+constexpr std::chrono::milliseconds turn_slack_in_a_crowd{4};
 // Among many worlds, one whose turns are shorter gains less from the job pool than its workers
 // cost.
 constexpr std::chrono::microseconds worth_the_job_pool{500};
@@ -32,6 +33,7 @@ struct TickScheduler::Entry {
   TimePoint deadline;
   bool ending = false;
   bool heavy = false;
+  bool in_bursts = false;
   Clock::duration last_turn{};
   unsigned since_long_turn = turns_to_forgive;
   unsigned since_overrun = turns_to_forgive;
@@ -109,6 +111,10 @@ void TickScheduler::end(const Handle& entry) {
   }
 }
 
+Clock::duration TickScheduler::slack() const {
+  return tasks_ >= crowd ? turn_slack_in_a_crowd : turn_slack;
+}
+
 void TickScheduler::enqueue(const Handle& entry) {
   queue_.push_back({entry->deadline, entry});
   std::ranges::push_heap(queue_, std::greater(), &Waiting::deadline);
@@ -167,7 +173,7 @@ TickScheduler::Handle TickScheduler::await_turn(Lock& lock) {
       queue_.pop_back();
       // One thread does all the work for as long as that makes no turn late.
       if (!has_timekeeper_ && !queue_.empty() &&
-          queue_.front().deadline + (2 * turn_slack) < now + entry->last_turn) {
+          queue_.front().deadline + (2 * slack()) < now + entry->last_turn) {
         worker_needed_.notify_one();
       }
       return entry;
@@ -176,7 +182,7 @@ TickScheduler::Handle TickScheduler::await_turn(Lock& lock) {
       worker_needed_.wait(lock);
       continue;
     }
-    const Clock::duration least = queue_.size() > 1 ? turn_slack : Clock::duration{};
+    const Clock::duration least = queue_.size() > 1 ? slack() : Clock::duration{};
     has_timekeeper_ = true;
     front_changed_.wait_for(lock, std::max(queue_.front().deadline - now, least));
     has_timekeeper_ = false;
@@ -188,7 +194,15 @@ void TickScheduler::serve(Worker& worker, const Handle& entry, Lock& lock) {
   if (entry->heavy) {
     release(worker);
   }
+  Clock::duration spent{};
   while (!entry->ending && take_turn(worker, *entry, lock)) {
+    spent += entry->last_turn;
+    if (entry->in_bursts && worker.shared && spent < turn_slack) {
+      if (entry->deadline <= worker.started) {
+        continue;
+      }
+      entry->deadline += std::max<Clock::duration>(burst_interval - entry->task.period, {});
+    }
     const bool pardoned = entry->since_overrun == turns_to_forgive || !has_light_neighbour(*entry);
     if (worker.shared || !entry->heavy || (worker.lowered && pardoned)) {
       enqueue(entry);
@@ -211,6 +225,7 @@ bool TickScheduler::take_turn(Worker& worker, Entry& entry, Lock& lock) {
   worker.started = started;
   lock.unlock();
   const std::optional<TimePoint> next = entry.task.turn();
+  const bool unwatched = next && entry.task.unwatched();
   const Clock::duration took = now_() - started;
   lock.lock();
   worker.running = nullptr;
@@ -218,6 +233,7 @@ bool TickScheduler::take_turn(Worker& worker, Entry& entry, Lock& lock) {
     return false;
   }
   entry.deadline = *next;
+  entry.in_bursts = unwatched && tasks_ >= crowd;
   lower_if_overrunning(worker, entry, took);
   judge(entry, took);
   return true;

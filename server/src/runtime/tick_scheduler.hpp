@@ -37,7 +37,12 @@ class TickScheduler {
   /// What is added to the niceness of a thread that is lowered.
   static constexpr int lowered_by = 10;
 
-  /// Neither function may throw.
+  /// With so many tasks, a world's memory has left the processor's caches before its next turn.
+  static constexpr std::size_t crowd = 64;
+  /// In a crowd, a small world that nobody is watching takes its turns in bursts, this far apart.
+  static constexpr std::chrono::milliseconds burst_interval{50};
+
+  /// None of its functions may throw.
   struct Task {
     Clock::duration period;
     TimePoint first_deadline;
@@ -45,6 +50,8 @@ class TickScheduler {
     std::function<std::optional<TimePoint>()> turn;
     /// It is called once, after the last turn, and must be quick.
     std::function<void()> on_end;
+    /// Whether nobody would notice if the next turn were late. It is called after a turn.
+    std::function<bool()> unwatched = [] { return false; };
   };
 
   struct Entry;
@@ -77,6 +84,7 @@ class TickScheduler {
   /// Returns false if that was the last.
   bool take_turn(Worker& worker, Entry& entry, Lock& lock);
   void judge(Entry& entry, Clock::duration took);
+  [[nodiscard]] Clock::duration slack() const;
   void enqueue(const Handle& entry);
   void retire(Entry& entry, Lock& lock);
   /// The worker stops being one of the shared ones.

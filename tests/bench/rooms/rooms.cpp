@@ -1,5 +1,6 @@
 // What a small world costs a server that has many. Only the server's CPU time counts, although the
 // players run on the same machine.
+#include <algorithm>
 #include <csignal>
 #include <ctime>
 #include <future>
@@ -77,6 +78,36 @@ class RoomTurns {
   std::unique_ptr<PlayedRooms> played_;
 };
 
+/// They hold if no tick is dropped from the start until a minute after the last join, and the
+/// players get 99% of the states.
+bool rooms_hold(Report& report, int rooms) {
+  const std::unique_ptr<RoomServer> server = start_room_server(rooms);
+  const std::unique_ptr<PlayedRooms> played = play_on(*server, rooms);
+  played->play_for(std::chrono::milliseconds(500));
+  const RoomClock::time_point start = RoomClock::now();
+  const double states = played->states_received();
+  const double cpu_seconds = cpu_seconds_of(*server);
+  double dropped = 0;
+  while (dropped == 0 && seconds_after(start) < (report.quick() ? 1 : 60)) {
+    played->play_for(std::chrono::seconds(report.quick() ? 1 : 5));
+    dropped = server->total("dropped_ticks");
+  }
+  played->play_for(std::chrono::milliseconds(200));
+  const double seconds = seconds_after(start);
+  const double rate = (played->states_received() - states) / seconds / rooms / players_in_a_room;
+  report.add_row(fmt::format("{} rooms with their players", rooms), "Orrery",
+                 {{"dropped", "ticks", dropped},
+                  {"states for a player", "a second", rate},
+                  {"the server's CPU", "cores", (cpu_seconds_of(*server) - cpu_seconds) / seconds},
+                  {"memory", "MB", server->process_status("VmHWM:") * 1024 / 1e6},
+                  {"threads", "threads", server->process_status("Threads:")}});
+  if (dropped != 0 || rate < 0.99 * room_tick_rate) {
+    return false;
+  }
+  played->check();
+  return true;
+}
+
 }  // namespace
 
 double cpu_seconds_of(const test::Process& process) {
@@ -107,24 +138,11 @@ void room_cost(Report& report) {
 }
 
 void room_capacity(Report& report) {
-  const int rooms = report.quick() ? 10 : 1000;
-  const std::unique_ptr<RoomServer> server = start_room_server(rooms);
-  const std::unique_ptr<PlayedRooms> played = play_on(*server, rooms);
-  played->play_for(std::chrono::milliseconds(500));
-  const RoomClock::time_point start = RoomClock::now();
-  const double states = played->states_received();
-  const double cpu_seconds = cpu_seconds_of(*server);
-  played->play_for(std::chrono::milliseconds(report.quick() ? 500 : 60'000));
-  const double seconds = seconds_after(start);
-  const double cores = (cpu_seconds_of(*server) - cpu_seconds) / seconds;
-  const double rate = (played->states_received() - states) / seconds / rooms / players_in_a_room;
-  const std::string work = fmt::format("{} rooms with their players: ", rooms);
-  report.add(Figure{work + "dropped ticks", "ticks", server->total("dropped_ticks"), 0});
-  played->check();
-  report.add(Figure{work + "states for a player", "a second", rate, -1, 0.99 * room_tick_rate});
-  report.add(Figure{work + "the server's CPU", "cores", cores});
-  report.add(Figure{work + "memory", "MB", server->process_status("VmHWM:") * 1024 / 1e6});
-  report.add(Figure{work + "threads", "threads", server->process_status("Threads:")});
+  const std::vector counts = report.quick() ? std::vector{10} : std::vector{1000, 750, 500, 250};
+  const auto held =
+      std::ranges::find_if(counts, [&](int rooms) { return rooms_hold(report, rooms); });
+  report.add(Figure{"rooms that hold, with their players on the same machine", "rooms",
+                    held != counts.end() ? *held : 0., -1, 1000});
 }
 
 void slow_neighbours(Report& report) {

@@ -94,6 +94,34 @@ TEST_F(TickSchedule, TheEarliestDeadlineGoesFirst) {
   EXPECT_TRUE(std::ranges::is_sorted(served));
 }
 
+TEST_F(TickSchedule, InACrowdAnUnwatchedWorldTakesAllItsTurnsInBurstsAndAWatchedOneOnTime) {
+  const TimePoint start = time;
+  std::atomic<int> watched = 0;
+  std::atomic<int> unwatched = 0;
+  std::vector<TickScheduler::Handle> handles;
+  std::latch all_ended(TickScheduler::crowd);
+  const auto add_task = [&](std::atomic<int>& turns, TimePoint first) {
+    handles.push_back(
+        scheduler.add({10ms, first, [&turns, first] { return first + (++turns * 10ms); },
+                       [&] { all_ended.count_down(); },
+                       [is_unwatched = &turns == &unwatched] { return is_unwatched; }}));
+  };
+  while (handles.size() < TickScheduler::crowd - 2) {
+    add_task(watched, start + 1h);
+  }
+  add_task(watched, start + 1ms);
+  add_task(unwatched, start);
+  for (int turn = 0; turn <= 10; ++turn) {
+    time = start + (turn * 10ms) + 1ms;
+    EXPECT_TRUE(eventually([&] { return watched == turn + 1; }));
+    EXPECT_EQ(unwatched, 1 + (turn / 5 * 5));
+  }
+  for (const TickScheduler::Handle& handle : handles) {
+    scheduler.end(handle);
+  }
+  all_ended.wait();
+}
+
 TEST_F(TickSchedule, ATaskThatIsEndedDoesNotWaitForItsDeadline) {
   bool ended = false;
   const auto turn = [] {
