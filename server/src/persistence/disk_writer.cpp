@@ -34,6 +34,13 @@ void DiskWriter::run_by(TimePoint time) {
   }
 }
 
+// Worlds that sync at the same moment share the threads' waking and the file system's commit.
+TimePoint DiskWriter::next_quiet_round() const {
+  const TimePoint latest = last_round_ + quiet_interval_;
+  return std::max(latest - (latest.time_since_epoch() % (quiet_interval_ / 20)),
+                  last_round_ + sync_interval_);
+}
+
 void DiskWriter::append(const Group& group, TimePoint now) {
   const std::scoped_lock lock(mutex_);
   if (tasks_.empty() || !std::holds_alternative<Group>(tasks_.back().work)) {
@@ -47,7 +54,7 @@ void DiskWriter::append(const Group& group, TimePoint now) {
   tasks_.back().total_bytes = total_bytes_;
   status_.queued_bytes += group.entries.size();
   status_.waiting_since = status_.waiting_since.value_or(now);
-  run_by(last_round_ + (group.entries.empty() ? quiet_interval_ : sync_interval_));
+  run_by(group.entries.empty() ? next_quiet_round() : last_round_ + sync_interval_);
 }
 
 void DiskWriter::hurry() {

@@ -77,7 +77,8 @@ class DiskWriter {
     TimePoint given_at;
   };
 
-  /// With the mutex held.
+  // These two need the mutex held.
+  [[nodiscard]] TimePoint next_quiet_round() const;
   void run_by(TimePoint time);
   void run_round();
   void perform(Task& task);

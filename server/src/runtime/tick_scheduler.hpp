@@ -40,7 +40,7 @@ class TickScheduler {
   /// With so many tasks, a world's memory has left the processor's caches before its next turn.
   static constexpr std::size_t crowd = 64;
   /// In a crowd, a small world that nobody is watching takes its turns in bursts, this far apart.
-  static constexpr std::chrono::milliseconds burst_interval{50};
+  static constexpr std::chrono::milliseconds burst_interval{100};
 
   /// None of its functions may throw.
   struct Task {

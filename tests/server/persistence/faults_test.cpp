@@ -213,7 +213,7 @@ TEST(QuietJournal, OnlyATickThatSomethingWaitsForIsSyncedAtTheShortInterval) {
     if (hurried) {
       writer.hurry();
     }
-    probe.run_at(hurried || !group.entries.empty() ? after + 6ms : before + 99ms);
+    probe.run_at(hurried || !group.entries.empty() ? after + 6ms : before + 90ms);
     given.count_down();
     return durable.get_future().get() == group.reached;
   };

@@ -111,10 +111,10 @@ TEST_F(TickSchedule, InACrowdAnUnwatchedWorldTakesAllItsTurnsInBurstsAndAWatched
   }
   add_task(watched, start + 1ms);
   add_task(unwatched, start);
-  for (int turn = 0; turn <= 10; ++turn) {
+  for (int turn = 0; turn <= 20; ++turn) {
     time = start + (turn * 10ms) + 1ms;
     EXPECT_TRUE(eventually([&] { return watched == turn + 1; }));
-    EXPECT_EQ(unwatched, 1 + (turn / 5 * 5));
+    EXPECT_EQ(unwatched, 1 + (turn / 10 * 10));
   }
   for (const TickScheduler::Handle& handle : handles) {
     scheduler.end(handle);
