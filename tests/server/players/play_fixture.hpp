@@ -156,7 +156,7 @@ class PlayFixture : public testing::Test {
 };
 
 inline auto ended_with(Reason reason, const std::string& detail = "") {
-  return testing::Optional(testing::FieldsAre(reason, testing::HasSubstr(detail)));
+  return testing::Optional(testing::FieldsAre(reason, testing::HasSubstr(detail), testing::_));
 }
 
 }  // namespace orrery::test
