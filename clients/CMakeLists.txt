@@ -3,6 +3,9 @@ add_library(orrery_client STATIC
   library/src/change_report.cpp
   library/src/client.cpp
   library/src/connection.cpp
+  library/src/datagram_lane.cpp
+  library/src/datagram_poses.cpp
+  library/src/datagram_socket.cpp
   library/src/downloads.cpp
   library/src/entity_view.cpp
   library/src/input_clock.cpp
@@ -14,6 +17,7 @@ add_library(orrery_client STATIC
   library/src/render_clock.cpp
   library/src/replica.cpp
   library/src/roster.cpp
+  library/src/session_datagrams.cpp
   library/src/session.cpp)
 add_library(orrery::client ALIAS orrery_client)
 target_include_directories(orrery_client PUBLIC library/include)

@@ -18,6 +18,9 @@ add_library(orrery_protocol STATIC
   src/block_writer.cpp
   src/component_table.cpp
   src/copies.cpp
+  src/datagram_tables.cpp
+  src/datagrams.cpp
+  src/dtls.cpp
   src/dump.cpp
   src/frame.cpp
   src/json.cpp

@@ -16,6 +16,8 @@ add_library(orrery_replication OBJECT
   src/replication/snapshot_builder.cpp
   src/replication/interest.cpp
   src/replication/large_areas.cpp
+  src/replication/movers.cpp
+  src/replication/nearest_movers.cpp
   src/replication/placements.cpp
   src/replication/projected_box.cpp
   src/replication/publisher.cpp
@@ -109,6 +111,10 @@ add_library(orrery_server STATIC
   src/network/asset_sender.cpp
   src/network/client_meter.cpp
   src/network/connection.cpp
+  src/network/datagram_lane.cpp
+  src/network/datagram_port.cpp
+  src/network/datagram_router.cpp
+  src/network/datagram_session.cpp
   src/network/descriptor_budget.cpp
   src/network/http_exchange.cpp
   src/network/http_guard.cpp

@@ -81,6 +81,7 @@ client::Options Bot::options_for(const Role& role) {
       .on_event = [this](std::uint64_t tick,
                          const protocol::Struct& value) { on_event(tick, value); },
       .predictor = role.join ? run_options.predictor : ""};
+  options.udp = run_options.udp;
   // One with a view of its own waits for the welcome, which says where the world is.
   options.views.resize(role.view && !run_options.view ? 1 : 0);
   return options;
@@ -264,6 +265,10 @@ void Bot::note_traffic() {
                       static_cast<double>(now.bytes_received - noted_.bytes_received));
     notes.metrics.add(metric::snapshots.name,
                       static_cast<double>(now.snapshots - noted_.snapshots));
+    if (now.datagrams != noted_.datagrams) {
+      notes.metrics.add(metric::datagrams.name,
+                        static_cast<double>(now.datagrams - noted_.datagrams));
+    }
   });
   for (; noted_.desyncs < now.desyncs; ++noted_.desyncs) {
     note_problem(metric::desyncs, "its replica differed from the server's");

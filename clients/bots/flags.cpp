@@ -136,6 +136,7 @@ void Flags::declare_behaviour(CLI::App& app) {
          },
          "A library from orrery_add_predictor, with which players predict")
       ->type_name("FILE");
+  app.add_flag("--udp", run_options_.udp, "Ask for a datagram lane; the server needs --udp too");
   add_number(app, "--latency", "MS", "Added to each round trip", 0.0, 2000.0,
              [this](double time) { run_options_.latency = Seconds(time / 1e3); });
   add_number(app, "--jitter", "MS", "Up to this much more, at random", 0.0, 2000.0,

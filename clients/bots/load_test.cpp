@@ -130,7 +130,8 @@ class LoadTest {
 Report run(const RunOptions& run_options, std::span<const Assignment> plan,
            const std::atomic<bool>& stop) {
   // Each thread's event loop takes a few descriptors of its own.
-  reserve_descriptors(std::ranges::max(run_options.stages, {}, &Stage::bots).bots +
+  const unsigned sockets_each = run_options.udp ? 2 : 1;
+  reserve_descriptors((sockets_each * std::ranges::max(run_options.stages, {}, &Stage::bots).bots) +
                       (4 * run_options.threads) + 16);
   await_server(run_options, stop);
   double seconds = 0;

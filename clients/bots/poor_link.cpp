@@ -40,7 +40,9 @@ PoorLink::PoorLink(asio::io_context& io, Seconds latency, Seconds jitter, std::u
       on_mistake_(std::move(on_mistake)),
       outward_(io),
       inward_(io),
-      pause_(io) {}
+      pause_(io),
+      packets_out_(io),
+      packets_in_(io) {}
 
 void PoorLink::send(protocol::Bytes bytes, Deliver deliver) {
   if (instant()) {
@@ -74,7 +76,19 @@ void PoorLink::receive(protocol::Bytes bytes, Deliver deliver, Step read_on) {
   }
 }
 
+void PoorLink::pass_packet(Way way, protocol::Bytes packet, Deliver deliver) {
+  if (instant()) {
+    deliver(packet);
+    return;
+  }
+  DelayLine& line = way == Way::out ? packets_out_ : packets_in_;
+  line.push(one_way(),
+            [copy = std::vector(packet.begin(), packet.end()), deliver] { deliver(copy); });
+}
+
 void PoorLink::clear() {
+  packets_out_.clear();
+  packets_in_.clear();
   outward_.clear();
   inward_.clear();
   pause_.clear();

@@ -42,6 +42,8 @@ class PoorLink final : public client::Link {
 
   void send(protocol::Bytes bytes, Deliver deliver) override;
   void receive(protocol::Bytes bytes, Deliver deliver, Step read_on) override;
+  /// Packets are delayed as bytes are, but never throttled.
+  void pass_packet(Way way, protocol::Bytes packet, Deliver deliver) override;
 
   void throttle(std::optional<double> bytes_per_second) { rate_ = bytes_per_second; }
   [[nodiscard]] bool throttled() const { return rate_.has_value(); }
@@ -62,6 +64,8 @@ class PoorLink final : public client::Link {
   DelayLine outward_;
   DelayLine inward_;
   DelayLine pause_;
+  DelayLine packets_out_;
+  DelayLine packets_in_;
   std::size_t inward_bytes_ = 0;
 };
 

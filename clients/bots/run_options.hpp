@@ -24,6 +24,7 @@ struct RunOptions {
   client::Address address;
   protocol::Encoding encoding = protocol::Encoding::packed;
   std::optional<protocol::TlsContext> tls;
+  bool udp = false;
   std::string world;
   /// The bots take them in turn.
   std::vector<std::string> tokens;

@@ -1,5 +1,5 @@
 # liborrery.so: the client library behind a C interface.
-add_library(orrery_c SHARED src/client.cpp src/guard.cpp src/options.cpp src/predicted.cpp
+add_library(orrery_c SHARED src/client.cpp src/datagrams.cpp src/guard.cpp src/options.cpp src/predicted.cpp
   src/reading.cpp src/struct.cpp)
 add_library(orrery::c ALIAS orrery_c)
 target_include_directories(orrery_c PUBLIC include)

@@ -90,6 +90,9 @@ public sealed class Client : IDisposable {
   public int TickRate => Native.Check(Native.orrery_tick_rate(client));
   public int TicksPerSnapshot => Native.Check(Native.orrery_ticks_per_snapshot(client));
   public ulong Desyncs => Native.orrery_desyncs(client);
+  /// <summary>Datagrams are arriving. If not, TCP carries everything by itself.</summary>
+  public bool UsesUdp => Native.Check(Native.orrery_uses_udp(client)) == 1;
+  public ulong Datagrams => Native.orrery_datagrams(client);
   /// <summary>The player's entity or the service's, and 0 for a spectator.</summary>
   public ulong Entity => Native.orrery_self(client);
   /// <summary>The highest sequence number in use, also by an earlier run of a service.</summary>

@@ -175,6 +175,9 @@ static class Native {
   [DllImport(Library)] public static extern int orrery_tick_rate(Handle client);
   [DllImport(Library)] public static extern int orrery_ticks_per_snapshot(Handle client);
   [DllImport(Library)] public static extern ulong orrery_desyncs(Handle client);
+  [DllImport(Library)] public static extern int orrery_options_set_udp(Handle options, int on);
+  [DllImport(Library)] public static extern int orrery_uses_udp(Handle client);
+  [DllImport(Library)] public static extern ulong orrery_datagrams(Handle client);
   [DllImport(Library)]
   public static extern int orrery_next_notice(Handle client, out Notice notice);
   [DllImport(Library)]

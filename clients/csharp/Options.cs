@@ -32,6 +32,8 @@ public sealed class Options {
   public bool Tls { get; set; }
   /// <summary>A PEM file of the only authorities to trust. It implies <see cref="Tls"/>.</summary>
   public string CaFile { get; set; }
+  /// <summary>Asks for a datagram lane. Without TLS, its key travels in the clear.</summary>
+  public bool Udp { get; set; }
   public string Token { get; set; }
   /// <summary>By default the server's first.</summary>
   public string World { get; set; }
@@ -60,6 +62,7 @@ public sealed class Options {
     Native.Notices notices = ReportChanges ? ~(Native.Notices)0 : ~Native.Notices.Changed;
     Native.Check(Native.orrery_options_set_notices(native, notices));
     Native.Check(Native.orrery_options_set_name(native, Name));
+    Native.Check(Native.orrery_options_set_udp(native, Udp ? 1 : 0));
     Native.Check(Native.orrery_options_set_token(native, Token));
     Native.Check(Native.orrery_options_set_world(native, World));
     Native.Check(Native.orrery_options_set_views(native, View.ToNative(Views), Native.Size(Views)));

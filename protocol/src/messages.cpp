@@ -4,6 +4,7 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "asset_tables.hpp"
+#include "datagram_tables.hpp"
 #include "encodings.hpp"
 #include "match_tables.hpp"
 #include "play_tables.hpp"
@@ -348,6 +349,9 @@ ServerMessage decode_server_message(Bytes payload) {
   }
   if (const auto* waiting = frame.message_as_Waiting()) {
     return get_waiting(*waiting);
+  }
+  if (const auto* offer = frame.message_as_DatagramOffer()) {
+    return get_offer(*offer);
   }
   if (const auto* piece = frame.message_as_AssetPiece()) {
     return get_piece(*piece);

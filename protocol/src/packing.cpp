@@ -22,7 +22,9 @@ unsigned bits_needed(std::uint64_t number) {
          1022;
 }
 
-[[noreturn]] void refuse_short_block() { throw ProtocolError("a packed block ends early"); }
+[[noreturn]] void refuse_short_block() {
+  throw ProtocolError("a packed block or a datagram ends early");
+}
 
 // A long run is judged by a sample, which costs at worst a few bits.
 unsigned cheapest_width(std::span<const std::uint64_t> numbers) {
@@ -153,7 +155,7 @@ std::uint64_t Unpacker::long_varint() {
       return number;
     }
   }
-  throw ProtocolError("a packed block has a varint of more than ten bytes");
+  throw ProtocolError("a packed block or a datagram has a varint of more than ten bytes");
 }
 
 std::uint32_t Unpacker::uint32() {

@@ -93,8 +93,9 @@ Frame encode(const Commands& message) {
 Frame encode(const Input& message) {
   Builder builder;
   const auto values = put_all(builder, message.values, max_structs, "inputs", put_value);
-  return client_frame(builder, wire::CreateInput(builder, message.tick, message.seen, values,
-                                                 message.seen_fraction, message.pinned));
+  return client_frame(
+      builder, wire::CreateInput(builder, message.tick, message.seen, values, message.seen_fraction,
+                                 message.pinned, message.sequence));
 }
 
 Frame encode(const Leave& /*message*/) {
@@ -124,9 +125,12 @@ Frame encode(const Event& message) {
 ClientMessage get_play_message(const wire::ClientFrame& frame, std::size_t frame_size) {
   ValueReader values(frame_size);
   if (const auto* input = frame.message_as_Input()) {
-    return Input{input->tick(), input->seen(),
-                 get_all(input->values(), max_structs, "inputs", values), input->seen_fraction(),
-                 input->pinned()};
+    return Input{input->tick(),
+                 input->seen(),
+                 get_all(input->values(), max_structs, "inputs", values),
+                 input->seen_fraction(),
+                 input->pinned(),
+                 input->sequence()};
   }
   if (const auto* commands = frame.message_as_Commands()) {
     return Commands{commands->first(), get_all(commands->values(), max_batch, "commands", values)};

@@ -175,6 +175,7 @@ std::string count_table(const Report& report) {
   for (const Metric& count : metric::counts) {
     add(count.title, count.name);
   }
+  add(metric::datagrams.title, metric::datagrams.name);
   for (const Metric& count : metric::prediction_counts) {
     add(count.title, count.name);
   }

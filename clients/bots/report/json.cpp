@@ -49,6 +49,7 @@ void write_totals(const Metrics& totals, Json& json) {
   }
   json["prediction"] = {{"checked", json_of(totals.count(metric::checked.name))},
                         {"corrected", json_of(totals.count(metric::corrected.name))}};
+  json["datagrams"] = json_of(totals.count(metric::datagrams.name));
   json["counts"] = Json::object();
   json["values"] = Json::object();
   for (const auto& [name, count] : totals.counts) {
@@ -125,6 +126,9 @@ Metrics read_totals(const Json& json) {
   if (json.contains("prediction") && number_at(json.at("prediction"), "checked") != 0) {
     totals.add(metric::checked.name, number_at(json.at("prediction"), "checked"));
     totals.add(metric::corrected.name, number_at(json.at("prediction"), "corrected"));
+  }
+  if (json.contains("datagrams") && number_at(json, "datagrams") != 0) {
+    totals.add(metric::datagrams.name, number_at(json, "datagrams"));
   }
   const auto own = [](const std::string& name) {
     expect(metric::is_valid_name(name) && !metric::is_built_in(name), "a metric has a bad name");

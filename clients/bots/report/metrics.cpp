@@ -15,7 +15,7 @@ auto& entry(Map& map, std::string_view name) {
 }  // namespace
 
 bool metric::is_count(std::string_view name) {
-  return std::ranges::find(counts, name, &Metric::name) != counts.end() ||
+  return name == datagrams.name || std::ranges::find(counts, name, &Metric::name) != counts.end() ||
          std::ranges::find(prediction_counts, name, &Metric::name) != prediction_counts.end();
 }
 

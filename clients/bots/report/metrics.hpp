@@ -40,6 +40,7 @@ inline constexpr std::array counts{connected,     failed,        disconnects, st
 inline constexpr Metric checked{"prediction_checked", "Predictions checked"};
 inline constexpr Metric corrected{"prediction_corrected", "Predictions corrected"};
 inline constexpr std::array prediction_counts{checked, corrected};
+inline constexpr Metric datagrams{"udp_datagrams", "Datagrams received"};
 
 inline constexpr Metric join{"join_ms", "Joining"};
 inline constexpr Metric resume{"resume_ms", "Resuming"};

@@ -35,7 +35,8 @@ Connection::Connection(asio::io_context& io, Session session, EndHandler on_end,
       on_end_(std::move(on_end)),
       on_loss_(std::move(on_loss)),
       socket_(io),
-      timer_(io) {}
+      timer_(io),
+      datagrams_(io, session_) {}
 
 void Connection::open(const Address& address, const std::vector<tcp::endpoint>& endpoints) {
   address_ = address;
@@ -45,23 +46,23 @@ void Connection::open(const Address& address, const std::vector<tcp::endpoint>& 
 
 void Connection::connect() {
   silence_ = {};
-  asio::async_connect(socket_, endpoints_,
-                      while_open([this](std::error_code error, const tcp::endpoint& /*chosen*/) {
-                        if (error) {
-                          lose(error == asio::error::connection_refused
-                                   ? "no server is listening there"
-                                   : error.message());
-                          return;
-                        }
-                        socket_.set_option(tcp::no_delay(true), error);
-                        linked_ = true;
-                        output_.clear();
-                        if (const auto& context = session_.options().tls) {
-                          tls_.emplace(*context, address_.host);
-                        }
-                        read();
-                        write();
-                      }));
+  asio::async_connect(
+      socket_, endpoints_, while_open([this](std::error_code error, const tcp::endpoint& chosen) {
+        if (error) {
+          lose(error == asio::error::connection_refused ? "no server is listening there"
+                                                        : error.message());
+          return;
+        }
+        socket_.set_option(tcp::no_delay(true), error);
+        linked_ = true;
+        datagrams_.aim_at(chosen, link_);
+        output_.clear();
+        if (const auto& context = session_.options().tls) {
+          tls_.emplace(*context, address_.host);
+        }
+        read();
+        write();
+      }));
   keep_alive();
 }
 
@@ -163,6 +164,7 @@ void Connection::write() {
   if (!linked_) {
     return;
   }
+  datagrams_.write();
   if (link_ == nullptr) {
     write_to_socket();
   } else if (const std::vector<std::byte> output = take_output(); !output.empty()) {
@@ -214,6 +216,7 @@ void Connection::close() {
   std::error_code ignored;
   socket_.close(ignored);
   timer_.cancel();
+  datagrams_.close();
 }
 
 void Connection::lose(const std::string& why) {

@@ -14,6 +14,7 @@
 #include <orrery/protocol/tls_stream.hpp>
 
 #include "backoff.hpp"
+#include "datagram_socket.hpp"
 #include "link.hpp"
 #include "session.hpp"
 
@@ -85,6 +86,7 @@ class Connection {
   std::vector<asio::ip::tcp::endpoint> endpoints_;
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
+  DatagramSocket datagrams_;
   std::array<std::byte, 32768> input_{};
   /// Empty unless a write is under way.
   std::vector<std::byte> output_;

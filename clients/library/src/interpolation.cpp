@@ -5,6 +5,8 @@
 
 #include <orrery/client/interpolation.hpp>
 
+#include "datagram_poses.hpp"
+
 namespace orrery::client {
 namespace {
 
@@ -71,6 +73,7 @@ void Interpolation::record(const Replica& replica) {
     tracks_.clear();
   }
   ++records_;
+  datagram_poses_ = replica.poses_from_datagrams();
   replica.each([&](EntityView entity) {
     const std::optional<Pose> pose = reader.read(entity);
     if (!pose) {
@@ -140,6 +143,48 @@ std::optional<Pose> Interpolation::pose_at(const Track& track, double tick) cons
   return blend(last.pose, next->pose, (tick - time_of(last)) / (time_of(*next) - time_of(last)));
 }
 
+std::optional<Pose> Interpolation::freshest_pose_at(std::uint64_t id, const Track& track,
+                                                    double tick) const {
+  if (!datagram_poses_) {
+    return pose_at(track, tick);
+  }
+  const auto time_of = [](const Sample& sample) { return static_cast<double>(sample.tick); };
+  const auto next = std::ranges::upper_bound(track.samples, tick, {}, time_of);
+  if (next == track.samples.begin() || std::prev(next)->gone_at) {
+    return pose_at(track, tick);
+  }
+  const bool is_last = next == track.samples.end();
+  const auto fresher =
+      datagram_poses_->between(id, std::prev(next)->tick, is_last ? UINT64_MAX : next->tick);
+  if (fresher.empty()) {
+    return pose_at(track, tick);
+  }
+  Track finer{{*std::prev(next)}, track.teleport, track.entered_at};
+  for (const auto& [own_tick, pose] : fresher) {
+    if (time_of(finer.samples.back()) > tick) {
+      break;
+    }
+    extend(finer, {own_tick, pose}, false);
+  }
+  if (!is_last) {
+    finer.samples.push_back(*next);
+  }
+  return pose_at(finer, tick);
+}
+
+std::optional<std::uint64_t> Interpolation::newest_tick(std::uint64_t id) const {
+  const auto found = tracks_.find(id);
+  if (found == tracks_.end()) {
+    return std::nullopt;
+  }
+  const Sample& last = found->second.samples.back();
+  if (!datagram_poses_ || last.gone_at) {
+    return last.tick;
+  }
+  const auto fresher = datagram_poses_->between(id, last.tick, UINT64_MAX);
+  return fresher.empty() ? last.tick : fresher.back().tick;
+}
+
 Pose Interpolation::extrapolate(const Track& track, double tick) const {
   const Sample& last = track.samples.back();
   const double past =
@@ -155,13 +200,13 @@ Pose Interpolation::extrapolate(const Track& track, double tick) const {
 
 std::optional<Pose> Interpolation::at(std::uint64_t id, double tick) const {
   const auto found = tracks_.find(id);
-  return found != tracks_.end() ? pose_at(found->second, tick) : std::nullopt;
+  return found != tracks_.end() ? freshest_pose_at(id, found->second, tick) : std::nullopt;
 }
 
 void Interpolation::each(double tick,
                          const std::function<void(std::uint64_t, const Pose&)>& visit) const {
   for (const auto& [id, track] : tracks_) {
-    if (const std::optional<Pose> pose = pose_at(track, tick)) {
+    if (const std::optional<Pose> pose = freshest_pose_at(id, track, tick)) {
       visit(id, *pose);
     }
   }

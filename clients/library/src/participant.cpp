@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "loaded_predictor.hpp"
+#include "recent_inputs.hpp"
 
 namespace orrery::client {
 
@@ -195,10 +196,12 @@ std::vector<protocol::Value> Participant::input_values(
 
 void Participant::send_input(SentInput input, std::uint64_t seen, bool pinned,
                              std::uint8_t seen_fraction) {
-  const protocol::Input message{input.tick, seen, input_values(input.inputs), seen_fraction,
-                                pinned};
+  protocol::Input message{input.tick, seen, input_values(input.inputs), seen_fraction, pinned};
   if (!admitted_) {
     return;
+  }
+  if (recent_inputs_ != nullptr) {
+    recent_inputs_->add(message);
   }
   frames_.push_back(protocol::encode(message));
   if (predictor_ != nullptr) {

@@ -16,6 +16,7 @@
 namespace orrery::client {
 
 class LoadedPredictor;
+class RecentInputs;
 
 class Participant {
  public:
@@ -38,6 +39,8 @@ class Participant {
   bool settle(protocol::Answer& answer);
   void note(const protocol::Snapshot& snapshot);
   void disconnect();
+  /// Null while there is no datagram lane.
+  void repeat_inputs_in(RecentInputs* recent) { recent_inputs_ = recent; }
   /// Appends the frames that may go now.
   void write(std::vector<std::byte>& output);
 
@@ -112,6 +115,7 @@ class Participant {
   bool leave_sent_ = false;
   std::size_t sent_ = 0;
   std::deque<protocol::Frame> frames_;
+  RecentInputs* recent_inputs_ = nullptr;
 };
 
 }  // namespace orrery::client

@@ -4,6 +4,7 @@
 #include <orrery/protocol/dump.hpp>
 
 #include "change_report.hpp"
+#include "datagram_poses.hpp"
 #include "records.hpp"
 #include "writable_replica.hpp"
 
@@ -40,6 +41,7 @@ struct Replica::State {
   std::unique_ptr<detail::ChangeReport> report;
   std::uint64_t tick = 0;
   bool complete = false;
+  std::shared_ptr<detail::DatagramPoses> datagram_poses;
 };
 
 Replica::Replica(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -86,6 +88,17 @@ void Replica::dump(const std::string& path) const {
   writer.close();
 }
 
+std::shared_ptr<const detail::DatagramPoses> Replica::poses_from_datagrams() const {
+  return state_->datagram_poses;
+}
+
+detail::DatagramPoses& WritableReplica::datagram_poses() {
+  if (!state_->datagram_poses) {
+    state_->datagram_poses = std::make_shared<detail::DatagramPoses>();
+  }
+  return *state_->datagram_poses;
+}
+
 WritableReplica::WritableReplica(protocol::Schema schema, EntityCallbacks callbacks,
                                  protocol::MemoryBudget* budget)
     : Replica(std::make_unique<State>(std::move(schema), std::move(callbacks), budget)) {}
@@ -102,6 +115,7 @@ void WritableReplica::restart(const protocol::Schema& schema) {
     state_->schema = schema;
   }
   state_->start_empty();
+  state_->datagram_poses.reset();
   std::ranges::for_each(ids, state_->callbacks.left);
 }
 

@@ -37,12 +37,14 @@ void Session::restart() {
   first_borrowed_ = 0;
   pings_.clear();
   participant_.disconnect();
+  close_datagram_lane();
   const bool packed = options_.encoding == protocol::Encoding::packed;
   const std::uint64_t wanted =
       protocol::capability::packed | (decoding_.compact ? protocol::capability::compact : 0);
   send(protocol::encode(protocol::Hello{
       .client = name_,
       .capabilities = protocol::capability::assets | protocol::capability::timing |
+                      (options_.udp ? protocol::capability::datagrams : 0) |
                       (predictor_ ? protocol::capability::prediction : 0) | (packed ? wanted : 0),
       .views = options_.views,
       .token = options_.token,
@@ -182,6 +184,10 @@ void Session::reset_clocks() {
 }
 
 void Session::set_clocks(const protocol::Snapshot& snapshot, Clock::time_point now) {
+  if (is_overtaken(snapshot)) {
+    input_clock_.report(arrival_clock_, snapshot.tightest_input, snapshot.tightest_lead);
+    return;
+  }
   const auto tick = static_cast<double>(snapshot.tick);
   // A recording can go back.
   if (tick < arrival_clock_.newest()) {
@@ -289,7 +295,8 @@ void Session::handle(const protocol::Event& event, Clock::time_point /*now*/) co
   }
 }
 
-void Session::handle(const protocol::Prediction& prediction, Clock::time_point /*now*/) const {
+void Session::handle(const protocol::Prediction& prediction, Clock::time_point /*now*/) {
+  has_scenery_ = true;
   if (predictor_) {
     predictor_->receive(prediction);
   }

@@ -12,6 +12,7 @@
 #include <orrery/client/statistics.hpp>
 #include <orrery/protocol/messages.hpp>
 
+#include "datagram_lane.hpp"
 #include "downloads.hpp"
 #include "input_clock.hpp"
 #include "loaded_predictor.hpp"
@@ -64,6 +65,12 @@ class Session {
   /// Throws ProtocolError, and changes nothing, if a view is not valid.
   void set_views(std::vector<protocol::View> views);
   std::vector<std::byte> take_output();
+  // As in DatagramLane. Until the server has offered one, these do nothing.
+  void receive_packet(protocol::Bytes packet, Clock::time_point now);
+  protocol::Packet take_packet(Clock::time_point now);
+  [[nodiscard]] std::uint64_t datagram_handshakes() const {
+    return datagrams_ ? datagrams_->handshakes() : 0;
+  }
   /// The connection is lost. The output is now the start of the next one.
   void restart();
   /// How long to go on trying for one.
@@ -111,9 +118,11 @@ class Session {
   void handle(const protocol::Answers& answers, Clock::time_point now);
   void handle(const protocol::Event& event, Clock::time_point now) const;
   void handle(const protocol::AssetPiece& piece, Clock::time_point now);
-  void handle(const protocol::Prediction& prediction, Clock::time_point now) const;
+  void handle(const protocol::Prediction& prediction, Clock::time_point now);
+  void handle(const protocol::DatagramOffer& offer, Clock::time_point now);
   void handle(const protocol::Goodbye& goodbye, Clock::time_point now);
   static void handle(const protocol::Unknown& /*message*/, Clock::time_point /*now*/) {}
+  static void handle(const protocol::Waiting& /*message*/, Clock::time_point /*now*/) {}
   /// Takes a compact block where it lies, if the bytes start with a whole one.
   bool take_in_place(protocol::Bytes& bytes, Clock::time_point now);
   void add_block(const protocol::Block& block, std::size_t bytes);
@@ -125,6 +134,9 @@ class Session {
   void start_predictor();
   void reset_clocks();
   void set_clocks(const protocol::Snapshot& snapshot, Clock::time_point now);
+  void close_datagram_lane();
+  /// The clocks have had its news from a datagram.
+  [[nodiscard]] bool is_overtaken(const protocol::Snapshot& snapshot) const;
   void resync(const std::vector<std::uint64_t>& streams);
   void send(const protocol::Frame& frame);
 
@@ -148,6 +160,11 @@ class Session {
   std::uint64_t received_ = 0;
   std::uint32_t views_serial_ = 0;
   std::uint32_t views_in_force_ = 0;
+  std::unique_ptr<DatagramLane> datagrams_;
+  /// The last that a datagram has set the clocks to, or 0.
+  std::uint64_t datagram_tick_ = 0;
+  /// A Prediction has come over TCP.
+  bool has_scenery_ = false;
 
   /// The snapshot that is arriving. Its blocks point into the payloads, whose memory is reused,
   /// but for those from `first_borrowed_` on, which lie in the bytes that are being received.

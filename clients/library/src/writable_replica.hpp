@@ -27,6 +27,7 @@ class WritableReplica : public Replica {
                                    protocol::BlockReader& reader);
   /// For one that is given no blocks, and only follows the tick.
   void skip(const protocol::Snapshot& snapshot);
+  [[nodiscard]] detail::DatagramPoses& datagram_poses();
 };
 
 }  // namespace orrery::client

@@ -7,6 +7,8 @@
 namespace orrery::prediction {
 namespace {
 
+constexpr std::uint64_t longest_stall_seconds = 10;
+
 // A late input moves what it causes by about as much as it was late.
 std::uint64_t slack_at(std::uint64_t tick_rate) { return (tick_rate + 3) / 4; }
 
@@ -148,7 +150,8 @@ void Rollback::forget_the_past() {
   inputs_.erase(inputs_.begin(), inputs_.lower_bound(before(confirmed_tick_, input_hold_)));
   // The replica is drawn in the past, and events may come after their state.
   identities_.forget_before(before(confirmed_tick_, tick_rate_));
-  effects_.forget_before(before(confirmed_tick_, tick_rate_));
+  // States in datagrams can be ahead of the events for as long as TCP may stall.
+  effects_.forget_before(before(confirmed_tick_, longest_stall_seconds * tick_rate_));
 }
 
 std::vector<OrreryPredictorPose> Rollback::frame(double seconds) {

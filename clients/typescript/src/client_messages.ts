@@ -141,6 +141,7 @@ export function input(tick: number, seen: number, values: WireValue[], pinned = 
       addValues(builder, values),
       fraction,
       pinned,
+      0n,
     ),
   );
 }

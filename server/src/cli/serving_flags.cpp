@@ -153,6 +153,8 @@ void add_play_flags(CLI::App& run, ServeOptions& options) {
   add_number(run, "--command-rate", play.command_rate, "A player's commands per second", 0.1, 1e6);
   add_number(run, "--service-rate", play.service_rate, "A service's commands per second", 0.1, 1e8);
   add_file(run, "--outbox", play.outbox, "Add the outbox's events to a file, as JSON Lines");
+  run.add_flag("--udp", options.network.udp,
+               "Offer clients a datagram lane, on the client port's number");
 }
 
 void add_watch_flags(CLI::App& run, WatchOptions& options) {

@@ -21,6 +21,17 @@ namespace orrery::server {
 
 class Timeline;
 
+/// Of one world's datagram lanes.
+struct DatagramCounts {
+  /// Those whose lane is in use.
+  std::atomic<std::uint64_t> clients{0};
+  std::atomic<std::uint64_t> received{0};
+  std::atomic<std::uint64_t> sent{0};
+  std::atomic<std::uint64_t> bytes_sent{0};
+  /// Of those that were sent, as far as clients have reported.
+  std::atomic<std::uint64_t> lost{0};
+};
+
 struct ServerState {
   // These do not change once another thread knows of it.
   /// What clients and tokens call the world.
@@ -76,6 +87,7 @@ struct ServerState {
   // Written by the I/O threads.
   std::atomic<std::uint64_t> bytes_sent{0};
   std::atomic<std::uint64_t> resyncs{0};
+  DatagramCounts datagrams{};
 };
 
 }  // namespace orrery::server

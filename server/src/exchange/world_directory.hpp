@@ -100,6 +100,8 @@ class WorldDirectory {
   std::atomic<bool> ready{true};
   /// No world ticks while this is set.
   std::atomic<bool> held{false};
+  /// On the UDP port, which all the worlds share.
+  std::atomic<std::uint64_t> refused_packets{0};
 
  private:
   mutable std::mutex mutex_;

@@ -83,7 +83,8 @@ HttpResponse probe(const HttpRequest& request, const WorldDirectory& worlds, Tim
     chosen = {{name, WorldStatus::Stage::running, running(worlds.find(name))}};
   }
   if (request.path() == "/metrics") {
-    return {200, metrics_text(chosen), "text/plain; version=0.0.4; charset=utf-8"};
+    return {200, metrics_text(chosen, worlds.refused_packets),
+            "text/plain; version=0.0.4; charset=utf-8"};
   }
   if (request.path() == "/livez") {
     return liveness_of(chosen, now);

@@ -18,18 +18,39 @@ IoThread::~IoThread() {
   work_.reset();
 }
 
-void IoThread::adopt(Connection& connection, Session& session, std::shared_ptr<ServerState> world) {
+bool IoThread::DatagramClient::has_gone() const {
+  const std::shared_ptr<Connection> own = connection.lock();
+  return !own || own->closed();
+}
+
+void IoThread::DatagramClient::exchange() const {
+  if (!has_gone()) {
+    session->exchange_datagrams(Clock::now());
+  }
+}
+
+void IoThread::adopt(Connection& connection, Session& session, std::shared_ptr<ServerState> world,
+                     DatagramRouter* router) {
   ++count_;
-  asio::post(io_, [this, moved = connection.move_to(io_), &session, world = std::move(world)] {
-    if (connections_.empty()) {
-      sweeper_.resume();
-      await_sweep();
-    }
-    connections_.push_back(moved);
-    audiences_[world.get()].push_back(moved);
-    session.enter(index_, Clock::now());
-    stopping_ ? moved->shut_down(Clock::now()) : moved->flush();
-  });
+  asio::post(io_,
+             [this, moved = connection.move_to(io_), &session, world = std::move(world), router] {
+               if (connections_.empty()) {
+                 sweeper_.resume();
+                 await_sweep();
+               }
+               connections_.push_back(moved);
+               audiences_[world.get()].push_back(moved);
+               const DatagramClient client{moved, &session};
+               if (router != nullptr) {
+                 session.offer_datagrams(
+                     *router, [this, client] { asio::post(io_, [client] { client.exchange(); }); });
+               }
+               session.enter(index_, Clock::now());
+               if (session.has_datagram_lane()) {
+                 datagram_clients_[world.get()].push_back(client);
+               }
+               stopping_ ? moved->shut_down(Clock::now()) : moved->flush();
+             });
 }
 
 void IoThread::wake(const std::shared_ptr<ServerState>& world) {
@@ -50,6 +71,9 @@ void IoThread::stop() {
 void IoThread::flush(ServerState& world) {
   world.wake_posted[index_] = false;
   world.collect(index_);
+  if (const auto clients = datagram_clients_.find(&world); clients != datagram_clients_.end()) {
+    std::ranges::for_each(clients->second, &DatagramClient::exchange);
+  }
   if (const auto audience = audiences_.find(&world); audience != audiences_.end()) {
     std::ranges::for_each(audience->second, &Connection::flush);
   }
@@ -60,9 +84,18 @@ void IoThread::await_sweep() {
   timer_.async_wait([this](std::error_code /*never cancelled*/) { sweep(); });
 }
 
+void IoThread::sweep_datagram_clients() {
+  for (auto& [world, clients] : datagram_clients_) {
+    std::erase_if(clients, std::mem_fn(&DatagramClient::has_gone));
+    std::ranges::for_each(clients, &DatagramClient::exchange);
+  }
+  std::erase_if(datagram_clients_, [](const auto& entry) { return entry.second.empty(); });
+}
+
 void IoThread::sweep() {
   const std::size_t before = connections_.size();
   sweeper_.sweep(connections_);
+  sweep_datagram_clients();
   if (connections_.size() != before) {
     count_ -= before - connections_.size();
     for (auto& [world, audience] : audiences_) {

@@ -24,7 +24,9 @@ class IoThread {
   ~IoThread();
 
   /// Takes over an open connection of the calling thread, whose session has been accepted.
-  void adopt(Connection& connection, Session& session, std::shared_ptr<ServerState> world);
+  /// The router is null if the server has no UDP port.
+  void adopt(Connection& connection, Session& session, std::shared_ptr<ServerState> world,
+             DatagramRouter* router);
   /// As Network::wake.
   void wake(const std::shared_ptr<ServerState>& world);
   /// Says goodbye to its clients, and to any that it is given later.
@@ -35,9 +37,19 @@ class IoThread {
   [[nodiscard]] unsigned index() const { return index_; }
 
  private:
+  /// The session is there for as long as the connection is open.
+  struct DatagramClient {
+    std::weak_ptr<Connection> connection;
+    Session* session;
+
+    [[nodiscard]] bool has_gone() const;
+    void exchange() const;
+  };
+
   void flush(ServerState& world);
   void await_sweep();
   void sweep();
+  void sweep_datagram_clients();
 
   unsigned index_;
   std::atomic<std::size_t> count_{0};
@@ -48,6 +60,8 @@ class IoThread {
   Connections connections_;
   /// The same by world. A session keeps its world's state alive.
   std::map<const ServerState*, Connections> audiences_;
+  /// Those of them that have a datagram lane.
+  std::map<const ServerState*, std::vector<DatagramClient>> datagram_clients_;
   Sweeper sweeper_;
   asio::steady_timer timer_{io_};
   bool stopping_ = false;

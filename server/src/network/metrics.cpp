@@ -35,6 +35,7 @@ class Exposition {
     add("sent_bytes_total", "Bytes sent to clients.", state.bytes_sent.load());
     add("resyncs_total", "Requests for keyframes from clients that lost step.",
         state.resyncs.load());
+    add_datagrams(state.datagrams);
     if (state.welcome.durable) {
       add("journal_lag_seconds", "How long the oldest tick that is not durable has waited.",
           readings.journal_lag_seconds);
@@ -44,6 +45,11 @@ class Exposition {
       add("system_seconds_total", "Time in a system, summed over the threads.", system.seconds);
       add("system_runs_total", "Ticks in which a system has run.", system.runs);
     }
+  }
+
+  void add_refused_packets(std::uint64_t count) {
+    family("udp_refused_packets_total", "UDP packets that were of no use, or came too fast.",
+           "counter") += fmt::format("orrery_udp_refused_packets_total {}\n", count);
   }
 
   [[nodiscard]] std::string text() const {
@@ -69,6 +75,14 @@ class Exposition {
         fmt::format("orrery_{}{{{}}} {}\n", name, labels_, value);
   }
 
+  void add_datagrams(const DatagramCounts& counts) {
+    add("datagram_clients", "Clients whose datagram lane is in use.", counts.clients.load());
+    add("datagrams_received_total", "Datagrams from clients.", counts.received.load());
+    add("datagrams_sent_total", "Datagrams to clients.", counts.sent.load());
+    add("datagrams_lost_total", "Datagrams that clients have missed.", counts.lost.load());
+    add("datagram_sent_bytes_total", "Bytes sent to clients over UDP.", counts.bytes_sent.load());
+  }
+
   void add_tick_times(const Readings& readings) {
     std::string& lines =
         family("tick_seconds", "The time that a tick takes, with its snapshot.", "histogram");
@@ -91,8 +105,9 @@ class Exposition {
 
 }  // namespace
 
-std::string metrics_text(std::span<const WorldStatus> worlds) {
+std::string metrics_text(std::span<const WorldStatus> worlds, std::uint64_t refused_packets) {
   Exposition exposition;
+  exposition.add_refused_packets(refused_packets);
   for (const WorldStatus& status : worlds) {
     if (!status.name.empty()) {
       exposition.add_world(status);

@@ -9,6 +9,6 @@
 
 namespace orrery::server {
 
-std::string metrics_text(std::span<const WorldStatus> worlds);
+std::string metrics_text(std::span<const WorldStatus> worlds, std::uint64_t refused_packets);
 
 }  // namespace orrery::server

@@ -18,6 +18,7 @@
 #include "base/log.hpp"
 #include "base/secret.hpp"
 #include "network/address_counts.hpp"
+#include "network/datagram_port.hpp"
 #include "network/descriptor_budget.hpp"
 #include "network/http_exchange.hpp"
 #include "network/http_page.hpp"
@@ -73,13 +74,36 @@ Listener http_listener(asio::io_context& io, const NetworkOptions& options, std:
                          : Listener(io, options.bind, options.http_port, "--http-port", most);
 }
 
+/// Gives a socket for the caller to keep. A port that is free for TCP may be taken for UDP, so if
+/// any port will do, this may move the listener to another.
+int datagram_socket(asio::io_context& io, const NetworkOptions& options, Listener& clients) {
+  if (options.sockets && options.sockets->datagrams >= 0) {
+    const int copy = fcntl(options.sockets->datagrams, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot take over the UDP port");
+    }
+    return copy;
+  }
+  for (int retries = options.port == 0 && !options.sockets ? 16 : 0;; --retries) {
+    try {
+      return open_datagram_socket(clients.acceptor.local_endpoint());
+    } catch (const std::runtime_error&) {
+      if (retries == 0) {
+        throw;
+      }
+      clients = client_listener(io, options);
+    }
+  }
+}
+
 }  // namespace
 
 ListeningSockets open_ports(const NetworkOptions& options) {
   asio::io_context io;
   Listener clients = client_listener(io, options);
   Listener http = http_listener(io, options, 0);
-  return {clients.acceptor.release(), http.acceptor.release()};
+  const int datagrams = options.udp ? datagram_socket(io, options, clients) : -1;
+  return {clients.acceptor.release(), http.acceptor.release(), datagrams};
 }
 
 class Network::Thread {
@@ -103,6 +127,10 @@ class Network::Thread {
     options_.http.lets_in = [this](std::string_view token, std::string_view world) {
       return verifier_.lets_in(token, world, std::chrono::system_clock::now());
     };
+    if (options_.udp) {
+      datagrams_.emplace(datagram_socket(io_, options_, clients_), worlds.refused_packets);
+      client_endpoint_ = clients_.acceptor.local_endpoint();
+    }
     for (unsigned index = 0; index < options_.io_threads; ++index) {
       io_threads_.emplace_back(index, warnings_);
     }
@@ -141,6 +169,11 @@ class Network::Thread {
       if (!made_up_token_.empty()) {
         log_->info("the admin API's token: " + token);
       }
+    }
+    if (datagrams_) {
+      log_->info(
+          std::string("the client port takes UDP too") +
+          (secure_ ? "" : "; with no --tls-cert, each client's key for that travels in the clear"));
     }
     log_->info("listening for clients on " + to_string(client_endpoint_) + ", and for HTTP on " +
                url_of(http_endpoint_));
@@ -308,7 +341,8 @@ class Network::Thread {
                                                  const std::shared_ptr<ServerState>& world) {
       asio::post(io_, [this, own = connection.shared_from_this(), &session, world] {
         if (!own->closed() && !session.ending()) {
-          thread_for(*world).adopt(*own, session, world);
+          thread_for(*world).adopt(*own, session, world,
+                                   datagrams_ ? &datagrams_->router() : nullptr);
           std::erase(clients_.connections, own);
         }
       });
@@ -412,6 +446,8 @@ class Network::Thread {
   WorldDirectory* worlds_;
   Log* log_;
   PeerWarnings warnings_;
+  /// Before the I/O threads, whose sessions send through it.
+  std::optional<DatagramPort> datagrams_;
   std::deque<IoThread> io_threads_;
   asio::io_context io_;
   Listener clients_;

@@ -25,6 +25,8 @@ struct TokenVerifier;
 struct ListeningSockets {
   int clients = -1;
   int http = -1;
+  /// The client port's UDP socket, if it has one.
+  int datagrams = -1;
 };
 
 struct NetworkOptions {
@@ -47,6 +49,8 @@ struct NetworkOptions {
   bool accepting = true;
   /// The admin token if `http` has none. If this is empty too, a new one is made up.
   std::string made_up_token{};
+  /// It also listens for UDP, on the client port's number.
+  bool udp = false;
 };
 
 /// Opens the two ports, for the caller to keep. It throws as making a Network does.

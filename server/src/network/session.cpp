@@ -5,6 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "network/datagram_router.hpp"
+#include "network/datagram_session.hpp"
+
 namespace orrery::server {
 
 using protocol::ProtocolError;
@@ -122,7 +125,9 @@ void Session::change_views(TimePoint now) {
 
 void Session::play(protocol::ClientMessage message, PlayerConnection& connection, TimePoint now) {
   if (auto* input = std::get_if<protocol::Input>(&message)) {
-    connection.take(std::move(*input), {state_->next_input_tick, state_->paused, now});
+    if (!datagrams_ || datagrams_->is_first_copy(*input)) {
+      connection.take(std::move(*input), {state_->next_input_tick, state_->paused, now});
+    }
   } else if (auto* commands = std::get_if<protocol::Commands>(&message)) {
     connection.take(std::move(*commands));
   } else if (auto* join = std::get_if<protocol::Join>(&message)) {
@@ -179,6 +184,10 @@ void Session::enter(unsigned thread, TimePoint now) {
   } else {
     welcome.prediction.clear();
   }
+  // A client's clocks can follow two lanes only if its snapshots say when the world is paused.
+  if (router_ != nullptr && timing_) {
+    welcome.capabilities |= hello.capabilities & protocol::capability::datagrams;
+  }
   welcome.extent = state_->feed.progress().extent;
   queue(protocol::encode(welcome));
   // Its echo gives the round trip of the link while that is still empty.
@@ -202,7 +211,34 @@ void Session::enter(unsigned thread, TimePoint now) {
   if (predicts) {
     player_connection_->offer_prediction();
   }
+  if ((welcome.capabilities & protocol::capability::datagrams) != 0) {
+    open_datagram_lane();
+  }
   receive(accepted->unread, now);
+}
+
+void Session::offer_datagrams(DatagramRouter& router, std::function<void()> wake) {
+  router_ = &router;
+  wake_for_datagrams_ = std::move(wake);
+}
+
+void Session::open_datagram_lane() {
+  std::shared_ptr<DatagramLane> lane = router_->open_lane(std::move(wake_for_datagrams_));
+  queue(protocol::encode(lane->offer()));
+  if (builder_ && player_connection_) {
+    datagrams_ = std::make_unique<DatagramSession>(
+        std::move(lane), *state_, state_->reader(thread_), builder_->id(), *player_connection_);
+  }
+}
+
+void Session::exchange_datagrams(TimePoint now) {
+  try {
+    if (datagrams_ && meter_) {
+      meter_->add_sent(datagrams_->exchange(now));
+    }
+  } catch (const ProtocolError& error) {
+    refuse(error.reason(), error.what(), now);
+  }
 }
 
 std::span<const protocol::Bytes> Session::output(TimePoint now) {
@@ -427,6 +463,7 @@ void Session::close(const protocol::Goodbye& goodbye, TimePoint now) {
   }
   closed_at_ = now;
   accepted_.reset();
+  datagrams_.reset();
   player_connection_.reset();
   meter_.reset();
   builder_.reset();

@@ -25,6 +25,9 @@
 
 namespace orrery::server {
 
+class DatagramRouter;
+class DatagramSession;
+
 class Session final : public ConnectionHandler {
  public:
   /// How long a client may give no sign of reading, while something is on its way to it.
@@ -63,6 +66,13 @@ class Session final : public ConnectionHandler {
   /// session.
   void enter(unsigned thread, TimePoint now);
 
+  /// Call it before `enter`, to give a datagram lane to a client that asks for one. The router must
+  /// outlive it. `wake` is called on another thread when `exchange_datagrams` has work.
+  void offer_datagrams(DatagramRouter& router, std::function<void()> wake);
+  [[nodiscard]] bool has_datagram_lane() const { return datagrams_ != nullptr; }
+  /// Call it also after each snapshot, and a few times a second, whatever holds up the connection.
+  void exchange_datagrams(TimePoint now);
+
   /// Queues a goodbye behind the frame that is being sent. Only the first call counts.
   void refuse(protocol::Reason reason, const std::string& detail, TimePoint now);
 
@@ -84,6 +94,7 @@ class Session final : public ConnectionHandler {
   void play(protocol::ClientMessage message, PlayerConnection& connection, TimePoint now);
   void accept(const protocol::Hello& hello);
   void close(const protocol::Goodbye& goodbye, TimePoint now);
+  void open_datagram_lane();
   void take_echo(std::uint64_t tick, TimePoint now);
   void change_views(TimePoint now);
   void refill(TimePoint now);
@@ -116,6 +127,10 @@ class Session final : public ConnectionHandler {
   std::optional<SnapshotBuilder> builder_;
   std::optional<PlayerConnection> player_connection_;
   std::optional<ClientMeter> meter_;
+  DatagramRouter* router_ = nullptr;
+  std::function<void()> wake_for_datagrams_;
+  /// Null unless the client has asked for it, and the server has a router.
+  std::unique_ptr<DatagramSession> datagrams_;
   /// A goodbye waits for what is queued, and no further snapshot may put it off.
   bool parting_ = false;
   /// The client has the capability of this name.

@@ -121,6 +121,13 @@ void PlayerConnection::note_snapshot() {
   }
 }
 
+void PlayerConnection::want_states(bool wanted) {
+  if (inbox_ && std::exchange(wants_states_, wanted) != wanted) {
+    const std::scoped_lock lock(inbox_->mutex);
+    inbox_->wants_states = wanted;
+  }
+}
+
 void PlayerConnection::note_round_trip(Clock::duration delay, TimePoint now) {
   round_trip_.add(delay, now);
   if (inbox_) {

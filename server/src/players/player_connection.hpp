@@ -37,6 +37,8 @@ class PlayerConnection {
   /// Before it joins.
   void offer_prediction() { predicts_ = true; }
   void note_snapshot();
+  /// Whether each snapshot is to put the player's predicted state into the mailbox.
+  void want_states(bool wanted);
   void note_round_trip(Clock::duration delay, TimePoint now);
 
   [[nodiscard]] Mailbox& mailbox() { return *mailbox_; }
@@ -62,6 +64,8 @@ class PlayerConnection {
   LeastRoundTrip round_trip_;
   bool service_ = false;
   bool predicts_ = false;
+  /// What the inbox says.
+  bool wants_states_ = false;
   std::uint64_t last_sequence_ = 0;
   std::int32_t input_lead_ = 0;
   std::uint64_t tightest_input_ = 0;

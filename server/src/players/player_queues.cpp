@@ -64,6 +64,9 @@ void PlayerQueues::collect(unsigned thread) {
     Mailbox& mailbox = found->second;
     mailbox.admitted |= delivery.admits;
     mailbox.goodbye = std::move(delivery.goodbye);
+    if (delivery.state) {
+      mailbox.state = std::move(delivery.state);
+    }
     if (delivery.frames) {
       mailbox.bytes += delivery.frames->size();
       mailbox.frames.push_back(std::move(delivery.frames));

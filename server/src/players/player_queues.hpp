@@ -49,6 +49,8 @@ struct Inbox {
   bool predicts = false;
   /// Each snapshot that its link takes earns it one Prediction, so those cannot pile up.
   bool prediction_due = true;
+  /// Its datagram lane is in use, which takes a state at every snapshot.
+  bool wants_states = false;
 };
 
 /// Where a connection comes from, and how many players a world may have from there.
@@ -71,6 +73,8 @@ struct Delivery {
   std::shared_ptr<const protocol::Frame> frames{};
   bool admits = false;
   std::optional<protocol::Goodbye> goodbye{};
+  /// For its datagram lane.
+  std::optional<protocol::Prediction> state{};
 };
 
 /// What waits for one client's socket.
@@ -81,6 +85,8 @@ struct Mailbox {
   bool admitted = false;
   /// It follows the frames.
   std::optional<protocol::Goodbye> goodbye;
+  /// The newest, until a datagram takes it.
+  std::optional<protocol::Prediction> state;
 };
 
 class PlayerQueues {

@@ -255,8 +255,9 @@ std::vector<PredictingClient> PlayerSessions::take_predicting_clients() {
     if (record.inbox && !record.admission) {
       const std::scoped_lock lock(record.inbox->mutex);
       if (record.inbox->predicts) {
-        clients.push_back(
-            {record.client, entity, std::exchange(record.inbox->prediction_due, false)});
+        clients.push_back({record.client, entity,
+                           std::exchange(record.inbox->prediction_due, false),
+                           record.inbox->wants_states});
       }
     }
   }

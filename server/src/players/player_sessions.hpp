@@ -19,6 +19,8 @@ struct PredictingClient {
   Entity player{};
   /// Its link has room for a Prediction.
   bool due = false;
+  /// As in Inbox.
+  bool wants_state = false;
 };
 
 /// Its arguments must outlive it.

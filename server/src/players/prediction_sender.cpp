@@ -61,14 +61,14 @@ std::string PredictionSender::offer() const {
 void PredictionSender::add_deliveries(std::span<const PredictingClient> clients,
                                       std::vector<Delivery>& deliveries) {
   const World& world = simulation_->world();
-  if (std::ranges::any_of(clients, &PredictingClient::due)) {
+  if (std::ranges::any_of(clients, [](const auto& own) { return own.due || own.wants_state; })) {
     search_.refresh();
   }
   std::unordered_map<ClientId, Copy> kept;
-  for (const auto& [client, player, due] : clients) {
+  for (const auto& [client, player, due, wants_state] : clients) {
     Copy& copy = kept[client] = std::move(copies_[client]);
     const auto* record = world.find<Player>(player);
-    if (!due || record == nullptr) {
+    if ((!due && !wants_state) || record == nullptr) {
       continue;
     }
     std::vector<Entity> owned = search_.owned_by(player);
@@ -79,9 +79,14 @@ void PredictionSender::add_deliveries(std::span<const PredictingClient> clients,
       owned.erase(owned.begin());
     }
     message.owned += pack_owned(owned);
-    message.scenery = pack_scenery(player, owned, copy);
-    deliveries.push_back(
-        {client, std::make_shared<const protocol::Frame>(protocol::encode(message))});
+    Delivery& delivery = deliveries.emplace_back(Delivery{client});
+    if (wants_state && message.owned.size() <= protocol::max_datagram_state_bytes) {
+      delivery.state = message;
+    }
+    if (due) {
+      message.scenery = pack_scenery(player, owned, copy);
+      delivery.frames = std::make_shared<const protocol::Frame>(protocol::encode(message));
+    }
   }
   copies_ = std::move(kept);
   packed_.clear();

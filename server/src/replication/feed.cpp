@@ -62,6 +62,11 @@ void Feed::request_keyframe(const KeyframeRequest& request) {
   requests_.keyframes.push_back(request);
 }
 
+void Feed::want_movers(ClientId client, bool wanted) {
+  const std::scoped_lock lock(mutex_);
+  requests_.movers[client] = wanted;
+}
+
 std::size_t Feed::room() const {
   const std::size_t share = (holding_budget_ / std::max<std::size_t>(1, clients_)) + 1;
   const std::size_t held = held_.load(std::memory_order_relaxed);

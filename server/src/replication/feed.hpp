@@ -11,6 +11,7 @@
 #include <orrery/protocol/messages.hpp>
 
 #include "replication/block_store.hpp"
+#include "replication/movers.hpp"
 #include "replication/region.hpp"
 #include "replication/view_request.hpp"
 
@@ -54,6 +55,8 @@ struct SubscriptionUpdate {
   PlayerState player{};
   /// A large area has left the views but not yet the subscription, so no such stream may be sent.
   bool withholds_large = false;
+  /// Only for a client that wants movers, which gets those nearest to here.
+  GroundPoint focus{};
 };
 
 using SubscriptionUpdates = std::vector<std::pair<ClientId, SubscriptionUpdate>>;
@@ -75,6 +78,8 @@ struct Publication {
   /// Null if there are none.
   std::shared_ptr<const BlockStore> blocks;
   SubscriptionUpdates updates;
+  /// Null if there are none.
+  std::shared_ptr<const MoversByStream> movers{};
 };
 
 struct KeyframeRequest {
@@ -87,6 +92,8 @@ struct Requests {
   /// The latest of each client. None for one that has left.
   std::map<ClientId, std::optional<ViewRequest>> view_requests;
   std::vector<KeyframeRequest> keyframes;
+  /// The latest word of each client on whether it wants movers.
+  std::map<ClientId, bool> movers;
 };
 
 class Feed {
@@ -115,6 +122,8 @@ class Feed {
   void ask(ClientId client, ViewRequest request);
   void leave(ClientId client);
   void request_keyframe(const KeyframeRequest& request);
+  /// Whether the client's streams are to have their movers encoded, for datagrams.
+  void want_movers(ClientId client, bool wanted);
 
   /// How many bytes of blocks a client may take now.
   [[nodiscard]] std::size_t room() const;

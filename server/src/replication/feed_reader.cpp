@@ -6,6 +6,7 @@ void FeedReader::collect() {
   feed_->take_publications(thread_, publications_);
   for (const std::shared_ptr<const Publication>& publication : publications_) {
     progress_ = publication->progress;
+    movers_ = publication->movers;
     if (publication->blocks) {
       history_.add(publication->blocks);
       publication->blocks->each(

@@ -19,6 +19,8 @@ class FeedReader {
   /// Takes in what has been posted.
   void collect();
   [[nodiscard]] const Progress& progress() const { return progress_; }
+  /// Those of that snapshot, or null.
+  [[nodiscard]] const MoversByStream* movers() const { return movers_.get(); }
 
   ClientId join(ViewRequest request);
   void ask(ClientId client, ViewRequest request) { feed_->ask(client, std::move(request)); }
@@ -49,6 +51,7 @@ class FeedReader {
   unsigned thread_;
   Feed::Publications publications_;
   Progress progress_;
+  std::shared_ptr<const MoversByStream> movers_;
   std::unordered_map<ClientId, Client> clients_;
   BlockHistory history_;
   // By index.

@@ -166,6 +166,17 @@ void InterestResolver::resolve(ClientId client, ViewRequest& request, const Inte
   }
 }
 
+GroundPoint InterestResolver::focus_of(const ViewRequest& request,
+                                       const Clearance& clearance) const {
+  for (const ResolvedView& view : request.views) {
+    if (view.follow || std::isfinite(view.width) || std::isfinite(view.depth)) {
+      return GroundPoint::nearest_to(view.x, view.z);
+    }
+  }
+  const Vec3 position = placements_->position_of(clearance.seat).value_or(Vec3{});
+  return GroundPoint::nearest_to(position.x, position.z);
+}
+
 void InterestResolver::follow(ResolvedView& resolved) const {
   if (const std::optional<Vec3> position = placements_->position_of(resolved.follow)) {
     resolved.x = position->x;

@@ -26,6 +26,8 @@ struct Interest {
   Clearance clearance;
   protocol::Encoding encoding = protocol::Encoding::packed;
   bool compact = false;
+  /// The client's datagram lane is in use. The resolver leaves it as it is.
+  bool movers = false;
   /// There is at least one. Each also covers the entities that have no position.
   std::vector<Window> windows;
 
@@ -71,6 +73,9 @@ class InterestResolver {
   /// `previous` keeps a view that hovers from changing its cells.
   void resolve(ClientId client, ViewRequest& request, const Interest& previous,
                Interest& interest) const;
+  /// What a client's movers are chosen by: the centre of its first view that has one, or else its
+  /// seat's position. The request must have been resolved.
+  [[nodiscard]] GroundPoint focus_of(const ViewRequest& request, const Clearance& clearance) const;
 
  private:
   void follow(ResolvedView& resolved) const;

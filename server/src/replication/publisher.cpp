@@ -37,7 +37,8 @@ void Publisher::publish(std::uint64_t tick) {
   Publication publication;
   {
     const detail::Trace::Scope span("subscriptions");
-    publication.updates = subscriptions_.update(std::move(requests.view_requests), progress_.tick);
+    publication.updates =
+        subscriptions_.update(std::move(requests.view_requests), requests.movers, progress_.tick);
     for (const KeyframeRequest& request : requests.keyframes) {
       streams_.request_keyframe(request);
     }
@@ -55,6 +56,7 @@ void Publisher::publish(std::uint64_t tick) {
   progress_.extent = {low.x * side, low.z * side, (high.x + 1.0) * side, (high.z + 1.0) * side};
   const detail::Trace::Scope span("encoding");
   publication.blocks = streams_.publish(progress_, due_tiers);
+  publication.movers = streams_.take_movers();
   progress_.blocks = publication.blocks ? publication.blocks->size() : 0;
   publication.progress = progress_;
   feed_->post(std::move(publication));

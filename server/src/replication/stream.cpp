@@ -50,6 +50,7 @@ void Stream::prefetch_slots(const Region& region, DirtyList dirty_slots) const {
 void Stream::publish(const Turn& turn) {
   const bool keyframe_wanted =
       std::ranges::any_of(encoded_streams_, &EncodedStream::keyframe_wanted);
+  start_or_stop_movers();
   if (!is_open()) {
     if (keyframe_wanted) {
       open(turn);
@@ -64,6 +65,33 @@ void Stream::publish(const Turn& turn) {
   }
   if (keyframe_wanted) {
     post_keyframes(turn);
+  }
+  if (movers_ && turn.due) {
+    post_movers(turn);
+  }
+}
+
+void Stream::start_or_stop_movers() {
+  const auto wants = [](const EncodedStream& encoded) { return encoded.mover_watchers != 0; };
+  if (!is_open() || std::ranges::none_of(encoded_streams_, wants)) {
+    movers_.reset();
+  } else if (!movers_) {
+    movers_ = std::make_unique<MoverEncoder>(state_);
+  }
+}
+
+void Stream::post_movers(const Turn& turn) {
+  std::optional<GroundPoint> middle;
+  if (const Area& area = turn.region.key().area; !area.is_large && !area.is_nowhere()) {
+    const auto [low, high] = area.cells();
+    const double half = turn.grid.side() / 2;
+    middle = GroundPoint::nearest_to((1.0 + low.x + high.x) * half, (1.0 + low.z + high.z) * half);
+  }
+  const std::shared_ptr<const EncodedMovers> movers = movers_->encode(state_, middle);
+  for (const EncodedStream& encoded : encoded_streams_) {
+    if (movers && encoded.mover_watchers != 0) {
+      turn.movers.emplace_back(encoded.channel.stream, movers);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "replication/block_store.hpp"
+#include "replication/movers.hpp"
 #include "replication/sampler.hpp"
 
 namespace orrery::server {
@@ -27,6 +28,8 @@ struct EncodedStream {
   std::uint64_t keyframe_serial = 0;
   /// How many subscriptions have it.
   std::size_t watchers = 0;
+  /// Those of them that want its movers too.
+  std::size_t mover_watchers = 0;
   /// It is listed among those to be freed, though it may have been watched again since.
   bool abandoned = false;
   /// For Subscriptions to mark it.
@@ -47,6 +50,8 @@ class Stream {
     Sampler& sampler;
     BlockStore& store;
     unsigned lane;
+    const Grid& grid;
+    MoversByStream& movers;
   };
 
   explicit Stream(const protocol::Schema& schema) : state_(schema) {}
@@ -55,6 +60,8 @@ class Stream {
   [[nodiscard]] bool is_open() const { return opened_at_.has_value(); }
   /// It has changes that wait for its tier to be due.
   [[nodiscard]] bool is_behind() const { return !marks_.empty(); }
+  /// It needs its next turn even if nothing changes.
+  [[nodiscard]] bool has_movers() const { return movers_ && movers_->has_movers(); }
   [[nodiscard]] std::list<EncodedStream>& encoded_streams() { return encoded_streams_; }
 
   // Two steps, some time apart, that fetch what `publish` will read.
@@ -71,12 +78,17 @@ class Stream {
   void open(const Turn& turn);
   void post_deltas(const Turn& turn);
   void post_keyframes(const Turn& turn);
+  /// Call it before the state is brought up to date.
+  void start_or_stop_movers();
+  void post_movers(const Turn& turn);
 
   protocol::StreamState state_;
   std::optional<std::uint64_t> opened_at_;
   /// Those of the snapshots since its tier was last due.
   SlotMarks marks_;
   std::list<EncodedStream> encoded_streams_;
+  /// Null unless a watcher wants them.
+  std::unique_ptr<MoverEncoder> movers_;
 };
 
 }  // namespace orrery::server

@@ -27,7 +27,7 @@ StreamList::~StreamList() {
   }
   for (const std::vector<Entry>* entries : {&entries_, &fresh_}) {
     for (const Entry& entry : *entries) {
-      streams_->unwatch(*entry.encoded);
+      streams_->unwatch(*entry.encoded, interest_.movers);
     }
   }
 }
@@ -103,7 +103,7 @@ std::size_t StreamList::list(RegionIndex index, bool is_news) {
   if (!terms) {
     return 1;
   }
-  EncodedStream& encoded = streams_->watch(index, terms->tier, terms->format);
+  EncodedStream& encoded = streams_->watch(index, terms->tier, terms->format, interest_.movers);
   constexpr std::size_t typical_entity_bytes = 12;
   const auto expected_bytes =
       static_cast<std::uint32_t>((region.size() + 8) * typical_entity_bytes);
@@ -126,7 +126,7 @@ std::size_t StreamList::list_changed_large() {
     std::erase_if(*entries, [this](const Entry& entry) {
       const bool has_changed = entry.stream.is_large && changed_large_.contains(entry.region);
       if (has_changed) {
-        streams_->unwatch(*entry.encoded);
+        streams_->unwatch(*entry.encoded, interest_.movers);
       }
       return has_changed;
     });
@@ -154,7 +154,7 @@ void StreamList::finish() {
   for (const Entry& entry : entries_) {
     const bool repeated = kept != entries_.begin() && std::prev(kept)->region == entry.region;
     if (repeated || (has_retired_ && (*regions_)[entry.region].retired)) {
-      streams_->unwatch(*entry.encoded);
+      streams_->unwatch(*entry.encoded, interest_.movers);
     } else {
       subscription.push_back(entry.stream);
       *kept++ = entry;

@@ -18,7 +18,7 @@ Streams::Streams(const World& world, JobPool& pool, const ComponentCodec& codec,
 }
 
 EncodedStream& Streams::watch(RegionIndex region, std::uint8_t tier,
-                              const protocol::BlockFormat& format) {
+                              const protocol::BlockFormat& format, bool wants_movers) {
   streams_.resize(regions_->footprints().size());
   (*regions_)[region].held = true;
   std::unique_ptr<Stream>& stream = streams_[region][tier];
@@ -29,7 +29,7 @@ EncodedStream& Streams::watch(RegionIndex region, std::uint8_t tier,
   auto found = std::ranges::find(encoded_streams, format, &EncodedStream::format);
   if (found == encoded_streams.end()) {
     if (encoded_streams.size() >= max_encoded_streams && !format.components.empty()) {
-      return watch(region, tier, {format.encoding, {}, format.compact});
+      return watch(region, tier, {format.encoding, {}, format.compact}, wants_movers);
     }
     if (free_channels_.empty()) {
       free_channels_.push_back(static_cast<std::uint32_t>(encoded_streams_.size()));
@@ -41,10 +41,12 @@ EncodedStream& Streams::watch(RegionIndex region, std::uint8_t tier,
     encoded_streams_[found->channel.index] = &*found;
   }
   ++found->watchers;
+  found->mover_watchers += wants_movers ? 1U : 0U;
   return *found;
 }
 
-void Streams::unwatch(EncodedStream& encoded) {
+void Streams::unwatch(EncodedStream& encoded, bool wanted_movers) {
+  encoded.mover_watchers -= wanted_movers ? 1U : 0U;
   if (--encoded.watchers == 0 && !std::exchange(encoded.abandoned, true)) {
     abandoned_.push_back(encoded.channel.index);
   }
@@ -134,6 +136,16 @@ std::shared_ptr<const BlockStore> Streams::publish(const Progress& progress,
   return store->size() != 0 ? store : nullptr;
 }
 
+std::shared_ptr<const MoversByStream> Streams::take_movers() {
+  MoversByStream all;
+  for (Lane& lane : lanes_) {
+    std::ranges::move(lane.movers, std::back_inserter(all));
+    lane.movers.clear();
+  }
+  std::ranges::sort(all, {}, &MoversByStream::value_type::first);
+  return all.empty() ? nullptr : std::make_shared<const MoversByStream>(std::move(all));
+}
+
 // A counting sort by region, within what fits the cache.
 void Streams::plan_visits(std::size_t shard, Lane& lane) {
   lane.visits.clear();
@@ -213,11 +225,12 @@ void Streams::publish_shard(std::size_t shard, unsigned lane, const Progress& pr
       }
       const bool was_open = stream->is_open();
       stream->publish({(*regions_)[visit.region], own.dirty_slots(visit), progress.tick,
-                       progress.tier_ticks[tier], tier < due_tiers, own.sampler, store, lane});
+                       progress.tier_ticks[tier], tier < due_tiers, own.sampler, store, lane,
+                       regions_->grid(), own.movers});
       if (stream->is_open() && !was_open) {
         regions_->set_watched(visit.region, true);
       }
-      if (stream->is_behind()) {
+      if (stream->is_behind() || stream->has_movers()) {
         shards_[shard].waiting.push_back(visit.region);
       }
     }

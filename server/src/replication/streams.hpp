@@ -25,8 +25,9 @@ class Streams {
           DirtySlots& dirty_slots, const ReplicationOptions& options);
 
   /// Adds a watcher. An encoded stream that has none is removed at one of the next snapshots.
-  EncodedStream& watch(RegionIndex region, std::uint8_t tier, const protocol::BlockFormat& format);
-  void unwatch(EncodedStream& encoded);
+  EncodedStream& watch(RegionIndex region, std::uint8_t tier, const protocol::BlockFormat& format,
+                       bool wants_movers);
+  void unwatch(EncodedStream& encoded, bool wanted_movers);
 
   [[nodiscard]] bool empty() const { return free_channels_.size() == encoded_streams_.size(); }
 
@@ -39,6 +40,8 @@ class Streams {
 
   /// Encodes, in parallel, the streams of the tiers below `due_tiers`, and keyframes of any.
   std::shared_ptr<const BlockStore> publish(const Progress& progress, std::size_t due_tiers);
+  /// Those that the last `publish` has encoded, or null.
+  std::shared_ptr<const MoversByStream> take_movers();
 
  private:
   using Tiers = std::array<std::unique_ptr<Stream>, protocol::tier_count>;
@@ -57,6 +60,7 @@ class Streams {
     /// shards.
     std::vector<std::uint32_t> visit_of{};
     std::vector<const DirtySlot*> sorted{};
+    MoversByStream movers{};
 
     [[nodiscard]] DirtyList dirty_slots(const Visit& visit) const {
       return std::span(sorted).subspan(visit.first, visit.end - visit.first);

@@ -6,8 +6,14 @@
 namespace orrery::server {
 
 SubscriptionUpdates Subscriptions::update(
-    std::map<ClientId, std::optional<ViewRequest>> view_requests, std::uint64_t previous_tick) {
+    std::map<ClientId, std::optional<ViewRequest>> view_requests,
+    const std::map<ClientId, bool>& mover_requests, std::uint64_t previous_tick) {
   take_requests(std::move(view_requests));
+  for (const auto& [id, wanted] : mover_requests) {
+    if (const auto found = places_.find(id); found != places_.end()) {
+      clients_[found->second].wanted.movers = wanted;
+    }
+  }
   if (clients_.empty()) {
     return {};
   }
@@ -73,6 +79,8 @@ void Subscriptions::resolve(Client& client) const {
   client.is_content = client.wanted == previous;
   client.has_new_clearance = differs(client.current) || differs(client.next);
   client.player.input_tick = resolver_->input_tick_of(client.wanted.clearance);
+  client.focus = client.wanted.movers ? resolver_->focus_of(client.request, client.wanted.clearance)
+                                      : GroundPoint{};
 }
 
 template <class Visit>
@@ -197,10 +205,11 @@ bool Subscriptions::review(Client& client) {
   client.served_serial = serial;
   if (latest.subscription == list.subscription() && latest.views_serial == serial &&
       latest.complete_at == list.complete_at() && latest.player == client.player &&
-      latest.withholds_large == list.withholds_large()) {
+      latest.withholds_large == list.withholds_large() && latest.focus == client.focus) {
     return false;
   }
-  latest = {list.subscription(), serial, list.complete_at(), client.player, list.withholds_large()};
+  latest = {list.subscription(),    serial,      list.complete_at(), client.player,
+            list.withholds_large(), client.focus};
   return true;
 }
 

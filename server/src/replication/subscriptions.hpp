@@ -25,6 +25,7 @@ class Subscriptions {
 
   /// Call it after each capture. Returns the updates of the clients for whom something has changed.
   SubscriptionUpdates update(std::map<ClientId, std::optional<ViewRequest>> view_requests,
+                             const std::map<ClientId, bool>& mover_requests,
                              std::uint64_t previous_tick);
 
   [[nodiscard]] bool empty() const { return clients_.empty(); }
@@ -52,6 +53,7 @@ class Subscriptions {
     /// Its current list has what it may no longer see, or lacks what it now may.
     bool has_new_clearance = false;
     PlayerState player{};
+    GroundPoint focus{};
   };
 
   /// How much of the allowance has gone, and which client goes first next time.

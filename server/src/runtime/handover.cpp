@@ -32,7 +32,9 @@ void keep_only(ListeningSockets sockets) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
     if (const int number = std::stoi(entry.path().filename()); number > STDERR_FILENO) {
-      fcntl(number, F_SETFD, number == sockets.clients || number == sockets.http ? 0 : FD_CLOEXEC);
+      const bool kept =
+          number == sockets.clients || number == sockets.http || number == sockets.datagrams;
+      fcntl(number, F_SETFD, kept ? 0 : FD_CLOEXEC);
     }
   }
 }
@@ -45,6 +47,7 @@ bool write_handover(const Handover& handover) {
                  {"data_directory", handover.data_directory},
                  {"client_socket", handover.sockets.clients},
                  {"http_socket", handover.sockets.http},
+                 {"datagram_socket", handover.sockets.datagrams},
                  {"made_up_token", handover.made_up_token},
                  {"paused_worlds", handover.paused_worlds}},
                 file);
@@ -62,13 +65,14 @@ std::optional<Handover> take_handover() {
   unsetenv(handover_variable);
   hold_signals(false);
   const Json json = Json::from_cbor(std::ifstream(folder / handover_file, std::ios::binary));
-  return Handover{folder,
-                  json.at("program"),
-                  json.at("program_sha256"),
-                  json.at("data_directory"),
-                  {json.at("client_socket"), json.at("http_socket")},
-                  json.at("made_up_token"),
-                  json.at("paused_worlds")};
+  return Handover{
+      folder,
+      json.at("program"),
+      json.at("program_sha256"),
+      json.at("data_directory"),
+      {json.at("client_socket"), json.at("http_socket"), json.value("datagram_socket", -1)},
+      json.at("made_up_token"),
+      json.at("paused_worlds")};
 }
 
 std::string hand_over(const Handover& handover, const std::vector<std::string>& arguments,

@@ -247,6 +247,16 @@ typedef struct OrreryPose {
 int32_t orrery_poses(const OrreryClient* client, double tick, OrreryPose* poses,
                      size_t capacity) ORRERY_NOTHROW;
 
+/* The datagram lane. With it, a lost packet holds up no input, no predicted state and no pose of a
+ * near mover. It needs a server that runs with --udp, and TCP carries the game if there is none. */
+
+/* Without TLS, the lane's key travels in the clear. */
+int32_t orrery_options_set_udp(OrreryOptions* options, int32_t on) ORRERY_NOTHROW;
+/* 1 while datagrams are arriving, and 0 while TCP carries everything by itself. */
+int32_t orrery_uses_udp(const OrreryClient* client) ORRERY_NOTHROW;
+/* How many have arrived. */
+uint64_t orrery_datagrams(const OrreryClient* client) ORRERY_NOTHROW;
+
 /* Prediction. Each input that is sent is run at once, and its events become notices. */
 
 /* The file of a library that orrery_add_predictor has made. It is code, and runs in this process.

@@ -11,6 +11,7 @@
 
 #include <orrery/protocol/assets.hpp>
 #include <orrery/protocol/block.hpp>
+#include <orrery/protocol/datagrams.hpp>
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/frame.hpp>
 #include <orrery/protocol/matches.hpp>
@@ -34,7 +35,10 @@ inline constexpr std::uint64_t timing = 8;
 inline constexpr std::uint64_t prediction = 16;
 /// The client can wait in a queue, and follows when it is sent to another world.
 inline constexpr std::uint64_t matches = 32;
-inline constexpr std::uint64_t all = packed | compact | assets | timing | prediction | matches;
+/// A server has it only if it listens for UDP.
+inline constexpr std::uint64_t datagrams = 64;
+inline constexpr std::uint64_t all =
+    packed | compact | assets | timing | prediction | matches | datagrams;
 }  // namespace capability
 
 inline constexpr std::size_t max_resync_streams = 1024;
@@ -166,7 +170,7 @@ struct Unknown {};
 using ClientMessage = std::variant<Unknown, Hello, Ping, Resync, Ack, SetViews, Join, Commands,
                                    Input, Leave, FetchAsset>;
 using ServerMessage = std::variant<Unknown, Welcome, Goodbye, Pong, Snapshot, Block, Admitted,
-                                   Answers, Event, AssetPiece, Prediction, Waiting>;
+                                   Answers, Event, AssetPiece, Prediction, Waiting, DatagramOffer>;
 
 // Free text is cut to `max_text_bytes`. A schema or views that break the rules throw ProtocolError.
 Frame encode(const Hello& message);

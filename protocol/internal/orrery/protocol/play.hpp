@@ -89,6 +89,8 @@ struct Input {
   std::uint8_t seen_fraction = 0;
   /// It is for exactly this tick, even if the world is paused meanwhile.
   bool pinned = false;
+  /// With a datagram lane it counts the connection's inputs, from 1, and otherwise it is 0.
+  std::uint64_t sequence = 0;
 
   bool operator==(const Input&) const = default;
 };

@@ -3,11 +3,15 @@
 //   options.on_snapshot = [&](const Replica& replica) { interpolation.record(replica); };
 //   ...
 //   interpolation.each(client.render_tick(), [](std::uint64_t id, const Pose& pose) { ... });
+//
+// With Options::udp it also reads the poses that datagrams bring between those calls, so do not use
+// it while another thread polls the client.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -49,6 +53,8 @@ class Interpolation {
   /// extrapolation.
   [[nodiscard]] std::optional<Pose> at(std::uint64_t id, double tick) const;
   void each(double tick, const std::function<void(std::uint64_t id, const Pose&)>& visit) const;
+  /// The tick of the newest pose that it has for the entity, from either lane.
+  [[nodiscard]] std::optional<std::uint64_t> newest_tick(std::uint64_t id) const;
 
  private:
   struct Sample {
@@ -71,12 +77,16 @@ class Interpolation {
 
   void extend(Track& track, Sample sample, bool flagged) const;
   [[nodiscard]] std::optional<Pose> pose_at(const Track& track, double tick) const;
+  /// The same, with the poses that only datagrams have brought.
+  [[nodiscard]] std::optional<Pose> freshest_pose_at(std::uint64_t id, const Track& track,
+                                                     double tick) const;
   [[nodiscard]] Pose extrapolate(const Track& track, double tick) const;
 
   InterpolationSettings settings_;
   std::unordered_map<std::uint64_t, Track> tracks_;
   std::uint64_t latest_tick_ = 0;
   std::uint64_t records_ = 0;
+  std::shared_ptr<const detail::DatagramPoses> datagram_poses_;
 };
 
 }  // namespace orrery::client

@@ -58,6 +58,10 @@ struct Options {
   /// process. A predicted system's events then come to `on_event` as the input that causes them is
   /// sent.
   std::string predictor{};
+
+  /// It asks for a datagram lane beside TCP, so that a lost packet holds up no input, no predicted
+  /// state and no pose of a near mover. Without `tls`, the lane's key travels in the clear.
+  bool udp = false;
 };
 
 }  // namespace orrery::client

@@ -12,6 +12,10 @@
 
 namespace orrery::client {
 
+namespace detail {
+class DatagramPoses;
+}  // namespace detail
+
 /// They are called once a snapshot is applied, for what differs from before it. So an entity that
 /// crosses into another cell has only changed. Any may be left empty, and none may throw.
 struct EntityCallbacks {
@@ -43,6 +47,9 @@ class Replica {
 
   /// Writes it as JSON Lines, in the shape of `orrery-server simulate --dump`.
   void dump(const std::string& path) const;
+
+  /// For Interpolation. Null until a datagram has come.
+  [[nodiscard]] std::shared_ptr<const detail::DatagramPoses> poses_from_datagrams() const;
 
  private:
   friend class WritableReplica;
