@@ -16,6 +16,7 @@ add_executable(orrery-bench
   physics/queries.cpp physics/rigid_bodies.cpp physics/trial.cpp
   navigation/agents.cpp navigation/crowd.cpp navigation/detour_crowd.cpp navigation/paths.cpp
   navigation/plain_a_star.cpp netcode/netcode.cpp netcode/slow_relay.cpp
+  netcode/datagrams.cpp netcode/lossy_network.cpp
   server/capacity.cpp server/checkpoint.cpp server/colyseus.cpp server/idle.cpp server/jitter.cpp
   server/live_run.cpp server/one_more_client.cpp server/own_replicator.cpp server/replication.cpp
   server/scaling.cpp server/serving.cpp

@@ -43,6 +43,8 @@ std::vector<Workload> workloads() {
       {"agents", agents, "navigation"},
       {"crowd", crowd, "navigation"},
       {"netcode", netcode},
+      {"datagrams", datagrams},
+      {"datagram-cost", datagram_cost},
       {"checkpoint", checkpoint},
       {"replication", replication},
       {"idle", idle},

@@ -36,6 +36,8 @@ void agents(Report& report);
 void crowd(Report& report);
 
 void netcode(Report& report);
+void datagrams(Report& report);
+void datagram_cost(Report& report);
 
 void checkpoint(Report& report);
 void replication(Report& report);

@@ -1,6 +1,6 @@
 add_library(fuzz_targets STATIC
   client_frames.cpp grounds.cpp models.cpp requests.cpp saves.cpp scenes.cpp server_frames.cpp
-  target.cpp)
+  target.cpp datagrams.cpp)
 target_include_directories(fuzz_targets PRIVATE .. ${PROJECT_SOURCE_DIR}/ecs/navigation/src)
 target_compile_options(fuzz_targets PRIVATE ${unoptimised})
 target_compile_definitions(fuzz_targets PUBLIC ORRERY_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")

@@ -14,7 +14,7 @@ class Fuzz : public testing::TestWithParam<std::size_t> {
  protected:
   Target target = all_targets().at(GetParam());
 };
-INSTANTIATE_TEST_SUITE_P(Targets, Fuzz, testing::Range<std::size_t>(0, 11), [](const auto& own) {
+INSTANTIATE_TEST_SUITE_P(Targets, Fuzz, testing::Range<std::size_t>(0, 12), [](const auto& own) {
   return std::string(all_targets().at(own.param).name);
 });
 

@@ -30,10 +30,11 @@ extern const Target requests;
 extern const Target models;
 extern const Target maps;
 extern const Target bakes;
+extern const Target datagrams;
 
 inline std::vector<Target> all_targets() {
   return {client_frames, server_frames, packed_blocks, compact_blocks, scenes, checkpoints,
-          journals,      requests,      models,        maps,           bakes};
+          journals,      requests,      models,        maps,           bakes,  datagrams};
 }
 
 /// Takes a path from the tests' folder.

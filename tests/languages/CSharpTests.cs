@@ -21,6 +21,8 @@ static class CSharpTests {
       Assets(arguments[1]);
     } else if (arguments[0] == "predict") {
       Predict(arguments[1], arguments[2]);
+    } else if (arguments[0] == "udp") {
+      Udp(arguments[1]);
     } else if (arguments[0] == "reload") {
       Reload(arguments[1]);
     } else {
@@ -235,6 +237,16 @@ static class CSharpTests {
                 own => own.Entity == client.Entity && own.ConfirmedX > 1 && own.RotationW == 1 &&
                        predictor.Number(own.Key, "Position", "x") > own.ConfirmedX);
       Equal(predictor.Problem, "");
+    }
+  }
+
+  static void Udp(string address) {
+    using (var plain = new Client(address, new Options()))
+    using (var client = new Client(address, new Options { Join = new Struct(), Udp = true })) {
+      Until(client, () => client.UsesUdp && client.Datagrams > 5);
+      plain.Poll(Patience);
+      Equal(plain.UsesUdp, false);
+      Equal(plain.Datagrams, 0UL);
     }
   }
 

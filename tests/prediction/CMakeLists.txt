@@ -22,7 +22,7 @@ foreach(target IN ITEMS yard_predictor test_yard test_match test-yard-record)
 endforeach()
 
 orrery_extract_snippets(prediction.md cpp ../snippets/prediction_guide.inc)
-orrery_tests(prediction FOLDER . FILES playing_test.cpp systems_test.cpp
+orrery_tests(prediction FOLDER . FILES datagrams_test.cpp playing_test.cpp systems_test.cpp
   LINK test_match orrery::prediction)
 if(TARGET prediction_tests)
   target_include_directories(prediction_tests PRIVATE ${PROJECT_SOURCE_DIR}/clients/prediction/src)

@@ -6,18 +6,26 @@ namespace orrery::test {
 
 using namespace std::chrono_literals;
 
-Match::Match(std::uint64_t seed, void (*module)(Module&), const std::string& predictor)
-    : random_(seed),
+Match::Match(std::uint64_t seed, void (*module)(Module&), const std::string& predictor, bool udp)
+    : packets(seed),
+      random_(seed),
       application_(yard::application(module)),
       simulation_(
           server::find_scene("", application_.scenes), application_.modules,
           {.world = {.seed = secret_seed}, .threads = 1, .built_in_scenes = application_.scenes}),
       client_("test", {.join = protocol::Fields{{"name", "ann"}},
+                       .on_snapshot =
+                           [this, udp](const client::Replica& replica) {
+                             if (udp) {
+                               poses.record(replica);
+                             }
+                           },
                        .on_event =
                            [this](std::uint64_t /*tick*/, const protocol::Struct& event) {
                              events.emplace_back(world().time().tick, event);
                            },
-                       .predictor = predictor}) {
+                       .predictor = predictor,
+                       .udp = udp}) {
   restart_server();
 }
 
@@ -35,10 +43,12 @@ void Match::reconnect() {
   down_.clear();
   client_.restart();
   server_ = std::make_unique<server::Session>(host_->state(), now_);
+  server_->offer_datagrams(packets.router, [] {});
 }
 
 void Match::run(std::chrono::milliseconds time) {
   for (const server::TimePoint end = now_ + time; now_ < end; now_ += 2ms) {
+    packets.run(client_, now_);
     run_server();
     if (now_ >= frame_due_) {
       frame_due_ = std::max(frame_due_ + 16'600us, now_);
@@ -97,6 +107,7 @@ void Match::run_server() {
     host_->state().tick_zero_at =
         now_ - (static_cast<std::int64_t>(world().time().tick) * 16'667us);
   }
+  server_->exchange_datagrams(now_);
   Bytes bytes;
   while (!server_->output(now_).empty()) {
     const protocol::Bytes next = server_->output(now_).front();

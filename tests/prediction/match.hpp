@@ -5,10 +5,12 @@
 #include <functional>
 #include <optional>
 
+#include <orrery/client/interpolation.hpp>
 #include <orrery/ecs/random.hpp>
 
 #include "base/log.hpp"
 #include "network/session.hpp"
+#include "prediction/packet_link.hpp"
 #include "prediction/yard_server.hpp"
 #include "runtime/host.hpp"
 #include "session.hpp"
@@ -22,18 +24,20 @@ class Match {
   static constexpr std::uint64_t secret_seed = 0x5ec2e75eed5ec2e7;
 
   explicit Match(std::uint64_t seed, void (*module)(Module&) = yard::install,
-                 const std::string& predictor = YARD_PREDICTOR);
+                 const std::string& predictor = YARD_PREDICTOR, bool udp = false);
 
   void run(std::chrono::milliseconds time);
   /// Until the predictor has a state, and the input clock has found its lead.
   void settle();
-  /// Nothing arrives, either way, for so long.
+  /// Nothing arrives over TCP, either way, for so long.
   void stall(std::chrono::milliseconds time) { stalled_until_ = now_ + time; }
   void reconnect();
   void restart_server();
   void set_paused(bool paused) { host_->set_paused(paused); }
 
   [[nodiscard]] World& world() { return simulation_.world(); }
+  [[nodiscard]] server::ServerState& state() { return host_->state(); }
+  [[nodiscard]] server::TimePoint now() const { return now_; }
   [[nodiscard]] Entity player() const {
     return std::bit_cast<Entity>(client_.participant().entity());
   }
@@ -47,6 +51,10 @@ class Match {
   std::chrono::milliseconds jitter{0};
   /// Without it, the player runs, jumps and fires at random.
   std::optional<yard::Stick> stick = yard::Stick{};
+
+  // Only for a client that asks for datagrams.
+  PacketLink packets;
+  client::Interpolation poses;
 
   std::vector<client::PredictedEntity> drawn;
   /// Each with the tick that the server had reached when the client was told.

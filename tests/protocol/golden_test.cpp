@@ -132,6 +132,30 @@ TEST(Golden, EveryMessageOfMatchesHasItsPinnedBytes) {
                         {"duel.1", "c0ffee", "b.example", 7777, 7778, "wss://b.example/ws"}});
 }
 
+TEST(Golden, EveryMessageOfDatagramsHasItsPinnedBytes) {
+  expect_pinned("datagram_offer", DatagramOffer{"c0ffee", "0123456789abcdef"});
+  expect_pinned("numbered_input", Input{.tick = 93, .sequence = 7});
+
+  const Value value{3, {-1, 1LL << 40}};
+  const ClientDatagram inputs{
+      300,
+      290,
+      {{93, 84, {value}, 192, true, 7}, {94, 85, {value}, 0, false, 8}, {94, 83, {}, 0, false, 9}}};
+  expect_golden("client_datagram", encode_datagram(inputs));
+  EXPECT_TRUE(decode_client_datagram(golden("client_datagram")) == inputs);
+
+  const ServerDatagram news{
+      301,
+      9,
+      1ULL << 33,
+      3,
+      Prediction{1ULL << 33, 70, "owned"},
+      {{(1ULL << 32) + 7, {1500, 0, -2000}},
+       {(2ULL << 32) + 300, {1, 2, 3, 0, 6000, 0, -8000, (1LL << 32) + 7, 60}}}};
+  expect_golden("server_datagram", encode_datagram(news));
+  EXPECT_TRUE(decode_server_datagram(golden("server_datagram")) == news);
+}
+
 TEST(Golden, EveryMessageOfPredictionHasItsPinnedBytes) {
   expect_pinned(
       "welcome_with_prediction",

@@ -71,5 +71,28 @@ TEST(WireLimits, AMessageAtOneArrivesAndOnePastItIsRefused) {
   }
 }
 
+TEST(DatagramLimits, OnlyTheNewestInputsThatFitAreRepeated) {
+  using namespace protocol;
+  for (const auto& [words, fitting] : {std::pair(1U, 32U), {50U, 2U}, {256U, 0U}}) {
+    ClientDatagram message;
+    for (std::uint64_t sequence = 1; sequence <= 40; ++sequence) {
+      const Value value{0, std::vector<Word>(words, INT64_MAX - static_cast<Word>(sequence))};
+      message.inputs.push_back({.values = {value}, .sequence = sequence});
+    }
+    const std::vector<Input> sent = decode_client_datagram(encode_datagram(message)).inputs;
+    EXPECT_TRUE(std::ranges::equal(sent, std::span(message.inputs).last(fitting))) << words;
+  }
+}
+
+TEST(DatagramLimits, ALargeStateIsLeftOutAndTooManyMoversAreRefused) {
+  using namespace protocol;
+  ServerDatagram message{.state = Prediction{1, 1, std::string(max_datagram_state_bytes, 's')}};
+  EXPECT_TRUE(decode_server_datagram(encode_datagram(message)).state);
+  message.state->owned += 's';
+  EXPECT_FALSE(decode_server_datagram(encode_datagram(message)).state);
+  message.movers.resize(max_movers + 1);
+  EXPECT_THROW(decode_server_datagram(encode_datagram(message)), ProtocolError);
+}
+
 }  // namespace
 }  // namespace orrery::test

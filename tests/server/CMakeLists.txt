@@ -30,7 +30,7 @@ orrery_tests(players
         timelines_test.cpp tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
 orrery_tests(network
-  FILES asset_sender_test.cpp http_test.cpp session_test.cpp
+  FILES asset_sender_test.cpp datagram_router_test.cpp http_test.cpp session_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(runtime
   FILES admin_drawings_test.cpp admin_test.cpp tick_costs_test.cpp traffic_sampler_test.cpp
