@@ -19,7 +19,7 @@ COPY --from=build /src/build/release/packages/orrery_*.deb /opt/orrery.deb
 COPY docker/healthcheck /usr/local/bin/orrery-healthcheck
 ENV LANG=C.UTF-8
 USER 10001:10001
-EXPOSE 7777 7778
+EXPOSE 7777 7777/udp 7778
 HEALTHCHECK --interval=5s --timeout=5s --start-period=60s CMD ["orrery-healthcheck"]
 # Arguments to `docker run` follow these: a scene, and any flags of `orrery-server run`.
 ENTRYPOINT ["orrery-server", "run", "--bind", "0.0.0.0"]

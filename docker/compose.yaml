@@ -12,7 +12,7 @@ services:
     <<: *hardened
     build: ..
     # The health check is the image's. `server` is the name by which Prometheus asks.
-    command: [heroes, --data-dir, /data/world, --allow-host, server]
+    command: [heroes, --udp, --data-dir, /data/world, --allow-host, server]
     environment:
       # Each is taken from your shell, if it is set there.
       - ORRERY_ADMIN_TOKEN
@@ -23,6 +23,7 @@ services:
     # Remove the addresses to let other machines connect.
     ports:
       - 127.0.0.1:7777:7777
+      - 127.0.0.1:7777:7777/udp
       - 127.0.0.1:7778:7778
 
   bots:

@@ -7,9 +7,10 @@ spec:
   replicas: 2
   template:
     spec:
-      # Agones gives each server two ports on its node. Browsers use the second.
+      # Agones gives each server two ports on its node. Browsers use the second. The first has one
+      # number for TCP and UDP, which Agones lists as clients-tcp and clients-udp.
       ports:
-        - {name: clients, portPolicy: Dynamic, containerPort: 7777, protocol: TCP}
+        - {name: clients, portPolicy: Dynamic, containerPort: 7777, protocol: TCPUDP}
         - {name: http, portPolicy: Dynamic, containerPort: 7778, protocol: TCP}
       health:
         initialDelaySeconds: 30
@@ -21,7 +22,7 @@ spec:
           containers:
             - name: server
               image: orrery:0.1.0
-              args: [heroes, --wait-for-allocation, --log-format, json]
+              args: [heroes, --udp, --wait-for-allocation, --log-format, json]
               envFrom:
                 # For ORRERY_ADMIN_TOKEN and ORRERY_TOKEN_SECRET.
                 - secretRef: {name: orrery, optional: true}

@@ -10,6 +10,7 @@ spec:
     app.kubernetes.io/name: orrery
   ports:
     - {name: clients, port: 7777}
+    - {name: datagrams, port: 7777, protocol: UDP}
     - {name: http, port: 7778}
 ---
 apiVersion: apps/v1
@@ -43,7 +44,7 @@ spec:
       containers:
         - name: server
           image: orrery:0.1.0
-          args: [heroes, --data-dir, /data/world, --log-format, json, --allow-host, $(POD).orrery]
+          args: [heroes, --udp, --data-dir, /data/world, --log-format, json, --allow-host, $(POD).orrery]
           env:
             - name: POD
               valueFrom:
@@ -53,6 +54,7 @@ spec:
             - secretRef: {name: orrery, optional: true}
           ports:
             - {name: clients, containerPort: 7777}
+            - {name: datagrams, containerPort: 7777, protocol: UDP}
             - {name: http, containerPort: 7778}
           volumeMounts:
             - {name: data, mountPath: /data}
