@@ -24,6 +24,7 @@ struct RunOptions {
   client::Address address;
   protocol::Encoding encoding = protocol::Encoding::packed;
   std::optional<protocol::TlsContext> tls;
+  bool udp = false;
   std::string world;
   /// If there is one, the bots get their world from it, as players.
   std::string queue;

@@ -51,6 +51,7 @@ void write_totals(const Metrics& totals, Json& json) {
                         {"corrected", json_of(totals.count(metric::corrected.name))}};
   json["matches"] = json_of(totals.count(metric::matches.name));
   json["moves"] = json_of(totals.count(metric::moves.name));
+  json["datagrams"] = json_of(totals.count(metric::datagrams.name));
   json["counts"] = Json::object();
   json["values"] = Json::object();
   for (const auto& [name, count] : totals.counts) {
@@ -131,6 +132,9 @@ Metrics read_totals(const Json& json) {
   if (json.contains("matches")) {
     totals.add(metric::matches.name, number_at(json, "matches"));
     totals.add(metric::moves.name, number_at(json, "moves"));
+  }
+  if (json.contains("datagrams") && number_at(json, "datagrams") != 0) {
+    totals.add(metric::datagrams.name, number_at(json, "datagrams"));
   }
   const auto own = [](const std::string& name) {
     expect(metric::is_valid_name(name) && !metric::is_built_in(name), "a metric has a bad name");

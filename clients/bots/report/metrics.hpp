@@ -44,6 +44,7 @@ inline constexpr std::array prediction_counts{checked, corrected};
 inline constexpr Metric matches{"matches_finished", "Matches played to their end"};
 inline constexpr Metric moves{"world_moves", "Moves to another world"};
 inline constexpr std::array match_counts{matches, moves};
+inline constexpr Metric datagrams{"udp_datagrams", "Datagrams received"};
 
 inline constexpr Metric join{"join_ms", "Joining"};
 inline constexpr Metric resume{"resume_ms", "Resuming"};

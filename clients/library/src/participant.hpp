@@ -16,6 +16,7 @@
 namespace orrery::client {
 
 class LoadedPredictor;
+class RecentInputs;
 
 class Participant {
  public:
@@ -45,6 +46,8 @@ class Participant {
   }
   /// They were answered in a world that it has left, whose ticks mean nothing here.
   void forget_answered() { undurable_.clear(); }
+  /// Null while there is no datagram lane.
+  void repeat_inputs_in(RecentInputs* recent) { recent_inputs_ = recent; }
   /// Appends the frames that may go now.
   void write(std::vector<std::byte>& output);
 
@@ -119,6 +122,7 @@ class Participant {
   bool leave_sent_ = false;
   std::size_t sent_ = 0;
   std::deque<protocol::Frame> frames_;
+  RecentInputs* recent_inputs_ = nullptr;
 };
 
 }  // namespace orrery::client

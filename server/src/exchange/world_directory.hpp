@@ -115,6 +115,8 @@ class WorldDirectory {
   std::atomic<bool> ready{true};
   /// No world ticks while this is set.
   std::atomic<bool> held{false};
+  /// On the UDP port, which all the worlds share.
+  std::atomic<std::uint64_t> refused_packets{0};
 
  private:
   std::size_t& count_of(const WorldStatus& status) {

@@ -91,7 +91,7 @@ HttpResponse probe(const HttpRequest& request, const WorldDirectory& worlds, con
   }
   if (request.path() == "/metrics") {
     return {200,
-            metrics_text(chosen) +
+            metrics_text(chosen, worlds.refused_packets) +
                 (cluster != nullptr && name.empty() ? cluster_metrics(*cluster) : ""),
             "text/plain; version=0.0.4; charset=utf-8"};
   }

@@ -59,6 +59,10 @@ struct Options {
   /// sent.
   std::string predictor{};
 
+  /// It asks for a datagram lane beside TCP, so that a lost packet holds up no input, no predicted
+  /// state and no pose of a near mover. Without `tls`, the lane's key travels in the clear.
+  bool udp = false;
+
   /// It asks for a match, as a player. Client's constructor then returns as soon as it is waiting,
   /// with no schema yet: poll until it is connected. With `world`, it asks for a seat in that
   /// match.
