@@ -32,7 +32,7 @@ function(orrery_unify directory)
       set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${folder})
       # With a sanitizer these are the slowest to optimise, and no test spends its time in them.
       if(CMAKE_BUILD_TYPE STREQUAL Sanitize AND "${target}/${folder}" MATCHES
-         "^orrery(_server/(cli|players|runtime|scene)|_bots/report|-bots/.*|-viewer/.*)$")
+         "^orrery(_server/(base|cli|exchange|harness|matches|network|players|runtime|scene|simulation|store)|_c/.*|[-_](bots|viewer)/.*)$")
         get_target_property(binary ${target} BINARY_DIR)
         set_source_files_properties(${binary}/CMakeFiles/${target}.dir/Unity/unity_${folder}_cxx.cxx
           TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -O0)
