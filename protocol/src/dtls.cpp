@@ -85,7 +85,10 @@ PacketKind kind_of(Bytes packet) {
     return PacketKind::junk;
   }
   if (at(0) == SSL3_RT_APPLICATION_DATA) {
-    return epoch == 1 && record_bytes == packet.size() ? PacketKind::data : PacketKind::junk;
+    // OpenSSL ends the association over a record that is too short for its nonce and its tag.
+    const bool fits =
+        record_bytes == packet.size() && record_bytes > max_packet_bytes - max_datagram_bytes;
+    return epoch == 1 && fits ? PacketKind::data : PacketKind::junk;
   }
   if (at(0) == SSL3_RT_HANDSHAKE && epoch == 0 &&
       at(DTLS1_RT_HEADER_LENGTH) == SSL3_MT_CLIENT_HELLO) {

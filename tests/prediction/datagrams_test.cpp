@@ -1,6 +1,8 @@
 // The datagram lane between real sessions, over a link that drops, repeats, delays and reorders.
+#include <bit>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <gmock/gmock.h>
 
@@ -9,6 +11,7 @@
 #include <orrery/ecs/seat.hpp>
 #include <orrery/ecs/teleport.hpp>
 
+#include "network/datagram_backoff.hpp"
 #include "prediction/match.hpp"
 #include "support/frames.hpp"
 
@@ -248,6 +251,17 @@ TEST_F(Datagrams, TheServerBacksOffUnderHeavyLossAndRecovers) {
   EXPECT_LE(sent_in_five_seconds(0.5F, 6s), 35U);
   EXPECT_GT(match.state().datagrams.lost, 0U);
   EXPECT_GE(sent_in_five_seconds(0, 12s), 99U);
+}
+
+TEST(DatagramBackoff, ItKeepsTheSnapshotsAtWhichTheSlowestTierIsDue) {
+  server::DatagramBackoff backoff;
+  for (std::uint64_t halvings = 1; halvings <= 3; ++halvings) {
+    backoff.report(halvings * server::DatagramBackoff::window, 0);
+    for (std::uint64_t serial = 1; serial < 40; ++serial) {
+      const bool tier_is_due = std::cmp_greater_equal(std::countr_zero(serial - 1), halvings);
+      EXPECT_EQ(backoff.takes_turn(serial), tier_is_due);
+    }
+  }
 }
 
 /// A second player, with no delay, whose datagrams the test can read and write.

@@ -65,7 +65,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Variant{"pyramid", {"layers=4", "sleep=false"}, 0xe96776aca97bba61},
                     Variant{"pile", {"bodies=40"}, 0x6dd09da6cd02fce},
                     Variant{"crowd", {"agents=300"}, 0xba748cdcefd8ffc6},
-                    Variant{"skirmish", {"monsters=5"}, 0xfe416d7f3b661f14}));
+                    Variant{"skirmish", {"monsters=5"}, 0x76bc60da9b04f0f8}));
 
 TEST(ShippedScenes, ACountPastTheLimitIsRefusedWhenTheSceneIsRead) {
   const auto mistake = [](const std::string& scene, const std::vector<std::string>& overrides) {

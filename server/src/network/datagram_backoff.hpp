@@ -31,8 +31,11 @@ class DatagramBackoff {
     return lost;
   }
 
-  /// Call it for each snapshot. Returns whether that gets a datagram.
-  bool takes_turn() { return ++snapshots_ % interval_ == 0; }
+  /// Whether the world's snapshot of this number, from 1, gets a datagram. They are those at which
+  /// the slower tiers are due, whose movers would otherwise fall into the gaps every time.
+  [[nodiscard]] bool takes_turn(std::uint64_t serial) const {
+    return (serial - 1) % interval_ == 0;
+  }
 
  private:
   // Where the window began.
@@ -40,7 +43,6 @@ class DatagramBackoff {
   std::uint64_t received_ = 0;
   /// In snapshots.
   std::uint64_t interval_ = 1;
-  std::uint64_t snapshots_ = 0;
 };
 
 }  // namespace orrery::server

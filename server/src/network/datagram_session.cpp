@@ -32,7 +32,7 @@ std::size_t DatagramSession::exchange(TimePoint now) {
     take(protocol::decode_client_datagram(bytes), now);
   }
   set_in_use(heard_at_ && now - *heard_at_ < patience);
-  return in_use_ ? send(now) : 0;
+  return in_use_ && !player_->mailbox().goodbye ? send(now) : 0;
 }
 
 void DatagramSession::take(protocol::ClientDatagram datagram, TimePoint now) {
@@ -63,7 +63,7 @@ std::size_t DatagramSession::send(TimePoint now) {
   const std::uint64_t tick = feed_->progress().tick;
   // A pause and an admin's steps must reach the client's clocks in order, and so only over TCP.
   const bool has_news = std::exchange(tick_, tick) != tick && !world_->paused &&
-                        update_->subscription && backoff_.takes_turn();
+                        update_->subscription && backoff_.takes_turn(feed_->progress().serial);
   if (!has_news && sequence_ != 0 && now - sent_at_ < heartbeat) {
     return 0;
   }

@@ -113,6 +113,20 @@ TEST_F(UdpPort, APacketCountsOnceAndOnlyUnchangedAndFromItsOwnAddress) {
   EXPECT_EQ(lane->take().size(), server::DatagramLane::max_waiting);
 }
 
+TEST_F(UdpPort, AForgedRecordOfAnyLengthLeavesTheLaneAsItWas) {
+  DtlsStream stream = shake_hands(lane->offer());
+  constexpr std::size_t header_bytes = 13;
+  for (std::size_t length = 0; length < 40; ++length) {
+    Packet forged = stream.seal(bytes_of("lost"));
+    forged.resize(header_bytes);
+    forged.back() = static_cast<std::byte>(length);
+    forged.resize(header_bytes + length);
+    ask(forged);
+    ask(stream.seal(bytes_of("x")));
+    EXPECT_EQ(lane->take().size(), 1U) << length;
+  }
+}
+
 TEST_F(UdpPort, ManyHandshakesTakeBoundedTimeAndMemoryAndDisturbNoClient) {
   DtlsStream client = shake_hands(lane->offer());
   const DtlsStream stranger(lane->offer());
