@@ -42,8 +42,6 @@ struct Item {
 ORRERY_COMPONENT(Item, replicated, buffer(2), field(id));
 }  // namespace v1
 
-Purse from_pouch(const v1::Pouch& old) { return {std::int64_t{old.gold} * 100}; }
-
 /// Each player gets one when it first joins.
 struct Pet {
   Entity master;
@@ -113,6 +111,8 @@ ORRERY_STRUCT(Lock);
 
 namespace {
 
+Purse from_pouch(const v1::Pouch& old) { return {std::int64_t{old.gold} * 100}; }
+
 void earn(const Earn& pay, Sender sender, World& world) {
   world.set(sender, Purse{world.get<Purse>(sender).coins + pay.coins, pay.motto});
 }
@@ -121,7 +121,7 @@ void mint(const Mint& order, Sender sender, World& world) { world.append(sender,
 
 Answer give(const Give& gift, Sender sender, World& world) {
   const Buffer<Item> own = world.buffer<Item>(sender);
-  const auto found = std::ranges::find(own, gift.id, &Item::id);
+  auto* const found = std::ranges::find(own, gift.id, &Item::id);
   if (found == own.end() || gift.to == sender || !world.has<ProfileStatus>(gift.to)) {
     return Answer::reject("there is no such item, or no such player");
   }

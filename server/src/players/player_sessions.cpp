@@ -35,7 +35,7 @@ std::uint64_t PlayerSessions::ticks_in(double seconds) const {
   return static_cast<std::uint64_t>(std::ceil(seconds * simulation_->world().settings().tick_rate));
 }
 
-void PlayerSessions::before_tick() {
+void PlayerSessions::serve_joins() {
   for (JoinRequest& request : queues_->take_join_requests(joins_held_ ? 0 : joins_per_tick)) {
     if (const std::scoped_lock lock(request.inbox->mutex); request.inbox->disconnected) {
       continue;
@@ -49,6 +49,10 @@ void PlayerSessions::before_tick() {
           {.client = request.client, .goodbye = {{error.reason(), error.what()}}});
     }
   }
+}
+
+void PlayerSessions::before_tick() {
+  serve_joins();
   for (auto& [entity, record] : records_) {
     if (record.inbox) {
       serve(entity, record);

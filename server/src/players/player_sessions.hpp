@@ -95,6 +95,7 @@ class PlayerSessions {
   /// Takes one who has gone out of the indices and the counts.
   void forget(Entity entity, const PlayerRecord& record);
 
+  void serve_joins();
   void serve(Entity entity, PlayerRecord& record);
   void serve_commands(Entity entity, PlayerRecord& record);
   protocol::Answer answer(Entity entity, PlayerRecord& record, Inbox::Command command);

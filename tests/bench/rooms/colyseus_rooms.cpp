@@ -14,8 +14,8 @@ namespace {
 std::vector<std::string> node_command(std::vector<std::string> arguments) {
   const char* node = std::filesystem::exists(ORRERY_NEWER_NODE) ? ORRERY_NEWER_NODE : "node";
   arguments.insert(arguments.begin(),
-                   {"/usr/bin/env", "NODE_ENV=production", "NODE_PATH=" ORRERY_NODE_MODULES, node,
-                    ORRERY_COLYSEUS_ROOMS});
+                   {"/usr/bin/env", "NODE_ENV=production",
+                    std::string("NODE_PATH=") + ORRERY_NODE_MODULES, node, ORRERY_COLYSEUS_ROOMS});
   return arguments;
 }
 

@@ -43,10 +43,9 @@ struct Pilgrimage : server::Simulation {
     matches::keep_profile<Kept>(module);
   }
 
-  Entity arrive(Entry::Lease lease) {
-    const std::string account = lease.holder;
+  Entity arrive(const Entry::Lease& lease) {
     return std::bit_cast<Entity>(
-        apply({.kind = Entry::Kind::arrive, .name = account, .lease = std::move(lease)}).entity);
+        apply({.kind = Entry::Kind::arrive, .name = lease.holder, .lease = lease}).entity);
   }
 
   const server::LedgerRow& row(Entity player) {

@@ -18,7 +18,7 @@ class Leases : public testing::Test {
 
   /// It takes the lease from whoever has it.
   Lease take(const std::string& account) {
-    Admission admission = apply(account, 0ms);
+    const Admission admission = apply(account, 0ms);
     return (admission.lease ? admission : apply(account, 0ms)).lease.value_or(Lease{});
   }
 
