@@ -19,8 +19,9 @@ ORRERY_COMPONENT(Rider, field(horse), field(rest));
 struct Saddlebag {
   FixedString<8> item;
   float weight = 0;
+  bool wet = false;
 };
-ORRERY_COMPONENT(Saddlebag, buffer, enableable, field(item), field(weight));
+ORRERY_COMPONENT(Saddlebag, buffer, enableable, field(item), field(weight), field(wet));
 
 std::unique_ptr<server::Simulation> stable() {
   const auto install = [](Module& module) {

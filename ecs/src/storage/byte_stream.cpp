@@ -52,7 +52,11 @@ std::size_t ByteReader::read_count() {
 
 void ByteReader::read_field(const FieldType& type, std::byte* value) {
   each_scalar(type, 0, [&](const FieldType& scalar, std::size_t offset) {
-    std::memcpy(value + offset, take(scalar.size).data(), scalar.size);
+    const std::string_view bytes = take(scalar.size);
+    if (scalar.kind == FieldKind::boolean && bytes.front() != 0 && bytes.front() != 1) {
+      throw Error("what was saved there is no bool");
+    }
+    std::memcpy(value + offset, bytes.data(), scalar.size);
   });
 }
 

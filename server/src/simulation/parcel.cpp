@@ -59,6 +59,18 @@ void pass_parcel(auto& stream, auto& parcel) {
   });
 }
 
+bool has_bad_bool(const SavedType& type, std::string_view bytes) {
+  while (!bytes.empty()) {
+    for (const detail::SavedField& field : type.fields) {
+      if (field.kind == FieldKind::boolean && bytes.front() != 0 && bytes.front() != 1) {
+        return true;
+      }
+      bytes.remove_prefix(field.size);
+    }
+  }
+  return false;
+}
+
 Entity id_in_parcel(std::size_t position) { return {static_cast<std::uint32_t>(position), 1}; }
 
 // NOLINTNEXTLINE(misc-no-recursion): a declaration is only so deep.
@@ -189,6 +201,13 @@ Parcel decode_parcel(std::string_view bytes) {
     }
   }
   detail::validate(parcel);
+  for (const detail::SavedTable& table : parcel.tables) {
+    for (const detail::SavedColumn& column : table.columns) {
+      if (has_bad_bool(parcel.types[column.values.type], column.values.bytes)) {
+        throw Error("it is damaged");
+      }
+    }
+  }
   return parcel;
 }
 

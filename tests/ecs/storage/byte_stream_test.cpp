@@ -64,5 +64,10 @@ TEST(ByteStream, ReadingPastTheEndThrowsHoweverLargeTheCount) {
   EXPECT_THROWS(ByteReader(cut).read(numbers), "more than was saved");
 }
 
+TEST(ByteStream, AByteThatIsNoBoolIsRefused) {
+  bool flag = false;
+  EXPECT_THROWS(ByteReader("\2").read(flag), "no bool");
+}
+
 }  // namespace
 }  // namespace orrery::test
