@@ -153,6 +153,7 @@ add_library(orrery_server STATIC
   src/network/proxy.cpp
   src/network/send_window.cpp
   src/network/session.cpp
+  src/network/session_handshake.cpp
   src/network/tls_handler.cpp
   src/network/websocket.cpp
   src/runtime/admin.cpp
