@@ -2,12 +2,13 @@
 
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 from matches import stores
 from matches.bazaar import BazaarCase, await_confirmed, end_of, own, settle
 from matches.stores import profiles
 from operations.site import until
-from orrery import Reason
+from orrery import Disconnected, Reason
 
 
 class ProfilesInSqlite(BazaarCase):
@@ -37,6 +38,28 @@ class ProfilesInSqlite(BazaarCase):
         self.assertEqual(end_of(old).reason, Reason.REPLACED)
         self.assertEqual(own(new)["Purse"]["coins"], 6)
         self.assertEqual([site.worlds()["lobby"]["players"] for site in sites], [0, 1])
+
+    def test_so_does_one_that_joins_both_at_the_same_moment(self):
+        def try_to_join(site, account):
+            try:
+                return self.connect(site, account)
+            except Disconnected as error:
+                self.assertEqual(error.reason, Reason.REPLACED)
+
+        def is_in(client):
+            try:
+                client.poll()
+            except Disconnected as error:
+                self.assertEqual(error.reason, Reason.REPLACED)
+            return client.connected
+
+        sites = self.serve(), self.serve()
+        for number in range(1, 6):
+            with ThreadPoolExecutor(2) as pool:
+                clients = list(filter(None, pool.map(try_to_join, sites, [f"ann{number}"] * 2)))
+            until("one client", lambda: sum(map(is_in, clients)) == 1)
+            until("one player for each account", lambda: number == sum(
+                site.worlds()["lobby"]["players"] for site in sites))
 
     def test_a_server_that_was_presumed_dead_overwrites_nothing_and_undoes_the_whole_trade(self):
         frozen, other = self.serve(), self.serve()

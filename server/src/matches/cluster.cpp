@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/secret.hpp"
 #include "exchange/world_directory.hpp"
+#include "matches/account_name.hpp"
 #include "store/leases.hpp"
 
 namespace orrery::server {
@@ -67,9 +68,8 @@ void Cluster::warn_if_forgetful() {
 
 std::shared_ptr<QueuePlace> Cluster::enqueue(const protocol::Hello& hello,
                                              const std::string& account) {
-  if (account.size() > protocol::max_service_name || protocol::printable(account) != account) {
-    throw protocol::ProtocolError("an account must be printable text of at most 64 bytes",
-                                  protocol::Reason::refused);
+  if (!is_account_name(account)) {
+    throw protocol::ProtocolError(bad_account_name, protocol::Reason::refused);
   }
   if (!store_.up()) {
     throw protocol::ProtocolError(std::string(store_is_away), protocol::Reason::other);

@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 
 #include <orrery/ecs/error.hpp>
-#include <orrery/protocol/printable.hpp>
 
 #include "base/json.hpp"
 #include "base/secret.hpp"
 #include "base/spelling.hpp"
 #include "base/world_name.hpp"
+#include "matches/account_name.hpp"
 
 namespace orrery::server {
 namespace {
@@ -33,9 +33,8 @@ std::vector<std::string> accounts_in(const Json& body, const QueueRule& queue) {
   std::vector<std::string> accounts;
   for (const Json& item : list) {
     const auto* name = item.get_ptr<const std::string*>();
-    if (name == nullptr || name->size() > protocol::max_service_name ||
-        protocol::printable(*name) != *name) {
-      throw Error("an account must be printable text of at most 64 bytes");
+    if (name == nullptr || !is_account_name(*name)) {
+      throw Error(bad_account_name);
     }
     accounts.push_back(*name);
   }

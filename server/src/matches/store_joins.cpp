@@ -8,6 +8,7 @@
 
 #include "base/secret.hpp"
 #include "base/world_name.hpp"
+#include "matches/account_name.hpp"
 #include "persistence/parcel_upgrade.hpp"
 
 namespace orrery::server {
@@ -66,9 +67,8 @@ bool StoreJoins::take(JoinRequest& request) {
   if (!may_have_a_past && applicant.ticket.empty()) {
     throw refusal_for(Admission::Outcome::no_ticket);
   }
-  if (applicant.account.size() > protocol::max_service_name ||
-      protocol::printable(applicant.account) != applicant.account) {
-    throw ProtocolError("a name must be printable text of at most 64 bytes", Reason::refused);
+  if (!is_account_name(applicant.account)) {
+    throw ProtocolError(bad_account_name, Reason::refused);
   }
   if (pending_.size() >= max_waiting) {
     throw ProtocolError("too many are waiting to join", Reason::server_full);
