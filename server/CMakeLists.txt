@@ -188,7 +188,15 @@ add_library(orrery_server STATIC
   src/cli/command_line.cpp
   src/cli/determinism_check.cpp
   src/cli/match_flags.cpp
+  src/cli/output_file.cpp
   src/cli/replay.cpp
+  src/cli/schema_command.cpp
+  src/cli/schema_cpp.cpp
+  src/cli/schema_csharp.cpp
+  src/cli/schema_model.cpp
+  src/cli/schema_python.cpp
+  src/cli/schema_text.cpp
+  src/cli/schema_typescript.cpp
   src/cli/serve_recording.cpp
   src/cli/server_main.cpp
   src/cli/serving_flags.cpp

@@ -35,4 +35,5 @@ export {
   type Transport,
   webSocket,
 } from './transport';
+export * as typed from './typed';
 export { type Fields, getPath, type Scalar, setPath, type Value } from './values';

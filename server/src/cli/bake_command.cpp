@@ -10,7 +10,7 @@
 
 #include "base/input_error.hpp"
 #include "base/json.hpp"
-#include "persistence/disk.hpp"
+#include "cli/output_file.hpp"
 
 namespace orrery::server {
 namespace {
@@ -22,24 +22,6 @@ std::string empty_bake() {
   source.text = "modules = ['physics', 'navigation']\n[entities.mesh]\nNavMesh = {}\n";
   Simulation simulation(source, {}, {});
   return navigation::detail::bake_meshes(simulation.world()).bytes;
-}
-
-/// So that a mistake is found before a long bake, and no device or scene is replaced.
-void check_bake_output(const std::filesystem::path& file, const SceneSource& source) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const auto refuse = [&](std::string_view why) {
-    throw InputError(fmt::format("--output {}: {}", file.string(), why));
-  };
-  if (!file.has_filename() || (fs::exists(file, ignored) && !fs::is_regular_file(file, ignored))) {
-    refuse("it must be an ordinary file");
-  }
-  if (!fs::is_directory(file.parent_path(), ignored)) {
-    refuse("its folder does not exist");
-  }
-  if (fs::equivalent(file, source.path, ignored)) {
-    refuse("that is the scene itself");
-  }
 }
 
 navigation::detail::Bake bake_world(World& world, const SceneSource& source) {
@@ -58,15 +40,11 @@ navigation::detail::Bake bake_world(World& world, const SceneSource& source) {
 std::string bake_to_file(const SceneSource& source, std::span<const NamedModule> modules,
                          SimulationOptions options, const std::string& output) {
   namespace fs = std::filesystem;
-  const fs::path file = fs::weakly_canonical(fs::absolute(output));
-  check_bake_output(file, source);
+  const fs::path file = checked_output(output, source);
   options.asset_substitute = AssetSubstitute{file, empty_bake()};
   Simulation simulation(source, modules, options);
   const navigation::detail::Bake baked = bake_world(simulation.world(), source);
-
-  const std::unique_ptr<Disk> folder = look_at_directory(file.parent_path().string());
-  put_in_place(*folder, file.filename().string(), baked.bytes);
-  folder->sync();
+  replace_output(file, baked.bytes);
 
   // A scene's assets are found from its own folder.
   const fs::path from_scene = fs::proximate(file, fs::absolute(source.origin).parent_path());

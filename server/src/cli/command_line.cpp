@@ -91,6 +91,21 @@ void add_verify_command(CLI::App& app, CommandLine& line) {
   verify.get_option("scene")->required(false);
 }
 
+void add_schema_command(CLI::App& app, CommandLine& line) {
+  CLI::App& schema =
+      add_command(app, line, CommandLine::Command::schema, "schema",
+                  "Write a game's components, inputs, commands and events as types for a client");
+  SchemaOptions& options = line.schema;
+  schema.add_option("--language", options.language, "The client's language")
+      ->check(CLI::IsMember({"cpp", "csharp", "typescript", "python"}))
+      ->required();
+  schema.add_option("--namespace", options.scope, "By default game in C++, and Game in C#")
+      ->type_name("NAME")
+      ->check(refuse_empty);
+  add_file(schema, "-o,--output", options.output,
+           "It is replaced whole, and only if it differs; by default, the code is printed");
+}
+
 void add_finite_flag(CLI::App& sub, SimulationOptions& options) {
   sub.add_flag("--check-finite", options.check_finite,
                "Fail at the first NaN or infinity in a component, and name what wrote it");
@@ -161,6 +176,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   CLI::App& bake = add_command(app, line, Command::bake, "bake",
                                "Write a scene's navigation meshes to a file that it can load");
   add_file(bake, "--output", line.bake_output, "It is replaced whole, or not at all")->required();
+  add_schema_command(app, line);
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
   app.footer([&] {
@@ -183,8 +199,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   }
   if (app.get_subcommands().empty()) {
     throw InputError(
-        "expected a command: run, simulate, check, verify, bake, replay, scenes or token (see "
-        "--help)");
+        "expected a command: run, simulate, check, verify, bake, schema, replay, scenes or token "
+        "(see --help)");
   }
   if (line.command == Command::verify && line.open.scene.empty() && line.verify.recording.empty()) {
     throw InputError("a scene is required, or --recording DIR (see --help)");

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "cli/determinism_check.hpp"
 #include "cli/replay.hpp"
+#include "cli/schema_command.hpp"
 #include "cli/simulate.hpp"
 #include "cli/token_command.hpp"
 #include "persistence/options.hpp"
@@ -17,7 +18,17 @@
 namespace orrery::server {
 
 struct CommandLine : RunOptions {
-  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify, bake };
+  enum class Command : std::uint8_t {
+    run,
+    simulate,
+    check,
+    scenes,
+    token,
+    replay,
+    verify,
+    bake,
+    schema
+  };
 
   Command command = Command::run;
   LogFormat log_format = LogFormat::text;
@@ -25,6 +36,7 @@ struct CommandLine : RunOptions {
   VerifyOptions verify;
   SimulateOptions simulate;
   TokenOptions token;
+  SchemaOptions schema;
   std::string bake_output;
 };
 

@@ -80,7 +80,12 @@ void execute(const CommandLine& line, const Application& application) {
     return;
   }
   report_crashes();
-  // A bake has nothing to save, so a signal ends it at once.
+  // These two have nothing to save, so a signal ends them at once.
+  if (line.command == CommandLine::Command::schema) {
+    print_result(write_schema(application, find_scene(line.open.scene, application.scenes),
+                              line.open.simulation, line.schema));
+    return;
+  }
   if (line.command == CommandLine::Command::bake) {
     print_result(bake_to_file(find_scene(line.open.scene, application.scenes), application.modules,
                               line.open.simulation, line.bake_output));
