@@ -46,80 +46,109 @@ public sealed partial class Client : IDisposable {
     public ulong Size;
   }
 
-  readonly Handle client;
-  /// <summary>By hash. FetchAsset may be called in each frame, so it keeps its array.</summary>
-  readonly Dictionary<string, byte[]> arriving = new Dictionary<string, byte[]>();
-
-  /// <summary>Takes HOST:PORT, and waits to be welcomed, and admitted if it joins.</summary>
-  public Client(string address, Options options = null) {
-    IntPtr made;
-    Native.Check(Native.orrery_options_new(out made));
-    using (var native = new Handle(made, Native.orrery_options_free)) {
-      (options ?? new Options()).CopyTo(native);
-      Native.Check(Native.orrery_connect(address, native, out made));
-    }
-    client = new Handle(made, Native.orrery_close);
-    Replica = new Replica(client);
-    Predictor = string.IsNullOrEmpty(options?.Predictor) ? null : new Predictor(client);
+  /// <summary>The inputs that were sent for one tick.</summary>
+  public struct SentInput {
+    public ulong Tick;
+    public Struct[] Inputs;
   }
 
-  public event Action<ulong> Entered;
-  /// <summary>With the component's name. It needs <see cref="Options.ReportChanges"/>.</summary>
-  public event Action<ulong, string> Changed;
-  /// <summary>It is out of view, or hidden.</summary>
-  public event Action<ulong> Left;
-  public event Action<ulong> Destroyed;
-  public event Action<Answer> Answered;
-  /// <summary>An event of the world's, with its tick.</summary>
-  public event Action<ulong, Struct> Heard;
+  readonly Handle client;
+  /// <summary>Null unless the options ask for one.</summary>
+  readonly BackgroundPoller poller;
+  /// <summary>By hash. FetchAsset may be called in each frame, so it keeps its array.</summary>
+  readonly Dictionary<string, byte[]> arriving = new Dictionary<string, byte[]>();
+  readonly InputList inputList = new InputList();
+  readonly ViewList viewList = new ViewList();
+  readonly double[] seenTick = new double[1];
+
+  /// <summary>Takes HOST:PORT, and waits to be welcomed, and admitted if it joins.</summary>
+  public Client(string address, Options options = null)
+      : this(Connect(address, (options ?? new Options()).ToNative()), options ?? new Options()) {}
+
+  Client(Handle connected, Options options) {
+    client = connected;
+    Replica = new Replica(client);
+    Predictor = string.IsNullOrEmpty(options.Predictor) ? null : new Predictor(client);
+    poller = options.KeepAlive ? new BackgroundPoller(client, options.MaxBacklog, this) : null;
+  }
 
   public Replica Replica { get; }
   /// <summary>Null unless <see cref="Options.Predictor"/> names one.</summary>
   public Predictor Predictor { get; }
   /// <summary>False while it is trying to connect again.</summary>
-  public bool Connected => Native.Check(Native.orrery_connected(client)) == 1;
+  public bool Connected => poller?.Ending == null && client.Is(own => Native.orrery_connected(own));
   /// <summary>The replica has everything in the latest views, all at one tick.</summary>
-  public bool InStep => Native.Check(Native.orrery_in_step(client)) == 1;
-  public double ServerTick => Native.orrery_server_tick(client);
+  public bool InStep => client.Is(own => Native.orrery_in_step(own));
+  public double ServerTick => client.Ask(own => Native.orrery_server_tick(own));
   /// <summary>As of the last snapshot. The clocks here then stand still.</summary>
-  public bool Paused => Native.Check(Native.orrery_paused(client)) == 1;
+  public bool Paused => client.Is(own => Native.orrery_paused(own));
   /// <summary>The newest input of PaceInput is for this tick, rounded up.</summary>
-  public double InputTime => Native.orrery_input_time(client);
+  public double InputTime => client.Ask(own => Native.orrery_input_time(own));
   /// <summary>The tick of the last input that the replica's copy of the player includes.</summary>
-  public ulong ConfirmedInputTick => Native.orrery_confirmed_input_tick(client);
-  public int TickRate => Native.Check(Native.orrery_tick_rate(client));
-  public int TicksPerSnapshot => Native.Check(Native.orrery_ticks_per_snapshot(client));
-  public ulong Desyncs => Native.orrery_desyncs(client);
+  public ulong ConfirmedInputTick => client.Ask(own => Native.orrery_confirmed_input_tick(own));
+  public int TickRate => Native.Check(client.Ask(own => Native.orrery_tick_rate(own)));
+  public int TicksPerSnapshot =>
+      Native.Check(client.Ask(own => Native.orrery_ticks_per_snapshot(own)));
+  public ulong Desyncs => client.Ask(own => Native.orrery_desyncs(own));
   /// <summary>Datagrams are arriving. If not, TCP carries everything by itself.</summary>
-  public bool UsesUdp => Native.Check(Native.orrery_uses_udp(client)) == 1;
-  public ulong Datagrams => Native.orrery_datagrams(client);
+  public bool UsesUdp => client.Is(own => Native.orrery_uses_udp(own));
+  public ulong Datagrams => client.Ask(own => Native.orrery_datagrams(own));
   /// <summary>The player's entity or the service's, and 0 for a spectator.</summary>
-  public ulong Entity => Native.orrery_self(client);
+  public ulong Entity => client.Ask(own => Native.orrery_self(own));
   /// <summary>The highest sequence number in use, also by an earlier run of a service.</summary>
-  public ulong LastCommand => Native.orrery_last_command(client);
+  public ulong LastCommand => client.Ask(own => Native.orrery_last_command(own));
+  /// <summary>
+  /// Every command up to this one has its answer, and will outlast a crash of the server. It stays
+  /// 0 with a server that keeps no journal.
+  /// </summary>
+  public ulong DurableCommand => client.Ask(own => Native.orrery_durable_command(own));
   /// <summary>A secret, which changes at each connection.</summary>
-  public string ResumeToken => Native.String(Native.orrery_resume_token(client));
+  public string ResumeToken => client.Text(own => Native.orrery_resume_token(own));
 
   /// <summary>
   /// Sends and receives, and waits up to the timeout for a snapshot. Returns whether one came. Call
-  /// it at least every few seconds.
+  /// it at least every few seconds, or set <see cref="Options.KeepAlive"/>.
   /// </summary>
-  public bool Poll(TimeSpan timeout = default(TimeSpan)) =>
-      AfterEvents(Native.orrery_poll(client, Milliseconds(timeout)));
+  public bool Poll(TimeSpan timeout = default(TimeSpan)) {
+    try {
+      lock (client) {
+        bool came = poller != null && poller.TakeSnapshot();
+        return Polled(Native.orrery_poll(Live(), came ? 0 : Milliseconds(timeout))) || came;
+      }
+    } finally {
+      RaiseEvents();
+    }
+  }
 
   /// <summary>Polls until every command has its answer, or returns false at the timeout.</summary>
-  public bool Flush(TimeSpan timeout) =>
-      AfterEvents(Native.orrery_flush(client, Milliseconds(timeout)));
+  public bool Flush(TimeSpan timeout) {
+    try {
+      lock (client) {
+        return Polled(Native.orrery_flush(Live(), Milliseconds(timeout)));
+      }
+    } finally {
+      RaiseEvents();
+    }
+  }
+
+  /// <summary>Replaces the join token for later connections. Renew it before it expires.</summary>
+  public void SetToken(string token) {
+    lock (client) {
+      Native.Check(Native.orrery_set_token(client, Utf8.Argument(token)));
+    }
+  }
 
   /// <summary>The world's public assets. They may differ after it has connected again.</summary>
   public List<Asset> Assets() {
     var assets = new List<Asset>();
-    Native.Asset got;
-    while (Native.Check(Native.orrery_asset(client, assets.Count, out got)) == 1) {
-      assets.Add(new Asset {
-        Name = Native.String(got.Name), Sha256 = Native.String(got.Sha256),
-        SubScene = Native.String(got.SubScene), Size = got.Size
-      });
+    lock (client) {
+      Native.Asset got;
+      while (Native.Check(Native.orrery_asset(client, assets.Count, out got)) == 1) {
+        assets.Add(new Asset {
+          Name = Utf8.Read(got.Name), Sha256 = Utf8.Read(got.Sha256),
+          SubScene = Utf8.Read(got.SubScene), Size = got.Size
+        });
+      }
     }
     return assets;
   }
@@ -131,118 +160,86 @@ public sealed partial class Client : IDisposable {
   public byte[] FetchAsset(string sha256, TimeSpan timeout = default(TimeSpan)) {
     byte[] bytes;
     if (!arriving.TryGetValue(sha256, out bytes)) {
-      bytes = new byte[checked((int)Assets().Find(asset => asset.Sha256 == sha256).Size)];
+      bytes = new byte[SizeOfAsset(sha256)];
     }
     arriving.Remove(sha256);
-    int result =
-        Native.orrery_fetch_asset(client, sha256, Milliseconds(timeout), bytes, Native.Size(bytes));
-    if (result == 0) {
+    try {
+      lock (client) {
+        if (Polled(Native.orrery_fetch_asset(
+                Live(), Utf8.Argument(sha256), Milliseconds(timeout), bytes, Native.Size(bytes)))) {
+          return bytes;
+        }
+      }
       arriving[sha256] = bytes;
-    }
-    return AfterEvents(result) ? bytes : null;
-  }
-
-  public void SetViews(params View[] views) =>
-      Native.Check(Native.orrery_set_views(client, View.ToNative(views), Native.Size(views)));
-
-  /// <summary>It is applied once, whatever happens to the connection.</summary>
-  public ulong Send(Struct command) {
-    using (Handle native = command.ToNative()) {
-      ulong sequence;
-      Check(Native.orrery_send(client, native, out sequence));
-      return sequence;
+      return null;
+    } finally {
+      RaiseEvents();
     }
   }
 
-  /// <summary>For the coming tick. Send at least ten a second, or the server lets go.</summary>
-  public void SendInput(params Struct[] inputs) =>
-      WithNative(inputs, all => Native.orrery_send_input(client, all, Native.Size(all)));
-
-  /// <summary>
-  /// Call it once a frame, in place of SendInput. It sends these for each tick that has become due,
-  /// so that the server has one input for every tick at any frame rate, and returns for how many.
-  /// </summary>
-  public int PaceInput(params Struct[] inputs) =>
-      WithNative(inputs, all => Native.orrery_pace_input(client, all, Native.Size(all), null));
-
-  /// <summary>For a program that draws another tick than the last RenderTick.</summary>
-  public int PaceInput(double seen, params Struct[] inputs) => WithNative(
-      inputs, all => Native.orrery_pace_input(client, all, Native.Size(all), new[] { seen }));
+  public void SetViews(params View[] views) {
+    lock (client) {
+      using (viewList) {
+        viewList.Set(views);
+        Native.Check(Native.orrery_set_views(client, viewList.Views, viewList.Count));
+      }
+    }
+  }
 
   /// <summary>
   /// The tick to draw now, as far behind as latency, jitter and the fastest view need.
   /// </summary>
-  public double RenderTick() => Native.orrery_render_tick(client);
+  public double RenderTick() => client.Ask(own => Native.orrery_render_tick(own));
 
   /// <summary>
   /// Fills the array, which it enlarges if it must, with smoothed poses, and returns how many. The
   /// tick is by default RenderTick().
   /// </summary>
   public int Poses(ref Pose[] poses, double? tick = null) {
-    double when = tick ?? RenderTick();
-    poses = poses ?? new Pose[0];
-    int count = Native.Check(Native.orrery_poses(client, when, poses, Native.Size(poses)));
-    if (count <= poses.Length) {
+    lock (client) {
+      double when = tick ?? RenderTick();
+      Arrays.Reserve(ref poses, 0);
+      int count = Native.Check(Native.orrery_poses(client, when, poses, Native.Size(poses)));
+      if (count > poses.Length) {
+        Arrays.Reserve(ref poses, count);
+        Native.Check(Native.orrery_poses(client, when, poses, Native.Size(poses)));
+      }
       return count;
     }
-    poses = new Pose[count + count / 2];
-    return Poses(ref poses, when);
   }
 
   /// <summary>Ends the player at once, and the connection.</summary>
-  public void Leave() => Native.Check(Native.orrery_leave(client));
+  public void Leave() => Native.Check(client.Ask(own => Native.orrery_leave(own)));
+
+  /// <summary>The same, but it waits only so long. True if the server confirmed it.</summary>
+  public bool Leave(TimeSpan timeout) {
+    lock (client) {
+      return Native.Check(Native.orrery_leave_within(client, Milliseconds(timeout))) == 1;
+    }
+  }
 
   /// <summary>Hangs up. A player that has not left stays for the grace period.</summary>
-  public void Dispose() => client.Dispose();
+  public void Dispose() {
+    poller?.Stop();
+    client.Dispose();
+  }
 
   internal static uint Milliseconds(TimeSpan time) =>
       (uint)Math.Max(0, Math.Min(uint.MaxValue, time.TotalMilliseconds));
 
-  static int WithNative(Struct[] structs, Func<IntPtr[], int> call) {
-    Handle[] natives = Array.ConvertAll(structs, value => value.ToNative());
-    try {
-      return Native.Check(call(Array.ConvertAll(natives, native => native.DangerousGetHandle())));
-    } finally {
-      Array.ForEach(natives, native => native.Dispose());
+  int SizeOfAsset(string sha256) => checked((int)Assets().Find(own => own.Sha256 == sha256).Size);
+
+  /// <summary>The handle, unless the background thread has had to let the connection go.</summary>
+  Handle Live() {
+    if (poller?.Ending != null && !client.IsClosed) {
+      throw new DisconnectedException(poller.Ending);
     }
+    return client;
   }
 
-  // What came before an error is still told.
-  bool AfterEvents(int result) {
-    try {
-      return Check(result) == 1;
-    } finally {
-      Native.Notice notice;
-      while (!client.IsClosed && Native.Check(Native.orrery_next_notice(client, out notice)) == 1) {
-        Raise(notice);
-      }
-    }
-  }
-
-  void Raise(Native.Notice notice) {
-    switch (notice.Kind) {
-      case Native.Notices.Entered:
-        Entered?.Invoke(notice.Entity);
-        break;
-      case Native.Notices.Changed:
-        Changed?.Invoke(notice.Entity, Replica.Components[notice.Detail]);
-        break;
-      case Native.Notices.Left:
-        Left?.Invoke(notice.Entity);
-        break;
-      case Native.Notices.Destroyed:
-        Destroyed?.Invoke(notice.Entity);
-        break;
-      case Native.Notices.Answer:
-        Answered?.Invoke(new Answer {
-          Sequence = notice.Sequence, Outcome = (Outcome)notice.Detail, Tick = notice.Tick,
-          Entity = notice.Entity, Reason = Native.String(notice.Reason)
-        });
-        break;
-      case Native.Notices.Event:
-        Heard?.Invoke(notice.Tick, Struct.From(notice.Event));
-        break;
-    }
+  bool Polled(int result) {
+    poller?.NotePoll();
+    return Check(result) == 1;
   }
 }
 

@@ -31,11 +31,11 @@ public sealed partial class Options {
   public string Ticket { get; set; }
 
   void CopyMatchTo(Handle native) {
-    Native.Check(Native.orrery_options_set_queue(native, Queue));
-    Native.Check(Native.orrery_options_set_party(native, Party, PartySize));
+    Native.Check(Native.orrery_options_set_queue(native, Utf8.Argument(Queue)));
+    Native.Check(Native.orrery_options_set_party(native, Utf8.Argument(Party), PartySize));
     Native.Check(Native.orrery_options_set_private(native, IsPrivate ? 1 : 0));
-    Native.Check(Native.orrery_options_set_code(native, Code));
-    Native.Check(Native.orrery_options_set_ticket(native, Ticket));
+    Native.Check(Native.orrery_options_set_code(native, Utf8.Argument(Code)));
+    Native.Check(Native.orrery_options_set_ticket(native, Utf8.Argument(Ticket)));
   }
 }
 
@@ -50,22 +50,24 @@ public sealed partial class Client {
   public QueueState? Waiting {
     get {
       QueueState got;
-      return Native.Check(Native.orrery_waiting(client, out got)) == 1 ? got : (QueueState?)null;
+      lock (client) {
+        return Native.Check(Native.orrery_waiting(client, out got)) == 1 ? got : (QueueState?)null;
+      }
     }
   }
 
   /// <summary>With this, others can join its private match.</summary>
-  public string Code => Native.String(Native.orrery_code(client));
+  public string Code => client.Text(own => Native.orrery_code(own));
   /// <summary>The one that it is in or on its way to. Empty for a server's first.</summary>
-  public string World => Native.String(Native.orrery_world(client));
+  public string World => client.Text(own => Native.orrery_world(own));
   /// <summary>How often it has gone from one world to another, each time as a new Entity.</summary>
-  public ulong Moves => Native.orrery_moves(client);
+  public ulong Moves => client.Ask(own => Native.orrery_moves(own));
   /// <summary>Why its match ended, or null if it has not.</summary>
-  public string Finished => Native.String(Native.orrery_finished(client));
+  public string Finished => client.Text(own => Native.orrery_finished(own));
 
   int Check(int result) {
     if (result == Native.Disconnected && Finished != null) {
-      throw new MatchFinishedException(Native.String(Native.orrery_error()), Finished);
+      throw new MatchFinishedException(Utf8.Read(Native.orrery_error()), Finished);
     }
     return Native.Check(result);
   }
@@ -75,16 +77,14 @@ static partial class Native {
   public const int Disconnected = -2;
 
   [DllImport(Library)]
-  public static extern int orrery_options_set_queue(Handle options, [MarshalAs(Utf8)] string name);
+  public static extern int orrery_options_set_queue(Handle options, byte[] name);
   [DllImport(Library)]
-  public static extern int orrery_options_set_party(
-      Handle options, [MarshalAs(Utf8)] string key, ushort size);
+  public static extern int orrery_options_set_party(Handle options, byte[] key, ushort size);
   [DllImport(Library)] public static extern int orrery_options_set_private(Handle options, int on);
   [DllImport(Library)]
-  public static extern int orrery_options_set_code(Handle options, [MarshalAs(Utf8)] string code);
+  public static extern int orrery_options_set_code(Handle options, byte[] code);
   [DllImport(Library)]
-  public static extern int orrery_options_set_ticket(
-      Handle options, [MarshalAs(Utf8)] string ticket);
+  public static extern int orrery_options_set_ticket(Handle options, byte[] ticket);
   [DllImport(Library)]
   public static extern int orrery_waiting(Handle client, out Client.QueueState got);
   [DllImport(Library)] public static extern IntPtr orrery_code(Handle client);

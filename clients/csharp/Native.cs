@@ -1,32 +1,20 @@
-// The functions and structs of orrery/client.h. Nothing calls back into managed code.
+// The functions and structs of orrery/client.h. IL2CPP can compile all of them: only numbers,
+// pointers, SafeHandles and blittable structs and arrays cross, and nothing calls back into managed
+// code. Text goes in as the bytes that Utf8 makes.
 using System;
 using System.Runtime.InteropServices;
-using System.Text;
 
 namespace Orrery {
 
-/// <summary>Owns something of the native library's, and frees it once.</summary>
-sealed class Handle : SafeHandle {
-  readonly Action<IntPtr> free;
-
-  public Handle(IntPtr pointer, Action<IntPtr> free) : base(IntPtr.Zero, true) {
-    SetHandle(pointer);
-    this.free = free;
-  }
-
-  public override bool IsInvalid => handle == IntPtr.Zero;
-
-  protected override bool ReleaseHandle() {
-    free(handle);
-    return true;
-  }
-}
-
 static partial class Native {
+#if (UNITY_IOS || UNITY_TVOS) && !UNITY_EDITOR
+  // There, the library is linked into the program.
+  const string Library = "__Internal";
+#else
   const string Library = "orrery";
-  const UnmanagedType Utf8 = UnmanagedType.LPUTF8Str;
+#endif
 
-  public const int Any = 0x7ffffffe;
+  public const int None = 0x7fffffff, Any = 0x7ffffffe;
 
   public enum Kind { Bool, Signed, Unsigned, Number, Text }
 
@@ -50,7 +38,7 @@ static partial class Native {
         case Kind.Signed: return Integer;
         case Kind.Unsigned: return unchecked((ulong)Integer);
         case Kind.Number: return Number;
-        default: return String(Text);
+        default: return Utf8.Read(Text);
       }
     }
   }
@@ -59,7 +47,7 @@ static partial class Native {
   public struct View {
     public double X, Z, Width, Depth;
     public ulong Follow;
-    [MarshalAs(Utf8)] public string Components;
+    public IntPtr Components;
     public int Tier;
   }
 
@@ -88,7 +76,7 @@ static partial class Native {
     if (result >= 0) {
       return result;
     }
-    string message = String(orrery_error());
+    string message = Utf8.Read(orrery_error());
     switch (result) {
       case -1: throw new ArgumentException(message);
       case Disconnected: throw new DisconnectedException(message);
@@ -96,59 +84,38 @@ static partial class Native {
     }
   }
 
-  /// <summary>Bytes that are not UTF-8 are replaced.</summary>
-  public static string String(IntPtr text) {
-    if (text == IntPtr.Zero) {
-      return null;
-    }
-    int length = 0;
-    while (Marshal.ReadByte(text, length) != 0) {
-      ++length;
-    }
-    var bytes = new byte[length];
-    Marshal.Copy(text, bytes, 0, length);
-    return Encoding.UTF8.GetString(bytes);
-  }
-
   public static UIntPtr Size(Array array) => (UIntPtr)array.Length;
 
   [DllImport(Library)] public static extern IntPtr orrery_error();
-  [DllImport(Library)]
-  public static extern int orrery_struct_new([MarshalAs(Utf8)] string name, out IntPtr made);
+  [DllImport(Library)] public static extern int orrery_struct_new(byte[] name, out IntPtr made);
   [DllImport(Library)] public static extern void orrery_struct_free(IntPtr value);
   [DllImport(Library)]
-  public static extern int orrery_struct_set(
-      Handle value, [MarshalAs(Utf8)] string field, ref Value to);
+  public static extern int orrery_struct_set(IntPtr value, byte[] field, ref Value to);
   [DllImport(Library)]
-  public static extern int orrery_struct_set_text(
-      Handle value, [MarshalAs(Utf8)] string field, [MarshalAs(Utf8)] string to);
+  public static extern int orrery_struct_set_text(IntPtr value, byte[] field, byte[] to);
   [DllImport(Library)]
-  public static extern int orrery_struct_set_data(Handle value, byte[] data, UIntPtr size);
+  public static extern int orrery_struct_set_data(IntPtr value, byte[] data, UIntPtr size);
   [DllImport(Library)] public static extern IntPtr orrery_struct_name(IntPtr value);
   [DllImport(Library)] public static extern IntPtr orrery_struct_field(IntPtr value, int index);
   [DllImport(Library)]
-  public static extern int orrery_struct_get(
-      IntPtr value, [MarshalAs(Utf8)] string field, out Value got);
+  public static extern int orrery_struct_get(IntPtr value, byte[] field, out Value got);
   [DllImport(Library)] public static extern int orrery_options_new(out IntPtr made);
   [DllImport(Library)] public static extern void orrery_options_free(IntPtr options);
   [DllImport(Library)]
-  public static extern int orrery_options_set_name(Handle options, [MarshalAs(Utf8)] string name);
+  public static extern int orrery_options_set_name(Handle options, byte[] name);
   [DllImport(Library)]
-  public static extern int orrery_options_set_token(Handle options, [MarshalAs(Utf8)] string token);
+  public static extern int orrery_options_set_token(Handle options, byte[] token);
   [DllImport(Library)]
-  public static extern int orrery_options_set_world(Handle options, [MarshalAs(Utf8)] string world);
-  [DllImport(Library)]
-  public static extern int orrery_options_set_tls(Handle options, [MarshalAs(Utf8)] string file);
+  public static extern int orrery_options_set_world(Handle options, byte[] world);
+  [DllImport(Library)] public static extern int orrery_options_set_tls(Handle options, byte[] file);
   [DllImport(Library)]
   public static extern int orrery_options_set_views(Handle options, View[] views, UIntPtr count);
   [DllImport(Library)]
-  public static extern int orrery_options_set_player(Handle options, Handle payload);
+  public static extern int orrery_options_set_player(Handle options, IntPtr payload);
   [DllImport(Library)]
-  public static extern int orrery_options_set_resume(
-      Handle options, [MarshalAs(Utf8)] string token);
+  public static extern int orrery_options_set_resume(Handle options, byte[] token);
   [DllImport(Library)]
-  public static extern int orrery_options_set_service(
-      Handle options, [MarshalAs(Utf8)] string name);
+  public static extern int orrery_options_set_service(Handle options, byte[] name);
   [DllImport(Library)]
   public static extern int orrery_options_set_retry_ms(Handle options, uint milliseconds);
   [DllImport(Library)]
@@ -160,13 +127,13 @@ static partial class Native {
   [DllImport(Library)]
   public static extern int orrery_options_set_extrapolation(Handle options, double ticks);
   [DllImport(Library)]
-  public static extern int orrery_connect(
-      [MarshalAs(Utf8)] string address, Handle options, out IntPtr made);
+  public static extern int orrery_connect(byte[] address, Handle options, out IntPtr made);
   [DllImport(Library)] public static extern void orrery_close(IntPtr client);
   [DllImport(Library)] public static extern int orrery_poll(Handle client, uint timeoutMs);
   [DllImport(Library)]
   public static extern int orrery_set_views(Handle client, View[] views, UIntPtr count);
   [DllImport(Library)] public static extern int orrery_connected(Handle client);
+  [DllImport(Library)] public static extern int orrery_set_token(Handle client, byte[] token);
   [DllImport(Library)] public static extern int orrery_in_step(Handle client);
   [DllImport(Library)] public static extern ulong orrery_tick(Handle client);
   [DllImport(Library)] public static extern double orrery_server_tick(Handle client);
@@ -184,12 +151,14 @@ static partial class Native {
   public static extern int orrery_asset(Handle client, int index, out Asset got);
   [DllImport(Library)]
   public static extern int orrery_fetch_asset(
-      Handle client, [MarshalAs(Utf8)] string sha256, uint timeoutMs, [Out] byte[] bytes,
-      UIntPtr capacity);
+      Handle client, byte[] sha256, uint timeoutMs, [Out] byte[] bytes, UIntPtr capacity);
   [DllImport(Library)] public static extern ulong orrery_self(Handle client);
   [DllImport(Library)] public static extern IntPtr orrery_resume_token(Handle client);
   [DllImport(Library)]
-  public static extern int orrery_send(Handle client, Handle command, out ulong sequence);
+  public static extern int orrery_send(Handle client, IntPtr command, out ulong sequence);
+  [DllImport(Library)]
+  public static extern int orrery_send_numbered(Handle client, IntPtr command, ulong sequence);
+  [DllImport(Library)] public static extern ulong orrery_durable_command(Handle client);
   [DllImport(Library)] public static extern ulong orrery_last_command(Handle client);
   [DllImport(Library)] public static extern int orrery_flush(Handle client, uint timeoutMs);
   [DllImport(Library)]
@@ -199,12 +168,16 @@ static partial class Native {
       Handle client, IntPtr[] inputs, UIntPtr count, double[] seen);
   [DllImport(Library)] public static extern double orrery_input_time(Handle client);
   [DllImport(Library)] public static extern ulong orrery_confirmed_input_tick(Handle client);
+  [DllImport(Library)]
+  public static extern int orrery_unconfirmed_inputs(
+      Handle client, [Out] ulong[] ticks, UIntPtr capacity);
+  [DllImport(Library)]
+  public static extern IntPtr orrery_unconfirmed_input(Handle client, int index, int which);
   [DllImport(Library)] public static extern int orrery_leave(Handle client);
+  [DllImport(Library)] public static extern int orrery_leave_within(Handle client, uint timeoutMs);
+  [DllImport(Library)] public static extern int orrery_find_component(Handle client, byte[] name);
   [DllImport(Library)]
-  public static extern int orrery_find_component(Handle client, [MarshalAs(Utf8)] string name);
-  [DllImport(Library)]
-  public static extern int orrery_find_field(
-      Handle client, int component, [MarshalAs(Utf8)] string name);
+  public static extern int orrery_find_field(Handle client, int component, byte[] name);
   [DllImport(Library)]
   public static extern IntPtr orrery_component_name(Handle client, int component);
   [DllImport(Library)]
@@ -223,16 +196,15 @@ static partial class Native {
   public static extern int orrery_poses(
       Handle client, double tick, [Out] Pose[] poses, UIntPtr capacity);
   [DllImport(Library)]
-  public static extern int orrery_options_set_predictor(
-      Handle options, [MarshalAs(Utf8)] string file);
+  public static extern int orrery_options_set_predictor(Handle options, byte[] file);
   [DllImport(Library)]
   public static extern int orrery_predicted(
       Handle client, [Out] PredictedEntity[] entities, UIntPtr capacity);
   [DllImport(Library)]
   public static extern int orrery_predicted_number(
-      Handle client, ulong key, [MarshalAs(Utf8)] string component, [MarshalAs(Utf8)] string field,
-      out double got);
-  [DllImport(Library)] public static extern int orrery_prediction(Handle client, out Prediction got);
+      Handle client, ulong key, byte[] component, byte[] field, out double got);
+  [DllImport(Library)]
+  public static extern int orrery_prediction(Handle client, out Prediction got);
 }
 
 }

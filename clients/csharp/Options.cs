@@ -15,13 +15,6 @@ public sealed class View {
   public int Tier { get; set; }
   /// <summary>None means all.</summary>
   public string[] Components { get; set; } = new string[0];
-
-  internal static Native.View[] ToNative(View[] views) {
-    return Array.ConvertAll(views, view => new Native.View {
-      X = view.X, Z = view.Z, Width = view.Width, Depth = view.Depth, Follow = view.Follow,
-      Components = string.Join(" ", view.Components), Tier = view.Tier
-    });
-  }
 }
 
 /// <summary>With no Join, Resume or Service, the client is a spectator.</summary>
@@ -57,23 +50,51 @@ public sealed partial class Options {
   public bool ReportChanges { get; set; }
   /// <summary>The file of a library that orrery_add_predictor has made.</summary>
   public string Predictor { get; set; }
+  /// <summary>
+  /// While the program does not poll, a thread of the client's own does, so that the player stays.
+  /// That thread sends no input and raises no event: the next Poll raises what it has kept.
+  /// </summary>
+  public bool KeepAlive { get; set; }
+  /// <summary>
+  /// About the most bytes of events that KeepAlive keeps. Past that it lets the connection go, and
+  /// the next Poll raises what was kept and throws a DisconnectedException.
+  /// </summary>
+  public ulong MaxBacklog { get; set; } = 64 << 20;
 
-  internal void CopyTo(Handle native) {
+  internal Options Copy() => (Options)MemberwiseClone();
+
+  internal Handle ToNative() {
+    IntPtr made;
+    Native.Check(Native.orrery_options_new(out made));
+    var native = new Handle(made, Native.orrery_options_free);
+    try {
+      CopyTo(native);
+      return native;
+    } catch {
+      native.Dispose();
+      throw;
+    }
+  }
+
+  void CopyTo(Handle native) {
     Native.Notices notices = ReportChanges ? ~(Native.Notices)0 : ~Native.Notices.Changed;
     Native.Check(Native.orrery_options_set_notices(native, notices));
-    Native.Check(Native.orrery_options_set_name(native, Name));
+    Native.Check(Native.orrery_options_set_name(native, Utf8.Argument(Name)));
     Native.Check(Native.orrery_options_set_udp(native, Udp ? 1 : 0));
-    Native.Check(Native.orrery_options_set_token(native, Token));
-    Native.Check(Native.orrery_options_set_world(native, World));
-    Native.Check(Native.orrery_options_set_views(native, View.ToNative(Views), Native.Size(Views)));
-    Native.Check(Native.orrery_options_set_resume(native, Resume));
-    Native.Check(Native.orrery_options_set_service(native, Service));
+    Native.Check(Native.orrery_options_set_token(native, Utf8.Argument(Token)));
+    Native.Check(Native.orrery_options_set_world(native, Utf8.Argument(World)));
+    using (var views = new ViewList()) {
+      views.Set(Views);
+      Native.Check(Native.orrery_options_set_views(native, views.Views, views.Count));
+    }
+    Native.Check(Native.orrery_options_set_resume(native, Utf8.Argument(Resume)));
+    Native.Check(Native.orrery_options_set_service(native, Utf8.Argument(Service)));
     Native.Check(Native.orrery_options_set_interpolation(native, Interpolation ? 1 : 0));
     Native.Check(Native.orrery_options_set_extrapolation(native, ExtrapolationTicks));
-    Native.Check(Native.orrery_options_set_predictor(native, Predictor));
+    Native.Check(Native.orrery_options_set_predictor(native, Utf8.Argument(Predictor)));
     CopyMatchTo(native);
     if (Tls || CaFile != null) {
-      Native.Check(Native.orrery_options_set_tls(native, CaFile));
+      Native.Check(Native.orrery_options_set_tls(native, Utf8.Argument(CaFile)));
     }
     if (RetryFor.HasValue) {
       Native.Check(Native.orrery_options_set_retry_ms(native, Client.Milliseconds(RetryFor.Value)));
@@ -82,9 +103,10 @@ public sealed partial class Options {
       Native.Check(Native.orrery_options_set_max_memory(native, (UIntPtr)MaxMemory.Value));
     }
     if (Join != null) {
-      using (Handle payload = Join.ToNative()) {
-        Native.Check(Native.orrery_options_set_player(native, payload));
-      }
+      IntPtr payload = Join.ToNative();
+      int result = Native.orrery_options_set_player(native, payload);
+      Native.orrery_struct_free(payload);
+      Native.Check(result);
     }
   }
 }

@@ -2,6 +2,8 @@
 using System;
 using System.Runtime.InteropServices;
 
+using Orrery.Typed;
+
 namespace Orrery {
 
 [StructLayout(LayoutKind.Sequential)]
@@ -22,10 +24,24 @@ public struct PredictedEntity {
 }
 
 public sealed class Predictor {
+  sealed class Source : IFieldSource {
+    public Handle Client;
+    public Layout Layout;
+    public ulong Key;
+
+    public bool TryRead(int field, out Native.Value value) {
+      value = new Native.Value { Kind = Native.Kind.Number };
+      return Native.Check(Native.orrery_predicted_number(
+          Client, Key, Layout.NativeName, Layout.NativeFields[field], out value.Number)) == 1;
+    }
+  }
+
   readonly Handle client;
+  readonly Source source;
 
   internal Predictor(Handle client) {
     this.client = client;
+    source = new Source { Client = client };
   }
 
   /// <summary>The newest tick that is predicted, or 0 while nothing is.</summary>
@@ -36,7 +52,13 @@ public sealed class Predictor {
   /// <summary>Those of them that differed.</summary>
   public ulong Corrected => Status().Corrected;
   /// <summary>Why it has stopped predicting. It is empty while all is well.</summary>
-  public string Problem => Native.String(Status().Problem);
+  public string Problem {
+    get {
+      lock (client) {
+        return Utf8.Read(Status().Problem);
+      }
+    }
+  }
 
   /// <summary>
   /// What to draw, with corrections smoothed. Call it once a frame, after sending input. It grows
@@ -44,27 +66,46 @@ public sealed class Predictor {
   /// </summary>
   public int Frame(ref PredictedEntity[] entities) {
     entities = entities ?? new PredictedEntity[0];
-    int count;
-    while ((count = Native.Check(Native.orrery_predicted(client, entities, Native.Size(entities)))) >
-           entities.Length) {
-      entities = new PredictedEntity[2 * count];
+    lock (client) {
+      while (true) {
+        int count = Native.Check(Native.orrery_predicted(client, entities, Native.Size(entities)));
+        if (count <= entities.Length) {
+          return count;
+        }
+        entities = new PredictedEntity[2 * count];
+      }
     }
-    return count;
   }
 
   /// <summary>Of a predicted component, at the newest tick. An id does as a key too.</summary>
   public double? Number(ulong key, string component, string field) {
-    double got;
-    int found = Native.Check(Native.orrery_predicted_number(client, key, component, field, out got));
-    return found == 1 ? got : (double?)null;
+    lock (client) {
+      double got;
+      int found = Native.orrery_predicted_number(
+          client, key, Utf8.Argument(component), Utf8.SecondArgument(field), out got);
+      return Native.Check(found) == 1 ? got : (double?)null;
+    }
   }
 
   public bool Has(ulong key, string component) => Number(key, component, "").HasValue;
 
+  /// <summary>A predicted component's numbers, at the newest tick. Text reads as absent.</summary>
+  public bool TryGet<T>(ulong key, out T component) where T : struct, IComponent {
+    lock (client) {
+      source.Layout = default(T).Layout;
+      source.Key = key;
+      bool found = Has(key, source.Layout.Name);
+      component = found ? FieldReader.Read<T>(source) : default(T);
+      return found;
+    }
+  }
+
   Native.Prediction Status() {
-    Native.Prediction got;
-    Native.Check(Native.orrery_prediction(client, out got));
-    return got;
+    lock (client) {
+      Native.Prediction got;
+      Native.Check(Native.orrery_prediction(client, out got));
+      return got;
+    }
   }
 }
 

@@ -20,39 +20,40 @@ public sealed class Struct : Dictionary<string, object> {
   public byte[] Data { get; set; } = new byte[0];
 
   internal static Struct From(IntPtr native) {
-    var result = new Struct(Native.String(Native.orrery_struct_name(native)));
+    var result = new Struct(Utf8.Read(Native.orrery_struct_name(native)));
     string field;
-    for (int i = 0; (field = Native.String(Native.orrery_struct_field(native, i))) != null; ++i) {
+    for (int i = 0; (field = Utf8.Read(Native.orrery_struct_field(native, i))) != null; ++i) {
       Native.Value value;
-      Native.Check(Native.orrery_struct_get(native, field, out value));
+      Native.Check(Native.orrery_struct_get(native, Utf8.Argument(field), out value));
       result[field] = value.Boxed();
     }
     return result;
   }
 
-  internal Handle ToNative() {
+  /// <summary>The caller frees what it returns.</summary>
+  internal IntPtr ToNative() {
     IntPtr made;
-    Native.Check(Native.orrery_struct_new(Name, out made));
-    var native = new Handle(made, Native.orrery_struct_free);
+    Native.Check(Native.orrery_struct_new(Utf8.Argument(Name), out made));
     try {
       foreach (KeyValuePair<string, object> field in this) {
-        Set(native, field.Key, field.Value);
+        Set(made, field.Key, field.Value);
       }
-      Native.Check(Native.orrery_struct_set_data(native, Data, Native.Size(Data)));
-      return native;
+      Native.Check(Native.orrery_struct_set_data(made, Data, Native.Size(Data)));
+      return made;
     } catch {
-      native.Dispose();
+      Native.orrery_struct_free(made);
       throw;
     }
   }
 
-  static void Set(Handle native, string field, object value) {
+  static void Set(IntPtr native, string field, object value) {
     var text = value as string;
     if (text == null) {
       Native.Value number = NumberOf(field, value);
-      Native.Check(Native.orrery_struct_set(native, field, ref number));
+      Native.Check(Native.orrery_struct_set(native, Utf8.Argument(field), ref number));
     } else if (text.IndexOf('\0') < 0) {
-      Native.Check(Native.orrery_struct_set_text(native, field, text));
+      Native.Check(
+          Native.orrery_struct_set_text(native, Utf8.Argument(field), Utf8.SecondArgument(text)));
     } else {
       throw new ArgumentException($"{field} cannot hold a zero character");
     }
