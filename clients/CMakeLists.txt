@@ -9,6 +9,7 @@ add_library(orrery_client STATIC
   library/src/downloads.cpp
   library/src/entity_view.cpp
   library/src/following.cpp
+  library/src/host_lookup.cpp
   library/src/input_clock.cpp
   library/src/interpolation.cpp
   library/src/loaded_predictor.cpp

@@ -22,12 +22,13 @@ file(READ report/style.css text)
 file(CONFIGURE OUTPUT style.inc CONTENT "R\"css(@text@)css\"" @ONLY)
 
 add_library(orrery_bots STATIC
-  scripted_bot.cpp await_server.cpp bot.cpp dropped_ticks.cpp load_test.cpp plan.cpp poor_link.cpp bot_worker.cpp
+  await_server.cpp bot.cpp bot_worker.cpp dropped_ticks.cpp load_test.cpp plan.cpp poor_link.cpp
+  scripted_bot.cpp tokens.cpp
   lua/api.cpp lua/sandbox.cpp lua/script.cpp lua/tables.cpp
   report/histogram.cpp report/html.cpp report/json.cpp report/junit.cpp report/metrics.cpp
   report/plot.cpp report/report.cpp report/table.cpp report/text.cpp report/threshold.cpp
   report/timeline.cpp report/verdict.cpp)
-target_include_directories(orrery_bots PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(orrery_bots PUBLIC . ../program PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(orrery_bots
   PUBLIC orrery::client orrery_protocol_internals lua
   PRIVATE orrery_client_internals fmt::fmt nlohmann_json::nlohmann_json)

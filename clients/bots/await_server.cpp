@@ -16,11 +16,10 @@ constexpr std::chrono::milliseconds between_tries{200};
 /// Why the server did not answer, or nothing if it did.
 template <class GiveUp>
 std::optional<std::string> knock(const RunOptions& run_options, const GiveUp& give_up) {
-  const client::Options options{
-      .tls = run_options.tls,
-      .token = run_options.tokens.empty() ? "" : run_options.tokens.front(),
-      .world = run_options.world,
-      .views = {}};
+  const client::Options options{.tls = run_options.tls,
+                                .token = Tokens(run_options.tokens).current_for(1),
+                                .world = run_options.world,
+                                .views = {}};
   std::string problem = "no answer from " + run_options.address.to_string();
   asio::io_context io;
   client::Connection connection(io, client::Session("orrery-bots", options),

@@ -43,7 +43,8 @@ Bot::Bot(WorkerContext& context, const Assignment& assignment, std::function<voi
 void Bot::connect(const Role& role) {
   require(phase_ == Phase::offline, "the bot is connected already");
   require(!role.join || role.service.empty(), "a bot is a player or a service, and not both");
-  // This checks the name's length.
+  // These check the lengths.
+  protocol::encode(protocol::Hello{.token = role.token.value_or("")});
   protocol::encode(protocol::Join{.service = role.service});
   auto connection = std::make_unique<client::Connection>(
       context_->io,
@@ -62,6 +63,9 @@ void Bot::connect(const Role& role) {
   unseen_.clear();
   events_.clear();
   enter(Phase::joining);
+  token_ = role.token;
+  connection_->use_token(
+      [this] { return token_ ? *token_ : context_->run_options.tokens.current_for(id_); });
   connection_->use_link(link_);
   connection_->open(context_->run_options.address, context_->endpoints);
 }
@@ -71,9 +75,6 @@ client::Options Bot::options_for(const Role& role) {
   client::Options options{
       .encoding = run_options.encoding,
       .tls = run_options.tls,
-      .token = role.token.value_or(run_options.tokens.empty()
-                                       ? ""
-                                       : run_options.tokens[(id_ - 1) % run_options.tokens.size()]),
       .world = role.world.value_or(run_options.world),
       .join = role.join,
       .service = role.service,
@@ -95,6 +96,11 @@ client::SessionEvents Bot::session_events() {
           .clock_read = [this](Clock::time_point sent_at, Clock::time_point now,
                                std::uint64_t clock) { on_pong(sent_at, now, clock); },
           .sent_on = [this] { on_sent_on(); }};
+}
+
+void Bot::set_token(std::string token) {
+  protocol::encode(protocol::Hello{.token = token});
+  token_ = std::move(token);
 }
 
 void Bot::disconnect() {

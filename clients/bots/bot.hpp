@@ -42,6 +42,8 @@ class Bot {
   Bot(WorkerContext& context, const Assignment& assignment, std::function<void()> on_news);
 
   void connect(const Role& role);
+  /// For its reconnections, until the next `connect`.
+  void set_token(std::string token);
   void disconnect();
   void resume();
   /// A player tells the server, unless it cannot.
@@ -124,6 +126,8 @@ class Bot {
   bool view_to_place_ = false;
   bool moving_ = false;
   std::string mistake_;
+  /// Without one, it has its share of the run's.
+  std::optional<std::string> token_;
 
   client::Statistics noted_;
   client::PredictionStatus noted_prediction_;

@@ -16,6 +16,7 @@ struct BotWorker::State {
     try {
       follow_plan(Clock::now());
       await_beat();
+      watch_host();
       context.io.run();
     } catch (const std::exception&) {
       failure = std::current_exception();
@@ -38,6 +39,18 @@ struct BotWorker::State {
         context.io.stop();
       }
       await_beat();
+    });
+  }
+
+  /// Bots that connect anew share one answer, so that thousands do not ask the name server.
+  void watch_host() {
+    lookup_timer.expires_after(std::chrono::seconds(1));
+    lookup_timer.async_wait([this](std::error_code /*never cancelled*/) {
+      lookup.start(context.run_options.address,
+                   [this](const client::Endpoints& found, const std::string& /*problem*/) {
+                     context.endpoints = found.empty() ? context.endpoints : found;
+                   });
+      watch_host();
     });
   }
 
@@ -72,6 +85,8 @@ struct BotWorker::State {
   std::deque<ScriptedBot> scripted_bots;
   std::multimap<double, std::function<void()>> cues;
   asio::steady_timer timer{context.io};
+  client::HostLookup lookup{context.io};
+  asio::steady_timer lookup_timer{context.io};
   std::optional<Clock::time_point> leave_by;
   static constexpr double most_lag_ms = 100;
   Histogram lag;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -68,23 +67,10 @@ Script find_script(const std::string& name) {
   return {name, protocol::read_text_file(name, "script", std::size_t{1} << 20)};
 }
 
-std::vector<std::string> tokens_in(const std::string& text) {
-  std::vector<std::string> tokens;
-  std::istringstream words(text);
-  for (std::string token; words >> token;) {
-    if (token.size() > protocol::max_token_bytes) {
-      throw std::invalid_argument(
-          fmt::format("a token may have at most {} bytes", protocol::max_token_bytes));
-    }
-    tokens.push_back(token);
-  }
-  return tokens;
-}
-
 }  // namespace
 
 void Flags::declare(CLI::App& app) {
-  client::add_connection_options(app, run_options_.address, connection_);
+  client::add_connection_options(app, run_options_.address, connection_, token_file_);
   client::add_queue_option(app, run_options_.queue,
                            "Wait in this queue for a match, and again whenever one ends");
   declare_load(app);
@@ -168,7 +154,7 @@ const RunOptions& Flags::run_options() {
   run_options_.encoding = connection_.encoding;
   run_options_.tls = connection_.tls;
   run_options_.world = connection_.world;
-  run_options_.tokens = tokens_in(connection_.token);
+  run_options_.tokens = Tokens(connection_.token, token_file_);
   return run_options_;
 }
 

@@ -32,6 +32,7 @@ class Flags {
 
   RunOptions run_options_;
   client::Options connection_;
+  client::TokenFile token_file_;
   Stage steady_;
   std::vector<unsigned> weights_;
 };

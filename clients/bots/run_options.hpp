@@ -14,6 +14,7 @@
 
 #include "lua/script.hpp"
 #include "plan.hpp"
+#include "tokens.hpp"
 
 namespace orrery::bots {
 
@@ -28,8 +29,7 @@ struct RunOptions {
   std::string world;
   /// If there is one, the bots get their world from it, as players.
   std::string queue;
-  /// The bots take them in turn.
-  std::vector<std::string> tokens;
+  Tokens tokens;
   /// The side of each bot's square view, which it places at random. None is the whole world.
   std::optional<double> view;
   /// The share of the bots that keep a replica.

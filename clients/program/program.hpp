@@ -17,6 +17,8 @@
 #include <orrery/protocol/printable.hpp>
 #include <orrery/protocol/user_file.hpp>
 
+#include "token_file.hpp"
+
 namespace orrery::client {
 
 /// From now on SIGINT and SIGTERM set the returned flag.
@@ -51,7 +53,8 @@ CLI::Option* add_repeated_option(CLI::App& app, const char* flag, const char* sh
 
 /// The server's address, and the flags for how to connect to it. A token is never on the command
 /// line, where other users could read it.
-inline void add_connection_options(CLI::App& app, Address& address, Options& options) {
+inline void add_connection_options(CLI::App& app, Address& address, Options& options,
+                                   TokenFile& token_file) {
   const auto read_address = [&address](const std::string& text) { address = Address::parse(text); };
   app.add_option_function<std::string>("server", read_address, "The server's client port")
       ->type_name("HOST:PORT")
@@ -66,12 +69,8 @@ inline void add_connection_options(CLI::App& app, Address& address, Options& opt
   if (const char* token = std::getenv("ORRERY_TOKEN")) {
     options.token = protocol::trimmed(token);
   }
-  const auto read_token = [&options](const std::string& path) {
-    options.token =
-        protocol::trimmed(protocol::read_text_file(path, "token", std::size_t{64} << 20));
-    if (options.token.empty()) {
-      throw std::invalid_argument(path + " has no token in it");
-    }
+  const auto read_token = [&options, &token_file](const std::string& path) {
+    options.token = token_file.read(path);
   };
   app.add_option_function<std::string>("--token-file", read_token,
                                        "Has the join token; by default that is $ORRERY_TOKEN")

@@ -7,7 +7,7 @@ endif()
 
 add_library(orrery_viewer STATIC
   hierarchy.cpp live_view.cpp map.cpp selection.cpp terminal.cpp viewer_session.cpp viewpoint.cpp)
-target_include_directories(orrery_viewer PUBLIC . PRIVATE ${CURSES_INCLUDE_DIRS})
+target_include_directories(orrery_viewer PUBLIC . ../program PRIVATE ${CURSES_INCLUDE_DIRS})
 target_link_libraries(orrery_viewer
   PUBLIC orrery::client orrery_protocol_internals
   PRIVATE fmt::fmt ${CURSES_LIBRARIES})

@@ -206,9 +206,9 @@ class LiveView {
 
 }  // namespace
 
-void show_live(const client::Address& address, const client::Options& options, bool play,
-               const std::atomic<bool>& stop) {
-  ViewerSession session(address, options, play);
+void show_live(const client::Address& address, const client::Options& options,
+               const client::TokenFile& token_file, bool play, const std::atomic<bool>& stop) {
+  ViewerSession session(address, options, play, token_file);
   LiveView(session).run(stop);
   session.leave();
 }

@@ -28,9 +28,10 @@ void dump_world(Client& client, const std::string& path) {
   client.replica().dump(path);
 }
 
-void show_until_the_end(const Address& address, const Options& options, bool play) {
+void show_until_the_end(const Address& address, const Options& options, const TokenFile& token_file,
+                        bool play) {
   try {
-    orrery::viewer::show_live(address, options, play, catch_stop_signals());
+    orrery::viewer::show_live(address, options, token_file, play, catch_stop_signals());
   } catch (const MatchFinished& end) {
     std::cout << "match ended: " << orrery::protocol::printable(end.reason()) << '\n';
   }
@@ -42,11 +43,12 @@ void show_until_the_end(const Address& address, const Options& options, bool pla
 int main(int argc, char** argv) {
   Address address;
   Options options;
+  TokenFile token_file;
   std::string dump;
   bool play = false;
   const auto declare = [&](CLI::App& app) {
     app.description("Shows a running simulation from above, in the terminal.");
-    add_connection_options(app, address, options);
+    add_connection_options(app, address, options, token_file);
     add_file_option(app, "--dump", dump,
                     "Write the whole world at one tick as JSON Lines, and exit");
     app.add_flag("--play", play, "Join as a player")->excludes("--dump");
@@ -58,7 +60,7 @@ int main(int argc, char** argv) {
       Client client(address, "orrery-viewer", options);
       dump_world(client, dump);
     } else if (isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
-      show_until_the_end(address, options, play || !options.queue.empty());
+      show_until_the_end(address, options, token_file, play || !options.queue.empty());
     } else {
       throw std::invalid_argument("the live view needs a terminal; without one, use --dump FILE");
     }

@@ -29,8 +29,12 @@ std::string event_text(const protocol::Struct& event) {
 
 }  // namespace
 
-ViewerSession::ViewerSession(client::Address address, client::Options options, bool play)
-    : address_(std::move(address)), options_(std::move(options)), client_(connect(play)) {}
+ViewerSession::ViewerSession(client::Address address, client::Options options, bool play,
+                             client::TokenFile token_file)
+    : address_(std::move(address)),
+      options_(std::move(options)),
+      token_file_(std::move(token_file)),
+      client_(connect(play)) {}
 
 std::unique_ptr<client::Client> ViewerSession::connect(bool play) {
   client::Options options = options_;
@@ -87,6 +91,9 @@ void ViewerSession::steer(double x, double z) {
 }
 
 bool ViewerSession::poll(std::chrono::milliseconds timeout) {
+  if (const auto token = token_file_.renewed()) {
+    client_->set_token(options_.token = *token);
+  }
   // The server may have come back with other inputs.
   const std::vector<protocol::StructSchema>& structs = client_->server().structs;
   if (const auto input = std::ranges::find_if(structs, can_steer);

@@ -8,12 +8,15 @@
 
 #include <orrery/client/client.hpp>
 
+#include "token_file.hpp"
+
 namespace orrery::viewer {
 
 class ViewerSession {
  public:
   /// It starts with no view. Throws if it cannot connect.
-  ViewerSession(client::Address address, client::Options options, bool play);
+  ViewerSession(client::Address address, client::Options options, bool play,
+                client::TokenFile token_file = {});
   ViewerSession(const ViewerSession&) = delete;
   ViewerSession& operator=(const ViewerSession&) = delete;
   ~ViewerSession() = default;
@@ -40,6 +43,7 @@ class ViewerSession {
 
   client::Address address_;
   client::Options options_;
+  client::TokenFile token_file_;
   std::string news_;
   Clock::time_point news_at_;
   std::optional<protocol::Fields> heading_;

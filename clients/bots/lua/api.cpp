@@ -87,6 +87,11 @@ int api_connect(lua_State* lua, ScriptedBot& scripted) {
       lua, scripted, [&scripted] { return scripted.bot().phase() != Phase::joining; });
 }
 
+int api_set_token(lua_State* lua, ScriptedBot& scripted) {
+  scripted.bot().set_token(luaL_checkstring(lua, 1));
+  return 0;
+}
+
 int api_disconnect(lua_State* /*lua*/, ScriptedBot& scripted) {
   scripted.bot().disconnect();
   return 0;
@@ -390,6 +395,7 @@ int api_print(lua_State* lua, ScriptedBot& scripted) {
 
 constexpr auto api_functions = std::to_array<luaL_Reg>({
     {"connect", callable<api_connect>},
+    {"set_token", callable<api_set_token>},
     {"disconnect", callable<api_disconnect>},
     {"resume", callable<api_resume>},
     {"leave", callable<api_leave>},

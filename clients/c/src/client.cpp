@@ -90,6 +90,10 @@ int32_t orrery_connected(const OrreryClient* client) noexcept {
   return guarded([&] { return required(client).client.connected(); });
 }
 
+int32_t orrery_set_token(OrreryClient* client, const char* token) noexcept {
+  return guarded([&] { required(client).client.set_token(text_of(token)); });
+}
+
 int32_t orrery_in_step(const OrreryClient* client) noexcept {
   return guarded([&] { return required(client).client.in_step(); });
 }
@@ -193,6 +197,20 @@ int32_t orrery_send(OrreryClient* client, const OrreryStruct* command,
   });
 }
 
+int32_t orrery_send_numbered(OrreryClient* client, const OrreryStruct* command,
+                             uint64_t sequence) noexcept {
+  return guarded([&] {
+    if (sequence == 0) {
+      throw std::invalid_argument("sequence numbers start at 1");
+    }
+    with_room_for_notices(client).send(required(command), sequence);
+  });
+}
+
+uint64_t orrery_durable_command(const OrreryClient* client) noexcept {
+  return client != nullptr ? client->client.durable_command() : 0;
+}
+
 uint64_t orrery_last_command(const OrreryClient* client) noexcept {
   return client != nullptr ? client->client.last_command() : 0;
 }
@@ -221,6 +239,38 @@ double orrery_input_time(const OrreryClient* client) noexcept {
 
 uint64_t orrery_confirmed_input_tick(const OrreryClient* client) noexcept {
   return client != nullptr ? client->client.confirmed_input_tick() : 0;
+}
+
+int32_t orrery_unconfirmed_inputs(const OrreryClient* client, uint64_t* ticks,
+                                  size_t capacity) noexcept {
+  return guarded([&] {
+    const auto& inputs = required(client).client.unconfirmed_inputs();
+    const std::span room = array_of(ticks, capacity);
+    for (std::size_t index = 0; index < std::min(inputs.size(), capacity); ++index) {
+      room[index] = inputs[index].tick;
+    }
+    return inputs.size();
+  });
+}
+
+const OrreryStruct* orrery_unconfirmed_input(OrreryClient* client, int32_t index,
+                                             int32_t which) noexcept {
+  const int32_t found = guarded([&] {
+    const auto& inputs = required(client).client.unconfirmed_inputs();
+    const auto tick = static_cast<std::size_t>(index);
+    const auto place = static_cast<std::size_t>(which);
+    if (tick >= inputs.size() || place >= inputs[tick].inputs.size()) {
+      return false;
+    }
+    client->unconfirmed_input = {inputs[tick].inputs[place]};
+    return true;
+  });
+  return found == 1 ? &client->unconfirmed_input : nullptr;
+}
+
+int32_t orrery_leave_within(OrreryClient* client, uint32_t timeout_ms) noexcept {
+  return guarded(
+      [&] { return required(client).client.leave_within(std::chrono::milliseconds(timeout_ms)); });
 }
 
 int32_t orrery_leave(OrreryClient* client) noexcept {

@@ -33,6 +33,7 @@ struct OrreryClient {
 
   std::deque<Notice> notices;
   Notice taken;
+  OrreryStruct unconfirmed_input;
   std::string prediction_problem;
   std::optional<orrery::client::Interpolation> interpolation;
   /// It is last, because it fills the others while it is being made.

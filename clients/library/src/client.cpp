@@ -33,12 +33,21 @@ struct Client::State {
     }
   }
 
+  /// Not for ever: the server may send faster than this can read.
+  void take_what_has_arrived() {
+    constexpr int most_reads = 256;
+    for (int reads = 0; reads < most_reads && io.poll_one() != 0; ++reads) {
+    }
+  }
+
   /// Inside a callback it cannot wait, and gives the answer as it is.
   template <class Condition>
   bool wait_until(Clock::time_point deadline, const Condition& done) {
     while (!done() && !io.get_executor().running_in_this_thread()) {
       throw_if_ended();
       if (io.run_one_until(deadline) == 0 && !ending) {
+        // With no time to wait, Asio does not even look.
+        take_what_has_arrived();
         break;
       }
     }
@@ -91,10 +100,7 @@ bool Client::poll(std::chrono::milliseconds timeout) {
   state_->ending_on_mistake([&] {
     while (!fresh() && state_->io.run_one_until(deadline) != 0) {
     }
-    // Take what else has arrived, but not for ever: the server may send faster than this can read.
-    constexpr int most_reads = 256;
-    for (int reads = 0; reads < most_reads && state_->io.poll_one() != 0; ++reads) {
-    }
+    state_->take_what_has_arrived();
   });
   if (!fresh()) {
     state_->throw_if_ended();
@@ -223,14 +229,35 @@ std::uint64_t Client::entity() const { return state_->participant().entity(); }
 const std::string& Client::resume_token() const { return state_->participant().resume_token(); }
 
 void Client::leave() {
+  constexpr std::chrono::seconds patience{1};
+  if (!state_->has_no_seat()) {
+    state_->participant().require_player();
+  }
+  // A server that is still answering commands is not stalled.
+  std::size_t unanswered = SIZE_MAX;
+  while (state_->participant().unanswered() < unanswered) {
+    unanswered = state_->participant().unanswered();
+    leave_within(patience);
+  }
+}
+
+bool Client::leave_within(std::chrono::milliseconds timeout) {
+  Participant& participant = state_->participant();
   if (state_->has_no_seat()) {
     state_->connection.hang_up();
-    return;
+    return true;
   }
-  state_->participant().leave();
-  state_->connection.write();
-  state_->wait_until(Clock::now() + Connection::patience,
-                     [this] { return state_->ending.has_value(); });
+  if (!participant.leaving()) {
+    participant.leave();
+    state_->connection.write();
+  }
+  state_->wait_until(Clock::now() + timeout, [this] { return state_->ending.has_value(); });
+  return participant.has_left();
+}
+
+void Client::set_token(std::string token) {
+  require_valid(protocol::Hello{.token = token});
+  state_->connection.use_token([token = std::move(token)] { return token; });
 }
 
 std::optional<Client::Waiting> Client::waiting() const {

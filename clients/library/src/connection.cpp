@@ -1,44 +1,61 @@
 #include "connection.hpp"
 
+#include <algorithm>
+
 #include <asio/connect.hpp>
 #include <asio/write.hpp>
-
-#include <orrery/client/client.hpp>
 
 namespace orrery::client {
 
 using asio::ip::tcp;
 
-std::vector<tcp::endpoint> resolve(const Address& address) {
-  asio::io_context io;
-  std::error_code error;
-  const auto results = tcp::resolver(io).resolve(address.host, std::to_string(address.port),
-                                                 tcp::resolver::numeric_service, error);
-  if (error) {
-    throw ConnectionError("cannot find the host " + address.host + ": " + error.message());
-  }
-  return {results.begin(), results.end()};
-}
-
 Connection::Connection(asio::io_context& io, Session session, EndHandler on_end, EndHandler on_loss)
     : session_(std::move(session)),
       on_end_(std::move(on_end)),
       on_loss_(std::move(on_loss)),
+      lookup_(io),
       socket_(io),
       timer_(io),
       datagrams_(io, session_) {}
 
-void Connection::open(const Address& address, const std::vector<tcp::endpoint>& endpoints) {
+void Connection::open(const Address& address, const Endpoints& endpoints) {
   address_ = address;
   endpoints_ = endpoints;
   session_.route().start_at(address);
-  connect();
+  if (endpoints_.empty()) {
+    connect();
+  } else {
+    dial();
+  }
 }
 
 void Connection::connect() {
+  dial();
+  find_host();
+}
+
+void Connection::find_host() {
+  lookup_.start(address_, [this](const Endpoints& found, const std::string& problem) {
+    if (found.empty() && endpoints_.empty() && dialling_) {
+      lose("cannot find the host: " + problem);
+    }
+    // A name server may give the same addresses in another order each time.
+    if (found.empty() || std::ranges::is_permutation(found, endpoints_)) {
+      return;
+    }
+    endpoints_ = found;
+    if (dialling_) {
+      close();
+      dial();
+    }
+  });
+}
+
+void Connection::dial() {
   silence_ = {};
+  dialling_ = true;
+  keep_alive();
   if (endpoints_.empty()) {
-    find_host();
     return;
   }
   asio::async_connect(
@@ -49,7 +66,11 @@ void Connection::connect() {
           return;
         }
         socket_.set_option(tcp::no_delay(true), error);
+        dialling_ = false;
         linked_ = true;
+        if (token_source_) {
+          session_.renew_token(token_source_());
+        }
         datagrams_.aim_at(chosen, link_);
         output_.clear();
         if (const auto& context = session_.options().tls) {
@@ -58,7 +79,6 @@ void Connection::connect() {
         read();
         write();
       }));
-  keep_alive();
 }
 
 void Connection::set_views(std::vector<protocol::View> views) {
@@ -209,7 +229,7 @@ void Connection::keep_alive() {
 
 void Connection::close() {
   ++attempt_;
-  linked_ = false;
+  dialling_ = linked_ = false;
   from_link_.clear();
   std::error_code ignored;
   socket_.close(ignored);
@@ -247,6 +267,7 @@ void Connection::end(const std::string& why) {
     return;
   }
   close();
+  lookup_.abandon();
   session_.restart();
   on_end_((was_ready_ ? "disconnected from " : "cannot connect to ") + address_.to_string() + ": " +
           why);

@@ -15,13 +15,11 @@
 
 #include "backoff.hpp"
 #include "datagram_socket.hpp"
+#include "host_lookup.hpp"
 #include "link.hpp"
 #include "session.hpp"
 
 namespace orrery::client {
-
-/// Throws ConnectionError.
-std::vector<asio::ip::tcp::endpoint> resolve(const Address& address);
 
 /// Destroy it only when none of its handlers can run any more.
 class Connection {
@@ -37,7 +35,10 @@ class Connection {
 
   /// Call it before `open`. The link must outlive it.
   void use_link(Link& link) { link_ = &link; }
-  void open(const Address& address, const std::vector<asio::ip::tcp::endpoint>& endpoints);
+  /// From now on, each connection asks this for the join token just before it says hello.
+  void use_token(std::function<std::string()> source) { token_source_ = std::move(source); }
+  /// With no endpoints it looks them up. So it does after each loss.
+  void open(const Address& address, const Endpoints& endpoints);
 
   /// Throws ProtocolError if a view is not valid.
   void set_views(std::vector<protocol::View> views);
@@ -69,8 +70,11 @@ class Connection {
   }
 
   void connect();
+  void dial();
   /// Connects at once to where the route now leads, if a goodbye or a failure has changed that.
   bool change_course(protocol::Reason reason);
+  /// It does not hold up an attempt at the addresses that are known, but cuts one short if they
+  /// have changed.
   void find_host();
   void read();
   void arrive(std::error_code error, std::size_t size);
@@ -86,8 +90,9 @@ class Connection {
   EndHandler on_end_;
   EndHandler on_loss_;
   Address address_;
-  std::vector<asio::ip::tcp::endpoint> endpoints_;
-  std::shared_ptr<asio::ip::tcp::resolver> resolver_;
+  Endpoints endpoints_;
+  HostLookup lookup_;
+  std::function<std::string()> token_source_;
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   DatagramSocket datagrams_;
@@ -101,6 +106,8 @@ class Connection {
   std::vector<std::byte> from_link_;
   std::chrono::seconds silence_{0};
   std::uint64_t attempt_ = 0;
+  /// An attempt has begun, and has neither failed nor got through.
+  bool dialling_ = false;
   bool linked_ = false;
   bool was_ready_ = false;
   bool ended_ = false;

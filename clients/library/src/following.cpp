@@ -18,6 +18,7 @@ void Session::take_directions(const protocol::Goodbye& goodbye, Clock::time_poin
     finished_ = goodbye.detail;
   } else {
     route_.hear_goodbye();
+    participant_.hear_goodbye(goodbye.reason);
   }
 }
 
@@ -49,12 +50,9 @@ bool Connection::change_course(protocol::Reason reason) {
   close();
   session_.restart();
   lost_at_.reset();
+  lookup_.abandon();
   if (route.address().host != address_.host) {
     endpoints_.clear();
-    std::error_code is_name;
-    if (const auto number = asio::ip::make_address(route.address().host, is_name); !is_name) {
-      endpoints_.emplace_back(number, 0);
-    }
   }
   address_ = route.address();
   for (asio::ip::tcp::endpoint& endpoint : endpoints_) {
@@ -62,31 +60,6 @@ bool Connection::change_course(protocol::Reason reason) {
   }
   connect();
   return true;
-}
-
-// A search cannot be cancelled, so its handler may outlive the connection.
-void Connection::find_host() {
-  using asio::ip::tcp;
-  resolver_ = std::make_shared<tcp::resolver>(socket_.get_executor());
-  const auto found =
-      while_open([this](std::error_code error, const tcp::resolver::results_type& results) {
-        if (error || results.empty()) {
-          lose("cannot find the host: " + error.message());
-          return;
-        }
-        endpoints_.assign(results.begin(), results.end());
-        close();
-        connect();
-      });
-  resolver_->async_resolve(address_.host, std::to_string(address_.port),
-                           tcp::resolver::numeric_service,
-                           [found, owned = std::weak_ptr(resolver_)](
-                               std::error_code error, const tcp::resolver::results_type& results) {
-                             if (!owned.expired()) {
-                               found(error, results);
-                             }
-                           });
-  keep_alive();
 }
 
 }  // namespace orrery::client

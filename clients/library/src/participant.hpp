@@ -39,6 +39,9 @@ class Participant {
   bool settle(protocol::Answer& answer);
   void note(const protocol::Snapshot& snapshot);
   void disconnect();
+  void hear_goodbye(protocol::Reason reason) {
+    has_left_ = leave_sent_ && reason == protocol::Reason::other;
+  }
   /// It is sent to another world. If it was leaving, it must leave that one.
   void set_out() {
     leave_sent_ = false;
@@ -65,6 +68,8 @@ class Participant {
 
   [[nodiscard]] bool admitted() const { return admitted_; }
   [[nodiscard]] bool leaving() const { return leaving_; }
+  /// The server has confirmed it.
+  [[nodiscard]] bool has_left() const { return has_left_; }
   [[nodiscard]] bool full() const { return waiting_bytes_ >= max_waiting_bytes; }
   [[nodiscard]] std::size_t unanswered() const { return unanswered_.size(); }
   [[nodiscard]] std::uint64_t last_command() const { return last_command_; }
@@ -107,6 +112,7 @@ class Participant {
   std::uint64_t entity_ = 0;
   std::chrono::milliseconds grace_{0};
   bool leaving_ = false;
+  bool has_left_ = false;
 
   std::uint64_t last_command_ = 0;
   std::deque<Command> undurable_;

@@ -55,6 +55,13 @@ void Session::restart() {
        .token = options_.token})));
 }
 
+void Session::renew_token(std::string token) {
+  if (token != options_.token) {
+    options_.token = std::move(token);
+    restart();
+  }
+}
+
 std::chrono::milliseconds Session::retry_for() const {
   if (route_.trying_destination()) {
     // The route turns back before this is over.

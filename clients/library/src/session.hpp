@@ -76,6 +76,8 @@ class Session {
   }
   /// The connection is lost. The output is now the start of the next one.
   void restart();
+  /// Call it only before any of this connection's output has been taken.
+  void renew_token(std::string token);
   /// How long to go on trying for one.
   [[nodiscard]] std::chrono::milliseconds retry_for() const;
 

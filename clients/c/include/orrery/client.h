@@ -125,6 +125,8 @@ int32_t orrery_set_views(OrreryClient* client, const OrreryView* views,
                          size_t count) ORRERY_NOTHROW;
 /* 0 while it is trying to connect again. */
 int32_t orrery_connected(const OrreryClient* client) ORRERY_NOTHROW;
+/* Replaces the join token for the connections to come. Renew it before it expires. */
+int32_t orrery_set_token(OrreryClient* client, const char* token) ORRERY_NOTHROW;
 /* 1 if it has everything in its latest views, all at one tick. */
 int32_t orrery_in_step(const OrreryClient* client) ORRERY_NOTHROW;
 /* That of the last snapshot. */
@@ -183,6 +185,12 @@ const char* orrery_resume_token(const OrreryClient* client) ORRERY_NOTHROW;
 /* It is applied once, whatever happens to the connection. `sequence` may be NULL. */
 int32_t orrery_send(OrreryClient* client, const OrreryStruct* command,
                     uint64_t* sequence) ORRERY_NOTHROW;
+/* The same with a number of your own, which must be above orrery_last_command. */
+int32_t orrery_send_numbered(OrreryClient* client, const OrreryStruct* command,
+                             uint64_t sequence) ORRERY_NOTHROW;
+/* Every command up to this one has its answer, and will outlast a crash of the server. It stays 0
+ * with a server that keeps no journal. */
+uint64_t orrery_durable_command(const OrreryClient* client) ORRERY_NOTHROW;
 /* The highest sequence number in use. A service that restarts goes on from here. */
 uint64_t orrery_last_command(const OrreryClient* client) ORRERY_NOTHROW;
 /* Polls until every command has its answer: 1, or 0 if the time runs out. */
@@ -200,8 +208,20 @@ int32_t orrery_pace_input(OrreryClient* client, const OrreryStruct* const* input
 double orrery_input_time(const OrreryClient* client) ORRERY_NOTHROW;
 /* The tick of the last input that the client's copy of the player includes. */
 uint64_t orrery_confirmed_input_tick(const OrreryClient* client) ORRERY_NOTHROW;
-/* Ends the player at once, and the connection. */
+/* For how many ticks there is input that the client's copy of the player does not include yet. Up
+ * to `capacity` of those ticks are written, oldest first. */
+int32_t orrery_unconfirmed_inputs(const OrreryClient* client, uint64_t* ticks,
+                                  size_t capacity) ORRERY_NOTHROW;
+/* One of the structs that were sent for the tick at `index` in that list, or NULL past the last. It
+ * is valid until this is next called. */
+const OrreryStruct* orrery_unconfirmed_input(OrreryClient* client, int32_t index,
+                                             int32_t which) ORRERY_NOTHROW;
+/* Ends the player at once, and the connection. It waits for that, but gives up on a server that
+ * answers nothing for a second. */
 int32_t orrery_leave(OrreryClient* client) ORRERY_NOTHROW;
+/* The same, but it waits up to this long: 1 if the server has confirmed it. If not, it may be
+ * called again. */
+int32_t orrery_leave_within(OrreryClient* client, uint32_t timeout_ms) ORRERY_NOTHROW;
 
 /* Matches. A client follows by itself when a server sends it to another world. The text that these
  * give is valid until the next call that sends or receives. */

@@ -66,6 +66,9 @@ class Client {
 
   /// False while it is trying to connect again.
   [[nodiscard]] bool connected() const;
+  /// Replaces the join token for the connections to come. Renew it before it expires, or the next
+  /// reconnection is refused for good.
+  void set_token(std::string token);
 
   /// Polls until it has one of `server().assets`, and checks its hash. If the time runs out first
   /// it gives nothing, and goes on fetching in each `poll`: call it again, if need be with no
@@ -118,8 +121,12 @@ class Client {
   [[nodiscard]] std::uint64_t entity() const;
   /// A secret, which changes at each connection.
   [[nodiscard]] const std::string& resume_token() const;
-  /// Ends the player at once, after the commands that it has sent. The connection ends too.
+  /// Ends the player at once, after the commands that it has sent. The connection ends too. It
+  /// waits for that, but gives up on a server that answers nothing for a second.
   void leave();
+  /// The same, but it waits up to `timeout`, and returns whether the server has confirmed it. If
+  /// not, it may be called again. A player whose goodbye never arrives stays for the grace period.
+  bool leave_within(std::chrono::milliseconds timeout);
 
   // It follows by itself when a server sends it to another world. The replica, the clocks and the
   // predictor then start afresh. A view that followed its entity goes on doing so, and one that
