@@ -104,6 +104,8 @@ public sealed partial class Client : IDisposable {
   public ulong DurableCommand => client.Ask(own => Native.orrery_durable_command(own));
   /// <summary>A secret, which changes at each connection.</summary>
   public string ResumeToken => client.Text(own => Native.orrery_resume_token(own));
+  /// <summary>How many calls of Poll have returned true.</summary>
+  internal long FreshPolls { get; private set; }
 
   /// <summary>
   /// Sends and receives, and waits up to the timeout for a snapshot. Returns whether one came. Call
@@ -113,7 +115,9 @@ public sealed partial class Client : IDisposable {
     try {
       lock (client) {
         bool came = poller != null && poller.TakeSnapshot();
-        return Polled(Native.orrery_poll(Live(), came ? 0 : Milliseconds(timeout))) || came;
+        came |= Polled(Native.orrery_poll(Live(), came ? 0 : Milliseconds(timeout)));
+        FreshPolls += came ? 1 : 0;
+        return came;
       }
     } finally {
       RaiseEvents();

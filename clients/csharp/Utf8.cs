@@ -9,7 +9,7 @@ namespace Orrery {
 static class Utf8 {
   /// <summary>Text of more characters than this is not worth remembering.</summary>
   const int LongestRemembered = 256;
-  /// <summary>A power of two. The table of strings is emptied when half of these are full.</summary>
+  /// <summary>A power of two. The table of strings is emptied when it is half full.</summary>
   const int Slots = 1 << 14;
 
   static readonly Encoding Strict = new UTF8Encoding(false, true);
