@@ -5,6 +5,8 @@ const typescript = require('typescript-eslint');
 
 module.exports = [
   { ignores: ['build/', 'clients/typescript/dist/', 'clients/typescript/generated/'] },
+  // These import generated types, so their test checks them.
+  { ignores: ['tests/languages/typed/'] },
   js.configs.recommended,
   {
     files: ['**/*.cjs'],

@@ -143,7 +143,8 @@ function conformEnum(model: Value, given: Value | undefined, names: readonly str
 
 function conformScalar(model: Value, given: Value | undefined): Value {
   // Only an entity has this default, and the client gives its id as text.
-  if (model === null) return typeof given === 'string' && /^\d+$/.test(given) ? BigInt(given) : null;
+  if (model === null)
+    return typeof given === 'string' && /^\d+$/.test(given) ? BigInt(given) : null;
   if (typeof model === 'string') return typeof given === 'string' ? given : model;
   if (typeof given === 'string' || typeof given === 'object' || given === undefined) return model;
   if (typeof model === 'boolean') return Boolean(given);
