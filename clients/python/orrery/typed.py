@@ -112,7 +112,9 @@ def get(entity: Entity | None, kind: Any) -> Any:
         return None
     found = entity[kind._name]
     elements = [_conform(kind(), one) for one in (found if isinstance(found, list) else [found])]
-    return elements if issubclass(kind, Buffer) else next(iter(elements), None)
+    if issubclass(kind, Buffer):
+        return elements
+    return elements[0] if elements else None
 
 
 @overload

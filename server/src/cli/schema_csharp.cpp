@@ -2,6 +2,7 @@
 // array, so reading and sending them makes no garbage. The code keeps to C# 7.0, for Mono's mcs.
 //
 // A game's identifiers are in PascalCase, so the lower-case names here cannot clash with them.
+#include <array>
 #include <map>
 #include <set>
 

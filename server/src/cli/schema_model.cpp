@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -51,12 +52,8 @@ void place_leaf(ValueModel& holder, std::string_view path, ValueModel leaf) {
   path.remove_prefix(path.starts_with('.') ? 1 : 0);
   const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
   holder.kind = indexed ? FieldKind::array : FieldKind::structure;
-  const auto index = [](std::size_t number) { return fmt::format("[{}]", number); };
   if (holder.parts.empty() ||
-      step != (indexed ? index(holder.parts.size() - 1) : holder.parts.back().name)) {
-    if (indexed && step != index(holder.parts.size())) {
-      throw InputError(fmt::format("the field {} skips an element of its array", leaf.path));
-    }
+      step != (indexed ? fmt::format("[{}]", holder.parts.size() - 1) : holder.parts.back().name)) {
     holder.parts.push_back({.name = std::string(indexed ? "" : step)});
   }
   ValueModel& part = holder.parts.back();

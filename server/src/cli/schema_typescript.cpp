@@ -60,7 +60,10 @@ std::string ts_scalar(const ValueModel& value) {
     return "null";
   }
   if (!value.is_float()) {
-    return value.decimal(value.whole) + (value.size == 8 ? "n" : "");
+    // The client gives an enum's value as a number if one can hold it.
+    constexpr std::int64_t unsafe = std::int64_t{1} << 53;
+    const bool safe = value.whole < unsafe && value.whole > (value.is_unsigned() ? -1 : -unsafe);
+    return value.decimal(value.whole) + (value.size == 8 && !(value.is_enum() && safe) ? "n" : "");
   }
   const std::string digits = value.float_digits();
   if (digits.ends_with("inf")) {
@@ -108,7 +111,7 @@ std::string ts_enum(const ValueModel& value) {
   }
   return fmt::format(
       "export const {0} = [{1}] as const;\nexport type {0} = (typeof {0})[number] | {2};\n",
-      value.type, fmt::join(names, ", "), value.size == 8 ? "bigint" : "number");
+      value.type, fmt::join(names, ", "), value.size == 8 ? "number | bigint" : "number");
 }
 
 /// By their paths, less the indices.

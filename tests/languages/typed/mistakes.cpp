@@ -4,7 +4,7 @@
 using namespace orrery::client;
 
 void mistakes(Client& client, game::Kinds kinds) {
-  kinds.points[1].x = game::Steer{.x = 1}.x;
+  kinds.points[1].x = game::Steer{.x = game::Dotted{}.at.z}.x;
   kinds.points[1].w = 1;                                       // wrong
   typed::pace_input(client, game::Steer{.y = 1});              // wrong
   kinds.count = kinds.text;                                    // wrong

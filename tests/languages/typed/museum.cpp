@@ -177,6 +177,12 @@ ORRERY_COMPONENT(Awkward, replicated, field(from), field(from_), field(max_hp), 
                  field(word), field(side), field(mask), field(full_mask), field(least), field(most),
                  field(unknown), field(bottom), field(vast), field(quote));
 
+/// A declaration may name a member's members, and so put a dot in a field's own name.
+struct Dotted {
+  Vec3 at{1, 2, 3};
+};
+ORRERY_COMPONENT(Dotted, replicated, field(at.x), field(at.y), field(at.z));
+
 template <char Letter>
 struct Box {};
 ORRERY_COMPONENT(Box<'"'>, replicated);
@@ -209,7 +215,7 @@ void furnish(const Awkward& awkward, Sender sender, World& world) { world.set(se
 
 /// Gives each guest that lacks them what the tests read.
 void welcome(World& world) {
-  for (const Entity guest : Query<With<Guest>, Without<Meal>>(world).entities()) {
+  for (const Entity guest : Query<With<Guest>, Without<Awkward>>(world).entities()) {
     world.add(guest, Awkward{.from = -1, .maxHp = -4, .größe = -14});
     world.add<Box<'"'>>(guest);
     world.add<Meal>(guest, std::array{Meal{4.25F, "beef", Mood::wild}, Meal{1, "crème", Mood{3}}});
@@ -264,7 +270,7 @@ void install_first(Module& module) {
 void install_second(Module& module) {
   using namespace second;
   install_edition<2, Guest, Steer, Kinds>(module);
-  module.components<Meal, Awkward, Box<'"'>, Box<'\\'>, None, my_tag, MyTag>();
+  module.components<Meal, Awkward, Dotted, Box<'"'>, Box<'\\'>, None, my_tag, MyTag>();
   module.system<welcome>("welcome");
   accept_claims<Clearance>(module);
   accept_input<Aim>(module);

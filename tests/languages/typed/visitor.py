@@ -47,10 +47,9 @@ def check_second_edition(client: Client) -> None:
     assert (awkward.word, awkward.mask) == (AwkwardWord.None_, AwkwardMask(5))
     assert awkward.quote == '""" */ \\ ??/\n\'é\u2028🐟{}'
     assert accepted(client, GuestCommand(bows=2))
-    assert accepted(client, Awkward(proto_=-12, word=AwkwardWord.again, unknown=0, bottom=0,
-                                    mask=AwkwardMask.all))
-    client.wait(lambda: (typed.get(own(client), Awkward) or awkward).proto_ == -12)
-    assert (typed.get(own(client), Awkward) or awkward).word == AwkwardWord.name_
+    sent = Awkward(proto_=-12, word=AwkwardWord.again, mask=AwkwardMask.all, unknown=0, bottom=0)
+    assert accepted(client, sent)
+    client.wait(lambda: typed.get(own(client), Awkward) == sent)
 
 
 def play(client: Client, edition: int, turn: int) -> None:
