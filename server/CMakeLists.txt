@@ -13,6 +13,7 @@ add_library(orrery_replication OBJECT
   src/replication/region_grid.cpp
   src/replication/capture.cpp
   src/replication/channel.cpp
+  src/replication/death_log.cpp
   src/replication/feed.cpp
   src/replication/feed_reader.cpp
   src/replication/snapshot_builder.cpp

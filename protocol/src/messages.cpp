@@ -243,13 +243,14 @@ void append(const Snapshot& message, std::vector<std::byte>& bytes) {
   const auto lags = std::ranges::max(message.tier_lags) == 0
                         ? 0
                         : builder.CreateVector(message.tier_lags.data(), tier_count);
+  const auto deaths = vector_or_absent(builder, message.missed_deaths);
   append_server_frame(
       builder,
       wire::CreateSnapshot(builder, message.tick, message.blocks, message.lag, message.echo,
                            message.views_serial, vector_or_absent(builder, message.dropped),
                            message.input_tick, message.input_lead, message.durable_tick,
                            message.paused, message.least_lag, lags, streams, tiers,
-                           message.tightest_input, message.tightest_lead),
+                           message.tightest_input, message.tightest_lead, deaths),
       bytes);
 }
 
@@ -316,6 +317,8 @@ ServerMessage decode_server_message(Bytes payload) {
         table->echo(),       table->views_serial(), {},
         table->input_tick(), table->input_lead(),   table->durable_tick()};
     copy_out(table->dropped(), snapshot.dropped);
+    check_limit(size_of(table->missed_deaths()), max_missed_deaths, "missed deaths");
+    copy_out(table->missed_deaths(), snapshot.missed_deaths);
     get_timing(*table, snapshot);
     return snapshot;
   }

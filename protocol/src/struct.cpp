@@ -47,8 +47,9 @@ std::optional<Word> word_in(const Scalar& scalar, const FieldSchema& field) {
   if (field.kind == ValueKind::float32 || field.kind == ValueKind::float64) {
     return quantise(number_in(scalar).value_or(0), field);
   }
-  return whole_number_in(
+  const std::optional<Word> whole = whole_number_in(
       scalar, field.kind == ValueKind::unsigned_integer || field.kind == ValueKind::entity);
+  return field.kind != ValueKind::boolean || whole == 0 || whole == 1 ? whole : std::nullopt;
 }
 
 bool set_words(const Scalar& scalar, const FieldSchema& field, std::span<Word> words) {

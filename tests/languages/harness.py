@@ -60,13 +60,13 @@ class Server:
             [BUILD / "bin" / program, "run", "--port", "0", "--http-port", "0", *flags],
             stderr=self._log, env=env)
         deadline = time.monotonic() + PATIENCE
-        while not (found := re.search(r"clients on 127\.0\.0\.1:(\d+)\D", self.log())):
+        while not (found := re.search(r"clients on (127\.0\.0\.\d+):(\d+)\D", self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.kill()
                 raise AssertionError(f"the server did not start: {self.log()}")
             time.sleep(0.01)
-        self.port = int(found[1])
-        self.address = f"127.0.0.1:{self.port}"
+        self.port = int(found[2])
+        self.address = f"{found[1]}:{self.port}"
 
     def __enter__(self) -> "Server":
         return self

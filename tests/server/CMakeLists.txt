@@ -19,6 +19,7 @@ orrery_tests(simulation NO_THREADS
   LINK orrery_server_internals)
 orrery_tests(replication
   FILES audience_test.cpp bounds_test.cpp flow_control_test.cpp large_worlds_test.cpp
+        missed_deaths_test.cpp
         replication_property_test.cpp replication_test.cpp true_path_test.cpp views_test.cpp
   LINK orrery_server_internals orrery_simulations orrery_client_internals)
 orrery_tests(persistence

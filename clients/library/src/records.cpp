@@ -92,6 +92,9 @@ std::vector<std::uint64_t> Records::apply(const protocol::Snapshot& snapshot,
       recent_ = {};
     }
   };
+  for (const std::uint64_t id : snapshot.missed_deaths) {
+    bury(id, snapshot.tick);
+  }
   std::vector<std::uint64_t> failed;
   each_in_turn(blocks, reader, [&](const protocol::Block& block, std::size_t place) {
     if (!apply_block(block, place, reader)) {
@@ -224,26 +227,47 @@ void Records::remove(Record record, std::uint64_t tick, bool destroyed) {
     tick = destroyed && other.kind == Kind::departed ? std::max(tick, other.tick) : tick;
   });
   if (tick > horizon_ && (destroyed || !superseded)) {
-    const Kind kind = destroyed ? Kind::destroyed : Kind::departed;
-    const std::tuple key(tick, stream.part, kind, stream.right_at);
-    auto found = stand_ins_.find(key);
-    if (found == stand_ins_.end()) {
-      Stream copies{.state = protocol::StreamState(*schema_, budget_),
-                    .part = stream.part,
-                    .tick = tick,
-                    .kind = kind,
-                    .right_at = stream.right_at};
-      found = stand_ins_.emplace(key, std::move(copies)).first;
-    }
-    protocol::StreamState& state = found->second.state;
-    const auto slot = static_cast<Slot>(state.size());
-    state.enter(slot, id);
+    const auto [stand_in, slot] = add_stand_in(
+        id, tick, stream.part, destroyed ? Kind::destroyed : Kind::departed, stream.right_at);
     if (!destroyed) {
-      copy_components(record, state, slot);
+      copy_components(record, stand_in->state, slot);
     }
-    roster.add(id, {&found->second, slot});
   }
   roster.remove(id, record);
+}
+
+void Records::bury(std::uint64_t id, std::uint64_t tick) {
+  const Record record = find(id, protocol::Part::main);
+  if (record.stream == nullptr) {
+    return;
+  }
+  bool buried = false;
+  rosters_.front().each_other(
+      id, record, [&](const Stream& other) { buried |= other.kind == Kind::destroyed; });
+  if (!buried) {
+    note(id, true);
+    add_stand_in(id, tick, protocol::Part::main, Kind::destroyed, 0);
+  }
+}
+
+std::pair<Stream*, Slot> Records::add_stand_in(std::uint64_t id, std::uint64_t tick,
+                                               protocol::Part part, Kind kind,
+                                               std::uint64_t right_at) {
+  const std::tuple key(tick, part, kind, right_at);
+  auto found = stand_ins_.find(key);
+  if (found == stand_ins_.end()) {
+    Stream copies{.state = protocol::StreamState(*schema_, budget_),
+                  .part = part,
+                  .tick = tick,
+                  .kind = kind,
+                  .right_at = right_at};
+    found = stand_ins_.emplace(key, std::move(copies)).first;
+  }
+  Stream& stand_in = found->second;
+  const auto slot = static_cast<Slot>(stand_in.state.size());
+  stand_in.state.enter(slot, id);
+  roster_of(stand_in).add(id, {&stand_in, slot});
+  return {&stand_in, slot};
 }
 
 void Records::note(std::uint64_t id, bool destroyed) const {

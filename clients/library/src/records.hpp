@@ -64,6 +64,12 @@ class Records final : private protocol::BlockObserver {
   /// Removes its records, as having left at that tick.
   void retire(const Stream& stream, std::uint64_t tick);
   void remove(Record record, std::uint64_t tick, bool destroyed);
+  /// For an entity that was destroyed in a delta that the client was never sent.
+  void bury(std::uint64_t id, std::uint64_t tick);
+  /// Gives the id a vacant slot in the stand-in of this kind.
+  std::pair<Stream*, protocol::Slot> add_stand_in(std::uint64_t id, std::uint64_t tick,
+                                                  protocol::Part part, Stream::Kind kind,
+                                                  std::uint64_t right_at);
   void note(std::uint64_t id, bool destroyed = false) const;
   Roster& roster_of(const Stream& stream) {
     return rosters_[static_cast<std::size_t>(stream.part)];

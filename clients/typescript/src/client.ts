@@ -1,4 +1,5 @@
 // Keeps a session going over a transport: it pings, notices silence, and connects again.
+import { ChangeReport, type EntityCallbacks } from './change_report';
 import { Downloads } from './downloads';
 import { ProtocolError, type ReasonName } from './error';
 import { Player, type Timing } from './player';
@@ -22,6 +23,8 @@ import type { Fields } from './values';
 export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'closed';
 
 export interface ClientOptions extends SessionOptions {
+  /** A field that the server lacks is an error, as in the other clients, and is not skipped. */
+  strictFields?: boolean;
   /** `error` says why the last connection ended. */
   onState?(state: ConnectionState, error?: ProtocolError): void;
   /** It comes about once a second, while the client is in a queue. */
@@ -32,6 +35,8 @@ export interface ClientOptions extends SessionOptions {
   onAdmitted?(player: Player): void;
   /** It has come from one world into this one, where its player has another `entity`. */
   onMoved?(world: string): void;
+  /** It is exact where `onSnapshot` is quick, and is called before that. */
+  onEntity?: EntityCallbacks;
   onSnapshot?(replica: Replica, changes: Changes): void;
   onEvent?(event: GameEvent): void;
 }
@@ -71,6 +76,7 @@ export class Client {
   private member?: Player | Service;
   private link?: Link;
   private readonly downloads: Downloads;
+  private readonly report?: ChangeReport;
   private views?: View[];
   private readonly route: Route;
   private readonly pinger: ReturnType<typeof setInterval>;
@@ -87,6 +93,7 @@ export class Client {
     this.pinger = setInterval(() => this.ping(), PING_MS);
     this.views = options.views;
     this.downloads = new Downloads(options.maxMemory ?? DEFAULT_MAX_MEMORY);
+    this.report = options.onEntity && new ChangeReport(options.onEntity);
     this.connect();
   }
 
@@ -209,6 +216,7 @@ export class Client {
       throw new Error('this client is closed, or has joined already');
     return new Promise((resolve, reject) => {
       const member: T = create((error) => (error ? reject(error) : resolve(member)));
+      member.strictFields = this.options.strictFields === true;
       this.member = member;
       if (this.state === 'connected') this.askToJoin();
     });
@@ -257,6 +265,7 @@ export class Client {
         void this.options.predictor?.start(welcome.prediction ?? new Uint8Array(), (sha256) =>
           this.downloads.fetch(sha256),
         );
+        this.report?.restart();
         this.enter('connected');
         this.options.onWelcome?.(welcome);
       },
@@ -264,6 +273,7 @@ export class Client {
         this.wait = FIRST_WAIT_MS;
         this.snapshotAt = performance.now();
         this.member?.note(snapshot);
+        this.report?.deliver(replica.schema, changes);
         this.options.onSnapshot?.(replica, changes);
       },
       admitted: (admitted) => this.admit(admitted, send),

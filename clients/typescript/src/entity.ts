@@ -1,4 +1,5 @@
 // An entity as a client sees it. It is the same object for as long as the client has the entity.
+import type { ComponentState } from './change_report';
 import type { EntityTable } from './entity_table';
 import { type Component, MAIN_PART } from './schema';
 import type { Stream } from './stream';
@@ -76,6 +77,13 @@ export class Entity {
     const disabled = held.filter((component) => !this.enabled(component));
     if (disabled.length > 0) line.disabled = disabled.map((component) => component.name);
     return line;
+  }
+
+  /** @internal It does not change with the entity. */
+  stateOf(component: Component): ComponentState {
+    const place = this.locate(component);
+    const words = place?.stream.tables[component.index]?.row(place.slot);
+    return words && { on: this.enabled(component), halves: words.halves.slice() };
   }
 
   /** @internal Lets the newest record of each part speak. */

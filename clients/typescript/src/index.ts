@@ -1,4 +1,5 @@
 // The package's public surface. `tcp`, which only Node has, is in '@orrery/client/node'.
+export type { EntityCallbacks } from './change_report';
 export { Client, type ClientOptions, type ConnectionState, type Statistics } from './client';
 export type { Entity } from './entity';
 export { ProtocolError } from './error';

@@ -4,7 +4,7 @@
 import * as frames from './client_messages';
 import type { Struct, Welcome } from './schema';
 import type { Admitted, Answer, Snapshot, WireValue } from './server_messages';
-import { type Fields, fromFields } from './values';
+import { type Fields, fromFields, requireKnownNames } from './values';
 
 /** @internal What the protocol allows. Sizes are in bytes. */
 export interface Limits {
@@ -42,6 +42,8 @@ export abstract class Member {
   entity = 0n;
   /** Why it can send no more. */
   ended?: Error;
+  /** @internal */
+  strictFields = false;
 
   /** @internal */
   protected structs: Struct[] = [];
@@ -67,6 +69,32 @@ export abstract class Member {
   /** The server has admitted it on the present connection. */
   get connected(): boolean {
     return this.send !== undefined;
+  }
+
+  /** The highest sequence number in use. A service that restarts goes on from here. */
+  get lastCommand(): number {
+    return this.sequence;
+  }
+
+  /**
+   * Every command up to this one has its answer, and will outlast a crash of the server. It stays 0
+   * with a server that keeps no journal.
+   */
+  get durableCommand(): number {
+    return this.durable ? Math.min(this.sequence, this.oldestKept() - 1) : 0;
+  }
+
+  /**
+   * Settles with the server's answer, also across a lost connection. A rejection is an answer.
+   * `sequence` may be a rising number of your own, such as an offset in a feed's source.
+   */
+  command(
+    name: string,
+    fields: Fields = {},
+    data?: Uint8Array,
+    sequence?: number,
+  ): Promise<Answer> {
+    return this.queue(name, fields, data, sequence);
   }
 
   /** Waits until each command so far is answered, and on disk if the server keeps a journal. */
@@ -144,8 +172,10 @@ export abstract class Member {
   /** @internal */
   protected abstract joinFrame(asNewPlayer: boolean): Uint8Array;
 
-  /** @internal */
-  protected async queue(
+  /** @internal No command waits to be sent on this connection. */
+  protected allSent(): void {}
+
+  private async queue(
     name: string,
     fields: Fields,
     data?: Uint8Array,
@@ -186,6 +216,7 @@ export abstract class Member {
       } while (due.at(at)?.sequence === first + values.length && sizeOf(due[at].value) <= room);
       send(frames.commands(first, values));
     }
+    if (unsent.length === 0) this.allSent();
   }
 
   /** @internal */
@@ -193,6 +224,7 @@ export abstract class Member {
     const struct = this.structs.find((entry) => entry.use === use && entry.name === name);
     const what = use === 'serviceCommand' ? 'service command' : (use ?? 'struct');
     if (!struct) throw new TypeError(`this world has no ${what} named ${name}`);
+    if (this.strictFields) requireKnownNames(struct, fields);
     return { type: struct.index, words: fromFields(struct, fields) };
   }
 
@@ -222,9 +254,13 @@ export abstract class Member {
     return true;
   }
 
-  private finishFlushes(): void {
+  private oldestKept(): number {
     const [oldestSent] = this.unanswered.values();
-    const oldest = (this.undurable.at(0) ?? oldestSent ?? this.unsent.at(0))?.sequence ?? Infinity;
+    return (this.undurable.at(0) ?? oldestSent ?? this.unsent.at(0))?.sequence ?? Infinity;
+  }
+
+  private finishFlushes(): void {
+    const oldest = this.oldestKept();
     while (this.flushes.length > 0 && this.flushes[0].sequence < oldest)
       this.flushes.shift()?.resolve();
   }

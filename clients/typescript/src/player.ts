@@ -1,7 +1,7 @@
 // A client's part in the game: its input, and the secret that gets it back after a lost connection.
 import * as frames from './client_messages';
 import { type Limits, Member } from './member';
-import type { Admitted, Answer, Snapshot, WireValue } from './server_messages';
+import type { Admitted, Snapshot, WireValue } from './server_messages';
 import type { Session } from './session';
 import type { Fields } from './values';
 
@@ -27,6 +27,7 @@ export class Player extends Member {
   /** @internal It has asked to leave. */
   leaving = false;
 
+  private leaveSent = false;
   private seen = 0;
   private confirmedInput = 0;
   private unconfirmed: SentInput[] = [];
@@ -64,11 +65,6 @@ export class Player extends Member {
   /** What the replica does not include yet, oldest first: apply it again to predict. */
   get unconfirmedInputs(): readonly SentInput[] {
     return this.unconfirmed;
-  }
-
-  /** Settles with the server's answer, also across a lost connection. A rejection is an answer. */
-  command(name: string, fields: Fields = {}, data?: Uint8Array): Promise<Answer> {
-    return this.queue(name, fields, data);
   }
 
   /**
@@ -112,18 +108,17 @@ export class Player extends Member {
     this.timing.session()?.fireEffects();
   }
 
-  /** Ends the player at once. The client carries on as a spectator. */
+  /** Ends the player at once, after its commands. The client carries on as a spectator. */
   leave(): void {
     this.leaving = true;
     this.sendCommands();
-    this.send?.(frames.leave());
   }
 
   /** @internal */
   override admit(admitted: Admitted, send: (frame: Uint8Array) => void): void {
     this.resume = admitted.resume;
+    this.leaveSent = false;
     super.admit(admitted, send);
-    if (this.leaving) this.leave();
   }
 
   /** @internal */
@@ -149,6 +144,13 @@ export class Player extends Member {
     if (this.resume && !asNewPlayer) return frames.join({ resume: this.resume });
     const struct = this.structs.find(({ use }) => use === 'join');
     return frames.join({ payload: struct && this.toValue('join', struct.name, this.payload) });
+  }
+
+  /** @internal */
+  protected override allSent(): void {
+    if (!this.leaving || this.leaveSent) return;
+    this.leaveSent = true;
+    this.send?.(frames.leave());
   }
 
   private toValues(inputs: Inputs): WireValue[] {

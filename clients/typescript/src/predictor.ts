@@ -1,6 +1,7 @@
 // A game's predicted systems as WebAssembly, behind the C interface of orrery/predictor.h. All the
 // logic is in there: this only moves bytes in and out.
 import type { PredictionMessage, WireValue } from './server_messages';
+import { fromUtf8 } from './utf8';
 
 type Vector = [number, number, number];
 type Rotation = [number, number, number, number];
@@ -212,6 +213,6 @@ export class Predictor {
   private textAt(address: number): string {
     if (address === 0) return '';
     const bytes = new Uint8Array(this.memory.buffer, address >>> 0);
-    return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
+    return fromUtf8(bytes.subarray(0, bytes.indexOf(0)));
   }
 }

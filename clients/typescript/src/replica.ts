@@ -82,6 +82,10 @@ export class Replica {
   /** @internal `failed` lists the blocks whose streams are gone until their next keyframe. */
   apply(snapshot: Snapshot, blocks: Block[]): { changes: Changes; failed: Block[] } {
     this.horizon = snapshot.tick - snapshot.lag;
+    for (const id of snapshot.missedDeaths) {
+      const entity = this.find(id);
+      if (entity) this.roster.bury(entity, snapshot.tick);
+    }
     const failed = blocks.filter((block) => {
       if (this.applyBlock(block)) return false;
       this.drop(block.stream, this.horizon);

@@ -81,7 +81,8 @@ export class Roster {
 
   bury(entity: Entity, tick: number): void {
     entity.destroyed = true;
-    this.graves.set(entity, tick);
+    this.graves.set(entity, Math.max(tick, this.graves.get(entity) ?? 0));
+    this.touch(entity.handle);
   }
 
   /** `changes` has a bit for each component. */

@@ -12,6 +12,7 @@ import * as wire from './wire';
 import { Words } from './words';
 
 const MAX_VALUES = 16_384;
+const MAX_MISSED_DEATHS = 131_072;
 
 export interface Snapshot {
   tick: number;
@@ -20,6 +21,7 @@ export interface Snapshot {
   echo: boolean;
   viewsSerial: number;
   dropped: bigint[];
+  missedDeaths: bigint[];
   inputTick: number;
   inputLead: number;
   durableTick: number;
@@ -249,6 +251,9 @@ function readSnapshot(table: wire.Snapshot): Snapshot {
     viewsSerial: table.viewsSerial(),
     dropped: listOf(table.droppedLength(), (table.bb?.capacity() ?? 0) / 8, (at) =>
       table.dropped(at),
+    ),
+    missedDeaths: listOf(table.missedDeathsLength(), MAX_MISSED_DEATHS, (at) =>
+      table.missedDeaths(at),
     ),
     inputTick: Number(table.inputTick()),
     inputLead: table.inputLead(),

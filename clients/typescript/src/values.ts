@@ -1,5 +1,6 @@
 // Turns words into plain objects and back, in the shape that dumps have.
 import type { Field, Struct } from './schema';
+import { fromUtf8 } from './utf8';
 import { Words } from './words';
 
 /** An integer is a bigint only if a number cannot hold it. An entity is text, or null. */
@@ -42,7 +43,7 @@ function toScalar(field: Field, words: Words, index: number): Scalar {
 function toText(words: Words, first: number, end: number): string {
   const bytes = new Uint8Array(words.halves.buffer, 8 * first, 8 * (end - first));
   const zero = bytes.indexOf(0);
-  return new TextDecoder().decode(zero < 0 ? bytes : bytes.subarray(0, zero));
+  return fromUtf8(zero < 0 ? bytes : bytes.subarray(0, zero));
 }
 
 /** Yields where each value's fields begin and end. Only a string has more than one. */
@@ -105,34 +106,56 @@ export function toFields(fields: Field[], words: Words, offset = 0): Fields {
   return result;
 }
 
+function toFloat(value: Scalar): number {
+  const number = Number(value);
+  if (typeof value === 'string' && (value.trim() === '' || (isNaN(number) && value !== 'NaN')))
+    throw new TypeError('it takes a number');
+  return number;
+}
+
 function toWord(field: Field, value: Value): bigint {
   if (typeof value === 'object' && value !== null) throw new TypeError('it takes a single value');
   if (field.kind === 'float32') {
-    scratch.setFloat32(0, Number(value), true);
+    scratch.setFloat32(0, toFloat(value), true);
     return BigInt(scratch.getUint32(0, true));
   }
   if (field.kind === 'float64') {
-    scratch.setFloat64(0, Number(value), true);
+    scratch.setFloat64(0, toFloat(value), true);
     return scratch.getBigInt64(0, true);
   }
   const named = [...field.enumerators].find(([, name]) => name === value);
-  return named ? named[0] : BigInt.asIntN(64, BigInt(value ?? 0));
+  if (named) return named[0];
+  const whole = BigInt(value ?? 0);
+  const kept =
+    field.kind === 'signed'
+      ? BigInt.asIntN(64, whole)
+      : BigInt.asUintN(field.kind === 'bool' ? 1 : 64, whole);
+  if (kept !== whole) throw new RangeError(`it cannot hold ${whole}`);
+  return BigInt.asIntN(64, whole);
 }
 
 function toTextWords(value: Value, count: number): bigint[] {
   if (typeof value !== 'string') throw new TypeError('it takes text');
+  // The first would end the text, and the second would be replaced.
+  if (/[\0\p{Surrogate}]/u.test(value))
+    throw new TypeError('it cannot hold a zero character or half of a surrogate pair');
   const words = new BigInt64Array(count);
   const { read } = new TextEncoder().encodeInto(value, new Uint8Array(words.buffer));
   if (read < value.length) throw new RangeError(`it takes at most ${8 * count} bytes`);
   return [...words];
 }
 
-/** Starts from the struct's defaults. Names that the struct lacks are skipped. */
+/**
+ * Starts from the struct's defaults. A name may be nested, or flat as in "points[1].x". Names that the
+ * struct lacks are skipped.
+ */
 export function fromFields(struct: Struct, values: Fields): bigint[] {
   const words = [...struct.defaults];
   for (const [first, end] of spansOf(struct.fields)) {
     const field = struct.fields[first];
-    const value = getPath(values, field.name);
+    const value = Object.hasOwn(values, field.name)
+      ? values[field.name]
+      : getPath(values, field.name);
     if (value === undefined) continue;
     try {
       const given =
@@ -143,6 +166,18 @@ export function fromFields(struct: Struct, values: Fields): bigint[] {
     }
   }
   return words;
+}
+
+/** Throws if the struct lacks one of the names. */
+export function requireKnownNames(struct: Struct, values: Value, path = ''): void {
+  if (typeof values === 'object' && values !== null) {
+    for (const [key, inner] of Object.entries(values)) {
+      const step = Array.isArray(values) ? `[${key}]` : path === '' ? key : `.${key}`;
+      requireKnownNames(struct, inner, path + step);
+    }
+  } else if (!struct.fields.some(({ name }) => name === path)) {
+    throw new TypeError(`${struct.name} has no field named ${path}`);
+  }
 }
 
 export function structToFields(struct: Struct, values: bigint[]): Fields {

@@ -1,8 +1,9 @@
 // FlatBuffers has no verifier in JavaScript, so each table, vector and string is checked as it is
 // reached.
-import { ByteBuffer, type Encoding } from 'flatbuffers';
+import { ByteBuffer, Encoding } from 'flatbuffers';
 
 import { checkLimit, ProtocolError } from './error';
+import { fromUtf8 } from './utf8';
 
 const MAX_STRING = 4096;
 
@@ -28,7 +29,8 @@ export class CheckedBuffer extends ByteBuffer {
 
   override __string(offset: number, encoding?: Encoding): string | Uint8Array {
     checkLimit(this.__vector_len(offset), MAX_STRING, 'bytes in a string');
-    return super.__string(offset, encoding);
+    const bytes = super.__string(offset, Encoding.UTF8_BYTES) as Uint8Array;
+    return encoding === Encoding.UTF8_BYTES ? bytes : fromUtf8(bytes);
   }
 
   private require(start: number, bytes: number): void {

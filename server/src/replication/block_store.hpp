@@ -7,6 +7,7 @@
 #include <deque>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <vector>
 
 #include <orrery/protocol/frame.hpp>
@@ -19,6 +20,12 @@ struct ChannelId {
   std::uint64_t stream = 0;
   /// Small, and used again once the stream is gone.
   std::uint32_t index = 0;
+};
+
+/// An entity that a delta lists as destroyed.
+struct Death {
+  std::uint64_t id = 0;
+  std::uint32_t slot = 0;
 };
 
 struct EncodedBlock;
@@ -42,6 +49,8 @@ struct EncodedBlock {
   /// For a delta, the one before it.
   BlockLink previous;
   bool keyframe = false;
+  /// Only for a delta of the main part.
+  std::span<const Death> deaths{};
   /// Only if it is large.
   std::shared_ptr<const protocol::Frame> own{};
 };
@@ -55,7 +64,7 @@ class BlockStore {
   /// That of its snapshot.
   [[nodiscard]] std::uint64_t serial() const { return serial_; }
 
-  /// Copies its bytes too. Lanes may add side by side.
+  /// Copies its bytes and its deaths too. Lanes may add side by side.
   BlockLink add(unsigned lane, EncodedBlock block) {
     if (!lanes_[lane]) {
       lanes_[lane] = std::make_unique<Lane>(first_bytes_);
@@ -69,7 +78,13 @@ class BlockStore {
       auto* bytes = static_cast<std::byte*>(own.memory.allocate(block.bytes.size(), 1));
       block.bytes = {bytes, std::ranges::copy(block.bytes, bytes).out};
     }
-    own.bytes += block.bytes.size() + (sizeof block * 5 / 4);
+    if (!block.deaths.empty()) {
+      auto* deaths =
+          std::pmr::polymorphic_allocator<Death>(&own.memory).allocate(block.deaths.size());
+      block.deaths = {deaths,
+                      std::uninitialized_copy(block.deaths.begin(), block.deaths.end(), deaths)};
+    }
+    own.bytes += block.bytes.size() + block.deaths.size_bytes() + (sizeof block * 5 / 4);
     return {&own.blocks.emplace_back(std::move(block)), serial_};
   }
 

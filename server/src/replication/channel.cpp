@@ -87,18 +87,19 @@ std::optional<std::size_t> Channel::find_keyframe(const BlockHistory& history,
   return find_deltas(count, history, deltas) ? std::optional(count) : std::nullopt;
 }
 
-bool Channel::add_since(std::optional<std::uint64_t> version, const BlockHistory& history,
-                        BlockBatch& batch) const {
+Channel::Served Channel::add_since(std::optional<std::uint64_t> version,
+                                   const BlockHistory& history, BlockBatch& batch) const {
   if (version && *version + 1 == version_ && history.has(delta_)) {
     history.lend(delta_bytes_, delta_, batch);
-    return true;
+    return Served::by_deltas;
   }
   Deltas deltas;
   std::size_t count = version_ - version.value_or(0);
-  if (!version || !find_deltas(count, history, deltas)) {
+  const bool skips = !version || !find_deltas(count, history, deltas);
+  if (skips) {
     const std::optional<std::size_t> following = find_keyframe(history, deltas);
     if (!following) {
-      return false;
+      return Served::not_yet;
     }
     history.lend(keyframe_.block->bytes, keyframe_, batch);
     count = *following;
@@ -106,7 +107,7 @@ bool Channel::add_since(std::optional<std::uint64_t> version, const BlockHistory
   for (const BlockLink& delta : std::views::reverse(std::span(deltas).first(count))) {
     history.lend(delta.block->bytes, delta, batch);
   }
-  return true;
+  return skips ? Served::by_keyframe : Served::by_deltas;
 }
 
 bool Channel::mark_requested(const BlockHistory& history) {

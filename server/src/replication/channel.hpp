@@ -66,10 +66,11 @@ class alignas(64) Channel {
 
   void add(const EncodedBlock& block, std::uint64_t serial);
 
-  /// Adds what takes a client from that version, or from nothing, to the newest. Returns false if
-  /// that would need a keyframe, and there is none.
-  bool add_since(std::optional<std::uint64_t> version, const BlockHistory& history,
-                 BlockBatch& batch) const;
+  enum class Served : std::uint8_t { not_yet, by_deltas, by_keyframe };
+  /// Adds what takes a client from that version, or from nothing, to the newest, unless that would
+  /// need a keyframe and there is none.
+  Served add_since(std::optional<std::uint64_t> version, const BlockHistory& history,
+                   BlockBatch& batch) const;
 
   /// True if it has no keyframe, and none has been asked for yet.
   bool mark_requested(const BlockHistory& history);

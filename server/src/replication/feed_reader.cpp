@@ -7,19 +7,34 @@ void FeedReader::collect() {
   for (const std::shared_ptr<const Publication>& publication : publications_) {
     progress_ = publication->progress;
     movers_ = publication->movers;
-    if (publication->blocks) {
-      history_.add(publication->blocks);
-      publication->blocks->each(
-          [this](const EncodedBlock& block) { open(block.channel).add(block, progress_.serial); });
-    }
     for (const auto& [client, update] : publication->updates) {
       if (const auto found = clients_.find(client); found != clients_.end()) {
-        found->second.update = update;
-        found->second.player.add(progress_.tick, update.player);
+        take_update(found->second, update);
+      }
+    }
+    if (publication->blocks) {
+      history_.add(publication->blocks);
+      publication->blocks->each([this](const EncodedBlock& block) {
+        open(block.channel).add(block, progress_.serial);
+        deaths_.add(block, progress_.serial);
+      });
+    }
+    deaths_.forget_old(progress_.serial);
+  }
+  publications_.clear();
+}
+
+void FeedReader::take_update(Client& client, const SubscriptionUpdate& update) const {
+  const auto& old = client.update.subscription;
+  if (old && old != update.subscription && client.backlog.whole_at + 1 < progress_.serial) {
+    for (const SubscribedStream& stream : *old) {
+      if (const DeathLog::Number latest = deaths_.latest_in(stream.channel.stream); latest != 0) {
+        client.backlog.last_deaths[stream.channel.stream] = latest;
       }
     }
   }
-  publications_.clear();
+  client.update = update;
+  client.player.add(progress_.tick, update.player);
 }
 
 ClientId FeedReader::join(ViewRequest request) {

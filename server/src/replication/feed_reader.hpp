@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "replication/channel.hpp"
+#include "replication/death_log.hpp"
 #include "replication/feed.hpp"
 #include "replication/player_history.hpp"
 
@@ -14,6 +15,15 @@ namespace orrery::server {
 /// Only that thread uses it. The feed must outlive it.
 class FeedReader {
  public:
+  /// What the reader and a client's SnapshotBuilder both keep up.
+  struct Backlog {
+    /// The last snapshot after which the client had all that there was.
+    std::uint64_t whole_at = 0;
+    /// By stream, its latest death when the subscription last changed. Of a stream that it has
+    /// lost, the client may hear no later one.
+    std::unordered_map<std::uint64_t, DeathLog::Number> last_deaths;
+  };
+
   FeedReader(Feed& feed, unsigned thread) : feed_(&feed), thread_(thread) {}
 
   /// Takes in what has been posted.
@@ -32,11 +42,13 @@ class FeedReader {
   [[nodiscard]] const PlayerHistory& player_history(ClientId client) const {
     return clients_.at(client).player;
   }
+  [[nodiscard]] Backlog& backlog(ClientId client) { return clients_.at(client).backlog; }
 
   /// Call it for a stream of a client's latest subscription before using its index.
   Channel& open(const ChannelId& id);
   [[nodiscard]] const Channel& channel(std::uint32_t index) const { return channels_[index]; }
   [[nodiscard]] const BlockHistory& history() const { return history_; }
+  [[nodiscard]] const DeathLog& deaths() const { return deaths_; }
   void request_keyframe(std::uint32_t index);
   /// A number for each channel that has been opened, for the caller's own use.
   [[nodiscard]] std::vector<std::uint32_t>& scratch() { return scratch_; }
@@ -45,7 +57,11 @@ class FeedReader {
   struct Client {
     SubscriptionUpdate update;
     PlayerHistory player;
+    Backlog backlog;
   };
+
+  /// Call it before the deaths of the update's snapshot are logged.
+  void take_update(Client& client, const SubscriptionUpdate& update) const;
 
   Feed* feed_;
   unsigned thread_;
@@ -54,6 +70,7 @@ class FeedReader {
   std::shared_ptr<const MoversByStream> movers_;
   std::unordered_map<ClientId, Client> clients_;
   BlockHistory history_;
+  DeathLog deaths_;
   // By index.
   std::vector<Channel> channels_;
   std::vector<std::uint32_t> scratch_;

@@ -39,6 +39,7 @@ void Sampler::sample_members(const Region& region, const protocol::StreamState& 
   const std::span<const Entity> members = region.members();
   restless_.clear();
   vacated_.clear();
+  deaths_.clear();
   SlotMarks::each(bits, [&](Slot slot) {
     entities.prefetch(std::bit_cast<Entity>(state.id(slot)));
     entities.prefetch(members[slot]);
@@ -48,7 +49,11 @@ void Sampler::sample_members(const Region& region, const protocol::StreamState& 
     const Entity current = members[slot];
     if (old != current.id() && old != 0) {
       const detail::Location where = entities.locate(std::bit_cast<Entity>(old));
-      writer_.remove(slot, where.chunk == nullptr || where.has(built_in::destroyed));
+      const bool destroyed = where.chunk == nullptr || where.has(built_in::destroyed);
+      writer_.remove(slot, destroyed);
+      if (destroyed && region.key().part == protocol::Part::main) {
+        deaths_.push_back({old, slot});
+      }
     }
     if (!current) {
       vacated_.push_back(slot);

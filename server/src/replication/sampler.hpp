@@ -9,6 +9,7 @@
 #include <orrery/protocol/block_writer.hpp>
 
 #include "codec/component_codec.hpp"
+#include "replication/block_store.hpp"
 #include "replication/slot_marks.hpp"
 
 namespace orrery::server {
@@ -26,6 +27,8 @@ class Sampler {
   /// snapshot's dirty slots.
   void sample(const Region& region, protocol::StreamState& state, SlotMarks& marks,
               DirtyList dirty_slots);
+  /// Those that the last `sample` found.
+  [[nodiscard]] std::span<const Death> deaths() const { return deaths_; }
 
  private:
   /// A slot whose entity is new, or may have changed in any way.
@@ -49,6 +52,7 @@ class Sampler {
   SlotMarks spare_marks_;
   std::vector<Restless> restless_;
   std::vector<Slot> vacated_;
+  std::vector<Death> deaths_;
   /// By slot: the copies that came with the notes. All are null between components.
   std::vector<const std::byte*> offered_;
 

@@ -13,7 +13,8 @@ SnapshotBuilder::SnapshotBuilder(FeedReader& feed, ViewRequest request)
       request_(std::move(request)),
       id_(feed.join(request_)),
       update_(&feed.update(id_)),
-      player_(&feed.player_history(id_)) {}
+      player_(&feed.player_history(id_)),
+      backlog_(&feed.backlog(id_)) {}
 
 void SnapshotBuilder::set_views(std::uint32_t serial, std::vector<ResolvedView> views) {
   request_.serial = serial;
@@ -61,11 +62,17 @@ void SnapshotBuilder::resubscribe(std::vector<std::uint64_t>& dropped) {
     }
   }
   for (std::size_t place = 0; place < old.size(); ++place) {
-    if (old[place].known) {
-      dropped.push_back((*old_streams)[place].channel.stream);
-      timed_ -= old[place].timed ? 1U : 0U;
+    if (!old[place].known) {
+      continue;
+    }
+    dropped.push_back((*old_streams)[place].channel.stream);
+    timed_ -= old[place].timed ? 1U : 0U;
+    if (const auto last = backlog_->last_deaths.find(dropped.back());
+        last != backlog_->last_deaths.end()) {
+      add_deaths(old[place], last->second);
     }
   }
+  backlog_->last_deaths.clear();
 }
 
 protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) {
@@ -98,7 +105,7 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
   for (std::size_t place = 0; place < cursors_.size(); ++place) {
     Cursor& cursor = cursors_[place];
     wants_too_much_ |= feed_->channel(cursor.channel).too_large();
-    if (is_behind(cursor) && batch.bytes >= budget) {
+    if (is_behind(cursor) && batch.bytes + std::span(missed_deaths_).size_bytes() >= budget) {
       short_of_budget = true;
     } else if (is_behind(cursor)) {
       serve(cursor, batch);
@@ -117,6 +124,8 @@ protocol::Snapshot SnapshotBuilder::take(std::size_t budget, BlockBatch& batch) 
     --snapshot.views_serial;
   }
   turn_credit_ = short_of_budget ? turn_credit_ + static_cast<std::ptrdiff_t>(batch.bytes / 4) : 0;
+  backlog_->whole_at = is_whole ? progress.serial : backlog_->whole_at;
+  snapshot.missed_deaths = std::exchange(missed_deaths_, {});
   tick_ = progress.tick;
   serial_ = progress.serial;
   horizon_ = progress.tick - snapshot.lag;
@@ -203,7 +212,7 @@ std::uint64_t SnapshotBuilder::standing_of(const Cursor& cursor) const {
   return std::max(feed_->progress().tier_ticks[cursor.tier], feed_->channel(cursor.channel).tick());
 }
 
-void SnapshotBuilder::serve(Cursor& cursor, BlockBatch& batch) const {
+void SnapshotBuilder::serve(Cursor& cursor, BlockBatch& batch) {
   if (cursor.is_large && update_->withholds_large) {
     return;
   }
@@ -212,10 +221,22 @@ void SnapshotBuilder::serve(Cursor& cursor, BlockBatch& batch) const {
     return;
   }
   const Channel& channel = feed_->channel(cursor.channel);
-  if (channel.add_since(cursor.version, feed_->history(), batch)) {
+  const Channel::Served served = channel.add_since(cursor.version, feed_->history(), batch);
+  if (served == Channel::Served::by_keyframe && tick_) {
+    add_deaths(cursor, feed_->deaths().latest_in(channel.stream()));
+  }
+  if (served != Channel::Served::not_yet) {
     cursor.version = channel.version();
     cursor.known = true;
   }
+}
+
+// An entity that the client has may have crossed into a stream that is new to it, and died there.
+void SnapshotBuilder::add_deaths(const Cursor& cursor, DeathLog::Number latest) {
+  feed_->deaths().list(latest,
+                       cursor.version ? DeathLog::Heard{.version = *cursor.version}
+                                      : DeathLog::Heard{.tick = cursor.current_at + 1},
+                       missed_deaths_);
 }
 
 std::size_t SnapshotBuilder::await(std::size_t place) {

@@ -59,7 +59,9 @@ class SnapshotBuilder {
   void resubscribe(std::vector<std::uint64_t>& dropped);
   void serve_in_turn(BlockBatch& batch);
   /// Brings the stream up to date, unless it cannot be sent yet.
-  void serve(Cursor& cursor, BlockBatch& batch) const;
+  void serve(Cursor& cursor, BlockBatch& batch);
+  /// Lists those up to `latest` that the client has not had in a delta.
+  void add_deaths(const Cursor& cursor, DeathLog::Number latest);
   /// The tick at which the stream was last compared with the world.
   [[nodiscard]] std::uint64_t standing_of(const Cursor& cursor) const;
   /// Returns about how large the keyframe will be.
@@ -76,6 +78,7 @@ class SnapshotBuilder {
   ClientId id_;
   const SubscriptionUpdate* update_;
   const PlayerHistory* player_;
+  FeedReader::Backlog* backlog_;
   std::shared_ptr<const Subscription> subscription_;
   /// One for each of the subscription's streams.
   std::vector<Cursor> cursors_;
@@ -89,6 +92,8 @@ class SnapshotBuilder {
   std::size_t timed_ = 0;
   /// Streams that the client has asked for anew.
   std::vector<std::uint64_t> lost_;
+  /// For the snapshot that is being made.
+  std::vector<std::uint64_t> missed_deaths_;
   bool resync_all_ = false;
   bool wants_too_much_ = false;
 

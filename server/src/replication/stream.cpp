@@ -24,8 +24,9 @@ void post_block(EncodedStream& encoded, const protocol::BlockHeader& header,
   const bool keyframe = !header.baseline;
   encoded.tick = header.tick;
   encoded.version += keyframe ? 0 : 1;
-  const BlockLink link = turn.store.add(turn.lane, {encoded.channel, *frame, header.tick,
-                                                    encoded.version, encoded.last_delta, keyframe});
+  const BlockLink link = turn.store.add(
+      turn.lane, {encoded.channel, *frame, header.tick, encoded.version, encoded.last_delta,
+                  keyframe, keyframe ? std::span<const Death>() : turn.sampler.deaths()});
   if (keyframe) {
     encoded.keyframe_serial = link.serial;
   } else {

@@ -19,6 +19,7 @@ from .schema import Fields
 from .session import Event, Moved, Session
 
 _SILENCE_SECONDS = 15.0
+_GOODBYE_SECONDS = 1.0
 _FIRST_RETRY_SECONDS = 0.1
 _LAST_RETRY_SECONDS = 5.0
 _LONGEST_WAIT_SECONDS = 0.25
@@ -130,6 +131,30 @@ class Client:
         return self._session.ledger.last_sequence
 
     @property
+    def durable_command(self) -> int:
+        """Every command up to this one has its answer, and will outlast a crash of the server. It
+        stays 0 with a server that keeps no journal."""
+        session = self._session
+        return session.ledger.safe_until if session.ever_welcomed and session.server.durable else 0
+
+    @property
+    def confirmed_input_tick(self) -> int:
+        """The tick of the last input that the replica's copy of the player includes."""
+        last = self._session.connection.applied
+        return last.input_tick if last else 0
+
+    @property
+    def unconfirmed_inputs(self) -> list[tuple[int, Mapping[str, Fields]]]:
+        """Each tick, oldest first, with the inputs that the replica does not include yet."""
+        return sorted(self._session.connection.unconfirmed.items())
+
+    @property
+    def paused(self) -> bool:
+        """Whether the world was paused at the last snapshot."""
+        last = self._session.connection.applied
+        return last is not None and last.paused
+
+    @property
     def desyncs(self) -> int:
         """How often a stream went wrong, and was fetched again."""
         return self._session.desyncs
@@ -228,7 +253,10 @@ class Client:
         return bytes(download.data)
 
     def leave(self, timeout: float = 30) -> None:
-        """Flushes, and ends the player with no grace period. In a queue, it leaves that."""
+        """Flushes, and ends the player with no grace period. In a queue, it leaves that.
+
+        It waits up to `timeout` for its commands, but only a second for the server's goodbye.
+        """
         self._require_player()
         if self._route.queueing:
             self.close()
@@ -240,6 +268,10 @@ class Client:
             while True:
                 moves = self.moves
                 self._session.connection.output += writing.leave()
+                self._until(lambda: not self.connected or self.moves != moves,
+                            min(timeout, _GOODBYE_SECONDS), must=False)
+                if self.connected and self.moves == moves:
+                    return
                 self.wait(lambda: self.moves != moves, timeout)
         except Disconnected as error:
             if error.reason is None:

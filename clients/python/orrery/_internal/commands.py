@@ -1,5 +1,6 @@
 """Keeps each command until it is safe, so that across connections it is applied exactly once."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -56,6 +57,13 @@ class Ledger:
 
     def __len__(self) -> int:
         return len(self._unsent) + len(self._unanswered) + len(self._not_durable)
+
+    @property
+    def safe_until(self) -> int:
+        """It keeps no command up to this one."""
+        kept = itertools.chain((entry for _, entry in self._not_durable),
+                               self._unanswered.values(), self._unsent)
+        return next((entry.sequence - 1 for entry in kept), self.last_sequence)
 
     def add(self, command: Command, server: Welcome, sequence: int | None = None) -> None:
         if sequence is None:

@@ -145,6 +145,8 @@ class Snapshot:
     paused: bool = False
     tightest_input: int = 0
     tightest_lead: int = 0
+    input_tick: int = 0
+    missed_deaths: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

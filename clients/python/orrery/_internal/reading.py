@@ -140,7 +140,8 @@ def _snapshot(table: Table) -> messages.Snapshot:
         tick=_counter(table, 0), blocks=table.integer(1, "I"), lag=table.integer(2, "Q"),
         echo=table.flag(3), views_serial=table.integer(4, "I"), dropped=table.integers(5, "Q"),
         durable_tick=table.integer(8, "Q"), paused=table.flag(9),
-        tightest_input=table.integer(14, "Q"), tightest_lead=table.integer(15, "i"))
+        tightest_input=table.integer(14, "Q"), tightest_lead=table.integer(15, "i"),
+        input_tick=table.integer(6, "Q"), missed_deaths=table.integers(16, "Q"))
 
 
 def _column(table: Table) -> tuple[int, Sequence[int]]:

@@ -19,6 +19,8 @@ class Changes:
     changed: list[int] = field(default_factory=list)
     left: list[int] = field(default_factory=list)
     destroyed: list[int] = field(default_factory=list)
+    components: dict[int, list[str]] = field(default_factory=dict, compare=False)
+    """For each of `changed`, those that it gained, lost or switched, or whose values differ."""
 
 
 class Entity(Mapping[str, Any]):
@@ -113,6 +115,10 @@ class FedReplica(Replica):
     def apply(self, snapshot: Snapshot, blocks: Sequence[Block]) -> tuple[Changes, list[int]]:
         """Also returns the streams that went wrong, and need a keyframe."""
         desyncs = []
+        self._roster.touch_rivals()
+        for entity in snapshot.missed_deaths:
+            if entity in self._roster:
+                self._roster.bury(entity, snapshot.tick)
         for block in blocks:
             if block.keyframe:
                 self._restart(block)
@@ -155,19 +161,25 @@ class FedReplica(Replica):
             self._roster.enter(record)
         for changes in block.components:
             if changes.component < len(self._components):
-                stream.change(self._components[changes.component], changes)
                 for slot in (*changes.lost, *changes.slots):
-                    self._roster.touch(stream.slots[slot].id)
+                    if slot in stream.slots:
+                        self._roster.touch(stream.slots[slot].id)
+                stream.change(self._components[changes.component], changes)
         stream.tick = block.tick
         return stream.checksum == block.checksum
 
     def _report(self, destroyed: set[int]) -> Changes:
         changes = Changes()
-        for entity, was_present in self._roster.was_present.items():
-            if entity in self._roster:
-                (changes.changed if was_present else changes.entered).append(entity)
-            elif was_present:
+        for entity, before in self._roster.before.items():
+            if before is None:
+                changes.entered += [entity] if entity in self._roster else []
+            elif (now := self._roster.state_of(entity)) is None:
                 (changes.destroyed if entity in destroyed else changes.left).append(entity)
-        self._roster.was_present.clear()
+            elif now != before:
+                changes.changed.append(entity)
+                changes.components[entity] = [
+                    self._components[position].name for position in sorted(before | now)
+                    if before.get(position) != now.get(position)]
+        self._roster.before.clear()
         self._size += len(changes.entered) - len(changes.left) - len(changes.destroyed)
         return changes

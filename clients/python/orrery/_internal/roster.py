@@ -13,17 +13,22 @@ from .stream import Budget, Record
 # Far more than moves can leave behind. Each record costs time in proportion to the others.
 _MAX_RECORDS = 1024
 
+# By the position of each component: whether it is on, and its words.
+State = dict[int, tuple[bool, tuple[int, ...]]]
+
 
 class Roster:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._records: dict[int, list[Record]] = {}
+        self._with_rivals: set[int] = set()
+        """The entities that have several records of one part."""
         self._left_at: dict[Record, int] = {}
         self._as_of: dict[Record, int] = {}
         """How old each record that left is, however late its removal came."""
         self._destroyed_at: dict[int, int] = {}
-        self.was_present: dict[int, bool] = {}
-        """Each entity that has been touched, and whether the client had it before that."""
+        self.before: dict[int, State | None] = {}
+        """Each entity that has been touched, as it was before that."""
 
     def __iter__(self) -> Iterator[int]:
         return (entity for entity in list(self._records) if entity in self)
@@ -37,9 +42,23 @@ class Roster:
         records = [record for record in self._records.get(entity, ()) if record.stream.part == part]
         return max(records, key=self._age) if records else None
 
+    def state_of(self, entity: int) -> State | None:
+        """None if the client does not have it."""
+        if entity not in self:
+            return None
+        return {position: (held.on, tuple(held.words))
+                for part in Part if (record := self.best(entity, part))
+                for position, held in record.components.items()}
+
     def touch(self, entity: int) -> None:
-        if entity not in self.was_present:
-            self.was_present[entity] = entity in self
+        """Call it before anything about the entity changes."""
+        if entity not in self.before:
+            self.before[entity] = self.state_of(entity)
+
+    def touch_rivals(self) -> None:
+        """Call it before a snapshot, which may make another of their records the newest."""
+        for entity in self._with_rivals:
+            self.touch(entity)
 
     def enter(self, record: Record) -> None:
         self.touch(record.id)
@@ -47,21 +66,28 @@ class Roster:
         if len(records) == _MAX_RECORDS:
             raise ProtocolError(f"entity {record.id} has more than {_MAX_RECORDS} records")
         records.append(record)
+        self._note_rivals(record.id, records)
 
     def leave(self, record: Record, tick: int) -> None:
+        self.touch(record.id)
         self._charge(record, 1)
         self._left_at[record] = tick
         self._as_of[record] = record.stream.tick
 
     def destroy(self, record: Record, tick: int) -> None:
         self.forget(record)
-        self._budget.charge(record.id not in self._destroyed_at)
-        self._destroyed_at[record.id] = tick
+        self.bury(record.id, tick)
+
+    def bury(self, entity: int, tick: int) -> None:
+        self.touch(entity)
+        self._budget.charge(entity not in self._destroyed_at)
+        self._destroyed_at[entity] = max(tick, self._destroyed_at.get(entity, 0))
 
     def forget(self, record: Record) -> None:
         self.touch(record.id)
         records = self._records[record.id]
         records.remove(record)
+        self._note_rivals(record.id, records)
         if not records:
             del self._records[record.id]
 
@@ -78,6 +104,12 @@ class Roster:
                 del self._destroyed_at[entity]
         self._budget.charge(len(self._destroyed_at) - len(destroyed))
         return destroyed
+
+    def _note_rivals(self, entity: int, records: list[Record]) -> None:
+        if len(records) > len({record.stream.part for record in records}):
+            self._with_rivals.add(entity)
+        else:
+            self._with_rivals.discard(entity)
 
     def _charge(self, record: Record, sign: int) -> None:
         """Its stream no longer pays for a record that has left."""

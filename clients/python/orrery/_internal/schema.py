@@ -96,6 +96,8 @@ class Member:
             raise KeyError(value)
         if kind == Kind.ENTITY and value is None:
             value = 0
+        if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
+            value = value if kind in (Kind.FLOAT32, Kind.FLOAT64) else int(value)
         codes = {Kind.FLOAT32: "<f4x", Kind.FLOAT64: "<d", Kind.UNSIGNED: "<Q", Kind.ENTITY: "<Q"}
         return struct.pack(codes.get(kind, "<q"), value)
 

@@ -1,5 +1,6 @@
 """The client's side of the conversation, across connections. It takes and gives only bytes."""
 
+import copy
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from .schema import Fields, Use
 _PING_SECONDS = 1.0
 _INPUT_LEAD = 2
 _MAX_INPUT_LEAD = 64
+_MAX_UNCONFIRMED = 1024
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Connection:
         self.applied: messages.Snapshot | None = None
         self.applied_at = 0.0
         self.clock: InputClock | None = None
+        self.unconfirmed: dict[int, Mapping[str, Fields]] = {}
         self.pinged_at = -_PING_SECONDS
         self.fetching: Download | None = None
         """That whose request has yet to get its last piece."""
@@ -196,6 +199,7 @@ class Session:
         seen = connection.applied.tick if seen is None else seen
         for tick in ticks:
             connection.output += writing.inputs(tick, seen, values, pinned=True)
+            self._remember(tick, inputs)
         return len(ticks)
 
     def send_input(self, inputs: Mapping[str, Fields], now: float) -> None:
@@ -205,6 +209,13 @@ class Session:
             ahead = (now - connection.applied_at + self.round_trip) * self.server.tick_rate
             tick = seen + min(round(ahead) + _INPUT_LEAD, _MAX_INPUT_LEAD)
             connection.output += writing.inputs(tick, seen, values)
+            self._remember(tick, inputs)
+
+    def _remember(self, tick: int, inputs: Mapping[str, Fields]) -> None:
+        unconfirmed = self.connection.unconfirmed
+        unconfirmed[tick] = copy.deepcopy(inputs)
+        if len(unconfirmed) > _MAX_UNCONFIRMED:
+            del unconfirmed[min(unconfirmed)]
 
     def _welcome(self, server: Welcome) -> None:
         if server.version != messages.VERSION:
@@ -261,6 +272,9 @@ class Session:
             connection.output += writing.ack(snapshot.tick)
         if connection.admitted:
             self.ledger.durable_until(snapshot.durable_tick)
+            connection.unconfirmed = {
+                tick: inputs for tick, inputs in connection.unconfirmed.items()
+                if tick > snapshot.input_tick}
         self.news.append(changes)
 
     def _admit(self, admitted: messages.Admitted) -> None:

@@ -44,6 +44,7 @@ inline constexpr std::uint64_t all =
 inline constexpr std::size_t max_resync_streams = 1024;
 /// How many of a client's streams may be known to keep up with their tiers.
 inline constexpr std::size_t max_timed_streams = 1024;
+inline constexpr std::size_t max_missed_deaths = std::size_t{1} << 17;
 inline constexpr std::size_t max_token_bytes = 4096;
 
 struct Hello {
@@ -150,7 +151,7 @@ struct Snapshot {
   /// Everything up to this tick will outlast a crash.
   std::uint64_t durable_tick = 0;
 
-  // The rest come only with the capability `timing`.
+  // From here to `tightest_lead`, they come only with the capability `timing`.
   bool paused = false;
   /// Afterwards the client's freshest stream is this many ticks behind.
   std::uint64_t least_lag = 0;
@@ -160,6 +161,9 @@ struct Snapshot {
   /// Of the inputs since the last snapshot, the tick of the one that came least early, or 0.
   std::uint64_t tightest_input = 0;
   std::int32_t tightest_lead = 0;
+
+  /// Entities that were destroyed in deltas that the client has not been sent.
+  std::vector<std::uint64_t> missed_deaths{};
 
   bool operator==(const Snapshot&) const = default;
 };

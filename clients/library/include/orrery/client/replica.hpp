@@ -22,7 +22,7 @@ struct EntityCallbacks {
   std::function<void(EntityView)> entered{};
   /// The component was added, removed, switched or given another value.
   std::function<void(EntityView, std::size_t component)> changed{};
-  /// It is out of view or hidden. A client that fell far behind also hears this of a death.
+  /// It is out of view or hidden.
   std::function<void(std::uint64_t id)> left{};
   std::function<void(std::uint64_t id)> destroyed{};
 };
