@@ -164,5 +164,5 @@ int main(int argc, char** argv) {
       argc, argv,
       {.name = "test-lab-server",
        .modules = {{"lab", lab::install}},
-       .scenes = {{"lab", "modules = [\"lab\"]\n[[entity]]\nTotal = {}\n"}}});
+       .scenes = {{"lab", "modules = [\"lab\"]\n[entities.total]\nTotal = {}\n"}}});
 }

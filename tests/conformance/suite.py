@@ -1,5 +1,7 @@
 """The rules that every client follows."""
 
+import base64
+import json
 import math
 import signal
 import struct
@@ -158,7 +160,7 @@ class CommandRules(LabCase):
         total = client.command("Add", amount=1).entity
         client.until(lambda: client.state.durable_command == 1)
         self.server.crash()
-        self.serve(*flags, "--sync-interval", "60000")
+        self.serve(*flags, "--sync-interval", "10000")
         self.assertEqual(client.command("Add", amount=10).sequence, 2)
         self.assertEqual(client.state.durable_command, 1)
         self.server.crash()
@@ -241,8 +243,8 @@ class ConnectionRules(LabCase):
         # A slow start must not use the token's time up.
         for client in clients:
             self.assertRaises(Ended, client.connect, self.server.address)
-        brief = token("player", "--expires-in", "4")
-        expiry = time.time() + 4
+        brief = token("player", "--expires-in", "3")
+        expiry = json.loads(base64.urlsafe_b64decode(brief.split(".")[1] + "=="))["exp"]
         renewing, forgetful = (client.connect(link.address, player="Ann", token=brief)
                                for client, link in zip(clients, links))
         entity = renewing.state.entity

@@ -162,6 +162,8 @@ export abstract class Member {
 
   /** @internal */
   end(error: Error): void {
+    // The last answers may have come together with the goodbye.
+    this.finishFlushes();
     this.disconnect();
     this.ended = error;
     for (const waiter of [...this.unsent.splice(0), ...this.flushes.splice(0)])

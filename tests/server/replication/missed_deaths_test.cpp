@@ -102,7 +102,7 @@ TEST(DeathLog, OfManyItListsTheFirstInEachSlotAndItForgetsTheOld) {
   server::DeathLog log;
   for (std::uint64_t version = 1; version <= 100; ++version) {
     const std::array deaths{server::Death{version, 0}, server::Death{1000 + version, 7}};
-    log.add({.channel = {5}, .tick = version, .version = version, .deaths = deaths}, version);
+    log.add({{5}, {}, version, version, {}, false, deaths}, version);
   }
   const auto since = [&](std::uint64_t version) {
     std::vector<std::uint64_t> ids;
