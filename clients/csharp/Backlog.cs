@@ -17,6 +17,8 @@ sealed class Backlog {
 
   Queue<Notice> notices = new Queue<Notice>();
   HashSet<Change> changes = new HashSet<Change>();
+  /// <summary>If so, its arrays are let go once it is empty.</summary>
+  bool grewLarge;
 
   /// <summary>About how much memory the notices take.</summary>
   public ulong Bytes { get; private set; }
@@ -25,6 +27,7 @@ sealed class Backlog {
     if (notice.Kind != Native.Notices.Changed || changes.Add(ChangeOf(notice))) {
       notices.Enqueue(notice);
       Bytes += SizeOf(notice);
+      grewLarge |= notices.Count > 4096;
     }
   }
 
@@ -35,10 +38,10 @@ sealed class Backlog {
     }
     notice = notices.Dequeue();
     Bytes -= SizeOf(notice);
-    if (notices.Count == 0) {
-      // A long absence leaves large arrays behind.
+    if (notices.Count == 0 && grewLarge) {
       notices = new Queue<Notice>();
       changes = new HashSet<Change>();
+      grewLarge = false;
     } else if (notice.Kind == Native.Notices.Changed) {
       changes.Remove(ChangeOf(notice));
     }
