@@ -101,8 +101,9 @@ export function send<T>(
   type: Type<T, 'command'>,
   fields?: Some<T>,
   data?: Uint8Array,
+  sequence?: number,
 ): Promise<Answer> {
-  return player.command(type.name, fields as Fields | undefined, data);
+  return player.command(type.name, fields as Fields | undefined, data, sequence);
 }
 
 /** `Service.command`. It fails if the server lacks the command. */
