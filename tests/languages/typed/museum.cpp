@@ -62,7 +62,7 @@ ORRERY_COMPONENT(Antique, replicated, field(age));
 
 namespace second {
 
-enum class Mood : std::uint8_t { calm, hungry, wild = 7 };
+enum class Mood : std::uint8_t { calm = 0, hungry = 1, wild = 7 };
 ORRERY_ENUM(Mood, calm, hungry, wild);
 
 struct Guest {

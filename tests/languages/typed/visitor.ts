@@ -32,9 +32,9 @@ async function checkSecondEdition(client: Client, player: Player): Promise<void>
   assert.equal(awkward.quote, '""" */ \\ ??/\n\'é\u2028🐟{}');
   assert.equal((await typed.send(player, game.GuestCommand, { bows: 2 })).outcome, 'accepted');
   const sent = { ...game.Awkward.defaults, ['__proto__']: -12, unknown: 0, bottom: 0 };
-  await typed.send(player, game.Awkward, { ...sent, word: 'again', mask: 'all' });
+  await typed.send(player, game.Awkward, { ...sent, word: 2, mask: 'all' });
   await until(() => typed.get(own(client), game.Awkward)?.__proto__ === -12);
-  assert.deepEqual(typed.get(own(client), game.Awkward), { ...sent, word: 'name', mask: 'all' });
+  assert.deepEqual(typed.get(own(client), game.Awkward), { ...sent, word: 'value', mask: 'all' });
 }
 
 async function play(client: Client, player: Player, edition: number, turn: number): Promise<void> {
