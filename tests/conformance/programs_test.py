@@ -38,7 +38,8 @@ class BotsConform(LabCase, unittest.TestCase):
         bots = self.stack.enter_context(subprocess.Popen(
             [BUILD / "bin/orrery-bots", f"{Hosts.NAME}:{port}", "--count", "1", "--duration",
              str(PATIENCE), "--script", script, *flags],
-            env=os.environ | hosts.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True))
+            env=os.environ | hosts.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+            text=True))
         self.stack.callback(bots.terminate)
         said = (line.split()[-1] for line in bots.stderr if line.startswith("bot 1:"))
         self.assertEqual(next(said), "before")

@@ -1,7 +1,7 @@
 // What a block says, whichever encoding it came in.
-import type { Component } from './schema';
-import type { Scratch } from './scratch';
-import type { Words } from './words';
+import type { Component } from './schema.js';
+import type { Scratch } from './scratch.js';
+import type { Words } from './words.js';
 
 export const MAX_SLOTS = 2 ** 25;
 

@@ -1,5 +1,5 @@
 // A few packed bytes can stand for millions of values, so memory is counted before it is taken.
-import { checkLimit } from './error';
+import { checkLimit } from './error.js';
 
 export class Budget {
   private used = 0;

@@ -1,9 +1,9 @@
 // Tells of each entity exactly what a snapshot did to it, as the clients in other languages do.
 // `Changes` is cheaper, but may list what is the same. To tell those apart, this keeps a copy of
 // every entity's words.
-import type { Entity } from './entity';
-import type { Changes } from './roster';
-import type { Component } from './schema';
+import type { Entity } from './entity.js';
+import type { Changes } from './roster.js';
+import type { Component } from './schema.js';
 
 /** They are called once each snapshot is applied. Crossing into another cell is only a change. */
 export interface EntityCallbacks {

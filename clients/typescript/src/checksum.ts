@@ -1,7 +1,7 @@
 // The checksum of a stream, as docs/protocol.md defines it.
-import type { Stream } from './stream';
-import type { Table } from './table';
-import type { Words } from './words';
+import type { Stream } from './stream.js';
+import type { Table } from './table.js';
+import type { Words } from './words.js';
 
 const K_LOW = 0x7f4a7c15;
 const K_HIGH = 0x9e3779b9 | 0;

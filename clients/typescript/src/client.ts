@@ -1,24 +1,24 @@
 // Keeps a session going over a transport: it pings, notices silence, and connects again.
-import { ChangeReport, type EntityCallbacks } from './change_report';
-import { Downloads } from './downloads';
-import { ProtocolError, type ReasonName } from './error';
-import { Player, type Timing } from './player';
-import type { Predictor } from './predictor';
-import type { Replica } from './replica';
-import type { Changes } from './roster';
-import { Moved, Route, type Waiting } from './route';
-import type { View, Welcome } from './schema';
-import type { Admitted } from './server_messages';
-import { Service } from './service';
+import { ChangeReport, type EntityCallbacks } from './change_report.js';
+import { Downloads } from './downloads.js';
+import { ProtocolError, type ReasonName } from './error.js';
+import { Player, type Timing } from './player.js';
+import type { Predictor } from './predictor.js';
+import type { Replica } from './replica.js';
+import type { Changes } from './roster.js';
+import { Moved, Route, type Waiting } from './route.js';
+import type { View, Welcome } from './schema.js';
+import type { Admitted } from './server_messages.js';
+import { Service } from './service.js';
 import {
   DEFAULT_MAX_MEMORY,
   type GameEvent,
   Session,
   type SessionListener,
   type SessionOptions,
-} from './session';
-import type { Link, Transport } from './transport';
-import type { Fields } from './values';
+} from './session.js';
+import type { Link, Transport } from './transport.js';
+import type { Fields } from './values.js';
 
 export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'closed';
 

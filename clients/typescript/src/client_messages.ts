@@ -1,11 +1,11 @@
 // Makes the frames that a client sends, each with its length in front.
 import { Builder, type Offset } from 'flatbuffers';
 
-import { PREFIX_BYTES } from './frames';
-import type { MatchOptions } from './route';
-import type { View } from './schema';
-import type { WireValue } from './server_messages';
-import * as wire from './wire';
+import { PREFIX_BYTES } from './frames.js';
+import type { MatchOptions } from './route.js';
+import type { View } from './schema.js';
+import type { WireValue } from './server_messages.js';
+import * as wire from './wire.js';
 
 export const VERSION = 1;
 const PACKED = 1n;

@@ -1,8 +1,8 @@
 // One connection's three clocks, which snapshots set.
-import { ArrivalClock } from './arrival_clock';
-import { InputClock } from './input_clock';
-import { RenderClock } from './render_clock';
-import type { Snapshot } from './server_messages';
+import { ArrivalClock } from './arrival_clock.js';
+import { InputClock } from './input_clock.js';
+import { RenderClock } from './render_clock.js';
+import type { Snapshot } from './server_messages.js';
 
 type Timing = Pick<Snapshot, 'tick' | 'paused' | 'leastLag' | 'tightestInput' | 'tightestLead'>;
 

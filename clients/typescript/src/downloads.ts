@@ -1,9 +1,9 @@
 // The public assets that a client is fetching. They outlast a connection, because a hash names the
 // same bytes on the next.
-import { fetchAsset } from './client_messages';
-import { ProtocolError } from './error';
-import type { Welcome } from './schema';
-import type { AssetPiece } from './server_messages';
+import { fetchAsset } from './client_messages.js';
+import { ProtocolError } from './error.js';
+import type { Welcome } from './schema.js';
+import type { AssetPiece } from './server_messages.js';
 
 const MAX_OPEN_FETCHES = 16;
 

@@ -1,10 +1,10 @@
 // An entity as a client sees it. It is the same object for as long as the client has the entity.
-import type { ComponentState } from './change_report';
-import type { EntityTable } from './entity_table';
-import { type Component, MAIN_PART } from './schema';
-import type { Stream } from './stream';
-import { ON } from './table';
-import { type Fields, setOwn, toFields } from './values';
+import type { ComponentState } from './change_report.js';
+import type { EntityTable } from './entity_table.js';
+import { type Component, MAIN_PART } from './schema.js';
+import type { Stream } from './stream.js';
+import { ON } from './table.js';
+import { type Fields, setOwn, toFields } from './values.js';
 
 export interface Place {
   stream: Stream;

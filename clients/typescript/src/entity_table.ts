@@ -1,7 +1,7 @@
 // What is asked of every entity in every snapshot, in arrays by handle. Reaching an Entity costs a
 // cache miss, and in a large world those would take longer than all the decoding.
-import type { Component } from './schema';
-import type { Stream } from './stream';
+import type { Component } from './schema.js';
+import type { Stream } from './stream.js';
 
 export class EntityTable<Entity> {
   readonly entities: (Entity | undefined)[] = [];

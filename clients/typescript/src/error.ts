@@ -1,7 +1,25 @@
 // Why a connection ended.
-import type { Reason } from './wire';
 
-export type ReasonName = keyof typeof Reason;
+/** They are spelt out so that the package's types need none of the generated code. */
+export type ReasonName =
+  | 'Other'
+  | 'ShuttingDown'
+  | 'WrongVersion'
+  | 'Malformed'
+  | 'TooLarge'
+  | 'Truncated'
+  | 'TimedOut'
+  | 'NotReading'
+  | 'ServerFull'
+  | 'Unauthorised'
+  | 'Refused'
+  | 'Kicked'
+  | 'Replaced'
+  | 'Expired'
+  | 'NoWorld'
+  | 'Reloading'
+  | 'Moved'
+  | 'Finished';
 
 /** The server broke the protocol, or said goodbye. */
 export class ProtocolError extends Error {

@@ -1,6 +1,6 @@
 // Cuts a stream of bytes into frames, however it was split on the way.
-import type { Budget } from './budget';
-import { checkLimit } from './error';
+import type { Budget } from './budget.js';
+import { checkLimit } from './error.js';
 
 export const PREFIX_BYTES = 4;
 const MAX_PAYLOAD = 256 << 20;

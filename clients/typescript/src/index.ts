@@ -1,20 +1,20 @@
 // The package's public surface. `tcp`, which only Node has, is in '@orrery/client/node'.
-export type { EntityCallbacks } from './change_report';
-export { Client, type ClientOptions, type ConnectionState, type Statistics } from './client';
-export type { Entity } from './entity';
-export { ProtocolError } from './error';
-export { withLatency } from './latency';
-export type { Inputs, Player, SentInput } from './player';
+export type { EntityCallbacks } from './change_report.js';
+export { Client, type ClientOptions, type ConnectionState, type Statistics } from './client.js';
+export type { Entity } from './entity.js';
+export { ProtocolError } from './error.js';
+export { withLatency } from './latency.js';
+export type { Inputs, Player, SentInput } from './player.js';
 export {
   fetchPredictor,
   loadPredictor,
   type PredictedEntity,
   type PredictionStatus,
   type Predictor,
-} from './predictor';
-export type { Replica } from './replica';
-export type { Changes } from './roster';
-export type { MatchOptions, Waiting } from './route';
+} from './predictor.js';
+export type { Replica } from './replica.js';
+export type { Changes } from './roster.js';
+export type { MatchOptions, Waiting } from './route.js';
 export {
   type Component,
   type Extent,
@@ -24,10 +24,10 @@ export {
   type View,
   type Welcome,
   WHOLE_WORLD,
-} from './schema';
-export type { Answer } from './server_messages';
-export type { Service } from './service';
-export type { GameEvent } from './session';
+} from './schema.js';
+export type { Answer } from './server_messages.js';
+export type { Service } from './service.js';
+export type { GameEvent } from './session.js';
 export {
   type Destination,
   type Link,
@@ -35,5 +35,5 @@ export {
   onwardUrl,
   type Transport,
   webSocket,
-} from './transport';
-export { type Fields, getPath, type Scalar, setPath, type Value } from './values';
+} from './transport.js';
+export { type Fields, getPath, type Scalar, setPath, type Value } from './values.js';

@@ -3,8 +3,8 @@
 // It runs ahead of the arrival clock. The server reports how early inputs came, and each report
 // says how far ahead would just have done. That covers the link both ways and the wait for the
 // program's next frame, with no need to tell them apart.
-import type { ArrivalClock } from './arrival_clock';
-import { RecentPeak } from './recent_peak';
+import type { ArrivalClock } from './arrival_clock.js';
+import { RecentPeak } from './recent_peak.js';
 
 /** The most that fall due at once. After a longer break it starts afresh. */
 const MAX_BURST = 120;

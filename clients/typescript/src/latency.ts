@@ -1,5 +1,5 @@
 // A slower link than the real one, to see how a game feels over it.
-import type { Transport } from './transport';
+import type { Transport } from './transport.js';
 
 const MAX_ROUND_TRIP_MS = 10_000;
 

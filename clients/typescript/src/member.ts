@@ -1,10 +1,10 @@
 // What a player and a service share: a place in the world that outlives connections, and commands
 // that count once. A command goes from unsent to unanswered, and then, if a crash could still lose
 // it, to undurable.
-import * as frames from './client_messages';
-import type { Struct, Welcome } from './schema';
-import type { Admitted, Answer, Snapshot, WireValue } from './server_messages';
-import { type Fields, fromFields, requireKnownNames } from './values';
+import * as frames from './client_messages.js';
+import type { Struct, Welcome } from './schema.js';
+import type { Admitted, Answer, Snapshot, WireValue } from './server_messages.js';
+import { type Fields, fromFields, requireKnownNames } from './values.js';
 
 /** @internal What the protocol allows. Sizes are in bytes. */
 export interface Limits {

@@ -2,7 +2,7 @@
 import { type Socket, connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 
-import type { Transport } from './transport';
+import type { Transport } from './transport.js';
 
 function over(name: string, open: (onOpen: () => void) => Socket): Transport {
   return (listener) => {

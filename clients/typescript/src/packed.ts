@@ -7,12 +7,12 @@ import {
   countElements,
   isTrending,
   MAX_SLOTS,
-} from './block';
-import { checkLimit, ProtocolError } from './error';
-import type { Component } from './schema';
-import type { Scratch } from './scratch';
-import { NO_SLOTS, Unpacker } from './unpacker';
-import { Words } from './words';
+} from './block.js';
+import { checkLimit, ProtocolError } from './error.js';
+import type { Component } from './schema.js';
+import type { Scratch } from './scratch.js';
+import { NO_SLOTS, Unpacker } from './unpacker.js';
+import { Words } from './words.js';
 
 export function openPacked(bytes: Uint8Array): Block {
   const input = new Unpacker(bytes);

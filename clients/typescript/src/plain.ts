@@ -1,18 +1,18 @@
 // Reads the `plain` encoding, whose columns are typed vectors.
-import type * as wire from './wire';
+import type * as wire from './wire.js';
 import {
   type Block,
   type BlockContents,
   type ComponentChanges,
   countElements,
   MAX_SLOTS,
-} from './block';
-import { checkLimit, ProtocolError } from './error';
-import type { Component } from './schema';
-import type { Scratch } from './scratch';
-import { NO_SLOTS } from './unpacker';
-import { listOf } from './vectors';
-import type { Words } from './words';
+} from './block.js';
+import { checkLimit, ProtocolError } from './error.js';
+import type { Component } from './schema.js';
+import type { Scratch } from './scratch.js';
+import { NO_SLOTS } from './unpacker.js';
+import { listOf } from './vectors.js';
+import type { Words } from './words.js';
 
 export function openPlain(table: wire.Block): Block {
   return {

@@ -1,9 +1,9 @@
 // A client's part in the game: its input, and the secret that gets it back after a lost connection.
-import * as frames from './client_messages';
-import { type Limits, Member } from './member';
-import type { Admitted, Snapshot, WireValue } from './server_messages';
-import type { Session } from './session';
-import type { Fields } from './values';
+import * as frames from './client_messages.js';
+import { type Limits, Member } from './member.js';
+import type { Admitted, Snapshot, WireValue } from './server_messages.js';
+import type { Session } from './session.js';
+import type { Fields } from './values.js';
 
 const LIMITS: Limits = { use: 'command', data: 4 << 10, frame: 64 << 10, unanswered: 64 };
 const MAX_UNCONFIRMED = 1024;

@@ -1,5 +1,5 @@
 // Turns the residuals of the `packed` encoding back into words, one field at a time.
-import { carryOf, type Words } from './words';
+import { carryOf, type Words } from './words.js';
 
 /**
  * A slot that has the component carries on as it went: its trend takes the residual, and its word

@@ -1,7 +1,7 @@
 // A game's predicted systems as WebAssembly, behind the C interface of orrery/predictor.h. All the
 // logic is in there: this only moves bytes in and out.
-import type { PredictionMessage, WireValue } from './server_messages';
-import { fromUtf8 } from './utf8';
+import type { PredictionMessage, WireValue } from './server_messages.js';
+import { fromUtf8 } from './utf8.js';
 
 type Vector = [number, number, number];
 type Rotation = [number, number, number, number];

@@ -1,7 +1,7 @@
 // Says which tick to draw: the latest at which the next snapshot has nearly always come in time.
 // It runs smoothly and never back, and at most a tenth of a second past what has arrived.
-import type { ArrivalClock } from './arrival_clock';
-import { RecentPeak } from './recent_peak';
+import type { ArrivalClock } from './arrival_clock.js';
+import { RecentPeak } from './recent_peak.js';
 
 const SPARE_TICKS = 0.5;
 

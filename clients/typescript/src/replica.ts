@@ -2,17 +2,17 @@
 //
 // The two halves of a crossing may arrive in different snapshots. So while any stream is behind,
 // a record that is removed lives on in a stand-in stream, which keeps the entity from vanishing.
-import type { Block, BlockContents } from './block';
-import type { Budget } from './budget';
-import { checksumOf } from './checksum';
-import type { Entity } from './entity';
-import { ProtocolError } from './error';
-import type { Snapshot } from './server_messages';
-import { type Changes, Roster } from './roster';
-import { type Component, MAIN_PART, PART_COUNT } from './schema';
-import { Scratch } from './scratch';
-import { Stream } from './stream';
-import type { Fields } from './values';
+import type { Block, BlockContents } from './block.js';
+import type { Budget } from './budget.js';
+import { checksumOf } from './checksum.js';
+import type { Entity } from './entity.js';
+import { ProtocolError } from './error.js';
+import type { Snapshot } from './server_messages.js';
+import { type Changes, Roster } from './roster.js';
+import { type Component, MAIN_PART, PART_COUNT } from './schema.js';
+import { Scratch } from './scratch.js';
+import { Stream } from './stream.js';
+import type { Fields } from './values.js';
 
 // A checksum reads the whole stream, and a mistake stays in it. So a large one is checked less often.
 const SLOTS_CHECKED_PER_DELTA = 64;

@@ -1,11 +1,11 @@
 // Knows which streams have each entity, and what became of each in one snapshot.
-import type { Budget } from './budget';
-import { EntityTable } from './entity_table';
-import { Entity, EVERYTHING } from './entity';
-import { checkLimit, ProtocolError } from './error';
-import type { Component } from './schema';
-import { type Stream, VACANT } from './stream';
-import type { Words } from './words';
+import type { Budget } from './budget.js';
+import { EntityTable } from './entity_table.js';
+import { Entity, EVERYTHING } from './entity.js';
+import { checkLimit, ProtocolError } from './error.js';
+import type { Component } from './schema.js';
+import { type Stream, VACANT } from './stream.js';
+import type { Words } from './words.js';
 
 /** Crossing into another cell is only a change. For one that left, see `Entity.destroyed`. */
 export interface Changes {

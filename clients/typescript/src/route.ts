@@ -1,8 +1,8 @@
 // Where the next connection goes, and what its Hello asks for, as servers send the client on. It
 // follows the C++ library's.
-import { ProtocolError } from './error';
-import type { View } from './schema';
-import type { Destination, Transport } from './transport';
+import { ProtocolError } from './error.js';
+import type { View } from './schema.js';
+import type { Destination, Transport } from './transport.js';
 
 const MAX_KEY_BYTES = 64;
 const MAX_HOPS = 8;

@@ -1,7 +1,7 @@
 // Memory for the columns of the block that is being read. Each block uses it again, because fresh
 // memory costs more than decoding into it does.
-import type { Budget } from './budget';
-import { Words } from './words';
+import type { Budget } from './budget.js';
+import { Words } from './words.js';
 
 const MAX_KEPT_HALVES = 4 << 20;
 

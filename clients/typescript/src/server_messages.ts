@@ -1,15 +1,22 @@
 // Reads what a server sends.
-import type { Block } from './block';
-import { checkLimit, ProtocolError, type ReasonName } from './error';
-import { isCompact, openCompact, openPacked } from './packed';
-import { openPlain } from './plain';
-import type { Waiting } from './route';
-import { type Component, type Field, type Struct, USES, VALUE_KINDS, type Welcome } from './schema';
-import type { Destination } from './transport';
-import { toFields } from './values';
-import { CheckedBuffer, listOf } from './vectors';
-import * as wire from './wire';
-import { Words } from './words';
+import type { Block } from './block.js';
+import { checkLimit, ProtocolError, type ReasonName } from './error.js';
+import { isCompact, openCompact, openPacked } from './packed.js';
+import { openPlain } from './plain.js';
+import type { Waiting } from './route.js';
+import {
+  type Component,
+  type Field,
+  type Struct,
+  USES,
+  VALUE_KINDS,
+  type Welcome,
+} from './schema.js';
+import type { Destination } from './transport.js';
+import { toFields } from './values.js';
+import { CheckedBuffer, listOf } from './vectors.js';
+import * as wire from './wire.js';
+import { Words } from './words.js';
 
 const MAX_VALUES = 16_384;
 const MAX_MISSED_DEATHS = 131_072;
@@ -210,7 +217,7 @@ function readWelcome(table: wire.Welcome): Welcome {
 }
 
 function readGoodbye(table: wire.Goodbye): ServerMessage {
-  const reason = (wire.Reason[table.reason()] as ReasonName | undefined) ?? 'Other';
+  const reason = (wire.Reason[table.reason()] as keyof typeof wire.Reason | undefined) ?? 'Other';
   if (reason === 'Moved') return readMoved(table.destination());
   return { kind: 'goodbye', reason, detail: table.detail() ?? '' };
 }

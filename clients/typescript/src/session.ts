@@ -1,15 +1,15 @@
 // One connection, with no socket and no timer: bytes and the time go in, and frames come out.
-import type { Block } from './block';
-import { Budget } from './budget';
-import * as frames from './client_messages';
-import { Clocks } from './clocks';
-import { ProtocolError } from './error';
-import { FrameReader } from './frames';
-import type { Predictor } from './predictor';
-import { Replica } from './replica';
-import type { Changes } from './roster';
-import { Moved, type Waiting } from './route';
-import { type View, type Welcome, WHOLE_WORLD } from './schema';
+import type { Block } from './block.js';
+import { Budget } from './budget.js';
+import * as frames from './client_messages.js';
+import { Clocks } from './clocks.js';
+import { ProtocolError } from './error.js';
+import { FrameReader } from './frames.js';
+import type { Predictor } from './predictor.js';
+import { Replica } from './replica.js';
+import type { Changes } from './roster.js';
+import { Moved, type Waiting } from './route.js';
+import { type View, type Welcome, WHOLE_WORLD } from './schema.js';
 import {
   type Admitted,
   type Answer,
@@ -18,8 +18,8 @@ import {
   type ServerMessage,
   type Snapshot,
   type WireValue,
-} from './server_messages';
-import { type Fields, structToFields } from './values';
+} from './server_messages.js';
+import { type Fields, structToFields } from './values.js';
 
 export interface SessionOptions extends frames.Greeting {
   /** By default there is one, of everything. */

@@ -1,10 +1,10 @@
 // One stream's slots: an id and some components in each.
-import type { ComponentChanges, Copy } from './block';
-import type { Budget } from './budget';
-import { ProtocolError } from './error';
-import type { Component } from './schema';
-import { Table } from './table';
-import { Words } from './words';
+import type { ComponentChanges, Copy } from './block.js';
+import type { Budget } from './budget.js';
+import { ProtocolError } from './error.js';
+import type { Component } from './schema.js';
+import { Table } from './table.js';
+import { Words } from './words.js';
 
 /** About what a stream takes by itself, and for an id and an entity's record of it. */
 const BYTES_PER_STREAM = 512;

@@ -1,9 +1,9 @@
 // One component of one stream: a column of words for each field, indexed by slot.
-import { type ComponentChanges, isTrending } from './block';
-import { accumulate, advance, completeRotations } from './prediction';
-import type { Component } from './schema';
-import { toNumber } from './values';
-import { Words } from './words';
+import { type ComponentChanges, isTrending } from './block.js';
+import { accumulate, advance, completeRotations } from './prediction.js';
+import type { Component } from './schema.js';
+import { toNumber } from './values.js';
+import { Words } from './words.js';
 
 export const ABSENT = 0;
 export const ON = 1;

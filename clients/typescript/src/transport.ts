@@ -1,5 +1,5 @@
 // How bytes reach a server.
-import { ProtocolError } from './error';
+import { ProtocolError } from './error.js';
 
 export interface Link {
   send(bytes: Uint8Array): void;

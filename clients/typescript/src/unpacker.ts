@@ -1,8 +1,8 @@
 // Reads the pieces of the packed encoding: varints, runs and lists of slots.
-import { MAX_SLOTS, sumOf } from './block';
-import { checkLimit, ProtocolError } from './error';
-import type { Scratch } from './scratch';
-import { Words } from './words';
+import { MAX_SLOTS, sumOf } from './block.js';
+import { checkLimit, ProtocolError } from './error.js';
+import type { Scratch } from './scratch.js';
+import { Words } from './words.js';
 
 export const NO_SLOTS = new Uint32Array(0);
 

@@ -1,7 +1,7 @@
 // Turns words into plain objects and back, in the shape that dumps have.
-import type { Field, Struct } from './schema';
-import { fromUtf8 } from './utf8';
-import { Words } from './words';
+import type { Field, Struct } from './schema.js';
+import { fromUtf8 } from './utf8.js';
+import { Words } from './words.js';
 
 /** An integer is a bigint only if a number cannot hold it. An entity is text, or null. */
 export type Scalar = boolean | number | bigint | string | null;

@@ -2,8 +2,8 @@
 // reached.
 import { ByteBuffer, Encoding } from 'flatbuffers';
 
-import { checkLimit, ProtocolError } from './error';
-import { fromUtf8 } from './utf8';
+import { checkLimit, ProtocolError } from './error.js';
+import { fromUtf8 } from './utf8.js';
 
 const MAX_STRING = 4096;
 
