@@ -5,56 +5,20 @@ Run `./dev build` first.
 """
 
 import argparse
-import json
-import os
 import random
-import re
-import secrets
 import socket
-import statistics
 import struct
 import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
 from pathlib import Path
-from typing import Any
+
+from served import BIN, Server, by_quarter, replays
 
 HERE = Path(__file__).resolve().parent
-BIN = Path(os.environ.get("ORRERY_BUILD", HERE.parents[1] / "build/release")) / "bin"
 GOLDEN = dict(line.split(" ", 1)
               for line in (HERE.parent / "protocol/golden.txt").read_text().splitlines())
-
-
-class Server:
-    def __init__(self, folder: Path) -> None:
-        self.token = secrets.token_hex(16)
-        self.log = folder / "log"
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [BIN / "orrery-server", "run", "heroes", "--port", "0", "--http-port", "0",
-                 "--data-dir", folder / "world", "--checkpoint-interval", "10",
-                 "--keep-checkpoints", "5", "--grace", "10"],
-                stderr=log, env={**os.environ, "ORRERY_ADMIN_TOKEN": self.token})
-        while not (ports := re.search(r"clients on \S+:(\d+),.*:(\d+)\n", self.log.read_text())):
-            if self.process.poll() is not None:
-                sys.exit(self.log.read_text())
-            time.sleep(0.05)
-        self.port, self.http_port = map(int, ports.groups())
-
-    def ask(self, method: str, path: str, body: object = None) -> Any:
-        request = urllib.request.Request(
-            f"http://127.0.0.1:{self.http_port}/api/{path}", json.dumps(body or {}).encode(),
-            {"Authorization": f"Bearer {self.token}"}, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
-            return json.load(reply)
-
-    def usage(self) -> tuple[float, int]:
-        """Resident megabytes, and open descriptors."""
-        own = Path(f"/proc/{self.process.pid}")
-        pages = int((own / "statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGESIZE") / 1e6, len(list((own / "fd").iterdir()))
 
 
 def edit(server: Server) -> None:
@@ -79,7 +43,7 @@ def reset_connections(server: Server) -> None:
 
 def soak(server: Server, seconds: int, count: int) -> list[str]:
     """Returns what went wrong."""
-    at_rest = server.usage()[1]
+    at_rest = server.usage().descriptors
     samples = []
     with subprocess.Popen(
             [BIN / "orrery-bots", f"127.0.0.1:{server.port}", "--count", str(count), "--duration",
@@ -98,12 +62,9 @@ def soak(server: Server, seconds: int, count: int) -> list[str]:
     while server.ask("GET", "status")["players"] and time.monotonic() < deadline:
         time.sleep(0.5)
 
-    quarter = len(samples) // 4
-    memory = [statistics.median(megabytes for megabytes, _ in samples[start:start + quarter])
-              for start in range(0, 4 * quarter, quarter)]
-    left_open = server.usage()[1]
-    print("median MB in each quarter of the run:", *(f"{each:.1f}" for each in memory))
-    print(f"descriptors: {at_rest} before, {max(fds for _, fds in samples)} at most, "
+    memory = by_quarter("MB", [each.megabytes for each in samples])
+    left_open = server.usage().descriptors
+    print(f"descriptors: {at_rest} before, {max(each.descriptors for each in samples)} at most, "
           f"{left_open} after")
     return [problem for problem, holds in (
         (f"the bots exited with {bots.returncode}", bots.returncode == 0),
@@ -121,15 +82,14 @@ def main() -> None:
     if options.seconds < 10:
         parser.error("--seconds must be at least 10")
     with tempfile.TemporaryDirectory() as folder:
-        server = Server(Path(folder))
+        server = Server(Path(folder), "heroes", "--checkpoint-interval", "10",
+                        "--keep-checkpoints", "5", "--grace", "10")
         try:
             problems = soak(server, options.seconds, options.bots)
         finally:
-            server.process.terminate()
-        if server.process.wait() != 0:
-            problems.append(f"the server failed: {server.log.read_text()[-2000:]}")
-        replay = [str(BIN / "orrery-server"), "replay", f"{folder}/world", "--from-tick", "0"]
-        if subprocess.run(replay).returncode != 0:
+            failure = server.stop()
+        problems += failure
+        if not replays(server.data):
             problems.append("the journal does not replay")
     sys.exit("\n".join(problems) or None)
 
