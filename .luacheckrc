@@ -9,8 +9,8 @@ read_globals = {
   bot = {
     fields = {
       "id", "decodes", "view_size", params = {other_fields = true},
-      "connect", "disconnect", "resume", "leave", "throttle", "server", "world", "moves",
-      "wait", "time", "tick", "snapshot",
+      "connect", "set_token", "disconnect", "resume", "leave", "throttle", "server", "world",
+      "moves", "wait", "time", "tick", "snapshot",
       "view", "in_step", "entity", "get", "predicted", "entities", "nearest",
       "input", "pace_input", "send", "flush", "command", "event",
       "count", "record",

@@ -170,7 +170,7 @@ void Flags::require_recorded(const std::string& threshold) const {
   std::string names;
   for (const std::span<const Metric> metrics :
        {std::span<const Metric>(metric::times), std::span<const Metric>(metric::counts),
-        std::span<const Metric>(metric::match_counts)}) {
+        std::span<const Metric>(metric::optional_counts)}) {
     for (const Metric& built_in : metrics) {
       names.append(" ").append(built_in.name);
     }

@@ -261,5 +261,6 @@ class BotsFollow(unittest.TestCase):
             server.accept().waiting(1, 2)
             got = report()
         self.assertEqual(got["problems"], [])
-        expected = {"exit_code": 0, "matches": 2, "moves": 2, "resumes": 0, "counts": {"moves": 2}}
+        expected = {"exit_code": 0, "matches_finished": 2, "world_moves": 2, "resumes": 0,
+                    "counts": {"moves": 2}}
         self.assertEqual({key: got[key] for key in expected}, expected)

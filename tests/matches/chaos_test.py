@@ -90,7 +90,7 @@ class ChaosInSqlite(BazaarCase):
     def start_server(self, index):
         self.sites[index] = self.serve(
             f"{HOMES[index]}.toml", "--port", str(self.ports[index]), "--data-dir", HOMES[index],
-            "--queue", "duel=arena:2-4", "--lease-timeout", "0.5", "--idle-timeout", "2",
+            "--queue", "duel=arena:2-4", "--lease-timeout", "0.5", "--empty-world-timeout", "2",
             "--grace", "3", "--hash-interval", "0.5", "--checkpoint-interval", "20",
             "--keep-checkpoints", "10000", "--keep-finished", "10000")
 

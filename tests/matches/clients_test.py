@@ -78,5 +78,5 @@ class BotsTravel(TwoServers):
             until("two results", lambda: len(self.store.rows("SELECT 1 FROM orrery_results")) >= 2)
             got = report()
         self.assertEqual(got["problems"], [])
-        self.assertGreaterEqual(got["matches"], 2)
-        self.assertGreaterEqual(got["moves"], 4)
+        self.assertGreaterEqual(got["matches_finished"], 2)
+        self.assertGreaterEqual(got["world_moves"], 4)

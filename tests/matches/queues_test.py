@@ -108,6 +108,7 @@ class QueuesInSqlite(BazaarCase):
         self.assertEqual({host.world, friend.world, late.world}, {host.world})
         self.assertTrue(stranger.waiting)
         self.assertEqual(site.must("GET /api/matches?queue=duel"), {"matches": []})
+        self.assertEqual(site.ask("GET /api/matches?qeueu=duel")[0], 400)
         self.assertEqual(self.refused(site, queue="duel", code="22222222").reason, Reason.NO_WORLD)
 
     def test_an_account_waits_once_and_one_who_hangs_up_is_forgotten(self):
@@ -161,7 +162,7 @@ class QueuesInSqlite(BazaarCase):
         pair = self.queue(old, "ann", "bob")
         self.await_seats(*pair)
         new = self.serve(*DUEL)
-        self.assertEqual(old.must("POST /api/drain"), {"matches": 1})
+        self.assertEqual(old.must("POST /api/drain"), {"running_matches": 1})
         self.assertEqual(old.ask("GET /readyz")[0], 503)
         later = self.queue(old, "cat", "dan")
         self.await_seats(*later)
@@ -184,7 +185,7 @@ class QueuesInPostgres(QueuesInSqlite):
 
 class Endings(BazaarCase):
     def test_empty_worlds_end_and_only_so_many_are_kept(self):
-        site = self.serve("--data-dir", "world", "--idle-timeout", "1", "--keep-finished", "2")
+        site = self.serve("--data-dir", "world", "--empty-world-timeout", "1", "--keep-finished", "2")
         site.add("used")
         ann = self.join(site, "ann", world="used")
         for name in "a", "b", "c":

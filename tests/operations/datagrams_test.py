@@ -43,17 +43,17 @@ class DatagramLane(SiteCase):
         site = self.start("skirmish", "--udp", program="orrery-server")
         self.assertIn("travels in the clear", site.log())
         said = self.play(site)
-        count = json.loads(said)["datagrams"]
+        count = json.loads(said)["udp_datagrams"]
         self.assertGreater(count, 0)
         self.assertGreaterEqual(metric(site, "datagrams_sent_total"), count)
         report = self.write("report.json", said)
         merged = self.run_program("orrery-bots", "merge", report, report).stdout
-        self.assertEqual(json.loads(merged)["datagrams"], 2 * count)
+        self.assertEqual(json.loads(merged)["udp_datagrams"], 2 * count)
 
     def test_a_server_with_no_udp_serves_them_over_tcp(self):
         report = json.loads(self.play(self.start("skirmish", program="orrery-server")))
-        self.assertEqual(report["datagrams"], 0)
-        self.assertGreater(report["prediction"]["checked"], 0)
+        self.assertEqual(report["udp_datagrams"], 0)
+        self.assertGreater(report["prediction_checked"], 0)
 
     def test_one_port_serves_added_worlds_and_several_threads(self):
         site = self.start("--udp", "--io-threads", "2")
@@ -70,7 +70,7 @@ class DatagramLane(SiteCase):
         with socket.socket(type=socket.SOCK_DGRAM) as stranger:
             for junk in b"", b"hello", bytes(2000):
                 stranger.sendto(junk, ("127.0.0.1", site.port))
-        until("a count", lambda: metric(site, "udp_refused_packets_total") == 3)
+        until("a count", lambda: metric(site, "datagrams_refused_total") == 3)
 
     def test_a_port_that_is_taken_for_udp_is_refused(self):
         with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:

@@ -18,7 +18,7 @@ class Skirmish(SiteCase):
         site.stop()
         report = json.loads(bots.stdout)
         self.assertGreater(report["counts"]["hits"], 0)
-        self.assertGreater(report["prediction"]["checked"], 0)
+        self.assertGreater(report["prediction_checked"], 0)
         self.run_program("orrery-server", "verify", "--recording", "world")
 
     def test_a_queued_match_over_datagrams_ends_with_a_win_in_a_profile(self):
@@ -44,7 +44,7 @@ class Skirmish(SiteCase):
         until("the end", lambda: len(site.worlds()) == 1)
         bots.terminate()
         report = json.loads(bots.communicate(timeout=PATIENCE)[0])
-        self.assertEqual((report["matches"], report["problems"]), (2, []))
-        self.assertGreater(report["datagrams"], 0)
+        self.assertEqual((report["matches_finished"], report["problems"]), (2, []))
+        self.assertGreater(report["udp_datagrams"], 0)
         for match in self.folder.glob("world/finished/*"):
             self.run_program("orrery-server", "verify", "--recording", match)

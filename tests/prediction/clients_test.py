@@ -31,14 +31,14 @@ class PredictingBots(unittest.TestCase):
         # Code 4 says that the bots were slow, as they may be on a busy machine.
         self.assertIn(done.returncode, (0, 4), done.stderr)
         report = json.loads(done.stdout)
-        counts = report["prediction"]
         self.assertGreater(report["counts"]["predicted_frames"], 0)
-        self.assertLess(counts["corrected"], counts["checked"])
+        self.assertLess(report["prediction_corrected"], report["prediction_checked"])
         with tempfile.NamedTemporaryFile("w") as file:
             file.write(done.stdout)
             file.flush()
             merged = json.loads(bots("merge", file.name, file.name).stdout)
-        self.assertEqual(merged["prediction"], {name: 2 * count for name, count in counts.items()})
+        for name in "prediction_checked", "prediction_corrected":
+            self.assertEqual(merged[name], 2 * report[name])
 
     def test_a_predictor_that_does_not_fit_fails_the_run(self):
         with game() as server:

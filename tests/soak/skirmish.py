@@ -74,8 +74,8 @@ class Soak:
         # The strikes count as disconnects, so the exit code says nothing.
         totals = json.loads(report.read_text())
         self.counts.update({name: totals[name] for name in (
-            "desyncs", "script_errors", "failed", "starved", "disconnects", "resumes", "matches",
-            "datagrams")} | totals["prediction"])
+            "desyncs", "script_errors", "failed", "starved", "disconnects", "resumes",
+            "matches_finished", "udp_datagrams", "prediction_checked", "prediction_corrected")})
 
     def matches_left(self) -> list[str]:
         def listed() -> list[str]:
@@ -100,7 +100,8 @@ class Soak:
         self.problems += [f"there were {name}" for name in ("desyncs", "script_errors", "starved")
                           if self.counts[name] != 0]
         self.problems += [f"there were no {name}" for name in (
-            "matches", "datagrams", "checked", "resumes") if self.counts[name] == 0]
+            "matches_finished", "udp_datagrams", "prediction_checked", "resumes")
+            if self.counts[name] == 0]
         self.problems += [problem for problem, holds in (
             ("memory grew by over a tenth after the second quarter", memory[3] <= 1.1 * memory[1]),
             ("threads grew after the second quarter", threads[3] <= threads[1] + 2),

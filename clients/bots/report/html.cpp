@@ -175,11 +175,7 @@ std::string count_table(const Report& report) {
   for (const Metric& count : metric::counts) {
     add(count.title, count.name);
   }
-  for (const Metric& count : metric::match_counts) {
-    add(count.title, count.name);
-  }
-  add(metric::datagrams.title, metric::datagrams.name);
-  for (const Metric& count : metric::prediction_counts) {
+  for (const Metric& count : metric::optional_counts) {
     add(count.title, count.name);
   }
   for (const auto& [name, count] : report.totals.counts) {

@@ -47,11 +47,9 @@ void write_totals(const Metrics& totals, Json& json) {
   for (const Metric& time : metric::times) {
     json[std::string(time.name)] = summary_of(totals.histogram(time.name));
   }
-  json["prediction"] = {{"checked", json_of(totals.count(metric::checked.name))},
-                        {"corrected", json_of(totals.count(metric::corrected.name))}};
-  json["matches"] = json_of(totals.count(metric::matches.name));
-  json["moves"] = json_of(totals.count(metric::moves.name));
-  json["datagrams"] = json_of(totals.count(metric::datagrams.name));
+  for (const Metric& count : metric::optional_counts) {
+    json[std::string(count.name)] = json_of(totals.count(count.name));
+  }
   json["counts"] = Json::object();
   json["values"] = Json::object();
   for (const auto& [name, count] : totals.counts) {
@@ -125,16 +123,13 @@ Metrics read_totals(const Json& json) {
   for (const Metric& count : metric::counts) {
     expect(totals.counts.contains(count.name), "it has no " + std::string(count.name));
   }
-  if (json.contains("prediction") && number_at(json.at("prediction"), "checked") != 0) {
-    totals.add(metric::checked.name, number_at(json.at("prediction"), "checked"));
-    totals.add(metric::corrected.name, number_at(json.at("prediction"), "corrected"));
+  // A threshold on something that no bot used must fail here too, as one on no record does.
+  if (totals.count(metric::checked.name) == 0) {
+    totals.counts.erase(std::string(metric::checked.name));
+    totals.counts.erase(std::string(metric::corrected.name));
   }
-  if (json.contains("matches")) {
-    totals.add(metric::matches.name, number_at(json, "matches"));
-    totals.add(metric::moves.name, number_at(json, "moves"));
-  }
-  if (json.contains("datagrams") && number_at(json, "datagrams") != 0) {
-    totals.add(metric::datagrams.name, number_at(json, "datagrams"));
+  if (totals.count(metric::datagrams.name) == 0) {
+    totals.counts.erase(std::string(metric::datagrams.name));
   }
   const auto own = [](const std::string& name) {
     expect(metric::is_valid_name(name) && !metric::is_built_in(name), "a metric has a bad name");

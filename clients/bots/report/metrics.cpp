@@ -15,9 +15,8 @@ auto& entry(Map& map, std::string_view name) {
 }  // namespace
 
 bool metric::is_count(std::string_view name) {
-  return name == datagrams.name || std::ranges::find(counts, name, &Metric::name) != counts.end() ||
-         std::ranges::find(match_counts, name, &Metric::name) != match_counts.end() ||
-         std::ranges::find(prediction_counts, name, &Metric::name) != prediction_counts.end();
+  return std::ranges::find(counts, name, &Metric::name) != counts.end() ||
+         std::ranges::find(optional_counts, name, &Metric::name) != optional_counts.end();
 }
 
 bool metric::is_time(std::string_view name) {

@@ -36,15 +36,13 @@ inline constexpr std::array counts{connected,     failed,        disconnects, st
                                    script_errors, dropped_ticks, resumes,     snapshots, bytes,
                                    inputs,        commands,      rejected,    events};
 
-// A report has these apart, and an older one lacks them.
-inline constexpr Metric checked{"prediction_checked", "Predictions checked"};
-inline constexpr Metric corrected{"prediction_corrected", "Predictions corrected"};
-inline constexpr std::array prediction_counts{checked, corrected};
-// Scripts may have "matches" and "moves" of their own, so only the JSON calls these that.
 inline constexpr Metric matches{"matches_finished", "Matches played to their end"};
 inline constexpr Metric moves{"world_moves", "Moves to another world"};
-inline constexpr std::array match_counts{matches, moves};
 inline constexpr Metric datagrams{"udp_datagrams", "Datagrams received"};
+inline constexpr Metric checked{"prediction_checked", "Predictions checked"};
+inline constexpr Metric corrected{"prediction_corrected", "Predictions corrected"};
+/// A report of the first release lacks these.
+inline constexpr std::array optional_counts{matches, moves, datagrams, checked, corrected};
 
 inline constexpr Metric join{"join_ms", "Joining"};
 inline constexpr Metric resume{"resume_ms", "Resuming"};

@@ -98,9 +98,9 @@ void add_match_flags(CLI::App& run, MatchOptions& options) {
       ->allow_extra_args(false)
       ->take_all();
   run.add_option_function<std::string>(
-         "--idle-timeout",
+         "--empty-world-timeout",
          [&options](const std::string& text) {
-           options.idle_seconds = read_number("--idle-timeout", text, 0.0, 1e8);
+           options.idle_seconds = read_number("--empty-world-timeout", text, 0.0, 1e8);
          },
          "End an added world that is empty this long, or with 0 never; by default only a match, "
          "after 60")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/json.hpp"
+#include "base/spelling.hpp"
 #include "matches/cluster.hpp"
 
 namespace orrery::server {
@@ -10,6 +11,12 @@ namespace orrery::server {
 HttpResponse list_open_matches(const HttpRequest& request, const HttpOptions& options) {
   const std::string name = request.query()["queue"];
   check_client(request, options, name);
+  for (const auto& [parameter, value] : request.query()) {
+    if (parameter != "queue") {
+      throw Refusal(400, unknown_name("parameter", parameter.substr(0, 100),
+                                      std::array<std::string_view, 1>{"queue"}));
+    }
+  }
   if (!name.empty() &&
       (options.cluster == nullptr || options.cluster->matchmaker().queue_named(name) == nullptr)) {
     throw Refusal(404, "there is no queue of that name");
@@ -50,10 +57,10 @@ std::string cluster_metrics(const Cluster& cluster) {
         cluster.store().transactions());
   }
   if (!cluster.matchmaker().queues().empty()) {
-    family("queue_waiting", "Clients of this server that wait in a queue.");
+    family("queue_waiting_clients", "Clients of this server that wait in a queue.");
   }
   for (const QueueRule& queue : cluster.matchmaker().queues()) {
-    text += fmt::format("orrery_queue_waiting{{queue=\"{}\"}} {}\n", queue.name,
+    text += fmt::format("orrery_queue_waiting_clients{{queue=\"{}\"}} {}\n", queue.name,
                         cluster.matchmaker().waiting_in(queue));
   }
   return text;

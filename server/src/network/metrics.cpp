@@ -52,8 +52,8 @@ class Exposition {
   }
 
   void add_refused_packets(std::uint64_t count) {
-    family("udp_refused_packets_total", "UDP packets that were of no use, or came too fast.",
-           "counter") += fmt::format("orrery_udp_refused_packets_total {}\n", count);
+    family("datagrams_refused_total", "UDP packets that were of no use, or came too fast.",
+           "counter") += fmt::format("orrery_datagrams_refused_total {}\n", count);
   }
 
   [[nodiscard]] std::string text() const {

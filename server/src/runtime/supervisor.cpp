@@ -118,7 +118,7 @@ void Supervisor::take(const std::shared_ptr<AdminTask>& task) {
       reservations_.take(task);
     } else if (request.path == "drain") {
       drain();
-      answer(asking, {200, to_text({{"matches", matches()}})});
+      answer(asking, {200, to_text({{"running_matches", matches()}})});
     } else if (request.method == "POST") {
       open(WorldRequest(request.body, options_)).task = task;
     } else {

@@ -49,14 +49,14 @@ void measure_corrections(Report& report) {
     std::this_thread::sleep_for(1s);
   }
   bots.wait();
-  const nlohmann::json counts = nlohmann::json::parse(bots.out()).at("prediction");
-  const double checked = counts.at("checked");
+  const nlohmann::json counts = nlohmann::json::parse(bots.out());
+  const double checked = counts.at("prediction_checked");
   if (checked == 0) {
     throw std::runtime_error("the bot has predicted nothing");
   }
   report.add({.work = fmt::format("netcode: corrected of a lone player's {} snapshots", checked),
               .unit = "%",
-              .value = 100 * counts.at("corrected").get<double>() / checked,
+              .value = 100 * counts.at("prediction_corrected").get<double>() / checked,
               .at_most = 1});
 }
 
