@@ -1,4 +1,4 @@
-// The `packed` encoding, and its compact form. docs/protocol.md has their layouts.
+// The `packed` encoding, and its compact form. docs/packed-encoding.md has their layouts.
 #include <bit>
 
 #include "encodings.hpp"
