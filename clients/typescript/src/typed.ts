@@ -1,14 +1,14 @@
 // Reads and sends the types that `orrery-server schema --language typescript` writes. Each call
 // matches names against the schema as it is then, and keeps nothing. So the server may be older or
 // newer than the types, and may change with a reconnection or a move to another world.
-import type { Client } from './client';
-import type { Entity } from './entity';
-import type { Inputs, Player } from './player';
-import type { Replica } from './replica';
-import type { Answer } from './server_messages';
-import type { Service } from './service';
-import type { GameEvent } from './session';
-import { type Fields, setOwn, type Value } from './values';
+import type { Client } from './client.js';
+import type { Entity } from './entity.js';
+import type { Inputs, Player } from './player.js';
+import type { Replica } from './replica.js';
+import type { Answer } from './server_messages.js';
+import type { Service } from './service.js';
+import type { GameEvent } from './session.js';
+import { type Fields, setOwn, type Value } from './values.js';
 
 export type Use = 'component' | 'join' | 'input' | 'command' | 'serviceCommand' | 'event';
 
