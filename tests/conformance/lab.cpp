@@ -10,8 +10,8 @@ namespace lab {
 
 using namespace orrery;
 
-enum class Colour : std::uint8_t { red = 0, green = 5 };
-ORRERY_ENUM(Colour, red, green);
+enum class Colour : std::uint8_t { red = 0, green = 5, verdant = green };
+ORRERY_ENUM(Colour, red, green, verdant);
 
 struct Values {
   bool flag = false;

@@ -42,6 +42,8 @@ class ValueRules(LabCase):
         self.assertEqual([client.get(client.state.entity, "Values", field)
                           for field in ("large", "tiny", "colour", "text", "absent")],
                          ["3", "7", "green", "", None])
+        client.reach(client.command("Keep", large=4, colour="verdant").tick)
+        self.assertEqual(client.get(client.state.entity, "Values", "colour"), "green", "first name")
 
     def test_text_keeps_a_leading_byte_order_mark_wherever_it_goes(self):
         self.serve()

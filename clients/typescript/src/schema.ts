@@ -19,7 +19,10 @@ export interface Field {
   name: string;
   kind: (typeof VALUE_KINDS)[number];
   step: number;
+  /** A value that has several names has the first here. */
   enumerators: Map<bigint, string>;
+  /** @internal The value of every name. */
+  named?: Map<string, bigint>;
 }
 
 export interface Component {

@@ -155,11 +155,18 @@ function readFields(
         field.enumerators(index),
       );
       tally.items = checkLimit(tally.items + 1 + enumerators.length, 65_536, 'items in a schema');
+      const named = new Map(enumerators.map((entry) => [entry.name() ?? '', entry.value()]));
+      const values = [...named.values()];
       return {
         name: field.name() ?? '',
         kind: VALUE_KINDS.at(field.kind()) ?? 'signed',
         step: field.step(),
-        enumerators: new Map(enumerators.map((entry) => [entry.value(), entry.name() ?? ''])),
+        enumerators: new Map(
+          [...named]
+            .filter(([, value], at) => values.indexOf(value) === at)
+            .map(([name, value]) => [value, name]),
+        ),
+        named,
       };
     },
   );

@@ -123,8 +123,8 @@ function toWord(field: Field, value: Value): bigint {
     scratch.setFloat64(0, toFloat(value), true);
     return scratch.getBigInt64(0, true);
   }
-  const named = [...field.enumerators].find(([, name]) => name === value);
-  if (named) return named[0];
+  const named = typeof value === 'string' ? field.named?.get(value) : undefined;
+  if (named !== undefined) return named;
   const whole = BigInt(value ?? 0);
   const kept =
     field.kind === 'signed'

@@ -81,8 +81,9 @@ class BlockStore {
     if (!block.deaths.empty()) {
       auto* deaths =
           std::pmr::polymorphic_allocator<Death>(&own.memory).allocate(block.deaths.size());
-      block.deaths = {deaths,
-                      std::uninitialized_copy(block.deaths.begin(), block.deaths.end(), deaths)};
+      const std::span copy(deaths, block.deaths.size());
+      std::ranges::uninitialized_copy(block.deaths, copy);
+      block.deaths = copy;
     }
     own.bytes += block.bytes.size() + block.deaths.size_bytes() + (sizeof block * 5 / 4);
     return {&own.blocks.emplace_back(std::move(block)), serial_};

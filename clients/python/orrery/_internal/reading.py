@@ -73,9 +73,10 @@ def _name(table: Table) -> str:
 
 
 def _field(table: Table) -> Field:
-    enumerators = {entry.integer(1, "q"): _name(entry) for entry in reversed(table.tables(3, 256))}
+    named = {_name(entry): entry.integer(1, "q") for entry in table.tables(3, 256)}
+    enumerators = {value: name for name, value in reversed(named.items())}
     kind = _known(table.integer(1, "B"), Kind.SIGNED)
-    return Field(_name(table), kind, table.double(2), enumerators)
+    return Field(_name(table), kind, table.double(2), enumerators, named)
 
 
 def _layout(table: Table, field: int) -> Layout:

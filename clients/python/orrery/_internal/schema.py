@@ -49,6 +49,8 @@ class Field:
     kind: Kind
     step: float
     enumerators: Mapping[int, str]
+    """A value that has several names has the first here."""
+    named: Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,7 @@ class Member:
                 raise KeyError(value)
             return value.encode().ljust(8 * self.count, b"\0")
         if isinstance(value, str):
-            names = {name: word for word, name in self.field.enumerators.items()}
-            return struct.pack("<q", names[value])
+            return struct.pack("<q", self.field.named[value])
         if kind == Kind.BOOL and value not in (False, True):
             raise KeyError(value)
         if kind == Kind.ENTITY and value is None:
