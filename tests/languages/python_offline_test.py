@@ -183,7 +183,8 @@ class PythonBadBytes(unittest.TestCase):
         self.assertNotIn("\x1b", str(orrery.Disconnected("\x1b[2J", orrery.Reason.KICKED)))
 
 
-COUNT = Component("Count", 0, Layout([Field("value", Kind.SIGNED, 0, {})]), False, False, False, 0)
+COUNT = Component("Count", 0, Layout([Field("value", Kind.SIGNED, 0, {}, {})]),
+                  False, False, False, 0)
 
 
 def snapshot(tick: int, lag: int = 0) -> Snapshot:

@@ -185,7 +185,8 @@ class QueuesInPostgres(QueuesInSqlite):
 
 class Endings(BazaarCase):
     def test_empty_worlds_end_and_only_so_many_are_kept(self):
-        site = self.serve("--data-dir", "world", "--empty-world-timeout", "1", "--keep-finished", "2")
+        site = self.serve("--data-dir", "world", "--empty-world-timeout", "1",
+                          "--keep-finished", "2")
         site.add("used")
         ann = self.join(site, "ann", world="used")
         for name in "a", "b", "c":
