@@ -7,13 +7,15 @@
 
 namespace orrery {
 
-/// A system parameter.
+/// A system parameter that gives three memory resources, which differ in how long their memory
+/// lasts.
 struct Allocators {
-  /// Valid until the system's function returns, and only on its thread.
+  /// Memory that is valid until the system's function returns, and only on its thread.
   std::pmr::memory_resource* temp;
-  /// Valid until the tick ends, so a List may carry pointers into it. Any thread may use it.
+  /// Memory that is valid until the tick ends, so a List may carry pointers into it. Any thread may
+  /// use it.
   std::pmr::memory_resource* tick;
-  /// Valid until it is freed, or the schedule is destroyed. Any thread may use it.
+  /// Memory that is valid until it is freed, or the schedule is destroyed. Any thread may use it.
   std::pmr::memory_resource* persistent;
 };
 

@@ -23,7 +23,8 @@ concept Aspect = requires { orrery_aspect(Of<T>{}); };
 
 #define ORRERY_DETAIL_MEMBER_TYPE(member) decltype(Self::member)
 
-/// Lists every member, in order.
+/// Declares a struct as an aspect. List every member in order, beside the struct and in its
+/// namespace.
 #define ORRERY_ASPECT(Type, ...)                                                              \
   [[maybe_unused]] constexpr auto orrery_aspect(::orrery::detail::Of<Type>) {                 \
     using Self = Type;                                                                        \

@@ -7,8 +7,8 @@
 //   };
 //   void drive(Position& position, Asset<Roads> roads) { ... roads->nearest(position) ... }
 //
-// Where sub-scenes name different files for it, a system gets that of each entity's own sub-scene.
-// Anything else gets the first that the scene declares.
+// If sub-scenes have different files under one asset name, a system gets the file of each entity's
+// own sub-scene. All other code gets the first file that the scene declares.
 #pragma once
 
 #include <concepts>
@@ -20,22 +20,29 @@
 
 namespace orrery {
 
+/// A class that is constructed from a file's bytes, and whose static member `asset` is that file's
+/// name in the scene.
 template <class T>
 concept AssetType = std::constructible_from<T, std::span<const std::byte>> &&
                     std::convertible_to<decltype(T::asset), std::string_view>;
 
-/// A parameter of systems and handlers. The T, and the bytes that it was made from, last as long as
-/// the world, and all threads read them at once.
+/// A parameter of systems and handlers that gives the T that was made from an asset. The T, and the
+/// bytes that it was made from, last as long as the world. All threads may read them at once.
 template <AssetType T>
 class Asset {
  public:
+  /// Gets the asset in code that has the World. Throws Error if the world lacks it, or T refuses
+  /// it.
   explicit Asset(World& world) : Asset(world, Entity{}) {}
-  /// That of the entity's sub-scene.
+  /// Gets the asset as the entity's sub-scene declares it.
   Asset(World& world, Entity entity)
       : Asset(parse(world).value_for(world, world.storage().entities().locate(entity).chunk)) {}
 
+  /// @{
+  /// Gives the T, which is read-only.
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_; }
+  /// @}
 
  private:
   friend struct detail::Parameter<Asset>;

@@ -1,11 +1,12 @@
-// Assets that data chooses, where <orrery/ecs/asset.hpp> has those that code does:
+// Assets that a component chooses by name. For an asset that code chooses, see orrery::Asset.
 //
 //   struct Patrol { AssetName<Route> route; };        // Patrol = { route = "north" }
 //   ORRERY_COMPONENT(Patrol, field(route));
 //
 //   void walk(const Patrol& patrol, Assets<Route> routes) { ... routes[patrol.route] ... }
 //
-// A scene that names an asset which it lacks, or which a Route refuses, is refused with the line.
+// If a scene names an asset that it lacks, or one that Route's constructor refuses, the server
+// refuses the scene and reports the line.
 #pragma once
 
 #include <concepts>
@@ -18,27 +19,29 @@
 
 namespace orrery {
 
-/// A field: the name of one of the scene's assets, from whose bytes a T is made. It may be empty.
-/// Dumps, saves and clients have it as text.
+/// A component's field that names one of the scene's assets, from whose bytes a T is made. The name
+/// may be empty, and has up to 64 bytes. Dumps, saves and clients have it as text.
 template <class T>
 struct AssetName : FixedString<64> {
   using FixedString::FixedString;
 };
 
-/// A parameter of systems and handlers. Each T is made once and lasts as long as the world, and all
-/// threads read it at once. Where sub-scenes have different files of one name, a system gets that
-/// of the sub-scene of the entity that it is at.
+/// A parameter of systems and handlers that looks assets up by name. Each T is made once and lasts
+/// as long as the world, and all threads may read it at once. If sub-scenes have different files
+/// under one name, a system gets the file of the sub-scene of the entity that it is processing.
 template <std::constructible_from<std::span<const std::byte>> T>
 class Assets {
  public:
+  /// Makes one in code that has the World.
   explicit Assets(World& world) : world_(&world), store_(&world.extension<detail::AssetStore>()) {}
 
-  /// Throws Error if no asset has the name, or T refuses it.
+  /// Returns the named asset. Throws Error if no asset has the name, or T refuses its bytes.
   const T& operator[](const AssetName<T>& name) const {
     return *static_cast<const T*>(
         store_->get(detail::asset_kind<T>, name.view()).value_for(*world_, chunk_));
   }
-  /// The same, but null if no asset has the name.
+  /// Returns the named asset, or null if no asset has the name. Throws Error if T refuses its
+  /// bytes.
   [[nodiscard]] const T* find(const AssetName<T>& name) const {
     return store_->has(name.view()) ? &(*this)[name] : nullptr;
   }
@@ -51,7 +54,8 @@ class Assets {
   detail::Chunk* chunk_ = nullptr;
 };
 
-/// Gives an asset to a world that has no scene. Throws Error if it has one of that name.
+/// Gives an asset to a world that has no scene. Throws Error if the world already has an asset of
+/// that name.
 void add_asset(World& world, const std::string& name, std::string bytes);
 
 namespace detail {

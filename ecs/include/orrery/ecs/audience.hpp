@@ -1,4 +1,5 @@
-// Who may see what. A client that is not admitted is sent nothing of it, whatever it asks for.
+// Which clients may see an entity or a component. The server sends a client nothing that it may not
+// see, whatever the client asks for.
 //
 // An entity is for everyone unless it, or an ancestor, has an Audience. A component is for whoever
 // sees its entity, unless it is declared `replicated_to_team` or `replicated_to_owner`.
@@ -14,17 +15,19 @@ namespace orrery {
 /// A set of teams, with one bit for each of 64.
 using Teams = std::uint64_t;
 
-/// Only these teams and the entity's owner see it. Descendants with none of their own follow it.
+/// A component that hides an entity from everyone but some teams and the entity's owner. It also
+/// applies to descendants that have no Audience of their own.
 struct Audience {
-  Teams teams = 0;
+  Teams teams = 0;  ///< The teams that see the entity.
 };
 ORRERY_COMPONENT(Audience, field(teams));
 
-/// With no Owner, nobody gets an entity's components that are for its team or its owner.
+/// A component that says which player and teams an entity belongs to. If an entity has no Owner,
+/// nobody gets its `replicated_to_team` and `replicated_to_owner` components.
 struct Owner {
-  /// A player, who gets both kinds, and may name this entity in commands.
+  /// The player who gets both kinds of restricted component, and may name this entity in commands.
   Entity player;
-  /// They get the components that are `replicated_to_team`.
+  /// The teams that get the components that are `replicated_to_team`.
   Teams teams = 0;
 };
 ORRERY_COMPONENT(Owner, field(player), field(teams));

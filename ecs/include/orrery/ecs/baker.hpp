@@ -6,7 +6,8 @@
 //   RotationSpeed bake(const Spin& spin) { return {to_radians(spin.degrees_per_second)}; }
 //   ... module.baker<bake>();
 //
-// To give more than one component, it takes a Baker& too. It refuses a value by throwing Error.
+// A baker that gives more than one component also takes a `Baker&`. A baker refuses a value by
+// throwing Error.
 #pragma once
 
 #include <cstddef>
@@ -16,26 +17,32 @@
 
 namespace orrery {
 
-/// Entity fields hold stand-ins while a scene is baked. They may be copied, and nothing else.
+/// A baker function's second parameter, through which it adds components to the entity being baked.
+/// Entity fields hold placeholders while a scene is baked, so copy them and do nothing else with
+/// them.
 class Baker {
  public:
+  /// Only Orrery makes a Baker, when it reads a scene.
   Baker() = default;
   Baker(const Baker&) = delete;
   Baker& operator=(const Baker&) = delete;
+  /// A Baker lasts only until its scene has been baked, so do not keep a reference to it.
   virtual ~Baker() = default;
 
+  /// Adds a component to the entity being baked.
   template <ValueComponent T>
   void add(const T& value = {}) {
     put(component_type<T>, &value);
   }
 
+  /// Appends an element to the entity's buffer of T.
   template <BufferComponent T>
   void append(const T& element) {
     put(component_type<T>, &element);
   }
 
-  /// Says that this entity will have a system instantiate the prefab so many times. A scene that
-  /// would pass the limit on entities is then refused when it is read.
+  /// Declares that a system will instantiate the prefab `copies` times for this entity. A scene
+  /// that would pass the limit on entities is then refused when it is read.
   virtual void will_spawn(Entity prefab, std::uint64_t copies) = 0;
 
  private:

@@ -14,14 +14,19 @@ namespace detail {
 class QueryCore;
 }
 
-/// It only refers to what it was made from, so use it as a parameter and do not keep it.
+/// A list of entities or a query, as an argument of World's calls for many entities. A Batch only
+/// refers to what it was made from, so do not keep one.
 class Batch {
  public:
+  /// @{
+  /// Refers to a list of entities, without copying it.
   Batch(std::span<const Entity> entities) : list_(entities) {}
   Batch(const std::vector<Entity>& entities) : list_(entities) {}
+  /// @}
+  /// @private For Orrery's own use.
   explicit Batch(detail::QueryCore& query) : query_(&query) {}
 
-  /// A query's are in the order of their ids.
+  /// Returns a copy of the list, or the query's matches in the order of their ids.
   [[nodiscard]] std::vector<Entity> entities() const;
 
  private:

@@ -11,8 +11,10 @@
 
 namespace orrery {
 
-/// Buffer<const T> only reads. A structural change or a tick ends the handle's life, and using it
-/// after that throws Error. Growing moves the elements, as it does in a std::vector.
+/// A handle to one entity's buffer of T. `Buffer<const T>` only reads.
+///
+/// The handle is valid until the next structural change or tick, and using it after that throws
+/// Error. Growing the buffer moves its elements, as it does in a std::vector.
 template <class T>
   requires BufferComponent<std::remove_const_t<T>>
 class Buffer {
@@ -20,42 +22,54 @@ class Buffer {
   static constexpr bool writable = !std::is_const_v<T>;
 
  public:
+  /// The most elements that a buffer can hold: 2^25.
   static constexpr std::size_t max_size = detail::RawBuffer::max_size;
 
+  /// @private For Orrery's own use.
   Buffer(std::byte* slot, const std::uint64_t& structure_version)
       : slot_(slot), current_(&structure_version), taken_at_(structure_version) {}
 
+  /// Returns the number of elements.
   [[nodiscard]] std::size_t size() const { return raw().size(); }
+  /// Returns true if the buffer has no elements.
   [[nodiscard]] bool empty() const { return size() == 0; }
+  /// Returns the elements as an array, which is valid until the buffer grows.
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(raw().data()); }
+  /// @{
+  /// Iterates over the elements in order. The pointers are valid until the buffer grows.
   [[nodiscard]] T* begin() const { return data(); }
   [[nodiscard]] T* end() const { return data() + size(); }
+  /// @}
 
-  /// Throws Error if the index is out of range.
+  /// Returns an element. Throws Error if the index is out of range.
   T& operator[](std::size_t index) const {
     raw().require_range(index, 1);
     return data()[index];
   }
 
+  /// Appends an element. Throws Error if the buffer already has `max_size` elements.
   void push_back(Element element) const
     requires writable
   {
     insert(size(), element);
   }
 
+  /// Inserts an element before `index`, which may be `size()`. Throws Error if it is greater.
   void insert(std::size_t index, Element element) const
     requires writable
   {
     raw().insert(index, &element, 1);
   }
 
+  /// Removes `count` elements from `index` on, and keeps the order of the rest. Throws Error if
+  /// they are out of range.
   void erase(std::size_t index, std::size_t count = 1) const
     requires writable
   {
     raw().erase(index, count);
   }
 
-  /// New elements have their default value.
+  /// Sets the number of elements. New elements have their default value.
   void resize(std::size_t count) const
     requires writable
   {
@@ -66,6 +80,7 @@ class Buffer {
     }
   }
 
+  /// Removes all the elements. The entity still has the buffer.
   void clear() const
     requires writable
   {
@@ -97,8 +112,9 @@ struct HeldBuffer : Buffer<T> {
 
 }  // namespace orrery
 
-/// It is as any other, but that a temporary one gives its Buffer by value. A reference would dangle
-/// in `for (Item& item : *bags.find(entity))`.
+/// @cond
+// This works like any std::optional, except that a temporary one gives its Buffer by value. A
+// reference would dangle in `for (Item& item : *bags.find(entity))`.
 template <class T>
 class std::optional<orrery::Buffer<T>>  // NOLINT(bugprone-std-namespace-modification)
     : public std::optional<orrery::detail::HeldBuffer<T>> {
@@ -119,3 +135,4 @@ class std::optional<orrery::Buffer<T>>  // NOLINT(bugprone-std-namespace-modific
   [[nodiscard]] value_type value() && { return Held::value(); }
   [[nodiscard]] value_type value_or(const value_type& other) const { return Held::value_or(other); }
 };
+/// @endcond

@@ -1,6 +1,6 @@
-// How a resource turns its state into bytes and back. Both take numbers, enums, anything that a
-// component's field can be, strings, pairs, and ordered containers of these. Equal values give
-// equal bytes, whatever their padding holds.
+// How a resource turns its state into bytes and back. The writer and the reader take numbers,
+// enums, anything that a component's field can be, strings, pairs, and ordered containers of these.
+// Equal values give equal bytes, whatever their padding holds.
 #pragma once
 
 #include <cstddef>
@@ -39,11 +39,14 @@ concept StreamedBytes = std::is_same_v<typename T::value_type, char> ||
 
 }  // namespace detail
 
+/// Turns values into bytes. A resource's `save` is given one.
 class ByteWriter {
  public:
-  /// It appends to `out`.
+  /// Makes a writer that appends to `out`, which must outlive it.
   explicit ByteWriter(std::string& out) : out_(&out) {}
 
+  /// Appends the values in order. A hash table does not compile, because its order depends on its
+  /// history.
   template <class... Values>
   void write(const Values&... values) {
     (write_one(values), ...);
@@ -76,17 +79,20 @@ class ByteWriter {
   std::string* out_;
 };
 
-/// It reads what a ByteWriter wrote, with the same types in the same order. It throws Error if the
-/// bytes run out.
+/// Reads what a ByteWriter wrote. A resource's `load` is given one.
 class ByteReader {
  public:
+  /// Makes a reader of `in`, whose bytes must outlive it.
   explicit ByteReader(std::string_view in) : in_(in) {}
 
+  /// Reads values of the same types, and in the same order, as were written. A container is cleared
+  /// first. Throws Error if the bytes run out.
   template <class... Values>
   void read(Values&... values) {
     (read_one(values), ...);
   }
 
+  /// Returns how many bytes have not been read yet.
   [[nodiscard]] std::size_t remaining() const { return in_.size(); }
 
  private:

@@ -1,4 +1,4 @@
-// What makes a system reactive: exactly what happened to a component since the system last ran.
+// Reacting to changes: exactly what happened to a component since a system last ran.
 #pragma once
 
 #include <span>
@@ -8,16 +8,21 @@
 
 namespace orrery {
 
-/// A parameter of a once-per-tick system. It compares the world with what the system saw at its
-/// last run, so a change that was undone in between is none, and the first run finds everything
-/// added. Prefabs are left out. Each list is in the order of ids, and no entity is in two.
+/// A parameter of a once-per-tick system that lists the entities whose T was added, removed or
+/// changed.
+///
+/// It compares the world with what the system saw at its last run. So a change that was undone in
+/// between is not listed, and the first run finds everything added. Prefabs are left out. Each list
+/// is in the order of ids, and no entity is in two lists.
 template <Component T>
   requires(!component_type<T>.per_chunk)
 struct Changes {
+  /// The entities that have gained the component, or were created with it.
   std::span<const Entity> added;
-  /// Also the entities that were destroyed.
+  /// The entities that have lost the component, or were destroyed.
   std::span<const Entity> removed;
-  /// A field, a buffer's length or the switch differs. Writing the same value is no change.
+  /// The entities on which a field, a buffer's length or the enable bit differs. Writing the same
+  /// value again is not a change.
   std::span<const Entity> changed;
 };
 

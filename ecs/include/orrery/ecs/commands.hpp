@@ -24,22 +24,26 @@ class ParallelPlayback;
 class SystemStep;
 }  // namespace detail
 
-/// Records into a buffer. As a system parameter, it is played back at the first playback point
-/// after the system, system by system.
+/// Records changes to a world, to be applied later. As a parameter of a system, its commands are
+/// applied at the first playback point after the system, system by system.
 ///
-/// A command that World would refuse by then, such as one on a dead entity, is skipped and counted.
+/// A command that World would refuse by then, such as one on a dead entity, is skipped, and counted
+/// in Schedule::skipped_commands.
 class Commands : public Ordered<Commands> {
  public:
-  /// A copy whose commands wait: `commands.after(2).destroy(bullet)`. The wait starts where they
-  /// would have been played, is rounded to the nearest tick, and ends at `end_simulation`.
-  /// Meanwhile they are part of the world's state, and cost no time. An entity that one of them
-  /// creates can be named only by commands with the same delay. Throws Error for a NaN, or for more
-  /// than 10^9 seconds.
+  /// Returns a copy whose commands are delayed, as in `commands.after(2).destroy(bullet)`.
+  ///
+  /// The delay starts where the commands would have been played, is rounded to the nearest tick,
+  /// and ends at Playback::end_simulation. Waiting commands are part of the world's state, and cost
+  /// no time. An entity that a delayed command creates can be named only by commands with the same
+  /// delay. Throws Error for a NaN, or for more than 10^9 seconds.
   [[nodiscard]] Commands after(float seconds) const;
 
-  /// Returns a temporary id, which means something only to this buffer's later commands. They may
-  /// target it or have it in a value, and playback puts the real id in its place. If a system or a
-  /// handler writes it straight into a component, that names no living entity until playback.
+  /// Creates an entity with these components, and returns a temporary id for it.
+  ///
+  /// Only this buffer's later commands understand that id. They may target it or have it in a
+  /// value, and playback puts the real id in its place. If a system or a handler writes it straight
+  /// into a component, it names no living entity until playback.
   template <ValueComponent... Ts>
   Entity create(const Ts&... components) const {  // NOLINT(modernize-use-nodiscard)
     const std::array<detail::ComponentValue, sizeof...(Ts)> values{
@@ -47,45 +51,52 @@ class Commands : public Ordered<Commands> {
     return record_creation(Operation::create, {}, values);
   }
 
-  /// Returns a temporary id, as `create` does.
+  /// Copies an entity and its Linked group, as World::instantiate does. Returns a temporary id, as
+  /// `create` does.
   Entity instantiate(Entity original) const {  // NOLINT(modernize-use-nodiscard)
     return record_creation(Operation::instantiate, original, {});
   }
 
+  /// Destroys an entity and its Linked group, as World::destroy does.
   void destroy(Entity entity) const { record(Operation::destroy, entity); }
 
-  /// Overwrites the component if the entity has it by then.
+  /// Adds a component, or overwrites it if the entity has it at playback.
   template <ValueComponent T>
   void add(Entity entity, const T& value = {}) const {
     record(Operation::add, entity, &component_type<T>, &value, 1);
   }
 
+  /// Adds a buffer with a copy of these elements, in place of any that the entity has at playback.
   template <BufferComponent T>
   void add(Entity entity, std::span<const T> elements = {}) const {
     record(Operation::add, entity, &component_type<T>, elements.data(), elements.size());
   }
 
-  /// Adds the buffer too, if the entity lacks it by then.
+  /// Appends an element to a buffer. It adds the buffer too, if the entity lacks it at playback.
   template <BufferComponent T>
   void append(Entity entity, const T& element) const {
     record(Operation::append, entity, &component_type<T>, &element, 1);
   }
 
+  /// Overwrites a component. The command is skipped if the entity lacks the component at playback.
   template <ValueComponent T>
   void set(Entity entity, const T& value) const {
     record(Operation::set, entity, &component_type<T>, &value, 1);
   }
 
+  /// Removes a component, if the entity has it at playback.
   template <Component T>
   void remove(Entity entity) const {
     record(Operation::remove, entity, &component_type<T>);
   }
 
+  /// Switches a component on or off. The command is skipped if the entity lacks it at playback.
   template <EnableableComponent T>
   void set_enabled(Entity entity, bool enabled) const {
     record(enabled ? Operation::enable : Operation::disable, entity, &component_type<T>);
   }
 
+  /// @private For Orrery's own use.
   Commands(CommandBuffer& buffer, const detail::Turn& turn) : Ordered(turn), buffer_(&buffer) {}
 
  private:
@@ -116,40 +127,46 @@ class Commands : public Ordered<Commands> {
   float delay_ = 0;
 };
 
+/// The points in a tick at which recorded commands are applied, in the order in which they come.
 enum class Playback : std::uint8_t {
-  begin_initialization,
-  end_initialization,
-  begin_simulation,
-  end_simulation,
-  begin_presentation,
+  begin_initialization,  ///< Before the group "Initialization".
+  end_initialization,    ///< After the group "Initialization".
+  begin_simulation,      ///< Before the group "Simulation".
+  end_simulation,        ///< After the group "Simulation".
+  begin_presentation,    ///< Before the group "Presentation".
 };
 
-/// A system parameter: commands that wait for the given point, in this tick or else in the next.
+/// A system parameter: Commands that are applied at the given point, in this tick or else in the
+/// next.
 template <Playback Point>
 struct CommandsAt : Commands {};
 
+/// Holds recorded commands until `play` applies them. Systems need none, because they take
+/// Commands.
 class CommandBuffer {
  public:
-  /// A parallel buffer needs as many lanes as its JobPool has threads.
+  /// Makes an empty buffer. For parallel use, it needs as many lanes as the JobPool has threads.
   explicit CommandBuffer(unsigned lanes = 1);
 
-  /// One thread at a time may use a lane, and each sort key must stay on one lane. Inside a job,
-  /// `writer().in(job)` sees to both.
+  /// Returns Commands that record into this buffer. One thread at a time may use a lane, and each
+  /// sort key must stay on one lane. Inside a job, `writer().in(job)` ensures both.
   Commands writer(unsigned lane = 0, std::uint64_t sort_key = 0) {
     return {*this, {.key = sort_key, .lane = lane}};
   }
 
+  /// Returns true if no command is waiting to be played.
   [[nodiscard]] bool empty() const { return records_.empty(); }
 
-  /// Applies the commands and forgets them, also if one throws. Returns how many were skipped.
+  /// Applies the commands and forgets them, even if one throws. Returns how many were skipped.
   std::size_t play(World& world);
-  /// The same, and if `created` is one of its temporary ids, it becomes the real one, or no entity
-  /// if its creation was skipped or is delayed.
+  /// Plays the commands, and turns the temporary id in `created` into the real one. It becomes no
+  /// entity if its creation was skipped or is delayed. An id that is not one of this buffer's
+  /// temporary ids stays as it is.
   std::size_t play(World& world, Entity& created);
   /// Forgets the commands without applying them.
   void clear();
 
-  /// For Orrery's own layers: the `reclaim_ids` below, for every component.
+  /// @private For Orrery's own use.
   void reclaim_all_ids(detail::Storage& storage, std::uint64_t version, std::uint64_t salt);
 
  private:

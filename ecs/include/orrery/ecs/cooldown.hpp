@@ -16,31 +16,38 @@
 
 namespace orrery {
 
-/// A parameter of systems and handlers. Unlike Time, it is the same for a system that skips ticks.
+/// A parameter of systems and handlers that gives the current tick and the tick rate. Unlike Time,
+/// it is the same for a system that skips ticks.
 struct Now {
-  /// The tick being computed. For a handler, that is the one that its command goes before.
+  /// The tick being computed. In a handler, it is the tick that follows the command.
   std::uint64_t tick = 0;
+  /// The world's ticks per simulated second.
   unsigned tick_rate = 1;
 
-  /// For other code that has the World. Between ticks it gives the last one.
+  /// Makes one in code that has the World. Between ticks, it gives the last tick that was finished.
   static Now of(const World& world) { return {world.time().tick, world.settings().tick_rate}; }
 };
 
-/// A new one is ready. Seconds are rounded to the nearest tick, and any above 0 take at least one.
+/// A field that limits how often something may be done. A new Cooldown is ready. Seconds are
+/// rounded to the nearest tick, and any time above 0 takes at least one tick.
 struct Cooldown {
+  /// The first tick in which the cooldown is ready again.
   std::uint64_t ready_at = 0;
 
+  /// Returns true if the cooldown has ended, or was never started.
   [[nodiscard]] bool ready(const Now& now) const { return now.tick >= ready_at; }
+  /// Returns the simulated seconds until the cooldown is ready, or 0 if it is.
   [[nodiscard]] float seconds_left(const Now& now) const {
     return ready(now) ? 0
                       : static_cast<float>(ready_at - now.tick) / static_cast<float>(now.tick_rate);
   }
 
-  /// Starts it again, ready or not. Throws Error for a NaN, or for more than 10^9 seconds.
+  /// Starts the cooldown, whether or not it is ready. Throws Error for a NaN, or for more than 10^9
+  /// seconds.
   void start(const Now& now, float seconds) {
     ready_at = now.tick + detail::ticks_in(seconds, now.tick_rate);
   }
-  /// Starts it only if it is ready, and says whether it was.
+  /// Starts the cooldown only if it is ready, and returns whether it was.
   bool try_start(const Now& now, float seconds) {
     const bool was_ready = ready(now);
     if (was_ready) {
@@ -49,6 +56,7 @@ struct Cooldown {
     return was_ready;
   }
 
+  /// Two cooldowns are equal if they end in the same tick.
   constexpr bool operator==(const Cooldown&) const = default;
 };
 ORRERY_STRUCT(Cooldown, field(ready_at));

@@ -17,17 +17,18 @@
 
 namespace orrery {
 
-/// Places are in world space. A job may use a copy as it is, until the system returns. A shape with
-/// a number that is not finite is left out.
+/// A system parameter that draws shapes in world space for the web viewer. A job may use a plain
+/// copy of it until the system returns. A shape with a number that is not finite is left out.
 class DebugDraw {
  public:
+  /// Draws a straight line between two points.
   void line(const Vec3& from, const Vec3& to, Colour colour = {}) const {
     if (drawing_ != nullptr) [[unlikely]] {
       drawing_->line(from, to, colour);
     }
   }
 
-  /// `size` is the whole length of each side.
+  /// Draws a box. `size` is the whole length of each side, in metres.
   void box(const Vec3& centre, const Vec3& size, const Quat& rotation = {},
            Colour colour = {}) const {
     if (drawing_ != nullptr) [[unlikely]] {
@@ -35,20 +36,21 @@ class DebugDraw {
     }
   }
 
+  /// Draws a sphere whose radius is in metres.
   void sphere(const Vec3& centre, float radius, Colour colour = {}) const {
     if (drawing_ != nullptr) [[unlikely]] {
       drawing_->sphere(centre, radius, colour);
     }
   }
 
-  /// The text is UTF-8, and is cut after 100 bytes.
+  /// Draws UTF-8 text, which is cut after 100 bytes.
   void label(const Vec3& place, std::string_view text, Colour colour = {}) const {
     if (drawing_ != nullptr) [[unlikely]] {
       drawing_->label(place, text, std::nullopt, colour);
     }
   }
 
-  /// The text and then the number, which spares the system from formatting it.
+  /// Draws the text and then the number, so that the system need not format the number.
   void label(const Vec3& place, std::string_view text, double number, Colour colour = {}) const {
     if (drawing_ != nullptr) [[unlikely]] {
       drawing_->label(place, text, number, colour);

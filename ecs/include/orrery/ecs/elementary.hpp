@@ -1,5 +1,6 @@
-// What libm has, with the same bits on every processor, and with no branch that would stop a loop
-// from being vectorised. The names differ from libm's, so that a call can never go to it instead.
+// Trigonometry, exponentials and logarithms that give the same bits on every processor, and have no
+// branch that would stop a loop from being vectorised. The names differ from the C library's, so
+// that a call can never go to that by mistake.
 //
 // An ulp is the gap between two floats at the true result. An error under 0.6 ulp means that a
 // result which a float can hold is exact: power(10, 3) is 1000. Zeros, infinities and NaN give what
@@ -16,12 +17,14 @@
 
 namespace orrery {
 
-/// NaN stays NaN. Unlike std::clamp, it does not keep a loop from being vectorised.
+/// Limits x to [low, high], and leaves NaN as it is. Unlike std::clamp, it does not keep a loop
+/// from being vectorised.
 constexpr float clamped(float x, float low, float high) {
   return detail::lesser_of(detail::greater_of(x, low), high);
 }
 
-/// tan, within 0.6 ulp for angles up to a million radians either way. Keep angles wrapped.
+/// Replaces `tan`, within 0.6 ulp for angles up to a million radians either way. Keep angles
+/// wrapped.
 constexpr float tangent(float radians) {
   const double shifted = (radians * (2 / std::numbers::pi)) + detail::double_rounder;
   const double quarters = shifted - detail::double_rounder;
@@ -34,8 +37,8 @@ constexpr float tangent(float radians) {
   return detail::to_float(detail::blend(odd, -run, rise) / detail::blend(odd, rise, run));
 }
 
-/// atan2: the angle from the x axis to (x, y), in [-pi, pi] and within 0.6 ulp. With no x, it is
-/// atan.
+/// Replaces `atan2`: returns the angle from the x axis to (x, y), in [-pi, pi] and within 0.6 ulp.
+/// With one argument, it replaces `atan`.
 constexpr float arc_tangent(float y, float x = 1) {
   using detail::choose;
   const float rise = detail::absolute(y);
@@ -53,15 +56,15 @@ constexpr float arc_tangent(float y, float x = 1) {
   return detail::with_sign_of(y, detail::to_float(angle));
 }
 
-/// asin, in [-pi / 2, pi / 2] and within 0.6 ulp. Rounding often takes a sine just past 1 or -1, so
-/// x is clamped to them where C would give NaN.
+/// Replaces `asin`, in [-pi / 2, pi / 2] and within 0.6 ulp. Rounding often takes a sine just past
+/// 1 or -1, so x is clamped to that range where C would give NaN.
 inline float arc_sine(float x) {
   const double sin = clamped(x, -1, 1);
   const double cos = __builtin_sqrt(1 - (sin * sin));
   return detail::to_float(2 * detail::small_arc_tangent(sin / (1 + cos)));
 }
 
-/// acos, in [0, pi] and within 0.6 ulp. It clamps x as arc_sine does.
+/// Replaces `acos`, in [0, pi] and within 0.6 ulp. It clamps x as arc_sine() does.
 inline float arc_cosine(float x) {
   const double cos = detail::lesser_of(detail::absolute(x), 1.F);
   const double acute = 2 * detail::small_arc_tangent(__builtin_sqrt((1 - cos) / (1 + cos)));
@@ -69,18 +72,20 @@ inline float arc_cosine(float x) {
   return detail::to_float(detail::absolute((half_turns * std::numbers::pi) - acute));
 }
 
-/// exp, within 0.6 ulp.
+/// Replaces `exp`: returns e to the power x, within 0.6 ulp.
 constexpr float exponential(float x) {
   return detail::to_float(detail::two_to_the(clamped(x, -200, 200) * std::numbers::log2e));
 }
 
-/// log, to base e and within 0.6 ulp. It is NaN for a negative x.
+/// Replaces `log`: returns the natural logarithm, within 0.6 ulp. The result is NaN for a negative
+/// x.
 constexpr float logarithm(float x) {
   const float result = detail::to_float(detail::binary_logarithm(x) * std::numbers::ln2);
   return detail::choose(x < 0, detail::float_nan, result);
 }
 
-/// pow, within 0.6 ulp. A negative base needs a whole exponent, or else the result is NaN.
+/// Replaces `pow`, within 0.6 ulp. A negative base needs a whole exponent, or else the result is
+/// NaN.
 constexpr float power(float base, float exponent) {
   using detail::all_hold, detail::choose;
   const double doublings = exponent * detail::binary_logarithm(base);

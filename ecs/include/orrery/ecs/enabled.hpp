@@ -1,4 +1,4 @@
-// The switch of an enableable component on the entity being processed.
+// Reading and setting the enable bit of a component on the entity being processed.
 #pragma once
 
 #include <cstdint>
@@ -8,16 +8,20 @@
 
 namespace orrery {
 
-/// As a system parameter or a query's term, it lets in the entities that have T whether it is on or
-/// off, unless With<T> or WithDisabled<T> says which. Enabled<const T> only reads.
+/// A system parameter, or a query's term, that gives the enable bit of T. It matches the entities
+/// that have T whether it is on or off, unless `With<T>` or `WithDisabled<T>` says which.
+/// `Enabled<const T>` only reads.
 template <class T>
   requires EnableableComponent<std::remove_const_t<T>>
 class Enabled {
  public:
+  /// @private For Orrery's own use.
   Enabled(std::uint64_t& off_word, std::uint64_t bit) : off_word_(&off_word), bit_(bit) {}
 
+  /// Is true if the component is switched on.
   explicit operator bool() const { return (*off_word_ & bit_) == 0; }
 
+  /// Switches the component on or off at once. That is not a structural change.
   void set(bool enabled) const
     requires(!std::is_const_v<T>)
   {

@@ -7,21 +7,27 @@
 
 namespace orrery {
 
+/// The id of an entity. It is plain data, so a component may have one as a field.
 class Entity {
  public:
-  /// No entity. It is never alive, because generations start at 1.
+  /// Makes "no entity", which is never alive, because generations start at 1.
   constexpr Entity() = default;
+  /// Puts an id together from its two parts. It does not create an entity.
   constexpr Entity(std::uint32_t index, std::uint32_t generation)
       : id_(std::uint64_t{generation} << 32 | index) {}
 
+  /// Returns the whole id, as clients and the admin API have it. The generation is its high half.
   [[nodiscard]] constexpr std::uint64_t id() const { return id_; }
+  /// Returns the index, which a later entity may reuse once this one is destroyed.
   [[nodiscard]] constexpr std::uint32_t index() const { return static_cast<std::uint32_t>(id_); }
+  /// Returns the number that tells this entity from others that have had its index.
   [[nodiscard]] constexpr std::uint32_t generation() const {
     return static_cast<std::uint32_t>(id_ >> 32);
   }
 
-  /// False for no entity. To learn whether an entity is alive, ask its world.
+  /// Is false for "no entity". To learn whether an entity is alive, call World::alive.
   constexpr explicit operator bool() const { return id_ != 0; }
+  /// Compares entities by `id()`.
   constexpr auto operator<=>(const Entity&) const = default;
 
  private:

@@ -5,6 +5,7 @@
 
 namespace orrery {
 
+/// What the ECS, physics, navigation and the server library throw when a call cannot be done.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -1,13 +1,13 @@
-// Events: things that happened, told once to the clients that should know.
+// Events: things that happened, each sent once to the clients that should know.
 //
 //   struct Hit { Entity victim; float damage; };
 //   ORRERY_STRUCT(Hit, field(victim), field(damage));
 //
 //   void explode(const Position& position, Events<Hit> hits) { ... hits.to_area(position, {...}); }
 //
-// A system or a command's handler takes Events<T>, and that declares T to clients. Events arrive in
-// order, stamped with their tick. A client that is not connected misses them, so keep in components
-// whatever it must know.
+// A system or a command's handler takes `Events<T>`, and that declares T to clients. Events arrive
+// in order, stamped with their tick. A client that is not connected misses them, so keep in
+// components whatever it must know.
 #pragma once
 
 #include <orrery/ecs/detail/event_log.hpp>
@@ -16,26 +16,30 @@
 
 namespace orrery {
 
+/// A parameter of systems and handlers that sends events of type T, which is declared with
+/// ORRERY_STRUCT.
 template <detail::Declared T>
 class Events : public Ordered<Events<T>> {
  public:
+  /// @private For Orrery's own use.
   Events(detail::KeyedRecords& records, const detail::Turn& turn)
       : Ordered<Events>(turn), records_(&records) {}
 
-  /// To a player, or to a service.
+  /// Sends an event to one player, or to one service.
   void to(Entity player, const T& event) const { send({Kind::player, player}, event); }
+  /// Sends an event to the clients that are in any of these teams.
   void to_teams(Teams teams, const T& event) const { send({Kind::teams, {}, teams}, event); }
-  /// To the clients that have the place in view.
+  /// Sends an event to the clients that have the place in view. The place's height is ignored.
   void to_area(const Vec3& place, const T& event) const {
     send({Kind::area, {}, 0, place.x, place.z}, event);
   }
-  /// To those of them that are in one of the teams.
+  /// Sends an event to the clients that have the place in view and are in any of these teams.
   void to_area(const Vec3& place, Teams teams, const T& event) const {
     send({Kind::area_of_teams, {}, teams, place.x, place.z}, event);
   }
-  /// Spectators too.
+  /// Sends an event to every client, including spectators.
   void to_all(const T& event) const { send({Kind::all}, event); }
-  /// A result for the world outside: it goes to the outbox file and to services. A replay does not
+  /// Sends a result to the outside world: to the outbox file and to services. A replay does not
   /// deliver it again.
   void to_outbox(const T& event) const { send({Kind::outbox}, event); }
 

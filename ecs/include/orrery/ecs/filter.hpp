@@ -6,35 +6,36 @@
 
 namespace orrery {
 
-/// Only entities that have all of these, switched on.
+/// Matches only entities that have all of these components, switched on.
 template <Component... Ts>
 struct With {};
 
-/// Only entities on which each of these is missing or switched off.
+/// Matches only entities on which each of these components is missing or switched off.
 template <Component... Ts>
 struct Without {};
 
-/// Only entities that have at least one of these, switched on.
+/// Matches only entities that have at least one of these components, switched on.
 template <Component First, Component... Others>
 struct WithAny {};
 
-/// Only entities that have all of these, switched off.
+/// Matches only entities that have all of these components, switched off.
 template <EnableableComponent... Ts>
 struct WithDisabled {};
 
-/// Only entities that have all of these, whether on or off.
+/// Matches only entities that have all of these components, whether on or off.
 template <Component... Ts>
 struct WithPresent {};
 
-/// Also the entities with the tag Prefab or Disabled, whichever is named.
+/// Also matches the entities that have the tag Prefab or Disabled, whichever is named.
 template <Component... Ts>
 struct Including {};
 
-/// The change filter: only blocks of 128 rows in which one of these may have been written, or a
-/// row has arrived, since this system or query last ran. The first run sees all.
+/// The change filter, which skips entities whose components have not been written. It matches the
+/// blocks of 128 rows in which one of these components may have been written, or a row has arrived,
+/// since this system or query last ran. The first run matches everything.
 ///
 /// Which unchanged entities come along depends on the layout, so use it only to skip work that
-/// would change nothing. Changes<T> is exact.
+/// would change nothing. Changes is exact.
 template <Component First, Component... Others>
 struct Written {};
 

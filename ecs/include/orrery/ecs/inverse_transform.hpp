@@ -1,5 +1,5 @@
-// Taking points and directions from the world into an entity's own frame. It keeps the promises of
-// math.hpp.
+// Taking points and directions from the world into an entity's own frame. As in math.hpp, the
+// results are the same on every processor.
 #pragma once
 
 #include <orrery/ecs/detail/branchless.hpp>
@@ -8,8 +8,9 @@
 
 namespace orrery {
 
-/// The matrix that undoes this one, with any scale or shear: inverse(frame).point(target) is the
-/// target in the entity's frame. Each column is within 2e-7 of its length.
+/// Returns the matrix that undoes this one, with any scale or shear. For example,
+/// `inverse(frame).point(target)` is the target in the entity's frame. Each column's error is under
+/// 2e-7 of its length.
 ///
 /// A matrix that flattens space, as a Scale of 0 does, has no inverse. The result then takes
 /// everything to zero, as it does if the inverse is too large for floats.

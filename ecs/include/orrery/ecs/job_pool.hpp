@@ -7,19 +7,24 @@
 
 namespace orrery {
 
+/// The threads that a Schedule or Jobs runs its work on.
 class JobPool {
  public:
+  /// The most threads that a pool can have.
   static constexpr unsigned max_threads = 256;
 
-  /// The calling thread counts as one, so a pool of 1 starts no thread.
+  /// Starts `threads - 1` workers, because the calling thread counts as one. Throws Error unless
+  /// `threads` is from 1 to `max_threads`.
   explicit JobPool(unsigned threads);
   JobPool(const JobPool&) = delete;
   JobPool& operator=(const JobPool&) = delete;
+  /// Stops the workers, and waits for them to end.
   ~JobPool();
 
-  /// How many processors this process may run on.
+  /// Returns how many processors this process may run on.
   static unsigned available_threads();
 
+  /// Returns the number of threads, including the caller's.
   [[nodiscard]] unsigned threads() const { return threads_; }
 
   /// Calls `job(index, lane)` once for each index below `count`, and returns when all are done.

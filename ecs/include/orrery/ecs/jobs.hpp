@@ -27,9 +27,10 @@ namespace detail {
 class SystemStep;
 }
 
-/// A default one stands for work that is already done.
+/// Names a job that Jobs has scheduled, so that it can be waited for.
 class JobHandle {
  public:
+  /// Makes a handle that stands for work that is already done.
   JobHandle() = default;
 
  private:
@@ -40,28 +41,34 @@ class JobHandle {
   std::uint64_t number_ = 0;
 };
 
-/// One thread uses it. A once-per-tick system takes it as `Jobs&`, and must complete its jobs
-/// before it returns. Until a job is complete, a structural change, or any other use of the world
-/// that could race with it, throws Error. Each function may take a `const Job&` as its last
-/// parameter.
+/// Schedules jobs and runs them on a JobPool. Use it from one thread.
+///
+/// A once-per-tick system takes it as `Jobs&`, and must complete its jobs before it returns. Until
+/// a job is complete, a structural change, or any other use of the world that could race with the
+/// job, throws Error. Each job's function may take a `const Job&` as its last parameter.
 class Jobs {
  public:
+  /// The most jobs that may be scheduled and not yet complete. One more throws Error.
   static constexpr std::size_t max_pending = 4096;
 
+  /// Makes one for code outside a system. It must not outlive the world or the pool.
   Jobs(World& world, JobPool& pool) : Jobs(world.storage().safety(), pool) {}
+  /// @private For Orrery's own use.
   Jobs(detail::Safety& safety, JobPool& pool);
   Jobs(const Jobs&) = delete;
   Jobs& operator=(const Jobs&) = delete;
-  /// Jobs that were never completed are not run: what they refer to may be gone.
+  /// Drops the jobs that were never completed, without running them: what they refer to may be
+  /// gone.
   ~Jobs();
 
+  /// Schedules one call of `function`, to run once `after` is complete. `name` appears in errors.
   template <class Function>
   JobHandle single(std::string_view name, Function function, JobHandle after = {}) {
     return submit(name, 1, nullptr, after,
                   [function = std::move(function)](Piece& piece) { call(function, piece.job); });
   }
 
-  /// Calls `function(index)` for each index below `count`, which is at most 2^32.
+  /// Schedules a call of `function(index)` for each index below `count`, which is at most 2^32.
   template <class Function>
   JobHandle parallel_for(std::string_view name, std::size_t count, Function function,
                          JobHandle after = {}) {
@@ -72,8 +79,8 @@ class Jobs {
     });
   }
 
-  /// A parallel Query::each: per entity, or per chunk if the query has spans. It also waits for the
-  /// earlier jobs that write what it uses, or that use what it writes.
+  /// Schedules a parallel Query::each, which goes by entity, or by chunk if the query has spans. It
+  /// also waits for the earlier jobs that write what it uses, or that use what it writes.
   template <class... Terms, class Function>
   JobHandle each(std::string_view name, const Query<Terms...>& query, Function function,
                  JobHandle after = {}) {
@@ -88,11 +95,13 @@ class Jobs {
                   });
   }
 
-  /// A handle that is complete when all of these are.
+  /// Returns a handle that is complete when all of these are.
   JobHandle combine(std::initializer_list<JobHandle> handles);
 
-  /// If a job throws, this throws Error with the job's name, and the jobs not yet run are dropped.
+  /// Runs the job and those that it waits for, and returns when they are done. If a job throws,
+  /// this throws Error with the job's name, and the jobs not yet run are dropped.
   void complete(JobHandle handle);
+  /// Runs every scheduled job, and throws as `complete` does.
   void complete_all();
 
  private:

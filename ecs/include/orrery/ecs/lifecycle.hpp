@@ -5,22 +5,23 @@
 
 namespace orrery {
 
-/// Makes an entity a template. Queries skip it unless they ask for the tag, clients never see it,
-/// and instantiating it gives a copy without the tag.
+/// A tag that makes an entity a template. Queries skip the entity unless they ask for the tag,
+/// clients never see it, and instantiating it gives a copy without the tag.
 struct Prefab {};
 ORRERY_COMPONENT(Prefab);
 
-/// Takes an entity out of play. Queries skip it unless they ask for the tag.
+/// A tag that takes an entity out of play. Queries skip the entity unless they ask for the tag.
 struct Disabled {};
 ORRERY_COMPONENT(Disabled);
 
-/// Marks an entity that was destroyed, and that stays only for its cleanup components.
+/// A tag on an entity that was destroyed, and that stays only for its cleanup components.
 struct Destroyed {};
 ORRERY_COMPONENT(Destroyed);
 
-/// The other members of an entity's group. They are instantiated and destroyed along with it.
+/// A buffer that lists the other members of an entity's group. They are instantiated and destroyed
+/// along with the entity.
 struct Linked {
-  Entity entity;
+  Entity entity;  ///< One member of the group.
 };
 ORRERY_COMPONENT(Linked, buffer(2), field(entity));
 

@@ -16,10 +16,11 @@ class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T
   static constexpr bool writable = !std::is_const_v<T>;
 
  public:
+  /// @private For Orrery's own use.
   explicit BasicLookup(QueryCore& core) : Base{core.take(Base::type, writable)}, core_(&core) {}
 
-  /// A pointer, or for a buffer an optional Buffer. It is empty unless the entity is alive, has the
-  /// component and passes the filters.
+  /// Returns a pointer to the entity's component, or for a buffer an optional Buffer. The result is
+  /// empty unless the entity is alive, has the component and passes the filters.
   [[nodiscard]] auto find(Entity entity) const {
     const Location where = reach(entity);
     if constexpr (Base::type.buffer) {
@@ -32,14 +33,15 @@ class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T
     }
   }
 
-  /// True if `find` would find it, and it is not switched off.
+  /// Returns true if `find` would find the component, and it is not switched off.
   [[nodiscard]] bool enabled(Entity entity) const {
     core_->safety().check(core_->accesses());
     const Location where = core_->selection().locate(entity);
     return where.chunk != nullptr && where.enabled(this->component);
   }
 
-  /// Does nothing if `find` would find nothing.
+  /// Switches the component on or off, or does nothing if `find` would not find it. Only a
+  /// WritableLookup has this.
   void set_enabled(Entity entity, bool on) const
     requires(writable && Base::type.enableable)
   {
@@ -63,9 +65,9 @@ class BasicLookup : ComponentTerm<std::conditional_t<std::is_empty_v<T>, const T
 
 }  // namespace detail
 
-/// A system parameter that reads T, also on prefabs and disabled entities, and also if it is
-/// switched off. The filters narrow whom it can see, which lets a system write T on some entities
-/// while it looks T up on others:
+/// A system parameter that reads T on any entity. It also reads prefabs, disabled entities, and
+/// components that are switched off. The filters narrow which entities it sees, which lets a system
+/// write T on some entities while it looks T up on others:
 ///
 ///   void chase(Position& own, Without<Target>, Lookup<Position, With<Target>> targets);
 template <Component T, detail::FilterTerm... Filters>
@@ -73,8 +75,8 @@ struct Lookup : detail::BasicLookup<const T> {
   using detail::BasicLookup<const T>::BasicLookup;
 };
 
-/// The same, for writing. It makes a per-entity system serial: one thread takes its entities in the
-/// order of their indices.
+/// A system parameter like Lookup that can also write T. It makes a per-entity system serial: one
+/// thread takes its entities in the order of their indices.
 template <Component T, detail::FilterTerm... Filters>
 struct WritableLookup : detail::BasicLookup<T> {
   using detail::BasicLookup<T>::BasicLookup;

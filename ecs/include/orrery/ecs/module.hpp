@@ -7,9 +7,9 @@
 //   }
 //   void install(Module& module) { module.system<move>("move").after("steer"); }
 //
-// If it takes a component, Entity or a filter, it runs for each matching entity, on all threads,
-// and if it takes spans, for each run of them. Otherwise it runs once per tick. It must do no I/O
-// and keep no state of its own.
+// A system that takes a component, Entity or a filter runs for each matching entity, on all
+// threads. One that takes spans runs for each run of matching entities. Any other runs once per
+// tick. A system must do no I/O, and keep no state of its own.
 #pragma once
 
 #include <string_view>
@@ -21,39 +21,51 @@
 
 namespace orrery {
 
+/// Collects a game's components, systems and bakers. An install function fills it, and a Schedule
+/// runs it.
 class Module {
  public:
-  /// The settings of a system or a group. It is valid until an entry is removed.
+  /// The settings of a system or a group, as calls that can be chained. An Entry is valid until any
+  /// entry is removed.
   ///
   /// The members of a group take effect in the order in which they were added, except where these
-  /// say otherwise. A constraint must name another member of the same group, and of the same rank.
+  /// settings say otherwise. `before` and `after` must name another member of the same group, and
+  /// of the same rank: `first`, `last` or neither.
   class Entry {
    public:
-    /// "Initialization", "Simulation" (the default), "Presentation", or a group of one's own.
+    /// Puts the entry in a group: "Initialization", "Simulation" (the default), "Presentation", or
+    /// one made with Module::group.
     Entry& in(std::string_view group);
+    /// Makes the entry take effect after the named system or group.
     Entry& after(std::string_view other);
+    /// Makes the entry take effect before the named system or group.
     Entry& before(std::string_view other);
-    // Ranks it ahead of, or behind, the members that do not say so.
+    /// Ranks the entry ahead of the group's members that are not `first`.
     Entry& first();
+    /// Ranks the entry behind the group's members that are not `last`.
     Entry& last();
-    /// Forgets its constraints and its rank.
+    /// Forgets the entry's `before`, `after`, `first` and `last`.
     Entry& unordered();
 
-    /// It runs when the tick is a multiple of this, with a `dt` that much longer. Periods multiply.
+    /// Runs the entry only when the tick is a multiple of `ticks`, with a `dt` that many times
+    /// longer. The periods of a group and its members multiply. Throws Error for 0.
     Entry& every(unsigned ticks);
-    /// It runs only in the ticks for which this is true. That is asked as "Initialization",
-    /// "Simulation" or "Presentation" begins, and must depend on the world alone.
+    /// Runs the entry only in the ticks for which `condition` returns true. It is called as
+    /// "Initialization", "Simulation" or "Presentation" begins, and must depend on the world alone.
     Entry& when(bool (*condition)(const World&));
+    /// Sets whether the entry starts switched on, as it does by default. See Schedule::set_enabled.
     Entry& enabled(bool on);
 
-    // A system's hooks, which have the world to themselves.
-    /// When a world first gets the system.
+    /// Sets a hook that is called when a world first gets the system. Each of a system's hooks has
+    /// the world to itself.
     Entry& on_create(void (*hook)(World&));
-    /// Before a run, if it is the first, or the first since `on_stop` was due.
+    /// Sets a hook that is called before the system's first run, and before its first run after
+    /// each stop.
     Entry& on_start(void (*hook)(World&));
-    /// When a system that was running is switched off, is removed, or misses a requirement.
+    /// Sets a hook that is called when a running system is switched off, is removed, or misses a
+    /// Require.
     Entry& on_stop(void (*hook)(World&));
-    /// When it is removed from a schedule.
+    /// Sets a hook that is called when the system is removed from a schedule.
     Entry& on_destroy(void (*hook)(World&));
 
    private:
@@ -68,35 +80,41 @@ class Module {
     std::size_t index_;
   };
 
-  /// Installs another module, unless it has been installed this way already.
+  /// Calls another module's install function, unless `use` has called that one already.
   void use(void (*install)(Module&));
 
-  /// Makes components known by name. Those in a system's parameters are known already.
+  /// Makes components known by name, as scenes and saves need. Those in a system's parameters are
+  /// known already.
   template <Component... Ts>
   void components() {
     (contents_.components.push_back(&component_type<Ts>), ...);
   }
 
-  /// The name also keys the system's random numbers, and what the world remembers of its runs.
+  /// Adds a function as a system. The name also keys the system's random numbers, and what the
+  /// world remembers of its runs.
   template <auto Function>
   Entry system(std::string_view name) {
     return add(name, detail::factory_for<Function>(+Function));
   }
 
+  /// Adds a group, which systems join with Entry::in, and which is ordered and switched as one.
   Entry group(std::string_view name) { return add(name, nullptr); }
 
+  /// Adds a function as a baker, so that scenes can write the struct that it takes. See baker.hpp.
   template <auto Function>
   void baker() {
     add_baker<Function>(+Function);
   }
 
-  // These throw Error if no system or group has the name.
+  /// Returns the settings of a system or a group. Throws Error if none has the name.
   Entry find(std::string_view name);
-  /// It also drops the constraints that name it. A group must be empty.
+  /// Removes a system or an empty group, and the constraints that name it. Throws Error if none has
+  /// the name.
   void remove(std::string_view name);
 
-  /// For Orrery's own layers. Like everything in `detail`, it may change in any release.
+  /// @private For Orrery's own use.
   [[nodiscard]] detail::ModuleContents& contents() { return contents_; }
+  /// @private For Orrery's own use.
   [[nodiscard]] const detail::ModuleContents& contents() const { return contents_; }
 
  private:

@@ -21,20 +21,23 @@ struct IndexedPoint {
 
 class BasicNearby {
  public:
-  /// Each has an `entity` and its `position`.
+  /// A list of results in temp memory. Each has an `entity` and its `position`.
   using Found = std::pmr::vector<IndexedPoint>;
 
+  /// @private For Orrery's own use.
   BasicNearby(const PointTree& tree, std::pmr::memory_resource* temp) : tree_(&tree), temp_(temp) {}
 
-  /// The entity with the least `length_squared(position - point)`, or no entity.
+  /// Returns the entity with the least `length_squared(position - point)`, or no entity if there is
+  /// none.
   [[nodiscard]] Entity nearest(const Vec3& point) const;
-  /// Up to `count` entities, nearest first.
+  /// Returns the `count` entities nearest to the point, or all if there are fewer, nearest first.
   [[nodiscard]] Found nearest(const Vec3& point, std::size_t count) const;
-  /// Nearest first.
+  /// Returns the entities within `radius` metres of the centre, nearest first.
   [[nodiscard]] Found within(const Vec3& centre, float radius) const;
-  /// In the order of their ids.
+  /// Returns the entities in an axis-aligned box, in the order of their ids.
   [[nodiscard]] Found in_box(const Vec3& low, const Vec3& high) const;
-  /// Within `radius` of the segment, in the order in which it passes them.
+  /// Returns the entities within `radius` metres of a segment, in the order in which it passes
+  /// them.
   [[nodiscard]] Found along(const Vec3& from, const Vec3& to, float radius) const;
 
  protected:
@@ -47,9 +50,9 @@ class BasicNearby {
 
 }  // namespace detail
 
-/// A system parameter: a spatial index of the entities that have a finite Position and pass the
-/// filters, as the systems before this one left them. A child counts as where its LocalToWorld
-/// says.
+/// A system parameter that finds entities by position. It indexes the entities that have a finite
+/// Position and pass the filters, as the systems before this one left them. A child counts as being
+/// where its LocalToWorld says.
 ///
 /// Answers are exact, borders count as inside, and ties go to the lowest id. Nothing is found for
 /// an argument that is not finite. Lists are in temp memory.
@@ -58,7 +61,7 @@ class Nearby : public detail::BasicNearby {
  public:
   using BasicNearby::BasicNearby;
 
-  /// A copy for use inside a job. A job must not use the original.
+  /// Returns a copy for use inside a job. A job must not use the original.
   [[nodiscard]] Nearby in(const Job& job) const { return {tree(), job.temp}; }
 };
 

@@ -3,7 +3,8 @@
 
 namespace orrery {
 
-/// Gradient noise in [-1, 1]. It is 0 at whole coordinates, and its features are about 1 across.
+/// Returns gradient noise in [-1, 1]. It is 0 at whole coordinates, and its features are about 1
+/// across.
 float noise(float x, float y);
 
 }  // namespace orrery

@@ -6,8 +6,8 @@
 
 namespace orrery {
 
-/// In metres, in the frame of the entity's Parent if it has one. As float32 it is good to a
-/// millimetre within 8 km of the origin.
+/// A replicated component: an entity's place in metres, in the frame of its Parent if it has one.
+/// It is good to a millimetre within 8 km of the origin, and clients get it in whole millimetres.
 struct Position : Vec3 {
   using Vec3::operator=;
 };

@@ -20,36 +20,42 @@
 
 namespace orrery {
 
+/// The settings of a game's prediction, as a `constexpr` object for predict().
 struct PredictionRules {
-  /// The NAME of orrery_add_predictor: 1 to 64 of a-z, 0-9, '_' and '-'.
+  /// The predictor's name, as given to `orrery_add_predictor`: 1 to 64 of a-z, 0-9, '_' and '-'.
   std::string_view name;
-  /// Raise it when a predicted system changes, so that the server's old predictors are refused.
+  /// The version of the predicted systems. Raise it when one changes, so that clients with an older
+  /// predictor are refused.
   std::uint32_t version = 1;
-  /// A client gets the scenery within so many metres of each entity that it predicts.
+  /// A client gets the scenery within this many metres of each entity that it predicts.
   float reach = 32;
-  /// The seconds in which a correction on screen falls by the factor e. With 0 it is not smoothed.
+  /// The seconds in which a correction on screen shrinks by the factor e. With 0, corrections are
+  /// not smoothed.
   float smoothing = 0.1F;
   /// A correction of more metres than this is not smoothed.
   float snap = 3;
 };
 
-/// With an Owner, that player's client predicts the entity. Give both to what a predicted system
-/// creates, and the client shows it at once.
+/// A tag that makes the client of the entity's Owner predict the entity. Give both components to
+/// what a predicted system creates, and the client shows it at once.
 struct Predicted {};
 ORRERY_COMPONENT(Predicted);
 
-/// It must not outlive its module.
+/// Declares a module's predicted components and systems. Get one from predict(). It must not
+/// outlive its module.
 class Prediction {
  public:
-  /// The owner of a predicted entity gets these exactly, whether or not they are replicated, and
-  /// its client rolls them back. It gets Position, Rotation, Scale, Parent, Teleport and Owner too.
+  /// Declares components that are predicted. The owner of a predicted entity gets them exactly,
+  /// whether or not they are replicated, and its client rolls them back. It always gets Position,
+  /// Rotation, Scale, Parent, Teleport and Owner too.
   template <Component... Ts>
   void components() {
     (detail::attach_predicted<Ts, detail::PredictedUse::owned>(*module_), ...);
   }
 
-  /// Predicted systems may also read these on other entities. A client gets them exactly, with the
-  /// entity's pose, if the entity is within reach or has no Position, and its Audience allows.
+  /// Declares components that predicted systems may read on other entities. A client gets them
+  /// exactly, with the entity's pose, if the entity is within reach or has no Position, and its
+  /// Audience allows.
   template <Component... Ts>
   void scenery() {
     static_assert(((!component_type<Ts>.to_team && !component_type<Ts>.to_owner) && ...),
@@ -57,8 +63,8 @@ class Prediction {
     (detail::attach_predicted<Ts, detail::PredictedUse::scenery>(*module_), ...);
   }
 
-  /// As Module::system, for one that clients run too. Its Random does not follow from the world's
-  /// seed, so anyone can work it out.
+  /// Adds a system that both the server and clients run, as Module::system does. The system's
+  /// Random does not depend on the world's seed, so any player can work it out.
   template <auto Function>
   Module::Entry system(std::string_view name) {
     static constexpr detail::PredictedSystem predicted{
@@ -71,6 +77,7 @@ class Prediction {
     return module_->find(name);
   }
 
+  /// Returns the module that predict() was given.
   [[nodiscard]] Module& module() const { return *module_; }
 
  private:
@@ -82,7 +89,8 @@ class Prediction {
   Module* module_;
 };
 
-/// A world has one set of rules. Throws Error if they are not valid.
+/// Turns prediction on in a module, and returns the object that declares what is predicted. A world
+/// has one set of rules. Throws Error if they are not valid.
 template <const PredictionRules& Rules>
 Prediction predict(Module& module) {
   return {module, Rules};

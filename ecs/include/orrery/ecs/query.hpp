@@ -29,8 +29,10 @@ struct Parameter;
 
 }  // namespace detail
 
-/// The terms are those that a per-entity system can take, but that a component needs no `&`: it is
-/// written unless it is const. With spans among them, `each` goes by runs of rows instead.
+/// Finds the entities that match some terms, and visits their components.
+///
+/// The terms are those that a per-entity system can take, except that a component needs no `&`: it
+/// is written unless it is const. With spans among the terms, `each` goes by runs of rows instead.
 /// A query must not outlive its world, and its copies share one cache and one change filter.
 template <class... Terms>
 class Query {
@@ -40,6 +42,7 @@ class Query {
                 "a query takes either spans or single entities' values, and not both");
 
  public:
+  /// Makes a query of a world. Throws Error if its terms conflict.
   explicit Query(World& world) : Query(std::make_shared<detail::QueryCore>(world.storage())) {
     try {
       core_->seal();
@@ -48,7 +51,7 @@ class Query {
     }
   }
 
-  /// The same query, for only the entities that have this shared value.
+  /// Returns a copy that matches only the entities that have this value of a shared component.
   template <Component T>
     requires(component_type<T>.shared)
   [[nodiscard]] Query where(const T& value) const {
@@ -57,13 +60,15 @@ class Query {
     return narrowed;
   }
 
+  /// Returns how many entities match now.
   [[nodiscard]] std::size_t count() const { return core_->selection().count(); }
+  /// Returns true if no entity matches now.
   [[nodiscard]] bool empty() const { return core_->selection().empty(); }
 
-  /// In the order of their ids.
+  /// Returns the matching entities, in the order of their ids.
   [[nodiscard]] std::vector<Entity> entities() const { return core_->entities(); }
 
-  /// One of the query's components, for each of `entities()`.
+  /// Returns a copy of one of the query's components for each entity, in the order of `entities()`.
   template <ValueComponent T>
     requires(std::is_same_v<std::remove_cvref_t<Terms>, T> || ...)
   [[nodiscard]] std::vector<T> values() const {
@@ -75,8 +80,9 @@ class Query {
     return result;
   }
 
-  /// Calls `visit` with a value for each term but the filters. The order follows the storage's
-  /// layout, so do not let a result depend on it. A structural change from inside throws Error.
+  /// Calls `visit` for each matching entity, with a value for each term except the filters. The
+  /// order follows the storage's layout, so do not let a result depend on it. A structural change
+  /// from inside `visit` throws Error.
   template <class Visitor>
   void each(Visitor visit) const {
     core_->safety().check(core_->accesses());
@@ -91,7 +97,7 @@ class Query {
     core_->end_pass(version);
   }
 
-  /// So that World's calls for many entities take a query.
+  /// Lets a query be passed to World's calls for many entities, as in `world.destroy(query)`.
   operator Batch() const { return Batch(*core_); }
 
  private:
@@ -134,7 +140,7 @@ class Query {
   std::tuple<detail::QueryTerm<Terms>...> terms_;
 };
 
-/// A system parameter: the system is skipped while no entity passes the filters.
+/// A system parameter that makes the schedule skip the system while no entity passes the filters.
 template <detail::FilterTerm... Filters>
 struct Require {};
 

@@ -1,8 +1,9 @@
-// Rays, and where they first touch a shape. They keep the promises of math.hpp.
+// Rays, and where they first touch a shape. As in math.hpp, the results are the same on every
+// processor.
 //
 // Boxes and spheres are solid, so a ray that starts inside one or on its surface hits at distance
-// 0. A ray that only grazes a shape hits it, and one with a NaN in it hits nothing. A distance is
-// within 2e-7 of itself, plus 1e-7 of the size of the shape.
+// 0. A ray that only grazes a shape hits it, and one with a NaN in it hits nothing. A distance's
+// error is under 2e-7 of that distance, plus 1e-7 of the size of the shape.
 #pragma once
 
 #include <orrery/ecs/component.hpp>
@@ -13,25 +14,32 @@
 
 namespace orrery {
 
-/// Distances along it count in lengths of `direction`, so they are metres if that has length 1. A
-/// zero direction hits only what the origin touches.
+/// A half-line. Distances along it count in lengths of `direction`, so they are metres if that has
+/// length 1.
 struct Ray {
+  /// The point where the ray starts.
   Vec3 origin;
+  /// The way that the ray goes. With a zero direction, it hits only what the origin touches.
   Vec3 direction{0, 0, 1};
 
+  /// Returns the point at a distance along the ray, such as RayHit::distance.
   [[nodiscard]] constexpr Vec3 at(float distance) const { return origin + direction * distance; }
 
+  /// Compares the origins and the directions exactly.
   constexpr bool operator==(const Ray&) const = default;
 };
 ORRERY_STRUCT(Ray, field(origin), field(direction));
 
-/// A miss is false, and infinitely far away. It is no std::optional, because that would branch.
+/// The result of raycast(). It is not a std::optional, because that would stop a loop from being
+/// vectorised.
 struct RayHit {
+  /// How far along the ray the hit is. It is infinite for a miss.
   float distance = detail::float_infinity;
-  /// That of the surface which the ray enters, with length 1. It is zero if the ray enters none,
-  /// because it starts inside, or starts on the surface and does not head in.
+  /// The normal of the surface that the ray enters, with length 1. It is zero if the ray enters
+  /// none, because it starts inside, or starts on the surface and does not head in.
   Vec3 normal;
 
+  /// Is true for a hit, and false for a miss.
   constexpr explicit operator bool() const { return distance < detail::float_infinity; }
 };
 
@@ -59,7 +67,8 @@ constexpr SlabCrossing cross_slab(float origin, float direction, float low, floa
 
 }  // namespace detail
 
-/// At an edge or a corner, the normal is that of the first face in the order X, Y, Z.
+/// Returns where a ray first touches a box, no further than `reach`. At an edge or a corner, the
+/// normal is that of the first face in the order X, Y, Z.
 constexpr RayHit raycast(const Ray& ray, const Aabb& box, float reach = detail::float_infinity) {
   using detail::choose, detail::cross_slab, detail::greater_of;
   const auto x = cross_slab(ray.origin.x, ray.direction.x, box.low.x, box.high.x);
@@ -78,6 +87,7 @@ constexpr RayHit raycast(const Ray& ray, const Aabb& box, float reach = detail::
   return detail::hit_if(touches, enter, normal, reach);
 }
 
+/// Returns where a ray first touches a sphere, no further than `reach`.
 inline RayHit raycast(const Ray& ray, const Sphere& sphere, float reach = detail::float_infinity) {
   using detail::all_hold, detail::choose, detail::Double3;
   const Double3 start = detail::widened(ray.origin) - detail::widened(sphere.centre);
@@ -101,7 +111,8 @@ inline RayHit raycast(const Ray& ray, const Sphere& sphere, float reach = detail
                         choose(enters, normal, Vec3{}), reach);
 }
 
-/// A plane is hit from either side, and the normal faces the ray.
+/// Returns where a ray meets a plane, no further than `reach`. A plane is hit from either side, and
+/// the normal faces the ray.
 constexpr RayHit raycast(const Ray& ray, const Plane& plane, float reach = detail::float_infinity) {
   using detail::choose;
   const detail::Double3 normal = detail::widened(plane.normal);

@@ -12,10 +12,13 @@
 
 namespace orrery {
 
-/// A box in the entity's own frame, so it follows Rotation, Scale and Parent.
+/// A component that gives an entity a box for replication. The box is in the entity's own frame, so
+/// it follows Rotation, Scale and Parent.
 struct ReplicationBounds {
-  /// The lengths of its sides. One may be infinite, and one that is negative or NaN counts as 0.
+  /// The lengths of the box's sides, in metres. A side may be infinite, and one that is negative or
+  /// NaN counts as 0.
   Vec3 size{1, 1, 1};
+  /// The box's centre, relative to the entity.
   Vec3 centre{};
 };
 ORRERY_COMPONENT(ReplicationBounds, field(size, minimum(0)), field(centre));

@@ -1,6 +1,6 @@
-// State that does not fit in components, such as a library's. A world has one of each type, and a
-// system or a handler takes it as a parameter: Resource<T> or Cache<T> to write, and with `const T`
-// to read. Readers run side by side. A writer has it to itself, and runs on one thread.
+// State that does not fit in components, such as a library's. A world has one object of each type.
+// A system or a handler takes `Resource<T>` or `Cache<T>` to write it, or either with `const T` to
+// read it. Readers run side by side. A writer has the object to itself, and runs on one thread.
 //
 //   struct Market {
 //     static constexpr std::string_view resource = "market";
@@ -63,20 +63,27 @@ inline constexpr ResourceType resource_type = describe_resource<T>();
 template <class T, const ResourceType& Type>
 class ResourceHandle {
  public:
+  /// @private For Orrery's own use.
   using Value = T;
+  /// @private For Orrery's own use.
   static constexpr const ResourceType& type = Type;
 
-  /// For code that has the World.
+  /// Gets the world's T in code that has the World.
   explicit ResourceHandle(World& world) : value_(static_cast<T*>(world.resources().get(Type))) {}
-  /// The same for a condition, which may only read. It throws Error unless the world has the T.
+  /// Gets the world's T for reading, as in a condition for Module::Entry::when. Throws Error unless
+  /// the world already has the T.
   explicit ResourceHandle(const World& world)
     requires std::is_const_v<T>
       : ResourceHandle(world.resources().existing(Type)) {}
+  /// @private For Orrery's own use.
   explicit ResourceHandle(const Resources::Slot& slot)
       : value_(static_cast<T*>(slot.value.get())) {}
 
+  /// @{
+  /// Gives the world's T, which is read-only if T is const.
   T& operator*() const { return *value_; }
   T* operator->() const { return value_; }
+  /// @}
 
  private:
   T* value_;
@@ -84,18 +91,21 @@ class ResourceHandle {
 
 }  // namespace detail
 
-/// Part of the world's state: what `save` writes is in checkpoints, clones and the hash, and `load`
-/// must make a new T behave exactly as the saved one would have. `load` gets the version that was
-/// saved, which is never above its own. A T is made with no arguments, or from the World if it
-/// needs assets.
+/// A parameter of systems and handlers that gives an object which is part of the world's state.
+///
+/// What T's `save` writes is in checkpoints, clones and the hash, and `load` must make a new T
+/// behave exactly as the saved one would have. `load` gets the version that was saved, which is
+/// never above T's own. A T is constructed with no arguments, or from the World if it needs assets.
 template <class T>
 struct Resource : detail::ResourceHandle<T, detail::resource_type<std::remove_const_t<T>>> {
   using Resource::ResourceHandle::ResourceHandle;
 };
 
-/// Not part of the world's state: a restored world or a clone makes a new one before its first
-/// tick, with no arguments or from the World. So no result may depend on its history, such as the
-/// shape of a tree or the order of a hash table. `verify` checks that.
+/// A parameter of systems and handlers that gives an object which is not saved with the world.
+///
+/// A restored world or a clone constructs a new T before its first tick, with no arguments or from
+/// the World. So no result may depend on the object's history, such as the shape of a tree or the
+/// order of a hash table. `orrery-server verify` checks that.
 template <class T>
 struct Cache : detail::ResourceHandle<T, detail::cache_type<std::remove_const_t<T>>> {
   using Cache::ResourceHandle::ResourceHandle;

@@ -5,7 +5,7 @@
 //   }
 //   module.use(install_rewind);
 //
-// <orrery/physics/rewind.hpp> has Rewind<CollisionWorld>.
+// For `Rewind<CollisionWorld>`, include physics/rewind.hpp.
 #pragma once
 
 #include <cstdint>
@@ -16,73 +16,79 @@
 
 namespace orrery {
 
-/// The world remembers where this entity and its descendants have been. All others count as having
-/// always been where they are.
+/// A component that makes the world remember where this entity and its descendants have been. All
+/// other entities count as having always been where they are now.
 struct Rewindable {
-  /// A player who was drawing an earlier tick does not find it. Set it to the tick of a respawn, so
-  /// that a shot at the last life does not hurt this one.
+  /// A player who was drawing a tick before this one does not find the entity. Set it to the tick
+  /// of a respawn, so that a shot at the last life does not hurt the new one.
   std::uint64_t since = 0;
 };
 ORRERY_COMPONENT(Rewindable, field(since));
 
-/// A world that has none uses these defaults.
+/// A singleton that limits how far players are rewound. A world that has none uses these defaults.
 struct RewindSettings {
-  /// No player is rewound further than this.
+  /// The furthest that any player is rewound, at most 5 seconds.
   float limit_seconds = 0.5F;
-  /// Nor further than its round trip, two snapshots, and this for jitter and its input's lead.
+  /// The margin for jitter and the input's lead, at most 5 seconds. No player is rewound further
+  /// than its round trip, plus two snapshots, plus this.
   float allowance_seconds = 0.2F;
-  /// A faster move is a jump, even with no Teleport. Keep it equal to the clients' setting.
+  /// A faster move counts as a jump, even with no Teleport. Keep it equal to the clients' setting.
   float max_metres_per_tick = 2;
 };
 ORRERY_COMPONENT(RewindSettings, singleton, field(limit_seconds, minimum(0), maximum(5)),
                  field(allowance_seconds, minimum(0), maximum(5)),
                  field(max_metres_per_tick, minimum(0)));
 
-/// The server keeps this on each player that has sent an input or a command.
+/// A component that says how far a player is rewound. The server keeps it on each player that has
+/// sent an input or a command.
 struct ViewDelay {
-  /// How far the player was drawing behind the tick that took its latest input, with a fraction.
-  /// With 0, it sees the present.
+  /// How many ticks the player was drawing behind the tick that took its latest input, with a
+  /// fraction. With 0, it sees the present.
   float ticks = 0;
-  /// The most that the settings and its round trip allow.
+  /// The most ticks that RewindSettings and the player's round trip allow.
   std::uint32_t allowed_ticks = 0;
-  /// Its client blends between the ticks that are multiples of this.
+  /// The player's client blends between the ticks that are multiples of this.
   std::uint32_t ticks_per_snapshot = 1;
 
+  /// Compares all three fields exactly.
   bool operator==(const ViewDelay&) const = default;
 };
 ORRERY_COMPONENT(ViewDelay, field(ticks, minimum(0)), field(allowed_ticks),
                  field(ticks_per_snapshot, minimum(1)));
 
-/// Adds the components, and the system "rewind.record", last in Presentation.
+/// Installs rewinding: its components, and the system "rewind.record", last in Presentation. Pass
+/// it to Module::use.
 void install_rewind(Module& module);
 
-/// A parameter of systems and handlers, for a `Nearby<...>` or a `physics::CollisionWorld`.
+/// A parameter of systems and handlers that queries the world as a player saw it. `Queries` is a
+/// Nearby or a physics::CollisionWorld.
 template <class Queries>
 class Rewind {
   using Source = detail::RewindSource<Queries>;
 
  public:
-  /// For code that has the World. It is valid until the world changes.
+  /// Makes one in code that has the World. It is valid until the world changes.
   explicit Rewind(World& world) : rewinder_(world), source_(world) {}
-  /// For Orrery's own layers.
+  /// @private For Orrery's own use.
   Rewind(const detail::Rewinder& rewinder, const Source& source)
       : rewinder_(rewinder), source_(source) {}
 
-  /// The same queries, with each Rewindable where the viewer was drawing it. The viewer is a
-  /// player, or has one as its Owner. Any other, such as a monster, sees the present.
+  /// Returns the queries, with each Rewindable entity where the viewer was drawing it. The viewer
+  /// is a player, or has a player as its Owner. Any other entity, such as a monster, sees the
+  /// present.
   ///
-  /// They never find the viewer, its player or their descendants, nor what was born or has died
-  /// since.
+  /// The queries never find the viewer, its player or their descendants, nor an entity that was
+  /// created or destroyed since that moment.
   [[nodiscard]] auto as_seen_by(Entity viewer) const {
     return source_.in(rewinder_.past_of(viewer));
   }
-  /// The same at a tick that the player has named, as in a command. It is brought into the range
-  /// that the player is allowed.
+  /// Returns the queries at a tick that the player has named, as in a command. The tick is clamped
+  /// to the range that the player is allowed.
   [[nodiscard]] auto as_seen_by(Entity viewer, double tick) const {
     return source_.in(rewinder_.past_of(viewer, tick));
   }
 
-  /// The tick that `as_seen_by(viewer)` shows, with a fraction.
+  /// Returns the tick that `as_seen_by(viewer)` shows, with a fraction.
   [[nodiscard]] double tick_seen_by(Entity viewer) const {
     return rewinder_.past_of(viewer).tick();
   }

@@ -1,5 +1,5 @@
-// Making, comparing and blending rotations. They keep the promises of math.hpp. An entity faces
-// along its own +Z, as in glTF and Unity.
+// Making, comparing and blending rotations. As in math.hpp, the results are the same on every
+// processor. An entity faces along its own +Z, as in glTF and Unity.
 //
 // Each angle, and each rotation that is returned, is within 2e-6 radians of the true one. A Quat
 // and its negative are the same rotation, and every turn between two goes the shorter way.
@@ -13,10 +13,10 @@
 
 namespace orrery {
 
-/// The rotation that undoes `q`. It is exact.
+/// Returns the rotation that undoes `q`, exactly.
 constexpr Quat inverse(const Quat& q) { return {-q.x, -q.y, -q.z, q.w}; }
 
-/// A Quat of length 1. It is the fallback if `q` is zero, infinite or NaN.
+/// Returns `q` scaled to length 1, or the fallback if `q` is zero, infinite or NaN.
 inline Quat normalize_or(const Quat& q, const Quat& fallback = {}) {
   const detail::Double3 axis{q.x, q.y, q.z};
   const double size = __builtin_sqrt(axis.dot(axis) + (double{q.w} * q.w));
@@ -27,35 +27,36 @@ inline Quat normalize_or(const Quat& q, const Quat& fallback = {}) {
                         fallback);
 }
 
+/// A rotation as a right-handed turn about an axis, which is the result of to_axis_angle().
 struct AxisAngle {
-  Vec3 axis;
-  float radians = 0;
+  Vec3 axis;          ///< The axis, with length 1.
+  float radians = 0;  ///< The angle of the turn.
 };
 
-/// Undoes axis_angle, with an angle in [0, pi]. If there is no turn, the axis is up.
+/// Undoes axis_angle(), with an angle in [0, pi]. If there is no turn, the axis is up.
 inline AxisAngle to_axis_angle(const Quat& q) {
   const Vec3 axis = Vec3{q.x, q.y, q.z} * detail::choose(q.w < 0, -1.F, 1.F);
   const float sin = detail::to_float(detail::widened(axis).length());
   return {normalize_or(axis, up), 2 * arc_tangent(sin, detail::absolute(q.w))};
 }
 
-/// In [0, pi].
+/// Returns the angle of the turn from one rotation to the other, in [0, pi].
 inline float angle_between(const Quat& a, const Quat& b) {
   return to_axis_angle(inverse(a) * b).radians;
 }
 
-/// The smallest turn that takes one direction to the other, or none if either is zero. Between
-/// opposite directions, it turns about the axis that is nearest to up, or about X if they are
-/// vertical.
+/// Returns the smallest turn that takes one direction to the other, or no turn if either is zero.
+/// Between opposite directions, it turns about the axis that is nearest to up, or about X if they
+/// are vertical.
 inline Quat from_to_rotation(const Vec3& from, const Vec3& to) {
   const Vec3 axis = detail::direction_or(detail::widened(from).cross(detail::widened(to)),
                                          detail::direction_across(from, up));
   return axis_angle(axis, angle_between(from, to));
 }
 
-/// Turns +Z to `direction`, and +Y as near to `upwards` as it can. If those two are parallel, +X
-/// goes to perpendicular(direction), so looking straight up or down is a plain pitch. A zero
-/// direction gives no turn.
+/// Returns the rotation that turns +Z to `direction`, and +Y as near to `upwards` as it can. If
+/// those two are parallel, +X goes to `perpendicular(direction)`, so looking straight up or down is
+/// a plain pitch. A zero direction gives no turn.
 inline Quat look_rotation(const Vec3& direction, const Vec3& upwards = up) {
   const Vec3 z = normalize_or(direction, {0, 0, 1});
   const Vec3 x = detail::direction_or(detail::widened(upwards).cross(detail::widened(direction)),
@@ -70,15 +71,16 @@ inline Quat look_rotation(const Vec3& direction, const Vec3& upwards = up) {
                                   detail::choose(by_z.z > by_w.w, by_z, by_w)));
 }
 
-/// Turns at a steady rate from `from` at 0 to `to` at 1. Outside them it turns on, and the error
-/// grows with t. The result has length 1, so it can be fed back in for ever.
+/// Blends two rotations at a steady rate, from `from` at t = 0 to `to` at t = 1. Outside that range
+/// it keeps turning, and the error grows with t. The result has length 1, so it can be fed back in
+/// any number of times.
 inline Quat slerp(const Quat& from, const Quat& to, float t) {
   const AxisAngle turn = to_axis_angle(inverse(from) * to);
   return normalize_or(from * axis_angle(turn.axis, turn.radians * t));
 }
 
-/// Turns by at most `radians`, and gives exactly `to` once that is within reach. A negative angle
-/// is 0.
+/// Turns `from` towards `to` by at most `radians`, and returns exactly `to` once that is within
+/// reach. A negative angle counts as 0.
 inline Quat rotate_towards(const Quat& from, const Quat& to, float radians) {
   const AxisAngle turn = to_axis_angle(inverse(from) * to);
   const float step = detail::greater_of(radians, 0.F);

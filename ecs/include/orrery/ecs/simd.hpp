@@ -7,14 +7,15 @@
 
 namespace orrery {
 
+/// Which version of each system's loop a Schedule runs.
 enum class Simd : std::uint8_t {
   /// The build's baseline instruction set.
   scalar,
-  /// The widest that both the build and this processor have.
+  /// The widest instruction set that both the build and this processor have.
   best,
 };
 
-/// What the choice means on this machine: "baseline" or "avx2".
+/// Returns what the choice means on this machine: "baseline" or "avx2".
 std::string_view instruction_set(Simd simd);
 
 }  // namespace orrery

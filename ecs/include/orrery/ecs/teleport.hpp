@@ -3,7 +3,7 @@
 //   commands.set(entity, Position{exit});
 //   commands.add(entity, Teleport{time.tick});
 //
-// It is a value and not a message, so it also reaches a client that skips snapshots.
+// Teleport is a component and not an event, so it also reaches a client that skips snapshots.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,9 @@
 
 namespace orrery {
 
+/// A replicated component that tells clients not to interpolate across an entity's jump.
 struct Teleport {
-  /// Of the latest jump.
-  std::uint64_t tick = 0;
+  std::uint64_t tick = 0;  ///< The tick of the latest jump.
 };
 ORRERY_COMPONENT(Teleport, replicated, field(tick));
 

@@ -43,7 +43,8 @@ class Printable {
 
 }  // namespace detail
 
-/// As in `Vec3{x: 1, y: 0.5, z: 0}`. An entity is its id, which the admin API takes, or `none`.
+/// Returns a value as text, as in `Vec3{x: 1, y: 0.5, z: 0}`. An entity is written as its id, which
+/// the admin API takes, or as `none`.
 template <class T>
 std::string to_text(const T& value) {
   std::string text;

@@ -5,10 +5,13 @@
 
 namespace orrery {
 
+/// A system parameter that gives the tick and its length. Other code calls World::time.
 struct Time {
-  /// Inside a system, the tick being computed (the first is 1). Outside, the last one finished.
+  /// Inside a system, the tick being computed, of which the first is 1. Outside, the last tick that
+  /// was finished.
   std::uint64_t tick = 0;
-  /// Seconds per tick. It never changes.
+  /// The seconds per tick, which never change. For a system with Module::Entry::every, the seconds
+  /// between its runs.
   float dt = 0;
 };
 

@@ -1,5 +1,6 @@
-// Distances, directions and interpolation for Vec3. They keep the promises of math.hpp, and take
-// vectors of any length: a tiny one does not underflow, and a zero one gives a finite result.
+// Distances, directions and interpolation for Vec3. As in math.hpp, the results are the same on
+// every processor. The functions take vectors of any length: a tiny one does not underflow, and a
+// zero one gives a finite result.
 //
 // Unless a comment says otherwise, the error is under 1e-7 of the longest vector given or returned.
 #pragma once
@@ -11,25 +12,28 @@
 
 namespace orrery {
 
-/// Within 4e-7 of itself, for distances from 1e-18 to 1e19.
+/// Returns the square of the distance, with a relative error under 4e-7 for distances from 1e-18 to
+/// 1e19.
 constexpr float distance_squared(const Vec3& a, const Vec3& b) { return length_squared(b - a); }
-/// Within 3e-7 of itself, for distances from 1e-18 to 1e19.
+/// Returns the distance between two points, with a relative error under 3e-7 for distances from
+/// 1e-18 to 1e19.
 inline float distance(const Vec3& a, const Vec3& b) { return length(b - a); }
 
-/// A vector of length 1, within 1e-7. It is the fallback if `v` is zero, infinite or NaN.
+/// Returns `v` scaled to length 1, within 1e-7, or the fallback if `v` is zero, infinite or NaN.
 inline Vec3 normalize_or(const Vec3& v, const Vec3& fallback = {}) {
   return detail::direction_or(detail::widened(v), fallback);
 }
 
-/// A vector of length 1 at right angles to `v`, within 1e-7. It changes smoothly near each axis,
-/// and is +X for a zero vector.
+/// Returns a vector of length 1 at right angles to `v`, within 1e-7. The result changes smoothly
+/// near each axis, and is +X for a zero vector.
 inline Vec3 perpendicular(const Vec3& v) {
   const detail::Double3 wide = detail::widened(v);
   const bool near_x = 3 * wide.x * wide.x > 2 * wide.dot(wide);
   return detail::direction_across(v, detail::choose(near_x, Vec3{0, 0, 1}, Vec3{1, 0, 0}));
 }
 
-/// In [0, pi] and within 3e-7 radians, also for nearly parallel vectors. It is 0 if either is zero.
+/// Returns the angle between two vectors, in [0, pi], or 0 if either is zero. It is within 3e-7
+/// radians, even for nearly parallel vectors.
 inline float angle_between(const Vec3& a, const Vec3& b) {
   const double sin = detail::widened(a).cross(detail::widened(b)).length();
   const double cos = detail::widened(a).dot(detail::widened(b));
@@ -38,39 +42,44 @@ inline float angle_between(const Vec3& a, const Vec3& b) {
   return arc_tangent(detail::to_float(sin * scale), detail::to_float(cos * scale) + 0);
 }
 
-/// The part of `v` that lies along `onto`. It is zero if `onto` is.
+/// Returns the part of `v` that lies along `onto`, or zero if `onto` is zero.
 constexpr Vec3 project(const Vec3& v, const Vec3& onto) {
   const detail::Double3 axis = detail::widened(onto);
   return (axis * (axis.dot(detail::widened(v)) / (axis.dot(axis) + detail::tiny_double))).rounded();
 }
 
-/// `v` after it bounces off a surface. A zero normal leaves it as it is.
+/// Returns `v` after it bounces off a surface with this normal. A zero normal leaves it as it is.
 constexpr Vec3 reflect(const Vec3& v, const Vec3& normal) {
   const detail::Double3 axis = detail::widened(normal);
   const double along = axis.dot(detail::widened(v)) / (axis.dot(axis) + detail::tiny_double);
   return (detail::widened(v) - axis * (2 * along)).rounded();
 }
 
-/// lerp: exactly `from` at 0 and `to` at 1, and on along the same line outside them.
+/// Blends two numbers linearly (lerp), from exactly `from` at t = 0 to exactly `to` at t = 1.
+/// Outside that range it goes on along the same line.
 constexpr float interpolate(float from, float to, float t) {
   return detail::to_float((from * (1 - double{t})) + (to * double{t}));
 }
+/// Blends two points linearly, from exactly `from` at t = 0 to exactly `to` at t = 1.
 constexpr Vec3 interpolate(const Vec3& from, const Vec3& to, float t) {
   return {interpolate(from.x, to.x, t), interpolate(from.y, to.y, t), interpolate(from.z, to.z, t)};
 }
 
-/// Goes at most `step`, and gives exactly `to` once that is within reach. A negative step is 0.
+/// Moves `from` towards `to` by at most `step`, and returns exactly `to` once that is within reach.
+/// A negative step counts as 0.
 constexpr float move_towards(float from, float to, float step) {
   const float reach = detail::greater_of(step, 0.F);
   return clamped(to, from - reach, from + reach);
 }
+/// Moves a point straight towards `to` by at most `step`, and returns exactly `to` once that is
+/// within reach. A negative step counts as 0.
 inline Vec3 move_towards(const Vec3& from, const Vec3& to, float step) {
   const detail::Double3 way = detail::widened(to) - detail::widened(from);
   const double share = detail::greater_of(step, 0.F) / (way.length() + detail::tiny_double);
   return detail::choose(share >= 1, to, (detail::widened(from) + way * share).rounded());
 }
 
-/// `v` itself, or shortened to `longest`. A negative length is 0.
+/// Returns `v`, shortened to `longest` if it is longer. A negative length counts as 0.
 inline Vec3 clamp_length(const Vec3& v, float longest) { return move_towards({}, v, longest); }
 
 }  // namespace orrery

@@ -27,26 +27,34 @@ class Resources;
 struct ScheduleMemory;
 }  // namespace detail
 
+/// What a world is made with. These settings never change afterwards.
 struct WorldSettings {
+  /// The seed from which every system's Random is derived.
   std::uint64_t seed = 1;
-  /// Ticks per simulated second.
+  /// The ticks per simulated second, at least 1.
   unsigned tick_rate = 60;
 };
 
-/// A call that cannot be done, say on an entity that is not alive or lacks the component, throws
-/// Error and changes nothing. That holds for a whole batch too.
+/// Holds entities and their components.
+///
+/// A call that cannot be done, such as one on an entity that is not alive or lacks the component,
+/// throws Error and changes nothing. That holds for a whole batch too.
 class World {
  public:
+  /// The most entities that a world can hold: 2^25.
   static constexpr std::size_t max_entities = detail::EntityTable::max_entities;
 
+  /// Makes an empty world at tick 0. Throws Error if the tick rate is 0.
   explicit World(WorldSettings settings = {});
   World& operator=(const World&) = delete;
+  /// Frees the entities and the resources. Destroy the world's queries and schedules first.
   ~World();
 
-  /// An exact copy, with its resources, the commands that wait, and what each system has seen.
-  /// Given a Schedule of the same systems, it evolves as this world does.
+  /// Returns an exact copy, with the resources, the commands that wait, and what each system has
+  /// seen. Given a Schedule of the same systems, the copy evolves as this world does.
   [[nodiscard]] World clone() const;
 
+  /// Creates an entity with these components, as in `world.create(Position{}, Health{50})`.
   template <ValueComponent... Ts>
   Entity create(Ts... components) {
     static constexpr std::array<const ComponentType*, sizeof...(Ts)> types{&component_type<Ts>...};
@@ -60,6 +68,7 @@ class World {
     return storage_.create(values);
   }
 
+  /// Creates `count` entities that each have a copy of these components.
   template <ValueComponent... Ts>
   std::vector<Entity> create_many(std::size_t count, Ts... components) {
     const std::array<detail::ComponentValue, sizeof...(Ts)> values{
@@ -67,64 +76,73 @@ class World {
     return storage_.create_many(count, values);
   }
 
-  /// Copies the original and its Linked group. References to members become references to their
-  /// copies. Prefab, cleanup components, singletons and children outside the group are left out.
+  /// Copies an entity and its Linked group, and returns the copy. References to members become
+  /// references to their copies. Prefab, cleanup components, singletons and children outside the
+  /// group are left out.
   Entity instantiate(Entity original);
+  /// Makes `count` copies of an entity and its Linked group, and returns the copies of `original`.
   std::vector<Entity> instantiate(Entity original, std::size_t count) {
     return storage_.instantiate_many(original, count);
   }
 
-  /// Takes the Linked group too. An entity with cleanup components loses all else and gains
-  /// Destroyed, and it is alive until the last of them is removed.
+  /// Destroys an entity and its Linked group. An entity with cleanup components loses all others
+  /// and gains Destroyed, and stays alive until the last cleanup component is removed.
   void destroy(Entity entity) { require(storage_.destroy(entity), entity, nullptr); }
+  /// Destroys each entity of a list or a query, with its Linked group.
   void destroy(Batch entities);
 
-  /// Overwrites the component if the entity has it already.
+  /// Adds a component, or overwrites it if the entity has it already.
   template <ValueComponent T>
   void add(Entity entity, T value = {}) {
     require(storage_.add(entity, {&component_type<T>, &value}), entity, &component_type<T>);
   }
 
+  /// Adds a buffer with a copy of these elements, in place of any that the entity has.
   template <BufferComponent T>
   void add(Entity entity, std::span<const T> elements = {}) {
     require(storage_.add(entity, {&component_type<T>, elements.data(), elements.size()}), entity,
             &component_type<T>);
   }
 
+  /// Adds or overwrites a component on each entity of a list or a query.
   template <ValueComponent T>
   void add(Batch entities, T value = {}) {
     add_to_all(entities, {&component_type<T>, &value}, false);
   }
 
-  /// Adds the buffer too, if the entity lacks it.
+  /// Appends an element to a buffer. It adds the buffer too, if the entity lacks it.
   template <BufferComponent T>
   void append(Entity entity, T element) {
     require(storage_.append(entity, {&component_type<T>, &element}), entity, &component_type<T>);
   }
 
-  /// Does nothing if the entity lacks the component.
+  /// Removes a component, or does nothing if the entity lacks it.
   template <Component T>
   void remove(Entity entity) {
     require(storage_.remove(entity, component_type<T>), entity, &component_type<T>);
   }
 
+  /// Removes a component from each entity of a list or a query that has it.
   template <Component T>
   void remove(Batch entities) {
     remove_from_all(entities, component_type<T>);
   }
 
-  /// For a chunk component, it sets the value of the entity's chunk.
+  /// Overwrites a component that the entity must already have. For a chunk component, it sets the
+  /// value of the entity's chunk.
   template <ValueComponent T>
   void set(Entity entity, T value) {
     require(storage_.set(entity, {&component_type<T>, &value}), entity, &component_type<T>);
   }
 
+  /// Overwrites a component on each entity of a list or a query. They must all have it already.
   template <ValueComponent T>
   void set(Batch entities, T value) {
     add_to_all(entities, {&component_type<T>, &value}, true);
   }
 
-  /// Valid until the next structural change.
+  /// Returns a component that the entity must have. The reference is valid until the next
+  /// structural change.
   template <ValueComponent T>
   [[nodiscard]] const T& get(Entity entity) const {
     const T* value = find<T>(entity);
@@ -134,6 +152,8 @@ class World {
     return *value;
   }
 
+  /// Returns a copy of a component for each entity of a list or a query, in the order of
+  /// Batch::entities.
   template <ValueComponent T>
   [[nodiscard]] std::vector<T> get(Batch entities) const {
     storage_.safety().check(component_type<T>, false);
@@ -145,36 +165,40 @@ class World {
     return values;
   }
 
-  /// Null if the entity is not alive or lacks the component. Like `get` and `has`, it does not
-  /// care whether the component is switched on.
+  /// Returns a component, or null if the entity is not alive or lacks it. Like `get` and `has`, it
+  /// ignores whether the component is switched on.
   template <ValueComponent T>
   [[nodiscard]] const T* find(Entity entity) const {
     storage_.safety().check(component_type<T>, false);
     return storage_.find<T>(entity, component_type<T>);
   }
 
+  /// Returns true if the entity is alive and has the component, whether that is switched on or off.
   template <Component T>
   [[nodiscard]] bool has(Entity entity) const {
     return storage_.find(entity, component_type<T>) != nullptr;
   }
 
-  /// Taking it counts as a write.
+  /// Returns a handle to write a buffer that the entity must have. Taking the handle counts as a
+  /// write.
   template <BufferComponent T>
   [[nodiscard]] Buffer<T> buffer(Entity entity) {
     return {writable_slot_of(entity, component_type<T>), storage_.structure_version()};
   }
 
+  /// Returns a handle that only reads a buffer that the entity must have.
   template <BufferComponent T>
   [[nodiscard]] Buffer<const T> read_buffer(Entity entity) const {
     return {slot_of(entity, component_type<T>), storage_.structure_version()};
   }
 
+  /// Switches a component on or off. The entity must have it, and it keeps its value.
   template <EnableableComponent T>
   void set_enabled(Entity entity, bool enabled) {
     require(storage_.set_enabled(entity, component_type<T>, enabled), entity, &component_type<T>);
   }
 
-  /// False also if the entity is not alive or lacks the component.
+  /// Returns true if the entity is alive, has the component, and has it switched on.
   template <EnableableComponent T>
   [[nodiscard]] bool enabled(Entity entity) const {
     storage_.safety().check(component_type<T>, false);
@@ -182,32 +206,40 @@ class World {
            storage_.entities().locate(entity).enabled(storage_.registry().find(component_type<T>));
   }
 
-  /// The entity that has the singleton, or no entity.
+  /// Returns the entity that has the singleton, or no entity.
   template <SingletonComponent T>
   [[nodiscard]] Entity holder() const {
     return storage_.holder(storage_.registry().find(component_type<T>));
   }
 
+  /// Returns true if the entity exists, which includes one that is kept only for its cleanup
+  /// components.
   [[nodiscard]] bool alive(Entity entity) const {
     return storage_.entities().locate(entity).chunk != nullptr;
   }
 
-  /// Living entities, not counting prefabs.
+  /// Returns the number of living entities, not counting prefabs.
   [[nodiscard]] std::size_t size() const;
 
-  /// A digest of every entity's id, field values and switches, and of the resources and delayed
-  /// commands. Chunks and their components, row order, padding and the order in which types were
-  /// registered do not affect it.
+  /// Returns a digest of every entity's id, field values and enable bits, and of the resources and
+  /// delayed commands. Chunks and their components, row order, padding and the order in which types
+  /// were registered do not affect it.
   [[nodiscard]] std::uint64_t hash() const;
 
+  /// Returns the seed and the tick rate that the world was made with.
   [[nodiscard]] const WorldSettings& settings() const { return settings_; }
+  /// Returns the current tick, and the length of a tick.
   [[nodiscard]] const Time& time() const { return time_; }
 
-  /// For Orrery's own layers. Like everything in `detail`, it may change in any release.
+  /// @private For Orrery's own use.
   [[nodiscard]] detail::Storage& storage() { return storage_; }
+  /// @private For Orrery's own use.
   [[nodiscard]] const detail::Storage& storage() const { return storage_; }
+  /// @private For Orrery's own use.
   [[nodiscard]] detail::Resources& resources() { return *resources_; }
+  /// @private For Orrery's own use.
   [[nodiscard]] const detail::Resources& resources() const { return *resources_; }
+  /// @private For Orrery's own use.
   template <class T>
   [[nodiscard]] T& extension() {
     detail::Extension* found = find_extension(&detail::key_of<T>);

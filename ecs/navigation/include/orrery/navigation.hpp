@@ -12,8 +12,8 @@
 
 namespace orrery::navigation {
 
-/// The module that a scene names as "navigation". It adds the components, and to Simulation the
-/// group "navigation", which other systems go `before` or `after`.
+/// Installs the module that a scene names as "navigation". It adds the components, and adds the
+/// group "navigation" to Simulation, for other systems to go `before` or `after`.
 void install(Module& module);
 
 }  // namespace orrery::navigation

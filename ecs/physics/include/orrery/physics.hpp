@@ -13,8 +13,8 @@
 
 namespace orrery::physics {
 
-/// The module that a scene names as "physics". It adds the components, and to Simulation the group
-/// "physics", which other systems go `before` or `after`.
+/// Installs the module that a scene names as "physics". It adds the components, and adds the group
+/// "physics" to Simulation, for other systems to go `before` or `after`.
 void install(Module& module);
 
 }  // namespace orrery::physics

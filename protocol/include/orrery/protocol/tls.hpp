@@ -9,15 +9,18 @@ struct ssl_ctx_st;
 
 namespace orrery::protocol {
 
-/// Copies share it, and any thread may use it. Its makers throw std::invalid_argument.
+/// The certificates for one side of TLS connections. Copies share them, and any thread may use
+/// them.
 class TlsContext {
  public:
-  /// Both are PEM files. The certificate's may have its chain after it.
+  /// Loads a server's certificate, which may be followed by its chain, and its key. Both are PEM
+  /// files. Throws std::invalid_argument if they cannot be used.
   static TlsContext for_server(const std::string& certificate_file, const std::string& key_file);
-  /// It trusts the authorities in the PEM file, or with no file those of the system.
+  /// Makes a client's context, which trusts the authorities in a PEM file, or with "" those of the
+  /// system. Throws std::invalid_argument if the file cannot be used.
   static TlsContext for_client(const std::string& authorities_file);
 
-  /// When a server's certificate stops being valid. For a client, never.
+  /// Returns when a server's certificate stops being valid. A client's context never expires.
   [[nodiscard]] std::chrono::sys_seconds expiry() const;
 
  private:

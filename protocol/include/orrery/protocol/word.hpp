@@ -10,12 +10,13 @@
 
 namespace orrery::protocol {
 
+/// One field's value as it is sent. FieldSchema::kind says what it stands for.
 using Word = std::int64_t;
 
-/// The number that a word of any field stands for.
+/// Returns the number that a word stands for in this field, with the field's step applied.
 double to_number(Word word, const FieldSchema& field);
 
-/// The string that a run of `text` fields holds.
+/// Returns the string that a run of `text` fields holds.
 std::string to_text(std::span<const Word> words);
 
 }  // namespace orrery::protocol

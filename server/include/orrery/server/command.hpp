@@ -23,25 +23,33 @@
 
 namespace orrery {
 
-/// A handler that returns nothing has accepted.
+/// What a command's handler returns. A handler that returns `void` has accepted.
 struct Answer {
+  /// Accepts the command. `made` is an entity whose id the sender is told, such as one that it
+  /// built.
   static Answer accept(Entity made = {}) { return {made, std::nullopt}; }
+  /// Rejects the command, with a reason that the sender is told. It undoes nothing that the handler
+  /// has changed.
   static Answer reject(std::string reason) { return {{}, std::move(reason)}; }
 
+  /// The entity that an accepted command made, or no entity.
   Entity made;
+  /// Why the command was rejected. It is empty if the command was accepted.
   std::optional<std::string> rejection;
 };
 
 /// A handler's parameter: the entity of the player or the service that sent the command.
 struct Sender : Entity {};
 
-/// A handler's parameter: the bytes that came with the command. They last until it returns.
+/// A handler's parameter: the bytes that came with the command. They are valid until the handler
+/// returns.
 struct Data : std::span<const std::byte> {};
 
-/// The server keeps an entity with this for each service that has connected.
+/// The component that the server keeps on an entity for each service that has connected.
 struct Service {
+  /// The name that the service connected with.
   FixedString<64> name;
-  /// The sequence number of its last command that was accepted.
+  /// The sequence number of the service's last command that was accepted.
   std::uint64_t last_command = 0;
 };
 ORRERY_COMPONENT(Service, field(name), field(last_command));
@@ -110,13 +118,14 @@ inline constexpr Intake handler_intake = intake_of<Handler>(Which, +Handler);
 
 }  // namespace detail
 
-/// Lets players send the struct that the handler takes.
+/// Lets players send the struct that the handler takes as its first parameter.
 template <auto Handler>
 void accept_command(Module& module) {
   module.contents().attach(detail::handler_intake<Handler, detail::Intake::Kind::command>);
 }
 
-/// Lets services send it. They may name any entity.
+/// Lets services send the struct that the handler takes as its first parameter. A service may name
+/// any entity.
 template <auto Handler>
 void accept_service_command(Module& module) {
   module.contents().attach(detail::handler_intake<Handler, detail::Intake::Kind::service_command>);

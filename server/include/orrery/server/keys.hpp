@@ -12,8 +12,9 @@
 
 namespace orrery {
 
+/// A component that gives an entity a name from the outside world, for Keys to find it by.
 struct ExternalKey {
-  FixedString<64> key;
+  FixedString<64> key;  ///< The name, of up to 64 bytes.
 };
 ORRERY_COMPONENT(ExternalKey, field(key));
 
@@ -21,12 +22,14 @@ namespace detail {
 class KeyIndex;
 }
 
-/// A parameter of systems and handlers. Code that has the World makes its own.
+/// A parameter of systems and handlers that finds entities by their ExternalKey.
 class Keys {
  public:
+  /// Makes one in code that has the World.
   explicit Keys(World& world);
 
-  /// No entity if none has the key, and the lowest id if several do. Prefabs do not count.
+  /// Returns the entity with this key, or no entity. If several have it, the lowest id is returned.
+  /// Prefabs do not count.
   [[nodiscard]] Entity find(std::string_view key) const;
 
  private:

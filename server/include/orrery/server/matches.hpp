@@ -26,78 +26,89 @@ struct ProfilePart {
 
 namespace matches {
 
-/// A world that was opened for a queue has this from its first tick.
+/// A replicated singleton that a world has from its first tick, if it was opened for a queue.
 struct Match {
-  FixedString<32> queue;
-  std::uint32_t min_players = 0;
-  std::uint32_t max_players = 0;
+  FixedString<32> queue;          ///< The queue's name.
+  std::uint32_t min_players = 0;  ///< How many players the queue needs to start a match.
+  std::uint32_t max_players = 0;  ///< The most players that the queue puts in a match.
 };
 ORRERY_COMPONENT(Match, singleton, replicated, field(queue), field(min_players),
                  field(max_players));
 
-/// While any entity has this, the queue puts no further player in the match.
+/// A tag that closes a match: while any entity has it, the queue adds no player.
 struct Locked {};
 ORRERY_COMPONENT(Locked);
 
-/// On any entity, it ends the world. Each player is then Leaving for a tick, and is told the
-/// reason. The entity's other components go to the store, as the result.
+/// Add this component to any entity to end the world. Each player is then Leaving for a tick. The
+/// entity's other components go to the store, as the match's result.
 struct Finish {
-  FixedString<128> reason;
+  FixedString<128> reason;  ///< The explanation that each player's client is given.
 };
 ORRERY_COMPONENT(Finish, field(reason));
 
-/// On any entity, it asks for another world. The server replaces it with a WorldOpened.
+/// Add this component to any entity to ask for another world. The server replaces it with a
+/// WorldOpened.
 struct OpenWorld {
-  /// As `POST /api/worlds` takes it. Empty for the server's own.
+  /// The new world's scene, as `POST /api/worlds` takes it. Empty means the server's own scene.
   FixedString<64> scene;
-  /// If some server has a world of this name, that is the one. With none, the world gets a new
-  /// name, takes players only by Transfer, and ends once it has been empty for a while.
+  /// The world's name. If some server already has a world of this name, that world is the answer.
+  /// If it is empty, the world gets a new name, takes players only by Transfer, and ends once it
+  /// has been empty for a while.
   FixedString<64> name{};
   /// The scene's parameters, as in "monsters=4 crates=0".
   FixedString<256> set{};
 };
 ORRERY_COMPONENT(OpenWorld, field(scene), field(name), field(set));
 
-/// Exactly one of the two is empty.
+/// The server's answer to an OpenWorld. Exactly one of its two fields is empty.
 struct WorldOpened {
-  FixedString<64> name;
-  FixedString<256> problem;
+  FixedString<64> name;      ///< The world's name, for a Transfer.
+  FixedString<256> problem;  ///< Why the world could not be opened.
 };
 ORRERY_COMPONENT(WorldOpened, field(name), field(problem));
 
-/// On a player, it sends it to that world, with its Linked group. Either the player is then Leaving
-/// for a tick, and still has this, or the server replaces this with a TransferFailed.
+/// Add this component to a player to send it to another world, with its Linked group. Either the
+/// player is then Leaving for a tick, and still has this component, or the server replaces it with
+/// a TransferFailed.
 struct Transfer {
-  FixedString<64> world;
+  FixedString<64> world;  ///< The name of the world to go to.
 };
 ORRERY_COMPONENT(Transfer, field(world));
 
+/// The server's answer to a Transfer that could not be done. The player stays in this world.
 struct TransferFailed {
-  FixedString<256> reason;
+  FixedString<256> reason;  ///< Why the player could not go.
 };
 ORRERY_COMPONENT(TransferFailed, field(reason));
 
-/// A player that has come by a Transfer has this. It is Joining too, with all that it had there.
+/// A component on a player that has come by a Transfer. The player is Joining too, with the
+/// components that it had in the other world.
 struct Arrived {
-  FixedString<64> from;
+  FixedString<64> from;  ///< The name of the world that the player came from.
 };
 ORRERY_COMPONENT(Arrived, field(from));
 
-/// The server keeps this on each player that has an account.
+/// A component that says whether a player's profile is saved. The server keeps it on each player
+/// that has an account, and replicates it to that player alone.
 struct ProfileStatus {
-  /// The last tick that changed its profile, and the last whose changes the store has committed.
+  /// The last tick that changed the profile.
   std::uint64_t changed_tick = 0;
+  /// The last tick whose changes the store has committed.
   std::uint64_t confirmed_tick = 0;
 
+  /// Returns true if the store has committed every change so far. Wait for it before confirming a
+  /// purchase.
   [[nodiscard]] bool confirmed() const { return confirmed_tick >= changed_tick; }
 };
 ORRERY_COMPONENT(ProfileStatus, replicated_to_owner, field(changed_tick), field(confirmed_tick));
 
-/// Gives a world the components above. `keep_profile` does it too.
+/// Installs the components of this namespace. Pass it to Module::use, unless keep_profile() is
+/// called, which does that.
 void install(Module& module);
 
-/// Each player has a T: the one that its account had last, in any world, or else the default. It is
-/// saved as it changes. It may be a buffer, and may have no Entity or Cooldown in it.
+/// Makes T a part of each player's profile. A player gets the T that its account had last, in any
+/// world, or else the default, and it is saved as it changes. T may be a buffer, and may have no
+/// Entity or Cooldown in it.
 template <Component T>
 void keep_profile(Module& module) {
   static_assert(

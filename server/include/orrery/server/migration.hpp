@@ -41,7 +41,8 @@ inline constexpr Migration migration = migration_of<Convert>(+Convert);
 
 }  // namespace detail
 
-/// It converts the saved component that has the old struct's name and fields.
+/// Adds a function that converts an old struct to a new one as a save is loaded. It applies to the
+/// saved component that has the old struct's name and fields.
 template <auto Convert>
 void migrate(Module& module) {
   module.contents().attach(detail::migration<Convert>);

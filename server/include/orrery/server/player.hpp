@@ -1,4 +1,4 @@
-// The same as the header that it includes, which needs no server.
+// Another name for ecs/player.hpp, which needs no server.
 #pragma once
 
 #include <orrery/ecs/player.hpp>

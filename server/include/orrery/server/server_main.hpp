@@ -13,32 +13,42 @@ namespace orrery {
 
 class Module;
 
+/// A module that scenes can ask for.
 struct NamedModule {
-  /// What a scene's `modules` list calls it.
+  /// The name that a scene's `modules` list uses.
   std::string_view name;
+  /// The function that adds the module's components and systems.
   void (*install)(Module&);
 };
 
 /// A scene that is built into the program, and can be run by name from any directory.
 struct BuiltInScene {
+  /// An asset that is built into the program with its scene.
   struct File {
-    /// As the scene's [assets] has it, such as "models/hills.glb".
+    /// The path as the scene's `[assets]` table has it, such as "models/hills.glb".
     std::string_view path;
+    /// The file's contents, which must stay valid while the server runs.
     std::string_view bytes;
   };
 
+  /// The name that the command line gives in place of a path.
   std::string_view name;
+  /// The text of the scene file, which must stay valid while the server runs.
   std::string_view toml;
-  /// The assets that are built in with it. Any other is relative to the working directory.
+  /// The assets that are built in with the scene. Any other asset's path is relative to the working
+  /// directory.
   std::span<const File> files{};
 };
 
+/// Everything that makes a server program your game's, for server_main() and TestWorld.
 struct Application {
-  /// Clients are told the name and the version.
+  /// The game's name, which clients are told.
   std::string_view name = "orrery-server";
+  /// The game's version, which clients are told.
   std::string_view version = "0";
+  /// The game's modules. A scene chooses among these and the built-in ones.
   std::vector<NamedModule> modules{};
-  /// The first is the default.
+  /// The scenes that are built into the program. The first is the default.
   std::vector<BuiltInScene> scenes{};
 };
 

@@ -24,35 +24,41 @@
 
 namespace orrery {
 
+/// The scene and the settings of a TestWorld.
 struct TestOptions {
-  /// A file, or a built-in scene. Empty means the default one.
+  /// A scene's file, or a built-in scene's name. Empty means the default scene.
   std::string scene{};
-  /// Each is PARAM=VALUE.
+  /// Values for the scene's parameters, each as PARAM=VALUE.
   std::vector<std::string> set{};
+  /// The world's seed and tick rate.
   WorldSettings world{};
+  /// How many threads run the systems. It does not change the results.
   unsigned threads = 1;
 };
 
+/// Runs a game's world in a test, with players and services that the test drives.
 class TestWorld {
  public:
+  /// Installs the scene's modules, and loads the scene. No tick has run yet.
   explicit TestWorld(const Application& application, const TestOptions& options = {});
   TestWorld(const TestWorld&) = delete;
   TestWorld& operator=(const TestWorld&) = delete;
+  /// Destroys the world, which ends all references to `world()`.
   ~TestWorld();
 
-  /// A new player, which is Joining in the next tick.
+  /// Adds a player with this join payload, and returns its entity. It is Joining in the next tick.
   template <ValueComponent Payload>
   Entity join(const Payload& payload, std::string_view account = {}) {
     return join_with({erased(payload)}, account);
   }
-  /// One whose token has claims.
+  /// Adds a player whose token has these claims, and returns its entity. See accept_claims().
   template <ValueComponent Payload, ValueComponent Claims>
   Entity join(const Payload& payload, std::string_view account, const Claims& claims) {
     return join_with({erased(payload), erased(claims)}, account);
   }
-  /// The player is Leaving in the next tick.
+  /// Makes a player leave: it is Leaving in the next tick.
   void leave(Entity player);
-  /// The entity of the service with this name, for `send`.
+  /// Returns the entity of the service with this name, for `send`.
   Entity service(std::string_view name);
 
   /// Sets a player's inputs, which hold until the next call. Any left out return to their defaults.
@@ -60,13 +66,14 @@ class TestWorld {
   void input(Entity player, const Inputs&... inputs) {
     input_seeing(player, world().time().tick, inputs...);
   }
-  /// The same from a player who lags, and is seeing an earlier tick: see Player::seen_tick.
+  /// Sets the inputs of a player who lags, and is seeing an earlier tick. See Player::seen_tick.
   template <ValueComponent... Inputs>
   void input_seeing(Entity player, std::uint64_t seen_tick, const Inputs&... inputs) {
     set_inputs(player, seen_tick, 0, {erased(inputs)...});
   }
-  /// The same from one who is drawing between two ticks, to the nearest 256th, for a Rewind. Its
-  /// link counts as slow enough for the world's limit, and it gets a snapshot of every tick.
+  /// Sets the inputs of a player who is drawing between two ticks, to test a Rewind. The tick is
+  /// rounded to the nearest 256th. The player's link counts as slow enough for the world's limit,
+  /// and it gets a snapshot of every tick.
   template <ValueComponent... Inputs>
   void input_drawing(Entity player, double tick, const Inputs&... inputs) {
     const std::uint64_t fractions = fractions_in(tick);
@@ -74,28 +81,30 @@ class TestWorld {
                {erased(inputs)...});
   }
 
-  /// Runs the handler of a player's or a service's command, at once. If it throws, the answer is
-  /// the one that a client gets, and `log` has the cause.
+  /// Runs the handler of a player's or a service's command at once, and returns its answer. If the
+  /// handler throws, the answer is the one that a client gets, and `log` has the cause.
   template <detail::Declared Command>
   Answer send(Entity sender, const Command& command, std::span<const std::byte> data = {}) {
     return send_erased(sender, erased(command), data);
   }
 
+  /// Runs `count` ticks, as fast as it can.
   void tick(unsigned count = 1);
 
-  /// Saves the world and starts again from that, as a server does. References to the old `world()`
-  /// are then no longer valid, but entities' ids are. The events of commands that were sent since
-  /// the last tick are lost.
+  /// Saves the world and starts again from the save, as a server does. References to the old
+  /// `world()` are then no longer valid, but entities' ids are. The events of commands that were
+  /// sent since the last tick are lost.
   void restart();
-  /// The same with a later version of the game, and its own scene, to test an upgrade.
+  /// Restarts with a later version of the game and that version's scene, to test an upgrade.
   void restart(const Application& upgraded);
 
-  /// The lines that a server would have logged so far: warnings about the modules, what handlers
-  /// threw, and what Loggers wrote. Warnings and errors also go to stderr.
+  /// Returns the lines that a server would have logged so far: warnings about the modules, what
+  /// handlers threw, and what Loggers wrote. Warnings and errors also go to stderr.
   [[nodiscard]] const std::vector<std::string>& log() const;
 
-  /// Those that the ticks of the last `tick` call gave out, in order. Given a player or a service,
-  /// only those for it; every area counts as in a player's view.
+  /// Returns the events of one type that the last call of `tick` sent, in order. Given a player or
+  /// a service, it returns only the events for that one. Every area counts as being in a player's
+  /// view.
   template <detail::Declared Event>
   [[nodiscard]] std::vector<Event> events(Entity recipient = {}) const {
     std::vector<Event> found;
@@ -105,7 +114,7 @@ class TestWorld {
     return found;
   }
 
-  /// To read, and to arrange what a test needs.
+  /// Returns the world, to read it and to arrange what a test needs.
   [[nodiscard]] World& world();
 
  private:

@@ -21,14 +21,17 @@
 
 namespace orrery::client {
 
-/// The schema must outlive it.
+/// Copies a component's fields into a T, by name. The schema must outlive the reader.
 template <class T>
 class ComponentReader {
  public:
+  /// Makes a reader of the named component, with no fields yet. If the server lacks the component,
+  /// it reads nothing.
   ComponentReader(const protocol::Schema& schema, std::string_view component)
       : schema_(&schema), component_(protocol::find_component(schema, component)) {}
 
-  /// A member is a number, a bool, an enum, a std::string, or a std::uint64_t for an entity's id.
+  /// Maps a field to a member of T. The member is a number, a bool, an enum, a std::string, or a
+  /// std::uint64_t for an entity's id.
   template <class Member>
   ComponentReader& field(std::string_view name, Member T::* member) {
     if (!component_) {
@@ -47,7 +50,8 @@ class ComponentReader {
     return *this;
   }
 
-  /// Nothing if the server or the entity lacks the component, or a buffer that element.
+  /// Returns the entity's component, or one element of its buffer. Returns nothing if the server or
+  /// the entity lacks that.
   [[nodiscard]] std::optional<T> read(EntityView entity, std::size_t element = 0) const {
     if (!component_ || element >= entity.elements(*component_)) {
       return std::nullopt;
@@ -59,7 +63,7 @@ class ComponentReader {
     return value;
   }
 
-  /// A buffer's elements.
+  /// Returns all the elements of the entity's buffer, or none if it lacks the buffer.
   [[nodiscard]] std::vector<T> read_all(EntityView entity) const {
     std::vector<T> values;
     while (std::optional<T> value = read(entity, values.size())) {

@@ -20,40 +20,50 @@
 
 namespace orrery::client {
 
-/// Local to the parent, if there is one.
+/// Where to draw an entity, in the frame of its parent if it has one.
 struct Pose {
+  /// The x, y and z, in metres.
   std::array<double, 3> position{};
-  /// x, y, z and w.
+  /// A quaternion's x, y, z and w.
   std::array<double, 4> rotation{0, 0, 0, 1};
+  /// The parent's id, or 0.
   std::uint64_t parent = 0;
-  /// It jumped here, at the last snapshot before this time, and did not pass the places between.
+  /// True if the entity jumped here, at the last snapshot before this time, and did not pass the
+  /// places between.
   bool teleported = false;
 
+  /// Compares all the fields exactly.
   bool operator==(const Pose&) const = default;
 };
 
+/// The settings of an Interpolation.
 struct InterpolationSettings {
-  /// How far back it can look.
+  /// How many ticks before the last snapshot poses can still be asked for.
   std::uint64_t history_ticks = 60;
   /// Any faster move counts as a teleport, even if the server did not flag it.
   double max_metres_per_tick = 2;
-  /// For how long past its last known tick an entity keeps its speed and spin, before it stands
-  /// still. That hides a late snapshot, but overshoots if the entity has stopped or turned.
+  /// For how many ticks past its last known one an entity keeps its speed and spin, before it
+  /// stands still. That hides a late snapshot, but overshoots if the entity has stopped or turned.
   double max_extrapolation_ticks = 0;
 };
 
+/// Remembers the poses in recent snapshots, and blends between them for any moment.
 class Interpolation {
  public:
+  /// Starts with no history.
   explicit Interpolation(InterpolationSettings settings = {}) : settings_(settings) {}
 
-  /// Takes in every entity that has a Position.
+  /// Remembers the pose of every entity that has a Position. Call it after each snapshot.
   void record(const Replica& replica);
 
-  /// Nothing if the entity was not in view then. Past the last snapshot it stands still, after any
-  /// extrapolation.
+  /// Returns an entity's pose at a tick, or nothing if it was not in view then. Past the last
+  /// snapshot the entity stands still, after any extrapolation.
   [[nodiscard]] std::optional<Pose> at(std::uint64_t id, double tick) const;
+  /// Calls `visit` with the pose of each entity that was in view at the tick, in no particular
+  /// order.
   void each(double tick, const std::function<void(std::uint64_t id, const Pose&)>& visit) const;
-  /// The tick of the newest pose that it has for the entity, from either lane.
+  /// Returns the tick of the entity's newest pose, whether that came by TCP or in a datagram.
+  /// Returns nothing for an unknown entity.
   [[nodiscard]] std::optional<std::uint64_t> newest_tick(std::uint64_t id) const;
 
  private:

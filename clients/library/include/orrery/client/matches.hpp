@@ -14,13 +14,15 @@
 
 namespace orrery::client {
 
-/// The match has ended, and nothing went wrong. Client::finished tells the same.
+/// Thrown by Client::poll when the match has ended and nothing went wrong. Client::finished then
+/// has the reason too.
 class MatchFinished : public ConnectionError {
  public:
+  /// Makes the exception, with `message` for `what()`.
   MatchFinished(const std::string& message, const std::string& reason)
       : ConnectionError(message), reason_(std::make_shared<const std::string>(reason)) {}
 
-  /// As the game gave it.
+  /// Returns the reason that the game gave in its matches::Finish.
   [[nodiscard]] const std::string& reason() const { return *reason_; }
 
  private:

@@ -16,41 +16,48 @@ namespace detail {
 class DatagramPoses;
 }  // namespace detail
 
-/// They are called once a snapshot is applied, for what differs from before it. So an entity that
-/// crosses into another cell has only changed. Any may be left empty, and none may throw.
+/// Functions that are called once a snapshot is applied, for what differs from before it. An entity
+/// that crosses into another cell has therefore only changed. Any of them may be left empty, and
+/// none may throw.
 struct EntityCallbacks {
+  /// Called for an entity that has come into view.
   std::function<void(EntityView)> entered{};
-  /// The component was added, removed, switched or given another value.
+  /// Called for a component that was added, removed, switched or given another value.
   std::function<void(EntityView, std::size_t component)> changed{};
-  /// It is out of view or hidden.
+  /// Called for an entity that is now out of view or hidden.
   std::function<void(std::uint64_t id)> left{};
+  /// Called for an entity that the server has destroyed.
   std::function<void(std::uint64_t id)> destroyed{};
 };
 
+/// A client's copy of the entities in its views. Get it from Client::replica.
 class Replica {
  public:
   Replica(const Replica&) = delete;
   Replica& operator=(const Replica&) = delete;
 
-  /// Components and fields keep their numbers if the server comes back with others. New ones go at
-  /// the end, and those that it has lost stay, although no entity has them.
+  /// Returns the components and their fields. They keep their numbers if the server comes back with
+  /// others: new ones go at the end, and lost ones stay, although no entity has them.
   [[nodiscard]] const protocol::Schema& schema() const;
-  /// That of the last snapshot. Parts of a view that are slow, or short of bandwidth, are older.
+  /// Returns the tick of the last snapshot. Parts of a view that are slow, or short of bandwidth,
+  /// are older.
   [[nodiscard]] std::uint64_t tick() const;
-  /// True if everything in view is there, and stands at `tick`.
+  /// Returns true if everything in view has arrived, and stands at `tick()`.
   [[nodiscard]] bool complete() const;
+  /// Returns the number of entities.
   [[nodiscard]] std::size_t size() const;
-  /// It changes when the replica starts to show another world, whose ids and ticks are its own.
+  /// @private For Orrery's own use.
   [[nodiscard]] std::uint64_t world_serial() const;
 
-  /// In no particular order.
+  /// Calls `visit` for each entity, in no particular order.
   void each(const std::function<void(EntityView)>& visit) const;
+  /// Returns the entity with this id, or nothing if it is not in view.
   [[nodiscard]] std::optional<EntityView> find(std::uint64_t id) const;
 
-  /// Writes it as JSON Lines, in the shape of `orrery-server simulate --dump`.
+  /// Writes the replica to a file as JSON Lines, in the format of `orrery-server simulate --dump`.
   void dump(const std::string& path) const;
 
-  /// For Interpolation. Null until a datagram has come.
+  /// @private For Orrery's own use.
   [[nodiscard]] std::shared_ptr<const detail::DatagramPoses> poses_from_datagrams() const;
 
  private:

@@ -8,9 +8,10 @@
 
 namespace orrery::client {
 
+/// An element of Client::unconfirmed_inputs.
 struct SentInput {
-  std::uint64_t tick = 0;
-  std::vector<protocol::Struct> inputs;
+  std::uint64_t tick = 0;                ///< The tick that the input was meant for.
+  std::vector<protocol::Struct> inputs;  ///< The structs that were sent for that tick.
 };
 
 }  // namespace orrery::client

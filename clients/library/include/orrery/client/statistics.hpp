@@ -6,17 +6,21 @@
 
 namespace orrery::client {
 
+/// A client's traffic and health, as Client::statistics gives them.
 struct Statistics {
+  /// The bytes that have arrived, by TCP and in datagrams.
   std::uint64_t bytes_received = 0;
+  /// How many snapshots have been applied.
   std::uint64_t snapshots = 0;
-  /// Snapshots after which a stream differed from the server's, and was fetched again.
+  /// How many times a stream differed from the server's after a snapshot, and was fetched again.
   std::uint64_t desyncs = 0;
+  /// How many times the client has connected again after losing its connection.
   std::uint64_t reconnections = 0;
-  /// The latest. It includes the wait behind any snapshot that was on its way.
+  /// The latest round trip. It includes the wait behind any snapshot that was on its way.
   std::chrono::nanoseconds round_trip{};
-  /// Datagrams are arriving. If not, TCP carries everything by itself.
+  /// True while datagrams are arriving. Otherwise TCP carries everything by itself.
   bool uses_udp = false;
-  /// Those that came in order. Their bytes are in `bytes_received`.
+  /// How many datagrams have arrived in order.
   std::uint64_t datagrams = 0;
 };
 

@@ -11,53 +11,60 @@
 
 namespace orrery::navigation {
 
+/// How an agent is getting on, once the group "navigation" has run.
 enum class AgentState : std::uint8_t {
-  /// It has no Destination, and follows nothing.
+  /// The agent has no Destination, and follows nothing.
   idle,
-  /// It waits for a path.
+  /// The agent is waiting for a path.
   searching,
+  /// The agent is on its way.
   moving,
-  /// It is there, or as near as those who came before it allow.
+  /// The agent is at its goal, or as near as the agents that came before it allow.
   arrived,
-  /// There is no way there. It sets off as soon as there is one.
+  /// There is no way to the goal. The agent sets off as soon as there is one.
   unreachable,
 };
 ORRERY_ENUM(AgentState, idle, searching, moving, arrived, unreachable);
 
-/// Its entity needs a Position, and may have no Parent. Switched off, it neither moves nor is
-/// avoided.
+/// An enableable component that makes an entity walk to its Destination. The entity needs a
+/// Position, and may have no Parent. While the component is switched off, the entity neither moves
+/// nor is avoided.
 struct Agent {
+  /// The agent's radius, from 0.01 to 100 metres.
   float radius = 0.25F;
-  /// In metres a second. At 0 it cannot be made to step aside either.
+  /// The walking speed, in metres a second. At 0, the agent does not even step aside for others.
   float speed = 4;
-  /// It has arrived once it is this near, with no wall between.
+  /// The agent has arrived once it is within this many metres of its goal, with no wall between.
   float stop_distance = 0;
-  /// How far its Position is above a mesh.
+  /// How many metres the agent's Position is above a mesh.
   float lift = 0;
-  /// If not, it walks through other agents, and they through it.
+  /// If false, the agent walks through other agents, and they walk through it.
   bool avoids = true;
-  /// The module then leaves its Position alone, and a system moves it by `velocity`.
+  /// If true, navigation leaves the Position alone, and a system of yours moves it by `velocity`.
   bool manual = false;
 
-  // The module keeps these.
+  /// How the agent is getting on. Navigation writes this.
   AgentState state = AgentState::idle;
-  /// How it wishes to move, having avoided the others. Its y is 0 except on a link.
+  /// The velocity that the agent wants, having avoided the others. Navigation writes this. Its y is
+  /// 0 except on a link.
   Vec3 velocity{};
-  /// The NavLink that it is crossing.
+  /// The NavLink that the agent is crossing, or no entity. Navigation writes this.
   Entity link{};
 };
 ORRERY_COMPONENT(Agent, enableable, field(radius), field(speed, minimum(0)),
                  field(stop_distance, minimum(0)), field(lift), field(avoids), field(manual),
                  field(state), field(velocity), field(link));
 
-/// Where an agent goes. Set it to send the agent elsewhere, and remove it to stop it.
+/// A component that says where an agent goes. Set it to send the agent elsewhere, and remove it to
+/// stop the agent.
 struct Destination : Vec3 {
   using Vec3::operator=;
 };
 ORRERY_COMPONENT(Destination, field(x), field(y), field(z));
 
-/// While the target has a Position, an agent goes after it, and not to its Destination.
+/// A component that makes an agent go after another entity.
 struct Follow {
+  /// The entity to follow. While it has a Position, the agent ignores its own Destination.
   Entity target{};
 };
 ORRERY_COMPONENT(Follow, field(target));

@@ -15,28 +15,34 @@
 
 namespace orrery::navigation {
 
+/// One point of a path, as Navigator::find_path gives it. Navigation also keeps a buffer of these
+/// on each agent, whose contents may change in any release.
 struct PathPoint {
+  /// The place, in the world's frame.
   Vec3 point{};
-  /// The NavLink that leads from here to the next point.
+  /// The NavLink that leads from here to the next point, or no entity if that stretch is walked.
   Entity link{};
 };
 ORRERY_COMPONENT(PathPoint, buffer(0), field(point), field(link));
 
-/// Each answer is for an agent of `radius`. A point that is not finite has no answer, and a radius
-/// that no Agent could have throws Error.
+/// A parameter of systems and handlers that answers questions about the ground. Each answer is for
+/// an agent of `radius` metres. A point that is not finite has no answer, and a radius that no
+/// Agent could have throws Error.
 class Navigator {
  public:
-  /// For code that has the World. It is valid until the ground changes.
+  /// Makes one in code that has the World. It is valid until the ground changes.
   explicit Navigator(World& world);
 
-  /// Nothing if no ground is walkable.
+  /// Returns the point if it is walkable, or else the nearest that is. Returns nothing if no ground
+  /// is walkable.
   [[nodiscard]] std::optional<Vec3> nearest_walkable(const Vec3& point, float radius = 0.25F) const;
-  /// Whether it can walk straight from one to the other. Not if either is in a wall.
+  /// Returns true if an agent can walk straight from one point to the other. It is false if either
+  /// is in a wall.
   [[nodiscard]] bool clear_line(const Vec3& from, const Vec3& to, float radius = 0.25F) const;
-  /// Whether there is a path. It does not search.
+  /// Returns true if there is a path between the points. It needs no search to tell.
   [[nodiscard]] bool reachable(const Vec3& from, const Vec3& to, float radius = 0.25F) const;
-  /// The start, the corners and the end, or nothing if there is no way. It searches at once,
-  /// outside the budget.
+  /// Returns a path's start, corners and end, or an empty list if there is no way. It searches at
+  /// once, outside NavigationSettings::search_budget.
   [[nodiscard]] std::vector<PathPoint> find_path(const Vec3& from, const Vec3& to,
                                                  float radius = 0.25F) const;
 

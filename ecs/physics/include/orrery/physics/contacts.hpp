@@ -24,38 +24,41 @@ struct PhysicsState;
 const orrery::detail::Resources::Slot& use_state(orrery::detail::SystemSetup& setup);
 }  // namespace detail
 
-/// Two entities that touch. One that has ended has only `a`, `b` and `trigger`, and either entity
-/// may have been destroyed.
+/// A pair of entities that touch. A contact that has ended has only `a`, `b` and `trigger`, and
+/// either entity may have been destroyed.
 struct Contact {
-  /// It has the lower id.
-  Entity a{};
-  Entity b{};
-  Vec3 point{};
-  /// From `a` towards `b`.
-  Vec3 normal{};
-  /// How hard they were pushed apart in the step, in newton seconds.
+  Entity a{};     ///< The entity with the lower id.
+  Entity b{};     ///< The entity with the higher id.
+  Vec3 point{};   ///< Where they touch, in the world's frame.
+  Vec3 normal{};  ///< The contact's normal, from `a` towards `b`.
+  /// How hard the two were pushed apart in the step, in newton seconds.
   float impulse = 0;
-  /// One of them is a trigger, so there is no impulse.
+  /// True if one of the two is a trigger, so that there is no impulse.
   bool trigger = false;
 
-  /// The one that is not this.
+  /// Given one of the two entities, returns the other.
   [[nodiscard]] Entity other(Entity entity) const { return entity == a ? b : a; }
 };
 ORRERY_STRUCT(Contact, field(a), field(b), field(point), field(normal), field(impulse),
               field(trigger));
 
+/// A parameter of systems and handlers that lists the contacts of the latest physics step.
 class Contacts {
  public:
-  /// For code that has the World.
+  /// Makes one in code that has the World.
   explicit Contacts(World& world);
 
-  // These are valid until the next step.
+  /// Returns the pairs that began to touch in the latest step. The span is valid until the next
+  /// step.
   [[nodiscard]] std::span<const Contact> began() const;
+  /// Returns the pairs that stopped touching in the latest step. The span is valid until the next
+  /// step.
   [[nodiscard]] std::span<const Contact> ended() const;
 
-  /// Nothing unless the two touch, in either order.
+  /// Returns the contact between two entities, given in either order, or nothing if they do not
+  /// touch.
   [[nodiscard]] std::optional<Contact> between(Entity one, Entity other) const;
-  /// All that touch, asleep or not. It looks at every body.
+  /// Returns every pair that touches, asleep or not. It looks at every body.
   [[nodiscard]] std::vector<Contact> all() const;
 
  private:

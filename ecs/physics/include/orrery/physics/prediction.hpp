@@ -5,8 +5,9 @@
 
 namespace orrery::physics {
 
-/// Installs physics. Clients then move their own characters, and have each collider that is within
-/// reach as scenery, for those and for queries. Only the server moves rigid bodies.
+/// Installs physics, and makes clients predict their own characters. A client gets each collider
+/// within PredictionRules::reach as scenery, for its characters and for queries. Only the server
+/// moves rigid bodies.
 void predict_characters(Prediction& prediction);
 
 }  // namespace orrery::physics

@@ -4,8 +4,8 @@
 //     if (const Hit hit = rewind.as_seen_by(self).raycast({from, gun.aim}, 100)) { ... }
 //   }
 //
-// `as_seen_by` gives a CollisionWorld. Only poses are rewound: shapes, layers and switches are as
-// they are now. A hit's point and normal, and `centre_of_mass`, are where the collider was.
+// Rewind::as_seen_by gives a CollisionWorld. Only poses are rewound: shapes, layers and enable bits
+// are as they are now. A hit's point and normal, and `centre_of_mass`, are where the collider was.
 #pragma once
 
 #include <orrery/ecs/rewind.hpp>

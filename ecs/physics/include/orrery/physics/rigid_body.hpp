@@ -8,46 +8,54 @@
 
 namespace orrery::physics {
 
-/// A choice among the world's axes.
+/// A choice among the world's axes, which has none by default.
 struct Axes {
-  bool x = false;
-  bool y = false;
-  bool z = false;
+  bool x = false;  ///< True if the X axis is chosen.
+  bool y = false;  ///< True if the Y axis is chosen.
+  bool z = false;  ///< True if the Z axis is chosen.
 };
 ORRERY_STRUCT(Axes, field(x), field(y), field(z));
 
-/// Vectors are in the world's frame, and units are kilograms, metres, seconds and radians.
+/// A component that lets physics move an entity. Vectors are in the world's frame, and the units
+/// are kilograms, metres, seconds and radians.
+///
+/// To push the body, add to `force`, `torque`, `impulse` or `angular_impulse`. The next step
+/// applies them at the centre of mass, and clears them.
 struct RigidBody {
-  /// It is spread evenly through the Collider.
+  /// The mass in kilograms, which is spread evenly through the Collider.
   float mass = 1;
-  /// Of the centre of mass.
-  Vec3 velocity{};
-  Vec3 angular_velocity{};
+  Vec3 velocity{};          ///< The velocity of the centre of mass.
+  Vec3 angular_velocity{};  ///< The spin's axis, times its radians a second.
 
-  // Add to these. The next step applies them at the centre of mass, and clears them.
-  Vec3 force{};
-  Vec3 torque{};
-  Vec3 impulse{};
-  Vec3 angular_impulse{};
+  Vec3 force{};            ///< The force for the next step, in newtons.
+  Vec3 torque{};           ///< The torque for the next step, in newton metres.
+  Vec3 impulse{};          ///< The impulse for the next step, in newton seconds.
+  Vec3 angular_impulse{};  ///< The angular impulse for the next step, in newton metre seconds.
 
-  /// A speed falls by the factor e in 1 / damping seconds.
+  /// Slows the body: its speed falls by the factor e in 1 / damping seconds.
   float damping = 0;
+  /// Slows the body's spin, as `damping` slows its speed.
   float angular_damping = 0;
+  /// The factor by which the world's gravity is multiplied for this body.
   float gravity_scale = 1;
-  /// It does not move along these, or turn about those. For a 2D game, lock z here and x and y
-  /// there.
+  /// The axes that the body does not move along. For a 2D game, lock z.
   Axes lock_position{};
+  /// The axes that the body does not turn about. For a 2D game, lock x and y.
   Axes lock_rotation{};
-  /// Nothing pushes it, and it pushes dynamic bodies as if its mass were infinite.
+  /// If true, nothing pushes the body, and it pushes dynamic bodies as if its mass were infinite.
   bool kinematic = false;
-  /// The step keeps this. Clear it to wake the body, or set it in a new one to start asleep.
+  /// True while the body is at rest and is not simulated. The step writes this. Clear it to wake
+  /// the body, or set it in a new body to start asleep.
   bool asleep = false;
 
-  // `arm` goes from the centre of mass to where the push is.
+  /// Adds a force that acts off centre, and its torque. `arm` goes from the centre of mass to where
+  /// the force acts.
   void add_force_at(const Vec3& push, const Vec3& arm) {
     force += push;
     torque += cross(arm, push);
   }
+  /// Adds an impulse that acts off centre, and its spin. `arm` goes from the centre of mass to
+  /// where the impulse acts.
   void add_impulse_at(const Vec3& push, const Vec3& arm) {
     impulse += push;
     angular_impulse += cross(arm, push);

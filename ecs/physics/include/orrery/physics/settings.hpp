@@ -1,4 +1,4 @@
-// What holds for all of a world's bodies. A world that lacks this singleton has its defaults.
+// The settings for all of a world's bodies.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +8,14 @@
 
 namespace orrery::physics {
 
+/// A singleton that tunes physics. A world that has none uses these defaults.
 struct PhysicsSettings {
+  /// The acceleration of free fall, in metres a second squared.
   Vec3 gravity{0, -9.81F, 0};
-  /// Whether bodies that have come to rest stop being simulated.
+  /// If true, bodies that have come to rest stop being simulated.
   bool sleep = true;
-  /// At least so many sub-steps a second, but at most 64 a tick. More make contacts stiffer.
+  /// The least number of sub-steps a second, though a tick has at most 64. More sub-steps make
+  /// contacts stiffer.
   std::uint32_t substep_rate = 360;
 };
 ORRERY_COMPONENT(PhysicsSettings, singleton, field(gravity), field(sleep),
