@@ -47,7 +47,7 @@ enum {
   ORRERY_SIGNED,   /**< A signed integer, in `integer`. */
   ORRERY_UNSIGNED, /**< An unsigned integer or an entity's id: cast `integer` to uint64_t. */
   ORRERY_NUMBER,   /**< A floating-point number, in `number`. */
-  ORRERY_TEXT /**< A string or an enum's name. In a component, `integer` is the enum's number. */
+  ORRERY_TEXT      /**< A string, or an enum's name. A component's enum also sets `integer`. */
 };
 
 /** The value of one field. */
@@ -58,8 +58,7 @@ typedef struct OrreryValue {
   const char* text; /**< The text, never NULL. It is valid until this thread gets its next value. */
 } OrreryValue;
 
-/* A command, an input, a join payload or an event. Fields are named as in "points[1].x", and those
- * that are not set have the server's defaults. */
+/* Commands, inputs, join payloads and events */
 
 /** Makes an empty struct with the name that the server knows it by. Free it with
  * #orrery_struct_free. */
@@ -89,8 +88,8 @@ int32_t orrery_struct_get(const OrreryStruct* value, const char* field,
 
 /** A rectangle on the ground that a client asks to see. A client has at most 8 views. */
 typedef struct OrreryView {
-  /** The x of the centre, in metres. */
-  double x, z,            /**< The z of the centre, in metres. */
+  double x,               /**< The x of the centre, in metres. */
+      z,                  /**< The z of the centre, in metres. */
       width,              /**< The size along x, in metres. It may be INFINITY. */
       depth;              /**< The size along z, in metres. It may be INFINITY. */
   uint64_t follow;        /**< An entity that the centre keeps to, or 0. */

@@ -51,10 +51,11 @@ struct FieldType {
   std::span<const Enumerator> enumerators;  ///< An enum's values. It is empty for other types.
   /// The type of an array's elements. It is null for other kinds.
   const FieldType* element = nullptr;
-  /// @private For Orrery's own use. For a text that names an asset, it says what is made of that
-  /// file.
+  /// @private For Orrery's own use, and may change in any release. For a text that names an asset,
+  /// it says what is made of that file.
   const detail::AssetKind* asset = nullptr;
-  /// @private For Orrery's own use. It is true if the struct has more members than fields.
+  /// @private For Orrery's own use, and may change in any release. It is true if the struct has
+  /// more members than fields.
   bool undeclared_member = false;
 };
 
@@ -98,7 +99,8 @@ struct ComponentType {
   /// Points to a flag that is true if two source files declare different structs that the linker
   /// takes for this one.
   const bool* declared_twice = nullptr;
-  /// @private For Orrery's own use. It is true if the struct has more members than fields.
+  /// @private For Orrery's own use, and may change in any release. It is true if the struct has
+  /// more members than fields.
   bool undeclared_member = false;
 };
 

@@ -112,9 +112,9 @@ class Module {
   /// the name.
   void remove(std::string_view name);
 
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   [[nodiscard]] detail::ModuleContents& contents() { return contents_; }
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   [[nodiscard]] const detail::ModuleContents& contents() const { return contents_; }
 
  private:

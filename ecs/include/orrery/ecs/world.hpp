@@ -231,15 +231,15 @@ class World {
   /// Returns the current tick, and the length of a tick.
   [[nodiscard]] const Time& time() const { return time_; }
 
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   [[nodiscard]] detail::Storage& storage() { return storage_; }
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   [[nodiscard]] const detail::Storage& storage() const { return storage_; }
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   [[nodiscard]] detail::Resources& resources() { return *resources_; }
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   [[nodiscard]] const detail::Resources& resources() const { return *resources_; }
-  /// @private For Orrery's own use.
+  /// @private For Orrery's own use. It may change in any release.
   template <class T>
   [[nodiscard]] T& extension() {
     detail::Extension* found = find_extension(&detail::key_of<T>);
