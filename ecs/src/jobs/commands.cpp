@@ -186,10 +186,10 @@ void CommandBuffer::clear() {
   }
 }
 
-void CommandBuffer::reclaim_all_ids(detail::Storage& storage, std::uint64_t version,
-                                    std::uint64_t salt) {
+void detail::reclaim_all_ids(CommandBuffer& buffer, Storage& storage, std::uint64_t version,
+                             std::uint64_t salt) {
   for (const ComponentType* type : storage.registry().types()) {
-    reclaim_ids(storage, *type, version, salt);
+    buffer.reclaim_ids(storage, *type, version, salt);
   }
 }
 

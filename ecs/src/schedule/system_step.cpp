@@ -273,7 +273,7 @@ void SystemStep::reclaim_temporary_ids() {
     }
     const std::uint64_t salt = random_.fork(~static_cast<std::uint64_t>(commands->point)).bits();
     if (takes_world()) {
-      commands->buffer.reclaim_all_ids(storage, version_, salt);
+      reclaim_all_ids(commands->buffer, storage, version_, salt);
     }
     for (const Access& access : needs_.accesses) {
       if (access.writes && !access.name.empty()) {

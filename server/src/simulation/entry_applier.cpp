@@ -287,7 +287,8 @@ Answer EntryApplier::run_handler(const Entry& entry, std::vector<std::string>& w
   const std::uint64_t tick = world_->time().tick + 1;
   // A temporary id that the handler wrote into a component would differ from run to run.
   const auto reclaim_ids = [this, tick, version = world_->storage().version()] {
-    commands_.reclaim_all_ids(world_->storage(), version, Random(tick).fork(handled_).bits());
+    detail::reclaim_all_ids(commands_, world_->storage(), version,
+                            Random(tick).fork(handled_).bits());
   };
   Answer answer;
   try {

@@ -22,6 +22,10 @@ class World;
 namespace detail {
 class ParallelPlayback;
 class SystemStep;
+
+/// Calls the buffer's `reclaim_ids` for every component.
+void reclaim_all_ids(CommandBuffer& buffer, Storage& storage, std::uint64_t version,
+                     std::uint64_t salt);
 }  // namespace detail
 
 /// Records changes to a world, to be applied later. As a parameter of a system, its commands are
@@ -166,14 +170,13 @@ class CommandBuffer {
   /// Forgets the commands without applying them.
   void clear();
 
-  /// @private For Orrery's own use.
-  void reclaim_all_ids(detail::Storage& storage, std::uint64_t version, std::uint64_t salt);
-
  private:
   friend Commands;
   friend Schedule;
   friend detail::SystemStep;
   friend detail::WorldImage;
+  friend void detail::reclaim_all_ids(CommandBuffer& buffer, detail::Storage& storage,
+                                      std::uint64_t version, std::uint64_t salt);
 
   struct alignas(64) Created {
     /// The real id of each temporary entity of a lane, once it has been played.

@@ -69,9 +69,6 @@ class Rewind {
  public:
   /// Makes one in code that has the World. It is valid until the world changes.
   explicit Rewind(World& world) : rewinder_(world), source_(world) {}
-  /// @private For Orrery's own use.
-  Rewind(const detail::Rewinder& rewinder, const Source& source)
-      : rewinder_(rewinder), source_(source) {}
 
   /// Returns the queries, with each Rewindable entity where the viewer was drawing it. The viewer
   /// is a player, or has a player as its Owner. Any other entity, such as a monster, sees the
@@ -94,6 +91,11 @@ class Rewind {
   }
 
  private:
+  friend detail::Parameter<Rewind>;
+
+  Rewind(const detail::Rewinder& rewinder, const Source& source)
+      : rewinder_(rewinder), source_(source) {}
+
   detail::Rewinder rewinder_;
   Source source_;
 };

@@ -115,8 +115,8 @@ MeshBuilder::Outcome MeshBuilder::update(const MeshSources& sources,
     }
     if (tile.current.fingerprint != fingerprint) {
       tile.current = {fingerprint, nullptr, {}};
-      if (sources.ahead != nullptr && sources.ahead->tiles->contains(fingerprint)) {
-        tile.current.baked = sources.ahead->tiles->at(fingerprint);
+      if (sources.ahead != nullptr && sources.ahead->tiles_->contains(fingerprint)) {
+        tile.current.baked = sources.ahead->tiles_->at(fingerprint);
       } else {
         unbaked.emplace_back(&tile.current, &contents);
       }

@@ -67,7 +67,7 @@ BakedMeshes::BakedMeshes(std::span<const std::byte> bytes) {
   if (!sound) {
     throw Error("it is damaged: bake it again");
   }
-  tiles = std::move(all);
+  tiles_ = std::move(all);
 }
 
 }  // namespace orrery::navigation

@@ -10,7 +10,7 @@ void add_colliders_near(const CollisionWorld& colliders, const Vec3& point, floa
   if (!within(point, max_position)) {
     return;
   }
-  const Space& space = colliders.space();
+  const Space& space = space_of(colliders);
   const Aabb range = grown({point, point}, reach);
   for (const BroadPhase* boxes : {&space.solids, &space.triggers}) {
     boxes->touching(range, [&](std::uint32_t slot) {

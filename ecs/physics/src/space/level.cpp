@@ -55,12 +55,12 @@ void add_mesh_surface(const Part& part, const Pose& pose, const Aabb& box,
 }  // namespace
 
 std::uint64_t level_revision(const CollisionWorld& colliders) {
-  return colliders.space().level_revision;
+  return space_of(colliders).level_revision;
 }
 
 std::vector<LevelPiece> level_pieces(const CollisionWorld& colliders) {
   std::vector<LevelPiece> pieces;
-  colliders.space().proxies.each([&](const Proxy& proxy) {
+  space_of(colliders).proxies.each([&](const Proxy& proxy) {
     if (proxy.is_level() && !proxy.trigger && proxy.layers != 0) {
       pieces.push_back(
           {proxy.entity, proxy.has_parent, proxy.layers, proxy.box,
@@ -74,7 +74,7 @@ std::vector<LevelPiece> level_pieces(const CollisionWorld& colliders) {
 
 void each_surface(const CollisionWorld& colliders, Entity piece, const Aabb& box,
                   const Vec3& origin, const SurfaceVisitor& visit) {
-  const Proxy& proxy = *colliders.space().find(piece);
+  const Proxy& proxy = *space_of(colliders).find(piece);
   std::vector<Vec3> corners;
   for (const Part& part : proxy.shape.parts()) {
     if (!touches(part.bounds(proxy.pose), box)) {

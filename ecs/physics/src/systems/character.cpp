@@ -199,7 +199,7 @@ void note_ground(Character& character, const Walker& walker, const Vec3& start) 
 
 Push move_character(const CollisionWorld& colliders, Entity self, Vec3& position,
                     Character& character, const Vec3& gravity, float dt) {
-  const detail::Space& space = colliders.space();
+  const detail::Space& space = detail::space_of(colliders);
   const detail::Proxy* own = space.find(self);
   if (own == nullptr || !own->character || !detail::within(position, detail::max_position)) {
     return {};

@@ -46,8 +46,6 @@ class Replica {
   [[nodiscard]] bool complete() const;
   /// Returns the number of entities.
   [[nodiscard]] std::size_t size() const;
-  /// @private For Orrery's own use.
-  [[nodiscard]] std::uint64_t world_serial() const;
 
   /// Calls `visit` for each entity, in no particular order.
   void each(const std::function<void(EntityView)>& visit) const;
@@ -57,15 +55,18 @@ class Replica {
   /// Writes the replica to a file as JSON Lines, in the format of `orrery-server simulate --dump`.
   void dump(const std::string& path) const;
 
-  /// @private For Orrery's own use.
-  [[nodiscard]] std::shared_ptr<const detail::DatagramPoses> poses_from_datagrams() const;
-
  private:
+  friend class Interpolation;
   friend class WritableReplica;
   struct State;
 
   explicit Replica(std::unique_ptr<State> state);
   ~Replica();
+
+  /// It changes when the replica starts to show another world, whose ids and ticks are its own.
+  [[nodiscard]] std::uint64_t world_serial() const;
+  /// It is null until a datagram has come.
+  [[nodiscard]] std::shared_ptr<const detail::DatagramPoses> poses_from_datagrams() const;
 
   std::unique_ptr<State> state_;
 };

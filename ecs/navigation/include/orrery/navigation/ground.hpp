@@ -13,6 +13,10 @@
 
 namespace orrery::navigation {
 
+namespace detail {
+class MeshBuilder;
+}
+
 /// The asset that a NavGrid names: a .map file in the format of the Moving AI Lab.
 struct GridMap {
   /// Parses the file. Throws Error, with the line of the first mistake.
@@ -45,14 +49,16 @@ ORRERY_COMPONENT(NavGrid, singleton, replicated, field(asset), field(cell),
                  field(columns, minimum(0)), field(rows, minimum(0)));
 
 /// The asset that NavMesh::baked names: a file that `orrery-server bake` wrote.
-struct BakedMeshes {
+class BakedMeshes {
+ public:
   /// Reads the file. Throws Error if `bake` did not write it, or it is damaged.
   explicit BakedMeshes(std::span<const std::byte> bytes);
 
-  /// @private For Orrery's own use.
+ private:
+  friend detail::MeshBuilder;
   struct Tiles;
-  /// @private For Orrery's own use.
-  std::shared_ptr<const Tiles> tiles;
+
+  std::shared_ptr<const Tiles> tiles_;
 };
 
 /// A component that bakes ground from physics' static colliders, for agents of one size. An agent

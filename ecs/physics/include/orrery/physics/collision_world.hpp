@@ -21,6 +21,15 @@
 
 namespace orrery::physics {
 
+class CollisionWorld;
+
+namespace detail {
+
+/// The cache of colliders that the queries read.
+inline const Space& space_of(const CollisionWorld& colliders);
+
+}  // namespace detail
+
 /// Chooses the colliders that a query can find. By default, that is all except triggers.
 struct QueryFilter {
   std::uint32_t mask = all_layers;  ///< Only colliders in one of these layers are found.
@@ -131,12 +140,10 @@ class CollisionWorld {
   /// or a RigidBody.
   [[nodiscard]] Vec3 centre_of_mass(Entity entity) const;
 
-  /// @private For Orrery's own use.
-  [[nodiscard]] const detail::Space& space() const { return *space_; }
-
  private:
   friend orrery::detail::Parameter<CollisionWorld>;
   friend orrery::detail::RewindSource<CollisionWorld>;
+  friend const detail::Space& detail::space_of(const CollisionWorld& colliders);
   CollisionWorld(const detail::Space& space, JobPool& pool) : space_(&space), pool_(&pool) {}
 
   const detail::Space* space_;
@@ -144,6 +151,11 @@ class CollisionWorld {
   orrery::detail::Past past_;
 };
 
+namespace detail {
+
+inline const Space& space_of(const CollisionWorld& colliders) { return *colliders.space_; }
+
+}  // namespace detail
 }  // namespace orrery::physics
 
 namespace orrery::detail {
