@@ -26,29 +26,39 @@
 
 namespace orrery::client::typed {
 
-/// The generated code specialises it. For a struct it has the `name`, a `visit` that passes each
-/// field's name and value to a function, and a base for each use. For an enum it has the `names`.
+/// What the generated code tells this header about a type, by specialising this template. For a
+/// struct it has the `name`, a `visit` that passes each field's name and value to a function, and a
+/// base for each use. For an enum it has the `names`.
 template <class T>
 struct Description {};
 
+/// One value of a generated enum, in its Description.
 template <class Enum>
 struct Named {
-  std::string_view name;
-  Enum value;
+  std::string_view name;  ///< The name on the wire.
+  Enum value;             ///< The value in the generated enum.
 };
 
+/// The base of the Description of a replicated component.
 struct AsComponent {};
+/// The base of the Description of a replicated buffer's element.
 struct AsBuffer : AsComponent {};
+/// The base of the Description of a join payload.
 struct AsJoin {};
+/// The base of the Description of a player's input.
 struct AsInput {};
+/// The base of the Description of a command that players may send.
 struct AsCommand {};
+/// The base of the Description of a command that services may send.
 struct AsServiceCommand {};
+/// The base of the Description of an event.
 struct AsEvent {};
 
+/// A generated struct that the server uses in the given way, such as AsInput.
 template <class T, class Use>
 concept UsedAs = std::derived_from<Description<T>, Use>;
 
-/// The name on the wire, such as a view's `components` takes.
+/// A generated struct's name on the wire, such as protocol::View::components takes.
 template <class T>
 inline constexpr std::string_view name = Description<T>::name;
 
@@ -173,20 +183,21 @@ inline bool fit(protocol::Struct& named, const Client& client, protocol::Use use
 
 }  // namespace detail
 
-/// True also if the component is switched off.
+/// Returns true if the entity has the component, even if that is switched off.
 template <UsedAs<AsComponent> T>
 [[nodiscard]] bool has(EntityView entity) {
   return entity.has(name<T>);
 }
 
-/// False also if the entity lacks it.
+/// Returns true if the entity has the component, and it is switched on.
 template <UsedAs<AsComponent> T>
 [[nodiscard]] bool enabled(const Replica& replica, EntityView entity) {
   const std::optional<std::size_t> component = protocol::find_component(replica.schema(), name<T>);
   return component && entity.enabled(*component);
 }
 
-/// Nothing if the entity or the server lacks it. A field that the server lacks has its default.
+/// Returns an entity's component, or nothing if the entity or the server lacks it. A field that the
+/// server lacks has its default.
 template <UsedAs<AsComponent> T>
 [[nodiscard]] std::optional<Value<T>> get(const Replica& replica, EntityView entity) {
   const std::optional<std::size_t> component = protocol::find_component(replica.schema(), name<T>);
@@ -196,14 +207,15 @@ template <UsedAs<AsComponent> T>
   return detail::read<T>(replica.schema(), *component, entity);
 }
 
-/// Nothing also if the replica lacks the entity.
+/// Returns the component of the entity with this id, or nothing if the replica lacks either.
 template <UsedAs<AsComponent> T>
 [[nodiscard]] std::optional<Value<T>> get(const Replica& replica, std::uint64_t id) {
   const std::optional<EntityView> entity = replica.find(id);
   return entity ? typed::get<T>(replica, *entity) : std::nullopt;
 }
 
-/// Calls `visit(entity, values...)` for each entity that has all of these, in no particular order.
+/// Calls `visit(entity, values...)` for each entity that has all of these components, in no
+/// particular order.
 template <UsedAs<AsComponent>... T, std::invocable<EntityView, Value<T>...> Visitor>
 void each(const Replica& replica, Visitor visit) {
   const protocol::Schema& schema = replica.schema();
@@ -218,7 +230,8 @@ void each(const Replica& replica, Visitor visit) {
   }(protocol::find_component(schema, name<T>)...);
 }
 
-/// The value of a component that only one entity has. It looks at every entity.
+/// Returns a component that only one entity has, or nothing if none has it. It looks at every
+/// entity.
 template <UsedAs<AsComponent> T>
 [[nodiscard]] std::optional<Value<T>> singleton(const Replica& replica) {
   std::optional<Value<T>> found;
@@ -226,7 +239,8 @@ template <UsedAs<AsComponent> T>
   return found;
 }
 
-/// For `Options::on_event`. Nothing if the event is another.
+/// Converts what Options::on_event was given to a T. Returns nothing if the event is of another
+/// type.
 template <UsedAs<AsEvent> T>
 [[nodiscard]] std::optional<T> event(const protocol::Struct& heard) {
   if (heard.name != name<T>) {
@@ -242,8 +256,8 @@ template <UsedAs<AsEvent> T>
   return value;
 }
 
-/// For `Options::join`. The server is not known yet, so this leaves out the fields that have their
-/// defaults, and the server must have the rest.
+/// Converts a payload for Options::join. The server is not known yet, so this leaves out the fields
+/// that have their defaults, and the server must have the rest.
 template <UsedAs<AsJoin> T>
 [[nodiscard]] protocol::Fields join(const T& payload) {
   protocol::Fields fields = detail::to_struct(payload).fields;
@@ -253,7 +267,8 @@ template <UsedAs<AsJoin> T>
   return fields;
 }
 
-/// For `Client::send_input`, `pace_input` and `pace_input_with`, less what the server lacks.
+/// Converts inputs for Client::send_input, Client::pace_input or Client::pace_input_with. It leaves
+/// out the structs and the fields that the server lacks.
 template <UsedAs<AsInput>... T>
 [[nodiscard]] std::vector<protocol::Struct> inputs(const Client& client, const T&... values) {
   std::vector<protocol::Struct> taken;
@@ -265,14 +280,14 @@ template <UsedAs<AsInput>... T>
   return taken;
 }
 
-/// `Client::pace_input`, with all of the player's inputs in one call.
+/// Calls Client::pace_input with typed inputs. Give all of the player's inputs in one call.
 template <UsedAs<AsInput>... T>
 std::size_t pace_input(Client& client, const T&... values) {
   return client.pace_input(typed::inputs(client, values...));
 }
 
-/// `Client::send`, less the fields that the server lacks. Throws std::invalid_argument if the
-/// server lacks the command.
+/// Calls Client::send with a typed command, without the fields that the server lacks. Throws
+/// std::invalid_argument if the server lacks the command.
 template <class T>
   requires UsedAs<T, AsCommand> || UsedAs<T, AsServiceCommand>
 std::uint64_t send(Client& client, const T& command, std::vector<std::byte> data = {},
