@@ -8,3 +8,4 @@ add_custom_command(OUTPUT client_tests.exe
   DEPENDS csharp ${binding} ${sources} VERBATIM)
 add_custom_target(csharp_client_tests ALL DEPENDS client_tests.exe)
 orrery_python_tests(csharp_test CSharpClient CSharpKeepsAlive CSharpInUnity)
+orrery_python_tests(unity_package_test UnityPackage)
