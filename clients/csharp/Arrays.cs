@@ -1,5 +1,5 @@
 // Arrays that are kept from frame to frame, and grow only when they must.
-namespace Orrery {
+namespace Orrery.Internal {
 
 static class Arrays {
   /// <summary>Replaces the array, without its contents, if it is null or too short.</summary>

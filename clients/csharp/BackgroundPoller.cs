@@ -5,7 +5,7 @@ using System;
 using System.Diagnostics;
 using System.Threading;
 
-namespace Orrery {
+namespace Orrery.Internal {
 
 /// <summary>The client's lock guards all of it, except that anyone may read Ending.</summary>
 sealed class BackgroundPoller {

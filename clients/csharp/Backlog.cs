@@ -4,7 +4,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Orrery {
+namespace Orrery.Internal {
 
 sealed class Backlog {
   struct Change : IEquatable<Change> {

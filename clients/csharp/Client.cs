@@ -4,6 +4,8 @@ using System.Collections.Generic;
 using System.IO;
 using System.Runtime.InteropServices;
 
+using Orrery.Internal;
+
 namespace Orrery {
 
 /// <summary>The connection could not be made, or has ended for good.</summary>

@@ -3,7 +3,9 @@
 // another world may bring them.
 using System;
 
-namespace Orrery.Typed {
+using Orrery.Typed;
+
+namespace Orrery.Internal {
 
 sealed class ComponentSource : IFieldSource {
   readonly Handle client;

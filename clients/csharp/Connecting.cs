@@ -3,6 +3,8 @@ using System;
 using System.Threading;
 using System.Threading.Tasks;
 
+using Orrery.Internal;
+
 namespace Orrery {
 
 public sealed partial class Client {

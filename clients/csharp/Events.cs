@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 
+using Orrery.Internal;
 using Orrery.Typed;
 
 namespace Orrery {

@@ -1,4 +1,6 @@
 // Gives a typed struct its fields from the replica, the predictor or an event.
+using Orrery.Internal;
+
 namespace Orrery.Typed {
 
 /// <summary>Whatever is being read. Each is reused, so that reading makes no garbage.</summary>

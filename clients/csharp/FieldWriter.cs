@@ -1,6 +1,8 @@
 // Puts a typed struct's fields into the native struct that is about to be sent.
 using System;
 
+using Orrery.Internal;
+
 namespace Orrery.Typed {
 
 /// <summary>

@@ -2,6 +2,8 @@
 using System;
 using System.Runtime.InteropServices;
 
+using Orrery.Internal;
+
 namespace Orrery {
 
 /// <summary>

@@ -3,7 +3,7 @@ using System;
 
 using Orrery.Typed;
 
-namespace Orrery {
+namespace Orrery.Internal {
 
 sealed class InputList : IDisposable {
   IntPtr[] structs = new IntPtr[4];

@@ -4,6 +4,8 @@
 using System;
 using System.Runtime.InteropServices;
 
+using Orrery.Internal;
+
 namespace Orrery {
 
 static partial class Native {

@@ -1,7 +1,7 @@
 // A notice of the native library's, in a form that outlasts the next native call.
 using System;
 
-namespace Orrery {
+namespace Orrery.Internal {
 
 struct Notice {
   public Native.Notices Kind;

@@ -1,6 +1,8 @@
 // What a client asks of a server.
 using System;
 
+using Orrery.Internal;
+
 namespace Orrery {
 
 /// <summary>A rectangle on the ground, in metres. By default it is the whole world.</summary>

@@ -2,6 +2,7 @@
 using System;
 using System.Runtime.InteropServices;
 
+using Orrery.Internal;
 using Orrery.Typed;
 
 namespace Orrery {

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 
+using Orrery.Internal;
 using Orrery.Typed;
 
 namespace Orrery {

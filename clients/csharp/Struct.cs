@@ -2,6 +2,8 @@
 using System;
 using System.Collections.Generic;
 
+using Orrery.Internal;
+
 namespace Orrery {
 
 /// <summary>

@@ -2,6 +2,7 @@
 // one of them: compilers before C# 7.3 choose an overload before they check its constraints.
 using System;
 
+using Orrery.Internal;
 using Orrery.Typed;
 
 namespace Orrery {

@@ -3,6 +3,8 @@
 using System;
 using System.Collections.Generic;
 
+using Orrery.Internal;
+
 namespace Orrery.Typed {
 
 /// <summary>A struct's name and its fields' names, as the server has them. Make it once.</summary>

@@ -4,7 +4,7 @@ using System;
 using System.Runtime.InteropServices;
 using System.Text;
 
-namespace Orrery {
+namespace Orrery.Internal {
 
 static class Utf8 {
   /// <summary>Text of more characters than this is not worth remembering.</summary>

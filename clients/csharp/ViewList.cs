@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.InteropServices;
 
-namespace Orrery {
+namespace Orrery.Internal {
 
 sealed class ViewList : IDisposable {
   Native.View[] views;
