@@ -1,7 +1,8 @@
-"""Packs the Unity package: pack.py VERSION RUNTIMES_FOLDER OUTPUT_FOLDER
+"""Packs the Unity package: pack.py VERSION STAGED_FOLDER OUTPUT_FOLDER
 
-It adds the C# client's sources and the native libraries to this folder's files. Unity ignores a
-file of a package unless it has a .meta file, so this writes one for each.
+It adds the C# client's sources to this folder's files, and the native libraries and notices that
+clients/csharp/pack has staged. Unity ignores a file of a package unless it has a .meta file, so
+this writes one for each.
 """
 
 import gzip
@@ -53,13 +54,15 @@ def meta(path: PurePosixPath, is_folder: bool) -> str:
     return head + f"{importer}:\n  externalObjects: {{}}\n"
 
 
-def contents(manifest: dict[str, object], runtimes: Path) -> dict[PurePosixPath, bytes]:
+def contents(manifest: dict[str, object], staged: Path) -> dict[PurePosixPath, bytes]:
     sources = {"README.md": HERE / "README.md", "LICENSE.md": HERE.parents[1] / "LICENSE"}
     for file in [*HERE.glob("Runtime/*/*"), *HERE.glob("Samples~/*/*")]:
         sources[file.relative_to(HERE).as_posix()] = file
     for file in HERE.parent.glob("csharp/*.cs"):
         sources[f"Runtime/Client/{file.name}"] = file
-    for file in runtimes.glob("*/native/*"):
+    for file in staged.glob("*.md"):
+        sources[file.name] = file
+    for file in staged.glob("runtimes/*/native/*"):
         sources[f"Plugins/{file.parents[1].name}/{file.name}"] = file
     files = {PurePosixPath(name): file.read_bytes() for name, file in sources.items()}
     files[PurePosixPath("package.json")] = json.dumps(manifest, indent=2).encode()
@@ -72,12 +75,12 @@ def contents(manifest: dict[str, object], runtimes: Path) -> dict[PurePosixPath,
     return files
 
 
-def main(version: str, runtimes: str, output: str) -> None:
+def main(version: str, staged: str, output: str) -> None:
     manifest = {**json.loads((HERE / "package.json").read_text()), "version": version}
     archive = Path(output) / f"{manifest['name']}-{version}.tgz"
     with gzip.GzipFile(archive, "wb", mtime=0) as zipped, \
             tarfile.TarFile(fileobj=zipped, mode="w") as tar:
-        for path, data in sorted(contents(manifest, Path(runtimes)).items()):
+        for path, data in sorted(contents(manifest, Path(staged)).items()):
             member = tarfile.TarInfo(f"package/{path}")
             member.size, member.mtime = len(data), MODIFIED
             tar.addfile(member, io.BytesIO(data))

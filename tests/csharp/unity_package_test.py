@@ -16,8 +16,8 @@ def pack(version: str) -> dict[str, str]:
     """With text in place of the native libraries."""
     with tempfile.TemporaryDirectory() as folder:
         for library in "linux-x64/native/liborrery.so", "win-x64/native/orrery.dll":
-            Path(folder, library).parent.mkdir(parents=True)
-            Path(folder, library).write_text(version)
+            Path(folder, "runtimes", library).parent.mkdir(parents=True)
+            Path(folder, "runtimes", library).write_text(version)
         subprocess.run([sys.executable, ROOT / "clients/unity/pack.py", version, folder, folder],
                        check=True)
         with tarfile.open(f"{folder}/org.orrery.client-{version}.tgz") as archive:
