@@ -18,7 +18,7 @@ sealed class BackgroundPoller {
   /// <summary>A client that nobody disposes still hangs up once it has been collected.</summary>
   readonly WeakReference owner;
   readonly Stopwatch sinceLastPoll = Stopwatch.StartNew();
-  bool stopped, snapshotCame;
+  bool stopped, snapshotCame, everPolled;
   volatile string ending;
 
   public BackgroundPoller(Handle client, ulong maxBacklog, Client owner) {
@@ -32,7 +32,10 @@ sealed class BackgroundPoller {
   /// <summary>Why it let the connection go, or null.</summary>
   public string Ending => ending;
 
-  public void NotePoll() => sinceLastPoll.Restart();
+  public void NotePoll() {
+    everPolled = true;
+    sinceLastPoll.Restart();
+  }
 
   /// <summary>Whether it has received a snapshot since this was last called.</summary>
   public bool TakeSnapshot() {
@@ -70,9 +73,14 @@ sealed class BackgroundPoller {
 
   void Poll() {
     snapshotCame |= Native.Check(Native.orrery_poll(client, 0)) == 1;
+    var listener = (Client)owner.Target;
     Notice notice;
     IntPtr nativeEvent;
     while (Notice.TryTake(client, out notice, out nativeEvent)) {
+      // Until its first poll, the program may not have had the chance to subscribe.
+      if (everPolled && listener?.Listens(notice.Kind) != true) {
+        continue;
+      }
       notice.Event = nativeEvent != IntPtr.Zero ? Struct.From(nativeEvent) : null;
       Backlog.Add(notice);
       if (Backlog.Bytes > maxBacklog) {

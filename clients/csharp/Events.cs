@@ -57,6 +57,18 @@ public sealed partial class Client {
   public void Off<T>(Action<ulong, T> handler) where T : struct, IEvent =>
       SubscriptionTo<T>().Handlers -= handler;
 
+  /// <summary>Whether a notice of this kind might reach a handler. Any thread may ask.</summary>
+  internal bool Listens(Native.Notices kind) {
+    switch (kind) {
+      case Native.Notices.Entered: return Entered != null;
+      case Native.Notices.Changed: return Changed != null;
+      case Native.Notices.Left: return Left != null;
+      case Native.Notices.Destroyed: return Destroyed != null;
+      case Native.Notices.Answer: return Answered != null;
+      default: return Heard != null || subscriptions.Count > 0;
+    }
+  }
+
   Subscription<T> SubscriptionTo<T>() where T : struct, IEvent {
     string name = default(T).Layout.Name;
     Subscription known;

@@ -76,7 +76,8 @@ def contents(manifest: dict[str, object], staged: Path) -> dict[PurePosixPath, b
 
 
 def main(version: str, staged: str, output: str) -> None:
-    manifest = {**json.loads((HERE / "package.json").read_text()), "version": version}
+    manifest = json.loads((HERE / "package.json").read_text())
+    manifest["version"] = version
     archive = Path(output) / f"{manifest['name']}-{version}.tgz"
     with gzip.GzipFile(archive, "wb", mtime=0) as zipped, \
             tarfile.TarFile(fileobj=zipped, mode="w") as tar:

@@ -89,6 +89,29 @@ static class KeepAliveTests {
     }
   }
 
+  public static void WhatNobodyListensForIsNotKept(string game) {
+    Options options = Player("absent");
+    options.KeepAlive = true;
+    options.MaxBacklog = 10000;
+    using (var client = new Client(game, options)) {
+      // A game may be away from the start, and subscribe only when it is back.
+      Until(() => {}, () => client.Replica.Has(client.Entity));
+      ulong entered = 0, shoutedAt = 0;
+      client.Entered += entity => entered = entity;
+      client.Answered += answer => shoutedAt = answer.Tick;
+      client.Poll();
+      Equal(entered, client.Entity);
+
+      client.Send(new Shout { To = To.Self, Times = 1000 });
+      client.Send(new Add { Amount = 1 });
+      Until(() => {}, () => client.Replica.Has(client.Entity, "Tally") || !client.Connected);
+      ulong seenAt = client.Replica.Tick;
+      Until(() => {}, () => client.Replica.Tick > seenAt + 10 || !client.Connected);
+      client.Poll();
+      True(client.Connected && shoutedAt > 0);
+    }
+  }
+
   public static void ALongHandlerDoesNotStopThePolling(string game) {
     Options options = Player("loading");
     options.KeepAlive = true;

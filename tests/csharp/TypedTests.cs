@@ -96,7 +96,8 @@ static class TypedTests {
         Equal(client.Replica.Get(client.Entity, client.Replica.Find("Badge", "name")), name);
       }
     }
-    Throws<DisconnectedException>("'wé😀'", () => new Client(game, new Options { World = "wé😀" }));
+    Throws<DisconnectedException>(
+        "'wé😀'", () => new Client(game, new Options { World = "wé😀" }));
     Throws<ArgumentException>("surrogate", () => Player("a\uD83D"));
     Throws<ArgumentException>("zero", () => new Client(game, new Options { World = "game\0x" }));
   }

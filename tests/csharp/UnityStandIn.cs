@@ -169,7 +169,8 @@ public sealed class Transform : Component {
 }
 
 public static class Debug {
-  public static void LogWarning(object message, Object context) => Engine.Warnings.Add($"{message}");
+  public static void LogWarning(object message, Object context) =>
+      Engine.Warnings.Add($"{message}");
 }
 
 public static class Input {

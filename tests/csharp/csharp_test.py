@@ -109,6 +109,9 @@ class CSharpKeepsAlive(Case):
     def test_a_full_backlog_ends_the_client_after_its_events(self):
         self.passes_with(game(), "KeepAliveTests.AFullBacklogEndsTheClientAfterItsEvents")
 
+    def test_what_nobody_listens_for_is_not_kept(self):
+        self.passes_with(game(), "KeepAliveTests.WhatNobodyListensForIsNotKept")
+
     def test_a_long_handler_does_not_stop_the_polling(self):
         self.passes_with(game(), "KeepAliveTests.ALongHandlerDoesNotStopThePolling")
 
