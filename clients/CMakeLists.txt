@@ -19,6 +19,8 @@ add_library(orrery_client STATIC
   library/src/replica.cpp
   library/src/roster.cpp
   library/src/route.cpp
+  library/src/shared_library.cpp
+  library/src/system_error.cpp
   library/src/session_datagrams.cpp
   library/src/session.cpp)
 add_library(orrery::client ALIAS orrery_client)

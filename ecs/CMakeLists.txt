@@ -1,4 +1,10 @@
-orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
+if(ORRERY_SERVER)
+  orrery_find_library(xxhash HEADER xxhash.h LIBRARY xxhash)
+else()
+  # A predictor for players' machines brings its own.
+  orrery_find_library(xxhash HEADER xxhash.h)
+  target_compile_definitions(xxhash INTERFACE XXH_INLINE_ALL)
+endif()
 
 add_library(orrery_ecs STATIC
   src/storage/archetype.cpp
@@ -79,6 +85,14 @@ target_link_libraries(orrery_ecs PRIVATE Threads::Threads xxhash)
 # These travel to every user of the target. A fused multiply-add rounds differently from one
 # processor to the next, and a square root that may set errno cannot be vectorised.
 target_compile_options(orrery_ecs PUBLIC -ffp-contract=off -fno-math-errno)
+# On arm64 Linux a plain char is unsigned, so a system that widens one would get another number.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  target_compile_options(orrery_ecs PUBLIC -fsigned-char)
+endif()
+# For Windows, g++ puts AVX values on a stack that it has not aligned for them (its bug 54412).
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(orrery_ecs PUBLIC -Wa,-muse-unaligned-vector-move)
+endif()
 
 # The private headers, for the tests and the benchmarks.
 add_library(orrery_ecs_internals INTERFACE)
@@ -86,10 +100,12 @@ target_include_directories(orrery_ecs_internals INTERFACE src)
 target_link_libraries(orrery_ecs_internals INTERFACE orrery::ecs)
 
 add_subdirectory(physics)
-add_subdirectory(navigation)
+if(ORRERY_SERVER)
+  add_subdirectory(navigation)
+endif()
 
 # A predictor is a shared library that has both in it, and shows none of their symbols.
 foreach(library IN ITEMS orrery_ecs orrery_physics)
   set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${library} PRIVATE -fno-semantic-interposition)
+  target_compile_options(${library} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 endforeach()

@@ -1,4 +1,13 @@
-find_package(FlatBuffers REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  # The package's flatc would be for the other system, and only its headers are needed.
+  orrery_find_library(flatbuffers HEADER flatbuffers/flatbuffers.h)
+  add_library(flatbuffers::flatbuffers ALIAS flatbuffers)
+  find_program(ORRERY_FLATC flatc REQUIRED)
+  add_executable(flatbuffers::flatc IMPORTED)
+  set_target_properties(flatbuffers::flatc PROPERTIES IMPORTED_LOCATION ${ORRERY_FLATC})
+else()
+  find_package(FlatBuffers REQUIRED)
+endif()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(
@@ -44,6 +53,15 @@ add_library(orrery::protocol ALIAS orrery_protocol)
 target_include_directories(orrery_protocol PUBLIC include PRIVATE internal)
 target_compile_features(orrery_protocol PUBLIC cxx_std_20)
 target_link_libraries(orrery_protocol PRIVATE orrery_wire nlohmann_json::nlohmann_json OpenSSL::SSL)
+if(WIN32)
+  target_sources(orrery_protocol PRIVATE src/system_trust_windows.cpp)
+  # These include <windows.h>, whose macros, such as CreateEvent, must not reach the other files.
+  set_source_files_properties(src/dtls.cpp src/system_trust_windows.cpp src/tls.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(orrery_protocol PRIVATE crypt32)
+else()
+  target_sources(orrery_protocol PRIVATE src/system_trust.cpp)
+endif()
 
 # The headers that the server, the clients and the tests share. They are not installed.
 add_library(orrery_protocol_internals INTERFACE)

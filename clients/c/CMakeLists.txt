@@ -1,11 +1,11 @@
-# liborrery.so: the client library behind a C interface.
+# liborrery.so, or orrery.dll: the client library behind a C interface.
 add_library(orrery_c SHARED src/client.cpp src/datagrams.cpp src/guard.cpp src/matches.cpp
   src/options.cpp src/predicted.cpp src/reading.cpp src/struct.cpp)
 add_library(orrery::c ALIAS orrery_c)
 target_include_directories(orrery_c PUBLIC include)
 target_link_libraries(orrery_c PRIVATE orrery::client orrery_protocol_internals)
-target_link_options(orrery_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+include(../prediction/exports.cmake)
+_orrery_export_only(orrery_c orrery_ ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(orrery_c PROPERTIES
   OUTPUT_NAME orrery
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

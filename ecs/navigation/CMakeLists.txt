@@ -1,5 +1,3 @@
-orrery_find_library(recast HEADER recastnavigation/Recast.h LIBRARY Recast)
-
 add_library(orrery_navigation STATIC
   src/ground/flow_field.cpp
   src/ground/footprint.cpp
@@ -42,4 +40,5 @@ add_library(orrery_navigation STATIC
 add_library(orrery::navigation ALIAS orrery_navigation)
 orrery_layers(orrery_navigation src ground grid mesh world agents systems)
 target_include_directories(orrery_navigation PUBLIC include PRIVATE src)
-target_link_libraries(orrery_navigation PUBLIC orrery::ecs orrery::physics PRIVATE recast)
+target_link_libraries(orrery_navigation PUBLIC orrery::ecs orrery::physics)
+include(recast.cmake)

@@ -1,5 +1,3 @@
-orrery_find_library(tinygltf HEADER tiny_gltf.h LIBRARY tinygltf)
-
 add_library(orrery_physics STATIC
   src/geometry/box_tree.cpp
   src/geometry/convex_hull.cpp
@@ -41,4 +39,14 @@ add_library(orrery_physics STATIC
 add_library(orrery::physics ALIAS orrery_physics)
 orrery_layers(orrery_physics src geometry collision space dynamics systems)
 target_include_directories(orrery_physics PUBLIC include PRIVATE src)
+if(ORRERY_SERVER)
+  orrery_find_library(tinygltf HEADER tiny_gltf.h LIBRARY tinygltf)
+else()
+  # A predictor for players' machines brings its own, which reads no files and no images.
+  orrery_find_library(tinygltf HEADER tiny_gltf.h)
+  target_compile_definitions(tinygltf INTERFACE
+    TINYGLTF_NO_FS TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_STB_IMAGE_WRITE TINYGLTF_NO_EXTERNAL_IMAGE)
+  target_sources(orrery_physics PRIVATE ${PROJECT_SOURCE_DIR}/clients/prediction/wasm/tiny_gltf.cpp)
+  target_link_libraries(orrery_physics PRIVATE nlohmann_json::nlohmann_json)
+endif()
 target_link_libraries(orrery_physics PUBLIC orrery::ecs PRIVATE tinygltf)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <orrery/protocol/datagrams.hpp>
+#include <orrery/protocol/per_thread.hpp>
 
 #include "limit.hpp"
 #include "packing.hpp"
@@ -15,7 +16,7 @@ constexpr unsigned input_flag_bits = 2;
 
 /// It is valid until the next call.
 Packer& datagram_packer() {
-  thread_local Packer packer;
+  auto& packer = per_thread<Packer>();
   packer.clear();
   return packer;
 }

@@ -57,7 +57,8 @@ std::vector<std::string> joints_of(std::span<const FieldSchema> fields) {
 template <class Number>
 void append_number(std::string& out, Number number) {
   std::array<char, 32> digits{};
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+  out.append(digits.data(),
+             std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
 }
 
 void append_float(std::string& out, Word word, const FieldSchema& field) {

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include <orrery/protocol/messages.hpp>
+#include <orrery/protocol/per_thread.hpp>
 
 #include "asset_tables.hpp"
 #include "datagram_tables.hpp"
@@ -141,7 +142,7 @@ const Root& verify(Bytes payload) {
 }
 
 Builder& kept_builder() {
-  thread_local Builder builder;
+  auto& builder = per_thread<Builder>();
   builder.Clear();
   return builder;
 }

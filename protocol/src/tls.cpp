@@ -12,6 +12,9 @@
 #include <orrery/protocol/error.hpp>
 #include <orrery/protocol/tls_stream.hpp>
 #include <orrery/protocol/user_file.hpp>
+#include <orrery/protocol/utf8_path.hpp>
+
+#include "system_trust.hpp"
 
 namespace orrery::protocol {
 namespace {
@@ -33,7 +36,7 @@ void require_loaded(int result, const std::string& file, const std::string& what
   }
   const std::string cause = take_tls_error();
   // OpenSSL does not know UTF-16 when it sees it, and this does.
-  if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
+  if (std::error_code ignored; std::filesystem::is_regular_file(utf8_path(file), ignored)) {
     read_text_file(file, "PEM", std::size_t{16} << 20);
   }
   throw std::invalid_argument(file + ": cannot use it as " + what + ": " + cause);
@@ -71,7 +74,7 @@ TlsContext TlsContext::for_client(const std::string& authorities_file) {
   SSL_CTX* context = result.context_.get();
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   require_loaded(authorities_file.empty()
-                     ? SSL_CTX_set_default_verify_paths(context)
+                     ? trust_system_authorities(context)
                      : SSL_CTX_load_verify_locations(context, authorities_file.c_str(), nullptr),
                  authorities_file, "PEM certificates to trust");
   return result;
@@ -80,9 +83,13 @@ TlsContext TlsContext::for_client(const std::string& authorities_file) {
 std::chrono::sys_seconds TlsContext::expiry() const {
   const X509* certificate = SSL_CTX_get0_certificate(context_.get());
   std::tm end{};
-  return certificate != nullptr && ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) == 1
-             ? std::chrono::sys_seconds(std::chrono::seconds(timegm(&end)))
-             : std::chrono::sys_seconds::max();
+  if (certificate == nullptr || ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) != 1) {
+    return std::chrono::sys_seconds::max();
+  }
+  const std::chrono::sys_days day =
+      std::chrono::year(1900 + end.tm_year) / (1 + end.tm_mon) / end.tm_mday;
+  return day + std::chrono::hours(end.tm_hour) + std::chrono::minutes(end.tm_min) +
+         std::chrono::seconds(end.tm_sec);
 }
 
 TlsStream::TlsStream(const TlsContext& context, const std::string& host)

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include <orrery/protocol/user_file.hpp>
+#include <orrery/protocol/utf8_path.hpp>
 
 namespace orrery::protocol {
 namespace {
@@ -25,10 +26,10 @@ std::string read_file(const std::string& path, std::string_view what, std::size_
     }
   };
   std::error_code unknown;
-  const std::uintmax_t size = std::filesystem::file_size(path, unknown);
+  const std::uintmax_t size = std::filesystem::file_size(utf8_path(path), unknown);
   check_size(unknown ? 0 : size);
 
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(utf8_path(path), std::ios::binary);
   std::string text;
   text.reserve(unknown ? 0 : size);
   std::array<char, 65536> buffer{};

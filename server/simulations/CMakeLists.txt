@@ -1,3 +1,8 @@
+orrery_add_predictor(skirmish INSTALL skirmish::install_movement FILES skirmish/movement.cpp)
+if(NOT ORRERY_SERVER)
+  return()
+endif()
+
 add_library(orrery_simulations STATIC
   application.cpp crowd.cpp hello_cube.cpp heroes.cpp rotation.cpp spawn_and_remove.cpp swarm.cpp
   turning.cpp skirmish/movement.cpp skirmish/rules.cpp)
@@ -11,6 +16,4 @@ target_link_libraries(orrery_simulations PUBLIC orrery::server)
 
 add_executable(orrery-server main.cpp)
 target_link_libraries(orrery-server PRIVATE orrery_simulations)
-
-orrery_add_predictor(skirmish INSTALL skirmish::install_movement FILES skirmish/movement.cpp)
 add_dependencies(orrery-server skirmish_predictor)

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <orrery/protocol/per_thread.hpp>
+
 #include "guard.hpp"
 #include "handles.hpp"
 
@@ -40,7 +42,7 @@ struct ValueMaker {
   }
   OrreryValue operator()(double value) const { return {ORRERY_NUMBER, 0, value, ""}; }
   OrreryValue operator()(const std::string& value) const {
-    thread_local std::string kept;
+    auto& kept = orrery::protocol::per_thread<std::string, ValueMaker>();
     kept = value;
     return {ORRERY_TEXT, 0, 0, kept.c_str()};
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <stdexcept>
 
 #include <orrery/client/address.hpp>
@@ -15,9 +16,10 @@ Address Address::parse(std::string_view text) {
     host = host.substr(1, host.size() - 2);
   }
   std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), port);
+  const char* const last = std::to_address(digits.end());
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, port);
   if (host.empty() || (!bracketed && host.find(':') != std::string_view::npos) ||
-      error != std::errc{} || end != digits.end() || port == 0) {
+      error != std::errc{} || end != last || port == 0) {
     throw std::invalid_argument("'" + std::string(text) +
                                 "' is not HOST:PORT, such as 127.0.0.1:7777");
   }

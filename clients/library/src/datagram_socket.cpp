@@ -1,6 +1,16 @@
 #include "datagram_socket.hpp"
 
 namespace orrery::client {
+namespace {
+
+// A packet met a closed port, which Windows calls a reset; or ran out of hops, or was too long,
+// which only Windows reports.
+bool concerns_one_packet(std::error_code error) {
+  return error == asio::error::connection_refused || error == asio::error::connection_reset ||
+         error == asio::error::network_reset || error == asio::error::message_size;
+}
+
+}  // namespace
 
 void DatagramSocket::aim_at(const asio::ip::tcp::endpoint& server, Link* link) {
   server_ = {server.address(), server.port()};
@@ -50,8 +60,7 @@ void DatagramSocket::read() {
       asio::buffer(input_), while_open([this](std::error_code error, std::size_t size) {
         // The game's handlers may close the socket, or poll, so the next read begins before them.
         const protocol::Packet packet(input_.begin(), input_.begin() + (error ? 0 : size));
-        // A refusal is only the news that one packet met a closed port.
-        if (!error || error == asio::error::connection_refused) {
+        if (!error || concerns_one_packet(error)) {
           read();
         }
         pass(Link::Way::in, packet, while_open([this](protocol::Bytes bytes) {

@@ -5,9 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include <dlfcn.h>
-
 #include <orrery/protocol/printable.hpp>
+
+#include "shared_library.hpp"
 
 namespace orrery::client {
 namespace {
@@ -20,23 +20,12 @@ void append_numbers(const protocol::Value& value, std::vector<std::int64_t>& num
 }  // namespace
 
 struct LoadedPredictor::Library {
-  struct Closer {
-    void operator()(void* opened) const { dlclose(opened); }
-  };
-
   explicit Library(std::string name) : path(std::move(name)) {}
 
-  // With no slash, dlopen would search the system's folders, and not the working directory.
-  [[nodiscard]] void* open() const {
-    void* opened = dlopen((path.find('/') == std::string::npos ? "./" + path : path).c_str(),
-                          RTLD_NOW | RTLD_LOCAL);
-    if (opened == nullptr) {
-      // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own message.
-      throw std::invalid_argument("cannot load the predictor " + protocol::printable(dlerror()));
-    }
-    const auto version = reinterpret_cast<int (*)()>(dlsym(opened, "orrery_predictor_interface"));
+  [[nodiscard]] std::unique_ptr<SharedLibrary> open() const {
+    auto opened = std::make_unique<SharedLibrary>(path, "predictor");
+    const auto version = opened->find<int()>("orrery_predictor_interface");
     if (version == nullptr || version() != ORRERY_PREDICTOR_INTERFACE) {
-      dlclose(opened);
       throw std::invalid_argument(protocol::printable(path) +
                                   " is not a predictor that this release of Orrery can load: make "
                                   "one with its orrery_add_predictor");
@@ -46,15 +35,15 @@ struct LoadedPredictor::Library {
 
   template <class Function>
   Function* find(const char* name) const {
-    void* found = dlsym(file.get(), name);
+    auto* found = file->find<Function>(name);
     if (found == nullptr) {
       throw std::invalid_argument(protocol::printable(path) + " lacks " + name);
     }
-    return reinterpret_cast<Function*>(found);
+    return found;
   }
 
   std::string path;
-  std::unique_ptr<void, Closer> file{open()};
+  std::unique_ptr<SharedLibrary> file = open();
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define ORRERY_FUNCTION(member, name) decltype(name)* member = find<decltype(name)>(#name)

@@ -1,4 +1,5 @@
-// The system's tinygltf is native code, so WebAssembly gets its own from the header.
+// tinygltf from its header, for the predictors that cannot use the system's library: those in
+// WebAssembly, and those that are built without the server.
 #include <fstream>
 
 #define TINYGLTF_IMPLEMENTATION

@@ -6,7 +6,12 @@
 namespace orrery::detail {
 namespace {
 
+#ifdef __MINGW32__
+// mingw frees a thread's variables before it runs their destructors, so this one has none.
+thread_local std::exception_ptr& noted_exception = *new std::exception_ptr();
+#else
 thread_local std::exception_ptr noted_exception;
+#endif
 thread_local Entity noted_entity;
 
 }  // namespace

@@ -4,6 +4,14 @@
 #include <orrery/ecs/detail/whereabouts.hpp>
 
 namespace orrery::detail {
+
+#ifdef _WIN32
+
+// Only the server reports crashes, and it does not run on Windows.
+void reserve_signal_stack() {}
+
+#else
+
 namespace {
 
 class SignalStack {
@@ -35,5 +43,7 @@ class SignalStack {
 }  // namespace
 
 void reserve_signal_stack() { thread_local const SignalStack stack; }
+
+#endif
 
 }  // namespace orrery::detail

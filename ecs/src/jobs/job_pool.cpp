@@ -13,7 +13,9 @@
 #include <thread>
 #include <vector>
 
+#ifdef __linux__
 #include <sched.h>
+#endif
 
 #include <orrery/ecs/detail/job_help.hpp>
 #include <orrery/ecs/detail/trace.hpp>
@@ -97,6 +99,9 @@ class JobPool::Crew {
       stopping_ = true;
     }
     work_listed_.notify_all();
+    for (std::thread& worker : workers_) {
+      worker.join();
+    }
   }
 
   void hire(unsigned lane) {
@@ -210,8 +215,8 @@ class JobPool::Crew {
   /// Counts the times that the list became empty or stopped being so: it is odd while there is
   /// work.
   alignas(64) std::atomic<std::uint64_t> news_{0};
-  /// Last, so that the threads are joined before anything that they use is destroyed.
-  std::vector<std::jthread> workers_;
+  /// Not std::jthread, which Apple's library lacks.
+  std::vector<std::thread> workers_;
 };
 
 JobPool::JobPool(unsigned threads) : threads_(threads), crew_(std::make_unique<Crew>()) {
@@ -226,10 +231,14 @@ JobPool::JobPool(unsigned threads) : threads_(threads), crew_(std::make_unique<C
 JobPool::~JobPool() = default;
 
 unsigned JobPool::available_threads() {
+#ifdef __linux__
   cpu_set_t allowed;
   const unsigned count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                              ? static_cast<unsigned>(CPU_COUNT(&allowed))
                              : std::thread::hardware_concurrency();
+#else
+  const unsigned count = std::thread::hardware_concurrency();
+#endif
   return std::clamp(count, 1U, max_threads);
 }
 

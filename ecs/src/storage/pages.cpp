@@ -1,6 +1,10 @@
 #include <cstdint>
 
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/mman.h>
+#endif
 
 #include <orrery/ecs/detail/pages.hpp>
 
@@ -13,8 +17,24 @@ std::size_t in_huge_pages(std::size_t size) {
 
 }  // namespace
 
+#ifdef _WIN32
+
+// Windows gives huge pages only to programs with a privilege that games do not have.
+std::byte* map_pages(std::size_t size, bool /*huge*/) {
+  void* pages =
+      VirtualAlloc(nullptr, in_huge_pages(size), MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+  if (pages == nullptr) {
+    throw std::bad_alloc();
+  }
+  return static_cast<std::byte*>(pages);
+}
+
+void unmap_pages(std::byte* pages, std::size_t /*size*/) { VirtualFree(pages, 0, MEM_RELEASE); }
+
+#else
+
 // A huge page starts at a multiple of its size, so this maps one more and cuts off both ends.
-std::byte* map_pages(std::size_t size, bool huge) {
+std::byte* map_pages(std::size_t size, [[maybe_unused]] bool huge) {
   const std::size_t kept = in_huge_pages(size);
   void* mapped =
       mmap(nullptr, kept + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -28,10 +48,14 @@ std::byte* map_pages(std::size_t size, bool huge) {
     munmap(mapped, before);
   }
   munmap(pages + kept, huge_page - before);
+#ifdef MADV_HUGEPAGE
   madvise(pages, kept, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+#endif
   return pages;
 }
 
 void unmap_pages(std::byte* pages, std::size_t size) { munmap(pages, in_huge_pages(size)); }
+
+#endif
 
 }  // namespace orrery::detail

@@ -8,11 +8,13 @@
 
 namespace orrery::protocol {
 
-inline void prefetch_line(const void* address) {
+inline void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
   __builtin_prefetch(address);
   // Without this, g++ finds that a function which only prefetches does nothing, and drops its
   // calls.
   asm volatile("");
+#endif
 }
 
 /// At most that many cache lines of them.
