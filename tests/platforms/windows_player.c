@@ -1,9 +1,10 @@
-/* Plays through orrery.dll, and prints one line on how that went. It reads KEY=VALUE lines on stdin,
- * since Windows would pass arguments in its own code page:
+/* Plays through orrery.dll, and prints one line on how that went. It reads KEY=VALUE lines on
+ * stdin, since Windows would pass arguments in its own code page:
  *
  *   address=HOST:PORT
  *   tls=FILE          with no file, it trusts the system's authorities
  *   udp=
+ *   failures=N        how many failed connections it puts up with
  *   predictor=FILE    it runs, jumps and fires until many states in a row needed no correction
  *   input=NAME        the input that does so
  */
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
 #include <windows.h>
 
 #include <orrery/client.h>
@@ -22,6 +22,7 @@ static OrreryOptions* options;
 static OrreryClient* client;
 static char address[1024];
 static char input_name[1024];
+static long failures;
 
 static void check(int32_t result) {
   if (result < 0) {
@@ -42,6 +43,8 @@ static void read_settings(void) {
       strcpy(address, value);
     } else if (strcmp(line, "input") == 0) {
       strcpy(input_name, value);
+    } else if (strcmp(line, "failures") == 0) {
+      failures = strtol(value, NULL, 10);
     } else if (strcmp(line, "tls") == 0) {
       check(orrery_options_set_tls(options, value));
     } else if (strcmp(line, "udp") == 0) {
@@ -57,7 +60,11 @@ static DWORD WINAPI connect_aside(void* unused) {
   OrreryStruct* texts;
   OrreryValue text;
   (void)unused;
-  check(orrery_connect(address, options, &client));
+  int32_t result;
+  do {
+    result = orrery_connect(address, options, &client);
+  } while (result < 0 && failures-- > 0);
+  check(result);
   check(orrery_struct_new("", &texts));
   check(orrery_struct_set_text(texts, "text", "too long to be kept within a string's own bytes"));
   check(orrery_struct_get(texts, "text", &text));

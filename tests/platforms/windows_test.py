@@ -167,6 +167,12 @@ class Predicting(unittest.TestCase):
         print(said)
         self.assertRegex(said, r"^predicted: ")
 
+    def test_more_clients_may_load_it_than_a_process_has_thread_local_slots(self):
+        with Server("test-yard-server") as server:
+            said = play(address=server.address, failures="1100",
+                        predictor=windows_path(SHIPPED / "skirmish_predictor.dll"))
+        self.assertRegex(said, "^error .*skirmish")
+
     def test_a_file_that_is_no_predictor_is_refused_by_name(self):
         with Server("test-yard-server") as server:
             for file, problem in ((SHIPPED / ODD_NAME, "cannot load the predictor"),

@@ -39,7 +39,9 @@ SharedLibrary::SharedLibrary(const std::string& path, const std::string& what) :
   }
 }
 
-SharedLibrary::~SharedLibrary() { FreeLibrary(static_cast<HMODULE>(handle_)); }
+// It stays loaded. Each load of a DLL that mingw has built takes one of the process's 1088 slots
+// for thread-local storage and never gives it back, and the program aborts when they run out.
+SharedLibrary::~SharedLibrary() = default;
 
 void* SharedLibrary::address_of(const char* name) const {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), name));
