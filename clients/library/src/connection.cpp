@@ -5,6 +5,8 @@
 #include <asio/connect.hpp>
 #include <asio/write.hpp>
 
+#include "system_error.hpp"
+
 namespace orrery::client {
 
 using asio::ip::tcp;
@@ -62,7 +64,7 @@ void Connection::dial() {
       socket_, endpoints_, while_open([this](std::error_code error, const tcp::endpoint& chosen) {
         if (error) {
           lose(error == asio::error::connection_refused ? "no server is listening there"
-                                                        : error.message());
+                                                        : error_text(error));
           return;
         }
         socket_.set_option(tcp::no_delay(true), error);
@@ -107,7 +109,7 @@ void Connection::arrive(std::error_code error, std::size_t size) {
   const auto deliver = while_open([this, error](protocol::Bytes bytes) {
     if (error) {
       const bool wordless = !tls_ && session_.statistics().bytes_received == 0;
-      lose((error == asio::error::eof ? "the server closed the connection" : error.message()) +
+      lose((error == asio::error::eof ? "the server closed the connection" : error_text(error)) +
            (wordless ? " (does it use TLS?)" : ""));
     } else {
       take(bytes);

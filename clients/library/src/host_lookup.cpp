@@ -4,6 +4,8 @@
 
 #include <orrery/client/client.hpp>
 
+#include "system_error.hpp"
+
 namespace orrery::client {
 
 using asio::ip::tcp;
@@ -14,7 +16,7 @@ Endpoints resolve(const Address& address) {
   const auto results = tcp::resolver(io).resolve(address.host, std::to_string(address.port),
                                                  tcp::resolver::numeric_service, error);
   if (error) {
-    throw ConnectionError("cannot find the host " + address.host + ": " + error.message());
+    throw ConnectionError("cannot find the host " + address.host + ": " + error_text(error));
   }
   return {results.begin(), results.end()};
 }
@@ -36,7 +38,7 @@ void HostLookup::start(const Address& address, Handler handler) {
                                std::error_code error, const tcp::resolver::results_type& results) {
                              if (!owned.expired()) {
                                resolver_.reset();
-                               handler({results.begin(), results.end()}, error.message());
+                               handler({results.begin(), results.end()}, error_text(error));
                              }
                            });
 }
