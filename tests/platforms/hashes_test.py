@@ -19,9 +19,9 @@ from orrery import Client, Player
 USUAL = str(BUILD / "bin/orrery-server")
 OTHER = os.environ["ORRERY_OTHER_SERVER"]
 HILLS = str(ROOT / "tests/platforms/hills.toml")
-# qemu is some thirty times slower.
+# qemu is some twenty times slower.
 PATIENCE = 1800
-# By then bodies have landed and begun to sleep, crowds have met, and the first cubes have expired.
+# By then bodies have landed, crowds have met, and the first cubes have expired.
 TICKS = 720
 # A scene that is not named here runs at its full size.
 SMALLER = {"crowd": "agents=2000", "pile": "bodies=600", "pyramid": "layers=8",
@@ -81,6 +81,13 @@ class OneHash(unittest.TestCase):
                 expected = simulate(USUAL, scene, TICKS)
                 self.assertEqual(simulate(OTHER, scene, TICKS), expected)
                 print(Path(scene).stem, *expected, flush=True)
+
+    def test_the_large_scenes_start_alike_at_their_full_size(self):
+        for scene in SMALLER:
+            with self.subTest(scene):
+                flags = "simulate", scene, "--ticks", "90"
+                self.assertEqual(state_of(output_of(OTHER, *flags)),
+                                 state_of(output_of(USUAL, *flags)))
 
     def test_each_scene_goes_on_from_a_checkpoint(self):
         for scene in scenes():
