@@ -189,6 +189,7 @@ add_library(orrery_server STATIC
   src/cli/command_line.cpp
   src/cli/determinism_check.cpp
   src/cli/match_flags.cpp
+  src/cli/new_command.cpp
   src/cli/replay.cpp
   src/cli/serve_recording.cpp
   src/cli/server_main.cpp
@@ -222,5 +223,7 @@ target_include_directories(orrery_server_internals INTERFACE src)
 target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery_protocol_internals)
 
 include(cmake/embed_scenes.cmake)
+include(cmake/embed_skeleton.cmake)
+orrery_embed_skeleton(orrery_server)
 include(cmake/precompile.cmake)
 add_subdirectory(simulations)

@@ -1,8 +1,9 @@
-# The game of docs/tutorial.md. Copy this folder anywhere to start a game of your own.
+# Builds the game's server, build/bin/maze, and its tests.
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
-project(shooter CXX)
+project(maze CXX)
 
+# Orrery is an installed package, unless -DORRERY_GIT=URL says where to fetch it from.
 if(ORRERY_GIT)
   include(FetchContent)
   FetchContent_Declare(orrery GIT_REPOSITORY ${ORRERY_GIT} GIT_TAG origin/HEAD)
@@ -11,18 +12,23 @@ else()
   find_package(orrery 0.1 REQUIRED)
 endif()
 
-add_library(rules STATIC shooter.cpp)
-target_link_libraries(rules PUBLIC orrery::server)
-orrery_embed_scenes(rules arena.toml)
-orrery_precompile_headers(rules)
+# The game is a library, so that the server and the tests can share it.
+add_library(game STATIC game.cpp movement.cpp race.cpp)
+target_link_libraries(game PUBLIC orrery::server)
+orrery_embed_scenes(game arena.toml)
+orrery_precompile_headers(game)
+orrery_add_predictor(maze INSTALL game::install_movement FILES movement.cpp)
 
-add_executable(shooter main.cpp)
-target_link_libraries(shooter PRIVATE rules)
+add_executable(server main.cpp)
+target_link_libraries(server PRIVATE game)
+set_target_properties(server PROPERTIES OUTPUT_NAME maze RUNTIME_OUTPUT_DIRECTORY bin)
 
-find_package(GTest)
+find_package(GTest QUIET)
 if(GTest_FOUND)
   enable_testing()
-  add_executable(shooter_test shooter_test.cpp)
-  target_link_libraries(shooter_test PRIVATE rules GTest::gtest_main)
-  add_test(NAME shooter COMMAND shooter_test)
+  add_executable(game_test game_test.cpp race_test.cpp)
+  target_link_libraries(game_test PRIVATE game GTest::gtest_main)
+  add_test(NAME game COMMAND game_test)
+else()
+  message(STATUS "The tests are left out, because GoogleTest (libgtest-dev) is not installed")
 endif()

@@ -1,4 +1,4 @@
 // The server program.
-#include "shooter.hpp"
+#include "game.hpp"
 
-int main(int argc, char** argv) { return orrery::server_main(argc, argv, shooter::application()); }
+int main(int argc, char** argv) { return orrery::server_main(argc, argv, game::application()); }

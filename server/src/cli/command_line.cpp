@@ -112,6 +112,14 @@ CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
   return token;
 }
 
+void add_new_command(CLI::App& app, CommandLine& line) {
+  CLI::App& create = *app.add_subcommand("new", "Start a game's project in a new folder");
+  create.callback([&line] { line.command = CommandLine::Command::create; });
+  create.add_option("name", line.project_name, "Of the folder and the program, such as my-game")
+      ->type_name("NAME")
+      ->required();
+}
+
 }  // namespace
 
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
@@ -163,6 +171,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_file(bake, "--output", line.bake_output, "It is replaced whole, or not at all")->required();
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
+  // A game's own server has no use for it.
+  if (application.name == "orrery-server") {
+    add_new_command(app, line);
+  }
   app.footer([&] {
     return "Scenes, with the parameters that --set can change:\n" + list_scenes(application.scenes);
   });

@@ -17,7 +17,17 @@
 namespace orrery::server {
 
 struct CommandLine : RunOptions {
-  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify, bake };
+  enum class Command : std::uint8_t {
+    run,
+    simulate,
+    check,
+    scenes,
+    token,
+    replay,
+    verify,
+    bake,
+    create
+  };
 
   Command command = Command::run;
   LogFormat log_format = LogFormat::text;
@@ -26,6 +36,7 @@ struct CommandLine : RunOptions {
   SimulateOptions simulate;
   TokenOptions token;
   std::string bake_output;
+  std::string project_name;
 };
 
 /// Returns nothing if it has printed the help, the version or the settings. Throws InputError.

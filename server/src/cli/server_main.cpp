@@ -10,6 +10,7 @@
 #include "cli/bake_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/determinism_check.hpp"
+#include "cli/new_command.hpp"
 #include "cli/serve_recording.hpp"
 #include "persistence/replay_advice.hpp"
 #include "runtime/watch.hpp"
@@ -89,6 +90,8 @@ void execute(const CommandLine& line, const Application& application) {
   const std::atomic<bool>& stop = catch_stop_signals();
   if (line.command == CommandLine::Command::run || line.replay.serve) {
     listen(line, application, stop);
+  } else if (line.command == CommandLine::Command::create) {
+    print_result(make_project(line.project_name));
   } else if (line.command == CommandLine::Command::replay) {
     run_replay(line, application, stop);
   } else {

@@ -1,0 +1,36 @@
+// What happens when a player joins, and the module that puts the game together.
+#include "game.hpp"
+
+#include <orrery/physics.hpp>
+
+#include "embedded_scenes.hpp"
+#include "movement.hpp"
+
+namespace game {
+namespace {
+
+using namespace orrery;
+
+// A player has `Joining` in its first tick only.
+void arrive(Entity player, With<Joining>, Random random, Commands commands) {
+  commands.add(player, Position{{-10, 1, random.uniform(-5, 5)}});
+  commands.add(player, Appearance{Shape::circle, {60, 130, 230}});
+  commands.add(player,
+               physics::Collider{.shape = physics::ShapeKind::capsule, .layers = 2, .mask = 1});
+  commands.add<physics::Character>(player);
+}
+
+void install(Module& module) {
+  accept_join<Name>(module);
+  module.system<arrive>("arrive").in("Initialization");
+  module.use(install_movement);
+  module.use(install_race);
+}
+
+}  // namespace
+
+Application application() {
+  return {.name = "maze", .modules = {{"game", install}}, .scenes = embedded_scenes()};
+}
+
+}  // namespace game

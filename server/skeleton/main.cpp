@@ -1,0 +1,4 @@
+// The server program.
+#include "game.hpp"
+
+int main(int argc, char** argv) { return orrery::server_main(argc, argv, game::application()); }
