@@ -2,6 +2,7 @@
 #include "movement.hpp"
 
 #include <orrery/ecs/player.hpp>
+#include <orrery/ecs/vectors.hpp>
 #include <orrery/physics.hpp>
 #include <orrery/physics/prediction.hpp>
 

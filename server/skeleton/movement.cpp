@@ -2,6 +2,7 @@
 #include "movement.hpp"
 
 #include <orrery/ecs/player.hpp>
+#include <orrery/ecs/vectors.hpp>
 
 namespace game {
 namespace {

@@ -1,4 +1,4 @@
-"""Makes the edits that docs/tutorial.md asks its reader for: follow_tutorial.py PROJECT [COMMAND...]
+"""Makes the edits that docs/tutorial.md asks for: follow_tutorial.py PROJECT [COMMAND...]
 
 PROJECT is a folder that `orrery-server new maze` made. COMMAND runs in it after each section that
 changed a file. The result is docs/tutorial/, so this is also how to update that folder.
