@@ -36,4 +36,5 @@ export {
   type Transport,
   webSocket,
 } from './transport.js';
+export * as typed from './typed.js';
 export { type Fields, getPath, type Scalar, setPath, type Value } from './values.js';

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "cli/determinism_check.hpp"
 #include "cli/replay.hpp"
+#include "cli/schema_command.hpp"
 #include "cli/simulate.hpp"
 #include "cli/token_command.hpp"
 #include "persistence/options.hpp"
@@ -26,6 +27,7 @@ struct CommandLine : RunOptions {
     replay,
     verify,
     bake,
+    schema,
     create
   };
 
@@ -35,6 +37,7 @@ struct CommandLine : RunOptions {
   VerifyOptions verify;
   SimulateOptions simulate;
   TokenOptions token;
+  SchemaOptions schema;
   std::string bake_output;
   std::string project_name;
 };
