@@ -127,6 +127,14 @@ CLI::App& add_token_command(CLI::App& app, CommandLine& line) {
   return token;
 }
 
+void add_new_command(CLI::App& app, CommandLine& line) {
+  CLI::App& create = *app.add_subcommand("new", "Start a game's project in a new folder");
+  create.callback([&line] { line.command = CommandLine::Command::create; });
+  create.add_option("name", line.project_name, "Of the folder and the program, such as my-game")
+      ->type_name("NAME")
+      ->required();
+}
+
 }  // namespace
 
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
@@ -179,6 +187,11 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
   add_schema_command(app, line);
   app.add_subcommand("scenes", "List the built-in scenes, with their parameters")
       ->callback([&line] { line.command = Command::scenes; });
+  // A game's own server has no use for it.
+  const bool starts_projects = application.name == "orrery-server";
+  if (starts_projects) {
+    add_new_command(app, line);
+  }
   app.footer([&] {
     return "Scenes, with the parameters that --set can change:\n" + list_scenes(application.scenes);
   });
@@ -198,9 +211,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv,
     throw InputError(std::string(error.what()) + " (see --help)");
   }
   if (app.get_subcommands().empty()) {
-    throw InputError(
-        "expected a command: run, simulate, check, verify, bake, schema, replay, scenes or token "
-        "(see --help)");
+    throw InputError(fmt::format(
+        "expected a command: {}run, simulate, check, verify, bake, schema, replay, scenes or token "
+        "(see --help)",
+        starts_projects ? "new, " : ""));
   }
   if (line.command == Command::verify && line.open.scene.empty() && line.verify.recording.empty()) {
     throw InputError("a scene is required, or --recording DIR (see --help)");

@@ -27,7 +27,8 @@ struct CommandLine : RunOptions {
     replay,
     verify,
     bake,
-    schema
+    schema,
+    create
   };
 
   Command command = Command::run;
@@ -38,6 +39,7 @@ struct CommandLine : RunOptions {
   TokenOptions token;
   SchemaOptions schema;
   std::string bake_output;
+  std::string project_name;
 };
 
 /// Returns nothing if it has printed the help, the version or the settings. Throws InputError.
