@@ -41,3 +41,8 @@ orrery_python_tests(clients_test CompatibleC CompatiblePython)
 add_test(NAME CompatibleFiles
          COMMAND sh -c "head -n 21 protocol/golden.txt | sha256sum --check --strict compatibility/released.sha256"
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/..)
+
+add_subdirectory(harbour)
+if(TEST CompatibleTypeScript)
+  set_tests_properties(CompatibleTypeScript PROPERTIES FIXTURES_SETUP typescript_package)
+endif()

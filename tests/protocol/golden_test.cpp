@@ -212,6 +212,11 @@ TEST(Golden, TimingHasItsPinnedBytes) {
   expect_pinned("paced_input", Input{.tick = 93, .seen = 84, .seen_fraction = 192, .pinned = true});
 }
 
+TEST(Golden, MissedDeathsHaveTheirPinnedBytes) {
+  expect_pinned("snapshot_with_missed_deaths",
+                Snapshot{.tick = 90, .missed_deaths = {(1ULL << 32) + 7, (2ULL << 32) + 300}});
+}
+
 TEST(Golden, ACompactStreamHasItsPinnedBytes) {
   const Schema schema = golden_schema();
   const BlockFormat compact{.compact = true};
