@@ -102,10 +102,13 @@ TEST(CompatibleHarbour, AnAgentCrossesALinkOfTheBakedMesh) {
 
 TEST(CompatibleHarbour, TheComponentsOfMatchesKeepTheirFields) {
   using namespace matches;
-  EXPECT_EQ(to_text(Match{.queue = "race", .min_players = 1, .max_players = 2}) +
-                to_text(WorldOpened{.name = "cove", .problem = ""}) +
-                to_text(TransferFailed{.reason = "fog"}) + to_text(Arrived{.from = "cove"}),
-            "@14");
+  EXPECT_THAT(to_text(Match{.queue = "race", .min_players = 1, .max_players = 2}),
+              HasSubstr("Match{queue: \"race\", min_players: 1, max_players: 2"));
+  EXPECT_THAT(to_text(WorldOpened{.name = "cove", .problem = ""}),
+              HasSubstr("WorldOpened{name: \"cove\", problem: \"\""));
+  EXPECT_THAT(to_text(TransferFailed{.reason = "fog"}),
+              HasSubstr("TransferFailed{reason: \"fog\""));
+  EXPECT_THAT(to_text(Arrived{.from = "cove"}), HasSubstr("Arrived{from: \"cove\""));
   EXPECT_FALSE((ProfileStatus{.changed_tick = 2, .confirmed_tick = 1}.confirmed()));
 }
 
@@ -126,7 +129,7 @@ TEST(CompatibleHarbour, AWorldWithNoServerHasLogsStreamsAndCommands) {
 
   std::string bytes;
   ByteWriter(bytes).write(std::uint16_t{258}, std::string("ab"), std::pair(true, 1.F));
-  EXPECT_EQ(testing::PrintToString(bytes), "@15");
+  EXPECT_EQ(bytes, std::string("\2\1\2\0\0\0\0\0\0\0ab\1\0\0\x80?", 17));
   ByteReader reader(bytes);
   std::uint16_t number = 0;
   std::string text;

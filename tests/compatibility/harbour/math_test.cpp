@@ -25,7 +25,7 @@ TEST(CompatibleMath, ElementaryFunctionsKeepTheirBits) {
   EXPECT_EQ(
       texts(clamped(5, 1, 2), tangent(0.7F), arc_tangent(2), arc_tangent(1, -3), arc_sine(0.3F),
             arc_cosine(0.3F), exponential(1.5F), logarithm(7), power(3, 1.7F)),
-      "@1");
+      "2;0.8422884;1.1071488;2.819842;0.30469266;1.2661036;4.481689;1.9459101;6.473008;");
 }
 
 TEST(CompatibleMath, VectorsKeepTheirBits) {
@@ -33,11 +33,14 @@ TEST(CompatibleMath, VectorsKeepTheirBits) {
   const Vec3 b{-4, 0.5F, 2};
   EXPECT_EQ(texts(distance_squared(a, b), distance(a, b), angle_between(a, b),
                   interpolate(1.F, 4.F, 0.3F), move_towards(1.F, 4.F, 0.5F)),
-            "@2");
+            "28.25;5.315073;1.3916657;1.9000001;1.5;");
   EXPECT_EQ(
       texts(normalize_or(a), normalize_or(Vec3{}, up), perpendicular(a), project(a, b),
             reflect(a, b), interpolate(a, b, 0.3F), move_towards(a, b, 1), clamp_length(a, 2)),
-      "@3");
+      "Vec3{x: 0.26726124, y: 0.5345225, z: 0.80178374};Vec3{x: 0, y: 1, z: 0};Vec3{x: 0.9636241, "
+      "y: -0.14824986, z: -0.2223748};Vec3{x: -0.5925926, y: 0.074074075, z: 0.2962963};Vec3{x: "
+      "2.1851852, y: 1.8518518, z: 2.4074075};Vec3{x: -0.50000006, y: 1.55, z: 2.7};Vec3{x: "
+      "0.059279133, y: 1.7177837, z: 2.8118558};Vec3{x: 0.5345225, y: 1.069045, z: 1.6035675};");
 }
 
 TEST(CompatibleMath, VectorsInAPlaneAgreeWithThoseInSpace) {
@@ -66,9 +69,13 @@ TEST(CompatibleMath, RotationsKeepTheirBits) {
   const Quat a = look_rotation({1, 2, 3}, up);
   const Quat b = from_to_rotation({1, 0, 0}, {0, 1, 1});
   const AxisAngle turn = to_axis_angle(a);
-  EXPECT_EQ(texts(a, inverse(b), normalize_or(Quat{0, 3, 0, 4}, a), turn.axis, turn.radians,
-                  angle_between(a, b), slerp(a, b, 0.3F), rotate_towards(a, b, 0.1F)),
-            "@4");
+  EXPECT_EQ(
+      texts(a, inverse(b), normalize_or(Quat{0, 3, 0, 4}, a), turn.axis, turn.radians,
+            angle_between(a, b), slerp(a, b, 0.3F), rotate_towards(a, b, 0.1F)),
+      "Quat{x: -0.27465674, y: 0.15385646, z: 0.044570655, w: 0.9481062};Quat{x: -0, y: 0.5, z: "
+      "-0.5, w: 0.7071068};Quat{x: 0, y: 0.6, z: 0, w: 0.8};Vec3{x: -0.8638257, y: 0.48389548, z: "
+      "0.14017962};0.64714116;1.8148683;Quat{x: -0.20682804, y: -0.054764852, z: 0.20418878, w: "
+      "0.95526433};Quat{x: -0.2635857, y: 0.11593904, z: 0.074489705, w: 0.95474184};");
   const LocalToWorld frame{{2, 0, 0, 0, 0, 4, 0, 0, 0, 0, 1, 0, 6, 0, 0, 1}};
   EXPECT_EQ(inverse(frame).point({8, 4, 1}), (Vec3{1, 1, 1}));
 }

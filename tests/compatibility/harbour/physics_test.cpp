@@ -1,4 +1,5 @@
 // Physics and navigation in a World with no server.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <orrery/ecs/asset_name.hpp>
@@ -15,6 +16,7 @@ namespace {
 using namespace orrery;
 using namespace orrery::navigation;
 using namespace orrery::physics;
+using testing::StartsWith;
 
 /// A floor whose top is at a height of 0.
 class CompatibleBodies : public testing::Test {
@@ -42,20 +44,60 @@ class CompatibleBodies : public testing::Test {
   Entity floor_ = world_.create(Position{{0, -0.5F, 0}}, Collider{.size = {20, 1, 20}});
 };
 
-// Scenes, the admin API and saves use these names, and games rely on the defaults.
+// Scenes, the admin API and saves use these names, and games rely on the defaults. A component may
+// gain fields at its end.
 TEST(CompatibleComponents, KeepTheirFieldsAndDefaults) {
-  EXPECT_EQ(to_text(Collider{}), "@5");
-  EXPECT_EQ(to_text(ColliderPart{}), "@6");
-  EXPECT_EQ(to_text(RigidBody{}), "@7");
-  EXPECT_EQ(to_text(Joint{}), "@8");
-  EXPECT_EQ(to_text(Character{}), "@9");
-  EXPECT_EQ(to_text(Agent{}), "@10");
-  EXPECT_EQ(to_text(NavMesh{}), "@11");
-  EXPECT_EQ(to_text(NavGrid{}) + to_text(NavObstacle{}) + to_text(NavLink{}) + to_text(Follow{}),
-            "@12");
-  EXPECT_EQ(
-      to_text(PhysicsSettings{}) + to_text(NavigationSettings{}) + to_text(ReplicationBounds{}),
-      "@13");
+  EXPECT_THAT(to_text(Collider{}),
+              StartsWith("Collider{shape: box, size: {x: 1, y: 1, z: 1}, radius: 0.5, height: 2, "
+                         "centre: {x: 0, y: 0, z: 0}, asset: \"\", friction: 0.5, restitution: 0, "
+                         "layers: 1, mask: 4294967295, trigger: false"));
+  EXPECT_THAT(
+      to_text(ColliderPart{}),
+      StartsWith("ColliderPart{shape: box, size: {x: 1, y: 1, z: 1}, radius: 0.5, height: 2, "
+                 "centre: {x: 0, y: 0, z: 0}, rotation: {x: 0, y: 0, z: 0, w: 1}, asset: \"\""));
+  EXPECT_THAT(
+      to_text(RigidBody{}),
+      StartsWith("RigidBody{mass: 1, velocity: {x: 0, y: 0, z: 0}, angular_velocity: {x: 0, y: 0, "
+                 "z: 0}, force: {x: 0, y: 0, z: 0}, torque: {x: 0, y: 0, z: 0}, impulse: {x: 0, y: "
+                 "0, z: 0}, angular_impulse: {x: 0, y: 0, z: 0}, damping: 0, angular_damping: 0, "
+                 "gravity_scale: 1, lock_position: {x: false, y: false, z: false}, lock_rotation: "
+                 "{x: false, y: false, z: false}, kinematic: false, asleep: false"));
+  EXPECT_THAT(
+      to_text(Joint{}),
+      StartsWith("Joint{kind: fixed, body: none, base: none, anchor: {x: 0, y: 0, z: 0}, axis: {x: "
+                 "0, y: 1, z: 0}, base_anchor: {x: 0, y: 0, z: 0}, limited: false, low: 0, high: "
+                 "0, swing: 3.1415927, motor_speed: 0, motor_force: 0, collide: false, attached: "
+                 "false, rest_rotation: {x: 0, y: 0, z: 0, w: 1}, rest_length: 0"));
+  EXPECT_THAT(
+      to_text(Character{}),
+      StartsWith("Character{move: {x: 0, y: 0, z: 0}, jump: 0, step_height: 0.35, max_slope: "
+                 "0.87266463, push_force: 500, gravity_scale: 1, velocity: {x: 0, y: 0, z: 0}, "
+                 "ground: none, ground_normal: {x: 0, y: 1, z: 0}, ground_point: {x: 0, y: 0, z: "
+                 "0}, ground_anchor: {x: 0, y: 0, z: 0}, carried: {x: 0, y: 0, z: 0}"));
+  EXPECT_THAT(to_text(Agent{}),
+              StartsWith("Agent{radius: 0.25, speed: 4, stop_distance: 0, lift: 0, avoids: true, "
+                         "manual: false, state: idle, velocity: {x: 0, y: 0, z: 0}, link: none"));
+  EXPECT_THAT(
+      to_text(NavMesh{}),
+      StartsWith("NavMesh{radius: 0.25, height: 1.8, step_height: 0.35, max_slope: 0.87266463, "
+                 "cell: 0, mask: 4294967295, size: {x: 0, y: 0, z: 0}, baked: \"\""));
+  EXPECT_THAT(to_text(NavGrid{}), StartsWith("NavGrid{asset: \"\", cell: 1, columns: 0, rows: 0"));
+  EXPECT_THAT(
+      to_text(NavObstacle{}),
+      StartsWith("NavObstacle{size: {x: 1, y: 1, z: 1}, centre: {x: 0, y: 0, z: 0}, round: false"));
+  EXPECT_THAT(
+      to_text(NavLink{}),
+      StartsWith("NavLink{from: {x: 0, y: 0, z: 0}, to: {x: 0, y: 0, z: 0}, two_way: true"));
+  EXPECT_THAT(to_text(Follow{}), StartsWith("Follow{target: none"));
+  EXPECT_THAT(
+      to_text(PhysicsSettings{}),
+      StartsWith(
+          "PhysicsSettings{gravity: {x: 0, y: -9.81, z: 0}, sleep: true, substep_rate: 360"));
+  EXPECT_THAT(
+      to_text(NavigationSettings{}),
+      StartsWith("NavigationSettings{avoidance_rate: 20, search_budget: 50000, congestion: 1"));
+  EXPECT_THAT(to_text(ReplicationBounds{}),
+              StartsWith("ReplicationBounds{size: {x: 1, y: 1, z: 1}, centre: {x: 0, y: 0, z: 0}"));
   EXPECT_EQ(to_text(ShapeKind::hull) + to_text(ShapeKind::mesh) + to_text(JointKind::fixed) +
                 to_text(JointKind::ball) + to_text(JointKind::distance) + to_text(AgentState::idle),
             "hullmeshfixedballdistanceidle");

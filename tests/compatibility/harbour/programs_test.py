@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import urllib.error
 
 import orrery
@@ -26,6 +27,13 @@ METRICS = """datagram_clients datagrams_received_total datagrams_sent_total
 
 
 class CompatibleHarbourPrograms(HarbourCase):
+    def refusal(self, status, *request):
+        with self.assertRaises(urllib.error.HTTPError) as error:
+            self.ask(*request)
+        with error.exception as reply:
+            self.assertEqual(reply.code, status)
+            return json.load(reply)
+
     def test_every_flag_and_scene_is_there(self):
         for command, flags in FLAGS.items():
             program, *arguments = command.split()
@@ -35,7 +43,8 @@ class CompatibleHarbourPrograms(HarbourCase):
         self.assert_has(re.findall(r"^[a-z-]+", scenes, re.M), "pyramid pile crowd skirmish")
 
     def test_the_scenes_give_the_worlds_that_they_always_gave(self):
-        for scene, ticks, expected in ("harbour", 300, "420d0fbb375e80e4"), ("island", 600, "2aa168378cc0cc28"):
+        for scene, ticks, expected in (("harbour", 300, "420d0fbb375e80e4"),
+                                       ("island", 600, "2aa168378cc0cc28")):
             report = self.command("simulate", scene, "--ticks", ticks, "--check-finite")
             self.assertEqual(json.loads(report)["hash"], expected)
         self.command("bake", HERE / "island.toml", "--output", "island.nav")
@@ -96,10 +105,24 @@ class CompatibleHarbourPrograms(HarbourCase):
         self.ask("POST", f"/api/clients/{client['id']}/kick", {"reason": "ashore"})
         self.until(lambda: not self.ask("GET", "/api/status")["players"])
 
-        with self.assertRaises(urllib.error.HTTPError) as refusal:
-            self.ask("GET", "/api/systems?world=nowhere")
-        with refusal.exception as reply:
-            self.assertEqual((reply.code, json.load(reply)["world_state"]), (404, "missing"))
+        self.assertEqual(self.refusal(404, "GET", "/api/systems?world=nowhere")["world_state"],
+                         "missing")
+        # A buoy with no chart makes a system throw.
+        failed = self.refusal(503, "POST", "/api/entities?world=cove", {"Position": {}, "Buoy": {}})
+        self.assertEqual((failed["world_state"], failed["failure"]["system"]), ("failed", "sound"))
+        self.assert_has(failed["failure"], "message tick edit_tick")
+
+    def test_it_lists_open_matches_and_serves_the_predictor_that_is_beside_it(self):
+        (self.folder / "lib").mkdir()
+        (self.folder / "lib/harbour_predictor.wasm").write_text("\0asm")
+        self.serve("harbour", "--queue", "open=island:1-3",
+                   program=shutil.copy(BUILD / "bin/harbour-server", self.folder))
+        self.assertEqual(self.ask("GET", "/predictor.wasm?world=harbour"), "\0asm")
+        ann = self.join("ann", queue="open")
+        (match,) = self.until(lambda: self.ask("GET", "/api/matches?queue=open")["matches"])
+        self.assertEqual((match["world"], match["queue"], match["capacity"]),
+                         (ann.world, "open", 3))
+        self.assert_has(match, "players")
 
     def test_a_backend_reserves_a_seat_and_drains_the_server(self):
         self.serve("harbour")
@@ -107,7 +130,6 @@ class CompatibleHarbourPrograms(HarbourCase):
         self.assert_has(match, "host port http_port url")
         self.assertEqual(match["seats"][0]["account"], "ann")
         ann = self.join("ann", world=match["world"], ticket=match["seats"][0]["ticket"])
-        self.assertIn("matches", self.ask("GET", "/api/matches?queue=race"))
         self.assertEqual(self.ask("POST", "/api/drain")["running_matches"], 1)
         ann.command("Win")
         with self.assertRaises(orrery.MatchFinished):
