@@ -40,12 +40,8 @@ export function draw(client: orrery.Client, predictor: orrery.Predictor): unknow
 }
 
 async function play(): Promise<void> {
-  const destinations: orrery.Destination[] = [];
   const transport: orrery.Transport = (listener) => tcp(host, +port)(listener);
-  transport.onward = (to) => {
-    destinations.push(to);
-    return transport;
-  };
+  transport.onward = () => assert.fail('a move within one server keeps its transport');
   const seen = new Set<string>();
   const onEntity: orrery.EntityCallbacks = {
     entered: () => seen.add('entered'),
@@ -79,9 +75,15 @@ async function play(): Promise<void> {
 
   await player.command('Sail', { world: 'cove' });
   await until(() => seen.has('cove') && player.connected);
-  assert.deepEqual([client.world, client.moves, destinations[0].world], ['cove', 1, 'cove']);
-  const to = { ...destinations[0], host: 'b.example', port: 1, httpPort: 2, url: '' };
-  assert.ok(to.ticket);
+  assert.deepEqual([client.world, client.moves], ['cove', 1]);
+  const to: orrery.Destination = {
+    world: 'cove',
+    ticket: 't',
+    host: 'b.example',
+    port: 1,
+    httpPort: 2,
+    url: '',
+  };
   assert.equal(orrery.onwardUrl(new URL('ws://a.example/ws'), to).href, 'ws://b.example:2/ws');
   client.close();
 }
