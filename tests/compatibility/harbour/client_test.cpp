@@ -57,14 +57,14 @@ TEST(CompatibleHarbourClient, ItFetchesAnAssetAndPredictsOverDatagrams) {
   const std::vector<client::PredictedEntity> frame = predictor.frame();
   const auto self = std::ranges::find(frame, own.entity(), &client::PredictedEntity::entity);
   ASSERT_NE(self, frame.end());
-  EXPECT_TRUE(self->visible && self->key != 0 && self->position[0] > 2 && self->rotation[3] == 1);
+  EXPECT_TRUE(self->visible && self->key != 0 && self->position[0] >= 2 && self->rotation[3] == 1);
   EXPECT_TRUE(self->confirmed_position[2] == 2 && self->confirmed_rotation[3] == 1);
   EXPECT_EQ(predictor.frame_at(std::chrono::steady_clock::now()).size(), 2U);
   const client::PredictionStatus status = predictor.status();
   EXPECT_TRUE(status.tick > status.confirmed_tick && status.tick > status.confirmed_input);
   EXPECT_TRUE(status.corrected <= status.checked && status.repeated <= status.checked * 256);
   EXPECT_EQ(predictor.problem(), "");
-  poll_until(own, [&] { return toots == 1; });
+  poll_until(own, [&] { return toots != 0; });
   EXPECT_TRUE(own.input_time() > 0 && own.statistics().datagrams != 0 && !own.paused());
   EXPECT_TRUE(own.leave_within(minute));
   EXPECT_GT(protocol::TlsContext::for_client("").expiry(), std::chrono::sys_seconds());

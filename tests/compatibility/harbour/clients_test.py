@@ -6,7 +6,6 @@ import orrery
 from harbour_case import BUILD, HERE, PREDICTOR, HarbourCase, own
 
 ROOT = HERE.parents[2]
-OUT = BUILD / "tests/compatibility/harbour"
 
 
 class ClientCase(HarbourCase):
@@ -25,17 +24,15 @@ class CompatibleHarbourC(ClientCase):
 
 class CompatibleHarbourCSharp(ClientCase):
     def test_its_program_passes(self):
-        self.assert_passes("mono", OUT / "sailor.exe",
+        self.assert_passes("mono", BUILD / "tests/compatibility/harbour/sailor.exe",
                            env=os.environ | {"LD_LIBRARY_PATH": str(BUILD / "lib")})
 
 
 class CompatibleHarbourTypeScript(ClientCase):
-    def test_its_program_fits_the_packages_types_and_passes(self):
-        self.output(ROOT / "node_modules/.bin/tsc", "--strict", "--target", "es2022", "--module",
-                    "esnext", "--moduleResolution", "bundler", "--types", "node", "--skipLibCheck",
-                    "--outDir", OUT / "typescript", HERE / "sailor.ts", cwd=ROOT)
-        self.assert_passes("node", "--input-type=module", "-", cwd=ROOT,
-                           input=(OUT / "typescript/sailor.js").read_text())
+    def test_its_program_passes(self):
+        # The tsc of .ci/lint checks its types.
+        program = self.output(ROOT / "node_modules/.bin/esbuild", HERE / "sailor.ts")
+        self.assert_passes("node", "--input-type=module", "-", cwd=ROOT, input=program)
 
 
 class CompatibleHarbourPython(ClientCase):
