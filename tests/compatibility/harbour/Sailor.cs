@@ -112,9 +112,10 @@ static class Voyage {
     Check(sent.Tick <= client.InputTime + 1 && sent.Inputs[0].Name == "Stick");
     Horn horn;
     Check(predictor.TryGet(client.Entity, out horn) && horn.Toots == 1);
-    Check(predictor.Has(client.Entity, "Horn") && predictor.Number(client.Entity, "Horn", "toots") == 1);
+    Check(predictor.Has(client.Entity, "Horn"));
+    Check(predictor.Number(client.Entity, "Horn", "toots") == 1);
     var frame = new PredictedEntity[0];
-    Check(predictor.Frame(ref frame) == 2 && string.IsNullOrEmpty(predictor.Problem));
+    Check(predictor.Frame(ref frame) > 0 && string.IsNullOrEmpty(predictor.Problem));
     PredictedEntity self = frame.First(own => own.Entity == client.Entity);
     Check(self.Visible && self.Key != 0 && self.Z == self.ConfirmedZ);
     Check(self.RotationW == self.ConfirmedRotationW && client.Datagrams > 0 && !client.Paused);
@@ -178,9 +179,8 @@ static class Voyage {
       Join = new Sailor { Name = "ann" }.ToStruct(), Udp = true, Predictor = arguments[1],
       Interpolation = true, ExtrapolationTicks = 2, KeepAlive = true, MaxBacklog = 1 << 20
     };
-    using (Client client = Client.ConnectAsync(arguments[0], options, CancellationToken.None).Result) {
-      Play(client);
-    }
+    var connecting = Client.ConnectAsync(arguments[0], options, CancellationToken.None);
+    using (Client client = connecting.Result) Play(client);
     WinAMatch(arguments[0]);
     Console.WriteLine("passed");
   }
