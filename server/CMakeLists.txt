@@ -189,7 +189,16 @@ add_library(orrery_server STATIC
   src/cli/command_line.cpp
   src/cli/determinism_check.cpp
   src/cli/match_flags.cpp
+  src/cli/new_command.cpp
+  src/cli/output_file.cpp
   src/cli/replay.cpp
+  src/cli/schema_command.cpp
+  src/cli/schema_cpp.cpp
+  src/cli/schema_csharp.cpp
+  src/cli/schema_model.cpp
+  src/cli/schema_python.cpp
+  src/cli/schema_text.cpp
+  src/cli/schema_typescript.cpp
   src/cli/serve_recording.cpp
   src/cli/server_main.cpp
   src/cli/serving_flags.cpp
@@ -222,5 +231,7 @@ target_include_directories(orrery_server_internals INTERFACE src)
 target_link_libraries(orrery_server_internals INTERFACE orrery::server orrery_protocol_internals)
 
 include(cmake/embed_scenes.cmake)
+include(cmake/embed_skeleton.cmake)
+orrery_embed_skeleton(orrery_server)
 include(cmake/precompile.cmake)
 add_subdirectory(simulations)

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "cli/determinism_check.hpp"
 #include "cli/replay.hpp"
+#include "cli/schema_command.hpp"
 #include "cli/simulate.hpp"
 #include "cli/token_command.hpp"
 #include "persistence/options.hpp"
@@ -17,7 +18,18 @@
 namespace orrery::server {
 
 struct CommandLine : RunOptions {
-  enum class Command : std::uint8_t { run, simulate, check, scenes, token, replay, verify, bake };
+  enum class Command : std::uint8_t {
+    run,
+    simulate,
+    check,
+    scenes,
+    token,
+    replay,
+    verify,
+    bake,
+    schema,
+    create
+  };
 
   Command command = Command::run;
   LogFormat log_format = LogFormat::text;
@@ -25,7 +37,9 @@ struct CommandLine : RunOptions {
   VerifyOptions verify;
   SimulateOptions simulate;
   TokenOptions token;
+  SchemaOptions schema;
   std::string bake_output;
+  std::string project_name;
 };
 
 /// Returns nothing if it has printed the help, the version or the settings. Throws InputError.

@@ -10,6 +10,7 @@
 #include "cli/bake_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/determinism_check.hpp"
+#include "cli/new_command.hpp"
 #include "cli/serve_recording.hpp"
 #include "persistence/replay_advice.hpp"
 #include "runtime/watch.hpp"
@@ -80,7 +81,12 @@ void execute(const CommandLine& line, const Application& application) {
     return;
   }
   report_crashes();
-  // A bake has nothing to save, so a signal ends it at once.
+  // These two have nothing to save, so a signal ends them at once.
+  if (line.command == CommandLine::Command::schema) {
+    print_result(write_schema(application, find_scene(line.open.scene, application.scenes),
+                              line.open.simulation, line.schema));
+    return;
+  }
   if (line.command == CommandLine::Command::bake) {
     print_result(bake_to_file(find_scene(line.open.scene, application.scenes), application.modules,
                               line.open.simulation, line.bake_output));
@@ -89,6 +95,8 @@ void execute(const CommandLine& line, const Application& application) {
   const std::atomic<bool>& stop = catch_stop_signals();
   if (line.command == CommandLine::Command::run || line.replay.serve) {
     listen(line, application, stop);
+  } else if (line.command == CommandLine::Command::create) {
+    print_result(make_project(line.project_name));
   } else if (line.command == CommandLine::Command::replay) {
     run_replay(line, application, stop);
   } else {
