@@ -203,6 +203,14 @@ class Endings(BazaarCase):
         self.assertEqual(site.process.wait(PATIENCE), 0)
         self.assertEqual(profiles(self.store, "Purse")["ann"]["coins"], 6)
 
+    def test_flushing_the_command_that_ends_the_match_is_no_error(self):
+        site = self.serve("--data-dir", "world", "--sync-interval", "10000")
+        ann = self.join(site, "ann")
+        command = ann.command("End", {"reason": "time"})
+        ann.flush(PATIENCE)
+        self.assertEqual(command.answer.reason, "")
+        self.assertEqual(end_of(ann).detail, "time")
+
     def test_a_match_that_ends_at_once_is_not_opened_again(self):
         scene = self.write("brief.toml", "modules = ['bazaar']\nentities.end.Finish = {}")
         site = self.serve("--queue", f"duel={scene}:1-1", "--tick-rate", "200")

@@ -367,7 +367,11 @@ export class Client {
     if (error instanceof Moved) return this.follow(error);
     const final = [...ENDS_MEMBER, ...ENDS_CLIENT].includes(error.reason);
     if (this.route.turnBack(error, final, performance.now())) return this.changeCourse();
-    if (error.reason === 'Finished') this.finished = error.message;
+    if (error.reason === 'Finished') {
+      this.finished = error.message;
+      // The store has the result, so no crash can undo what was answered.
+      this.member?.forgetAnswered();
+    }
     // With no seat, there is no world in which to carry on as a spectator.
     if (error.reason === 'Finished' || (final && this.route.seeksSeat)) return this.end(error);
 

@@ -237,7 +237,12 @@ class Client:
 
     def flush(self, timeout: float = 30) -> None:
         """Waits until every command is answered, and on disk if the server keeps a journal."""
-        self.wait(lambda: not self._session.ledger, timeout)
+        try:
+            self.wait(lambda: not self._session.ledger, timeout)
+        except MatchFinished:
+            # The last command may be what ended it. The next poll tells of the end.
+            if self._session.ledger:
+                raise
 
     def fetch_asset(self, sha256: str, timeout: float = 30) -> bytes:
         """Polls until it has one of `server.assets`, and checks its hash.

@@ -174,6 +174,8 @@ class Session:
             self.route.follow(goodbye.destination, now)
             return Moved()
         if goodbye.reason == Reason.FINISHED:
+            # The store has the result, so no crash can undo what was answered.
+            self.ledger.forget_answered()
             return MatchFinished(goodbye.detail)
         return Disconnected(goodbye.detail or "the server said goodbye", goodbye.reason)
 
