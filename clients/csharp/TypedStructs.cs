@@ -33,7 +33,8 @@ public sealed class EnumNames {
     if (names.Length != values.Length) {
       throw new ArgumentException("an enum needs as many values as names");
     }
-    for (int index = 0; index < names.Length; ++index) {
+    // Backwards, so that a value with several names is sent by its first.
+    for (int index = names.Length - 1; index >= 0; --index) {
       this.values[names[index]] = values[index];
       this.names[values[index]] = names[index];
     }
