@@ -134,7 +134,8 @@ class Connecting(unittest.TestCase):
         authority = self.issue("authority")
         address = self.serve_under(authority)
         odd = self.folder / f"{ODD_NAME}.pem"
-        self.assertIn(f"{ODD_NAME}.pem: cannot use it", play(address=address, tls=windows_path(odd)))
+        self.assertIn(f"{ODD_NAME}.pem: cannot use it",
+                      play(address=address, tls=windows_path(odd)))
         odd.write_text(Path(authority).read_text(), encoding="utf-16")
         self.assertIn("the file is UTF-16", play(address=address, tls=windows_path(odd)))
         odd.write_text(Path(authority).read_text(), newline="\r\n")
