@@ -38,10 +38,11 @@ function(orrery_tests name)
     target_link_libraries(${target} PRIVATE no_threads)
   endif()
 
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST TEST_FILTER "*-${arg_ALONE}" PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST TEST_FILTER "*-${arg_ALONE}"
+    PROPERTIES TIMEOUT 300 LABELS ${name})
   if(arg_ALONE)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST TEST_FILTER "${arg_ALONE}"
-      PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
+      PROPERTIES TIMEOUT 300 LABELS ${name} RUN_SERIAL ON)
   endif()
 endfunction()
 
