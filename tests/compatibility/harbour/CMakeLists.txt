@@ -43,6 +43,7 @@ if(ORRERY_HAS_PAGE AND CMAKE_BUILD_TYPE STREQUAL Release)
   orrery_python_tests(clients_test CompatibleHarbourTypeScript)
   # CompatibleTypeScript builds the package first.
   set_tests_properties(CompatibleHarbourTypeScript PROPERTIES FIXTURES_REQUIRED typescript_package)
+  orrery_python_tests(generated_test CompatibleGeneratedCode)
 endif()
 
 orrery_python_tests(programs_test CompatibleHarbourPrograms)

@@ -33,11 +33,11 @@ class HarbourCase(unittest.TestCase):
     def command(self, *arguments):
         return self.output(BUILD / "bin/harbour-server", *arguments)
 
-    def serve(self, *flags, program=BUILD / "bin/harbour-server"):
+    def serve(self, *flags, program=BUILD / "bin/harbour-server", queues=QUEUES):
         log = self.folder / "log"
         self.server = self.enterContext(subprocess.Popen(
             [program, "run", "--port", "0", "--http-port", "0", "--threads", "2", "--data-dir",
-             "world", "--anonymous", "player", *QUEUES, *flags],
+             "world", "--anonymous", "player", *queues, *flags],
             stderr=self.enterContext(log.open("w")), env=os.environ | SECRETS, cwd=self.folder))
         self.addCleanup(self.server.terminate)
         while not (found := re.search(r"clients on (\S+), .* (http\S+)\n", log.read_text())):
