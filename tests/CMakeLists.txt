@@ -138,7 +138,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 endif()
 add_subdirectory(conformance)
 orrery_python_tests(conformance.clients_test CConforms)
-orrery_python_tests(conformance.programs_test BotsConform)
+orrery_python_tests(conformance.programs_test BotsConform LastWords)
 # The C interface has the C++ client inside, so under a sanitizer it stands for all.
 if(TARGET csharp)
   orrery_python_tests(conformance.clients_test CppConforms CSharpConforms PythonConforms)

@@ -31,7 +31,11 @@ Tokens::Tokens(const std::string& text, client::TokenFile file)
 
 std::string Tokens::current_for(std::uint64_t bot) {
   if (const auto text = file_.renewed()) {
-    tokens_ = tokens_in(*text);
+    try {
+      tokens_ = tokens_in(*text);
+    } catch (const std::invalid_argument& problem) {
+      fmt::print(stderr, "orrery-bots: the old tokens are kept, because {}\n", problem.what());
+    }
   }
   return tokens_.empty() ? "" : tokens_[(bot - 1) % tokens_.size()];
 }

@@ -8,8 +8,13 @@ namespace Orrery.Hosting {
 
 /// <summary>Use it from the game's thread. Only Update raises events, also the Client's.</summary>
 public sealed class ClientRunner : IDisposable {
+  /// <summary>What becomes of a client that was still connecting when it was cancelled.</summary>
+  sealed class Cancellation : CancellationTokenSource {
+    public volatile Action<Client> Discard;
+  }
+
   Task<Client> connecting;
-  CancellationTokenSource cancellation;
+  Cancellation cancellation;
 
   /// <summary>It comes before the client's first event, so subscribe to those here.</summary>
   public event Action<Client> Started;
@@ -28,14 +33,17 @@ public sealed class ClientRunner : IDisposable {
     Stop();
     Options own = (options ?? new Options()).Copy();
     own.KeepAlive = true;
-    cancellation = new CancellationTokenSource();
-    connecting = Client.ConnectAsync(address, own, cancellation.Token);
+    Cancellation started = cancellation = new Cancellation();
+    connecting = Client.ConnectAsync(address, own, started.Token, late => started.Discard(late));
   }
 
   /// <summary>Call it once a frame, before the game reads the replica or sends input.</summary>
   public void Update() {
     if (connecting != null && connecting.IsCompleted) {
       FinishConnecting();
+    }
+    if (Client != null && Client.Disposed) {
+      Client = null;
     }
     Client polled = Client;
     try {
@@ -51,14 +59,14 @@ public sealed class ClientRunner : IDisposable {
 
   /// <summary>Ends the player at once, and hangs up. It does not raise Ended.</summary>
   public void Stop() {
-    CancelConnecting();
+    CancelConnecting(late => late.Abandon());
     Client?.Abandon();
     Client = null;
   }
 
   /// <summary>Only hangs up, so the player stays for the grace period, and can resume.</summary>
   public void Dispose() {
-    CancelConnecting();
+    CancelConnecting(late => late.Dispose());
     Client?.Dispose();
     Client = null;
   }
@@ -77,13 +85,14 @@ public sealed class ClientRunner : IDisposable {
   }
 
   // Once Cancel returns, the task has either been cancelled or had its result before.
-  void CancelConnecting() {
+  void CancelConnecting(Action<Client> discard) {
     if (connecting == null) {
       return;
     }
+    cancellation.Discard = discard;
     cancellation.Cancel();
     try {
-      connecting.Result.Abandon();
+      discard(connecting.Result);
     } catch (AggregateException) {
       // It was cancelled in time or had failed, so there is no client to stop.
     }

@@ -15,7 +15,12 @@ public sealed partial class Client {
   /// </summary>
   public static Task<Client> ConnectAsync(
       string address, Options options = null,
-      CancellationToken cancellation = default(CancellationToken)) {
+      CancellationToken cancellation = default(CancellationToken)) =>
+      ConnectAsync(address, options, cancellation, late => late.Abandon());
+
+  /// <summary>`discard` gets a client that was made after the task had been cancelled.</summary>
+  internal static Task<Client> ConnectAsync(
+      string address, Options options, CancellationToken cancellation, Action<Client> discard) {
     // What follows an await must run neither on the connecting thread nor inside Cancel.
     var result = new TaskCompletionSource<Client>(
         TaskCreationOptions.RunContinuationsAsynchronously);
@@ -37,7 +42,7 @@ public sealed partial class Client {
       try {
         var made = new Client(Connect(address, native), copy);
         if (!result.TrySetResult(made)) {
-          made.Abandon();
+          discard(made);
         }
       } catch (Exception error) {
         result.TrySetException(error);
@@ -48,11 +53,16 @@ public sealed partial class Client {
     return result.Task;
   }
 
+  internal bool Disposed => client.IsClosed;
+
   /// <summary>Ends the player if there is one, and hangs up.</summary>
   internal void Abandon() {
+    if (Disposed) {
+      return;
+    }
     // Its result does not matter. A spectator or a service has no player to end, and a server that
     // does not answer ends the player after the grace period.
-    client.Ask(own => Native.orrery_leave(own));
+    client.Ask(own => Native.orrery_leave_within(own, 1000));
     Dispose();
   }
 

@@ -30,7 +30,9 @@ void install(Module& module) {
 }  // namespace
 
 Application application() {
-  return {.name = "maze", .modules = {{"game", install}}, .scenes = embedded_scenes()};
+  // Raise the version whenever the rules change, so that no old journal is replayed under new ones.
+  return {
+      .name = "maze", .version = "1", .modules = {{"game", install}}, .scenes = embedded_scenes()};
 }
 
 }  // namespace game

@@ -24,7 +24,11 @@ void install(Module& module) {
 }  // namespace
 
 Application application() {
-  return {.name = "my-game", .modules = {{"game", install}}, .scenes = embedded_scenes()};
+  // Raise the version whenever the rules change, so that no old journal is replayed under new ones.
+  return {.name = "my-game",
+          .version = "1",
+          .modules = {{"game", install}},
+          .scenes = embedded_scenes()};
 }
 
 }  // namespace game

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from types import MappingProxyType
 
 from orrery import Client, Disconnected, OrreryError, Player, Service, View
 
@@ -78,7 +79,7 @@ class Driver:
         return [self.client.last_command]
 
     def pace(self, name, *words):
-        return [self.client.pace_input({name: fields_of(words)})]
+        return [self.client.pace_input({name: MappingProxyType(fields_of(words))})]
 
     def unconfirmed(self):
         return [f"{tick}={inputs['Steer']['x']}" for tick, inputs in self.client.unconfirmed_inputs]

@@ -133,7 +133,7 @@ const orders: Record<string, (...words: string[]) => Results | Promise<Results>>
     client.setViews([{ x: Number(x), z: 0, width: Number(side), depth: Number(side) }]),
   pace(name, ...words) {
     if (!player) throw new TypeError('only a player has input');
-    return [player.paceInput({ [name]: fieldsOf(words) })];
+    return [player.paceInput({ [name]: new Proxy(fieldsOf(words), {}) })];
   },
   unconfirmed: () =>
     player?.unconfirmedInputs.map(({ tick, inputs }) => `${tick}=${textOf(inputs.Steer.x)}`),

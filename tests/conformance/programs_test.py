@@ -1,12 +1,19 @@
-"""The bots find a server that has moved, and renew their tokens, as the libraries do."""
+"""The programs' side of the suite's rules. The bots find a server that has moved and renew their
+tokens, as the libraries do, and the server hears a client that does not wait for its answer."""
 
 import os
+import signal
+import socket
+import struct
 import subprocess
+import time
 import unittest
 from pathlib import Path
 
+import orrery
 from conformance.lab_case import Hosts, LabCase, free_port, token
 from harness import BUILD, PATIENCE, WITH_SECRET, run
+from orrery._internal import writing
 
 # It says when it has played, before the move and after it, and then as a new player.
 SCRIPT = """
@@ -65,3 +72,25 @@ class BotsConform(LabCase, unittest.TestCase):
     def test_a_script_renews_its_own_token(self):
         self.follow_the_server("--set", f"first={token('player')}",
                                "--set", f"second={self.second}")
+
+
+class LastWords(LabCase, unittest.TestCase):
+    def test_a_player_that_leaves_and_resets_its_connection_has_left(self):
+        self.serve("--grace", "3600")
+        watcher = self.stack.enter_context(orrery.Client(self.server.address))
+        for _ in range(3):
+            players = [orrery.Client(self.server.address, join=orrery.Player(), views=[])
+                       for _ in range(20)]
+            watcher.wait(lambda: len(list(watcher.replica.having("Guest"))) == 20, PATIENCE)
+            self.server.process.send_signal(signal.SIGSTOP)
+            try:
+                # A write falls due meanwhile, so the server may try that before it reads.
+                time.sleep(0.3)
+                for player in players:
+                    link = player._link._socket
+                    link.sendall(writing.leave())
+                    link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                    player.close()
+            finally:
+                self.server.process.send_signal(signal.SIGCONT)
+            watcher.wait(lambda: not list(watcher.replica.having("Guest")), PATIENCE)

@@ -233,10 +233,11 @@ class ConnectionRules(LabCase):
         client = self.driver(hosts.env).connect(f"{Hosts.NAME}:{port}", player="Ann")
         entity = client.state.entity
         client.command("Add")
-        self.server.stop()
-        client.until(lambda: not client.state.connected)
-        self.serve(*flags, "--bind", "127.0.0.2")
         hosts.point_at("127.0.0.2")
+        self.server.stop()
+        # A stranger takes the old address.
+        self.serve("--port", str(port))
+        self.serve(*flags, "--bind", "127.0.0.2")
         self.assertEqual((client.command("Add").outcome, client.state.entity), (ACCEPTED, entity))
 
     def test_it_comes_back_with_a_renewed_token_and_not_with_one_that_has_expired(self):

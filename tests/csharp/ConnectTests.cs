@@ -46,6 +46,19 @@ static class ConnectTests {
       Until(watcher, () => watcher.Replica.Entities("Badge").Length == 2);
       runner.Stop();
       Until(watcher, () => gone == 3 && Ask("count clients") == 1 && Ask("count players") == 1);
+
+      // Disposing only hangs up, whether the game disposes the runner or its client.
+      runner.Start(game, Player("Di"));
+      Until(watcher, () => watcher.Replica.Entities("Badge").Length == 2);
+      runner.Dispose();
+      runner.Start(game, Player("Ed"));
+      Until(watcher, () => { runner.Update(); return runner.Client != null; });
+      runner.Client.Dispose();
+      runner.Update();
+      True(runner.Client == null);
+      runner.Stop();
+      Until(watcher, () => Ask("count clients") == 1 && Ask("count players") == 3);
+      Equal(gone, 3);
     }
   }
 }

@@ -213,6 +213,16 @@ TEST_F(TerrainTest, AnAgentGoesOnlyThroughGapsThatItFits) {
   EXPECT_LT(run(10), 6.5F);
 }
 
+TEST_F(TerrainTest, AGoalThatIsCutOffStaysSoInAWallOrOffTheGrid) {
+  grid(20, 11);
+  paint(19, 5, 1, 1);
+  EXPECT_TRUE(Navigator(world).reachable({0.5F, 0, 5.5F}, {19.5F, 0, 5.5F}));
+  paint(10, 0, 1, 11);
+  for (const float x : {15.5F, 19.5F, 20.F, 99.F}) {
+    EXPECT_FALSE(Navigator(world).reachable({0.5F, 0, 5.5F}, {x, 0, 5.5F})) << x;
+  }
+}
+
 TEST_F(TerrainTest, AGridLiesAtItsPositionAndAnObstacleBlocksOnlyTheCellsThatItCovers) {
   world.create(Position{{-10, 0, 100}}, NavGrid{.cell = 0.5F, .columns = 40, .rows = 40});
   obstacle(-4, 104, 2, 1);

@@ -85,7 +85,9 @@ int on_their_way(RandomLevel& level) {
         EXPECT_THAT(navigator.nearest_walkable(position, agent.radius),
                     testing::Optional(IsNear(Vec3{position}, 0.05F * level.cell)));
         EXPECT_EQ(agent.state != AgentState::unreachable,
-                  navigator.reachable(position, destination, agent.radius));
+                  navigator.reachable(position, destination, agent.radius) ||
+                      !navigator.clear_line(destination, destination, agent.radius))
+            << "an agent gives up only on a goal that is walkable, and cut off";
         count += agent.state == AgentState::moving || agent.state == AgentState::searching ? 1 : 0;
       });
   return count;

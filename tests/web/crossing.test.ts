@@ -26,7 +26,12 @@ function block(stream: bigint, tick: number, baseline?: number): Block {
 test('a late removal does not bring back an older record', () => {
   const replica = new Replica([], new Budget(1 << 20));
   const apply = (tick: number, lag: number, own: Block): void => {
-    const snapshot = { tick, lag, dropped: [] as bigint[] } as Snapshot;
+    const snapshot = {
+      tick,
+      lag,
+      dropped: [] as bigint[],
+      missedDeaths: [] as bigint[],
+    } as Snapshot;
     assert.deepEqual(replica.apply(snapshot, [own]).failed, []);
   };
   const speaker = () => replica.find(ID)?.places[0].stream;

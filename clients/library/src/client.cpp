@@ -235,7 +235,8 @@ void Client::leave() {
   }
   // A server that is still answering commands is not stalled.
   std::size_t unanswered = SIZE_MAX;
-  while (state_->participant().unanswered() < unanswered) {
+  const Clock::time_point deadline = Clock::now() + Connection::patience;
+  while (state_->participant().unanswered() < unanswered && Clock::now() < deadline) {
     unanswered = state_->participant().unanswered();
     leave_within(patience);
   }

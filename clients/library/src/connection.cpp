@@ -31,35 +31,35 @@ void Connection::open(const Address& address, const Endpoints& endpoints) {
   }
 }
 
+// The old address may be another server's by now, so it is tried only if the name server fails or
+// is slow.
 void Connection::connect() {
-  dial();
-  find_host();
-}
-
-void Connection::find_host() {
+  silence_ = {};
+  stage_ = Stage::looking_up;
+  keep_alive();
   lookup_.start(address_, [this](const Endpoints& found, const std::string& problem) {
-    if (found.empty() && endpoints_.empty() && dialling_) {
-      lose("cannot find the host: " + problem);
-    }
-    // A name server may give the same addresses in another order each time.
-    if (found.empty() || std::ranges::is_permutation(found, endpoints_)) {
-      return;
-    }
-    endpoints_ = found;
-    if (dialling_) {
-      close();
-      dial();
-    }
+    take_lookup(found, problem);
   });
 }
 
-void Connection::dial() {
-  silence_ = {};
-  dialling_ = true;
-  keep_alive();
-  if (endpoints_.empty()) {
-    return;
+void Connection::take_lookup(const Endpoints& found, const std::string& problem) {
+  // A name server may give the same addresses in another order each time.
+  const bool moved = !found.empty() && !std::ranges::is_permutation(found, endpoints_);
+  if (moved) {
+    endpoints_ = found;
   }
+  if (stage_ == Stage::looking_up && endpoints_.empty()) {
+    lose("cannot find the host: " + problem);
+  } else if (stage_ == Stage::looking_up || (stage_ == Stage::dialling && moved)) {
+    dial();
+  }
+}
+
+void Connection::dial() {
+  close();
+  silence_ = {};
+  stage_ = Stage::dialling;
+  keep_alive();
   asio::async_connect(
       socket_, endpoints_, while_open([this](std::error_code error, const tcp::endpoint& chosen) {
         if (error) {
@@ -68,8 +68,7 @@ void Connection::dial() {
           return;
         }
         socket_.set_option(tcp::no_delay(true), error);
-        dialling_ = false;
-        linked_ = true;
+        stage_ = Stage::linked;
         if (token_source_) {
           session_.renew_token(token_source_());
         }
@@ -181,7 +180,7 @@ std::vector<std::byte> Connection::take_output() {
 }
 
 void Connection::write() {
-  if (!linked_) {
+  if (stage_ != Stage::linked) {
     return;
   }
   datagrams_.write();
@@ -223,6 +222,10 @@ void Connection::keep_alive() {
       lose("no answer for " + std::to_string(patience.count()) + " s");
       return;
     }
+    if (stage_ == Stage::looking_up && !endpoints_.empty()) {
+      dial();
+      return;
+    }
     session_.ping(Clock::now());
     write();
     keep_alive();
@@ -231,7 +234,7 @@ void Connection::keep_alive() {
 
 void Connection::close() {
   ++attempt_;
-  dialling_ = linked_ = false;
+  stage_ = Stage::closed;
   from_link_.clear();
   std::error_code ignored;
   socket_.close(ignored);

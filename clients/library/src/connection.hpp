@@ -59,6 +59,8 @@ class Connection {
   [[nodiscard]] const Session& session() const { return session_; }
 
  private:
+  enum class Stage : std::uint8_t { closed, looking_up, dialling, linked };
+
   /// The handler does nothing once the socket that it was for has been closed.
   template <class Handler>
   auto while_open(Handler handler) {
@@ -73,9 +75,7 @@ class Connection {
   void dial();
   /// Connects at once to where the route now leads, if a goodbye or a failure has changed that.
   bool change_course(protocol::Reason reason);
-  /// It does not hold up an attempt at the addresses that are known, but cuts one short if they
-  /// have changed.
-  void find_host();
+  void take_lookup(const Endpoints& found, const std::string& problem);
   void read();
   void arrive(std::error_code error, std::size_t size);
   void take(protocol::Bytes bytes);
@@ -106,9 +106,7 @@ class Connection {
   std::vector<std::byte> from_link_;
   std::chrono::seconds silence_{0};
   std::uint64_t attempt_ = 0;
-  /// An attempt has begun, and has neither failed nor got through.
-  bool dialling_ = false;
-  bool linked_ = false;
+  Stage stage_ = Stage::closed;
   bool was_ready_ = false;
   bool ended_ = false;
   bool refused_ = false;

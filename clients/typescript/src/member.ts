@@ -4,7 +4,7 @@
 import * as frames from './client_messages.js';
 import type { Struct, Welcome } from './schema.js';
 import type { Admitted, Answer, Snapshot, WireValue } from './server_messages.js';
-import { type Fields, fromFields, requireKnownNames } from './values.js';
+import { type Fields, fromFields, plainCopy, requireKnownNames } from './values.js';
 
 /** @internal What the protocol allows. Sizes are in bytes. */
 export interface Limits {
@@ -195,7 +195,7 @@ export abstract class Member {
     const kept = this.unsent.length + this.unanswered.size + this.undurable.length;
     if (kept >= MAX_KEPT || this.keptBytes + sizeOf(value) > MAX_KEPT_BYTES)
       throw new RangeError(`${kept} commands are waiting for the server: await flush()`);
-    const command = { sequence, name, fields: structuredClone(fields), value, tick: 0 };
+    const command = { sequence, name, fields: plainCopy(fields), value, tick: 0 };
     this.sequence = sequence;
     this.keptBytes += sizeOf(value);
     this.sendSoon();

@@ -3,7 +3,7 @@ import * as frames from './client_messages.js';
 import { type Limits, Member } from './member.js';
 import type { Admitted, Snapshot, WireValue } from './server_messages.js';
 import type { Session } from './session.js';
-import type { Fields } from './values.js';
+import { type Fields, plainCopy } from './values.js';
 
 const LIMITS: Limits = { use: 'command', data: 4 << 10, frame: 64 << 10, unanswered: 64 };
 const MAX_UNCONFIRMED = 1024;
@@ -171,7 +171,7 @@ export class Player extends Member {
     let place = unconfirmed.length;
     while (place > 0 && unconfirmed[place - 1].tick >= tick) place--;
     const replaced = unconfirmed.at(place)?.tick === tick ? 1 : 0;
-    unconfirmed.splice(place, replaced, { tick, inputs: structuredClone(inputs) });
+    unconfirmed.splice(place, replaced, { tick, inputs: plainCopy(inputs) });
     if (unconfirmed.length > MAX_UNCONFIRMED) unconfirmed.shift();
   }
 }

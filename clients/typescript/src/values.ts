@@ -168,6 +168,15 @@ export function fromFields(struct: Struct, values: Fields): bigint[] {
   return words;
 }
 
+/** Takes proxies and objects with methods too, as a framework's state is. `structuredClone` does not. */
+export function plainCopy<T extends Value>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(plainCopy) as T;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, plainCopy(inner)]),
+  ) as T;
+}
+
 /** Throws if the struct lacks one of the names. */
 export function requireKnownNames(struct: Struct, values: Value, path = ''): void {
   if (typeof values === 'object' && values !== null) {

@@ -61,6 +61,11 @@ class Verifier {
     if (tick() < last_tick_) {
       replayer.require_end();
     }
+    if (entries_played_ == 0) {
+      log_.warn(
+          "nobody played in these ticks. A match or an added world is a recording of its own, "
+          "in a folder under worlds/ or finished/");
+    }
   }
 
   [[nodiscard]] std::string report() const {

@@ -1,6 +1,9 @@
 #include "cli/output_file.hpp"
 
+#include <system_error>
+
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/input_error.hpp"
 #include "persistence/disk.hpp"
@@ -28,7 +31,15 @@ std::filesystem::path checked_output(const std::string& output, const SceneSourc
 
 void replace_output(const std::filesystem::path& file, std::string_view bytes) {
   const std::unique_ptr<Disk> folder = look_at_directory(file.parent_path().string());
-  put_in_place(*folder, file.filename().string(), bytes);
+  // `put_in_place` would take NAME.tmp for its own, and here that may be a file of the user's.
+  const std::string staged = fmt::format(".orrery-output-{}", getpid());
+  put_in_place(*folder, staged, bytes);
+  try {
+    folder->rename(staged, file.filename().string());
+  } catch (const std::system_error&) {
+    folder->remove(staged);
+    throw;
+  }
   folder->sync();
 }
 

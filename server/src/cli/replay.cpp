@@ -140,7 +140,11 @@ std::string replay(const Application& application, const OpenOptions& open,
   load_start(replayer, options, Replayer::latest);
   log.info(fmt::format("replaying from the checkpoint of tick {}", replayer.tick()));
   TickTimes times;
+  const std::uint64_t start = replayer.tick();
   run_to(replayer, options.to_tick.value_or(Replayer::latest), times, log, stop);
+  if (replayer.tick() == start && start != replayer.first_tick() && !options.to_tick) {
+    log.info("no tick follows that checkpoint, so none was run: --from-tick 0 checks them all");
+  }
   if (const Segment* last = replayer.segment();
       last != nullptr && last->torn_bytes() != 0 && !options.to_tick) {
     log.warn(fmt::format("left out a torn tail of {} bytes in {}", last->torn_bytes(),

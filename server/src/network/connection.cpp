@@ -114,6 +114,10 @@ void Connection::flush() {
   if (closed() || awaiting_writable_) {
     return;
   }
+  if (write_failed_) {
+    close_unless_reading();
+    return;
+  }
   const TimePoint now = Clock::now();
   for (int turn = 0; turn < writes_per_turn; ++turn) {
     const std::span<const protocol::Bytes> output = handler_->output(now);
@@ -128,12 +132,21 @@ void Connection::flush() {
       break;
     }
     if (error) {
-      close();
+      write_failed_ = true;
+      close_unless_reading();
       return;
     }
     handler_->sent(size, now);
   }
   await_writable();
+}
+
+// A peer that has hung up may have said something first, such as that its player leaves. Reading
+// delivers that, and then ends too.
+void Connection::close_unless_reading() {
+  if (!reading_) {
+    close();
+  }
 }
 
 void Connection::await_writable() {

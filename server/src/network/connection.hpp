@@ -43,6 +43,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   void read();
   void on_read(const std::error_code& error, std::size_t size);
+  void close_unless_reading();
   void await_writable();
   void finish_writing();
 
@@ -56,6 +57,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool reading_ = false;
   bool awaiting_writable_ = false;
   bool peer_finished_ = false;
+  bool write_failed_ = false;
   std::array<std::byte, 4096> input_{};
 };
 

@@ -90,7 +90,9 @@ RestorableSimulation::RestorableSimulation(const Application& application,
     build(application, std::move(restoring));
   } catch (const InputError& error) {
     throw InputError(std::string(error.what()) +
-                     (in_scene ? " (this is the saved scene; --replace-scene takes another)" : ""));
+                     (in_scene ? " (this is the saved scene: use the program that saved it; "
+                                 "--replace-scene takes another)"
+                               : ""));
   }
   if (reconcile_assets(*setup_, *simulation_, options.replace_scene)) {
     change_ = "an asset has been replaced";

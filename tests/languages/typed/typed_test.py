@@ -95,13 +95,14 @@ class SchemaCommand(TypedCase):
             return said, (status.st_ino, status.st_mtime_ns)
 
         file = self.folder / "game.hpp"
+        (self.folder / "game.hpp.tmp").write_text("the user's own")
         said, first = write("second")
         self.assertRegex(said, r"^game.hpp: \d+ types\n$")
         self.assertEqual(file.read_text(), self.schema("second", "--language", "cpp").stdout)
         self.assertIn("museum-server schema second --language cpp\n", file.read_text())
         self.assertEqual(write("second", "--seed", "9"), (said[:-1] + ", unchanged\n", first))
         self.assertNotEqual(write("first")[1], first)
-        self.assertEqual(os.listdir(self.folder), ["game.hpp"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["game.hpp", "game.hpp.tmp"])
 
     def test_a_scene_name_stays_in_its_comment(self):
         scene = self.write("a\nimport os #coding: x \\.toml", edition("first"))

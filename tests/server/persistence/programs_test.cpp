@@ -153,6 +153,12 @@ TEST_F(DataDirectory, OneThatIsHeldOrIsOfAnotherSceneIsRefused) {
   expect_failure({"replay", scratch.path("saves")}, 1, "has no checkpoint");
 }
 
+TEST_F(DataDirectory, ACheckThatHadNothingToCheckSaysSo) {
+  record_to(10);
+  expect_failure({"replay", directory}, 0, "none was run: --from-tick 0");
+  expect_failure({"verify", "--recording", directory, "--ticks", "2"}, 0, "nobody played");
+}
+
 TEST_F(DataDirectory, AViewerOfARecordingEndsUpAtTheTickThatIsSoughtForwardsOrBack) {
   record_to(300, {"--checkpoint-interval", "0.2", "--keep-checkpoints", "10000"});
   const std::string token(32, 't');

@@ -1,6 +1,5 @@
 """The client: a session on a link, which it makes again when it is lost."""
 
-import copy
 import logging
 import math
 import random
@@ -15,7 +14,7 @@ from .link import Link, parse_address
 from .messages import Answer, MatchRequest, Player, Service, View, Waiting, Welcome
 from .replica import Changes, Replica
 from .route import Place, Route
-from .schema import Fields
+from .schema import Fields, plain_copy
 from .session import Event, Moved, Session
 
 _SILENCE_SECONDS = 15.0
@@ -198,7 +197,7 @@ class Client:
         A feed may give rising numbers of its own, such as offsets in its source.
         """
         self._require_joined()
-        command = Command(name, copy.deepcopy(fields or {}), bytes(data))
+        command = Command(name, plain_copy(fields or {}), bytes(data))
         self._session.ledger.add(command, self.server, sequence)
         return command
 

@@ -163,6 +163,15 @@ class Struct:
         return words
 
 
+def plain_copy(value: Any) -> Any:
+    """Takes any kind of mapping, such as a read-only one, which `copy.deepcopy` does not."""
+    if isinstance(value, Mapping):
+        return {key: plain_copy(inner) for key, inner in value.items()}
+    if isinstance(value, (list, tuple)):
+        return (list if isinstance(value, list) else tuple)(map(plain_copy, value))
+    return value
+
+
 def _path(name: str) -> tuple[str | int, ...]:
     return tuple(int(index) if index else key
                  for index, key in re.findall(r"\[([0-9]{1,9})\]|([^.\[]+)", name))

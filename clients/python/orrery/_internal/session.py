@@ -1,6 +1,5 @@
 """The client's side of the conversation, across connections. It takes and gives only bytes."""
 
-import copy
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from .messages import Answer, Player, Service, Value, View, Waiting, Welcome
 from .reading import FrameReader
 from .replica import Changes, FedReplica
 from .route import Route
-from .schema import Fields, Use
+from .schema import Fields, Use, plain_copy
 
 _PING_SECONDS = 1.0
 _INPUT_LEAD = 2
@@ -215,7 +214,7 @@ class Session:
 
     def _remember(self, tick: int, inputs: Mapping[str, Fields]) -> None:
         unconfirmed = self.connection.unconfirmed
-        unconfirmed[tick] = copy.deepcopy(inputs)
+        unconfirmed[tick] = plain_copy(inputs)
         if len(unconfirmed) > _MAX_UNCONFIRMED:
             del unconfirmed[min(unconfirmed)]
 

@@ -77,7 +77,12 @@ bool Navigator::clear_line(const Vec3& from, const Vec3& to, float radius) const
 }
 
 bool Navigator::reachable(const Vec3& from, const Vec3& to, float radius) const {
-  return Start(*grounds_, from, radius).goal_for(to, radius).has_value();
+  // Not `goal_for`: with that, putting a wall on the goal would open a way to it.
+  const Start start(*grounds_, from, radius);
+  const Start end(*grounds_, to, radius);
+  return start.place && end.place &&
+         start.ground->leads(start.ground->region_of(*start.place),
+                             start.ground->region_of(*end.place));
 }
 
 std::vector<PathPoint> Navigator::find_path(const Vec3& from, const Vec3& to, float radius) const {
