@@ -32,7 +32,11 @@ void install(Module& module) {
 Application application() {
   // Raise the version whenever the rules change, so that no old journal is replayed under new ones.
   return {
-      .name = "maze", .version = "1", .modules = {{"game", install}}, .scenes = embedded_scenes()};
+      .name = "maze",
+      .version = "1",
+      .modules = {{"game", install}},
+      .scenes = embedded_scenes(),
+  };
 }
 
 }  // namespace game

@@ -25,10 +25,12 @@ void install(Module& module) {
 
 Application application() {
   // Raise the version whenever the rules change, so that no old journal is replayed under new ones.
-  return {.name = "my-game",
-          .version = "1",
-          .modules = {{"game", install}},
-          .scenes = embedded_scenes()};
+  return {
+      .name = "my-game",
+      .version = "1",
+      .modules = {{"game", install}},
+      .scenes = embedded_scenes(),
+  };
 }
 
 }  // namespace game
