@@ -4,27 +4,19 @@ can stall."""
 import contextlib
 import os
 import re
-import select
-import socket
 import tempfile
-import threading
 import urllib.request
 from pathlib import Path
 
 import orrery
 from conformance.remote import Remote
-from harness import PATIENCE, WITH_SECRET, Listener, Server, run
+from harness import PATIENCE, WITH_SECRET, Proxy, Server, run
 
 ADMIN = "an admin token that only these tests use"
 
 
 def token(role: str, *flags: str) -> str:
     return run("test-lab-server", "token", "--role", role, *flags, env=WITH_SECRET).strip()
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Hosts:
@@ -44,31 +36,6 @@ class Hosts:
         self._file.write_text(f"{ip} {self.NAME}\n")
         self._written += 1
         os.utime(self._file, (self._written, self._written))
-
-
-class Link(Listener):
-    """Stands before a server. It can hold back what the server says, and hang up."""
-
-    def __init__(self, port: int) -> None:
-        self.port = port
-        self.stalled = False
-        self._cut = threading.Event()
-        super().__init__(self._relay)
-
-    def cut(self) -> None:
-        self._cut.set()
-
-    def _relay(self, near: socket.socket) -> None:
-        self._cut.clear()
-        self.stalled = False
-        with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as far:
-            while not self._cut.is_set():
-                for source in select.select([near] + [far] * (not self.stalled), [], [], 0.01)[0]:
-                    if source is far and self.stalled:
-                        continue
-                    if not (data := source.recv(1 << 16)):
-                        return
-                    (far if source is near else near).sendall(data)
 
 
 class LabCase:
@@ -95,8 +62,8 @@ class LabCase:
         urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
             request, timeout=PATIENCE).close()
 
-    def link(self) -> Link:
-        link = self.stack.enter_context(Link(self.server.port))
+    def link(self) -> Proxy:
+        link = self.stack.enter_context(Proxy(self.server.port))
         self.stack.callback(link.cut)
         return link
 

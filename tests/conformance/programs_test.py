@@ -11,8 +11,8 @@ import unittest
 from pathlib import Path
 
 import orrery
-from conformance.lab_case import Hosts, LabCase, free_port, token
-from harness import BUILD, PATIENCE, WITH_SECRET, run
+from conformance.lab_case import Hosts, LabCase, token
+from harness import BUILD, PATIENCE, WITH_SECRET, free_port, run
 from orrery._internal import writing
 
 # It says when it has played, before the move and after it, and then as a new player.

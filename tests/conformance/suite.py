@@ -7,9 +7,9 @@ import signal
 import struct
 import time
 
-from conformance.lab_case import Hosts, LabCase, free_port, token
+from conformance.lab_case import Hosts, LabCase, token
 from conformance.remote import Ended, Invalid
-from harness import certificate
+from harness import certificate, free_port
 
 ACCEPTED, REJECTED = 0, 1
 MARK = "\ufeff"

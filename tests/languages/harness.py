@@ -34,6 +34,11 @@ def token(role: str, *flags: str) -> str:
     return run("test-game-server", "token", "--role", role, *flags, env=WITH_SECRET).strip()
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 def json_lines(text: str) -> list:
     return [json.loads(line) for line in text.splitlines()]
 
@@ -143,11 +148,11 @@ class Listener:
 
 
 class Proxy(Listener):
-    """Stands before a server's `port`. It can lose what the server says, and hang up."""
+    """Stands before a server's `port`. It can lose or hold back what that says, and hang up."""
 
     def __init__(self, port: int) -> None:
         self.port = port
-        self.deaf = False
+        self.deaf = self.stalled = False
         self._cut = threading.Event()
         super().__init__(self._relay)
 
@@ -156,10 +161,12 @@ class Proxy(Listener):
 
     def _relay(self, near: socket.socket) -> None:
         self._cut.clear()
-        self.deaf = False
+        self.deaf = self.stalled = False
         with near, socket.create_connection(("127.0.0.1", self.port), PATIENCE) as far:
             while not self._cut.is_set():
-                for source in select.select([near, far], [], [], 0.02)[0]:
+                for source in select.select([near] + [far] * (not self.stalled), [], [], 0.02)[0]:
+                    if source is far and self.stalled:
+                        continue
                     if not (data := source.recv(1 << 16)):
                         return
                     if source is near:

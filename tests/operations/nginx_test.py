@@ -1,24 +1,29 @@
 """docker/nginx.conf, in the real nginx that .ci/nginx unpacks into NGINX_ROOT."""
 
+import contextlib
 import json
 import os
 import socket
 import subprocess
 from pathlib import Path
 
-from harness import ROOT
-from operations.exposure_test import NONSENSE, ConnectingCase, read_to_end, text_header
+from harness import ROOT, free_port
+from operations.exposure_test import NONSENSE, ConnectingCase, text_header
 from operations.site import until
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def read_to_end_or_reset(link):
+    """nginx resets a connection if the server has said goodbye before the client's bytes came."""
+    received = b""
+    with contextlib.suppress(ConnectionResetError):
+        while data := link.recv(4096):
+            received += data
+    return received
 
 
 class Nginx(ConnectingCase):
@@ -52,7 +57,8 @@ class Nginx(ConnectingCase):
                 b"X-Forwarded-For: 192.0.2.1\r\n"))
 
         def is_crowded(source, before=b""):
-            return b"one address" in read_to_end(self.connect(self.port, before + NONSENSE, source))
+            link = self.connect(self.port, before + NONSENSE, source)
+            return b"one address" in read_to_end_or_reset(link)
 
         self.assertEqual([upgrade(f"127.0.0.{number}") for number in range(10, 22)], [101] * 12)
         self.assertEqual([upgrade("127.0.0.2") for _ in range(9)], [101] * 8 + [429])
