@@ -78,4 +78,4 @@ def by_quarter(what: str, values: Sequence[float]) -> list[float]:
 
 def replays(data: Path) -> bool:
     return subprocess.run([BIN / "orrery-server", "replay", data, "--from-tick", "0"],
-                          stdout=subprocess.DEVNULL).returncode == 0
+                          capture_output=True).returncode == 0

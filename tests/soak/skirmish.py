@@ -1,7 +1,7 @@
 """Runs matches of skirmish on two servers that share a store, for bots that queue, predict and use
 datagrams. One server is killed or restarted again and again, and the other runs throughout.
 
-It fails on a desync, if the lasting server's memory, descriptors or threads grow, if a match is
+It fails on a desync, if the lasting server's memory or descriptors grow, if a thread or a match is
 left behind, or if a finished match does not replay. Run `./dev build` first.
 """
 
@@ -22,6 +22,8 @@ from served import BIN, BUILD, Server, Usage, by_quarter, replays
 # A match takes up to 180 s. Each wave of bots ends by leaving some matches half played.
 WAVE_SECONDS = 240
 GRACE_SECONDS = 15
+# The pools for loading, encoding, disks and closing grow to their limits, and keep their threads.
+POOLED_THREADS = 2 * (os.cpu_count() or 1) + 2 + 16 + 16
 
 
 class Soak:
@@ -95,8 +97,7 @@ class Soak:
         left, after = self.matches_left(), self.lasting.usage()
         print(", ".join(f"{name} {count}" for name, count in self.counts.items()))
         memory = by_quarter("MB", [each.megabytes for each in self.samples])
-        threads = by_quarter("threads", [each.threads for each in self.samples])
-        print(f"descriptors: {at_rest.descriptors} before, {after.descriptors} after")
+        print(f"at rest before: {at_rest}\nat rest after: {after}")
         self.problems += [f"there were {name}" for name in ("desyncs", "script_errors", "starved")
                           if self.counts[name] != 0]
         self.problems += [f"there were no {name}" for name in (
@@ -104,7 +105,7 @@ class Soak:
             if self.counts[name] == 0]
         self.problems += [problem for problem, holds in (
             ("memory grew by over a tenth after the second quarter", memory[3] <= 1.1 * memory[1]),
-            ("threads grew after the second quarter", threads[3] <= threads[1] + 2),
+            ("threads were left behind", after.threads <= at_rest.threads + POOLED_THREADS),
             ("descriptors were left open", after.descriptors <= at_rest.descriptors + 4),
             (f"matches were left behind: {left}", not left)) if not holds]
 

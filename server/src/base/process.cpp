@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdint>
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,6 +44,12 @@ void catch_reload_signal() {
 }
 
 bool take_reload_signal() { return reload_signalled.exchange(false); }
+
+void return_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 void allow_many_connections() {
   rlimit limit{};

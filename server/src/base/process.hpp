@@ -1,4 +1,4 @@
-// The settings that belong to the whole process: signals and the limit on open files.
+// The settings that belong to the whole process: signals, the limit on open files, and memory.
 #pragma once
 
 #include <atomic>
@@ -15,5 +15,9 @@ bool take_reload_signal();
 
 /// Raises the limit on open files as far as the process may, because each client takes one.
 void allow_many_connections();
+
+/// Gives the system the heap's free pages. glibc keeps them in an arena for each of several
+/// threads, so a server whose worlds come and go would otherwise hold many times what it uses.
+void return_free_memory();
 
 }  // namespace orrery::server

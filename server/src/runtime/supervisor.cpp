@@ -7,6 +7,7 @@
 #include <orrery/ecs/error.hpp>
 
 #include "base/json.hpp"
+#include "base/process.hpp"
 #include "base/world_name.hpp"
 #include "network/descriptor_budget.hpp"
 #include "persistence/added_worlds.hpp"
@@ -17,6 +18,9 @@ namespace {
 
 /// For an admin whose edit may have ended the last world to learn why, before the server is gone.
 constexpr std::chrono::seconds time_to_ask_why{3};
+/// From a world's end until its memory goes back to the system. That briefly locks the heap, so it
+/// is done once for all the worlds that end meanwhile.
+constexpr std::chrono::seconds time_to_return_memory{5};
 
 }  // namespace
 
@@ -54,7 +58,14 @@ void Supervisor::look() {
     }
     any_alive = any_alive || ward.thread;
     any_reopening = any_reopening || (ward.reopened && ward.thread && !ward.thread->started());
+    if (!stays && !return_memory_at_) {
+      return_memory_at_ = Clock::now() + time_to_return_memory;
+    }
     next = stays ? std::next(next) : wards_.erase(next);
+  }
+  if (return_memory_at_ && *return_memory_at_ <= Clock::now()) {
+    return_memory_at_.reset();
+    return_free_memory();
   }
   services_.directory->ready = any_alive && !any_reopening;
   if (!any_alive) {

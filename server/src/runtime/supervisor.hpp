@@ -85,6 +85,7 @@ class Supervisor {
   std::string first_;
   bool first_started_ = false;
   bool had_match_ = false;
+  std::optional<TimePoint> return_memory_at_;
   std::exception_ptr last_failure_;
   bool last_failed_after_edit_ = false;
 };
