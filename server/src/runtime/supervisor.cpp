@@ -49,6 +49,7 @@ void Supervisor::look() {
   }
   bool any_alive = false;
   bool any_reopening = false;
+  const std::size_t worlds = wards_.size();
   for (auto next = wards_.begin(); next != wards_.end();) {
     watch(next->first, next->second);
     const bool stays = review(next->first, next->second);
@@ -58,21 +59,25 @@ void Supervisor::look() {
     }
     any_alive = any_alive || ward.thread;
     any_reopening = any_reopening || (ward.reopened && ward.thread && !ward.thread->started());
-    if (!stays && !return_memory_at_) {
-      return_memory_at_ = Clock::now() + time_to_return_memory;
-    }
     next = stays ? std::next(next) : wards_.erase(next);
   }
-  if (return_memory_at_ && *return_memory_at_ <= Clock::now()) {
-    return_memory_at_.reset();
-    return_free_memory();
-  }
+  return_memory(wards_.size() < worlds);
   services_.directory->ready = any_alive && !any_reopening;
   if (!any_alive) {
     if (last_failed_after_edit_) {
       std::this_thread::sleep_for(time_to_ask_why);
     }
     std::rethrow_exception(last_failure_);
+  }
+}
+
+void Supervisor::return_memory(bool a_world_has_ended) {
+  if (return_memory_at_ && *return_memory_at_ <= Clock::now()) {
+    return_memory_at_.reset();
+    return_free_memory();
+  }
+  if (a_world_has_ended && !return_memory_at_) {
+    return_memory_at_ = Clock::now() + time_to_return_memory;
   }
 }
 

@@ -66,6 +66,7 @@ class Supervisor {
   /// Moves a world's files to where no start will find them.
   void set_aside(const std::string& name) const;
   void answer(Ward& ward, AdminReply reply) const;
+  void return_memory(bool a_world_has_ended);
 
   // In supervisor_matches.cpp.
   void take_orders();
