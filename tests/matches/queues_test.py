@@ -172,6 +172,19 @@ class QueuesInSqlite(BazaarCase):
         end_of(pair[0])
         self.assertEqual(old.process.wait(PATIENCE), 0)
 
+    def test_nobody_who_comes_after_the_drain_is_seated_while_the_store_is_slow(self):
+        old = self.serve(*DUEL, "--lease-timeout", "10")
+        pair = self.queue(old, "ann", "bob")
+        self.await_seats(*pair)
+        new = self.serve(*DUEL, "--lease-timeout", "10")
+        self.store.freeze()
+        time.sleep(1.1)  # A heartbeat from before the drain is now waiting for the store.
+        old.must("POST /api/drain")
+        later = self.queue(old, "cat", "dan")
+        self.store.revive()
+        seated = settle(*later, until_that=lambda: [one.world for one in later if own(one)])
+        self.assertEqual(matches_on(new), seated[:1])
+
     def test_a_match_that_cannot_be_opened_is_refused_and_leaves_nothing(self):
         site = self.serve("--queue", f"duel={self.write('bad.toml', 'modules = []')}:1-1")
         self.write("bad.toml", "modules = ['missing']")

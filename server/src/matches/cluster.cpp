@@ -106,6 +106,8 @@ void Cluster::drain() {
 
 void Cluster::run_round(Database& store, bool first) {
   const TimePoint now = Clock::now();
+  // Before the heartbeat, so that the store knows of a drain when it seats those who came after it.
+  const Matchmaker::Places places = matchmaker_.take_stock();
   if (changed_.exchange(false) || first || now >= next_beat_) {
     next_beat_ = now + std::min(lease_timeout_ / 5, longest_heartbeat);
     store.transact([&] { beat(store); });
@@ -116,7 +118,7 @@ void Cluster::run_round(Database& store, bool first) {
     store.transact([&] { tidy_store(store); });
   }
   pass_recalls(store);
-  matchmaker_.run_round(store);
+  matchmaker_.run_round(store, places);
   fetch_orders(store);
 }
 

@@ -189,8 +189,7 @@ std::map<std::string, Goodbye> Matchmaker::read_outcomes(Database& store,
   return outcomes;
 }
 
-void Matchmaker::run_round(Database& store) {
-  const Places places = take_stock();
+void Matchmaker::run_round(Database& store, const Places& places) {
   has_tickets_ = has_tickets_ || !places.empty();
   if (!has_tickets_) {
     return;

@@ -50,6 +50,8 @@ class Matchmaker {
   static constexpr std::size_t max_listed = 100;
 
   using Route = std::function<protocol::Destination(const Whereabouts&)>;
+  /// By their tickets' hashes.
+  using Places = std::map<std::string, std::shared_ptr<QueuePlace>>;
 
   Matchmaker(std::vector<QueueRule> queues, std::string server, Route route)
       : queues_(std::move(queues)), server_(std::move(server)), route_(std::move(route)) {}
@@ -65,14 +67,12 @@ class Matchmaker {
   [[nodiscard]] std::vector<ListedMatch> listed(const QueueRule& queue) const;
 
   // The store's thread.
-  void run_round(Database& store);
+  /// The clients that wait now.
+  Places take_stock();
+  void run_round(Database& store, const Places& places);
   void renew_listing(Database& store);
 
  private:
-  /// By their tickets' hashes.
-  using Places = std::map<std::string, std::shared_ptr<QueuePlace>>;
-
-  Places take_stock();
   void write_tickets(Database& store, const Places& places) const;
   [[nodiscard]] std::map<std::string, protocol::Goodbye> read_outcomes(Database& store,
                                                                        const Places& places) const;
