@@ -2,7 +2,8 @@
 add_library(orrery_c SHARED src/client.cpp src/datagrams.cpp src/guard.cpp src/matches.cpp
   src/options.cpp src/predicted.cpp src/reading.cpp src/struct.cpp)
 add_library(orrery::c ALIAS orrery_c)
-target_include_directories(orrery_c PUBLIC include)
+# The second has predictor.h.
+target_include_directories(orrery_c PUBLIC include INTERFACE ../library/include)
 target_link_libraries(orrery_c PRIVATE orrery::client orrery_protocol_internals)
 include(../prediction/exports.cmake)
 _orrery_export_only(orrery_c orrery_ ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -26,9 +26,6 @@ add_executable(harbour-sailor sailor.c)
 target_link_libraries(harbour-sailor PRIVATE orrery::c harbour_predictor)
 set_target_properties(harbour-sailor PROPERTIES
   C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX COMPILE_OPTIONS "-Wall;-Wextra;-Wpedantic")
-# The library has no include folder of its own, so predictor.h comes from the C++ client's.
-target_include_directories(harbour-sailor PRIVATE
-  $<TARGET_PROPERTY:orrery::client,INTERFACE_INCLUDE_DIRECTORIES>)
 
 if(TARGET csharp)
   add_custom_command(OUTPUT sailor.exe
