@@ -89,6 +89,24 @@ TEST_F(ScriptedBots, APlayerSendsCommandsAndInputAndSeesTheirEffectsAndEvents) {
   EXPECT_GT(report["input_ms"]["count"], 0);
 }
 
+TEST_F(ScriptedBots, AScriptsMetricMayHaveTheNameOfAnOptionalCount) {
+  serve_game();
+  const Words thresholds{"--threshold", "matches_finished==3", "--threshold", "world_moves.avg==7"};
+  const json report = run(R"(
+    bot.connect() bot.snapshot()
+    bot.count("matches_finished", 3)
+    bot.record("world_moves", 7))",
+                          thresholds);
+  EXPECT_EQ(report["matches_finished"], 0);
+  EXPECT_EQ(report["counts"], json({{"matches_finished", 3}}));
+
+  Process merge(
+      joined({"orrery-bots", "merge", scratch_.write("a.json", report.dump())}, thresholds));
+  ASSERT_EQ(merge.wait(), 0) << merge.err();
+  EXPECT_EQ(json::parse(merge.out())["values"]["world_moves"]["max"], 7);
+  expect_error("bot.count('desyncs')", ":1: bot 1: bad argument #1");
+}
+
 TEST_F(ScriptedBots, APacedBotSendsAnInputForEachTickHoweverSeldomItActs) {
   serve_game();
   const json report = run(R"(

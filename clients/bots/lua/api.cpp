@@ -357,7 +357,8 @@ std::string_view metric_name_in(lua_State* lua, WorkerContext& context) {
   const std::string_view name = text_at(lua, 1);
   if (!context.metric_names.contains(name)) {
     luaL_argcheck(lua, metric::is_valid_name(name), 1, "use 1 to 64 letters, digits or _");
-    luaL_argcheck(lua, !metric::is_built_in(name), 1, "that name is built in");
+    const bool is_free = !metric::is_built_in(metric::script_key(name));
+    luaL_argcheck(lua, is_free, 1, "that name is built in");
     luaL_argcheck(lua, context.metric_names.size() < most_names, 1, "there are 100 names already");
     context.metric_names.emplace(name);
   }
@@ -368,8 +369,9 @@ template <void (Metrics::*Note)(std::string_view, double)>
 int note_metric(lua_State* lua, ScriptedBot& scripted, double value) {
   luaL_argcheck(lua, value >= 0 && value <= Histogram::largest_value, 2, "it must be 0 to 1e15");
   const std::string_view name = metric_name_in(lua, scripted.context());
-  scripted.context().collector.write(
-      [&](MetricsCollector::Notes& notes) { (notes.metrics.*Note)(name, value); });
+  scripted.context().collector.write([&](MetricsCollector::Notes& notes) {
+    (notes.metrics.*Note)(metric::script_key(name), value);
+  });
   return 0;
 }
 

@@ -54,12 +54,12 @@ void write_totals(const Metrics& totals, Json& json) {
   json["values"] = Json::object();
   for (const auto& [name, count] : totals.counts) {
     if (!metric::is_built_in(name)) {
-      json["counts"][name] = json_of(count);
+      json["counts"][metric::script_name(name)] = json_of(count);
     }
   }
   for (const auto& [name, values] : totals.histograms) {
     if (!metric::is_built_in(name)) {
-      json["values"][name] = summary_of(values);
+      json["values"][metric::script_name(name)] = summary_of(values);
     }
   }
 }
@@ -132,8 +132,9 @@ Metrics read_totals(const Json& json) {
     totals.counts.erase(std::string(metric::datagrams.name));
   }
   const auto own = [](const std::string& name) {
-    expect(metric::is_valid_name(name) && !metric::is_built_in(name), "a metric has a bad name");
-    return name;
+    std::string key = metric::script_key(name);
+    expect(metric::is_valid_name(name) && !metric::is_built_in(key), "a metric has a bad name");
+    return key;
   };
   for (const auto& item : json.at("counts").items()) {
     totals.add(own(item.key()), number_at(json.at("counts"), item.key()));

@@ -28,6 +28,15 @@ bool metric::is_valid_name(std::string_view name) {
   return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, allowed);
 }
 
+std::string metric::script_key(std::string_view name) {
+  const bool taken = std::ranges::count(optional_counts, name, &Metric::name) != 0;
+  return std::string(name) + (taken ? " (script)" : "");
+}
+
+std::string metric::script_name(std::string_view key) {
+  return std::string(key.substr(0, key.find(' ')));
+}
+
 void Metrics::add(std::string_view name, double amount) { entry(counts, name) += amount; }
 
 void Metrics::record(std::string_view name, double value) { entry(histograms, name).add(value); }

@@ -41,7 +41,7 @@ inline constexpr Metric moves{"world_moves", "Moves to another world"};
 inline constexpr Metric datagrams{"udp_datagrams", "Datagrams received"};
 inline constexpr Metric checked{"prediction_checked", "Predictions checked"};
 inline constexpr Metric corrected{"prediction_corrected", "Predictions corrected"};
-/// A report of the first release lacks these.
+/// A report may lack these, and a script may have metrics of its own by the same names.
 inline constexpr std::array optional_counts{matches, moves, datagrams, checked, corrected};
 
 inline constexpr Metric join{"join_ms", "Joining"};
@@ -59,6 +59,10 @@ bool is_time(std::string_view name);
 inline bool is_built_in(std::string_view name) { return is_count(name) || is_time(name); }
 /// 1 to 64 letters, digits and underscores.
 bool is_valid_name(std::string_view name);
+
+/// The key of a script's metric in `Metrics`: its name, marked if an optional count has that too.
+std::string script_key(std::string_view name);
+std::string script_name(std::string_view key);
 
 }  // namespace metric
 

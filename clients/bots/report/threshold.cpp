@@ -62,19 +62,24 @@ Threshold::Threshold(const std::string& text) {
   const bool of_values = percent_ || one_of(statistic_, {"avg", "min", "max"});
   require(of_values || one_of(statistic_, {"", "count", "rate"}),
           "needs one of these after the dot: avg, min, med, max, pN, count, rate");
-  require(!of_values || !metric::is_count(metric_), "is on a count, which has only a rate");
+  require(!of_values || !metric::is_count(metric::script_key(metric_)),
+          "is on a count, which has only a rate");
   require(!statistic_.empty() || !metric::is_time(metric_),
           fmt::format("needs a statistic, as in {}.p99", metric_));
 }
 
 std::optional<double> Threshold::observe(const Report& report) const {
-  const Histogram& values = report.totals.histogram(metric_);
-  const bool counted = metric::is_count(metric_) || report.totals.counts.contains(metric_);
+  const Metrics& totals = report.totals;
+  const std::string own = metric::script_key(metric_);
+  const std::string& key =
+      totals.counts.contains(own) || totals.histograms.contains(own) ? own : metric_;
+  const Histogram& values = totals.histogram(key);
+  const bool counted = metric::is_count(key) || totals.counts.contains(key);
   if (statistic_.empty()) {
-    return counted ? std::optional(report.totals.count(metric_)) : std::nullopt;
+    return counted ? std::optional(totals.count(key)) : std::nullopt;
   }
   if (statistic_ == "count" || statistic_ == "rate") {
-    const double count = counted ? report.totals.count(metric_) : static_cast<double>(values.count);
+    const double count = counted ? totals.count(key) : static_cast<double>(values.count);
     return statistic_ == "count" ? count : count / std::max(report.seconds, 1e-3);
   }
   if (values.count == 0) {
