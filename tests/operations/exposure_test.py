@@ -106,10 +106,15 @@ class Exposure(ConnectingCase):
                           for origin in ("https://b.test", "http://c.test", "http://b.test")],
                          [101, 101, 403])
 
-    def test_one_that_could_never_match_is_refused(self):
-        self.assertIn("no wildcard", self.refusal("--allow-host", "*.b.test"))
-        self.assertIn("no wildcard", self.refusal("--allow-host", "a.test b.test"))
-        self.assertIn("as in https://b.test", self.refusal("--allow-origin", "b.test"))
+    def test_one_that_could_never_match_is_warned_of_and_lets_nobody_in(self):
+        site = self.start("--allow-host", "*.b.test", "--allow-host", "a.test c.test",
+                          "--allow-origin", "b.test")
+        for warning in ("*.b.test: expected one whole name, with no wildcard",
+                        "a.test c.test: expected one whole name", "as in https://b.test"):
+            self.assertEqual(site.log().count(warning), 1, site.log())
+        for host in "x.b.test", "a.test":
+            self.assertEqual(site.ask("GET /api/status", headers={"Host": host})[0], 403)
+        self.assertEqual(self.upgrade(site.http_port, headers=b"Origin: https://b.test\r\n"), 403)
 
     def test_a_server_that_others_can_reach_names_the_flags_that_it_lacks(self):
         def warnings(*flags):

@@ -1,8 +1,11 @@
 #include "cli/serving_flags.hpp"
 
+#include <algorithm>
+
 #include <orrery/protocol/user_file.hpp>
 
 #include "cli/site_names.hpp"
+#include "network/http_guard.hpp"
 #include "runtime/credentials.hpp"
 
 namespace orrery::server {
@@ -37,11 +40,24 @@ AddressRange proxies_from(const std::string& typed) {
                    ": expected an IP address, or a range such as 10.0.0.0/8");
 }
 
+/// A useless name does no harm, so it is kept as it is and warned of.
+auto leniently(std::string (*read)(const std::string&), std::vector<std::string>& problems) {
+  return [read, &problems](const std::string& typed) {
+    try {
+      return read(typed);
+    } catch (const InputError& error) {
+      if (std::ranges::count(problems, std::string_view(error.what())) == 0) {
+        problems.emplace_back(error.what());
+      }
+      return lower_case(typed);
+    }
+  };
+}
+
 /// No such name has a comma in it, so one value may list several.
-template <class Name>
-void add_names(CLI::App& command, const std::string& flag, std::vector<Name>& target,
-               Name (*read)(const std::string&), const std::string& shape,
-               const std::string& help) {
+template <class Name, class Read>
+void add_names(CLI::App& command, const std::string& flag, std::vector<Name>& target, Read read,
+               const std::string& shape, const std::string& help) {
   const auto read_all = [&target, read](const std::vector<std::string>& values) {
     target.clear();
     for (const std::string& value : values) {
@@ -106,8 +122,10 @@ void ServingFlags::add_security(CLI::App& command) {
            "The admin API's token; or ORRERY_ADMIN_TOKEN; or else one is printed");
   add_file(command, "--read-token-file", files.read_token,
            "A token that only reads it; or ORRERY_READ_TOKEN");
-  add_names(command, "--allow-host", http.hosts, host_from, "NAME", "A host name of the HTTP port");
-  add_names(command, "--allow-origin", http.origins, origin_from, "URL",
+  std::vector<std::string>& useless = line_->serve.useless_names;
+  add_names(command, "--allow-host", http.hosts, leniently(host_from, useless), "NAME",
+            "A host name of the HTTP port");
+  add_names(command, "--allow-origin", http.origins, leniently(origin_from, useless), "URL",
             "A site whose pages may open a WebSocket");
   add_names(command, "--trusted-proxy", line_->serve.network.trusted_proxies, proxies_from,
             "IP[/BITS]", "Believe its PROXY protocol and X-Forwarded-For");

@@ -10,6 +10,10 @@
 namespace orrery::server {
 
 void warn_of_exposure(const ServeOptions& options, Log& log) {
+  for (const std::string& problem : options.useless_names) {
+    log.warn(problem + ". No browser will match it");
+  }
+
   const NetworkOptions& network = options.network;
   const TokenVerifier& tokens = options.token_verifier;
   std::error_code is_localhost;

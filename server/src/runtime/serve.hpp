@@ -41,6 +41,8 @@ struct ServeOptions {
   double snapshot_rate = 20;
   bool paused = false;
   CredentialFiles files{};
+  /// Why no browser can match a value of --allow-host or --allow-origin.
+  std::vector<std::string> useless_names{};
   /// `serve` sets these two. With no cluster, a world has nothing to do with the store.
   Cluster* cluster = nullptr;
   std::vector<std::string> drops{};
