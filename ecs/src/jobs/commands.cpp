@@ -93,10 +93,10 @@ CommandBuffer::CommandBuffer(unsigned lanes)
 
 std::size_t CommandBuffer::play(World& world) {
   Entity none;
-  return play(world, none);
+  return play_and_resolve(world, none);
 }
 
-std::size_t CommandBuffer::play(World& world, Entity& created) {
+std::size_t CommandBuffer::play_and_resolve(World& world, Entity& created) {
   std::size_t skipped = 0;
   try {
     skipped = apply_some(world, world.storage(), records_.sorted());

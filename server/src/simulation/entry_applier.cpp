@@ -297,7 +297,7 @@ Answer EntryApplier::run_handler(const Entry& entry, std::vector<std::string>& w
         {world_, entry.who, ++handled_, kind.value.data(), value.data, name, &commands_});
     if (!answer.rejection && !commands_.empty()) {
       reclaim_ids();
-      commands_.play(*world_, answer.made);
+      commands_.play_and_resolve(*world_, answer.made);
     }
   } catch (const std::bad_alloc&) {
     throw;

@@ -138,7 +138,7 @@ TEST(CompatibleHarbour, AWorldWithNoServerHasLogsStreamsAndCommands) {
 
   CommandBuffer buffer;
   Entity made = buffer.writer().create(Purse{4});
-  EXPECT_EQ(buffer.play(world, made), 0U);
+  EXPECT_EQ(buffer.play_and_resolve(world, made), 0U);
   EXPECT_EQ(world.get<Purse>(made).coins, 4);
 }
 

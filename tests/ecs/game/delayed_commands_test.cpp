@@ -68,7 +68,7 @@ TEST_F(DelayedCommands, ThoseOfOneDelayMayNameWhatTheyCreate) {
   const Entity delayed = later.create(Count{2}, Link{at_once});
   later.add(at_once, Link{delayed});
   Entity real = at_once;
-  buffer.play(world, real);
+  buffer.play_and_resolve(world, real);
   run_to(2);
   EXPECT_EQ(world.size(), 1U);
   run_to(3);

@@ -166,7 +166,7 @@ class CommandBuffer {
   /// Plays the commands, and turns the temporary id in `created` into the real one. It becomes no
   /// entity if its creation was skipped or is delayed. An id that is not one of this buffer's
   /// temporary ids stays as it is.
-  std::size_t play(World& world, Entity& created);
+  std::size_t play_and_resolve(World& world, Entity& created);
   /// Forgets the commands without applying them.
   void clear();
 

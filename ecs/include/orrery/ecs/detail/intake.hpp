@@ -53,7 +53,8 @@ template <class T>
 struct Argument {
   static_assert(sizeof(T*) == 0,
                 "after its command, a handler may take World&, Sender, Data, Random, Commands, "
-                "Events, Keys, Asset, Assets, Resource, Cache, Now and Logger");
+                "Events, Keys, Asset, Assets, Resource, Cache, Now, Logger, CollisionWorld, "
+                "Contacts, Navigator and Rewind");
 };
 
 }  // namespace orrery::detail
