@@ -1,6 +1,7 @@
 """Profiles and leases, on real servers."""
 
 import shutil
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -37,7 +38,7 @@ class ProfilesInSqlite(BazaarCase):
         new = self.join(sites[1], "ann")
         self.assertEqual(end_of(old).reason, Reason.REPLACED)
         self.assertEqual(own(new)["Purse"]["coins"], 6)
-        self.assertEqual([site.worlds()["lobby"]["players"] for site in sites], [0, 1])
+        until("one player", lambda: [site.worlds()["lobby"]["players"] for site in sites] == [0, 1])
 
     def test_so_does_one_that_joins_both_at_the_same_moment(self):
         def try_to_join(site, account):
@@ -65,8 +66,12 @@ class ProfilesInSqlite(BazaarCase):
         frozen, other = self.serve(), self.serve()
         ann, bob = self.join(frozen, "ann"), self.join(frozen, "bob")
         await_confirmed(ann, ann.command("Mint", {"id": 1}))
-        frozen.process.send_signal(signal.SIGSTOP)
         self.addCleanup(frozen.process.send_signal, signal.SIGCONT)
+        # Or it might stop within a transaction, and keep the other out of an SQLite file.
+        self.store.freeze()
+        frozen.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, frozen.process.pid, os.WSTOPPED)
+        self.store.revive()
         ann.command("Give", {"to": bob.entity, "id": 1})
         ann.poll(0.1)
         again = self.join(other, "ann")

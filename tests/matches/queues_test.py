@@ -3,6 +3,7 @@
 import json
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import PATIENCE
 from matches import stores
@@ -90,7 +91,6 @@ class QueuesInSqlite(BazaarCase):
         pair = self.queue(site, "ann", "bob")
         self.await_seats(*pair)
         site.must(f"POST /api/pause?world={pair[0].world}")
-        until("the lock", lambda: self.store.rows("SELECT 1 FROM orrery_worlds WHERE locked = 1"))
         later = self.queue(site, "cat", "dan")
         self.await_seats(*later)
         self.assertNotIn(pair[0].world, [client.world for client in later])
@@ -123,6 +123,14 @@ class QueuesInSqlite(BazaarCase):
         self.assertIn("duel", str(self.refused(site, queue="dual")))
         self.assertEqual(self.refused(site, queue="duel", token=token_for("bob", world="x")).reason,
                          Reason.UNAUTHORISED)
+
+    def test_of_two_requests_within_one_round_the_later_waits(self):
+        site = self.serve("--queue", "duel=arena:20-20")
+        pairs = [self.queue(site, f"ann{number}", f"ann{number}") for number in range(8)]
+        for first, _ in pairs:
+            self.assertEqual(end_of(first).reason, Reason.REPLACED)
+        later = [second for _, second in pairs]
+        settle(*later, until_that=lambda: all(one.waiting.waiting == 8 for one in later))
 
     def test_a_backend_reserves_seats_whose_tickets_work_once(self):
         site = self.serve("--queue", "duel=plain:2-3")
@@ -181,7 +189,12 @@ class QueuesInSqlite(BazaarCase):
         time.sleep(1.1)  # A heartbeat from before the drain is now waiting for the store.
         old.must("POST /api/drain")
         later = self.queue(old, "cat", "dan")
-        self.store.revive()
+        with ThreadPoolExecutor() as pool:
+            seat = {"queue": "duel", "world": pair[0].world, "accounts": ["eve"]}
+            reservation = pool.submit(old.ask, "POST /api/matches", seat)
+            time.sleep(0.1)
+            self.store.revive()
+        self.assertEqual(reservation.result()[0], 409)
         seated = settle(*later, until_that=lambda: [one.world for one in later if own(one)])
         self.assertEqual(matches_on(new), seated[:1])
 
@@ -239,8 +252,11 @@ class Endings(BazaarCase):
         until("its row", lambda: self.store.rows(query))
         site.kill()
         site = self.serve("--data-dir", "world")
-        until("the old server to run out", lambda: len(self.store.rows(
-            f"SELECT 1 FROM orrery_servers WHERE expires > {int(time.time() * 1000)}")) == 1)
+        until("the old server to run out, and the new to beat", lambda: self.store.rows(
+            f"SELECT expires > {int(time.time() * 1000)} FROM orrery_servers ORDER BY expires")
+            == [["0"], ["1"]])
+        until("its new row", lambda: self.store.rows(
+            f"{query} AND server = (SELECT id FROM orrery_servers ORDER BY expires DESC LIMIT 1)"))
         site.must("DELETE /api/worlds/town")
         until("no row", lambda: not self.store.rows(query))
 

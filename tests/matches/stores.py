@@ -112,7 +112,8 @@ class Postgres:
                 self._process = subprocess.Popen(
                     [self._programs / "postgres", "-D", "data", "-p", str(self._port),
                      "-h", "127.0.0.1", "-k", "", "-c", "shared_buffers=16MB",
-                     "-c", "recovery_init_sync_method=syncfs"],
+                     # Tests kill processes and not the machine, and a busy disk would end leases.
+                     "-c", "fsync=off"],
                     cwd=self._folder.name, user=self._user, stderr=subprocess.DEVNULL)
             return self._psql("SELECT 1").returncode == 0
 

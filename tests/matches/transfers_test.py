@@ -73,7 +73,7 @@ class TransfersInSqlite(BazaarCase):
             client.poll()
         await_arrival(ann, 2)
         await_arrival(bob, 1)
-        self.assertEqual(site.worlds()["town"]["players"], 2)
+        until("both", lambda: site.worlds()["town"]["players"] == 2)
 
         ann.command("End", {"world": "lobby", "score": 1})
         await_arrival(ann, 3)

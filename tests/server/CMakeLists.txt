@@ -31,7 +31,7 @@ orrery_tests(players
         timelines_test.cpp tokens_test.cpp
   LINK orrery_server_internals orrery_client_internals test_game)
 orrery_tests(store NO_THREADS
-  FILES leases_test.cpp seating_test.cpp
+  FILES leases_test.cpp seating_test.cpp servers_test.cpp
   LINK orrery_server_internals)
 orrery_tests(network
   FILES asset_sender_test.cpp datagram_router_test.cpp http_test.cpp session_test.cpp

@@ -102,12 +102,16 @@ void Cluster::note_change() {
 void Cluster::drain() {
   draining_ = true;
   note_change();
+  // A reservation that is asked for next may run before the next round.
+  if (store_.in_use()) {
+    store_.ask([this](Database& store) { beat(store); });
+  }
 }
 
 void Cluster::run_round(Database& store, bool first) {
   const TimePoint now = Clock::now();
-  // Before the heartbeat, so that the store knows of a drain when it seats those who came after it.
-  const Matchmaker::Places places = matchmaker_.take_stock();
+  // Whoever comes after a change, such as a drain, is seated only once the store has heard of it.
+  const std::uint64_t arrivals = matchmaker_.arrivals();
   if (changed_.exchange(false) || first || now >= next_beat_) {
     next_beat_ = now + std::min(lease_timeout_ / 5, longest_heartbeat);
     store.transact([&] { beat(store); });
@@ -118,7 +122,7 @@ void Cluster::run_round(Database& store, bool first) {
     store.transact([&] { tidy_store(store); });
   }
   pass_recalls(store);
-  matchmaker_.run_round(store, places);
+  matchmaker_.run_round(store, arrivals);
   fetch_orders(store);
 }
 

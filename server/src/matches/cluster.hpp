@@ -49,7 +49,7 @@ class Cluster {
   std::vector<WorldOrder> take_orders();
   /// The world is gone. If the store never saw it run, those who wait for it are told this.
   void close_order(const std::string& world, const std::string& problem);
-  /// A world has started, or is ending.
+  /// A world has started, is ending, or takes players no more or again.
   void note_change();
 
   /// From now on it gets no new match, and no further player for those that it has.

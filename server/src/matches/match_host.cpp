@@ -60,6 +60,8 @@ MatchHost::MatchHost(MatchContext context, std::vector<std::string> drops, std::
 
 MatchHost::~MatchHost() { context_.sessions->screen = nullptr; }
 
+void MatchHost::note_change() const { context_.cluster->note_change(); }
+
 bool MatchHost::must_tick() const {
   return !signals_->over && (signals_->ending || signals_->removed || signals_->idle);
 }

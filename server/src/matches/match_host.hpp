@@ -29,6 +29,8 @@ class MatchHost {
   /// After each tick, or in place of one. Returns whether it waits for a tick to be durable.
   bool send(std::uint64_t durable_tick, TimePoint now);
   void close(std::uint64_t durable_tick);
+  /// It has been paused or resumed, which the queues must hear of.
+  void note_change() const;
 
   /// It is ending, which no pause holds up.
   [[nodiscard]] bool must_tick() const;

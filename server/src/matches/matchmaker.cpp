@@ -107,6 +107,7 @@ std::shared_ptr<QueuePlace> Matchmaker::enqueue(const protocol::Hello& hello,
   }
   place->waiting_ = {1, static_cast<std::uint32_t>(queue->min_players), place->waiter_.code};
   const std::scoped_lock lock(mutex_);
+  place->arrival_ = arrivals_++;
   places_.push_back(place);
   return place;
 }
@@ -133,13 +134,13 @@ void Matchmaker::renew_listing(Database& store) {
   }
 }
 
-Matchmaker::Places Matchmaker::take_stock() {
+Matchmaker::Places Matchmaker::take_stock(std::uint64_t arrivals) {
   Places places;
   const std::scoped_lock lock(mutex_);
   std::erase_if(places_, [&](const std::weak_ptr<QueuePlace>& weak) {
     const std::shared_ptr<QueuePlace> place = weak.lock();
     const bool waits = place && !place->goodbye();
-    if (waits) {
+    if (waits && place->arrival_ < arrivals) {
       places[place->waiter_.ticket] = place;
     }
     return !waits;
@@ -147,16 +148,19 @@ Matchmaker::Places Matchmaker::take_stock() {
   return places;
 }
 
-// Those that have gone are removed last, because a client that comes straight back may need its
-// code.
+// In order of arrival, since a ticket replaces its account's earlier one, and may need another's
+// code. Those that have gone are removed last, for a client that comes straight back to its code.
 void Matchmaker::write_tickets(Database& store, const Places& places) const {
   const std::map<std::string, TicketState> tickets = tickets_at(store, server_);
-  for (const bool new_codes : {true, false}) {
-    for (const auto& [hash, place] : places) {
-      if (place->has_new_code_ == new_codes && !tickets.contains(hash)) {
-        add_ticket(store, server_, place->queue_->name, place->account_, place->waiter_, new_codes);
-      }
+  std::map<std::uint64_t, const QueuePlace*> unwritten;
+  for (const auto& [hash, place] : places) {
+    if (!tickets.contains(hash)) {
+      unwritten[place->arrival_] = place.get();
     }
+  }
+  for (const auto& [arrival, place] : unwritten) {
+    add_ticket(store, server_, place->queue_->name, place->account_, place->waiter_,
+               place->has_new_code_);
   }
   for (const auto& [hash, ticket] : tickets) {
     if (!ticket.issued && !places.contains(hash)) {
@@ -189,7 +193,8 @@ std::map<std::string, Goodbye> Matchmaker::read_outcomes(Database& store,
   return outcomes;
 }
 
-void Matchmaker::run_round(Database& store, const Places& places) {
+void Matchmaker::run_round(Database& store, std::uint64_t arrivals) {
+  const Places places = take_stock(arrivals);
   has_tickets_ = has_tickets_ || !places.empty();
   if (!has_tickets_) {
     return;

@@ -2,6 +2,7 @@
 // thread gives each a ticket in the store, and tells it where to go once its match is running.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -35,6 +36,8 @@ class QueuePlace {
 
   // These do not change.
   const QueueRule* queue_ = nullptr;
+  /// How many came before it.
+  std::uint64_t arrival_ = 0;
   std::string ticket_;
   std::string account_;
   Waiter waiter_;
@@ -50,8 +53,6 @@ class Matchmaker {
   static constexpr std::size_t max_listed = 100;
 
   using Route = std::function<protocol::Destination(const Whereabouts&)>;
-  /// By their tickets' hashes.
-  using Places = std::map<std::string, std::shared_ptr<QueuePlace>>;
 
   Matchmaker(std::vector<QueueRule> queues, std::string server, Route route)
       : queues_(std::move(queues)), server_(std::move(server)), route_(std::move(route)) {}
@@ -63,16 +64,20 @@ class Matchmaker {
   /// Throws ProtocolError.
   std::shared_ptr<QueuePlace> enqueue(const protocol::Hello& hello, const std::string& account);
   [[nodiscard]] std::size_t waiting_in(const QueueRule& queue) const;
+  [[nodiscard]] std::uint64_t arrivals() const { return arrivals_; }
   /// As they were a moment ago.
   [[nodiscard]] std::vector<ListedMatch> listed(const QueueRule& queue) const;
 
   // The store's thread.
-  /// The clients that wait now.
-  Places take_stock();
-  void run_round(Database& store, const Places& places);
+  /// Serves those who still wait of the first so many clients that ever came.
+  void run_round(Database& store, std::uint64_t arrivals);
   void renew_listing(Database& store);
 
  private:
+  /// By their tickets' hashes.
+  using Places = std::map<std::string, std::shared_ptr<QueuePlace>>;
+
+  Places take_stock(std::uint64_t arrivals);
   void write_tickets(Database& store, const Places& places) const;
   [[nodiscard]] std::map<std::string, protocol::Goodbye> read_outcomes(Database& store,
                                                                        const Places& places) const;
@@ -84,6 +89,7 @@ class Matchmaker {
   bool has_tickets_ = false;
 
   mutable std::mutex mutex_;
+  std::atomic<std::uint64_t> arrivals_{0};
   std::vector<std::weak_ptr<QueuePlace>> places_;
   std::map<std::string, std::vector<ListedMatch>> listing_;
 };

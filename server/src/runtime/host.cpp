@@ -111,6 +111,9 @@ bool Host::tick() {
 void Host::set_paused(bool paused) {
   paused_ = paused_by_admin_ = paused;
   state_.paused = paused_ || held_;
+  if (match_) {
+    match_->note_change();
+  }
 }
 
 void Host::set_held(bool held) {

@@ -89,15 +89,17 @@ void review_tickets(Database& store, const std::string& queue) {
 
 void add_ticket(Database& store, const std::string& server, const std::string& queue,
                 const std::string& account, const Waiter& waiter, bool has_new_code) {
-  const bool code_is_known =
-      waiter.code.empty() || has_new_code ||
-      !matches_named(store, queue, "", waiter.code).empty() ||
-      !store
-           .run(
-               "SELECT 1 FROM orrery_tickets WHERE world = '' AND queue = $1 AND code = $2 "
-               "AND problem = 0",
-               queue, waiter.code)
-           .empty();
+  // Tickets first, because another server may be turning them into a match just now.
+  const auto someone_waits = [&] {
+    return !store
+                .run(
+                    "SELECT 1 FROM orrery_tickets WHERE world = '' AND queue = $1 AND code = $2 "
+                    "AND problem = 0",
+                    queue, waiter.code)
+                .empty();
+  };
+  const bool code_is_known = waiter.code.empty() || has_new_code || someone_waits() ||
+                             !matches_named(store, queue, "", waiter.code).empty();
   if (!account.empty() && code_is_known) {
     store.run(
         "UPDATE orrery_tickets SET problem = $2, world = '' WHERE account <> '' AND account = $1 "

@@ -33,6 +33,16 @@ void add_world(Database& store, const std::string& server, const WorldRow& world
       world.name, server);
 }
 
+/// For a world that is ordered of the server. False if it has none.
+bool take_room(Database& store, const std::string& server, std::size_t load) {
+  return !store
+              .run(
+                  "UPDATE orrery_servers SET load = load + $2, room = room - 1 "
+                  "WHERE id = $1 AND room > 0 RETURNING id",
+                  server, load)
+              .empty();
+}
+
 }  // namespace
 
 void put_server(Database& store, const ServerRow& server, std::chrono::milliseconds lifetime) {
@@ -84,7 +94,9 @@ void put_worlds(Database& store, const std::string& server, std::span<const Worl
     if (row.text(1) != "opening" && row.text(1) != "failed") {
       forget_dead_namesakes(store, name);
     }
-    if (row.text(1) != "opening") {
+    if (row.text(1) == "opening") {
+      take_room(store, server, 1);
+    } else {
       store.run(
           "DELETE FROM orrery_worlds WHERE name = $1 AND server = $2 "
           "AND (state <> 'failed' OR since < $3)",
@@ -108,18 +120,24 @@ std::vector<ServerRow> servers_with_room(Database& store, std::string_view queue
 }
 
 bool order_world(Database& store, std::span<ServerRow> servers, const WorldOrder& order) {
-  const auto chosen = std::ranges::min_element(servers, {}, [](const ServerRow& server) {
-    return std::pair(server.room == 0, server.load);
-  });
-  if (chosen == servers.end() || chosen->room == 0) {
+  const auto best = [&] {
+    const auto found = std::ranges::min_element(servers, {}, [](const ServerRow& server) {
+      return std::pair(server.room == 0, server.load);
+    });
+    return found != servers.end() && found->room != 0 ? &*found : nullptr;
+  };
+  ServerRow* chosen = best();
+  // Another server may have taken its last room since the list was read.
+  while (chosen != nullptr && !take_room(store, chosen->id, 1 + order.capacity)) {
+    chosen->room = 0;
+    chosen = best();
+  }
+  if (chosen == nullptr) {
     return false;
   }
   // Its next heartbeat has the true figures.
   chosen->load += 1 + order.capacity;
   --chosen->room;
-  store.run(
-      "UPDATE orrery_servers SET load = load + $2, room = room - 1 WHERE id = $1 AND room > 0",
-      chosen->id, 1 + order.capacity);
   store.run("DELETE FROM orrery_worlds WHERE name = $1 AND state = 'opening'", order.name);
   store.run(
       "INSERT INTO orrery_worlds (name, server, state, detail, queue, code, capacity) "

@@ -75,8 +75,9 @@ struct MatchResult {
 void put_server(Database& store, const ServerRow& server, std::chrono::milliseconds lifetime);
 /// Others need not wait for it any longer. Its matches keep their rows, for a restart.
 void retire_server(Database& store, const std::string& server);
-/// Makes these the server's worlds, but for those that it has yet to take up. A match that another
-/// id had, before a restart, keeps its queue and its code.
+/// Makes these the server's worlds, but for those that it has yet to take up, for which it takes
+/// room off what `put_server` has just given. A match that another id had, before a restart, keeps
+/// its queue and its code.
 void put_worlds(Database& store, const std::string& server, std::span<const WorldRow> worlds);
 
 /// Those that are alive, and have room. With a queue, only those that serve it.
