@@ -1,5 +1,8 @@
 // The public assets that a client is fetching. They outlast a connection, because a hash names the
 // same bytes on the next.
+import { sha256 as hashing } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+
 import { fetchAsset } from './client_messages.js';
 import { ProtocolError } from './error.js';
 import type { Welcome } from './schema.js';
@@ -10,6 +13,8 @@ const MAX_OPEN_FETCHES = 16;
 interface Download {
   bytes: Uint8Array<ArrayBuffer>;
   filled: number;
+  /** Of what has come. Web Crypto cannot hash in pieces, and pages from plain HTTP lack it. */
+  hash: ReturnType<typeof hashing.create>;
   asked: boolean;
   waiters: { resolve(bytes: Uint8Array<ArrayBuffer>): void; reject(error: Error): void }[];
 }
@@ -23,8 +28,8 @@ export class Downloads {
 
   constructor(private readonly maxBytes: number) {}
 
-  async fetch(sha256: string): Promise<Uint8Array<ArrayBuffer>> {
-    const bytes = await new Promise<Uint8Array<ArrayBuffer>>((resolve, reject) => {
+  fetch(sha256: string): Promise<Uint8Array<ArrayBuffer>> {
+    return new Promise((resolve, reject) => {
       const start = (): void => {
         try {
           (this.byHash.get(sha256) ?? this.begin(sha256)).waiters.push({ resolve, reject });
@@ -36,9 +41,6 @@ export class Downloads {
       if (this.server) start();
       else this.early.push({ start, reject });
     });
-    if (!(await mayHaveHash(bytes, sha256)))
-      throw new ProtocolError('the bytes of an asset do not have its hash');
-    return bytes;
   }
 
   connect(welcome: Welcome, send: (frame: Uint8Array) => void): void {
@@ -66,15 +68,11 @@ export class Downloads {
     if (unknown || offset !== download.filled || !fits)
       throw new ProtocolError('a piece does not fit the asset that the server listed');
     download.bytes.set(bytes, offset);
+    download.hash.update(bytes);
     download.filled += bytes.length;
     if (!last) return;
     download.asked = false;
-    if (download.filled === download.bytes.length) {
-      this.byHash.delete(sha256);
-      download.waiters.forEach((waiter, at) =>
-        waiter.resolve(at === 0 ? download.bytes : download.bytes.slice()),
-      );
-    }
+    if (download.filled === download.bytes.length) this.finish(sha256, download);
     this.ask();
   }
 
@@ -92,7 +90,8 @@ export class Downloads {
     );
     if (size > room)
       throw new RangeError(`the asset has ${size} bytes, and maxMemory leaves ${room}`);
-    const download = { bytes: new Uint8Array(size), filled: 0, asked: false, waiters: [] };
+    const bytes = new Uint8Array(size);
+    const download = { bytes, filled: 0, hash: hashing.create(), asked: false, waiters: [] };
     this.byHash.set(sha256, download);
     return download;
   }
@@ -105,6 +104,13 @@ export class Downloads {
     }
   }
 
+  private finish(sha256: string, { bytes, hash, waiters }: Download): void {
+    if (bytesToHex(hash.digest()) !== sha256)
+      return this.fail(sha256, new ProtocolError('the bytes of an asset do not have its hash'));
+    this.byHash.delete(sha256);
+    waiters.forEach((waiter, at) => waiter.resolve(at === 0 ? bytes : bytes.slice()));
+  }
+
   private fail(sha256: string, error: Error): void {
     for (const waiter of this.byHash.get(sha256)?.waiters ?? []) waiter.reject(error);
     this.byHash.delete(sha256);
@@ -113,11 +119,3 @@ export class Downloads {
 
 const notListed = (sha256: string): Error =>
   new RangeError(`no public asset has the hash '${sha256.slice(0, 64)}'`);
-
-/** It is true where there is no Web Crypto, as in a page that came by plain HTTP from another host. */
-async function mayHaveHash(bytes: Uint8Array<ArrayBuffer>, sha256: string): Promise<boolean> {
-  const subtle = (globalThis as { crypto?: Partial<Crypto> }).crypto?.subtle;
-  if (!subtle) return true;
-  const digest = new Uint8Array(await subtle.digest('SHA-256', bytes));
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('') === sha256;
-}
