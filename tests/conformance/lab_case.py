@@ -27,8 +27,12 @@ class Hosts:
     def __init__(self, folder: str) -> None:
         self._file = Path(folder) / "hosts"
         self._written = 0
+        # As it starts, nss_wrapper unlocks two mutexes of its own that it has not locked.
+        suppressions = Path(folder) / "tsan.supp"
+        suppressions.write_text("mutex:libnss_wrapper.so\n")
         self.env = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTS": str(self._file),
-                    "NSS_WRAPPER_DISABLE_DEEPBIND": "1"}
+                    "NSS_WRAPPER_DISABLE_DEEPBIND": "1",
+                    "TSAN_OPTIONS": f"suppressions={suppressions}"}
         self.point_at("127.0.0.1")
 
     def point_at(self, ip: str) -> None:
