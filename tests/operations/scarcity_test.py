@@ -44,6 +44,7 @@ class Descriptors(SiteCase):
                               stderr=subprocess.DEVNULL) as bots:
             try:
                 site.await_log("at its limit of 128 open files")
+                until("the greetings", lambda: site.must("GET /api/status")["clients"] > 64)
                 before = checkpoints()
                 until("three more checkpoints", lambda: len(checkpoints() - before) >= 3)
                 self.assertGreater(site.must("GET /api/status")["clients"], 64)
