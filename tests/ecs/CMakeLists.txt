@@ -56,6 +56,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
   endfunction()
   orrery_vector_test(APlainFunction vsqrtps)
   orrery_vector_test(AFunctionOverSpans vmaxps)
+  orrery_vector_test(NothingIsFused vaddsubps)
+  set_tests_properties(Vectorised.NothingIsFused PROPERTIES FAIL_REGULAR_EXPRESSION "\tvfn?m(add|sub)")
 
   set(math_source ${CMAKE_CURRENT_SOURCE_DIR}/vectorised_math.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${math_source})

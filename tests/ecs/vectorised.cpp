@@ -1,5 +1,6 @@
-// Two systems that are too long for the compiler to inline of its own accord. A test compiles this
-// file to assembly, and looks for AVX2: a square root in one, and a maximum in the other.
+// Tests compile this file to assembly. Two of its systems are too long for the compiler to inline
+// of its own accord, and must have AVX2: a square root in one, and a maximum in the other. The
+// third must have no fused multiply-add.
 #include <orrery/ecs/module.hpp>
 
 using namespace orrery;
@@ -8,6 +9,18 @@ struct Spin {
   float speed = 0;
 };
 ORRERY_COMPONENT(Spin, field(speed));
+
+struct Heading {
+  float x = 1;
+  float y = 0;
+};
+ORRERY_COMPONENT(Heading, field(x), field(y));
+
+struct Turn {
+  float cos = 1;
+  float sin = 0;
+};
+ORRERY_COMPONENT(Turn, field(cos), field(sin));
 
 namespace {
 
@@ -27,9 +40,16 @@ void over_spans(std::span<Rotation> rotations, std::span<const Spin> spins, cons
   }
 }
 
+/// g++ 12.2 fuses this wherever the instruction set lets it, even with -ffp-contract=off.
+void in_a_plane(Heading& heading, const Turn& turn) {
+  heading = {(heading.x * turn.cos) - (heading.y * turn.sin),
+             (heading.y * turn.cos) + (heading.x * turn.sin)};
+}
+
 }  // namespace
 
 void install(Module& module) {
   module.system<for_each_entity>("for each entity");
   module.system<over_spans>("over spans");
+  module.system<in_a_plane>("in a plane");
 }

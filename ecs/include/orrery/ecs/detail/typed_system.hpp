@@ -70,7 +70,7 @@ class TypedSystem final : public System {
   [[gnu::flatten]] void run_baseline(const Task& task) const override { run(task); }
 
 #if defined(__x86_64__)
-  // AVX2 without FMA: fused operations round differently.
+  // AVX2 without FMA: fused operations round differently. AVX-512 cannot be had without them.
   [[gnu::flatten, gnu::target("avx2")]] void run_wide(const Task& task) const override {
     if constexpr (has_rows) {
       run(task);
