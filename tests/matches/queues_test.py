@@ -198,6 +198,18 @@ class QueuesInSqlite(BazaarCase):
         seated = settle(*later, until_that=lambda: [one.world for one in later if own(one)])
         self.assertEqual(matches_on(new), seated[:1])
 
+    def test_a_match_gets_the_parameters_if_it_has_the_servers_scene_by_any_path(self):
+        text = ("modules = ['bazaar']\nparameters.depth = 0\n"
+                "entities.place.Place.depth = '= depth'")
+        self.write("other.toml", text)
+        site = self.serve(self.write("own.toml", text), "--set", "depth=3", "--queue",
+                          "own=./own.toml:1-1", "--queue", "other=other.toml:1-1")
+        for queue, depth in ("own", 3), ("other", 0):
+            client = self.connect(site, queue=queue)
+            self.await_seats(client)
+            place, = client.replica.having("Place")
+            self.assertEqual(place["Place"]["depth"], depth, queue)
+
     def test_a_match_that_cannot_be_opened_is_refused_and_leaves_nothing(self):
         site = self.serve("--queue", f"duel={self.write('bad.toml', 'modules = []')}:1-1")
         self.write("bad.toml", "modules = ['missing']")

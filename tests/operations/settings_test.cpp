@@ -43,6 +43,24 @@ TEST(Settings, WhatIsPrintedRunsTheSameServerAndPathsAreRelativeToTheFile) {
   EXPECT_THAT(site.err(), HasSubstr("starting a new world in " + scratch.path("data")));
 }
 
+TEST(Settings, AQueuesSceneIsRelativeToTheFileUnlessItIsBuiltIn) {
+  const Scratch scratch;
+  const std::string scene = scratch.write("a=b:c.toml", "modules = []");
+  const std::string both = "\nqueue = [\"q=" + scene + ":1-2\", \"r=swarm:2-2\"]";
+  for (const char* text : {"queue = ['q= a=b:c.toml :1-2', 'r=swarm:2-2']",
+                           "[queue]\nq = 'a=b:c.toml:1-2'\nr = 'swarm:2-2'"}) {
+    EXPECT_THAT(settings_with({"--config", scratch.write("orrery.toml", text)}), HasSubstr(both));
+  }
+  const auto complaint = [&](const std::string& queue) {
+    return complaint_of(
+        {"orrery-server", "run", "--config", scratch.write("bad.toml", "queue = '" + queue + "'")});
+  };
+  EXPECT_THAT(complaint("q=gone.toml:1-2"), HasSubstr("the queue q: 'gone.toml' is neither"));
+  for (const char* queue : {"q", "q=swarm", "swarm:1-2", "q:1-2=swarm", "q= :1-2"}) {
+    EXPECT_THAT(complaint(queue), HasSubstr("expected NAME=SCENE:MIN-MAX")) << queue;
+  }
+}
+
 TEST(Settings, AMistakeIsLaidAtItsSource) {
   const Scratch scratch;
   const auto complaint = [&](const std::string& text) {

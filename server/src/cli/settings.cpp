@@ -72,6 +72,35 @@ std::vector<std::string> texts_of(const toml::node& node, bool many, const std::
   return texts;
 }
 
+// A name that is no file there may be a built-in scene's.
+std::string scene_in(const std::filesystem::path& folder, const std::string& name) {
+  std::error_code ignored;
+  return is_regular_file(folder / name, ignored) ? (folder / name).string() : name;
+}
+
+// What is not NAME=SCENE:MIN-MAX is left for the flag to refuse.
+std::string queue_in(const std::filesystem::path& folder, std::string queue) {
+  const std::size_t equals = queue.find('=');
+  const std::size_t colon = queue.rfind(':');
+  if (colon != std::string::npos && equals < colon) {
+    const std::size_t size = colon - equals - 1;
+    queue.replace(equals + 1, size,
+                  scene_in(folder, protocol::trimmed(queue.substr(equals + 1, size))));
+  }
+  return queue;
+}
+
+// A value of the file in `folder`, as the flag must have it to mean the same from anywhere.
+std::string value_in(const std::filesystem::path& folder, const CLI::Option& option,
+                     const std::string& text) {
+  const std::string kind = option.get_type_name();
+  if (kind.starts_with("NAME=SCENE")) {
+    return queue_in(folder, text);
+  }
+  const bool is_path = kind.starts_with("FILE") || kind.starts_with("DIR");
+  return is_path && !text.empty() ? (folder / text).string() : text;
+}
+
 std::string toml_value(const CLI::Option& option, const std::string& text) {
   if (option.get_items_expected_max() == 0) {
     return CLI::detail::to_flag_value(text) > 0 ? "true" : "false";
@@ -137,9 +166,7 @@ void Settings::read_toml(const std::filesystem::path& path) {
       fail_at(place, "'" + name + "' is given twice");
     }
     if (name == "scene") {
-      const std::filesystem::path beside = path.parent_path() / scalar_text(*node, place);
-      std::error_code ignored;
-      scene_ = is_regular_file(beside, ignored) ? beside.string() : scalar_text(*node, place);
+      scene_ = scene_in(path.parent_path(), scalar_text(*node, place));
       continue;
     }
     // A secret in the environment comes before the file that this names for it.
@@ -148,10 +175,8 @@ void Settings::read_toml(const std::filesystem::path& path) {
       continue;
     }
     CLI::Option& option = *command_->get_option("--" + name);
-    const bool is_path =
-        option.get_type_name().starts_with("FILE") || option.get_type_name().starts_with("DIR");
     for (const std::string& text : texts_of(*node, repeats(option), place)) {
-      give(option, is_path && !text.empty() ? (path.parent_path() / text).string() : text, place);
+      give(option, value_in(path.parent_path(), option, text), place);
     }
   }
 }

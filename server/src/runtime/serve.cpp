@@ -49,6 +49,19 @@ void stop_for_reload(WorldDirectory& directory, Network& network, Supervisor& su
   }
 }
 
+void check_queues(const Application& application, const RunOptions& options) {
+  for (const QueueRule& queue : options.matches.queues) {
+    try {
+      find_scene(queue.scene, application.scenes);
+    } catch (const InputError& error) {
+      throw InputError("the queue " + queue.name + ": " + error.what());
+    }
+    if (queue.max_players > options.serve.play.max_players) {
+      throw InputError("the matches of the queue " + queue.name + " are larger than --max-players");
+    }
+  }
+}
+
 }  // namespace
 
 void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
@@ -61,12 +74,7 @@ void serve(const Application& application, RunOptions options, const std::atomic
   directory.held = options.wait_for_allocation;
   options.serve.network.worlds_keep_files =
       !options.save.directory.empty() || !options.serve.play.outbox.empty();
-  for (const QueueRule& queue : options.matches.queues) {
-    find_scene(queue.scene, application.scenes);
-    if (queue.max_players > options.serve.play.max_players) {
-      throw InputError("the matches of the queue " + queue.name + " are larger than --max-players");
-    }
-  }
+  check_queues(application, options);
   Cluster cluster(options.matches, options.save.directory, options.max_worlds, directory, log);
   options.serve.cluster = options.serve.network.http.cluster = &cluster;
   options.serve.drops = options.open.drops;

@@ -92,7 +92,9 @@ WorldRequest::WorldRequest(std::string_view body, const RunOptions& server)
 WorldRequest::WorldRequest(std::string own_name, const QueueRule& queue, const RunOptions& server)
     : WorldRequest(std::move(own_name), "", server) {
   const std::optional<SceneSource>& saved = server.open.source;
-  if (queue.scene != server.open.scene && (!saved || queue.scene != saved->name)) {
+  std::error_code built_in;
+  const bool same_file = std::filesystem::equivalent(queue.scene, server.open.scene, built_in);
+  if (!same_file && queue.scene != server.open.scene && (!saved || queue.scene != saved->name)) {
     options.open.simulation.overrides.clear();
   }
   options.open.scene = queue.scene;
