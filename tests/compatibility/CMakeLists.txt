@@ -5,6 +5,7 @@ add_executable(orchard-server orchard_main.cpp)
 target_link_libraries(orchard-server PRIVATE orchard)
 
 add_executable(compatibility_tests game_test.cpp world_test.cpp)
+target_sources(compatibility_tests PRIVATE bindings_test.cpp)
 set_target_properties(compatibility_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_include_directories(compatibility_tests PRIVATE ..)
 target_compile_definitions(compatibility_tests PRIVATE ORRERY_COMPATIBILITY="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include <orrery/ecs/detail/binding.hpp>
+
 namespace orrery {
 
 /// How a field is stored in memory.
@@ -57,6 +59,8 @@ struct FieldType {
   /// @private For Orrery's own use, and may change in any release. It is true if the struct has
   /// more members than fields.
   bool undeclared_member = false;
+
+  ORRERY_DETAIL_BOUND_MEMBERS(kind, size, alignment, fields, enumerators, element)
 };
 
 /// One member of a declared struct, as `field(name, ...)` describes it.
@@ -102,6 +106,13 @@ struct ComponentType {
   /// @private For Orrery's own use, and may change in any release. It is true if the struct has
   /// more members than fields.
   bool undeclared_member = false;
+
+  ORRERY_DETAIL_BOUND_MEMBERS(name, name_hash, size, alignment, fields, default_value, shared,
+                              replicated, to_team, to_owner, enableable, singleton, cleanup,
+                              per_chunk, buffer, inline_capacity, declared_twice)
 };
 
 }  // namespace orrery
+
+ORRERY_DETAIL_BINDING(orrery::FieldType, 6);
+ORRERY_DETAIL_BINDING(orrery::ComponentType, 17);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <orrery/protocol/detail/binding.hpp>
 #include <orrery/protocol/schema.hpp>
 #include <orrery/protocol/struct.hpp>
 
@@ -74,6 +75,12 @@ struct Welcome {
 
   /// Compares all the members.
   bool operator==(const Welcome&) const = default;
+
+  ORRERY_DETAIL_BOUND_MEMBERS(version, epoch, application, application_version, scene, tick_rate,
+                              ticks_per_snapshot, schema, capabilities, max_view, extent, structs,
+                              durable)
 };
 
 }  // namespace orrery::protocol
+
+ORRERY_DETAIL_BINDING(orrery::protocol::Welcome, 13);

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <orrery/ecs/detail/binding.hpp>
+
 namespace orrery {
 
 class Module;
@@ -38,6 +40,8 @@ struct BuiltInScene {
   /// The assets that are built in with the scene. Any other asset's path is relative to the working
   /// directory.
   std::span<const File> files{};
+
+  ORRERY_DETAIL_BOUND_MEMBERS(name, toml)
 };
 
 /// Everything that makes a server program your game's, for server_main() and TestWorld.
@@ -57,3 +61,5 @@ struct Application {
 int server_main(int argc, const char* const* argv, const Application& application);
 
 }  // namespace orrery
+
+ORRERY_DETAIL_BINDING(orrery::BuiltInScene, 2);

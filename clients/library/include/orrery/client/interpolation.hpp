@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <orrery/client/replica.hpp>
+#include <orrery/protocol/detail/binding.hpp>
 
 namespace orrery::client {
 
@@ -45,6 +46,8 @@ struct InterpolationSettings {
   /// For how many ticks past its last known one an entity keeps its speed and spin, before it
   /// stands still. That hides a late snapshot, but overshoots if the entity has stopped or turned.
   double max_extrapolation_ticks = 0;
+
+  ORRERY_DETAIL_BOUND_MEMBERS(history_ticks, max_metres_per_tick)
 };
 
 /// Remembers the poses in recent snapshots, and blends between them for any moment.
@@ -101,3 +104,5 @@ class Interpolation {
 };
 
 }  // namespace orrery::client
+
+ORRERY_DETAIL_BINDING(orrery::client::InterpolationSettings, 2);

@@ -11,6 +11,7 @@
 
 #include <orrery/client/replica.hpp>
 #include <orrery/protocol/answer.hpp>
+#include <orrery/protocol/detail/binding.hpp>
 #include <orrery/protocol/encoding.hpp>
 #include <orrery/protocol/struct.hpp>
 #include <orrery/protocol/tls.hpp>
@@ -84,6 +85,11 @@ struct Options {
   std::string code{};
   /// The ticket for a seat that a backend has reserved in `world`.
   std::string ticket{};
+
+  ORRERY_DETAIL_BOUND_MEMBERS(encoding, tls, token, world, join, resume, service, retry_for, views,
+                              max_memory, on_entity, on_snapshot, on_answer, on_event)
 };
 
 }  // namespace orrery::client
+
+ORRERY_DETAIL_BINDING(orrery::client::Options, 14);

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include <orrery/protocol/detail/binding.hpp>
+
 namespace orrery::client {
 
 /// A client's traffic and health, as Client::statistics gives them.
@@ -22,6 +24,10 @@ struct Statistics {
   bool uses_udp = false;
   /// How many datagrams have arrived in order.
   std::uint64_t datagrams = 0;
+
+  ORRERY_DETAIL_BOUND_MEMBERS(bytes_received, snapshots, desyncs, reconnections, round_trip)
 };
 
 }  // namespace orrery::client
+
+ORRERY_DETAIL_BINDING(orrery::client::Statistics, 5);
