@@ -1,4 +1,7 @@
 // Physics as a scene has it.
+#include <map>
+
+#include <orrery/ecs/audience.hpp>
 #include <orrery/ecs/replication_bounds.hpp>
 #include <orrery/ecs/sub_scene.hpp>
 #include <orrery/server/test_world.hpp>
@@ -58,6 +61,26 @@ children.arm = { Position = [1, 0, 0], Collider = {}, RigidBody = {}, Joint = { 
   EXPECT_NEAR(arms.values<Scale>().at(0).z, 2, 1e-5);
   world.destroy(world.get<Joint>(arms.entities()[0]).base);
   EXPECT_EQ(arms.count(), 1U);
+}
+
+TEST(PhysicsScenes, ABodyThatLeavesItsParentStaysAsHiddenAsItWas) {
+  TestWorld game({.scenes = {{"yard", R"(modules = ["physics"]
+entities.spy.Audience.teams = 2
+entities.spy.children.coat.children.arm.RigidBody.mass = 1
+entities.spy.children.hat = { Audience.teams = 4, RigidBody.mass = 2 }
+entities.spare = { Disabled = {}, children.arm.RigidBody.mass = 3 }
+entities.plain.children.arm.RigidBody.mass = 4)"}}});
+  game.tick(2);
+  World& world = game.world();
+  std::map<float, std::pair<Teams, bool>> found;
+  for (const Entity body :
+       Query<With<RigidBody>, Without<Parent>, Including<Disabled>>(world).entities()) {
+    const auto* audience = world.find<Audience>(body);
+    found[world.get<RigidBody>(body).mass] = {audience != nullptr ? audience->teams : 99,
+                                              world.has<Disabled>(body)};
+  }
+  EXPECT_EQ(found,
+            (decltype(found){{1, {2, false}}, {2, {4, false}}, {3, {99, true}}, {4, {99, false}}}));
 }
 
 TEST(PhysicsScenes, ASleeperFallsWhenTheSubSceneOfItsFloorIsUnloaded) {

@@ -1,7 +1,9 @@
 #include "dynamics/unparenting.hpp"
 
 #include <map>
+#include <optional>
 
+#include <orrery/ecs/audience.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/physics/character.hpp>
 #include <orrery/physics/rigid_body.hpp>
@@ -14,6 +16,9 @@ namespace {
 struct Placement {
   Pose pose{};
   Vec3 scale{1, 1, 1};
+  // What hides it from clients, which must go on doing so.
+  std::optional<Audience> audience{};
+  bool disabled = false;
 };
 
 template <class T>
@@ -34,6 +39,11 @@ Placement placement_in_world(const World& world, Entity entity) {
     whole.pose =
         Pose{own_or_default<Position>(world, entity), own_or_default<Rotation>(world, entity)} *
         Pose{times(whole.pose.position, {x, y, z}), whole.pose.rotation};
+    if (const auto* audience = world.find<Audience>(entity);
+        audience != nullptr && !whole.audience) {
+      whole.audience = *audience;
+    }
+    whole.disabled = whole.disabled || world.has<Disabled>(entity);
   }
   return whole;
 }
@@ -53,12 +63,18 @@ void Unparenting::run() {
     }
   });
   for (const auto& [entity, placement] : found) {
-    const auto& [pose, scale] = placement;
+    const auto& [pose, scale, audience, disabled] = placement;
     world_->remove<Parent>(entity);
     world_->add(entity, Position{pose.position});
     world_->add(entity, Rotation{pose.rotation});
     if (scale != splat(1) || world_->has<Scale>(entity)) {
       world_->add(entity, Scale{scale.x, scale.y, scale.z});
+    }
+    if (audience) {
+      world_->add(entity, *audience);
+    }
+    if (disabled) {
+      world_->add<Disabled>(entity);
     }
   }
 }
