@@ -57,6 +57,7 @@ add_library(orrery_server STATIC
   src/codec/world_dump.cpp
   src/scene/assets.cpp
   src/scene/bake.cpp
+  src/scene/body_edits.cpp
   src/scene/component_reader.cpp
   src/scene/document.cpp
   src/scene/entity_baker.cpp

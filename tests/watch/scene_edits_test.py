@@ -97,3 +97,63 @@ class SceneEdits(WatchCase):
         self.watch(*flags)
         self.assertIn("started without --watch", self.edit("entities.a.Stats.speed = 2"))
         self.assertEqual(self.speeds(), [1])
+
+
+class BodyEdits(WatchCase):
+    SCENE = """modules = ["physics"]
+        entities.frame = {{ Position = [0, 9, 0], Collider = {{}} }}
+        [entities.door]
+        Position = [{door}, 1, 0]
+        Collider = {{}}
+        RigidBody = {{ mass = 1, gravity_scale = 0 }}
+        Joint = {{ kind = "hinge", base = "frame", anchor = [-0.5, 0, 0], high = {high} }}
+        [entities.knob]
+        Position = [{door}, 3, 0]
+        Collider = {{}}
+        RigidBody = {{ mass = 2, gravity_scale = 0 }}
+        Joint.base = "door"
+        [entities.doll]
+        Position = [20, 0, 20]
+        Euler.y = 90
+        Scale = [2, 2, 2]
+        children.arm = {{ Position = [{arm}, 1, 0], RigidBody = {{ mass = 3, gravity_scale = 0 }} }}
+        """
+
+    def setUp(self):
+        super().setUp()
+        self.watch(self.write("yard.toml", self.SCENE.format(door=3, high=0, arm=1)), "--paused")
+        self.door, self.knob, self.arm = sorted(
+            bodies := self.entities("RigidBody"), key=lambda key: bodies[key]["RigidBody"]["mass"])
+        self.step()
+
+    def step(self):
+        for _ in range(20):
+            self.site.must("POST /api/step")
+
+    def edit(self, door=3, high=0, arm=1):
+        self.reload("yard.toml", self.SCENE.format(door=door, high=high, arm=arm))
+        self.step()
+
+    def vector(self, key, component="Position"):
+        return [round(part, 2) for part in self.entities("RigidBody")[key][component].values()]
+
+    def swing_the_door(self):
+        self.site.must(f"PATCH /api/entities/{self.door}",
+                       {"RigidBody": {"angular_impulse": {"y": 2}}})
+        self.step()
+
+    def test_a_childs_pose_is_still_in_its_parents_frame(self):
+        self.assertEqual(self.vector(self.arm), [20, 2, 18])
+        self.edit(arm=2)
+        self.assertEqual(self.vector(self.arm), [20, 2, 16])
+        self.assertEqual(self.vector(self.arm, "Scale"), [2, 2, 2])
+
+    def test_joined_bodies_stay_where_they_are_moved_to(self):
+        self.swing_the_door()
+        self.edit(door=8)
+        self.assertEqual([self.vector(self.door), self.vector(self.knob)], [[8, 1, 0], [8, 3, 0]])
+
+    def test_another_edit_of_a_joint_leaves_its_bodies_alone(self):
+        self.swing_the_door()
+        self.edit(high=1)
+        self.assertLess(self.vector(self.door)[2], -0.1)

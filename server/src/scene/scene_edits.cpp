@@ -7,6 +7,7 @@
 #include <orrery/ecs/transform.hpp>
 
 #include "base/input_error.hpp"
+#include "scene/body_edits.hpp"
 #include "scene/populate.hpp"
 
 namespace orrery::server {
@@ -61,6 +62,7 @@ class SceneEditor {
       const bool written = write_parts(real_[index], edits_[index]);
       counts_.changed += written && old_places_.contains(after_->keys[index]) ? 1U : 0U;
     }
+    restart_bodies(*world_, *after_, real_, moved());
     for (std::size_t index = 0; index < after_->spawners.size(); ++index) {
       update_copies(after_->spawners[index], random.fork(index));
     }
@@ -133,6 +135,19 @@ class SceneEditor {
       }
     }
     return edits;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> moved() const {
+    const auto moves = [](const PartEdit& edit) {
+      return moves_bodies(*edit.type, edit.old_bytes, edit.new_bytes);
+    };
+    std::vector<std::size_t> found;
+    for (std::size_t index = 0; index < edits_.size(); ++index) {
+      if (old_places_.contains(after_->keys[index]) && std::ranges::any_of(edits_[index], moves)) {
+        found.push_back(index);
+      }
+    }
+    return found;
   }
 
   void remove_parts(Entity entity, std::span<const PartEdit> edits) {
