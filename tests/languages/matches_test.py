@@ -104,7 +104,7 @@ class Follows:
         for reason in Reason.EXPIRED, Reason.NO_WORLD:
             peer.move("duel.1", "ticket", self.second.port)
             self.greeted(self.second, "duel.1", "ticket").goodbye(reason)
-            peer = self.greeted(self.first, match=("duel", "", 0, False, "K7QX"))
+            peer = self.greeted(self.first, match=("duel", "", 0, True, "K7QX"))
         peer.goodbye(Reason.NO_WORLD, "no match has that code")
         self.assertRegex(self.client.said(), "^error .*no match has that code")
 

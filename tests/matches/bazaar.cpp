@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <orrery/ecs/cooldown.hpp>
+#include <orrery/ecs/rewind.hpp>
 #include <orrery/server.hpp>
 #include <orrery/server/matches.hpp>
 
@@ -195,7 +196,7 @@ void install_new(Module& module) {
   accept_command<open>(module);
   accept_command<end>(module);
   accept_command<lock>(module);
-  module.components<Pet, Diary, Place>();
+  module.components<Pet, Diary, Place, Rewindable>();
   module.system<welcome>("welcome");
   module.system<greet>("greet");
   module.system<follow_up>("follow_up");

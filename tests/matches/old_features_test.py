@@ -3,9 +3,10 @@
 from unittest import mock
 
 from harness import PATIENCE
-from matches.bazaar import BazaarCase, await_confirmed, end_of, own, pets_of
+from matches import stores
+from matches.bazaar import BazaarCase, await_confirmed, end_of, own, pets_of, settle
 from operations.site import until
-from orrery import Reason
+from orrery import MatchFinished, Reason
 from orrery._internal import writing
 
 
@@ -54,3 +55,59 @@ class MatchesWithOldFeatures(BazaarCase):
         for kind in "arrive", "confirm", "opened", "depart":
             self.assertIn(f'"kind": "{kind}"', listed)
         self.assertNotRegex(listed, "[0-9a-f]{64}")
+
+    def test_a_profile_is_saved_though_an_admin_has_removed_its_status(self):
+        site = self.serve()
+        ann = self.join(site, "ann")
+        site.must(f"PATCH /api/entities/{ann.entity}", {"ProfileStatus": None})
+        await_confirmed(ann, ann.command("Earn", {"coins": 100}))
+        self.assertEqual(stores.profiles(self.store, "Purse")["ann"]["coins"], 105)
+
+    def test_a_transfer_forgets_since_when_each_of_the_group_can_be_rewound(self):
+        def group():
+            return [ann.entity, *(key for key in ann.replica if "Pet" in ann.replica[key])]
+
+        site = self.serve()
+        ann = self.join(site, "ann")
+        ann.wait(lambda: pets_of(ann), PATIENCE)
+        for key in group():
+            site.must(f"PATCH /api/entities/{key}", {"Rewindable": {"since": 5000}})
+        ann.command("Open", {"scene": "arena"})
+        ann.wait(lambda: ann.moves == 1 and own(ann) and pets_of(ann), PATIENCE)
+        self.assertEqual([site.must(f"GET /api/entities/{key}?world={ann.world}")["Rewindable"]
+                          for key in group()], [{"since": 0}] * 2)
+
+    def test_the_players_of_a_match_that_is_removed_hear_that_it_is_over(self):
+        site = self.serve("--queue", "duel=arena:1-1")
+        ann = self.join(site, "ann", queue="duel", retry_for=PATIENCE)
+        site.must(f"DELETE /api/worlds/{ann.world}")
+        ended = end_of(ann)
+        self.assertIsInstance(ended, MatchFinished)
+        self.assertEqual(ended.detail, "the match has been removed")
+
+    def test_a_drain_outlasts_a_reload(self):
+        scene = "modules = ['bazaar']\nentities.place.Place.depth = "
+        site = self.serve(self.write("hall.toml", scene + "1"), "--watch", "--queue",
+                          "duel=hall.toml:1-2", shared=False)
+        ann = self.join(site, "ann", queue="duel", retry_for=PATIENCE)
+        site.must("POST /api/drain")
+        self.write("hall.toml", scene + "2")
+        ann.wait(lambda: own(ann) and [one["Place"]["depth"] for one in ann.replica.having("Place")]
+                 == [2], PATIENCE)
+        self.assertEqual(site.ask("GET /readyz"), (503, "the server is draining\n"))
+        ann.command("End")
+        end_of(ann)
+        self.assertEqual(site.process.wait(PATIENCE), 0)
+
+    def test_a_private_code_outlasts_a_restart_whoever_is_back_first(self):
+        flags = "--queue", "duel=arena:3-3", "--port", str(stores.free_port())
+        site = self.serve(*flags)
+        host = self.connect(site, queue="duel", is_private=True, retry_for=PATIENCE)
+        friend = self.connect(site, queue="duel", code=host.code, retry_for=PATIENCE)
+        settle(host, friend, until_that=lambda: friend.waiting.waiting == 2)
+        site.stop()
+        self.store.clear()
+        site = self.serve(*flags)
+        settle(friend, until_that=lambda: self.store.rows(
+            "SELECT 1 FROM orrery_tickets WHERE problem = 0"))
+        self.await_seats(host, friend, self.connect(site, queue="duel", code=host.code))

@@ -165,6 +165,20 @@ class QueuesInSqlite(BazaarCase):
             own(client) and len(list(client.replica.having("Name"))) == 3 for client in pair))
         self.assertEqual([client.entity for client in pair], entities)
 
+    def test_a_guest_who_waits_through_a_crash_counts_once(self):
+        def waiters():
+            return self.store.rows("SELECT server FROM orrery_tickets WHERE world = ''")
+
+        flags = *DUEL, "--port", str(stores.free_port()), "--lease-timeout", "60"
+        site = self.serve(*flags)
+        guest, = self.queue(site, "", retry_for=PATIENCE)
+        before = until("its ticket", waiters)
+        site.kill()
+        site = self.serve(*flags)
+        settle(guest, until_that=lambda: waiters() not in ([], before) or own(guest))
+        guest.poll(0.3)
+        self.assertEqual((len(waiters()), matches_on(site)), (1, []))
+
     def test_a_draining_server_takes_no_new_match_and_exits_after_its_last(self):
         old = self.serve(*DUEL)
         pair = self.queue(old, "ann", "bob")

@@ -76,8 +76,9 @@ void Route::wait(const protocol::Waiting& waiting) {
   waiting_ = waiting;
   answered_ = true;
   if (!waiting.code.empty()) {
-    // Its friends have this code, so queueing again must not make up another.
-    request_.is_private = false;
+    // Its friends have this code, so it queues again with that, even if the server has forgotten
+    // it.
+    request_.is_private = true;
     request_.code = waiting.code;
   }
 }

@@ -116,8 +116,8 @@ export class Route {
   wait(waiting: Waiting): void {
     if (!this.queueing) throw new ProtocolError('a Waiting came out of turn');
     this.waiting = waiting;
-    // Its friends have this code, so queueing again must not make up another.
-    if (waiting.code) Object.assign(this.request, { isPrivate: false, code: waiting.code });
+    // Its friends have this code, so it queues again with that, even if the server has forgotten it.
+    if (waiting.code) Object.assign(this.request, { isPrivate: true, code: waiting.code });
   }
 
   /** Throws ProtocolError if it cannot. */

@@ -117,6 +117,9 @@ void Cluster::run_round(Database& store, bool first) {
     store.transact([&] { beat(store); });
     matchmaker_.renew_listing(store);
   }
+  if (first) {
+    store.transact([&] { remove_tickets_of_forerunners(store, id_); });
+  }
   if (now >= next_tidying_) {
     next_tidying_ = now + tidying_interval;
     store.transact([&] { tidy_store(store); });

@@ -72,7 +72,7 @@ class Cluster {
   /// It is set before the store's thread starts.
   protocol::Destination own_address_;
   Matchmaker matchmaker_;
-  std::atomic<bool> draining_{false};
+  std::atomic<bool> draining_{options_.draining};
   std::atomic<bool> changed_{false};
   std::atomic<bool> warned_{false};
 

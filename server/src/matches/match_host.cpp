@@ -86,10 +86,12 @@ void MatchHost::begin() {
 }
 
 void MatchHost::before_tick(TimePoint now) {
-  if (signals_->removed || signals_->idle) {
-    begin_end(signals_->removed ? world_has_ended
-                                : protocol::Goodbye{protocol::Reason::finished,
-                                                    "the world has been empty too long"});
+  if (signals_->removed) {
+    begin_end(is_match_name(context_.state->name)
+                  ? protocol::Goodbye{protocol::Reason::finished, "the match has been removed"}
+                  : world_has_ended);
+  } else if (signals_->idle) {
+    begin_end({protocol::Reason::finished, "the world has been empty too long"});
   }
   if (!accounts_) {
     joins_.serve(now);

@@ -97,13 +97,13 @@ std::shared_ptr<QueuePlace> Matchmaker::enqueue(const protocol::Hello& hello,
   place->queue_ = queue;
   place->ticket_ = random_hex(16);
   place->account_ = account;
-  place->has_new_code_ = request.is_private && request.code.empty();
+  place->code_may_be_new_ = request.is_private;
   place->waiter_ = {.ticket = sha256_hex(place->ticket_),
                     .party = request.party.empty() ? "" : sha256_hex(request.party),
                     .party_size = std::max<std::size_t>(request.party_size, 1),
                     .wanted = hello.world};
   if (request.is_private || !request.code.empty()) {
-    place->waiter_.code = place->has_new_code_ ? new_code() : code_from(request.code);
+    place->waiter_.code = request.code.empty() ? new_code() : code_from(request.code);
   }
   place->waiting_ = {1, static_cast<std::uint32_t>(queue->min_players), place->waiter_.code};
   const std::scoped_lock lock(mutex_);
@@ -160,7 +160,7 @@ void Matchmaker::write_tickets(Database& store, const Places& places) const {
   }
   for (const auto& [arrival, place] : unwritten) {
     add_ticket(store, server_, place->queue_->name, place->account_, place->waiter_,
-               place->has_new_code_);
+               place->code_may_be_new_);
   }
   for (const auto& [hash, ticket] : tickets) {
     if (!ticket.issued && !places.contains(hash)) {

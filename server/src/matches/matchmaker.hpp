@@ -41,7 +41,7 @@ class QueuePlace {
   std::string ticket_;
   std::string account_;
   Waiter waiter_;
-  bool has_new_code_ = false;
+  bool code_may_be_new_ = false;
 
   mutable std::mutex mutex_;
   protocol::Waiting waiting_;

@@ -25,6 +25,8 @@ struct MatchOptions {
   /// With none, only matches end for being empty. With 0, no world does.
   std::optional<double> idle_seconds{};
   std::size_t kept_finished = 100;
+  /// It was draining before a reload.
+  bool draining = false;
 };
 
 }  // namespace orrery::server

@@ -49,7 +49,8 @@ bool write_handover(const Handover& handover) {
                  {"http_socket", handover.sockets.http},
                  {"datagram_socket", handover.sockets.datagrams},
                  {"made_up_token", handover.made_up_token},
-                 {"paused_worlds", handover.paused_worlds}},
+                 {"paused_worlds", handover.paused_worlds},
+                 {"draining", handover.draining}},
                 file);
   return file.flush().good();
 }
@@ -72,7 +73,8 @@ std::optional<Handover> take_handover() {
       json.at("data_directory"),
       {json.at("client_socket"), json.at("http_socket"), json.value("datagram_socket", -1)},
       json.at("made_up_token"),
-      json.at("paused_worlds")};
+      json.at("paused_worlds"),
+      json.value("draining", false)};
 }
 
 std::string hand_over(const Handover& handover, const std::vector<std::string>& arguments,

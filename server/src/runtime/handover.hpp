@@ -23,6 +23,7 @@ struct Handover {
   ListeningSockets sockets{};
   std::string made_up_token{};
   std::set<std::string> paused_worlds{};
+  bool draining = false;
 };
 
 /// Nothing unless this program has taken another's place. If it has, signals have been waiting, so

@@ -34,6 +34,7 @@ class Reloader {
 
   /// Call it for each world once it has stopped.
   void note_pause(const ServerState& world);
+  void note_drain() { handover_->draining = true; }
   /// After that. They have moved on since the trial, so it holds another, on their last
   /// checkpoints. Returns why that failed, or nothing, and the handover is then complete.
   std::string confirm(const std::atomic<bool>& stop);

@@ -64,7 +64,7 @@ void check_queues(const Application& application, const RunOptions& options) {
 
 }  // namespace
 
-void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
+bool serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
            Log& log, Reloader* reloader) {
   JobPool pool(options.open.simulation.threads);
   options.open.simulation.pool = &pool;
@@ -109,11 +109,15 @@ void serve(const Application& application, RunOptions options, const std::atomic
     if (reloader != nullptr && reloader->look(supervisor, log)) {
       log.info("reloading");
       stop_for_reload(directory, network, supervisor, *reloader);
-      return;
+      if (cluster.draining()) {
+        reloader->note_drain();
+      }
+      return true;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   supervisor.stop();
+  return false;
 }
 
 }  // namespace orrery::server

@@ -73,9 +73,10 @@ inline unsigned ticks_per_snapshot(unsigned tick_rate, double snapshot_rate) {
   return std::max(1U, static_cast<unsigned>(std::lround(tick_rate / snapshot_rate)));
 }
 
-/// Returns when `stop` is set, the reloader asks for it, or the server has had its last match. If
-/// the first world cannot be loaded, or the last one fails, it throws what that world threw.
-void serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
+/// Returns true when the reloader asks for it, and false when `stop` is set or the server has had
+/// its last match. If the first world cannot be loaded, or the last one fails, it throws what that
+/// world threw.
+bool serve(const Application& application, RunOptions options, const std::atomic<bool>& stop,
            Log& log, Reloader* reloader = nullptr);
 
 }  // namespace orrery::server

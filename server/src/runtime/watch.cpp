@@ -84,6 +84,7 @@ RunOptions options_with(const Handover& handover, RunOptions options, bool again
   options.serve.network.accepting = !again;
   options.serve.paused = options.serve.paused && !again;
   options.paused_worlds = handover.paused_worlds;
+  options.matches.draining = handover.draining;
   return options;
 }
 
@@ -110,7 +111,9 @@ void serve_and_watch(const Application& application, RunOptions options,
         log_refusal(log, problem);
       }
       const bool again = taken || options.open.keep_scene;
-      serve(application, options_with(handover, options, again), stop, log, &reloader);
+      if (!serve(application, options_with(handover, options, again), stop, log, &reloader)) {
+        return;
+      }
     } catch (const InputError& error) {
       // A file may have been saved between the last trial and this start.
       if (!taken || reloader.has_looked() || options.open.keep_scene) {

@@ -199,9 +199,6 @@ void MatchRules::equip(Entity player, const Entry& entry) {
     Player own = world_->get<Player>(player);
     own.last_command = entry.sequence;
     world_->set(player, own);
-    if (world_->has<Rewindable>(player)) {
-      world_->set(player, Rewindable{});
-    }
   }
 }
 
@@ -243,10 +240,12 @@ void MatchRules::settle() {
     if (row.gone) {
       continue;
     }
+    // A profile is saved even if a system or an admin has taken its status away.
     const auto* status = world_->find<matches::ProfileStatus>(player);
-    if (status != nullptr && world_->has<Player>(player) && row.loaded == profile_names_ &&
-        refresh(player, row)) {
-      world_->set(player, matches::ProfileStatus{tick, status->confirmed_tick});
+    if (world_->has<Player>(player) && (status != nullptr || has_account(player)) &&
+        row.loaded == profile_names_ && refresh(player, row)) {
+      world_->add(player,
+                  matches::ProfileStatus{tick, status != nullptr ? status->confirmed_tick : 0});
       changed_.push_back(player);
     }
     // One that the world turns away at the door goes back to where it came from.

@@ -5,6 +5,7 @@
 
 #include <orrery/ecs/byte_stream.hpp>
 #include <orrery/ecs/cooldown.hpp>
+#include <orrery/ecs/rewind.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/protocol/json.hpp>
 
@@ -305,7 +306,9 @@ void unpack_parcel(const Parcel& parcel, World& world, Entity player, const Parc
       std::vector<std::byte> elements = unpacked(values, registry, component);
       change_fields<Entity>(elements, type, registry.references(component), in_world);
       change_fields<std::uint64_t>(elements, type, cooldown_offsets(type), ready_at);
-      const void* bytes = elements.empty() ? type.default_value : elements.data();
+      // A Rewindable has only a tick of the other world.
+      const bool afresh = elements.empty() || &type == &component_type<Rewindable>;
+      const void* bytes = afresh ? type.default_value : elements.data();
       storage.add(members[position], {&type, bytes, values.count});
       if (type.enableable) {
         storage.set_enabled(members[position], type, std::ranges::count(values.off, 1) == 0);

@@ -88,7 +88,7 @@ void review_tickets(Database& store, const std::string& queue) {
 }  // namespace
 
 void add_ticket(Database& store, const std::string& server, const std::string& queue,
-                const std::string& account, const Waiter& waiter, bool has_new_code) {
+                const std::string& account, const Waiter& waiter, bool code_may_be_new) {
   // Tickets first, because another server may be turning them into a match just now.
   const auto someone_waits = [&] {
     return !store
@@ -98,7 +98,7 @@ void add_ticket(Database& store, const std::string& server, const std::string& q
                     queue, waiter.code)
                 .empty();
   };
-  const bool code_is_known = waiter.code.empty() || has_new_code || someone_waits() ||
+  const bool code_is_known = waiter.code.empty() || code_may_be_new || someone_waits() ||
                              !matches_named(store, queue, "", waiter.code).empty();
   if (!account.empty() && code_is_known) {
     store.run(
@@ -116,6 +116,15 @@ void add_ticket(Database& store, const std::string& server, const std::string& q
 
 void remove_ticket(Database& store, const std::string& hash) {
   store.run("DELETE FROM orrery_tickets WHERE hash = $1", hash);
+}
+
+void remove_tickets_of_forerunners(Database& store, const std::string& server) {
+  store.run(
+      "DELETE FROM orrery_tickets WHERE expires = 0 AND server IN (SELECT other.id FROM "
+      "orrery_servers other JOIN orrery_servers own ON other.id <> own.id AND other.host = "
+      "own.host "
+      "AND other.port = own.port AND other.url = own.url WHERE own.id = $1)",
+      server);
 }
 
 std::map<std::string, TicketState> tickets_at(Database& store, const std::string& server) {

@@ -34,11 +34,14 @@ struct ListedMatch {
   std::uint64_t capacity = 0;
 };
 
-/// It takes the place of any with which the account is waiting. `has_new_code` says that no match
-/// need have the code yet.
+/// It takes the place of any with which the account is waiting. `code_may_be_new` says that no
+/// match need have the code yet.
 void add_ticket(Database& store, const std::string& server, const std::string& queue,
-                const std::string& account, const Waiter& waiter, bool has_new_code);
+                const std::string& account, const Waiter& waiter, bool code_may_be_new);
 void remove_ticket(Database& store, const std::string& hash);
+/// Removes the waiting tickets of other servers at this one's address. It has taken their place,
+/// and their clients are about to queue again. One that is alive after all writes its tickets anew.
+void remove_tickets_of_forerunners(Database& store, const std::string& server);
 /// Those of the clients at one server, by hash.
 std::map<std::string, TicketState> tickets_at(Database& store, const std::string& server);
 /// From now on it can be used. Returns false if it has lost its seat meanwhile.

@@ -64,8 +64,9 @@ class Route:
     def wait(self, waiting: Waiting) -> None:
         self.waiting = waiting
         if waiting.code:
-            # Its friends have this code, so queueing again must not make up another.
-            self._match = replace(self._match, is_private=False, code=waiting.code)
+            # Its friends have this code, so it queues again with that, even if the server has
+            # forgotten it.
+            self._match = replace(self._match, is_private=True, code=waiting.code)
 
     def follow(self, to: Destination, now: float) -> None:
         self._hops += 1
