@@ -157,3 +157,38 @@ class BodyEdits(WatchCase):
         self.swing_the_door()
         self.edit(high=1)
         self.assertLess(self.vector(self.door)[2], -0.1)
+
+    def bodies(self):
+        """Each one's place and what hides it, whatever its id."""
+        found = self.site.must("GET /api/entities?with=Collider")["entities"]
+        whole = (self.site.must(f"GET /api/entities/{each['id']}") for each in found)
+        return sorted(repr([[round(part, 1) + 0.0 for part in one["Position"].values()],
+                            one.get("Audience"), "Disabled" in one, "Parent" in one])
+                      for one in whole if "Prefab" not in one)
+
+    def test_bodies_end_as_in_a_new_world_of_the_edited_scene(self):
+        scene = """modules = ["physics"]
+            spawners = [{{ prefab = "lamp", count = 1 }},
+                        {{ prefab = "crate", count = 1, parent = "cart" }}]
+            entities.space.PhysicsSettings.gravity = [0, 0, 0]
+            prefabs.lamp = {{ Position = [0, 20, 0], {body}, Joint.anchor = [0, {x}, 0] }}
+            prefabs.crate = {{ Position = [1, 0, 0], {body} }}
+            entities.cart = {{ Position = [{x}, 30, 0], {hidden} }}
+            entities.doll = {{ Position = [{x}, 40, 0], children.arm = {{ {arm}, {body} }} }}
+            entities.spy = {{ Position = [0, 50, 0], {hidden}, children.arm = {{ {arm}, {body} }} }}
+            entities.post = {{ Position = [9, 60, 0], children.arm = {{ {arm}, {loose} }} }}
+            entities.sign = {{ Position = [0, 70, 0], Collider = {{}}, {sign} }}"""
+        shared = {"body": "Collider = {}, RigidBody = {}", "arm": "Position = [1, 0, 0]"}
+        self.reload("yard.toml", scene.format(
+            **shared, x=2, hidden="Disabled = {}", loose=shared["body"],
+            sign="RigidBody.velocity = [5, 0, 0]"))
+        self.step()
+        edited = scene.format(**shared, x=5, hidden="Audience.teams = 2", loose="Collider = {}",
+                              sign="RigidBody = {}, Joint = {}")
+        self.reload("yard.toml", edited)
+        self.step()
+        reloaded = self.bodies()
+        self.watch(self.write("new.toml", edited), "--paused")
+        self.step()
+        self.assertEqual(len(reloaded), 6)
+        self.assertEqual(reloaded, self.bodies())

@@ -58,13 +58,17 @@ class SceneEditor {
     for (std::size_t index = 0; index < real_.size(); ++index) {
       remove_parts(real_[index], edits_[index]);
     }
+    BodyEdits bodies(*world_, *after_, real_);
     for (std::size_t index = 0; index < real_.size(); ++index) {
       const bool written = write_parts(real_[index], edits_[index]);
       counts_.changed += written && old_places_.contains(after_->keys[index]) ? 1U : 0U;
+      for (const PartEdit& edit : edits_[index]) {
+        bodies.note(index, *edit.type, edit.old_bytes, edit.new_bytes);
+      }
     }
-    restart_bodies(*world_, *after_, real_, moved());
+    bodies.restart();
     for (std::size_t index = 0; index < after_->spawners.size(); ++index) {
-      update_copies(after_->spawners[index], random.fork(index));
+      update_copies(after_->spawners[index], bodies, random.fork(index));
     }
     return counts_;
   }
@@ -137,19 +141,6 @@ class SceneEditor {
     return edits;
   }
 
-  [[nodiscard]] std::vector<std::size_t> moved() const {
-    const auto moves = [](const PartEdit& edit) {
-      return moves_bodies(*edit.type, edit.old_bytes, edit.new_bytes);
-    };
-    std::vector<std::size_t> found;
-    for (std::size_t index = 0; index < edits_.size(); ++index) {
-      if (old_places_.contains(after_->keys[index]) && std::ranges::any_of(edits_[index], moves)) {
-        found.push_back(index);
-      }
-    }
-    return found;
-  }
-
   void remove_parts(Entity entity, std::span<const PartEdit> edits) {
     for (const PartEdit& edit : edits) {
       if (edit.after == nullptr && living(entity)) {
@@ -216,9 +207,9 @@ class SceneEditor {
     return bytes;
   }
 
-  void update_copies(const Blueprint::Spawner& spawner, Random random) {
+  void update_copies(const Blueprint::Spawner& spawner, const BodyEdits& bodies, Random random) {
     std::vector<Entity>& copies = (*made_)[spawner.key];
-    if (can_keep_copies(spawner)) {
+    if (can_keep_copies(spawner) && !bodies.outdates(spawner)) {
       const std::vector<PartEdit>& edits = edits_[spawner.prefab.index()];
       for (const Entity copy : copies) {
         remove_parts(copy, edits);
