@@ -66,6 +66,7 @@ children.arm = { Position = [1, 0, 0], Collider = {}, RigidBody = {}, Joint = { 
 TEST(PhysicsScenes, ABodyThatLeavesItsParentStaysAsHiddenAsItWas) {
   TestWorld game({.scenes = {{"yard", R"(modules = ["physics"]
 entities.spy.Audience.teams = 2
+entities.spy.Owner.player = "plain"
 entities.spy.children.coat.children.arm.RigidBody.mass = 1
 entities.spy.children.hat = { Audience.teams = 4, RigidBody.mass = 2 }
 entities.spare = { Disabled = {}, children.arm.RigidBody.mass = 3 }
@@ -81,6 +82,9 @@ entities.plain.children.arm.RigidBody.mass = 4)"}}});
   }
   EXPECT_EQ(found,
             (decltype(found){{1, {2, false}}, {2, {4, false}}, {3, {99, true}}, {4, {99, false}}}));
+  const Query<const RigidBody, With<Owner>> owned(world);
+  ASSERT_EQ(owned.count(), 1U);
+  EXPECT_EQ(owned.values<RigidBody>().at(0).mass, 1);
 }
 
 TEST(PhysicsScenes, ASleeperFallsWhenTheSubSceneOfItsFloorIsUnloaded) {

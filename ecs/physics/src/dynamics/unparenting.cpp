@@ -18,6 +18,8 @@ struct Placement {
   Vec3 scale{1, 1, 1};
   // What hides it from clients, which must go on doing so.
   std::optional<Audience> audience{};
+  /// The player whom that Audience admits besides its teams.
+  Entity owner{};
   bool disabled = false;
 };
 
@@ -42,6 +44,7 @@ Placement placement_in_world(const World& world, Entity entity) {
     if (const auto* audience = world.find<Audience>(entity);
         audience != nullptr && !whole.audience) {
       whole.audience = *audience;
+      whole.owner = own_or_default<Owner>(world, entity).player;
     }
     whole.disabled = whole.disabled || world.has<Disabled>(entity);
   }
@@ -63,7 +66,7 @@ void Unparenting::run() {
     }
   });
   for (const auto& [entity, placement] : found) {
-    const auto& [pose, scale, audience, disabled] = placement;
+    const auto& [pose, scale, audience, owner, disabled] = placement;
     world_->remove<Parent>(entity);
     world_->add(entity, Position{pose.position});
     world_->add(entity, Rotation{pose.rotation});
@@ -72,6 +75,9 @@ void Unparenting::run() {
     }
     if (audience) {
       world_->add(entity, *audience);
+    }
+    if (owner && !world_->has<Owner>(entity)) {
+      world_->add(entity, Owner{owner});
     }
     if (disabled) {
       world_->add<Disabled>(entity);
