@@ -4,7 +4,7 @@ from unittest import mock
 
 from harness import PATIENCE
 from matches import stores
-from matches.bazaar import BazaarCase, await_confirmed, end_of, own, pets_of, settle
+from matches.bazaar import BazaarCase, await_confirmed, end_of, own, pets_of, settle, token_for
 from operations.site import until
 from orrery import MatchFinished, Reason
 from orrery._internal import writing
@@ -78,12 +78,13 @@ class MatchesWithOldFeatures(BazaarCase):
                           for key in group()], [{"since": 0}] * 2)
 
     def test_the_players_of_a_match_that_is_removed_hear_that_it_is_over(self):
-        site = self.serve("--queue", "duel=arena:1-1")
-        ann = self.join(site, "ann", queue="duel", retry_for=PATIENCE)
-        site.must(f"DELETE /api/worlds/{ann.world}")
-        ended = end_of(ann)
-        self.assertIsInstance(ended, MatchFinished)
-        self.assertEqual(ended.detail, "the match has been removed")
+        site = self.serve("--queue", "arena=arena:1-1", "--queue", "plain=plain:1-1")
+        for queue in "arena", "plain":
+            ann = self.join(site, "ann", queue=queue, retry_for=PATIENCE)
+            site.must(f"DELETE /api/worlds/{ann.world}")
+            ended = end_of(ann)
+            self.assertIsInstance(ended, MatchFinished, queue)
+            self.assertEqual(ended.detail, "the match has been removed")
 
     def test_a_drain_outlasts_a_reload(self):
         scene = "modules = ['bazaar']\nentities.place.Place.depth = "
@@ -111,3 +112,60 @@ class MatchesWithOldFeatures(BazaarCase):
         settle(friend, until_that=lambda: self.store.rows(
             "SELECT 1 FROM orrery_tickets WHERE problem = 0"))
         self.await_seats(host, friend, self.connect(site, queue="duel", code=host.code))
+
+    def test_a_reload_is_refused_while_a_queues_scene_is_missing(self):
+        scene = "modules = ['bazaar']\nentities.place.Place.depth = "
+        self.write("duel.toml", scene + "1")
+        site = self.serve(self.write("hall.toml", scene + "1"), "--watch", "--queue",
+                          "duel=duel.toml:2-2", shared=False)
+        ann = self.join(site, "ann")
+        (self.folder / "duel.toml").unlink()
+        self.write("hall.toml", scene + "2")
+        site.await_log("the old version goes on: the queue duel")
+        await_confirmed(ann, ann.command("Earn", {"coins": 1}))
+
+    def test_a_match_gets_the_saved_parameters_after_a_start_that_names_no_scene(self):
+        scene = self.write("hall.toml", "modules = ['bazaar']\nparameters.depth = 0\n"
+                                        "entities.place.Place.depth = '= depth'")
+        flags = "--data-dir", "world", "--queue", "duel=hall.toml:1-1"
+        self.serve(scene, "--set", "depth=3", *flags).stop()
+        ann = self.join(self.serve(*flags), "ann", queue="duel")
+        self.assertEqual([one["Place"]["depth"] for one in ann.replica.having("Place")], [3])
+
+    def test_a_transfer_fails_if_the_token_is_for_another_world(self):
+        site = self.serve("--queue", "duel=arena:1-1")
+        ann = self.join(site, "ann", queue="duel", token=token_for("ann", world="duel"))
+        ann.command("Go", {"world": "lobby"})
+        ann.wait(lambda: own(ann).get("Diary", {}).get("problem"), PATIENCE)
+        self.assertEqual(own(ann)["Diary"]["problem"], "the player's token is not for that world")
+
+    def test_a_transfer_leaves_an_agents_plan_and_a_joint_to_an_outsider_behind(self):
+        def having(component, world):
+            found = site.must(f"GET /api/entities?with={component}&world={world}")["entities"]
+            return [site.must(f"GET /api/entities/{each['id']}?world={world}") for each in found]
+
+        level = """modules = ["bazaar", "physics", "navigation"]
+            entities.ground = { Place = {}, NavMesh = {} }
+            entities.near = { Position = [0, -0.5, 0], Collider.size = [10, 1, 10] }
+            """
+        self.write("ledge.toml", level)
+        site = self.serve(self.write("gap.toml", level + """
+            entities.far = { Position = [200, -0.5, 0], Collider.size = [10, 1, 10] }
+            entities.rope.NavLink = { from = [4, 0, 0], to = [196, 0, 0] }
+            entities.dog = { Position = [4, 0, 0], Agent.speed = 0.1, Destination = [200, 0, 0] }
+            entities.lamp = { Position = [0, 5, 0], RigidBody = {}, Joint.base = "near" }
+            entities.shade = { Position = [0, 6, 0], RigidBody = {}, Joint.base = "lamp" }"""))
+        site.add("ledge", scene="ledge.toml")
+        until("the world", lambda: self.store.rows(
+            "SELECT 1 FROM orrery_worlds WHERE name = 'ledge' AND state = 'running'"))
+        until("the crossing", lambda: having("Agent", "gap")[0]["Agent"]["link"])
+        ann = self.join(site, "ann")
+        members = having("Agent", "gap") + having("Joint", "gap")
+        group = [ann.entity, *(one["id"] for one in members)]
+        site.must(f"PATCH /api/entities/{ann.entity}", {
+            "Linked": [{"entity": str(key)} for key in group], "Transfer": {"world": "ledge"}})
+        ann.wait(lambda: ann.moves == 1 and own(ann), PATIENCE)
+        self.assertEqual(len(having("RigidBody", "ledge")), 2)
+        self.assertEqual([bool(one["Joint"]["base"]) for one in having("Joint", "ledge")], [True])
+        dog, = having("Agent", "ledge")
+        self.assertFalse(dog["Wayfinding"]["crossing"])

@@ -81,6 +81,28 @@ class TransfersInSqlite(BazaarCase):
         self.assertEqual((bob.world, own(bob)["Purse"]["coins"]), ("lobby", 6))
         until("the end", lambda: "town" not in site.worlds())
 
+    def test_a_draining_server_sends_its_players_to_another_servers_world(self):
+        old = self.serve("--queue", "duel=arena:1-1")
+        new = self.serve()
+        self.await_servers(2)
+        ann = self.join(old, "ann", queue="duel")
+        old.must("POST /api/drain")
+        ann.command("End", {"world": "lobby"})
+        await_arrival(ann, 1)
+        until("the player", lambda: new.worlds()["lobby"]["players"] == 1)
+        self.assertEqual(old.process.wait(PATIENCE), 0)
+
+    def test_a_saved_world_of_a_drained_server_is_not_made_again(self):
+        old = self.serve("--data-dir", "world")
+        old.add("cave")
+        until("its row", lambda: self.store.rows(
+            "SELECT 1 FROM orrery_worlds WHERE name = 'cave' AND saved = 1"))
+        old.must("POST /api/drain")
+        self.assertEqual(old.process.wait(PATIENCE), 0)
+        ann = self.traveller(self.serve(), "ann")
+        self.assertEqual(problem_after(ann, "Open", {"name": "cave"}),
+                         "the server that has it is down")
+
     def send_off(self, site, account, world):
         """Its client is gone before it hears where to go."""
         client = self.traveller(site, account)

@@ -166,6 +166,8 @@ void Cluster::beat(Database& store) {
              false,
              status.state->welcome.durable,
              match.keeps_accounts};
+    } else if (status.state) {
+      row.saved = false;
     }
     server.load += 1 + row.players;
   }

@@ -112,6 +112,9 @@ std::string WorldRequests::depart(Entity player, const std::string& world, const
   if (!route.world.takes_transfers) {
     return "that world takes no transfers: its module lacks matches::install";
   }
+  if (!context_.sessions->may_go(player, world)) {
+    return "the player's token is not for that world";
+  }
   const auto& [current, previous] = context_.simulation->applier().tickets()[player];
   Entry entry{
       .kind = Entry::Kind::depart, .who = player, .name = world, .text = current + previous};

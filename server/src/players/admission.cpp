@@ -48,6 +48,11 @@ bool PlayerSessions::knows(const JoinRequest& request) const {
   return (known != by_account_.end() && stays(known->second)) || resumable(request).first;
 }
 
+bool PlayerSessions::may_go(Entity player, std::string_view world) const {
+  const auto found = records_.find(player);
+  return found == records_.end() || covers(found->second.token_world, world);
+}
+
 void PlayerSessions::admit(JoinRequest& request, const Entry* arrival) {
   if (dismissal_) {
     throw ProtocolError(dismissal_->detail, dismissal_->reason);
@@ -68,6 +73,7 @@ void PlayerSessions::admit(JoinRequest& request, const Entry* arrival) {
   }
   PlayerRecord& record = records_.at(entity);
   release(record, {{Reason::replaced, "another connection has taken its place"}});
+  record.token_world = request.granted.world;
   record.client = request.client;
   record.inbox = std::move(request.inbox);
   record.admission = {entity.id(), token, record.last_command,

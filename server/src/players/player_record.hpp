@@ -18,6 +18,9 @@ struct PlayerRecord {
   /// Where a player first joined from, unless that was before the server started.
   std::optional<std::string> address{};
 
+  /// The `world` of the token that it last came with, unless that was before the server started.
+  std::string token_world{};
+
   // While it is connected.
   ClientId client = 0;
   std::shared_ptr<Inbox> inbox{};

@@ -64,6 +64,8 @@ class PlayerSessions {
   void hold_joins(bool held) { joins_held_ = held; }
   /// Before a tick: the player leaves. Returns false if it had already.
   bool expel(Entity player, const protocol::Goodbye& farewell);
+  /// False if that world would turn the player's token away.
+  [[nodiscard]] bool may_go(Entity player, std::string_view world) const;
   /// The player is Leaving for another world, so its client gets no goodbye. Returns that client,
   /// or 0.
   ClientId let_go(Entity player);

@@ -9,7 +9,6 @@
 
 #include "base/base64url.hpp"
 #include "base/secret.hpp"
-#include "base/world_name.hpp"
 
 namespace orrery::server {
 namespace {
@@ -166,7 +165,7 @@ TokenClaims TokenVerifier::check(std::string_view token, std::string_view world,
   }
   TokenClaims granted{static_cast<Role>(role - role_names.begin()), text_claim(claims, "sub"),
                       text_claim(claims, "world")};
-  if (!granted.world.empty() && granted.world != world && granted.world != queue_of(world)) {
+  if (!covers(granted.world, world)) {
     turn_away("the token is for another world");
   }
   for (const auto& [name, claim] : claims.items()) {

@@ -6,6 +6,8 @@
 
 #include <orrery/protocol/struct.hpp>
 
+#include "base/world_name.hpp"
+
 namespace orrery::server {
 
 /// A player and a service may also just watch.
@@ -19,5 +21,10 @@ struct TokenClaims {
   std::string world{};
   protocol::Fields claims{};
 };
+
+/// Whether a token with this `world` is good for the world of that name.
+inline bool covers(std::string_view claimed, std::string_view world) {
+  return claimed.empty() || claimed == world || claimed == queue_of(world);
+}
 
 }  // namespace orrery::server

@@ -9,6 +9,7 @@
 #include "runtime/exposure.hpp"
 #include "runtime/reloader.hpp"
 #include "runtime/supervisor.hpp"
+#include "runtime/world_request.hpp"
 
 namespace orrery::server {
 namespace {
@@ -46,19 +47,6 @@ void stop_for_reload(WorldDirectory& directory, Network& network, Supervisor& su
   supervisor.stop();
   for (const std::shared_ptr<ServerState>& world : running) {
     reloader.note_pause(*world);
-  }
-}
-
-void check_queues(const Application& application, const RunOptions& options) {
-  for (const QueueRule& queue : options.matches.queues) {
-    try {
-      find_scene(queue.scene, application.scenes);
-    } catch (const InputError& error) {
-      throw InputError("the queue " + queue.name + ": " + error.what());
-    }
-    if (queue.max_players > options.serve.play.max_players) {
-      throw InputError("the matches of the queue " + queue.name + " are larger than --max-players");
-    }
   }
 }
 

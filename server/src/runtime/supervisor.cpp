@@ -191,7 +191,7 @@ void Supervisor::remove(const std::shared_ptr<AdminTask>& task, const std::strin
   }
   ward.task = task;
   ward.removing = true;
-  if (keeps_accounts) {
+  if (keeps_accounts || (state && is_match_name(name))) {
     state->match.removed = true;
   } else if (ward.thread) {
     ward.thread->end();

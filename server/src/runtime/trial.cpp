@@ -35,6 +35,7 @@ std::string first_problem(const Application& application, const RunOptions& opti
   Log log;
   std::string where;
   try {
+    check_queues(application, options);
     try_world(application, options, log);
     for (const std::string& name : AddedWorlds(options.save.directory).names()) {
       where = "in the world " + name + ": ";

@@ -6,6 +6,7 @@
 #include <orrery/ecs/error.hpp>
 
 #include "base/admin_request.hpp"
+#include "base/input_error.hpp"
 #include "base/json.hpp"
 #include "base/secret.hpp"
 #include "base/spelling.hpp"
@@ -84,6 +85,19 @@ void adopt_defaults(const Setup& first, RunOptions& server) {
   }
 }
 
+void check_queues(const Application& application, const RunOptions& options) {
+  for (const QueueRule& queue : options.matches.queues) {
+    try {
+      find_scene(queue.scene, application.scenes);
+    } catch (const InputError& error) {
+      throw InputError("the queue " + queue.name + ": " + error.what());
+    }
+    if (queue.max_players > options.serve.play.max_players) {
+      throw InputError("the matches of the queue " + queue.name + " are larger than --max-players");
+    }
+  }
+}
+
 WorldRequest::WorldRequest(std::string_view body, const RunOptions& server)
     : WorldRequest(name_in(body), body, server) {}
 
@@ -93,7 +107,8 @@ WorldRequest::WorldRequest(std::string own_name, const QueueRule& queue, const R
     : WorldRequest(std::move(own_name), "", server) {
   const std::optional<SceneSource>& saved = server.open.source;
   std::error_code built_in;
-  const bool same_file = std::filesystem::equivalent(queue.scene, server.open.scene, built_in);
+  const bool same_file =
+      std::filesystem::equivalent(queue.scene, saved ? saved->path : server.open.scene, built_in);
   if (!same_file && queue.scene != server.open.scene && (!saved || queue.scene != saved->name)) {
     options.open.simulation.overrides.clear();
   }

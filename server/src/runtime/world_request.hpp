@@ -14,6 +14,9 @@ RunOptions options_for(const std::string& name, const RunOptions& server);
 /// Makes what the first world was saved with the default for new ones, as it was before a restart.
 void adopt_defaults(const Setup& first, RunOptions& server);
 
+/// Throws InputError for a queue whose scene is missing, or whose matches could not be filled.
+void check_queues(const Application& application, const RunOptions& options);
+
 struct WorldRequest {
   /// Takes the body of POST /api/worlds. Throws Error.
   WorldRequest(std::string_view body, const RunOptions& server);

@@ -6,6 +6,7 @@
 #include <orrery/ecs/resource.hpp>
 #include <orrery/ecs/rewind.hpp>
 #include <orrery/ecs/teleport.hpp>
+#include <orrery/navigation/detail/inspection.hpp>
 #include <orrery/server/keys.hpp>
 #include <orrery/server/matches.hpp>
 
@@ -85,6 +86,7 @@ bool MatchRules::is_outdated(Entity player) const {
 bool MatchRules::travels(const ComponentType& type, bool of_player, bool has_account) const {
   using namespace matches;
   if (type.singleton || type.per_chunk || type.cleanup || is_maintained(type) ||
+      navigation::detail::is_plan(type) ||
       is_one_of<Joining, Leaving, Kick, ViewDelay, Teleport, ExternalKey, Locked, Finish, OpenWorld,
                 Transfer, TransferFailed, Arrived, ProfileStatus>(type)) {
     return false;

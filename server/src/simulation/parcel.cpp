@@ -7,6 +7,7 @@
 #include <orrery/ecs/cooldown.hpp>
 #include <orrery/ecs/rewind.hpp>
 #include <orrery/ecs/transform.hpp>
+#include <orrery/physics/joint.hpp>
 #include <orrery/protocol/json.hpp>
 
 #include "codec/word_codec.hpp"
@@ -238,6 +239,14 @@ Parcel pack_group(const World& world, Entity player, const ParcelFilter& wanted)
     const auto found = group.positions.find(entity);
     return found != group.positions.end() ? id_in_parcel(found->second) : Entity{};
   };
+  // With a null reference, a Parent would mean nothing, and a Joint would hold something else.
+  const auto needs_outsider = [&](Entity member, const ComponentType* type) {
+    if (type == &component_type<physics::Joint>) {
+      const auto& joint = world.get<physics::Joint>(member);
+      return (joint.body && !in_parcel(joint.body)) || (joint.base && !in_parcel(joint.base));
+    }
+    return type == &component_type<Parent> && !in_parcel(world.get<Parent>(member).entity);
+  };
   const Now now = Now::of(world);
   const auto time_left = [&](std::uint64_t ready_at) {
     const std::uint64_t ticks = ready_at - std::min(ready_at, now.tick);
@@ -254,8 +263,7 @@ Parcel pack_group(const World& world, Entity player, const ParcelFilter& wanted)
     for (const ComponentType* type : types) {
       const ComponentId component = registry.find(*type);
       if (!where.has(component) || !wanted(*type, member == player) ||
-          (type == &component_type<Parent> &&
-           !in_parcel(detail::load<Entity>(where.find(component))))) {
+          needs_outsider(member, type)) {
         continue;
       }
       const detail::Elements own = where.elements(component);

@@ -64,8 +64,9 @@ void retire_server(Database& store, const std::string& server) {
 
 void put_worlds(Database& store, const std::string& server, std::span<const WorldRow> worlds) {
   std::map<std::string, SqlRow> listed;
-  for (SqlRow& row : store.run(
-           "SELECT name, state, players, locked FROM orrery_worlds WHERE server = $1", server)) {
+  for (SqlRow& row :
+       store.run("SELECT name, state, players, locked, saved FROM orrery_worlds WHERE server = $1",
+                 server)) {
     const std::string name = row.text(0);
     listed.emplace(name, std::move(row));
   }
@@ -86,8 +87,8 @@ void put_worlds(Database& store, const std::string& server, std::span<const Worl
           "UPDATE orrery_worlds SET state = $3, players = $4, locked = $5, saved = $6, "
           "takes_transfers = $7 "
           "WHERE name = $1 AND server = $2",
-          world.name, server, state, world.players, world.locked, world.saved,
-          world.takes_transfers);
+          world.name, server, state, world.players, world.locked,
+          world.saved.value_or(node && node.mapped().number<bool>(4)), world.takes_transfers);
     }
   }
   for (const auto& [name, row] : listed) {
@@ -165,12 +166,13 @@ void fail_order(Database& store, const std::string& server, const std::string& n
       name, server, protocol::printable(problem), store.now());
 }
 
+// A draining server has no room, and all its worlds are locked.
 Whereabouts find_world(Database& store, const std::string& name, const std::string& asker) {
   const std::vector<SqlRow> rows = store.run(
       "SELECT state, id, host, port, http_port, url, detail, takes_transfers "
       "FROM orrery_worlds JOIN orrery_servers ON id = server WHERE name = $1 AND expires > $3 "
-      "ORDER BY state = 'running' DESC, state = 'failed', id = $2 DESC, room > 0 DESC, load LIMIT "
-      "1",
+      "ORDER BY state = 'running' DESC, state = 'failed', locked = 1 AND room = 0, id = $2 DESC, "
+      "room > 0 DESC, load LIMIT 1",
       name, asker, store.now());
   if (rows.empty()) {
     return {};

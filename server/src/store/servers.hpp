@@ -36,8 +36,8 @@ struct WorldRow {
   bool locked = false;
   /// It is loading, or ending. It keeps its row, and is not found until it runs.
   bool unready = false;
-  /// It will be back after a restart.
-  bool saved = false;
+  /// It will be back after a restart. With nothing, as while it stops, the row stays as it is.
+  std::optional<bool> saved{};
   bool takes_transfers = false;
 };
 

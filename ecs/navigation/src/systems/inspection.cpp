@@ -122,4 +122,6 @@ Bake bake_meshes(World& world) {
 
 WorkDone work_done(World& world) { return current_grounds(world).work; }
 
+bool is_plan(const ComponentType& type) { return &type == &component_type<Wayfinding>; }
+
 }  // namespace orrery::navigation::detail

@@ -65,4 +65,7 @@ struct WorkDone {
 };
 [[nodiscard]] WorkDone work_done(World& world);
 
+/// Whether this is the component in which an agent keeps its plan, which holds only in its world.
+bool is_plan(const ComponentType& type);
+
 }  // namespace orrery::navigation::detail
