@@ -10,7 +10,7 @@ target_compile_options(test-workshop-server PRIVATE ${unoptimised})
 set(in_browser camera colliders drawings editing matches navigation panels playing reload scenes
                shooter truth viewer)
 set(names assets clocks crossing golden ground live models nonsense predictor presenter service tls
-          ${in_browser})
+          transport ${in_browser})
 # The last is bundled for .ci/full, which builds its WebAssembly.
 list(APPEND names wasm)
 list(TRANSFORM names APPEND .test.ts OUTPUT_VARIABLE entries)

@@ -60,7 +60,11 @@ function socketTo(url: URL): Transport {
     socket.onopen = () => listener.opened();
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) =>
       listener.received(new Uint8Array(data));
-    socket.onclose = () => listener.closed(`no connection to ${url.host}`);
+    // When it is refused, Node's WebSocket has an error and no close. Others have both.
+    socket.onclose = socket.onerror = () => {
+      socket.onclose = socket.onerror = null;
+      listener.closed(`no connection to ${url.host}`);
+    };
     return {
       send(bytes) {
         if (socket.readyState === WebSocket.OPEN) socket.send(bytes);
