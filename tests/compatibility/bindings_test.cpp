@@ -21,7 +21,9 @@ using orrery::client::Options;
 using orrery::client::Statistics;
 using orrery::protocol::Welcome;
 
-std::vector<const void*> places(const auto&... members) { return {&members...}; }
+std::vector<const void*> places(const auto&... members) {
+  return {static_cast<const void*>(&members)...};
+}
 
 TEST(CompatibleBindings, OfFieldType) {
   FieldType own;

@@ -169,3 +169,16 @@ class MatchesWithOldFeatures(BazaarCase):
         self.assertEqual([bool(one["Joint"]["base"]) for one in having("Joint", "ledge")], [True])
         dog, = having("Agent", "ledge")
         self.assertFalse(dog["Wayfinding"]["crossing"])
+
+    def test_a_transfer_does_not_free_a_players_views_from_their_anchor(self):
+        site = self.serve()
+        for account, inside, side in ("ann", False, 0), ("bob", True, 20):
+            client = self.join(site, account)
+            base, = site.must("GET /api/entities?with=Place")["entities"]
+            anchor = str(client.entity if inside else base["id"])
+            site.must(f"PATCH /api/entities/{client.entity}",
+                      {"ViewLimit": {"side": 20, "anchor": anchor}})
+            client.command("Open", {"scene": "arena"})
+            settle(client, until_that=lambda one=client: one.moves == 1 and own(one))
+            player = site.must(f"GET /api/entities/{client.entity}?world={client.world}")
+            self.assertEqual(player["ViewLimit"]["side"], side)

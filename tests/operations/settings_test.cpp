@@ -46,7 +46,7 @@ TEST(Settings, WhatIsPrintedRunsTheSameServerAndPathsAreRelativeToTheFile) {
 TEST(Settings, AQueuesSceneIsRelativeToTheFileUnlessItIsBuiltIn) {
   const Scratch scratch;
   const std::string scene = scratch.write("a=b:c.toml", "modules = []");
-  const std::string both = "\nqueue = [\"q=" + scene + ":1-2\", \"r=swarm:2-2\"]";
+  const std::string both = R"(queue = ["q=)" + scene + R"(:1-2", "r=swarm:2-2"])";
   for (const char* text : {"queue = ['q= a=b:c.toml :1-2', 'r=swarm:2-2']",
                            "[queue]\nq = 'a=b:c.toml:1-2'\nr = 'swarm:2-2'"}) {
     EXPECT_THAT(settings_with({"--config", scratch.write("orrery.toml", text)}), HasSubstr(both));

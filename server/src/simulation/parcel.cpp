@@ -1,11 +1,13 @@
 #include "simulation/parcel.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include <orrery/ecs/byte_stream.hpp>
 #include <orrery/ecs/cooldown.hpp>
 #include <orrery/ecs/rewind.hpp>
+#include <orrery/ecs/seat.hpp>
 #include <orrery/ecs/transform.hpp>
 #include <orrery/physics/joint.hpp>
 #include <orrery/protocol/json.hpp>
@@ -268,6 +270,12 @@ Parcel pack_group(const World& world, Entity player, const ParcelFilter& wanted)
       }
       const detail::Elements own = where.elements(component);
       std::vector<std::byte> elements(own.bytes, own.bytes + (own.count * type->size));
+      if (type == &component_type<ViewLimit>) {
+        // With no anchor its views could be anywhere, so they are as empty as if that had died.
+        ViewLimit limit = world.get<ViewLimit>(member);
+        limit.side = limit.anchor && !in_parcel(limit.anchor) ? 0 : limit.side;
+        std::memcpy(elements.data(), &limit, sizeof(limit));
+      }
       change_fields<Entity>(elements, *type, registry.references(component), in_parcel);
       change_fields<std::uint64_t>(elements, *type, cooldown_offsets(*type), time_left);
       add_column(parcel, registry, component, elements.data(), own.count, where.enabled(component));

@@ -1,4 +1,4 @@
-// A server's room for worlds, when orders and heartbeats cross.
+// A server's worlds and its room for more, when orders and heartbeats cross.
 #include "store/servers.hpp"
 
 #include <gtest/gtest.h>
@@ -41,6 +41,16 @@ TEST_F(Room, AnOrderPassesOverAServerThatHasFilledSinceTheListWasRead) {
   ASSERT_TRUE(order_world(*store_, servers, {"first"}));
   EXPECT_EQ(orders_for(*store_, "b").size(), 1U);
   EXPECT_FALSE(order_world(*store_, servers, {"second"}));
+}
+
+TEST_F(Room, ASavedWorldKeepsItsNameWhileItsServerStopsButNotOnceItEnds) {
+  beat("a", 0, {{.name = "cave", .saved = true}, {.name = "hut", .saved = true}});
+  beat("a", 0,
+       {{.name = "cave", .unready = true}, {.name = "hut", .unready = true, .saved = false}});
+  retire_server(*store_, "a");
+  beat("b", 2);
+  EXPECT_EQ(find_or_order(*store_, {"cave"}, "b").problem, "the server that has it is down");
+  EXPECT_EQ(find_or_order(*store_, {"hut"}, "b").state, Whereabouts::State::opening);
 }
 
 }  // namespace
