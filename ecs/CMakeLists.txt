@@ -14,6 +14,7 @@ add_library(orrery_ecs STATIC
   src/storage/chunk_pool.cpp
   src/storage/entity_table.cpp
   src/storage/filter.cpp
+  src/storage/flat_table.cpp
   src/storage/leaves.cpp
   src/storage/pages.cpp
   src/storage/raw_buffer.cpp

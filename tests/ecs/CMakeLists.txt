@@ -1,7 +1,7 @@
 orrery_tests(ecs FOLDER .
   FILES storage/change_log_test.cpp storage/component_kinds_test.cpp storage/component_test.cpp
         storage/entity_manager_test.cpp storage/model_test.cpp storage/world_test.cpp
-        storage/byte_stream_test.cpp
+        storage/byte_stream_test.cpp storage/flat_table_test.cpp
         diagnostics/failure_test.cpp diagnostics/logger_test.cpp diagnostics/text_test.cpp
         diagnostics/warnings_test.cpp
         game/below_the_server_test.cpp game/cooldown_test.cpp game/delayed_commands_test.cpp

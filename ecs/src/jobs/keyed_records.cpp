@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include <orrery/ecs/detail/keyed_records.hpp>
 #include <orrery/ecs/error.hpp>
@@ -14,7 +15,7 @@ namespace {
 // Which lane gets the records is up to the threads, and their number varies from tick to tick. So
 // each lane keeps room for all of them and more, up to a size past which that would be wasteful.
 template <class T>
-void keep_room(std::vector<T>& items, std::size_t total) {
+void keep_room(FlatTable<T>& items, std::size_t total) {
   constexpr std::size_t least = (std::size_t{8} << 10) / sizeof(T);
   constexpr std::size_t most = (std::size_t{256} << 10) / sizeof(T);
   if (items.capacity() < std::min(2 * total, most)) {
@@ -30,12 +31,13 @@ constexpr auto earlier = [](const Record& a, const Record& b) {
 
 // Keys are mostly entities' ids in no order, on which a comparison guesses wrong every other time.
 // So this is a radix sort, over only those bytes in which the keys differ.
-void sort_by_key(std::vector<Record>& records, std::vector<Record>& spare) {
+void sort_by_key(FlatTable<Record>& records, FlatTable<Record>& spare) {
   std::uint64_t differing = 0;
   for (const Record& record : records) {
-    differing |= record.key ^ records.front().key;
+    differing |= record.key ^ records[0].key;
   }
-  spare.resize(records.size());
+  spare.clear();
+  spare.extend(records.size());
   for (unsigned shift = 0; shift < 64; shift += 8) {
     if ((differing >> shift & 0xffU) == 0) {
       continue;
@@ -52,16 +54,16 @@ void sort_by_key(std::vector<Record>& records, std::vector<Record>& spare) {
   }
 }
 
-void sort_records(std::vector<Record>& records, std::vector<Record>& spare) {
+void sort_records(FlatTable<Record>& records, FlatTable<Record>& spare) {
   constexpr std::size_t few = 128;
   if (records.size() <= few) {
     std::ranges::sort(records, earlier);
     return;
   }
   sort_by_key(records, spare);
-  for (auto first = records.begin(); first != records.end();) {
-    const auto last = std::find_if(first, records.end(),
-                                   [&](const Record& record) { return record.key != first->key; });
+  for (Record* first = records.begin(); first != records.end();) {
+    Record* last = std::find_if(first, records.end(),
+                                [&](const Record& record) { return record.key != first->key; });
     if (!std::is_sorted(first, last, earlier)) {
       std::sort(first, last, earlier);
     }
@@ -85,16 +87,11 @@ std::byte* KeyedRecords::append(const Turn& turn, std::size_t size) {
     throw Error("a command buffer needs as many lanes as the pool has threads");
   }
   Lane& own = lanes_[turn.lane];
-  const std::size_t offset = own.used;
-  if (size > own.bytes.size() - offset) [[unlikely]] {
-    constexpr std::size_t step = 4096;
-    const std::size_t needed = offset + size;
-    own.bytes.resize(std::clamp(own.bytes.capacity(), needed, needed + step));
-  }
-  own.used += size;
+  const std::size_t offset = own.bytes.size();
+  std::byte* bytes = own.bytes.extend(size);
   own.records.push_back(
       {turn.key, turn.origin, (std::uint64_t{turn.lane} << offset_bits) | offset});
-  return own.bytes.data() + offset;
+  return bytes;
 }
 
 std::span<const KeyedRecords::Record> KeyedRecords::sorted() {
@@ -102,13 +99,39 @@ std::span<const KeyedRecords::Record> KeyedRecords::sorted() {
     return merged_;
   }
   merged_.clear();
+  merged_.reserve(size());
+  // Each thread takes its rows in order, and entities that were made together lie in order of id.
+  if (std::ranges::all_of(
+          lanes_, [](const Lane& lane) { return std::ranges::is_sorted(lane.records, earlier); })) {
+    merge_lanes();
+    return merged_;
+  }
   for (const Lane& lane : lanes_) {
-    merged_.insert(merged_.end(), lane.records.begin(), lane.records.end());
+    merged_.append(lane.records);
   }
-  if (!std::ranges::is_sorted(merged_, earlier)) {
-    sort_records(merged_, spare_);
-  }
+  sort_records(merged_, spare_);
   return merged_;
+}
+
+void KeyedRecords::merge_lanes() {
+  using Records = std::span<const Record>;
+  const auto starts_earlier = [](Records a, Records b) {
+    return !a.empty() && (b.empty() || earlier(a.front(), b.front()));
+  };
+  const auto earliest = [&]() -> Records& {
+    return std::ranges::min_element(lanes_, starts_earlier, &Lane::unmerged)->unmerged;
+  };
+  for (Lane& lane : lanes_) {
+    lane.unmerged = lane.records;
+  }
+  for (Records* first = &earliest(); !first->empty(); first = &earliest()) {
+    const Records own = std::exchange(*first, {});
+    const Records rival = earliest();
+    const auto end = std::ranges::find_if(
+        own, [&](const Record& record) { return starts_earlier(rival, {&record, 1}); });
+    merged_.append({own.begin(), end});
+    *first = {end, own.end()};
+  }
 }
 
 std::size_t KeyedRecords::size() const {
@@ -120,11 +143,11 @@ void KeyedRecords::clear() {
   const std::size_t records = size();
   std::size_t bytes = 0;
   for (const Lane& lane : lanes_) {
-    bytes += lane.used;
+    bytes += lane.bytes.size();
   }
   for (Lane& lane : lanes_) {
     lane.records.clear();
-    lane.used = 0;
+    lane.bytes.clear();
     keep_room(lane.records, records);
     keep_room(lane.bytes, bytes);
   }

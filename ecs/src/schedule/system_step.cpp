@@ -25,6 +25,7 @@ SystemStep::SystemStep(Workspace& workspace, Channels& channels, OrderedSystem s
   }
   for (const QueryCore::Use& use : needs_.own.uses()) {
     prefetcher_.add_column(use.component);
+    looks_ahead_ |= use.component == built_in::position && !by_spans_ && !needs_.indexes.empty();
   }
   for (const auto& [role, core] : needs_.others) {
     if (role == Role::lookup) {
@@ -203,24 +204,28 @@ void SystemStep::run_serially(unsigned lane) {
 
 void SystemStep::run_rows(const Rows& rows, unsigned lane) {
   needs_.own.mark_written(rows, version_);
+  const std::byte* column = looks_ahead_ ? rows.chunk->array_of(built_in::position) : nullptr;
+  const std::span positions(reinterpret_cast<const Position*>(column),
+                            column != nullptr ? rows.end : 0);
   if (by_spans_ || !prefetcher_.worthwhile()) {
-    run_task(rows, lane);
+    run_task(rows, lane, positions);
     return;
   }
   for (Rows batch = rows; batch.begin < rows.end; batch.begin = batch.end) {
     batch.end = std::min(batch.begin + LookupPrefetcher::batch_rows, rows.end);
     prefetcher_.prefetch(batch, rows.end);
-    run_task(batch, lane);
+    run_task(batch, lane, positions);
   }
 }
 
-void SystemStep::run_task(const Rows& rows, unsigned lane) {
+void SystemStep::run_task(const Rows& rows, unsigned lane, std::span<const Position> positions) {
   static constexpr Entity nobody;
   Workspace& workspace = needs_.workspace;
   const Time& time = workspace.world.time();
   Arena& temp = workspace.temps[lane];
   const Task task{.rows = rows,
                   .entities = rows.chunk != nullptr ? rows.chunk->entities : &nobody,
+                  .positions = positions,
                   .lane = lane,
                   .by_spans = by_spans_,
                   .time = {time.tick, time.dt * static_cast<float>(order_.period)},

@@ -58,7 +58,7 @@ class SystemStep final : public Step {
   void join_queries(std::uint64_t version);
   void run_serially(unsigned lane);
   void run_rows(const Rows& rows, unsigned lane);
-  void run_task(const Rows& rows, unsigned lane);
+  void run_task(const Rows& rows, unsigned lane, std::span<const Position> positions = {});
   void reclaim_temporary_ids();
 
   OrderedSystem order_;
@@ -66,6 +66,7 @@ class SystemStep final : public Step {
   std::unique_ptr<System> system_;
   bool has_rows_ = false;
   bool by_spans_ = false;
+  bool looks_ahead_ = false;
   LookupPrefetcher prefetcher_;
   /// Holds for the system's own jobs. The world's is the tick thread's while other systems run.
   Safety job_safety_;

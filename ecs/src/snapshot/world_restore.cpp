@@ -92,7 +92,7 @@ class WorldRestorer {
   void restore_free_list() {
     EntityTable& entities = WorldImage::entities(*storage_);
     entities = {};
-    WorldImage::records(entities).assign(saved_->indices, {.generation = temporary_generation});
+    WorldImage::records(entities).resize(saved_->indices, {.generation = temporary_generation});
     for (const Entity entity : saved_->free) {
       WorldImage::records(entities)[entity.index()].generation = entity.generation();
       WorldImage::free(entities).push_back(entity.index());

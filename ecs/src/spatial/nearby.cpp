@@ -4,13 +4,28 @@
 
 namespace orrery::detail {
 
-Entity BasicNearby::nearest(const Vec3& point) const { return tree_->nearest(point); }
+// A search of a large tree mostly waits for memory. If this row searches from where it is, the
+// coming rows are likely to do so too. A system that does not search pays nothing.
+void BasicNearby::look_ahead(const Vec3& point) const {
+  constexpr std::size_t points_that_fit_in_cache = 20'000;
+  if (rows_.size() > PointTree::searches_ahead && tree_->size() > points_that_fit_in_cache &&
+      point == rows_.front()) {
+    tree_->expect_search(rows_[PointTree::searches_ahead]);
+  }
+}
+
+Entity BasicNearby::nearest(const Vec3& point) const {
+  look_ahead(point);
+  return tree_->nearest(point);
+}
 
 BasicNearby::Found BasicNearby::nearest(const Vec3& point, std::size_t count) const {
+  look_ahead(point);
   return tree_->nearest(point, count, temp_);
 }
 
 BasicNearby::Found BasicNearby::within(const Vec3& centre, float radius) const {
+  look_ahead(centre);
   return tree_->within(centre, radius, temp_);
 }
 

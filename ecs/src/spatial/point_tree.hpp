@@ -13,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include <orrery/ecs/detail/flat_table.hpp>
 #include <orrery/ecs/detail/pages.hpp>
 #include <orrery/ecs/job_pool.hpp>
 #include <orrery/ecs/nearby.hpp>
@@ -61,6 +62,8 @@ class PointTree {
   [[nodiscard]] Points along(const Vec3& from, const Vec3& to, float radius,
                              std::pmr::memory_resource* memory) const;
 
+  /// About as many searches as it takes for that memory to come.
+  static constexpr std::size_t searches_ahead = 8;
   /// Starts to fetch what a search from here will read first.
   void expect_search(const Vec3& point) const { prefetch_cell(grid_.cell_of(point)); }
 
@@ -116,7 +119,7 @@ class PointTree {
   std::vector<std::uint32_t> free_pairs_;
   std::vector<std::uint32_t> free_buckets_;
   /// By entity index.
-  Table<tree::Seat> seats_;
+  FlatTable<tree::Seat> seats_;
   Table<tree::Slot> scratch_;
   // By update: the shard of cells that it leaves, the one that it enters, and whether it must wait.
   std::vector<std::uint8_t> leaving_;

@@ -33,13 +33,14 @@ void ChangeLog::make_room() {
     }
     read_by_all = std::min(read_by_all, reader->next_.value_or(read_by_all));
   }
-  entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(read_by_all));
+  std::shift_left(entries_.begin(), entries_.end(), static_cast<std::ptrdiff_t>(read_by_all));
+  entries_.resize(entries_.size() - read_by_all);
   for (Reader* reader : readers_) {
     if (reader->next_) {
       *reader->next_ -= read_by_all;
     }
   }
-  // Leaving half of the room free keeps the cost of the erase constant per change.
+  // Leaving half of the room free keeps the cost of the shift constant per change.
   entries_.reserve(std::max<std::size_t>(1024, 2 * entries_.size()));
 }
 

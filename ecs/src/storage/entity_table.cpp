@@ -16,7 +16,7 @@ Entity EntityTable::allocate_new() {
   if (living_ == max_entities) {
     require_room(1);
   }
-  records_.emplace_back();
+  records_.push_back({});
   ++living_;
   return at(static_cast<std::uint32_t>(records_.size() - 1));
 }
@@ -40,10 +40,7 @@ void EntityTable::allocate(const Rows& rows) {
 }
 
 void EntityTable::reserve(std::size_t count) {
-  const std::size_t needed = records_.size() + count - std::min(count, free_.size());
-  if (needed > records_.capacity()) {
-    records_.reserve(std::max(needed, 2 * records_.size()));
-  }
+  records_.reserve(records_.size() + count - std::min(count, free_.size()));
 }
 
 void EntityTable::place(const Rows& rows) {

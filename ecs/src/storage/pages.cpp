@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 
 #ifdef _WIN32
@@ -57,5 +58,21 @@ std::byte* map_pages(std::size_t size, [[maybe_unused]] bool huge) {
 void unmap_pages(std::byte* pages, std::size_t size) { munmap(pages, in_huge_pages(size)); }
 
 #endif
+
+// Left to itself, the system might not put them at a multiple of a huge page.
+std::byte* remap_pages(std::byte* pages, std::size_t size, std::size_t new_size, bool huge) {
+  std::byte* larger = map_pages(new_size, huge);
+#ifdef __linux__
+  if (mremap(pages, in_huge_pages(size), in_huge_pages(new_size), MREMAP_MAYMOVE | MREMAP_FIXED,
+             larger) == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  madvise(larger, in_huge_pages(new_size), huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+#else
+  std::copy_n(pages, size, larger);
+  unmap_pages(pages, size);
+#endif
+  return larger;
+}
 
 }  // namespace orrery::detail

@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <orrery/ecs/detail/pages.hpp>
+#include <orrery/ecs/detail/flat_table.hpp>
 #include <orrery/ecs/world.hpp>
 
 #include "codec/component_codec.hpp"
@@ -153,7 +153,7 @@ class Placements {
   std::vector<detail::ComponentId> singletons_;
 
   std::uint64_t moving_since_ = 0;
-  std::vector<Home, detail::HugePageAllocator<Home>> homes_;
+  detail::FlatTable<Home> homes_;
   /// By entity id. A dead parent stays until its children have withdrawn their needs.
   std::unordered_map<std::uint64_t, Ties> ties_;
   /// Children whose ancestors have changed.

@@ -31,6 +31,7 @@ Vec3 in_a_town(Random& random, float side) {
 Contender orrery_nearest(const std::shared_ptr<const NearestTask>& task) {
   struct State {
     std::vector<PointTree::Point> points;
+    std::vector<Position> heroes;
     PointTree tree;
     std::vector<std::uint32_t> found;
   };
@@ -38,17 +39,16 @@ Contender orrery_nearest(const std::shared_ptr<const NearestTask>& task) {
   for (std::uint32_t index = 0; index < task->targets.size(); ++index) {
     state->points.push_back({task->targets[index], Entity(index, 1)});
   }
-  const auto run = [state, task] {
+  for (const Vec3& hero : task->heroes) {
+    state->heroes.push_back({hero});
+  }
+  const auto run = [state] {
     state->tree.assign(state->points);
     state->found.clear();
-    // The schedule looks ahead like this for any system that takes a Position and a Nearby.
-    constexpr std::size_t ahead = 8;
-    const std::vector<Vec3>& heroes = task->heroes;
-    for (std::size_t index = 0; index < heroes.size(); ++index) {
-      if (index + ahead < heroes.size()) {
-        state->tree.expect_search(heroes[index + ahead]);
-      }
-      state->found.push_back(state->tree.nearest(heroes[index]).index());
+    // As a system gets it that takes a Position and a Nearby.
+    for (std::span<const Position> rows = state->heroes; !rows.empty(); rows = rows.subspan(1)) {
+      const Nearby<> targets(state->tree, nullptr, rows);
+      state->found.push_back(targets.nearest(rows.front()).index());
     }
   };
   return {"Orrery", run, [state, task] { return task->digest(state->found); }};

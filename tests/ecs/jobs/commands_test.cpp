@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include <orrery/ecs/commands.hpp>
 #include <orrery/ecs/query.hpp>
+#include <orrery/ecs/random.hpp>
 
 #include "support/components.hpp"
 #include "support/throws.hpp"
@@ -23,6 +26,38 @@ TEST(Commands, PlaybackIsByKeyThenByRecordingOrderWhateverTheLane) {
   }
   buffer.play(world);
   EXPECT_EQ(world.size(), 4U);
+}
+
+TEST(Commands, LanesThatAreEachInOrderAreMergedInRunsOfAnyLength) {
+  for (const std::uint32_t longest_run : {1U, 7U, 5000U}) {
+    constexpr int count = 30'000;
+    Random random(longest_run);
+    CommandBuffer buffer(5);
+    for (int next = 0; next < count;) {
+      const unsigned lane = 1 + random.below(3);
+      const int end = std::min(count, next + 1 + static_cast<int>(random.below(longest_run)));
+      for (const auto key = static_cast<std::uint64_t>(next); next < end; ++next) {
+        buffer.writer(lane, key).create(Count{next});
+      }
+    }
+    World world;
+    buffer.play(world);
+    ASSERT_EQ(world.size(), std::size_t{count});
+    for (std::uint32_t index = 0; index < count; ++index) {
+      ASSERT_EQ(world.get<Count>(Entity(index, 1)).value, static_cast<int>(index));
+    }
+  }
+}
+
+TEST(Commands, ACopyOfABufferPlaysTheSameCommands) {
+  CommandBuffer buffer;
+  buffer.writer().create(Count{7});
+  CommandBuffer copy = buffer;
+  for (CommandBuffer* each : {&buffer, &copy}) {
+    World world;
+    each->play(world);
+    EXPECT_EQ(world.get<Count>(Entity(0, 1)).value, 7);
+  }
 }
 
 TEST(Commands, ATemporaryIdBecomesTheRealOneInLaterCommandsAndTheirValues) {

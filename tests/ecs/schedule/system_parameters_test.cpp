@@ -8,6 +8,23 @@
 #include "support/components.hpp"
 
 namespace orrery::test {
+/// The positions that a system's Nearby is given, from its present row on.
+struct ComingRows {
+  std::span<const Position> positions;
+};
+}  // namespace orrery::test
+
+template <>
+struct orrery::detail::Parameter<orrery::test::ComingRows> : FreeParameter {
+  using FreeParameter::FreeParameter;
+  static auto open(const Task& task) {
+    return [&task](std::size_t row) {
+      return test::ComingRows{task.positions.subspan(std::min(row, task.positions.size()))};
+    };
+  }
+};
+
+namespace orrery::test {
 namespace {
 
 using SystemParameters = ScheduleFixture;
@@ -156,6 +173,45 @@ TEST_F(SystemParameters, NearbyFollowsEveryKindOfChange) {
           });
       ASSERT_EQ(link.other, best.second) << "tick " << tick;
     });
+  }
+}
+
+// Another thread may be writing any other position.
+TEST_F(SystemParameters, NearbyLooksAheadOnlyToPositionsThatItsSystemTakes) {
+  module.system<[](Count& count, const Position& own, Nearby<>, ComingRows coming) {
+    count.value = coming.positions.data() == &own ? static_cast<int>(coming.positions.size()) : -1;
+  }>("takes");
+  module.system<[](Velocity& velocity, With<Position>, Nearby<>, ComingRows coming) {
+    velocity.x = static_cast<float>(coming.positions.size());
+  }>("requires");
+  std::vector<Entity> rows(20);
+  std::ranges::generate(rows,
+                        [&] { return world.create(Position{}, Count{}, Velocity{{1, 0, 0}}); });
+  schedule().tick();
+  for (int left = 20; const Entity entity : rows) {
+    EXPECT_EQ(world.get<Count>(entity).value, left--);
+    EXPECT_EQ(world.get<Velocity>(entity).x, 0);
+  }
+}
+
+void step_to_nearest(Position& position, Link& link, Without<Marked>, Nearby<With<Marked>> marked) {
+  link.other = marked.nearest(position);
+  position.x += 1;
+}
+
+TEST_F(SystemParameters, NearbyAnswersEachRowOfALargeWorldWhileThreadsMoveTheOthers) {
+  module.system<step_to_nearest>("step");
+  std::vector<std::pair<Entity, Entity>> pairs;
+  for (int x = 0; x < 160; ++x) {
+    for (int z = 0; z < 160; ++z) {
+      const Vec3 at{static_cast<float>(x), 0, static_cast<float>(z)};
+      const Entity target = world.create(Position{at}, Marked{});
+      pairs.emplace_back(world.create(Position{at + Vec3{0.3F, 0, 0.2F}}, Link{}), target);
+    }
+  }
+  schedule().tick();
+  for (const auto& [seeker, target] : pairs) {
+    ASSERT_EQ(world.get<Link>(seeker).other, target);
   }
 }
 

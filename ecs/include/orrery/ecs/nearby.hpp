@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory_resource>
+#include <span>
 #include <vector>
 
 #include <orrery/ecs/detail/filter.hpp>
@@ -25,7 +26,9 @@ class BasicNearby {
   using Found = std::pmr::vector<IndexedPoint>;
 
   /// @private For Orrery's own use.
-  BasicNearby(const PointTree& tree, std::pmr::memory_resource* temp) : tree_(&tree), temp_(temp) {}
+  BasicNearby(const PointTree& tree, std::pmr::memory_resource* temp,
+              std::span<const Position> rows = {})
+      : tree_(&tree), temp_(temp), rows_(rows) {}
 
   /// Returns the entity with the least `length_squared(position - point)`, or no entity if there is
   /// none.
@@ -44,8 +47,12 @@ class BasicNearby {
   [[nodiscard]] const PointTree& tree() const { return *tree_; }
 
  private:
+  void look_ahead(const Vec3& point) const;
+
   const PointTree* tree_;
   std::pmr::memory_resource* temp_;
+  /// The positions of the system's present row and of those that it will run for next.
+  std::span<const Position> rows_;
 };
 
 }  // namespace detail

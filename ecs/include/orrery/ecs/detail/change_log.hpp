@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <orrery/ecs/detail/flat_table.hpp>
 #include <orrery/ecs/detail/registry.hpp>
 #include <orrery/ecs/entity.hpp>
 
@@ -61,7 +62,7 @@ class ChangeLog {
  private:
   void make_room();
 
-  std::vector<Change> entries_;
+  FlatTable<Change> entries_;
   std::vector<Reader*> readers_;
 };
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <orrery/ecs/detail/archetype.hpp>
-#include <orrery/ecs/detail/pages.hpp>
+#include <orrery/ecs/detail/flat_table.hpp>
 #include <orrery/ecs/detail/prefetch.hpp>
 #include <orrery/ecs/entity.hpp>
 
@@ -91,7 +91,7 @@ class EntityTable {
 
   Entity allocate_new();
 
-  std::vector<Record, HugePageAllocator<Record>> records_;
+  FlatTable<Record> records_;
   std::vector<std::uint32_t> free_;
   std::size_t living_ = 0;
 };

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include <orrery/ecs/detail/flat_table.hpp>
+
 namespace orrery::detail {
 
 /// Where a record goes. One thread at a time uses a lane, and records that are equal in both key
@@ -51,16 +53,18 @@ class KeyedRecords {
   static constexpr unsigned offset_bits = 48;
 
   struct alignas(64) Lane {
-    std::vector<Record> records;
-    /// Only the first `used` mean anything, so that appending need not clear its room.
-    std::vector<std::byte> bytes;
-    std::size_t used = 0;
+    FlatTable<Record> records;
+    FlatTable<std::byte> bytes;
+    std::span<const Record> unmerged;
   };
 
+  /// Each lane's records must be in order.
+  void merge_lanes();
+
   std::vector<Lane> lanes_;
-  std::vector<Record> merged_;
+  FlatTable<Record> merged_;
   /// Scratch memory for sorting.
-  std::vector<Record> spare_;
+  FlatTable<Record> spare_;
 };
 
 }  // namespace orrery::detail

@@ -13,6 +13,9 @@ inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 /// `huge`, or if the system has none to give, it does so in ordinary pages.
 [[nodiscard]] std::byte* map_pages(std::size_t size, bool huge);
 void unmap_pages(std::byte* pages, std::size_t size);
+/// Gives them up for a larger run that starts with the same bytes. Linux does so without copying.
+[[nodiscard]] std::byte* remap_pages(std::byte* pages, std::size_t size, std::size_t new_size,
+                                     bool huge);
 
 /// For a std::vector. While that is small it stays on the heap, where it wastes less.
 template <class T>

@@ -175,9 +175,10 @@ struct Parameter<Nearby<Filters...>> {
       : tree(&setup.spatial_index(
             make_filter<With<Position>, Filters...>(setup.rows().storage().registry()))) {}
   [[nodiscard]] auto open(const Task& task) const {
-    return [this, &task](std::size_t /*row*/) {
+    return [this, &task](std::size_t row) {
       task.temp->rewind();
-      return Nearby<Filters...>(*tree, task.temp);
+      return Nearby<Filters...>(*tree, task.temp,
+                                task.positions.subspan(task.positions.empty() ? 0 : row));
     };
   }
   const PointTree* tree;

@@ -12,6 +12,7 @@
 #include <orrery/ecs/commands.hpp>
 #include <orrery/ecs/detail/arena.hpp>
 #include <orrery/ecs/detail/query_core.hpp>
+#include <orrery/ecs/position.hpp>
 #include <orrery/ecs/random.hpp>
 #include <orrery/ecs/time.hpp>
 
@@ -85,6 +86,9 @@ struct Task {
   /// For a once-per-tick system: no chunk, and one row that holds no entity.
   Rows rows;
   const Entity* entities;
+  /// By row, up to the last that this thread has been given. Empty unless the system takes both its
+  /// own Position and a Nearby.
+  std::span<const Position> positions;
   unsigned lane;
   bool by_spans;
   Time time;
