@@ -32,9 +32,9 @@ void EntityTable::allocate(const Rows& rows) {
   }
   free_.resize(free_.size() - reused);
   auto index = static_cast<std::uint32_t>(records_.size());
-  records_.resize(records_.size() + (end - row));
-  for (; row < end; ++row, ++index) {
-    place(entities[row] = at(index), {chunk, row});
+  for (Record* record = records_.extend(end - row); row < end; ++row, ++index, ++record) {
+    *record = {chunk, row};
+    entities[row] = {index, record->generation};
   }
   living_ += end - rows.begin;
 }
