@@ -42,5 +42,12 @@ std::byte* map_pages(std::size_t size, bool /*huge*/) {
 
 void unmap_pages(std::byte* pages, std::size_t /*size*/) { std::free(pages); }
 
+std::byte* remap_pages(std::byte* pages, std::size_t size, std::size_t new_size, bool huge) {
+  std::byte* larger = map_pages(new_size, huge);
+  std::copy_n(pages, size, larger);
+  unmap_pages(pages, size);
+  return larger;
+}
+
 }  // namespace detail
 }  // namespace orrery

@@ -100,20 +100,18 @@ std::span<const KeyedRecords::Record> KeyedRecords::sorted() {
   }
   merged_.clear();
   merged_.reserve(size());
-  // Each thread takes its rows in order, and entities that were made together lie in order of id.
-  if (std::ranges::all_of(
-          lanes_, [](const Lane& lane) { return std::ranges::is_sorted(lane.records, earlier); })) {
-    merge_lanes();
-    return merged_;
+  if (!merge_lanes()) {
+    merged_.clear();
+    for (const Lane& lane : lanes_) {
+      merged_.append(lane.records);
+    }
+    sort_records(merged_, spare_);
   }
-  for (const Lane& lane : lanes_) {
-    merged_.append(lane.records);
-  }
-  sort_records(merged_, spare_);
   return merged_;
 }
 
-void KeyedRecords::merge_lanes() {
+// Each thread takes its rows in order, and entities that were made together lie in order of id.
+bool KeyedRecords::merge_lanes() {
   using Records = std::span<const Record>;
   const auto starts_earlier = [](Records a, Records b) {
     return !a.empty() && (b.empty() || earlier(a.front(), b.front()));
@@ -123,15 +121,24 @@ void KeyedRecords::merge_lanes() {
   };
   for (Lane& lane : lanes_) {
     lane.unmerged = lane.records;
+    if (!std::ranges::is_sorted(lane.unmerged, earlier)) {
+      return false;
+    }
   }
-  for (Records* first = &earliest(); !first->empty(); first = &earliest()) {
-    const Records own = std::exchange(*first, {});
+  const std::size_t total = size();
+  for (std::size_t lanes_seen = 0; merged_.size() < total; lanes_seen += lanes_.size()) {
+    if (lanes_seen > total) {
+      return false;
+    }
+    Records& first = earliest();
+    const Records own = std::exchange(first, {});
     const Records rival = earliest();
     const auto end = std::ranges::find_if(
         own, [&](const Record& record) { return starts_earlier(rival, {&record, 1}); });
     merged_.append({own.begin(), end});
-    *first = {end, own.end()};
+    first = {end, own.end()};
   }
+  return true;
 }
 
 std::size_t KeyedRecords::size() const {

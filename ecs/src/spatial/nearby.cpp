@@ -6,11 +6,16 @@ namespace orrery::detail {
 
 // A search of a large tree mostly waits for memory. If this row searches from where it is, the
 // coming rows are likely to do so too. A system that does not search pays nothing.
-void BasicNearby::look_ahead(const Vec3& point) const {
+const Position* BasicNearby::coming_search(const Vec3& point) const {
+  constexpr std::size_t rows_ahead = 8;
   constexpr std::size_t points_that_fit_in_cache = 20'000;
-  if (rows_.size() > PointTree::searches_ahead && tree_->size() > points_that_fit_in_cache &&
-      point == rows_.front()) {
-    tree_->expect_search(rows_[PointTree::searches_ahead]);
+  const bool is_likely = rows_.size() > rows_ahead && point == rows_.front();
+  return is_likely && tree_->size() > points_that_fit_in_cache ? &rows_[rows_ahead] : nullptr;
+}
+
+void BasicNearby::look_ahead(const Vec3& point) const {
+  if (const Position* coming = coming_search(point)) {
+    tree_->expect_search(*coming);
   }
 }
 

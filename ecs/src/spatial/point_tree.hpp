@@ -62,8 +62,6 @@ class PointTree {
   [[nodiscard]] Points along(const Vec3& from, const Vec3& to, float radius,
                              std::pmr::memory_resource* memory) const;
 
-  /// About as many searches as it takes for that memory to come.
-  static constexpr std::size_t searches_ahead = 8;
   /// Starts to fetch what a search from here will read first.
   void expect_search(const Vec3& point) const { prefetch_cell(grid_.cell_of(point)); }
 

@@ -59,7 +59,8 @@ void unmap_pages(std::byte* pages, std::size_t size) { munmap(pages, in_huge_pag
 
 #endif
 
-// Left to itself, the system might not put them at a multiple of a huge page.
+// Left to itself, the system might not put them at a multiple of a huge page. If the move fails,
+// `larger` is not unmapped: the system may have done so, and given the addresses to another thread.
 std::byte* remap_pages(std::byte* pages, std::size_t size, std::size_t new_size, bool huge) {
   std::byte* larger = map_pages(new_size, huge);
 #ifdef __linux__

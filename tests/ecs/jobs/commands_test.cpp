@@ -49,6 +49,19 @@ TEST(Commands, LanesThatAreEachInOrderAreMergedInRunsOfAnyLength) {
   }
 }
 
+TEST(Commands, EqualKeysInLanesThatAreEachInOrderGoByTheirOrigin) {
+  CommandBuffer buffer(2);
+  for (std::uint32_t origin = 0; origin < 40; ++origin) {
+    Commands(buffer, {.key = 3, .origin = origin, .lane = 1 - (origin / 10 % 2)})
+        .create(Count{static_cast<int>(origin)});
+  }
+  World world;
+  buffer.play(world);
+  for (std::uint32_t index = 0; index < 40; ++index) {
+    EXPECT_EQ(world.get<Count>(Entity(index, 1)).value, static_cast<int>(index));
+  }
+}
+
 TEST(Commands, ACopyOfABufferPlaysTheSameCommands) {
   CommandBuffer buffer;
   buffer.writer().create(Count{7});

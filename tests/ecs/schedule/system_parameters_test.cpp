@@ -8,23 +8,6 @@
 #include "support/components.hpp"
 
 namespace orrery::test {
-/// The positions that a system's Nearby is given, from its present row on.
-struct ComingRows {
-  std::span<const Position> positions;
-};
-}  // namespace orrery::test
-
-template <>
-struct orrery::detail::Parameter<orrery::test::ComingRows> : FreeParameter {
-  using FreeParameter::FreeParameter;
-  static auto open(const Task& task) {
-    return [&task](std::size_t row) {
-      return test::ComingRows{task.positions.subspan(std::min(row, task.positions.size()))};
-    };
-  }
-};
-
-namespace orrery::test {
 namespace {
 
 using SystemParameters = ScheduleFixture;
@@ -176,21 +159,32 @@ TEST_F(SystemParameters, NearbyFollowsEveryKindOfChange) {
   }
 }
 
-// Another thread may be writing any other position.
-TEST_F(SystemParameters, NearbyLooksAheadOnlyToPositionsThatItsSystemTakes) {
-  module.system<[](Count& count, const Position& own, Nearby<>, ComingRows coming) {
-    count.value = coming.positions.data() == &own ? static_cast<int>(coming.positions.size()) : -1;
+struct LookingAhead : detail::BasicNearby {
+  explicit LookingAhead(const BasicNearby& nearby) : BasicNearby(nearby) {}
+  using BasicNearby::coming_search;
+};
+
+// Another thread may be writing any position that the system does not take.
+TEST_F(SystemParameters, NearbyLooksAheadOnlyInItsOwnRowsAndOnlyForASearchFromThere) {
+  module.system<[](Count& count, const Position& own, Nearby<> nearby) {
+    EXPECT_EQ(LookingAhead(nearby).coming_search(own + Vec3{1, 0, 0}), nullptr);
+    const Position* coming = LookingAhead(nearby).coming_search(own);
+    count.value = coming != nullptr ? static_cast<int>(coming - &own) : 0;
   }>("takes");
-  module.system<[](Velocity& velocity, With<Position>, Nearby<>, ComingRows coming) {
-    velocity.x = static_cast<float>(coming.positions.size());
+  module.system<[](With<Position, Count>, Nearby<> nearby) {
+    EXPECT_EQ(LookingAhead(nearby).coming_search({}), nullptr);
   }>("requires");
   std::vector<Entity> rows(20);
-  std::ranges::generate(rows,
-                        [&] { return world.create(Position{}, Count{}, Velocity{{1, 0, 0}}); });
+  std::ranges::generate(rows, [&] { return world.create(Position{}, Count{}); });
   schedule().tick();
-  for (int left = 20; const Entity entity : rows) {
-    EXPECT_EQ(world.get<Count>(entity).value, left--);
-    EXPECT_EQ(world.get<Velocity>(entity).x, 0);
+  EXPECT_EQ(world.get<Count>(rows[0]).value, 0) << "a small index is in the cache anyway";
+
+  for (int index = 0; index < 25'000; ++index) {
+    world.create(Position{{static_cast<float>(index), 0, 0}});
+  }
+  schedule().tick();
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    EXPECT_EQ(world.get<Count>(rows[row]).value, row + 8 < rows.size() ? 8 : 0) << row;
   }
 }
 

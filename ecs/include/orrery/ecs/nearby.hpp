@@ -45,6 +45,8 @@ class BasicNearby {
 
  protected:
   [[nodiscard]] const PointTree& tree() const { return *tree_; }
+  /// Where a later row is likely to search, if this one searches here and that is worth knowing.
+  [[nodiscard]] const Position* coming_search(const Vec3& point) const;
 
  private:
   void look_ahead(const Vec3& point) const;

@@ -11,7 +11,7 @@
 
 namespace orrery::detail {
 
-/// It is on the heap while it is small. After that it takes memory only where it is written.
+/// It is on the heap while it is small, and then has pages of its own.
 class GrowingMemory {
  public:
   GrowingMemory() = default;
@@ -31,7 +31,7 @@ class GrowingMemory {
   std::span<std::byte> bytes_;
 };
 
-/// Its calls mean what std::vector's do.
+/// Its calls mean what std::vector's do, except that `reserve` too at least doubles the room.
 template <class T>
 class FlatTable {
   static_assert(alignof(T) <= alignof(std::max_align_t));

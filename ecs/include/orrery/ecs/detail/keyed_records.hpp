@@ -58,8 +58,8 @@ class KeyedRecords {
     std::span<const Record> unmerged;
   };
 
-  /// Each lane's records must be in order.
-  void merge_lanes();
+  /// Returns false if a lane is out of order, or they alternate so often that sorting is quicker.
+  bool merge_lanes();
 
   std::vector<Lane> lanes_;
   FlatTable<Record> merged_;
