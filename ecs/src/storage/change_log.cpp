@@ -33,14 +33,16 @@ void ChangeLog::make_room() {
     }
     read_by_all = std::min(read_by_all, reader->next_.value_or(read_by_all));
   }
-  std::shift_left(entries_.begin(), entries_.end(), static_cast<std::ptrdiff_t>(read_by_all));
-  entries_.resize(entries_.size() - read_by_all);
+  if (read_by_all != 0) {
+    std::ranges::copy(std::span(entries_).subspan(read_by_all), entries_.begin());
+    entries_.resize(entries_.size() - read_by_all);
+  }
   for (Reader* reader : readers_) {
     if (reader->next_) {
       *reader->next_ -= read_by_all;
     }
   }
-  // Leaving half of the room free keeps the cost of the shift constant per change.
+  // Leaving half of the room free keeps the cost of the copy constant per change.
   entries_.reserve(std::max<std::size_t>(1024, 2 * entries_.size()));
 }
 
