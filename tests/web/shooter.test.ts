@@ -40,6 +40,23 @@ const controlsOf = async (server: Server, own: string): Promise<Record<string, n
 
 const unlock = (page: Page): Promise<void> => page.evaluate(() => document.exitPointerLock());
 
+/** A tap is one tick's input. If the machine stalls just then, a newer input takes its place. */
+async function tapFor(
+  what: string,
+  tap: () => Promise<void>,
+  happened: () => Promise<boolean>,
+): Promise<void> {
+  const [mostTaps, waitMs] = [3, 10_000];
+  let [taps, tappedAt] = [0, 0];
+  await until(what, async () => {
+    if (taps < mostTaps && Date.now() - tappedAt > waitMs) {
+      await tap();
+      [taps, tappedAt] = [taps + 1, Date.now()];
+    }
+    return happened();
+  });
+}
+
 shooterTest(
   'with no predictor the page says why, and keys and mouse play',
   async (page, server, own) => {
@@ -67,10 +84,16 @@ shooterTest(
     });
     await page.keyboard.up('w');
 
-    await page.mouse.click(300, 230);
-    await until('a shot', () => page.evaluate(() => window.orrery.effects.shots === 1));
-    await page.keyboard.press('g');
-    await until('a grenade', async () => (await server.find('with=Grenade')).length === 1);
+    await tapFor(
+      'a shot',
+      () => page.mouse.click(300, 230),
+      () => page.evaluate(() => window.orrery.effects.shots === 1),
+    );
+    await tapFor(
+      'a grenade',
+      () => page.keyboard.press('g'),
+      async () => (await server.find('with=Grenade')).length === 1,
+    );
 
     const isDrawn = (): Promise<boolean> =>
       page.evaluate((id) => !!window.orrery.stage.locate(BigInt(id)), own);
