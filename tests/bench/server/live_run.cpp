@@ -78,6 +78,7 @@ LiveRun::LiveRun(std::vector<std::string> scene_and_flags, int bots, std::uint64
                                      "--stage",     fmt::format("1000:{}", bots)};
     command.insert(command.end(), bot_flags.begin(), bot_flags.end());
     crowd_.emplace(std::move(command));
+    std::this_thread::sleep_for(std::chrono::seconds(ramp_seconds));
     test::await("the bots to join", [&] {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
       const std::string progress = crowd_->err();
